@@ -1,0 +1,1 @@
+"""Motion Fusion: directed blocking for rigged characters, baked to editable keyframes."""

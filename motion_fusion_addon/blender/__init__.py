@@ -1,0 +1,1 @@
+"""The Blender edge: stored settings, reading the scene, writing keys, rendering."""

@@ -1,0 +1,1 @@
+"""All computation, on arrays: metres, seconds, radians, Z up. Never imports bpy."""

@@ -1,0 +1,1 @@
+"""Two videos in, a clip out. The only user of OpenCV."""

@@ -1,0 +1,1 @@
+"""The second layer: when each character is where, so that all can act together."""

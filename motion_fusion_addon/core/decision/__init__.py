@@ -1,0 +1,1 @@
+"""The first layer: where each character goes, and in which mode."""

@@ -1,0 +1,1 @@
+"""The fourth layer: canonical poses as the channels of a real rig."""

@@ -1,0 +1,1 @@
+"""The state machine that picks motion modes, as plain data."""

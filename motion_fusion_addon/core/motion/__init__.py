@@ -1,0 +1,1 @@
+"""Rotations, the canonical body, clips and their cycles."""

@@ -1,0 +1,76 @@
+"""What a body of a given size can do. Routes promise no more than this, and the solver no less."""
+
+import math
+from dataclasses import dataclass
+
+from ..modes import Mode
+from .body import Body
+
+GRAVITY = 9.81
+RUN_FROUDE = 0.5
+MAX_SLOPE = math.radians(46)
+ACCELERATION = 1.6
+"""m/s², the most that a walker speeds up or slows down by; a runner may use twice this."""
+TURN_RATE = math.radians(130)
+"""rad/s, the peak of a turn on the spot or at a walk."""
+LEAP_SECONDS = {Mode.JUMP: 1.9, Mode.DROP: 1.9, Mode.CLIMB: 3.0}
+
+
+@dataclass(frozen=True)
+class Abilities:
+    """Limits in metres, and speeds in metres per second.
+
+    Attributes:
+        kerb: The highest single step that is taken in stride; also the highest riser of a stair.
+        step_over_height, step_over_depth: The largest obstacle that is stepped over.
+        climb, drop: The highest ledge that is climbed onto, and dropped from.
+        jump, jump_rise: The widest gap, and how much higher or lower its far side may be.
+        upright: The headroom needed to walk without stooping.
+        stoop: The least headroom that it can stoop under.
+        squeeze: Half the narrowest gap that it passes, with arms in and shoulders turned.
+        stand_off: How far the pelvis stands from the edge or face before and after a leap.
+        walk, run: Its natural speed, and the speed from which it runs.
+        sprint: Its highest speed.
+    """
+
+    kerb: float
+    step_over_height: float
+    step_over_depth: float
+    climb: float
+    drop: float
+    jump: float
+    jump_rise: float
+    upright: float
+    stoop: float
+    squeeze: float
+    stand_off: float
+    walk: float
+    run: float
+    sprint: float
+
+    def speed_in(self, mode: Mode) -> float:
+        """The highest speed, along the ground plan, at which a mode other than a leap looks right."""
+        share = {Mode.STOOP: 0.65, Mode.STEP_OVER: 0.45, Mode.STAIRS: 0.42}.get(mode)
+        return share * self.walk if share else self.sprint if mode is Mode.RUN else self.run
+
+
+def abilities_of(body: Body) -> Abilities:
+    """Scale a fit adult's abilities to a body, by its legs or by its height."""
+    hip, height = body.hip_height, body.height
+    pendulum = math.sqrt(GRAVITY * hip)
+    return Abilities(
+        kerb=0.40 * hip,
+        step_over_height=0.50 * hip,
+        step_over_depth=0.40 * hip,
+        climb=1.25 * hip,
+        drop=1.40 * hip,
+        jump=1.35 * hip,
+        jump_rise=0.25 * hip,
+        upright=height + 0.04,
+        stoop=height - 0.58 * hip,
+        squeeze=0.95 * body.shoulder_radius,
+        stand_off=float(body.tip[:, 0].max()) + 0.14 * hip,
+        walk=0.44 * pendulum,
+        run=math.sqrt(RUN_FROUDE) * pendulum,
+        sprint=2.2 * pendulum,
+    )

@@ -1,0 +1,153 @@
+"""What the layers hand each other: routes from decision, and tracks from collaboration."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from .arrays import Floats, Point
+from .modes import Mode
+from .report import Problem
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """The two edges that a move crosses, where the route meets them. The route is straight there.
+
+    step_over: the near and the far edge of the obstacle, both at the height of its top.
+    jump: the edge taken off from, and the edge landed behind.
+    climb: the foot of the face, and its top edge. drop: the top edge, and the foot of the face.
+    """
+
+    near: Point
+    far: Point
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How a stretch is travelled: the machine's state (its id, mode and clip name), and why."""
+
+    mode: Mode
+    reason: str = ""
+    state: str = ""
+    clip: str = ""
+    obstacle: Obstacle | None = None
+
+
+@dataclass(frozen=True)
+class Span:
+    """A stretch of a route, in metres along it. A leap's runs from one stand to the next."""
+
+    manner: Manner
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    """A smooth way over the floor, sampled about every 5 cm.
+
+    Attributes:
+        points: (samples, 3), on the floor; across a leap or a step-over, on the line between its ends.
+        along: (samples,), the distance from the start in the ground plan.
+        headroom: (samples,), the least over the body's outline there; infinite under open sky.
+        room: (samples, 2), the distance to the nearest wall or edge on the left and on the right.
+        spans: They cover the route in order, without gaps.
+    """
+
+    points: Floats
+    along: Floats
+    headroom: Floats
+    room: Floats
+    spans: tuple[Span, ...]
+    problems: tuple[Problem, ...] = ()
+
+
+@dataclass(frozen=True)
+class Phase:
+    """A stretch of a track, from frame `start` up to but not including `end`, counted from 0."""
+
+    manner: Manner
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Gesture:
+    """A handshake or a wave, from raising the arm to having lowered it, in frames as a `Phase`.
+
+    `at` is where the palms join; for a wave, where the partner's head is.
+    """
+
+    mode: Mode
+    partner: str
+    at: Point
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """Where one character is on every frame of the shot. It starts and ends in a stand.
+
+    Position and facing change smoothly, within the limits in `motion.abilities`, and the character
+    faces the way it goes. Over a leap's phase it stands at each end, and the solver shapes the rest.
+
+    Attributes:
+        position: (frames, 3), on the floor under the pelvis.
+        facing: (frames,), radians from +X, unwrapped.
+        headroom, room: (frames,) and (frames, 2), as in a `Route`.
+        phases: They cover the frames in order, without gaps. Standing and turning on the spot are idle.
+    """
+
+    position: Floats
+    facing: Floats
+    headroom: Floats
+    room: Floats
+    phases: tuple[Phase, ...]
+    gestures: tuple[Gesture, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.position)
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """`character` would have run into `other`, and gave way."""
+
+    character: str
+    other: str
+    frame: int
+    at: Point
+    settled_by: Literal["direction", "speed", "direction and speed"]
+
+
+@dataclass(frozen=True)
+class Passage:
+    """An exclusive resource, and the order in which it was used."""
+
+    name: str
+    at: Point
+    radius: float
+    order: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Encounter:
+    """A meeting as it took place. `scripted` is False where the characters decided on it."""
+
+    characters: tuple[str, str]
+    action: Mode
+    at: Point
+    start: int
+    end: int
+    scripted: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    """Every character's track, by name and all of one length, and how they were fitted together."""
+
+    tracks: dict[str, Track]
+    conflicts: tuple[Conflict, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    encounters: tuple[Encounter, ...] = ()
+    problems: tuple[Problem, ...] = ()

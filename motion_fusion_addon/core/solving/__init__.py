@@ -1,0 +1,1 @@
+"""The third layer: poses that follow a track and meet its constraints."""

@@ -1,0 +1,1 @@
+"""The set: surface queries, the layered occupancy grid and its links."""

@@ -1,0 +1,1 @@
+"""Operators, panels, the overlay and the node editor."""
