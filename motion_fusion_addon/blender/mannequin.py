@@ -1,0 +1,141 @@
+"""Put the mannequin in a scene, as an ordinary skinned armature."""
+
+import colorsys
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ..core.arrays import Floats, Point
+from ..core.motion import rotations as rot
+from ..core.motion.mannequin.bones import BONES, INDEX, STATURE
+from ..core.motion.mannequin.figure import Material, mannequin_skin
+from .materials import plain_material
+
+TEMPLATE = ".Mannequin template 1"
+"""Names the mesh and the bones that each mannequin copies. They have no users, so are not saved."""
+ARM_SPREAD = math.radians(45)
+COLOURS = {
+    Material.TROUSERS: (0.07, 0.085, 0.125),
+    Material.SKIN: (0.80, 0.70, 0.58),
+    Material.SHOES: (0.85, 0.85, 0.83),
+    Material.FEATURES: (0.02, 0.02, 0.025),
+}
+GOLDEN_TURN = 0.381966
+
+
+def cast_colour(index: int) -> Point:
+    """A shirt colour for the nth character, in linear RGB, far in hue from those before it."""
+    red, green, blue = colorsys.hsv_to_rgb((0.02 + index * GOLDEN_TURN * 1.5) % 1, 0.72, 0.88)
+    return red**2.2, green**2.2, blue**2.2
+
+
+def add_mannequin(
+    name: str,
+    height: float = 1.75,
+    colour: Sequence[float] | None = None,
+    collection: bpy.types.Collection | None = None,
+) -> bpy.types.Object:
+    """Add a mannequin on the origin, in an A pose and facing -Y, and return its armature.
+
+    `height` is in scene units. The selection, the active object and the mode stay as they were.
+    """
+    collection = collection or bpy.context.scene.collection
+    colour = colour or cast_colour(len(bpy.data.armatures) - (TEMPLATE in bpy.data.armatures))
+    size = Matrix.Scale(height, 4)
+
+    template = bpy.data.armatures.get(TEMPLATE) or _build_bones()
+    bones = template.copy()
+    bones.name = name
+    bones.transform(size)
+    armature = bpy.data.objects.new(name, template)
+    armature.data = bones  # Assigning builds the pose now; `new` leaves that to the next scene update.
+
+    mesh = (bpy.data.meshes.get(TEMPLATE) or _build_mesh()).copy()
+    mesh.name = f"{name} body"
+    mesh.transform(size)
+    mesh.materials[Material.SHIRT] = plain_material(f"{name} shirt", colour)
+    for slot, shade in COLOURS.items():
+        label = f"Mannequin {slot.name.lower()}"
+        mesh.materials[slot] = bpy.data.materials.get(label) or plain_material(label, shade)
+    body = bpy.data.objects.new(mesh.name, mesh)
+    body.parent = armature
+    body.modifiers.new("Armature", "ARMATURE").object = armature
+
+    for obj in (armature, body):
+        obj.color = (*colour[:3], 1.0)
+        collection.objects.link(obj)
+    return armature
+
+
+@cache
+def _rest_pose() -> tuple[Floats, Floats]:
+    """Each bone's turn (bones, 4) and shift (bones, 3) from the reference pose to the A pose."""
+    turns, shifts = np.tile(rot.IDENTITY, (len(BONES), 1)), np.zeros((len(BONES), 3))
+    for index, bone in enumerate(BONES):
+        if bone.name.startswith("upper_arm"):
+            turns[index] = rot.about(rot.X, math.copysign(ARM_SPREAD, bone.head[1]))
+            shifts[index] = bone.head - rot.rotate(turns[index], bone.head)
+        elif bone.parent:
+            turns[index], shifts[index] = turns[INDEX[bone.parent]], shifts[INDEX[bone.parent]]
+    face_front = rot.about(rot.Z, -math.pi / 2)
+    return rot.multiply(face_front, turns), rot.rotate(face_front, shifts)
+
+
+def _build_mesh() -> bpy.types.Mesh:
+    skin = mannequin_skin()
+    turns, shifts = _rest_pose()
+    points = np.einsum("pb,pbi->pi", skin.weights, rot.rotate(turns, skin.points[:, None]) + shifts)
+    mesh = bpy.data.meshes.new(TEMPLATE)
+    mesh.from_pydata((points / STATURE).tolist(), [], skin.quads.tolist(), shade_flat=False)
+    for _ in Material:
+        mesh.materials.append(None)
+    mesh.polygons.foreach_set("material_index", skin.materials.astype(np.int32))
+    mesh.set_sharp_from_angle(angle=math.radians(75))
+
+    holder = bpy.data.objects.new(TEMPLATE, mesh)
+    for bone, weights in zip(BONES, skin.weights.T, strict=True):
+        group = holder.vertex_groups.new(name=bone.name)
+        for point in np.flatnonzero(weights).tolist():
+            group.add([point], weights[point], "REPLACE")
+    bpy.data.objects.remove(holder)
+    return mesh
+
+
+def _build_bones() -> bpy.types.Armature:
+    data = bpy.data.armatures.new(TEMPLATE)
+    data.display_type = "STICK"
+    with _editing(data):
+        root = data.edit_bones.new("root")
+        root.tail, root.use_deform = (0, 0.2, 0), False
+        for bone, turn, shift in zip(BONES, *_rest_pose(), strict=True):
+            made = data.edit_bones.new(bone.name)
+            made.head, made.tail = (rot.rotate(turn, np.array([bone.head, bone.tail])) + shift) / STATURE
+            made.align_roll(rot.rotate(turn, bone.bend).tolist())
+            made.parent = data.edit_bones[bone.parent or root.name]
+    return data
+
+
+@contextmanager
+def _editing(data: bpy.types.Armature) -> Iterator[None]:
+    """Edit Mode on an armature, in a scene of its own so that the user's is not disturbed."""
+    scene = bpy.data.scenes.new(TEMPLATE)
+    holder = bpy.data.objects.new(TEMPLATE, data)
+    scene.collection.objects.link(holder)
+    layer = scene.view_layers[0]
+    layer.update()
+    layer.objects.active = holder
+    try:
+        with bpy.context.temp_override(
+            scene=scene, view_layer=layer, active_object=holder, object=holder, edit_object=None
+        ):
+            bpy.ops.object.mode_set(mode="EDIT")
+            yield
+            bpy.ops.object.mode_set(mode="OBJECT")
+    finally:
+        bpy.data.objects.remove(holder)
+        bpy.data.scenes.remove(scene)
