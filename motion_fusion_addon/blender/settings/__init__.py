@@ -1,0 +1,80 @@
+"""What a scene stores about its shot, at `scene.motion_fusion`.
+
+Objects are referred to by pointer, so renaming is safe. A pointer keeps a deleted object alive
+outside the scene: ask `in_scene` before using one. Lengths and speeds are in scene units.
+"""
+
+import bpy
+
+from ...core.errors import MotionFusionError
+from .character import CharacterSettings, ClipChoice, LookSettings, PinSettings, WaypointSettings
+from .shot import (
+    FORMAT,
+    CastChoice,
+    MarkSettings,
+    MeetingSettings,
+    ProblemSettings,
+    ResourceSettings,
+    ShotSettings,
+)
+
+__all__ = ["CharacterSettings", "MeetingSettings", "ResourceSettings", "ShotSettings"]
+
+_CLASSES = (
+    WaypointSettings,
+    PinSettings,
+    LookSettings,
+    ClipChoice,
+    CharacterSettings,
+    MeetingSettings,
+    CastChoice,
+    ResourceSettings,
+    MarkSettings,
+    ProblemSettings,
+    ShotSettings,
+)
+
+
+def settings_of(scene: bpy.types.Scene) -> ShotSettings:
+    """A scene's settings, unless a later version of the add-on wrote them."""
+    settings = scene.motion_fusion
+    if settings.format > FORMAT:
+        raise MotionFusionError(
+            f"Scene '{scene.name}' has settings of format {settings.format}, and this version reads "
+            f"up to format {FORMAT}: update Motion Fusion."
+        )
+    return settings
+
+
+def in_scene(scene: bpy.types.Scene, obj: bpy.types.Object | None) -> bool:
+    """Whether a stored pointer leads to an object that is still part of the scene."""
+    return obj is not None and scene.objects.get(obj.name) is not None and scene in obj.users_scene
+
+
+def cast_of(scene: bpy.types.Scene) -> list[CharacterSettings]:
+    """The characters whose armatures are still in the scene."""
+    return [member for member in settings_of(scene).cast if in_scene(scene, member.armature)]
+
+
+def marked(scene: bpy.types.Scene, kind: str) -> set[bpy.types.Object]:
+    """The objects marked "IGNORE" or "NO_FLOOR", with all their children."""
+    roots = {mark.object for mark in settings_of(scene).marks if mark.kind == kind and mark.object}
+
+    def is_marked(obj: bpy.types.Object | None) -> bool:
+        return obj is not None and (obj in roots or is_marked(obj.parent))
+
+    return set(filter(is_marked, bpy.data.objects)) if roots else set()
+
+
+def register() -> None:
+    """Add the settings to every scene."""
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    bpy.types.Scene.motion_fusion = bpy.props.PointerProperty(type=ShotSettings)
+
+
+def unregister() -> None:
+    """The stored values stay in the file."""
+    del bpy.types.Scene.motion_fusion
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)

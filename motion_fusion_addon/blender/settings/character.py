@@ -1,0 +1,104 @@
+"""The stored settings of one character."""
+
+import bpy
+from bpy.props import CollectionProperty, PointerProperty, StringProperty
+from bpy.types import PropertyGroup
+
+from .fields import amount, choice, pointer, seconds, switch, whole
+
+TREE_TYPE = "MotionFusionTree"
+
+
+def is_machine(_settings: PropertyGroup, tree: bpy.types.NodeTree) -> bool:
+    """Whether a node tree is one of our state machines."""
+    return tree.bl_idname == TREE_TYPE
+
+
+class WaypointSettings(PropertyGroup):
+    """A place on the way. With a time or a wait, it is a stop."""
+
+    marker: pointer("Waypoint", "A place to pass on the way to the goal")
+    time: seconds("Be There At", "When to be here, from the first frame. 0 leaves it open")
+    wait: seconds("Wait", "How long to stand here")
+
+
+class PinSettings(PropertyGroup):
+    """A hand or a foot held on an object."""
+
+    limb: choice(
+        "Limb",
+        "What to hold on the target",
+        ("right_hand", "Right Hand", "The right palm"),
+        ("left_hand", "Left Hand", "The left palm"),
+        ("right_foot", "Right Foot", "The right sole"),
+        ("left_foot", "Left Foot", "The left sole"),
+    )
+    target: pointer("Target", "The object whose origin the limb is held on. It may be animated")
+    frame_start: whole("Start", "The first frame of the hold", 1)
+    frame_end: whole("End", "The last frame of the hold", 30)
+
+
+class LookSettings(PropertyGroup):
+    """A look at an object."""
+
+    target: pointer("Target", "The object whose origin to look at. It may be animated")
+    frame_start: whole("Start", "The first frame of the look", 1)
+    frame_end: whole("End", "The last frame of the look", 30)
+
+
+class ClipChoice(PropertyGroup):
+    """A clip that a character prefers."""
+
+    name: StringProperty(name="Clip", description="A clip of the library to prefer for its mode")
+
+
+class CharacterSettings(PropertyGroup):
+    """A member of the cast. Its name is that of its armature."""
+
+    armature: pointer("Armature", "The rig that receives the keys", "ARMATURE")
+    uid: whole("Id", "Seeds this character's variation, whatever it is renamed to")
+    rig_file: StringProperty(
+        name="Rig File", description="The file that the rig came from, for saving the shot as text"
+    )
+    locked: switch("Lock", "Keep this character's keys as they are, while the others avoid it")
+
+    start: pointer("Start", "Where it stands on the first frame. Without one, the armature's origin")
+    use_heading: switch("Face the Arrow", "Start facing along the start marker's arrow, not along the route")
+    goal: pointer("Goal", "Where it ends up standing")
+    face: pointer("Face", "What it turns to face at the goal")
+    curve: pointer("Curve", "A curve to follow instead of a planned route", "CURVE")
+    waypoints: CollectionProperty(type=WaypointSettings)
+    active_waypoint: whole("Active Waypoint", "The waypoint shown below")
+
+    speed: amount("Speed", "How fast it goes; a high speed runs. 0 is natural for its height", "VELOCITY")
+    delay: seconds("Delay", "How long it stands before it sets off")
+    arrive: seconds("Arrive At", "When it reaches the goal, from the first frame. 0 is as soon as is natural")
+    priority: whole("Priority", "Where two want the same place, the higher goes first")
+    greets: switch("Greets", "May decide by itself to greet others who greet")
+
+    tree: PointerProperty(
+        type=bpy.types.NodeTree,
+        name="State Machine",
+        description="The tree that picks its modes. Without one, the scene's",
+        poll=is_machine,
+    )
+    clips: CollectionProperty(type=ClipChoice)
+    active_clip: whole("Active Clip", "The selected clip")
+    pins: CollectionProperty(type=PinSettings)
+    active_pin: whole("Active Pin", "The pin shown below")
+    looks: CollectionProperty(type=LookSettings)
+    active_look: whole("Active Look", "The look shown below")
+
+    carry: pointer("Carry", "A prop to carry in both hands. Fuse keys its location and rotation", "MESH")
+    carry_shape: choice(
+        "Shape",
+        "The shape that is simulated, at the prop's dimensions",
+        ("sphere", "Ball", "A sphere"),
+        ("box", "Box", "A cuboid"),
+    )
+    carry_mass: amount("Mass", "The prop's mass, in kilograms", "NONE", 1.0)
+    carry_policy: StringProperty(
+        name="Policy",
+        description="A policy that you trained. Empty uses the shipped one",
+        subtype="FILE_PATH",
+    )

@@ -1,0 +1,98 @@
+"""The stored settings of a whole shot."""
+
+import bpy
+from bpy.props import CollectionProperty, PointerProperty, StringProperty
+from bpy.types import PropertyGroup
+
+from .character import CharacterSettings, is_machine
+from .fields import amount, choice, pointer, seconds, switch, whole
+
+FORMAT = 1
+"""Of the settings in a .blend. Raise it when a stored value changes its meaning."""
+
+
+class MeetingSettings(PropertyGroup):
+    """Two characters greet each other at a marker."""
+
+    first: pointer("First", "One of the two who meet", "ARMATURE")
+    second: pointer("Second", "The other of the two who meet", "ARMATURE")
+    marker: pointer("At", "Where they meet")
+    action: choice(
+        "Action",
+        "What they do",
+        ("handshake", "Handshake", "Stop and shake hands"),
+        ("wave", "Wave", "Wave to each other"),
+    )
+    time: seconds("Time", "When they meet, from the first frame. 0 is as soon as both can")
+
+
+class CastChoice(PropertyGroup):
+    """A character in a list of some of the cast."""
+
+    armature: pointer("Character", "A member of the cast", "ARMATURE")
+
+
+class ResourceSettings(PropertyGroup):
+    """A place for one character at a time. Its name and its radius are its marker's."""
+
+    marker: pointer("Place", "An empty whose size is the radius of the place", "EMPTY")
+    only: CollectionProperty(type=CastChoice)
+    active_only: whole("Active Character", "The selected character")
+
+
+class MarkSettings(PropertyGroup):
+    """An object, with its children, that is read differently from the rest of the set."""
+
+    object: pointer("Object", "The mark also holds for its children")
+    kind: choice(
+        "Mark",
+        "How to read the object",
+        ("IGNORE", "Ignore", "No obstacle at all, such as a door that will open"),
+        ("NO_FLOOR", "No Floor", "An obstacle that nobody may stand on"),
+    )
+
+
+class ProblemSettings(PropertyGroup):
+    """A problem of the last Fuse."""
+
+    message: StringProperty(name="Problem")
+    armature: pointer("Character", "Whose problem it is", "ARMATURE")
+    has_frame: switch("Has a Frame", "Whether it happens at one moment")
+    frame: whole("Frame", "The scene frame at which it happens")
+
+
+class ShotSettings(PropertyGroup):
+    """Everything that the sidebar holds."""
+
+    format: whole("Format", "The version of these settings", 1)
+    seed: whole("Seed", "Another seed gives another variation of the same blocking", 1)
+    planner: choice(
+        "Planner",
+        "How routes are found",
+        ("shortest", "Shortest", "Short, smooth routes that keep clear of walls"),
+        ("wavefront", "Wavefront", "Steepest descent on a grid; it can miss a thin wall"),
+    )
+    tree: PointerProperty(
+        type=bpy.types.NodeTree,
+        name="State Machine",
+        description="The tree for characters that have none of their own. Without one, the default",
+        poll=is_machine,
+    )
+    reduce_keys: switch("Reduce Keys", "Keep only the keys needed to stay within the tolerance")
+    key_tolerance: amount("Tolerance", "How far a joint may stray where keys are left out", "LENGTH", 0.005)
+
+    set_file: StringProperty(
+        name="Set File", description="The file that the set came from, for saving the shot as text"
+    )
+    notes: StringProperty(name="Notes", description="The [notes] of the shot file, kept for saving it")
+
+    marks: CollectionProperty(type=MarkSettings)
+    active_mark: whole("Active Mark", "The selected object")
+    cast: CollectionProperty(type=CharacterSettings)
+    active_character: whole("Active Character", "The character shown below")
+    meetings: CollectionProperty(type=MeetingSettings)
+    active_meeting: whole("Active Meeting", "The meeting shown below")
+    resources: CollectionProperty(type=ResourceSettings)
+    active_resource: whole("Active Resource", "The resource shown below")
+    problems: CollectionProperty(type=ProblemSettings)
+    active_problem: whole("Active Problem", "The selected problem")

@@ -1,0 +1,14 @@
+"""A scene's units and frames, as the metres and seconds that `core` works in."""
+
+import bpy
+
+
+def metres_per_unit(scene: bpy.types.Scene) -> float:
+    """The length of one Blender unit."""
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else units.scale_length
+
+
+def frame_rate(scene: bpy.types.Scene) -> float:
+    """Frames per second."""
+    return scene.render.fps / scene.render.fps_base

@@ -1,0 +1,51 @@
+"""Fixtures for all tests: the shared data, and an empty Blender file."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+_resources = tempfile.TemporaryDirectory(prefix="motion-fusion-tests-")
+os.environ["BLENDER_USER_RESOURCES"] = _resources.name
+_status = pytest.StashKey[int]()
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data() -> Path:
+    """The folder of real clips, rigs, sets and footage. Shots and tools lie beside it."""
+    folder = Path(os.environ.get("MOTION_FUSION_DATA") or Path(__file__).parents[2] / "shared" / "data")
+    if not folder.is_dir():
+        pytest.skip("needs the test data: set MOTION_FUSION_DATA to its folder")
+    return folder.resolve()
+
+
+@pytest.fixture
+def scene():
+    """The scene of a new, empty file at 30 frames a second, with our settings registered."""
+    from motion_fusion_addon.blender.blendfile import new_file
+
+    scene = new_file()
+    scene.render.fps = 30
+    return scene
+
+
+def pytest_sessionfinish(session, exitstatus):
+    session.config.stash[_status] = int(exitstatus)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    """End the process here, since bpy 4.5 can hang for ever in a normal exit."""
+    if "bpy" in sys.modules and _status in config.stash:
+        _resources.cleanup()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(config.stash[_status])
