@@ -21,16 +21,20 @@ TEMPLATE = ".Mannequin template 1"
 ARM_SPREAD = math.radians(45)
 COLOURS = {
     Material.TROUSERS: (0.07, 0.085, 0.125),
-    Material.SKIN: (0.80, 0.70, 0.58),
+    Material.SKIN: (0.78, 0.56, 0.38),
     Material.SHOES: (0.85, 0.85, 0.83),
-    Material.FEATURES: (0.02, 0.02, 0.025),
+    Material.HAIR: (0.055, 0.035, 0.028),
 }
-GOLDEN_TURN = 0.381966
+HUES = (0.02, 0.57, 0.115, 0.44, 0.76, 0.24, 0.92, 0.51)
+"""Coral, blue, amber, jade, violet, lime, rose and teal; each later round is shifted a little."""
 
 
 def cast_colour(index: int) -> Point:
     """A shirt colour for the nth character, in linear RGB, far in hue from those before it."""
-    red, green, blue = colorsys.hsv_to_rgb((0.02 + index * GOLDEN_TURN * 1.5) % 1, 0.72, 0.88)
+    rounds, place = divmod(index, len(HUES))
+    red, green, blue = colorsys.hsv_to_rgb(
+        (HUES[place] + 0.047 * rounds) % 1, 0.7, 0.92 - 0.14 * (rounds % 3)
+    )
     return red**2.2, green**2.2, blue**2.2
 
 

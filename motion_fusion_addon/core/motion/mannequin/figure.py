@@ -24,7 +24,7 @@ class Material(IntEnum):
     TROUSERS = 1
     SKIN = 2
     SHOES = 3
-    FEATURES = 4
+    HAIR = 4
 
 
 SHIRT = [
@@ -33,11 +33,11 @@ SHIRT = [
     (111, 0.8, 0, 9.9, 13.6),
     (120, 1.0, 0, 10.9, 14.8),
     (129, 1.0, 0, 12.0, 16.2),
-    (137, 0.2, 0, 11.0, 17.4),
-    (143, -0.6, 0, 8.2, 19.6),
-    (146.5, -1.2, 0, 6.4, 15.0),
-    (149, -1.3, 0, 5.8, 7.4),
-    (150, -1.2, 0, 5.3, 5.4),
+    (136, 0.4, 0, 11.3, 18.0),
+    (141.5, -0.3, 0, 9.2, 21.8),
+    (145.6, -0.7, 0, 7.0, 20.4),
+    (148.4, -1.2, 0, 6.0, 9.0),
+    (150.5, -1.1, 0, 5.2, 5.3),
 ]
 SEAT = [
     (86, -0.8, 0, 9.9, 16.6),
@@ -48,12 +48,12 @@ SEAT = [
     (103, 0.5, 0, 8.2, 12.0),
 ]
 LEG = [
-    (7.5, -0.4, HIP_Y, 4.0, 3.5),
-    (16, -0.5, HIP_Y, 4.0, 3.6),
-    (27, -0.9, HIP_Y, 5.0, 4.6),
+    (8.5, -0.4, HIP_Y, 4.5, 4.0),
+    (16, -0.5, HIP_Y, 4.6, 4.2),
+    (27, -0.9, HIP_Y, 5.4, 5.0),
     (37, -1.3, HIP_Y, 6.2, 5.6),
-    (45, -0.2, HIP_Y, 5.3, 5.0),
-    (50, 0.5, HIP_Y, 5.6, 5.2),
+    (45, -0.2, HIP_Y, 5.7, 5.3),
+    (50, 0.5, HIP_Y, 5.9, 5.5),
     (55, 0.5, HIP_Y, 6.0, 5.6),
     (64, 0.6, HIP_Y, 7.4, 6.8),
     (74, 0.4, HIP_Y, 8.5, 7.6),
@@ -68,9 +68,9 @@ ARM = [
     (115, 0, ARM_Y, 4.1, 3.8),
     (124, 0.1, ARM_Y, 5.0, 4.3),
     (133, 0, ARM_Y, 5.2, 4.6),
-    (140, -0.1, ARM_Y - 0.2, 6.0, 5.2),
-    (144.6, -0.3, ARM_Y - 1.0, 4.7, 4.2),
-    (145.9, -0.5, ARM_Y - 2.0, 1.6, 1.5),
+    (139.5, -0.1, ARM_Y - 0.4, 5.9, 5.2),
+    (143.9, -0.3, ARM_Y - 0.9, 4.6, 4.2),
+    (145.2, -0.5, ARM_Y - 1.4, 1.6, 1.5),
 ]
 PALM = [
     (75.0, 0.1, ARM_Y - 0.2, 3.6, 0.8),
@@ -85,22 +85,19 @@ NECK = [(146, -1.2, 0, 5.0, 5.2), (150, -0.9, 0, 4.7, 4.7), (154, -0.3, 0, 4.6, 
 HEAD = [
     (151.8, 6.0, 0, 1.4, 1.3),
     (152.4, 4.8, 0, 4.6, 4.0),
-    (156, 2.6, 0, 7.6, 6.3),
-    (161, 1.2, 0, 9.2, 7.4),
-    (166.5, 0.6, 0, 9.8, 7.9),
-    (171.5, 0.4, 0, 8.6, 7.0),
-    (174.6, 0.2, 0, 4.8, 4.0),
-    (175, 0.2, 0, 1.0, 0.8),
+    (155.5, 2.4, 0, 7.8, 6.7),
+    (160.5, 1.2, 0, 9.2, 7.7),
+    (165.5, 0.6, 0, 9.8, 8.1),
+    (170.3, 0.4, 0, 8.5, 7.1),
+    (173.5, 0.2, 0, 4.6, 3.9),
+    (174, 0.2, 0, 1.0, 0.8),
 ]
-NOSE = [
-    (159.2, 10.0, 0, 0.6, 0.6),
-    (159.8, 10.0, 0, 1.7, 1.4),
-    (161, 9.9, 0, 1.7, 1.2),
-    (164.5, 9.6, 0, 0.6, 0.5),
-]
+HAIRLINE = [(0, 168.8), (40, 168.4), (65, 165.5), (95, 162.0), (130, 158.2), (180, 157.0)]
+"""Degrees round from the brow, and the height at which the hair starts there."""
+HAIR_DEPTH = 1.0
+NOSE = [(159, 10, 0, 0.6, 0.6), (159.5, 10, 0, 1.4, 1.2), (160.6, 10, 0, 1.4, 1.1), (163, 9.8, 0, 0.5, 0.5)]
 EYE = [
-    (z + 164.6, 9.2, 3.1, 0.7 * r, 0.85 * r)
-    for z, r in ((-1.3, 0.3), (-0.8, 0.85), (0, 1), (0.8, 0.85), (1.3, 0.3))
+    (163.6 - 1.2 * np.cos(a), 9.3, 3.2, 0.7 * np.sin(a), 0.9 * np.sin(a)) for a in np.linspace(0.3, 2.84, 5)
 ]
 # The shoe runs from heel to tip: x, centre y, floor, half-width, height.
 SHOE = [
@@ -124,11 +121,12 @@ def _trunk_weights(points: Floats) -> Floats:
     """One field for the shirt and the trousers, so that they never cut through each other."""
     x, y, z = np.moveaxis(points, -1, 0)
     # The thigh takes over along the groin in front, and lower down behind, so the seat keeps its shape.
-    fold = bones.HIP_Z - 5.5 + 0.25 * x + 0.22 * np.abs(y)
+    fold = bones.HIP_Z - 6.0 + 0.3 * x + 0.22 * np.abs(y)
     thigh = 1 - ramp(z, fold, 8.0)
     left = ramp(y, 0, 1.5)
     knee = 1 - ramp(z, bones.KNEE_Z, 5.5 - 0.2 * x.clip(-6, 6))
-    collar = ramp(z, 137, 7) * ramp(np.abs(y), 10, 7)
+    collar = ramp(z, 135, 7) * ramp(np.abs(y), 10, 7)
+    sleeve = 0.6 * ramp(z, 134, 5) * ramp(np.abs(y), 20, 3)
     return weigh(
         "hips",
         [
@@ -137,6 +135,8 @@ def _trunk_weights(points: Floats) -> Floats:
             ("upper_chest", ramp(z, bones.UPPER_CHEST_Z - 1, 8)),
             ("shoulder.L", collar * (y > 0)),
             ("shoulder.R", collar * (y < 0)),
+            ("upper_arm.L", sleeve * (y > 0)),
+            ("upper_arm.R", sleeve * (y < 0)),
             ("thigh.L", thigh * left / np.maximum(1 - thigh * (1 - left), 1e-9)),
             ("thigh.R", thigh * (1 - left)),
             ("shin.L", knee * (y > 0)),
@@ -156,7 +156,7 @@ def _trousers() -> Skin:
     seat = rings(SEAT, oval(24, 2.35))
     # A leg's ring starts at the front, runs round the outside, and returns along the crotch.
     angles = np.radians([*np.linspace(-22, 202, 13), 236, 270, 304])
-    leg = rings([(7.6, -0.4, HIP_Y, 2, 2), *smoothed(LEG)], np.column_stack([np.cos(angles), np.sin(angles)]))
+    leg = rings([(8.6, -0.4, HIP_Y, 2, 2), *smoothed(LEG)], np.column_stack([np.cos(angles), np.sin(angles)]))
     points = np.concatenate([part.reshape(-1, 3) for part in (seat, np.array(CROTCH), leg, leg * MIRROR)])
 
     seat_loops = np.arange(seat.size // 3).reshape(seat.shape[:2])
@@ -169,12 +169,28 @@ def _trousers() -> Skin:
     return Skin(points, _trunk_weights(points), quads, np.full(len(quads), Material.TROUSERS))
 
 
-def _head_part(rows: Floats | list, around: int, material: Material) -> Skin:
-    sections = rings(rows, oval(around))
+def _on_head(sections: Floats, material: Material) -> Skin:
+    return tube(sections, weigh("neck", [("head", np.ones(sections.shape[:2]))]), material)
+
+
+def _neck() -> Skin:
+    sections = rings(NECK, oval(12))
     z = sections[..., 2]
-    rigid = np.ones_like(z)
-    head = ramp(z, bones.HEAD_Z - 2, 4) if rows is NECK else rigid
-    return tube(sections, weigh("upper_chest", [("neck", ramp(z, 149, 3)), ("head", head)]), material)
+    shares = [("neck", ramp(z, 149, 3)), ("head", ramp(z, bones.HEAD_Z - 2, 4))]
+    return tube(sections, weigh("upper_chest", shares), Material.SKIN)
+
+
+def _hair() -> Skin:
+    """A shell over the skull, from the hairline to the crown."""
+    skull, outline = smoothed(HEAD), oval(20)
+    hairline = np.interp(np.degrees(np.arccos(outline[:, 0])), *np.transpose(HAIRLINE))
+    climb = np.sin(np.radians([0, 0, 8, 20, 34, 48, 62, 76, 90]))[:, None]
+    z = hairline + climb * (skull[-1, 0] - hairline)
+    x, _, depth, width = (np.interp(z, skull[:, 0], column) for column in skull.T[1:])
+    scalp = np.stack([x + depth * outline[:, 0], width * outline[:, 1], z], axis=-1)
+    outward = rot.unit(scalp - (0.0, 0.0, 163.0))
+    outward[0] *= -0.5
+    return _on_head(scalp + HAIR_DEPTH * outward, Material.HAIR)
 
 
 def _arm() -> Skin:
@@ -210,13 +226,20 @@ def _shoe() -> Skin:
 @cache
 def mannequin_skin() -> Skin:
     """The whole figure, with at most four bones to a point."""
-    left = [_arm(), _palm(), *map(_digit, bones.DIGITS), _shoe(), _head_part(EYE, 8, Material.FEATURES)]
+    left = [
+        _arm(),
+        _palm(),
+        *map(_digit, bones.DIGITS),
+        _shoe(),
+        _on_head(rings(EYE, oval(8)), Material.HAIR),
+    ]
     middle = [
         _shirt(),
         _trousers(),
-        _head_part(NECK, 12, Material.SKIN),
-        _head_part(smoothed(HEAD), 20, Material.SKIN),
-        _head_part(NOSE, 8, Material.SKIN),
+        _neck(),
+        _hair(),
+        _on_head(rings(smoothed(HEAD), oval(20)), Material.SKIN),
+        _on_head(rings(NOSE, oval(8)), Material.SKIN),
     ]
     skin = joined([*middle, *left, *map(mirrored, left)])
     weights = skin.weights.round(3)
