@@ -1,0 +1,65 @@
+"""Which cells of a plan grid a triangle touches, and the array idioms that go with ragged lists."""
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+
+
+def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """Lay the ranges `start` to `start + count` end to end: each item's range, and its value."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
+
+
+def run_starts(keys: Ints | Floats) -> Bools:
+    """True where a run of equal keys begins."""
+    starts = np.ones(len(keys), bool)
+    starts[1:] = keys[1:] != keys[:-1]
+    return starts
+
+
+def least_of_each(keys: Ints, values: Floats) -> Ints:
+    """The index of the least value for each distinct key, in the order of the keys."""
+    order = np.lexsort((values, keys))
+    return order[run_starts(keys[order])]
+
+
+def groups(keys: Ints) -> list[Ints]:
+    """The indices that share each distinct key."""
+    if not len(keys):
+        return []
+    if keys.min() == keys.max():
+        return [np.arange(len(keys))]
+    order = np.argsort(keys, kind="stable")
+    return np.split(order, np.flatnonzero(run_starts(keys[order]))[1:])
+
+
+def by_square(squares: Ints) -> list[tuple[tuple[int, int], Ints]]:
+    """Sort (n, 2) grid coordinates into the distinct squares, each with the indices that lie in it."""
+    found = groups(squares[:, 0] * 2**32 + squares[:, 1])
+    return [((int(squares[each[0], 0]), int(squares[each[0], 1])), each) for each in found]
+
+
+def touched(plan: Floats, side: int) -> tuple[Ints, Ints, Ints]:
+    """Every (triangle, x, y) for which a triangle touches a cell of a square grid.
+
+    `plan` is (n, 3, 2), in cells from the grid's corner. Each triangle is cut into strips first,
+    so a long diagonal wall costs its length and not the area of its box.
+    """
+    x, y = np.ascontiguousarray(plan.T)
+    triangles, rows = _cells_between(x.min(0), x.max(0), side)
+    x, y = x[:, triangles] - rows, y[:, triangles]
+    run, climb = np.roll(x, -1, 0) - x, np.roll(y, -1, 0) - y
+    crosses = (np.minimum(x, x + run) <= 1) & (np.maximum(x, x + run) >= 0)
+    run = np.where(np.abs(run) < 1e-12, 1e-12, run)
+    enters, leaves = y + climb * np.clip(-x / run, 0, 1), y + climb * np.clip((1 - x) / run, 0, 1)
+    low = np.where(crosses, np.minimum(enters, leaves), np.inf).min(0)
+    high = np.where(crosses, np.maximum(enters, leaves), -np.inf).max(0)
+    strips, columns = _cells_between(low, high, side)
+    return triangles[strips], rows[strips], columns
+
+
+def _cells_between(low: Floats, high: Floats, side: int) -> tuple[Ints, Ints]:
+    first = np.floor(np.clip(low, 0, side)).astype(np.int64)
+    last = np.floor(np.clip(high, -1, side - 1)).astype(np.int64)
+    return spread(first, np.maximum(last - first + 1, 0))
