@@ -1,0 +1,107 @@
+"""A pinhole camera with lens distortion, in OpenCV's convention: x right, y down, z forward."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import MotionFusionError
+from ..motion import rotations as rot
+
+Size = tuple[int, int]
+
+_UNDISTORT_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 1e-3)
+_SAME_SHAPE = 0.002  # two picture sizes whose aspect ratios differ by less are scaled copies
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """A lens, and where it stands: a world point X lies at `rotation @ X + translation` before it.
+
+    Attributes:
+        size: Width and height of the picture that `matrix` describes, if the file gave one.
+        matrix: (3, 3), in pixels.
+        distortion: k1, k2, p1, p2 and any further terms of OpenCV's model.
+        rotation: (3, 3).
+        translation: (3,), in metres.
+    """
+
+    name: str
+    size: Size | None
+    matrix: Floats
+    distortion: Floats
+    rotation: Floats = field(default_factory=lambda: np.eye(3))
+    translation: Floats = field(default_factory=lambda: np.zeros(3))
+
+    @cached_property
+    def centre(self) -> Floats:
+        """(3,), where the camera stands in the world."""
+        return -self.rotation.T @ self.translation
+
+    @property
+    def focal(self) -> float:
+        """In pixels."""
+        return float(self.matrix[0, 0] + self.matrix[1, 1]) / 2
+
+    def project(self, points: Floats) -> Floats:
+        """The pixels (..., 2) at which world points (..., 3) appear."""
+        local = (points @ self.rotation.T + self.translation).reshape(-1, 1, 3)
+        pixels, _ = cv2.projectPoints(local, np.zeros(3), np.zeros(3), self.matrix, self.distortion)
+        return pixels.reshape(*points.shape[:-1], 2)
+
+    def rays(self, pixels: Floats) -> Floats:
+        """The unit directions (..., 3) in the world that pixels (..., 2) look along. NaN stays NaN."""
+        seen = np.isfinite(pixels).all(-1)
+        local = np.full((*seen.shape, 3), np.nan)
+        if seen.any():
+            found = pixels[seen].astype(float).reshape(-1, 1, 2)
+            flat = cv2.undistortPointsIter(
+                found, self.matrix, self.distortion, np.eye(3), np.eye(3), _UNDISTORT_UNTIL
+            )
+            local[seen] = np.column_stack([flat.reshape(-1, 2), np.ones(len(flat))])
+        return rot.unit(local) @ self.rotation
+
+    def in_world(self, rotation: Floats, shift: Floats) -> Camera:
+        """The same camera, once each point X of the world is renamed `rotation @ X + shift`."""
+        turned = self.rotation @ rotation.T
+        return replace(self, rotation=turned, translation=self.translation - turned @ shift)
+
+    def for_pictures(self, size: Size, footage: str, rescale: bool) -> Camera:
+        """This camera for footage of some size. Another size than its own needs `rescale`."""
+        if self.size is None or self.size == size:
+            return replace(self, size=size)
+        scale = np.divide(size, self.size)
+        mismatch = (
+            f"{footage} is {size[0]}x{size[1]}, but camera '{self.name}' was calibrated "
+            f"for {self.size[0]}x{self.size[1]}."
+        )
+        if self.size == size[::-1]:
+            raise MotionFusionError(f"{mismatch}\nHold the phone the same way up for the board and the take.")
+        if abs(scale[0] / scale[1] - 1) > _SAME_SHAPE:
+            raise MotionFusionError(f"{mismatch}\nThe shapes differ, so calibrate again at this size.")
+        if not rescale:
+            raise MotionFusionError(
+                f"{mismatch}\nCalibrate at this size or, if the picture was only resized, use --rescale."
+            )
+        matrix = self.matrix.copy()
+        matrix[:2] *= scale[:, None]
+        matrix[:2, 2] += (scale - 1) / 2  # pixel centres, not corners, lie on whole numbers
+        return replace(self, size=size, matrix=matrix)
+
+
+Cameras = tuple[Camera, Camera]
+
+
+def baseline(cameras: Cameras) -> float:
+    """The distance between two cameras."""
+    return float(rot.norm(cameras[0].centre - cameras[1].centre))
+
+
+def scaled(cameras: Cameras, factor: float) -> Cameras:
+    """The cameras in a world whose lengths are all multiplied by a factor."""
+    first, second = (replace(camera, translation=camera.translation * factor) for camera in cameras)
+    return first, second
