@@ -1,0 +1,40 @@
+"""Choose the clip that gives a mode its style."""
+
+import math
+from collections.abc import Collection, Iterable
+
+from ..modes import Mode
+from .body import Body
+from .clip import Clip
+from .starter import starter_clip
+
+
+class Library:
+    """The user's clips, with starter clips for the modes that they leave out."""
+
+    def __init__(self, clips: Iterable[Clip] = ()) -> None:
+        self._clips = tuple(clips)
+
+    def has_own(self, mode: Mode) -> bool:
+        """Whether the user gave a clip for a mode."""
+        return any(clip.mode is mode for clip in self._clips)
+
+    def pick(self, mode: Mode, body: Body, speed: float | None = None, prefer: Collection[str] = ()) -> Clip:
+        """The clip nearest a speed in m/s, from those named in `prefer` if any of them has the mode.
+
+        Without a speed, or for a mode without a cycle, it is the first one.
+        """
+        clips = [clip for clip in self._clips if clip.mode is mode]
+        clips = [clip for clip in clips if clip.name in prefer] or clips
+        if not clips:
+            return starter_clip(mode)
+        if speed is None:
+            return clips[0]
+        return min(clips, key=lambda clip: abs(speed_on(clip, body) - speed))
+
+
+def speed_on(clip: Clip, body: Body) -> float:
+    """The speed at which a body moves as a clip does: it grows with the root of the leg's length."""
+    if clip.cycle is None:
+        return 0.0
+    return clip.cycle.speed * math.sqrt(body.hip_height / clip.motion.body.hip_height)

@@ -1,0 +1,25 @@
+"""Clips made by code, so that every mode works with nothing downloaded."""
+
+from collections.abc import Callable
+from functools import cache
+
+from ...modes import Mode
+from ..body import Body
+from ..clip import Clip
+from ..mannequin import mannequin_body
+from .idle import idle
+from .run import run
+from .walk import walk
+
+HEIGHT = 1.75
+MAKERS: dict[Mode, Callable[[Body], Clip]] = {
+    Mode.IDLE: idle,
+    Mode.WALK: walk,
+    Mode.RUN: run,
+}
+
+
+@cache
+def starter_clip(mode: Mode) -> Clip:
+    """The clip for a mode in `MAKERS`, on the mannequin."""
+    return MAKERS[mode](mannequin_body(HEIGHT))
