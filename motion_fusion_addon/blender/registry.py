@@ -3,7 +3,10 @@
 from importlib import import_module
 from types import ModuleType
 
-PARTS = (".settings",)
+PARTS = (
+    ".nodes",
+    ".settings",
+)
 """Modules with `register()` and `unregister()`, in the order in which they depend on each other."""
 
 _registered: list[ModuleType] = []

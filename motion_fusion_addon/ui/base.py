@@ -1,0 +1,92 @@
+"""What all panels and buttons share."""
+
+import textwrap
+from typing import Any, ClassVar
+
+import bpy
+
+from ..blender.settings import in_scene
+from ..core.errors import MotionFusionError
+
+TAB = "Motion Fusion"
+_LETTER_WIDTH = 6.2
+_MARGINS = 75
+
+
+class Panel(bpy.types.Panel):
+    """A panel in our tab of the 3D viewport's sidebar. Subclasses fill in `fill`."""
+
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = TAB
+
+    def draw(self, context: Any) -> None:
+        self.layout.use_property_split = True
+        self.layout.use_property_decorate = False
+        self.fill(self.layout, context)
+
+    def fill(self, layout: Any, context: Any) -> None:
+        """Draw the panel's contents."""
+
+
+class Button(bpy.types.Operator):
+    """An operator that is one undo step and shows a refusal as a message. Subclasses fill in `run`."""
+
+    bl_options: ClassVar[set[str]] = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        reason = cls.why_not(context)
+        if reason:
+            cls.poll_message_set(reason)
+        return not reason
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        """Why the button is disabled, for its tooltip; None where it can be pressed."""
+        return None
+
+    def execute(self, context: Any) -> set[str]:
+        try:
+            self.run(context)
+        except MotionFusionError as error:
+            return self.refuse(context, error)
+        redraw()
+        return {"FINISHED"}
+
+    def run(self, context: Any) -> None:
+        """Do the work, through `api`."""
+
+    def refuse(self, context: Any, error: MotionFusionError) -> set[str]:
+        """Show why nothing was done."""
+        self.report({"ERROR"}, str(error))
+        return {"CANCELLED"}
+
+
+def active_item(owner: Any, items: str, index: str) -> Any:
+    """The highlighted item of a list, or None."""
+    collection, position = getattr(owner, items), getattr(owner, index)
+    return collection[position] if 0 <= position < len(collection) else None
+
+
+def active_character(context: Any) -> Any:
+    """The settings of the character highlighted in the cast, or None if there is none or it was deleted."""
+    member = active_item(context.scene.motion_fusion, "cast", "active_character")
+    return member if member and in_scene(context.scene, member.armature) else None
+
+
+def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
+    """Draw text wrapped to the region's width, since a label is one line."""
+    width = context.region.width / (context.preferences.system.ui_scale or 1.0)
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for number, line in enumerate(textwrap.wrap(text, max(16, int((width - _MARGINS) / _LETTER_WIDTH)))):
+        column.label(text=line, icon=icon if number == 0 or icon == "NONE" else "BLANK1")
+
+
+def redraw() -> None:
+    """Redraw the editors that show our state."""
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type in {"VIEW_3D", "NODE_EDITOR"}:
+                area.tag_redraw()
