@@ -1,8 +1,8 @@
 """An easy adult run: about 3.2 m/s at 162 steps a minute.
 
-The curves are drawn to the landmarks of distance running in the literature: stance for 36% of the
+The curves are drawn to the landmarks of distance running in the literature: stance for 34% of the
 cycle, a knee that yields to 42 degrees and folds to 95 in swing, and a pelvis that is lowest in
-mid-stance and rises 8 cm into the flight.
+mid-stance and rises 7 cm into the flight.
 """
 
 from ...modes import Mode
@@ -13,20 +13,20 @@ from .gait import Gait, alternating, each_step, gait_clip
 RUN = Gait(
     speed=1.05,
     stride=2.5,
-    duty=0.36,
-    landing=0.28,
+    duty=0.34,
+    landing=0.25,
     track=0.04,
     toe_out=5.0,
-    straightest=14.0,
+    straightest=19.0,
     thigh={0: 25, 10: 24, 22: 4, 36: -19, 44: -20, 56: -4, 70: 25, 83: 39, 93: 32},
-    knee={0: 16, 14: 42, 26: 31, 37: 17, 48: 46, 60: 82, 70: 95, 80: 74, 90: 33, 96: 17},
+    knee={0: 16, 14: 42, 26: 31, 37: 20, 48: 45, 60: 82, 70: 96, 80: 80, 90: 39, 96: 19},
     foot={
-        0: -11, 3: -4.5, 6: -0.8, 10: 0, 14: 0.4, 18: 3, 24: 13, 30: 33, 36: 58, 45: 84, 56: 100,
-        68: 80, 80: 34, 90: -3, 96: -14,
+        0: -12.5, 3: -4.8, 6: -0.8, 10: 0, 14: 0.4, 18: 3.6, 24: 15.6, 30: 37, 36: 63, 45: 87,
+        56: 98, 68: 80, 80: 35, 90: -5, 96: -17.5,
     },
-    surge=each_step({7: 0.006, 19.5: 0.0, 32: -0.006, 44.5: 0.0}),
+    surge=each_step({7: 0.006, 19.5: 0.0, 32: -0.007, 44.5: 0.0015}),
     sway=alternating({0: 0.003, 18: 0.010, 36: 0.004}),
-    bob=each_step({3: 0.0, 15.5: -0.042, 28: 0.0, 40.5: 0.040}),
+    bob=each_step({3: 0.0025, 15.5: -0.038, 28: 0.0, 40.5: 0.034}),
     pelvis_list=alternating({0: 1.8, 12: 4.5, 26: 0.0, 39: -3.5}),
     pelvis_twist=alternating({0: -1.5, 14: -2.0, 28: 2.0, 40: 4.0}),
     chest_list=alternating({0: -0.6, 15: -2.0, 34: -0.6}),
