@@ -1,0 +1,106 @@
+"""The state and the speed that a character keeps at each place of its course, starts and stops aside."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..machine.facts import Fact, Facts
+from ..machine.reasons import reason
+from ..modes import LEAPS, Mode
+from ..motion.abilities import ACCELERATION, GRAVITY, TURN_RATE, Abilities, abilities_of
+from ..plan import Manner
+from ..shot import Character
+from .course import SPACING, Course, blurred
+
+SLOWEST = 0.35
+"""m/s. People do not creep along more slowly; they stop."""
+JOG = 1.2
+"""The speed of one whose machine makes it run, over the speed at which running starts."""
+_FREE_MODES = (Mode.WALK, Mode.RUN)
+_CHOSEN_HERE = (*_FREE_MODES, Mode.STOOP)
+_SLOPE_REACH = 0.8  # m
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """When each sample of a course is passed, and how far away the nearest other is then: (samples,)."""
+
+    time: Floats
+    near: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Cruise:
+    """Per sample of a course, the speed in m/s and an index into `manners`."""
+
+    speed: Floats
+    manner: Ints
+    manners: tuple[Manner, ...]
+
+
+def cruise_of(course: Course, character: Character, speed: float, moments: Moments | None = None) -> Cruise:
+    """Keep to the wanted speed where the modes, the slope and the bends allow it."""
+    abilities = abilities_of(character.body)
+    slope = np.abs(np.gradient(blurred(course.points[:, 2], _SLOPE_REACH))) / SPACING
+    manner, manners = _manners(course, character, speed, slope, moments)
+    limit = np.array([_speed_in(each, character, abilities, speed) for each in manners])[manner]
+    free = np.array([each.mode in _FREE_MODES for each in manners])[manner]
+    limit = np.where(free, limit / (1 + np.minimum(slope, 1.0) ** 2), limit)
+    grip = ACCELERATION * (2 if limit.max() > abilities.run else 1)
+    for piece in course.pieces:
+        if not piece.leap:
+            here = piece.samples
+            limit[here] = _eased(_through_bends(limit[here], course.heading[here], grip), grip / 2)
+    return Cruise(limit, manner, manners)
+
+
+def _manners(
+    course: Course, character: Character, speed: float, slope: Floats, moments: Moments | None
+) -> tuple[Ints, tuple[Manner, ...]]:
+    """The route's manners, with the machine deciding again wherever the set leaves it the choice."""
+    route, machine, body = course.route, character.machine, character.body
+    values: dict[Fact, Floats | float] = {
+        Fact.SPEED: speed,
+        Fact.FROUDE: speed**2 / (GRAVITY * body.hip_height),
+        Fact.SLOPE: np.arctan(slope),
+        Fact.HEADROOM: route.headroom[np.searchsorted(route.along[:-1], course.along)],
+        Fact.LOAD: character.carry.mass if character.carry else 0.0,
+    }
+    if moments:
+        values |= {Fact.TIME: moments.time, Fact.NEAR: moments.near}
+    facts = Facts(body.height, values, course.points)
+    chosen = machine.run(facts, _CHOSEN_HERE)
+    manner, manners = course.span.copy(), [span.manner for span in route.spans]
+    free = np.array([each.mode in _FREE_MODES for each in manners])[manner]
+    for index in np.unique(chosen[free]):
+        state, where = machine.states[index], np.flatnonzero(free & (chosen == index))
+        manner[where] = len(manners)
+        manners.append(Manner(state.mode, reason(machine, state, facts, where[0]), state.id, state.clip))
+    return manner, tuple(manners)
+
+
+def _speed_in(manner: Manner, character: Character, abilities: Abilities, speed: float) -> float:
+    if manner.mode in LEAPS:
+        return min(speed, abilities.walk)
+    if manner.mode is Mode.RUN and speed < abilities.run:
+        speed = JOG * abilities.run
+    state = next((state for state in character.machine.states if state.id == manner.state), None)
+    if state:
+        speed = state.limit(speed)
+    return max(min(speed, abilities.speed_in(manner.mode)), 0.05)
+
+
+def _through_bends(limit: Floats, heading: Floats, grip: float) -> Floats:
+    """Slow down so that neither the rate of turn nor the sideways acceleration is too high."""
+    curvature = np.maximum(np.abs(np.gradient(heading)) / SPACING, 1e-6)
+    safe = np.minimum(0.9 * TURN_RATE / curvature, np.sqrt(0.9 * grip / curvature))
+    return np.minimum(limit, np.maximum(safe, SLOWEST))
+
+
+def _eased(limit: Floats, acceleration: float) -> Floats:
+    """The highest speeds under a limit that change no faster than this."""
+    gain = 2 * acceleration * SPACING * np.arange(len(limit))
+    rising = np.minimum.accumulate(limit**2 - gain) + gain
+    falling = np.minimum.accumulate((limit**2 + gain)[::-1])[::-1] - gain
+    return np.sqrt(np.minimum(rising, falling))

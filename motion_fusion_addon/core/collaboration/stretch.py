@@ -1,0 +1,188 @@
+"""From stations and ticks to smooth positions, facings and phases on every frame."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy.ndimage import map_coordinates
+
+from ..arrays import Floats, Ints
+from ..modes import Mode
+from ..motion.abilities import abilities_of
+from ..plan import Gesture, Manner, Phase, Track
+from ..shot import Character
+from .course import SPACING, wrapped
+from .pace import TURN_OVERLAP, Event, Pace, turn_seconds
+
+BREAKS_INTO_RUN = 0.8
+"""A runner is in its run from this share of the speed at which running starts."""
+SHORTEST_RUN, SHORTEST_STAND = 0.7, 0.15  # s
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """Part of a track, from a stand on frame `first` to a stand on its last frame.
+
+    Attributes:
+        along: (frames,), the distance along its course.
+        manner: (frames,), indices into `manners`.
+        arrival: The time at which it stops walking; it may turn after that.
+    """
+
+    first: int
+    position: Floats
+    facing: Floats
+    along: Floats
+    headroom: Floats
+    room: Floats
+    manner: Ints
+    manners: tuple[Manner, ...]
+    arrival: float
+
+    @property
+    def last(self) -> int:
+        return self.first + len(self.position) - 1
+
+
+def stretch_of(
+    pace: Pace,
+    stations: Ints,
+    character: Character,
+    fps: float,
+    end_facing: float | None = None,
+    aside: Floats | None = None,
+) -> Stretch:
+    """Follow the stations (ticks + 1,), `aside` (course samples,) metres to the left of the route."""
+    course, arrival = pace.course, pace.arrival(len(stations) - 1)
+    points, heading = _path(pace, aside)
+    turns = _turns(pace, heading)
+    moves = [(_begin(pace, stations, event), event) for event in pace.events]
+    last_turn = 0.0 if end_facing is None else wrapped(end_facing - (heading[-1] if turns else pace.facing))
+    turn_from = arrival - (TURN_OVERLAP + pace.tick / 2 if len(stations) > 1 and pace.walking[-1] else 0.0)
+    finish = max(arrival, turn_from + turn_seconds(last_turn) if last_turn else 0.0)
+    first = max(math.floor(pace.start * fps) - 1, 0)
+    times = np.arange(first, math.ceil(finish * fps) + 1) / fps
+
+    # A quadratic B-spline through the ticks: the speed changes steadily from one rate to the next.
+    ticks = (times - pace.start) / pace.tick - 0.5
+    padded = np.pad(pace.walked[stations], 2, "edge")
+    walked = map_coordinates(padded, [ticks + 2], order=2, mode="nearest", prefilter=False).round(9)
+    along = walked.copy()
+    facing = pace.facing + last_turn * _ease(times, turn_from, turn_seconds(last_turn))
+    for begin, event in moves:
+        piece, eased = course.pieces[event.piece], _ease(times, begin, event.seconds)
+        if event.leap:
+            along += eased * (course.along[piece.last] - course.along[piece.first])
+        else:
+            facing += eased * turns[event.piece]
+    bends = np.diff(heading, prepend=heading[0])
+    bends[[piece.first for piece in course.pieces]] = 0.0
+    facing += course.at(np.cumsum(bends), along)
+
+    manner, manners = _manners(pace, character, fps, walked, along, [(b - times[0], e) for b, e in moves])
+    nearest = np.searchsorted(course.route.along[:-1], along - 0.02)
+    room = course.route.room[nearest]
+    if aside is not None:
+        room = room + course.at(aside, along)[:, None] * (-1, 1)
+    position, headroom = course.at(points, along), course.route.headroom[nearest]
+    return Stretch(first, position, facing, along, headroom, room, manner, manners, arrival)
+
+
+def track_of(stretches: list[Stretch], frames: int, gestures: tuple[Gesture, ...] = ()) -> Track:
+    """Join stretches that follow each other, standing still before, between and after them."""
+    rows, numbers, manners = np.zeros(frames, int), [], list[Manner]()
+    row = 0
+    for stretch in stretches:
+        count = len(stretch.position)
+        rows[stretch.first :] = row + np.minimum(np.arange(frames - stretch.first), count - 1)
+        row += count
+        manners += [manner for manner in dict.fromkeys(stretch.manners) if manner not in manners]
+        numbers.append(np.array([manners.index(manner) for manner in stretch.manners])[stretch.manner])
+    manner = np.concatenate(numbers)[rows]
+    return Track(
+        position=np.concatenate([stretch.position for stretch in stretches])[rows],
+        facing=np.unwrap(np.concatenate([stretch.facing for stretch in stretches]))[rows],
+        headroom=np.concatenate([stretch.headroom for stretch in stretches])[rows],
+        room=np.concatenate([stretch.room for stretch in stretches])[rows],
+        phases=tuple(Phase(manners[manner[start]], start, end) for start, end in runs(manner)),
+        gestures=gestures,
+    )
+
+
+def runs(values: np.ndarray) -> list[tuple[int, int]]:
+    """The start and the end (excluded) of each run of equal values."""
+    return list(pairwise([0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)]))
+
+
+def _ease(times: Floats, begin: float, seconds: float) -> Floats:
+    share = np.clip((times - begin) / seconds, 0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def _begin(pace: Pace, stations: Ints, event: Event) -> float:
+    leaves = int(np.searchsorted(stations, event.station, "right")) - 1
+    return pace.start + (leaves + 0.5) * pace.tick + event.after
+
+
+def _path(pace: Pace, aside: Floats | None) -> tuple[Floats, Floats]:
+    """The points and headings of the course, moved to the side."""
+    course = pace.course
+    if aside is None:
+        return course.points, course.heading
+    shift = aside[:, None] * course.sideways
+    drift = np.gradient(shift[:, 0] + 1j * shift[:, 1]) / SPACING
+    points = course.points + np.pad(shift, ((0, 0), (0, 1)))
+    return points, course.heading + np.angle(1 + drift * np.exp(-1j * course.heading))
+
+
+def _turns(pace: Pace, heading: Floats) -> list[float]:
+    """The turn on the spot before each piece; none if there is nowhere to go."""
+    pieces = pace.course.pieces if pace.events else ()
+    before = [pace.facing, *(heading[piece.last] for piece in pieces)]
+    return [wrapped(heading[piece.first] - facing) for piece, facing in zip(pieces, before, strict=False)]
+
+
+def _manners(
+    pace: Pace,
+    character: Character,
+    fps: float,
+    walked: Floats,
+    along: Floats,
+    moves: list[tuple[float, Event]],
+) -> tuple[Ints, tuple[Manner, ...]]:
+    """The cruise's manners, but idle in a stand, and a walk where a runner is slow."""
+    cruise, samples = pace.cruise, pace.course.sample_at(along)
+    leaps = [(begin, event.seconds, event.leap.manner) for begin, event in moves if event.leap]
+    plain = (_plain(character, Mode.IDLE), _plain(character, Mode.WALK))
+    manners = (*cruise.manners, *plain, *(manner for _, _, manner in leaps))
+    idle, walk = len(cruise.manners), len(cruise.manners) + 1
+    manner = cruise.manner[samples]
+    speed = np.diff(walked, append=walked[-1]) * fps
+
+    modes = np.array([each.mode for each in manners])[manner]
+    brisk = BREAKS_INTO_RUN * np.minimum(abilities_of(character.body).run, cruise.speed.max())
+    running = (modes == Mode.RUN) & (speed > brisk)
+    running = _without_short(running, False, SHORTEST_RUN * fps) & (modes == Mode.RUN)
+    running = _without_short(running, True, SHORTEST_RUN * fps)
+    manner[(modes == Mode.RUN) & ~running] = walk
+    manner[np.isin(modes, [leap.mode for _, _, leap in leaps])] = walk
+    manner[_without_short(speed == 0, True, SHORTEST_STAND * fps)] = idle
+    for index, (begin, seconds, _) in enumerate(leaps):
+        start = round(begin * fps)
+        manner[start : min(start + round(seconds * fps), len(manner) - 1)] = walk + 1 + index
+    return manner, manners
+
+
+def _plain(character: Character, mode: Mode) -> Manner:
+    state = character.machine.state_of(mode)
+    return Manner(mode, "", state.id, state.clip) if state else Manner(mode)
+
+
+def _without_short(flags: np.ndarray, value: bool, frames: float) -> np.ndarray:
+    """Flip the inner runs of `value` that are shorter than so many frames."""
+    flags = flags.copy()
+    for start, end in runs(flags)[1:-1]:
+        if flags[start] == value and end - start < frames:
+            flags[start:end] = not value
+    return flags
