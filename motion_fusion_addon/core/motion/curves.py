@@ -1,0 +1,65 @@
+"""Easing, sampling and filtering of arrays that carry frames on their first axis."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats
+
+
+def ease(share: ArrayLike) -> Floats:
+    """From 0 to 1 as `share` goes from 0 to 1, setting off and arriving with no speed."""
+    x = np.clip(share, 0.0, 1.0)
+    return x * x * (3 - 2 * x)
+
+
+def ramp(values: ArrayLike, low: float, high: float) -> Floats:
+    """0 at `low`, eased to 1 at `high`, which may be the smaller of the two."""
+    return ease((np.asarray(values, float) - low) / (high - low))
+
+
+def window(values: ArrayLike, start: float, end: float, fade: float) -> Floats:
+    """1 from `start` to `end`, eased to 0 over `fade` outside them."""
+    return ramp(values, start - fade, start) * ramp(values, end + fade, end)
+
+
+def mix(a: ArrayLike, b: ArrayLike, share: ArrayLike) -> Floats:
+    """`share` of the way from `a` to `b`. The axes of `share` are the leading axes of the others."""
+    first, step, share = np.asarray(a), np.subtract(b, a), np.asarray(share)
+    return first + step * share.reshape(share.shape + (1,) * (step.ndim - share.ndim))
+
+
+def sample(table: Floats, at: ArrayLike, *, loop: bool = False) -> Floats:
+    """Rows of `table` at fractional indices, interpolated. It holds its ends, or wraps with `loop`."""
+    count = len(table)
+    at = np.mod(at, count) if loop else np.clip(at, 0, count - 1)
+    low = np.minimum(at.astype(int), count - 1)
+    high = (low + 1) % count if loop else np.minimum(low + 1, count - 1)
+    return mix(table[low], table[high], at - low)
+
+
+def smooth(values: Floats, sigma: float, *, loop: bool = False) -> Floats:
+    """A Gaussian filter of `sigma` frames, with no lag."""
+    from scipy.ndimage import gaussian_filter1d
+
+    mode = "wrap" if loop else "nearest"
+    return gaussian_filter1d(np.asarray(values, float), max(sigma, 1e-3), axis=0, mode=mode)
+
+
+def envelope(values: Floats, sigma: float, *, hold: float = 2.0) -> Floats:
+    """A smooth curve over the peaks of `values`: each is held for `hold` sigmas either way, then filtered."""
+    from scipy.ndimage import maximum_filter1d
+
+    size = 2 * round(hold * sigma) + 1
+    return smooth(maximum_filter1d(np.asarray(values, float), size, axis=0, mode="nearest"), sigma)
+
+
+def soft_max(a: ArrayLike, b: ArrayLike, width: ArrayLike) -> Floats:
+    """The larger of two values, with the corner rounded where they are within `width` of each other."""
+    overlap = np.maximum(np.subtract(width, np.abs(np.subtract(a, b))), 0.0)
+    return np.maximum(a, b) + overlap**2 / (4 * np.maximum(width, 1e-12))
+
+
+def runs(flags: ArrayLike) -> list[tuple[int, int]]:
+    """The start and the end (exclusive) of each stretch of true values."""
+    edges = np.flatnonzero(np.diff(np.asarray(flags, np.int8), prepend=0, append=0))
+    return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
