@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..motion import rotations as rot
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,47 @@ class Armature:
             if parent >= 0:
                 below[:, bone] |= below[:, parent]
         return below
+
+    @cached_property
+    def skinned(self) -> Bools:
+        """(bones,), which ones move the skin, props aside. With no skin, all of them might."""
+        if self.skin is None:
+            return np.ones(len(self), bool)
+        moving = (self.skin.weights > 0.05) & ~self.skin.is_prop[:, None]
+        return np.bincount(self.skin.bones[moving], minlength=len(self)) > 0
+
+    @cached_property
+    def reach(self) -> Floats:
+        """(bones,), the length of the longest path from each joint down to the end of a bone."""
+        reach = np.zeros(len(self))
+        if self.skin is not None:
+            bones, points = self.skin.bones[~self.skin.is_prop, 0], self.skin.points[~self.skin.is_prop]
+            np.maximum.at(reach, bones, rot.norm(points - self.heads[bones]))
+        elif self.tails is not None:
+            reach = rot.norm(self.tails - self.heads)
+        reach[self.parents[self.parents >= 0]] = 0
+        steps = rot.norm(self.heads - self.heads[self.parents])
+        for bone in np.flatnonzero(self.parents >= 0)[::-1]:
+            reach[self.parents[bone]] = max(reach[self.parents[bone]], reach[bone] + steps[bone])
+        return reach
+
+    def skin_below(self, bone: int) -> Floats:
+        """(points, 3), the skin that a bone and those below it move most, props aside."""
+        if self.skin is None:
+            return np.empty((0, 3))
+        return self.skin.points[self.below[bone, self.skin.bones[:, 0]] & ~self.skin.is_prop]
+
+    def common_ancestor(self, *bones: int) -> int:
+        """The lowest bone that all of `bones` are, or hang from; -1 if there is none."""
+        return int(np.flatnonzero(self.below[:, list(bones)].all(1)).max(initial=-1))
+
+    def main_chain(self, bone: int) -> list[int]:
+        """The longest path from a bone down to a leaf."""
+        chain = [bone]
+        while children := self.children(chain[-1]):
+            lengths = self.reach[children] + rot.norm(self.heads[children] - self.heads[chain[-1]])
+            chain.append(children[int(lengths.argmax())])
+        return chain
 
     def children(self, bone: int) -> list[int]:
         """The bones whose parent is `bone`."""

@@ -1,0 +1,167 @@
+"""Find the legs and arms in a tree of bones: two pairs of matching chains with a trunk between.
+
+Every choice has a cost, near 0 for an ordinary human and a few units for something odd. The costs
+use lengths and branching, which no rest pose changes, and a little of the names.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations, product
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..motion import rotations as rot
+from .armature import Armature
+from .hints import role_of
+
+LEG = ("hip", "knee", "ankle")
+ARM = ("shoulder", "elbow", "wrist")
+
+NAME_BONUS = 0.5
+CORRECTION_BONUS = 20.0
+SKIP_COST = 0.5  # for each bone inside a thigh, shin or arm segment that is not named as a twist
+WRONG_PLACE_COST = 2.0  # for a missing head, or for legs that hang from the chest's bone
+MAX_MISMATCH = 0.4  # log ratios of the left segments to the right ones, summed
+SHORTEST_LIMB = 0.15  # of the longest
+LONGEST_CHAIN = 16  # bones looked at in one limb
+SHORTLIST = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """Two limbs that part at `fork`. `bones` is (2, 3): upper, middle and end, in no order of side."""
+
+    fork: int
+    bones: Ints
+    cost: float
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """A choice of legs and arms."""
+
+    legs: Pair
+    arms: Pair
+    cost: float
+
+
+def find_figures(armature: Armature, given: dict[int, str]) -> list[Figure]:
+    """All plausible figures, the best first. `given` holds the role of each bone that the user chose."""
+    chains = list(_chain_pairs(armature))
+    size = max((min(armature.reach[a[0]], armature.reach[b[0]]) for _, a, b in chains), default=0.0)
+    chains = [
+        (fork, a, b) for fork, a, b in chains if armature.reach[[a[0], b[0]]].min() > SHORTEST_LIMB * size
+    ]
+    shortlists = []
+    for roles in (LEG, ARM):
+        bonus = _bonuses(armature, roles, given)
+        pairs = (_pair(armature, fork, a, b, roles, bonus, size) for fork, a, b in chains)
+        shortlists.append(sorted(filter(None, pairs), key=lambda pair: pair.cost)[:SHORTLIST])
+    figures = (_figure(armature, legs, arms) for legs, arms in product(*shortlists))
+    return sorted(filter(None, figures), key=lambda figure: figure.cost)
+
+
+def neck_branch(armature: Armature, hips: Ints, shoulders: Ints) -> int:
+    """The first bone of the branch that goes on up from the chest; -1 if there is none."""
+    heads = armature.heads
+    top = heads[shoulders].mean(0)
+    up = rot.unit(top - heads[hips].mean(0))
+    best, highest = -1, -0.1 * rot.norm(top - heads[hips].mean(0))
+    for child in armature.children(armature.common_ancestor(*shoulders)):
+        if armature.below[child, [*hips, *shoulders]].any():
+            continue
+        points = heads[armature.below[child]] - top
+        heights = points @ up
+        height = (heights - 0.5 * rot.norm(points - heights[:, None] * up)).max()
+        if height > highest:
+            best, highest = child, height
+    return best
+
+
+def _chain_pairs(armature: Armature) -> Iterator[tuple[int, list[int], list[int]]]:
+    """Each two chains of three bones or more that start at one fork; -1 is the fork of the roots."""
+    for fork in np.flatnonzero(np.bincount(armature.parents + 1) > 1) - 1:
+        chains = [armature.main_chain(child)[:LONGEST_CHAIN] for child in armature.children(fork)]
+        chains = sorted((c for c in chains if len(c) >= 3), key=lambda c: -armature.reach[c[0]])
+        for a, b in combinations(chains[:SHORTLIST], 2):
+            yield int(fork), a, b
+
+
+def _bonuses(armature: Armature, roles: tuple[str, ...], given: dict[int, str]) -> Floats:
+    """(bones, 3): what speaks for each bone as the upper, middle and end joint of a limb."""
+    named = np.array([role_of(name) for name in armature.names])[:, None]
+    bonus = NAME_BONUS * ((named == np.array(roles)).astype(float) - np.isin(named, ["extra", "twist"]))
+    if roles == ARM:
+        branches = np.bincount(armature.parents + 1, minlength=len(armature) + 1)[1:]
+        bonus[:, 2] += NAME_BONUS * (branches >= 3)
+    for bone, role in given.items():
+        bonus[bone] += CORRECTION_BONUS * (np.array(roles) == role)
+    return bonus
+
+
+def _pair(
+    armature: Armature,
+    fork: int,
+    a: list[int],
+    b: list[int],
+    roles: tuple[str, ...],
+    bonus: Floats,
+    size: float,
+) -> Pair | None:
+    limbs, costs = zip(*(_limb(armature, *two, roles, bonus, size) for two in ((a, b), (b, a))), strict=True)
+    bones = np.array(limbs)
+    lengths = rot.norm(np.diff(armature.heads[bones], axis=1))
+    if lengths.min() < 0.02 * size:
+        return None
+    mismatch = np.abs(np.log(lengths[0] / lengths[1])).sum()
+    return Pair(fork, bones, sum(costs) / 2 + 8 * mismatch) if mismatch < MAX_MISMATCH else None
+
+
+def _limb(
+    armature: Armature, chain: list[int], twin: list[int], roles: tuple[str, ...], bonus: Floats, size: float
+) -> tuple[Ints, float]:
+    """The three bones of a chain that best make a limb, and their cost."""
+    bones, points = np.array(chain), armature.heads[chain]
+    along, twin_along = (
+        np.r_[0, rot.norm(np.diff(armature.heads[c], axis=0)).cumsum()] for c in (chain, twin)
+    )
+    plain = np.cumsum([role_of(armature.names[bone]) != "twist" for bone in chain])
+    triples = np.array(list(combinations(range(len(chain)), 3)))
+    upper, middle, end = triples.T
+    first, second = np.maximum(rot.norm(np.diff(points[triples], axis=1)), 1e-6 * size).T
+    length = first + second
+
+    uneven = np.log(first / second / 1.05) ** 2
+    kinked = (along[end] - along[upper]) / length - 1
+    skipped = plain[end - 1] - plain[middle] + plain[middle - 1] - plain[upper]
+    long_before = np.maximum(along[upper] / length - (0.25 if roles == LEG else 0.5), 0)
+    long_after = np.clip(armature.reach[bones[end]] / length - 0.5, 0, 0.7)
+    cost = 4 * uneven + 30 * kinked + SKIP_COST * skipped + 4 * long_before + 5 * long_after**2
+    cost -= 1.5 * np.log(length / size) + bonus[bones[triples], np.arange(3)].sum(1)
+    cost -= 1e-3 * middle  # of two bones at one joint, the second carries both turns
+    if roles == ARM:
+        opposite = armature.heads[twin][np.abs(along[:, None] - twin_along).argmin(1)]
+        cost += 15 * np.maximum(0.15 - rot.norm(points - opposite)[upper] / 2 / length, 0)
+    best = cost.argmin()
+    return bones[triples[best]], float(cost[best])
+
+
+def _figure(armature: Armature, legs: Pair, arms: Pair) -> Figure | None:
+    """Legs and arms together, if they lie at the two ends of a trunk."""
+    hips, shoulders = legs.bones[:, 0], arms.bones[:, 0]
+    if armature.below[np.ix_(hips, shoulders)].any() or armature.below[np.ix_(shoulders, hips)].any():
+        return None
+    leg, arm = armature.heads[legs.bones], armature.heads[arms.bones]
+    trunk = arm[:, 0].mean(0) - leg[:, 0].mean(0)
+    up, across = rot.unit(trunk), rot.unit(np.array([leg[0, 0] - leg[1, 0], arm[0, 0] - arm[1, 0]]))
+    leg_length = rot.norm(np.diff(leg, axis=1)).sum() / 2
+    hanging = -(rot.unit(leg[:, 2] - leg[:, 0]) @ up).mean()
+    square = np.abs(across @ up).max() < 0.5 and abs(across[0] @ across[1]) > 0.5
+    if not (square and hanging > -0.3 and 0.2 < rot.norm(trunk) / leg_length < 4):
+        return None
+    headless = neck_branch(armature, hips, shoulders) < 0
+    inverted = arms.fork < 0 or bool(armature.below[arms.fork, hips].all())
+    return Figure(legs, arms, legs.cost + arms.cost + WRONG_PLACE_COST * (headless + inverted) + 1 - hanging)

@@ -1,0 +1,56 @@
+"""Find how a foot stands from its skin, whatever way the rest pose points it."""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..motion import rotations as rot
+
+SOLE_DEPTH = 0.015  # of the foot's length: skin this near to the floor bears on it
+STEEPEST_SOLE = np.radians(60)  # between the sole's normal and the shin
+MIN_POINTS = 8
+
+
+def sole_normal(points: Floats, shin_up: Floats, placed_up: Floats) -> Floats | None:
+    """The upward normal of the broadest side that a foot's skin (points, 3) can stand on.
+
+    That is `placed_up` if the foot stands about as well as it was modelled. None if the skin has
+    no volume.
+    """
+    from scipy.spatial import ConvexHull, QhullError
+
+    if len(points) < MIN_POINTS:
+        return None
+    try:
+        hull = ConvexHull(points)
+    except QhullError:
+        return None
+    corners = points[hull.simplices]
+    areas = rot.norm(rot.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])) / 2
+    normals = -hull.equations[:, :3]
+    facing = np.flatnonzero(normals @ shin_up > np.cos(STEEPEST_SOLE))
+    options = np.vstack([placed_up, normals[facing[np.argsort(-areas[facing])[:16]]]])
+
+    heights = points @ options.T
+    depth = SOLE_DEPTH * 2 * rot.norm(points - points[hull.vertices].mean(0)).max()
+    bearing = (heights < heights.min(0) + depth)[hull.simplices].all(1)
+    support = areas @ bearing
+    if support[0] >= 0.7 * support.max() or support.max() < 0.06 * hull.area:
+        return placed_up
+    return options[np.flatnonzero(support[1:] >= 0.95 * support.max())[0] + 1]
+
+
+def long_axis(points: Floats, up: Floats, ahead: Floats) -> Floats | None:
+    """The direction of a foot's outline seen from above, on the side of `ahead`. None if it is round."""
+    from scipy.spatial import ConvexHull
+
+    level = rot.between(up, rot.Z)
+    plan = rot.rotate(level, points)[:, :2]
+    outline = plan[ConvexHull(plan).vertices]
+    outline = np.vstack([outline, outline[:1]])
+    along = np.r_[0, rot.norm(np.diff(outline, axis=0)).cumsum()]
+    evenly = np.linspace(0, along[-1], 256, endpoint=False)
+    spreads, axes = np.linalg.eigh(np.cov([np.interp(evenly, along, column) for column in outline.T]))
+    if spreads[1] < 1.7 * spreads[0]:
+        return None
+    axis = rot.rotate(rot.inverse(level), np.r_[axes[:, 1], 0])
+    return axis if axis @ ahead > 0 else -axis
