@@ -87,6 +87,14 @@ class Character:
     looks: tuple[Look, ...] = ()
     carry: Prop | None = None
 
+    @property
+    def reach(self) -> float:
+        """How far before the pelvis a carried prop ends, or 0. It is held at the height of the chest."""
+        if not self.carry:
+            return 0.0
+        half, arm = max(self.carry.size[:2]) / 2, self.body.arm_length
+        return max(0.7 * arm, 0.4 * arm + half) + half
+
     def random(self, seed: int, purpose: str) -> np.random.Generator:
         """Numbers that depend on the seed, this character and the purpose alone."""
         return np.random.default_rng([seed % 2**32, self.id % 2**32, *purpose.encode()])
