@@ -19,7 +19,10 @@ from ..core.errors import MotionFusionError
 from .startup import load_blender
 from .terminal import BAD_INPUT, CRASHED, INTERRUPTED, blender_muted
 
-COMMANDS = (".fuse",)
+COMMANDS = (
+    ".fuse",
+    ".batch",
+)
 
 _handles: list[Any] = []
 

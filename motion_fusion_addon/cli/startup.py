@@ -36,6 +36,6 @@ def explain_import(error: ImportError) -> str:
     package = DEBIAN_PACKAGES.get(missing[1])
     source = f", from the package {package}" if package else ""
     return (
-        f"Blender needs the system library {missing[0]}{source}. On Debian or Ubuntu, get all that it needs:\n"
+        f"Blender needs the system library {missing[0]}{source}. On Debian or Ubuntu, run:\n"
         f"sudo apt-get install {' '.join(DEBIAN_PACKAGES.values())}"
     )

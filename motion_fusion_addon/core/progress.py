@@ -16,9 +16,10 @@ class Progress:
 
 
 Job: TypeAlias = Generator[Progress, None, T]
+Watch: TypeAlias = Callable[[Progress], None] | None
 
 
-def drain(job: Job[T], watch: Callable[[Progress], None] | None = None) -> T:
+def drain(job: Job[T], watch: Watch = None) -> T:
     """Run a job to its end and return its result."""
     while True:
         try:

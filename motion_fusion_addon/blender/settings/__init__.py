@@ -18,7 +18,7 @@ from .shot import (
     ShotSettings,
 )
 
-__all__ = ["CharacterSettings", "MeetingSettings", "ResourceSettings", "ShotSettings"]
+__all__ = ["FORMAT", "CharacterSettings", "MeetingSettings", "ResourceSettings", "ShotSettings"]
 
 _CLASSES = (
     WaypointSettings,

@@ -84,6 +84,9 @@ class ShotSettings(PropertyGroup):
     set_file: StringProperty(
         name="Set File", description="The file that the set came from, for saving the shot as text"
     )
+    set_digest: StringProperty(name="Set Digest", description="Tells whether the set still matches its file")
+    fitted_end: whole("Fitted End", "While the scene still ends on this frame, Fuse may also shorten it", -1)
+    stamp: StringProperty(name="Stamp", description="Names the last Fuse; undo brings back the one before")
     notes: StringProperty(name="Notes", description="The [notes] of the shot file, kept for saving it")
 
     marks: CollectionProperty(type=MarkSettings)

@@ -1,0 +1,1 @@
+"""Speed and quality measures, each beside its peer or limit: `python -m benchmarks [TOPIC ...]`."""

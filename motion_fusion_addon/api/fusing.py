@@ -1,0 +1,96 @@
+"""Fusing a scene or a file, and taking a Fuse back."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..blender.blendfile import new_file, open_file, save_copy
+from ..blender.memory import forget_take
+from ..blender.settings import cast_of, settings_of
+from ..blender.units import frame_rate
+from ..core.files import AnyPath, writable
+from ..core.progress import Job, Watch, drain
+from ..core.summary import fuse_report, problem_line, take_length
+from ..core.take import Take
+from .loading import load_shot
+
+
+@dataclass(frozen=True)
+class FuseResult:
+    """What a Fuse did.
+
+    Attributes:
+        summary: One line, such as "3 characters over 412 frames, fused in 1.2 s".
+        problems: A line for each thing that the animator should look at.
+        report: All that `motion-fusion fuse --report` writes, as plain data.
+    """
+
+    summary: str
+    problems: tuple[str, ...]
+    report: dict[str, Any]
+
+
+def fuse(*, scene: bpy.types.Scene | None = None, watch: Watch = None) -> FuseResult:
+    """Plan, solve and key every character that is not locked. A failure changes nothing.
+
+    `watch` is called several times a second with the `stage` and the share that is `done`.
+    """
+    return drain(fuse_job(scene), watch)
+
+
+def fuse_job(scene: bpy.types.Scene | None = None) -> Job[FuseResult]:
+    """`fuse` in steps, for an interface to take one at a time. Closing the job cancels it."""
+    from ..blender.job import fuse_scene
+
+    scene = scene or bpy.context.scene
+    return _result((yield from fuse_scene(scene)), scene)
+
+
+def clear(*, scene: bpy.types.Scene | None = None) -> None:
+    """Remove the fused keys of every character that is not locked. The blocking and kept takes stay."""
+    from ..blender.rigs import clear_keys
+
+    scene = scene or bpy.context.scene
+    for member in cast_of(scene):
+        if not member.locked:
+            clear_keys(member.armature)
+    forget_take(scene)
+
+
+def fuse_file(
+    source: AnyPath, output: AnyPath, *, seed: int | None = None, watch: Watch = None
+) -> FuseResult:
+    """Replace the open file by a shot file or a .blend, fuse it, and save it as `output`."""
+    started = time.perf_counter()
+    writable(output, ".blend")
+    if Path(source).suffix.lower() == ".blend":
+        scene = open_file(source)
+    else:
+        blank = new_file()
+        if (scene := load_shot(source)) != blank:
+            bpy.data.scenes.remove(blank)
+    if seed is not None:
+        settings_of(scene).seed = seed
+    loaded = time.perf_counter()
+    result = fuse(scene=scene, watch=watch)
+    fused = time.perf_counter()
+    result.report["inputs"] = [bpy.path.abspath(library.filepath) for library in bpy.data.libraries]
+    save_copy(output)
+    done = time.perf_counter()
+    spent = {"load": loaded - started, "save": done - fused, "total": done - started}
+    result.report["timings"].update({stage: round(seconds, 4) for stage, seconds in spent.items()})
+    return result
+
+
+def _result(take: Take, scene: bpy.types.Scene) -> FuseResult:
+    report = fuse_report(take, scene.frame_start, frame_rate(scene))
+    seconds = report["timings"]["total"] = report["timings"]["fuse"]
+    cast = len(take.performances)
+    return FuseResult(
+        f"{cast} character{'s' * (cast != 1)} over {take_length(take)} frames, fused in {seconds:.1f} s",
+        tuple(problem_line(problem, scene.frame_start) for problem in take.problems),
+        report,
+    )

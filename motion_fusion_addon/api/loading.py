@@ -1,0 +1,219 @@
+"""Build the scene that a shot file describes, with the calls that the sidebar's buttons make."""
+
+import logging
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from fnmatch import fnmatchcase
+
+import bpy
+
+from ..blender import markers
+from ..blender.changes import new_data_removed_on_failure, object_mode
+from ..blender.nodes.library import append_tree
+from ..blender.set_files import scene_with_set, set_digest, show
+from ..blender.settings import FORMAT, CharacterSettings, cast_of, settings_of
+from ..blender.units import metres_per_unit
+from ..core.arrays import Point
+from ..core.errors import MotionFusionError
+from ..core.files import AnyPath
+from ..core.shotfile.schema import CharacterEntry, LookEntry, ShotFile, StopEntry, default_id
+from ..core.shotfile.text import read_shot_file, table_text
+from ..core.shotfile.values import nearest
+from .cast import add_character
+from .directing import add_look, add_meeting, add_pin, add_resource, add_waypoint, mark
+
+DEFAULT_FPS = 30
+Objects = dict[str, bpy.types.Object]
+
+
+def load_shot(path: AnyPath) -> bpy.types.Scene:
+    """Build a shot file's set, cast and clips, unfused, and return their scene, which is made current.
+
+    That is the current scene if it is empty, and else a new one. A failure changes nothing.
+    """
+    from ..blender.reading import not_set
+    from .clips import add_clip
+
+    shot = read_shot_file(path)
+    with object_mode(), new_data_removed_on_failure(), _scene_put_back_on_failure() as empty:
+        scene = scene_with_set(shot.set, empty)
+        _forget_stored_shot(scene, shot)
+        objects = _by_name_in_file(scene)
+        _apply_settings(scene, shot, objects)
+        for clip in shot.clip:
+            options = {name: value for name, value in asdict(clip).items() if value is not None}
+            add_clip(options.pop("file"), scene=scene, **options)
+        cast = {entry.name: _add_member(scene, entry, objects) for entry in shot.character}
+        for meeting in shot.meeting:
+            first, second = (cast[name] for name in meeting.characters)
+            add_meeting(first, second, at=meeting.at, action=meeting.action, time=meeting.time, scene=scene)
+        for place in shot.resource:
+            only = [cast[name] for name in place.only]
+            add_resource(at=place.at, radius=place.radius, name=place.name, only=only, scene=scene)
+        bpy.context.view_layer.update()
+        settings_of(scene).set_digest = set_digest(scene, not_set(scene))
+        settings_of(scene).active_character = 0
+    return scene
+
+
+@contextmanager
+def _scene_put_back_on_failure() -> Iterator[bpy.types.Scene | None]:
+    """Give the current scene if it is free to build in."""
+    scene = bpy.context.scene
+    timing = scene.render.fps, scene.render.fps_base, scene.frame_start, scene.frame_end, scene.frame_current
+    empty = not scene.objects and not settings_of(scene).cast and not scene.motion_fusion_library.clips
+    try:
+        yield scene if empty else None
+    except BaseException:
+        show(scene)
+        if empty:
+            scene.property_unset("motion_fusion")
+            scene.property_unset("motion_fusion_library")
+            scene.render.fps, scene.render.fps_base, scene.frame_start, scene.frame_end = timing[:4]
+            scene.frame_current = timing[4]
+        raise
+
+
+def _forget_stored_shot(scene: bpy.types.Scene, shot: ShotFile) -> None:
+    """A .blend set may hold a shot of its own. Only its armatures that the shot file names are kept."""
+    from ..blender.rigs import rig_objects
+
+    kept = {entry.name for entry in shot.character if not entry.rig}
+    left = [member for member in cast_of(scene) if _name_in_file(scene, member.armature) not in kept]
+    unused = {obj for member in left for obj in (*rig_objects(member.armature), member.carry) if obj}
+    stored = markers.markers_in(scene)
+    scene.property_unset("motion_fusion")
+    markers.discard(scene, stored)
+    bpy.data.batch_remove(unused)
+
+
+def _by_name_in_file(scene: bpy.types.Scene) -> Objects:
+    return {_name_in_file(scene, obj): obj for obj in scene.objects} | {o.name: o for o in scene.objects}
+
+
+def _name_in_file(scene: bpy.types.Scene, obj: bpy.types.Object) -> str:
+    """Blender numbers an imported object whose name another scene has taken."""
+    plain = re.sub(r"\.\d{3,}$", "", obj.name)
+    return plain if plain in bpy.data.objects and plain not in scene.objects else obj.name
+
+
+def _apply_settings(scene: bpy.types.Scene, shot: ShotFile, objects: Objects) -> None:
+    settings = settings_of(scene)
+    settings.format, settings.seed, settings.planner = FORMAT, shot.seed, shot.planner
+    settings.set_file, settings.notes = str(shot.set), table_text(shot.notes or {})
+    if shot.key_tolerance:
+        settings.reduce_keys, settings.key_tolerance = True, shot.key_tolerance / metres_per_unit(scene)
+    settings.tree = _tree(shot)
+    if shot.fps or shot.set.suffix.lower() != ".blend":
+        fps = shot.fps or DEFAULT_FPS
+        scene.render.fps, scene.render.fps_base = round(fps), round(fps) / fps
+    if shot.set.suffix.lower() != ".blend":
+        scene.frame_start = 1
+    scene.frame_current, settings.fitted_end = scene.frame_start, scene.frame_end
+    for kind, patterns in (("NO_FLOOR", shot.no_floor), ("IGNORE", shot.ignore)):
+        for pattern in patterns:
+            found = [obj for name, obj in objects.items() if name == pattern or fnmatchcase(name, pattern)]
+            if not found:
+                logging.getLogger(__name__).warning(
+                    "note: '%s' matches nothing in the set. The nearest name is '%s'.",
+                    *(pattern, nearest(pattern, objects)),
+                )
+            mark(found, kind=kind, scene=scene)
+
+
+def _tree(entry: ShotFile | CharacterEntry) -> bpy.types.NodeTree | None:
+    """From the file named; without one, a tree that came with a .blend set."""
+    if entry.tree:
+        return append_tree(entry.tree, entry.tree_name)
+    if entry.tree_name and entry.tree_name not in bpy.data.node_groups:
+        raise MotionFusionError(f"There is no tree named '{entry.tree_name}': give its file as 'tree'.")
+    return bpy.data.node_groups[entry.tree_name] if entry.tree_name else None
+
+
+def _add_member(scene: bpy.types.Scene, entry: CharacterEntry, objects: Objects) -> bpy.types.Object:
+    """Add one character with all its settings, and return its armature."""
+    from ..blender.rigs import set_corrections
+
+    namesake = objects.get(entry.name)
+    own = namesake if namesake and namesake.type == "ARMATURE" and not entry.rig else None
+    if namesake and not own and not namesake.library:
+        namesake.name = f"Set {entry.name}"
+    with _about(entry.name):
+        member = add_character(
+            own or entry.name,
+            start=entry.start,
+            goal=entry.goal,
+            face=entry.face,
+            heading=None if entry.heading is None else math.radians(entry.heading),
+            rig=entry.rig,
+            height=entry.height,
+            speed=entry.speed,
+            delay=entry.delay,
+            arrive=entry.arrive,
+            priority=entry.priority,
+            greets=entry.greets,
+            clips=entry.clips,
+            scene=scene,
+        )
+        member.uid = default_id(entry.name) if entry.id is None else entry.id
+        member.locked, member.tree = entry.locked, _tree(entry)
+        if entry.bones:
+            set_corrections(member.armature, entry.bones)
+        _direct(member, entry, objects)
+        if entry.carry:
+            _add_prop(member, entry, objects)
+    return member.armature
+
+
+def _direct(member: CharacterSettings, entry: CharacterEntry, objects: Objects) -> None:
+    def target(aim: LookEntry) -> markers.Place | None:
+        if aim.object and aim.object not in objects:
+            raise MotionFusionError(
+                f"the set has no object '{aim.object}'. The nearest name is '{nearest(aim.object, objects)}'."
+            )
+        return objects[aim.object] if aim.object else aim.at
+
+    for stop in _way(entry):
+        add_waypoint(member, at=stop.at, time=stop.time, wait=stop.wait)
+    for pin in entry.pin:
+        add_pin(member, limb=pin.limb, target=target(pin), frames=pin.frames)
+    for look in entry.look:
+        add_look(member, target=target(look), frames=look.frames)
+    if entry.curve:
+        member.curve = markers.poly_line(member.id_data, entry.curve, f"{entry.name} route")
+
+
+def _add_prop(member: CharacterSettings, entry: CharacterEntry, objects: Objects) -> None:
+    from ..blender.props import add_ball
+
+    member.carry = objects.get(f"{entry.name} {entry.carry}") or add_ball(entry.name)
+    member.carry_policy = str(entry.policy or "")
+
+
+def _way(entry: CharacterEntry) -> list[StopEntry]:
+    """The via points with the stops among them: in their order, each where it adds the least distance."""
+    way, first = [StopEntry(at=point) for point in entry.via], 0
+    for stop in entry.stop:
+        points: list[Point] = [entry.start, *(place.at for place in way), entry.goal]
+        if stop.at in points[first + 1 : -1]:
+            index = points.index(stop.at, first + 1) - 1
+            way[index] = stop
+        else:
+            legs = zip(points[first:], points[first + 1 :], strict=False)
+            detours = [math.dist(a, stop.at) + math.dist(stop.at, b) - math.dist(a, b) for a, b in legs]
+            index = first + detours.index(min(detours))
+            way.insert(index, stop)
+        first = index + 1
+    return way
+
+
+@contextmanager
+def _about(name: str) -> Iterator[None]:
+    """Make sure that an error says whose it is."""
+    try:
+        yield
+    except MotionFusionError as error:
+        raise (error if name in str(error) else MotionFusionError(f"{name}: {error}")) from None

@@ -1,0 +1,200 @@
+"""Write a scene's shot as a shot file."""
+
+import glob
+import math
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..blender import markers, paths
+from ..blender.changes import in_context
+from ..blender.nodes.library import tree_source
+from ..blender.set_files import set_digest
+from ..blender.settings import CharacterSettings, cast_of, in_scene, settings_of
+from ..blender.units import frame_rate, metres_per_unit
+from ..core.arrays import Point
+from ..core.errors import MotionFusionError
+from ..core.files import AnyPath, atomic, writable
+from ..core.shotfile import schema
+from ..core.shotfile.text import write_shot_file
+
+DIGITS = 4
+
+
+def save_shot(path: AnyPath, *, scene: bpy.types.Scene | None = None) -> list[str]:
+    """Write a shot file, and return a line for each thing that the text alone can't express.
+
+    A set, a rig or a tree that no file holds as it is now is saved beside the shot, in
+    `<name>_set.blend`, which the shot then names as its set.
+    """
+    scene, path = scene or bpy.context.scene, writable(path, ".toml")
+    with in_context(scene):
+        writer = _Writer(scene, path.with_name(f"{path.stem}_set.blend"))
+        shot = writer.shot()
+    if writer.in_blend:
+        with atomic(shot.set) as scratch:
+            bpy.data.libraries.write(str(scratch), {scene}, path_remap="ABSOLUTE")
+    write_shot_file(shot, path)
+    return [f"{what} is kept in {shot.set.name}, not as text." for what in writer.in_blend] + writer.left_out
+
+
+class _Writer:
+    """Describes a scene, and notes what needs the .blend and what is lost."""
+
+    def __init__(self, scene: bpy.types.Scene, blend: Path) -> None:
+        self.scene, self.blend, self.unit = scene, blend, metres_per_unit(scene)
+        self.in_blend: list[str] = []
+        self.left_out: list[str] = []
+
+    def shot(self) -> schema.ShotFile:
+        from ..blender.reading import not_set
+
+        scene, settings = self.scene, settings_of(self.scene)
+        if not Path(settings.set_file).is_file() or settings.set_digest != set_digest(scene, not_set(scene)):
+            self.in_blend.append("The set")
+        characters = tuple(self._character(member) for member in cast_of(scene))
+        tree = self._tree(settings.tree)
+        return schema.ShotFile(
+            set=self.blend if self.in_blend else Path(settings.set_file),
+            ignore=self._marked("IGNORE"),
+            no_floor=self._marked("NO_FLOOR"),
+            fps=round(frame_rate(scene), DIGITS),
+            seed=settings.seed,
+            planner=settings.planner,
+            key_tolerance=_tidy(settings.key_tolerance * self.unit * settings.reduce_keys),
+            character=characters,
+            meeting=self._meetings(),
+            resource=self._resources(),
+            clip=self._clips(),
+            notes=tomllib.loads(settings.notes) or None,
+            **tree,
+        )
+
+    def _character(self, member: CharacterSettings) -> schema.CharacterEntry:
+        from ..blender.rigs import corrections, standing_place
+
+        scene, name = self.scene, member.armature.name
+        curve = paths.curve_points(member.curve) if in_scene(scene, member.curve) else np.empty((0, 3))
+        goal = self._place(member.goal) or (_point(curve[-1]) if len(curve) else None)
+        if goal is None:
+            raise MotionFusionError(f"{name} has no goal: pick an object as its Goal.")
+        stands, facing = standing_place(member.armature)
+        facing = markers.heading_of(member.start) if in_scene(scene, member.start) else facing
+        way = [(at, item) for item in member.waypoints if (at := self._place(item.marker))]
+        return schema.CharacterEntry(
+            name=name,
+            id=None if member.uid == schema.default_id(name) else member.uid,
+            bones=dict(corrections(member.armature)) or None,
+            locked=member.locked,
+            start=self._place(member.start) or _point(np.divide(stands, self.unit)),
+            heading=_tidy(math.degrees(facing)) if member.use_heading else None,
+            via=tuple(at for at, _ in way),
+            curve=tuple(map(_point, curve)),
+            goal=goal,
+            face=self._place(member.face),
+            speed=_tidy(member.speed * self.unit) or None,
+            delay=_tidy(member.delay),
+            arrive=_tidy(member.arrive) or None,
+            priority=member.priority,
+            greets=member.greets,
+            clips=tuple(choice.name for choice in member.clips if choice.name),
+            stop=tuple(
+                schema.StopEntry(at=at, time=_tidy(item.time) or None, wait=_tidy(item.wait))
+                for at, item in way
+                if item.time or item.wait
+            ),
+            pin=tuple(schema.PinEntry(limb=p.limb, **aim) for p in member.pins if (aim := self._aim(p))),
+            look=tuple(schema.LookEntry(**aim) for look in member.looks if (aim := self._aim(look))),
+            **self._rig(member),
+            **self._tree(member.tree),
+            **self._prop(member),
+        )
+
+    def _rig(self, member: CharacterSettings) -> dict[str, Any]:
+        """A character with neither `rig` nor `height` is the set's armature of its name."""
+        from ..blender.rigs import read_rig
+
+        if (
+            member.locked
+            or not member.source_height
+            or (member.rig_file and not Path(member.rig_file).is_file())
+        ):
+            self.in_blend.append(f"{member.armature.name}'s rig")
+            return {}
+        return {
+            "rig": Path(member.rig_file) if member.rig_file else None,
+            "height": _tidy(read_rig(member.armature).body.height),
+        }
+
+    def _tree(self, tree: bpy.types.NodeTree | None) -> dict[str, Any]:
+        if tree is None:
+            return {}
+        if source := tree_source(tree):
+            return {"tree": source[0], "tree_name": source[1]}
+        self.in_blend.append(f"The tree '{tree.name}'")
+        return {"tree_name": tree.name}
+
+    def _prop(self, member: CharacterSettings) -> dict[str, Any]:
+        return {}
+
+    def _aim(self, aim: Any) -> dict[str, Any]:
+        """The keys of a pin or a look. A still marker is written as a point, and all else by name."""
+        if not in_scene(self.scene, aim.target):
+            return {}
+        frames = max(0, aim.frame_start), max(0, aim.frame_start, aim.frame_end)
+        if aim.target.type == "EMPTY" and not paths.may_move(aim.target):
+            return {"at": self._place(aim.target), "frames": frames}
+        self.in_blend.append(f"The target '{aim.target.name}'")
+        return {"object": aim.target.name, "frames": frames}
+
+    def _meetings(self) -> tuple[schema.MeetingEntry, ...]:
+        cast, meetings = {member.armature for member in cast_of(self.scene)}, []
+        for count, item in enumerate(settings_of(self.scene).meetings, 1):
+            if len({item.first, item.second} & cast) == 2 and (at := self._place(item.marker)):
+                names, time = (item.first.name, item.second.name), _tidy(item.time) or None
+                meetings.append(schema.MeetingEntry(characters=names, at=at, action=item.action, time=time))
+            else:
+                self.left_out.append(f"Meeting {count} is left out: it needs two of the cast and a marker.")
+        return tuple(meetings)
+
+    def _resources(self) -> tuple[schema.ResourceEntry, ...]:
+        cast = {member.armature for member in cast_of(self.scene)}
+        return tuple(
+            schema.ResourceEntry(
+                name=item.marker.name,
+                at=at,
+                radius=_tidy(markers.radius_of(item.marker) * self.unit),
+                only=tuple(choice.armature.name for choice in item.only if choice.armature in cast),
+            )
+            for item in settings_of(self.scene).resources
+            if (at := self._place(item.marker))
+        )
+
+    def _clips(self) -> tuple[schema.ClipEntry, ...]:
+        from ..blender.clips import clip_tables
+
+        clips = []
+        for table in clip_tables(self.scene):
+            if "file" in table and Path(table["file"]).is_file():
+                clips.append(schema.ClipEntry(**table | {"file": Path(table["file"])}))
+            else:
+                self.left_out.append(f"The clip '{table.get('name')}' is left out: no file holds it.")
+        return tuple(clips)
+
+    def _marked(self, kind: str) -> tuple[str, ...]:
+        marks = settings_of(self.scene).marks
+        return tuple(glob.escape(mark.object.name) for mark in marks if mark.kind == kind and mark.object)
+
+    def _place(self, obj: bpy.types.Object | None) -> Point | None:
+        return _point(obj.matrix_world.translation) if in_scene(self.scene, obj) else None
+
+
+def _tidy(value: float) -> float:
+    return round(float(value), DIGITS) + 0.0
+
+
+def _point(values: Any) -> Point:
+    return _tidy(values[0]), _tidy(values[1]), _tidy(values[2])

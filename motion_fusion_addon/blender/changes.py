@@ -1,0 +1,46 @@
+"""Guards that keep a job from leaving a mark on the file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import bpy
+
+
+@contextmanager
+def new_data_removed_on_failure() -> Iterator[None]:
+    """If the block raises, remove every data-block that it made."""
+    before = {block.session_uid for block in _data_blocks()}
+    try:
+        yield
+    except BaseException:
+        bpy.data.batch_remove([block for block in _data_blocks() if block.session_uid not in before])
+        raise
+
+
+@contextmanager
+def object_mode() -> Iterator[None]:
+    """Leave Edit Mode for the block, since its changes reach meshes and bones only on leaving it."""
+    active = bpy.context.view_layer.objects.active
+    editing = active is not None and active.mode == "EDIT"
+    if editing:
+        bpy.ops.object.mode_set(mode="OBJECT")
+    try:
+        yield
+    finally:
+        if editing and bpy.context.view_layer.objects.active == active:
+            bpy.ops.object.mode_set(mode="EDIT")
+
+
+@contextmanager
+def in_context(scene: bpy.types.Scene) -> Iterator[None]:
+    """Make a scene the context's for the block, with its transforms up to date."""
+    layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
+    with bpy.context.temp_override(scene=scene, view_layer=layer):
+        layer.update()
+        yield
+
+
+def _data_blocks() -> Iterator[bpy.types.ID]:
+    for kind in bpy.data.bl_rna.properties:
+        if kind.type == "COLLECTION" and kind.identifier not in ("shape_keys", "all_ids"):
+            yield from getattr(bpy.data, kind.identifier)

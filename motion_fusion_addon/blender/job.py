@@ -1,0 +1,93 @@
+"""The Fuse of a scene: read it once, compute on arrays, and write once, in the last step."""
+
+import time
+import uuid
+from dataclasses import replace
+
+import bpy
+
+from ..core import limits
+from ..core.fuse import Memory, fuse
+from ..core.progress import Job, Progress, part
+from ..core.report import Problem, Timings
+from ..core.shot import Shot
+from ..core.summary import take_length
+from ..core.take import Take
+from ..core.world.world import World
+from . import reading
+from .changes import in_context, object_mode
+from .memory import kept_for
+from .movers import read_movers
+from .rigs import prepare_keys, read_rig, write_keys
+from .sets import read_world
+from .settings import cast_of, settings_of
+from .units import metres_per_unit
+
+READ, SOLVED = 0.1, 0.85
+"""The share of a Fuse that is done once the scene is read, and once the poses are solved."""
+
+
+def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
+    """Fuse a scene. Until the step that returns, nothing in it has changed."""
+    started, timings, kept = time.perf_counter(), Timings(), kept_for(scene)
+    yield Progress("Reading the cast", 0.0)
+    with object_mode():
+        shot, world = yield from part(_read(scene, timings), 0.0, READ)
+        kept.core = kept.core or Memory()
+        take = yield from part(fuse(shot, world, kept.core), READ, SOLVED)
+        limits.check_length(len(shot.characters), take_length(take))
+        keys = yield from part(_prepare(scene, take, timings), SOLVED, 1.0)
+        take = replace(take, problems=(*reading.read_meetings(scene)[1], *take.problems))
+        with timings.stage("write"), in_context(scene):
+            write_keys(keys)
+            _fit_range(scene, take_length(take))
+            _list_problems(scene, take.problems)
+    kept.take = replace(take, timings=Timings(take.timings | timings, fuse=time.perf_counter() - started))
+    kept.stamp = settings_of(scene).stamp = uuid.uuid4().hex
+    return kept.take
+
+
+def _read(scene: bpy.types.Scene, timings: Timings) -> Job[tuple[Shot, World]]:
+    characters, cast = [], reading.free_cast(scene)
+    with in_context(scene):
+        pass
+    for member in cast:
+        with timings.stage("read"):
+            characters.append(reading.read_character(scene, member))
+        yield Progress("Reading the cast", 0.5 * len(characters) / len(cast))
+    with timings.stage("read"), in_context(scene):
+        shot = reading.shot_of(scene, characters)
+        limits.check_shot(shot)
+        movers, moving = read_movers(scene, [member.armature for member in cast])
+        world = read_world(scene, reading.not_set(scene) | moving)
+    return replace(shot, movers=movers), world
+
+
+def _prepare(scene: bpy.types.Scene, take: Take, timings: Timings) -> Job[list]:
+    settings, keys = settings_of(scene), []
+    tolerance = settings.key_tolerance * metres_per_unit(scene) if settings.reduce_keys else 0.0
+    for member in reading.free_cast(scene):
+        yield Progress("Making keys", len(keys) / len(take.performances))
+        with timings.stage("keys"):
+            motion = take.performances[member.armature.name].motion
+            keys.append(prepare_keys(read_rig(member.armature), motion, scene.frame_start, tolerance))
+    return keys
+
+
+def _fit_range(scene: bpy.types.Scene, frames: int) -> None:
+    """A range that the animator set is only ever extended, as is one that locked characters play in."""
+    settings, end = settings_of(scene), scene.frame_start + frames - 1
+    fitted = scene.frame_end == settings.fitted_end
+    if end > scene.frame_end or (fitted and not any(member.locked for member in cast_of(scene))):
+        scene.frame_end = end
+    settings.fitted_end = scene.frame_end if fitted else -1
+
+
+def _list_problems(scene: bpy.types.Scene, problems: tuple[Problem, ...]) -> None:
+    settings = settings_of(scene)
+    armatures = {member.armature.name: member.armature for member in cast_of(scene)}
+    settings.problems.clear()
+    for problem in problems:
+        item = settings.problems.add()
+        item.message, item.armature = problem.message, armatures.get(problem.character)
+        item.has_frame, item.frame = problem.frame is not None, scene.frame_start + (problem.frame or 0)

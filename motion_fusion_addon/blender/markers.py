@@ -1,0 +1,105 @@
+"""The empties that an animator drags: starts, goals, waypoints, meetings, targets and resources."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import bpy
+from mathutils import Euler, Matrix, Vector
+
+from .settings import CharacterSettings, settings_of
+from .units import metres_per_unit
+
+OURS = "motion_fusion_marker"
+"""The custom property of a marker that we made, and so may remove; and of their collection."""
+LOOKS = {
+    "start": ("SINGLE_ARROW", 0.6),
+    "goal": ("CONE", 0.2),
+    "waypoint": ("SPHERE", 0.15),
+    "meeting": ("CUBE", 0.2),
+    "target": ("PLAIN_AXES", 0.15),
+    "resource": ("SPHERE", 0.6),
+}
+"""By kind of marker, its shape and its size in metres."""
+
+Place = Sequence[float] | bpy.types.Object
+"""A point in scene units, or an object to use as the marker."""
+
+
+def marker_at(scene: bpy.types.Scene, place: Place, kind: str, name: str) -> bpy.types.Object:
+    """The object given, or a new marker at the point given."""
+    if isinstance(place, bpy.types.Object):
+        return place
+    marker = bpy.data.objects.new(name, None)
+    marker[OURS] = True
+    marker.empty_display_type, size = LOOKS[kind]
+    marker.empty_display_size = size / metres_per_unit(scene)
+    marker.show_name = kind in ("goal", "meeting", "resource")
+    marker.show_in_front = marker.hide_render = True
+    upright = Euler((math.pi / 2 if kind == "goal" else 0.0, 0.0, 0.0))
+    marker.matrix_world = Matrix.LocRotScale(Vector(place), upright, None)
+    _collection(scene).objects.link(marker)
+    return marker
+
+
+def start_marker(
+    scene: bpy.types.Scene, armature: bpy.types.Object, at: Sequence[float], heading: float
+) -> bpy.types.Object:
+    """An arrow on the floor. It is the armature's child, so moving the character moves its start."""
+    marker = marker_at(scene, at, "start", f"{armature.name} start")
+    marker.matrix_world = Matrix.LocRotScale(Vector(at), Euler((0.0, math.pi / 2, heading)), None)
+    marker.parent = armature
+    marker.matrix_parent_inverse = armature.matrix_world.inverted_safe()
+    return marker
+
+
+def poly_line(scene: bpy.types.Scene, points: Sequence[Sequence[float]], name: str) -> bpy.types.Object:
+    """A curve through points, for a route."""
+    curve = bpy.data.objects.new(name, bpy.data.curves.new(name, "CURVE"))
+    curve[OURS], curve.hide_render, curve.data.dimensions = True, True, "3D"
+    knots = curve.data.splines.new("POLY").points
+    knots.add(len(points) - 1)
+    knots.foreach_set("co", [value for point in points for value in (*point, 1.0)])
+    _collection(scene).objects.link(curve)
+    return curve
+
+
+def heading_of(arrow: bpy.types.Object) -> float:
+    """The way that a start marker points, in radians from +X."""
+    x, y, _ = arrow.matrix_world.to_3x3().col[2]
+    return math.atan2(y, x)
+
+
+def radius_of(marker: bpy.types.Object) -> float:
+    """Of an empty as it is drawn, in scene units."""
+    return marker.empty_display_size * max(map(abs, marker.matrix_world.to_scale()[:2]))
+
+
+def markers_of(member: CharacterSettings) -> list[bpy.types.Object]:
+    """Every object that directs a character."""
+    found = [member.start, member.goal, member.face, member.curve]
+    found += [waypoint.marker for waypoint in member.waypoints]
+    found += [aim.target for aim in (*member.pins, *member.looks)]
+    return [obj for obj in found if obj]
+
+
+def markers_in(scene: bpy.types.Scene) -> set[bpy.types.Object]:
+    """Every object that directs anything in a scene."""
+    settings = settings_of(scene)
+    found = {obj for member in settings.cast for obj in markers_of(member)}
+    return found | {item.marker for item in (*settings.meetings, *settings.resources) if item.marker}
+
+
+def discard(scene: bpy.types.Scene, objects: Iterable[bpy.types.Object | None]) -> None:
+    """Delete those of the objects that are our markers, and that nothing directs with any more."""
+    used = markers_in(scene).union(*(markers_in(other) for other in bpy.data.scenes if other != scene))
+    bpy.data.batch_remove({obj for obj in objects if obj and obj.get(OURS) and obj not in used})
+
+
+def _collection(scene: bpy.types.Scene) -> bpy.types.Collection:
+    for collection in scene.collection.children_recursive:
+        if collection.get(OURS) and not collection.library:
+            return collection
+    collection = bpy.data.collections.new("Blocking")
+    collection[OURS] = True
+    scene.collection.children.link(collection)
+    return collection

@@ -1,0 +1,174 @@
+"""A scene's settings and markers, as the `Shot` that `core` fuses."""
+
+from collections.abc import Iterator
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Floats, Point
+from ..core.errors import MotionFusionError
+from ..core.limits import MAX_FRAMES, check_cast
+from ..core.modes import Mode
+from ..core.report import Problem
+from ..core.shot import Character, Look, Meeting, Pin, Prop, Resource, Shot, Stop
+from . import markers, paths
+from .clips import scene_clips
+from .nodes.read import read_machine
+from .rigs import read_rig, rig_objects, standing_place
+from .settings import CharacterSettings, cast_of, in_scene, settings_of
+from .units import frame_rate, metres_per_unit
+
+
+def read_shot(scene: bpy.types.Scene) -> Shot:
+    """Everything but the set and what moves by its own keys. Locked characters are left out."""
+    return shot_of(scene, [read_character(scene, member) for member in free_cast(scene)])
+
+
+def free_cast(scene: bpy.types.Scene) -> list[CharacterSettings]:
+    """The characters that a Fuse moves."""
+    cast = cast_of(scene)
+    check_cast(len(cast))
+    if not cast:
+        raise MotionFusionError("The shot has no cast: add a character first.")
+    names = [member.armature.name for member in cast]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise MotionFusionError(
+            f"Two characters are named '{twice}': remove one from the cast, or rename it."
+        )
+    if all(member.locked for member in cast):
+        raise MotionFusionError("Every character is locked: unlock those that Fuse should move.")
+    return [member for member in cast if not member.locked]
+
+
+def shot_of(scene: bpy.types.Scene, characters: list[Character]) -> Shot:
+    """The shot round characters that have been read."""
+    settings, clips = settings_of(scene), scene_clips(scene)
+    known = [clip.name for clip in clips]
+    for character in characters:
+        if missing := next((name for name in character.clips if name and name not in known), None):
+            held = ", ".join(known) or "none"
+            raise MotionFusionError(f"{character.name} prefers the clip '{missing}'; the library has {held}.")
+    return Shot(
+        characters=tuple(characters),
+        fps=frame_rate(scene),
+        seed=settings.seed,
+        planner=settings.planner,
+        meetings=read_meetings(scene)[0],
+        resources=_resources(scene),
+        clips=clips,
+    )
+
+
+def read_character(scene: bpy.types.Scene, member: CharacterSettings) -> Character:
+    """One character, in metres and seconds. A waypoint, pin or look whose marker was deleted is gone too."""
+    unit, name = metres_per_unit(scene), member.armature.name
+    curve = unit * paths.curve_points(member.curve) if in_scene(scene, member.curve) else None
+    if curve is None and not in_scene(scene, member.goal):
+        raise MotionFusionError(f"{name} has no goal: pick an object as its Goal.")
+    has_start = in_scene(scene, member.start)
+    stands, facing = (
+        (place_of(scene, member.start), markers.heading_of(member.start))
+        if has_start
+        else standing_place(member.armature)
+    )
+    if curve is not None and np.linalg.norm(curve[-1] - stands) < np.linalg.norm(curve[0] - stands) - 0.01:
+        curve = curve[::-1]
+    way = [(place_of(scene, item.marker), item) for item in member.waypoints if in_scene(scene, item.marker)]
+    return Character(
+        name=name,
+        id=member.uid,
+        body=read_rig(member.armature).body,
+        machine=read_machine(member.tree or settings_of(scene).tree, unit),
+        start=_point(stands),
+        goal=place_of(scene, member.goal) if in_scene(scene, member.goal) else _point(curve[-1]),
+        via=tuple(at for at, _ in way),
+        curve=curve,
+        heading=facing if member.use_heading else None,
+        face=place_of(scene, member.face) if in_scene(scene, member.face) else None,
+        speed=member.speed * unit or None,
+        delay=member.delay,
+        arrive=member.arrive or None,
+        priority=member.priority,
+        greets=member.greets,
+        clips=tuple(choice.name for choice in member.clips if choice.name),
+        stops=tuple(Stop(at, item.time or None, item.wait) for at, item in way if item.time or item.wait),
+        pins=tuple(Pin(pin.limb, *aim) for pin, aim in _aims(scene, member, member.pins)),
+        looks=tuple(Look(*aim) for _, aim in _aims(scene, member, member.looks)),
+        carry=_prop(scene, member),
+    )
+
+
+def read_meetings(scene: bpy.types.Scene) -> tuple[tuple[Meeting, ...], tuple[Problem, ...]]:
+    """The meetings that a Fuse can arrange, and a problem for each that it has to leave out."""
+    cast = {member.armature: member for member in cast_of(scene)}
+    meetings, problems = [], []
+    for count, item in enumerate(settings_of(scene).meetings, 1):
+        pair = [cast[armature] for armature in {item.first: 0, item.second: 0} if armature in cast]
+        free = [member.armature.name for member in pair if not member.locked]
+        if len(pair) < 2 or not in_scene(scene, item.marker):
+            problems.append(Problem(f"Meeting {count} was left out: it needs two of the cast and a marker."))
+        elif len(free) == 2:
+            at = place_of(scene, item.marker)
+            meetings.append(Meeting((free[0], free[1]), at, Mode(item.action), item.time or None))
+        elif free:
+            locked = next(member.armature.name for member in pair if member.locked)
+            message = f"{free[0]} does not meet {locked}, who is locked: lock both of them, or neither."
+            problems.append(Problem(message, free[0]))
+    return tuple(meetings), tuple(problems)
+
+
+def place_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> Point:
+    """An object's origin on the first frame, in metres."""
+    first = range(scene.frame_start, scene.frame_start + 1)
+    return _point(paths.origins_over(scene, [obj], first)[obj][0] * metres_per_unit(scene))
+
+
+def not_set(scene: bpy.types.Scene) -> set[bpy.types.Object]:
+    """The cast with its props and its routes."""
+    objects = set()
+    for member in cast_of(scene):
+        objects |= {*rig_objects(member.armature), member.carry, member.curve}
+    return objects - {None}
+
+
+def _prop(scene: bpy.types.Scene, member: CharacterSettings) -> Prop | None:
+    if not in_scene(scene, member.carry):
+        return None
+    from .props import read_prop
+
+    return read_prop(member.carry, bpy.path.abspath(member.carry_policy) or None)
+
+
+def _resources(scene: bpy.types.Scene) -> tuple[Resource, ...]:
+    return tuple(
+        Resource(
+            item.marker.name,
+            place_of(scene, item.marker),
+            markers.radius_of(item.marker) * metres_per_unit(scene),
+            tuple(choice.armature.name for choice in item.only if choice.armature),
+        )
+        for item in settings_of(scene).resources
+        if in_scene(scene, item.marker)
+    )
+
+
+def _aims(
+    scene: bpy.types.Scene, member: CharacterSettings, aims: bpy.types.bpy_prop_collection
+) -> Iterator[tuple[bpy.types.PropertyGroup, tuple[Floats, float, float]]]:
+    """Each pin or look, with its target's path in metres, and its start and end in seconds."""
+    first, fps = scene.frame_start, frame_rate(scene)
+    for aim in aims:
+        if not in_scene(scene, aim.target):
+            continue
+        if not max(first, aim.frame_start) <= aim.frame_end < first + MAX_FRAMES:
+            raise MotionFusionError(
+                f"{member.armature.name}: frames {aim.frame_start} to {aim.frame_end} at '{aim.target.name}' "
+                f"must run forwards, within frames {first} to {first + MAX_FRAMES - 1:,}."
+            )
+        path = paths.origins_over(scene, [aim.target], range(first, aim.frame_end + 1))[aim.target]
+        seconds = max(0, aim.frame_start - first) / fps, (aim.frame_end - first) / fps
+        yield aim, (path * metres_per_unit(scene), *seconds)
+
+
+def _point(values: Floats | Point) -> Point:
+    return float(values[0]), float(values[1]), float(values[2])

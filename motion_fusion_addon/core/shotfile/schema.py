@@ -1,0 +1,186 @@
+"""Every key of a shot file. Points are Blender world coordinates; all else is in metres and seconds."""
+
+import zlib
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args
+
+from ..arrays import Point
+from ..limits import check_cast
+from ..modes import Mode
+from ..shot import Limb, Planner
+from . import values as v
+from .values import Place, key
+
+FORMAT = 1
+HEIGHT = v.number(0.2, 20, "metres")
+SECONDS = v.number(0, 1e6, "seconds")
+
+
+def default_id(name: str) -> int:
+    """The id that a character gets from its first name."""
+    return zlib.crc32(name.encode()) % 2**31
+
+
+@dataclass(frozen=True, kw_only=True)
+class StopEntry:
+    """`[[character.stop]]`."""
+
+    at: Point = key(v.point)
+    time: float | None = key(SECONDS, None)
+    wait: float = key(SECONDS, 0.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LookEntry:
+    """`[[character.look]]`: at a point, or at the object of that name."""
+
+    at: Point | None = key(v.point, None)
+    object: str | None = key(v.text, None)
+    frames: tuple[int, int] = key(v.frame_range)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PinEntry(LookEntry):
+    """`[[character.pin]]`."""
+
+    limb: str = key(v.word(*get_args(Limb)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class CharacterEntry:
+    """`[[character]]`. `heading` is in degrees from +X."""
+
+    name: str = key(v.label)
+    id: int | None = key(v.integer, None)
+    rig: Path | None = key(v.file, None)
+    height: float | None = key(HEIGHT, None)
+    bones: dict[str, str] | None = key(v.names, None)
+    locked: bool = key(v.flag, False)
+    start: Point = key(v.point)
+    heading: float | None = key(v.number(-720, 720, "degrees"), None)
+    via: tuple[Point, ...] = key(v.several(v.point), ())
+    curve: tuple[Point, ...] = key(v.several(v.point), ())
+    goal: Point = key(v.point)
+    face: Point | None = key(v.point, None)
+    speed: float | None = key(v.number(0.05, 50, "m/s"), None)
+    delay: float = key(SECONDS, 0.0)
+    arrive: float | None = key(v.number(0.01, 1e6, "seconds"), None)
+    priority: int = key(v.integer, 0)
+    greets: bool = key(v.flag, False)
+    clips: tuple[str, ...] = key(v.several(v.text), ())
+    tree: Path | None = key(v.file, None)
+    tree_name: str | None = key(v.text, None)
+    carry: str | None = key(v.word("ball", "box"), None)
+    carry_size: float | None = key(v.number(0.02, 2, "metres"), None)
+    carry_mass: float | None = key(v.number(0.01, 100, "kg"), None)
+    policy: Path | None = key(v.file, None)
+    stop: tuple[StopEntry, ...] = key(v.tables(StopEntry), ())
+    pin: tuple[PinEntry, ...] = key(v.tables(PinEntry), ())
+    look: tuple[LookEntry, ...] = key(v.tables(LookEntry), ())
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeetingEntry:
+    """`[[meeting]]`."""
+
+    characters: tuple[str, ...] = key(v.several(v.text))
+    at: Point = key(v.point)
+    action: str = key(v.word(Mode.HANDSHAKE, Mode.WAVE), "handshake")
+    time: float | None = key(SECONDS, None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResourceEntry:
+    """`[[resource]]`."""
+
+    name: str = key(v.label, "Resource")
+    at: Point = key(v.point)
+    radius: float = key(v.number(0.01, 100, "metres"), 0.6)
+    only: tuple[str, ...] = key(v.several(v.text), ())
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClipEntry:
+    """`[[clip]]`."""
+
+    file: Path = key(v.file)
+    mode: str | None = key(v.word(*Mode), None)
+    name: str | None = key(v.label, None)
+    action: str | None = key(v.text, None)
+    frames: tuple[int, int] | None = key(v.frame_range, None)
+    fps: float | None = key(v.number(1, 2000), None)
+    unit: float | None = key(v.number(1e-6, 1e3, "metres"), None)
+    up: str | None = key(v.axis, None)
+    heading: float | None = key(v.number(-720, 720, "degrees"), None)
+    floor: float | None = key(v.number(-1e7, 1e7), None)
+    drift: bool | None = key(v.flag, None)
+    in_place: bool | None = key(v.flag, None)
+    contact_speed: float | None = key(v.number(0, 100, "m/s"), None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShotFile:
+    """The whole file. Without `fps`, a .blend set keeps its own rate, and any other gets 30."""
+
+    format: int = key(v.integer, FORMAT)
+    set: Path = key(v.file)
+    ignore: tuple[str, ...] = key(v.several(v.text), ())
+    no_floor: tuple[str, ...] = key(v.several(v.text), ())
+    fps: float | None = key(v.number(6, 240), None)
+    seed: int = key(v.integer, 1)
+    planner: str = key(v.word(*get_args(Planner)), "shortest")
+    key_tolerance: float = key(v.number(0, 0.1, "metres"), 0.0)
+    tree: Path | None = key(v.file, None)
+    tree_name: str | None = key(v.text, None)
+    character: tuple[CharacterEntry, ...] = key(v.tables(CharacterEntry), ())
+    meeting: tuple[MeetingEntry, ...] = key(v.tables(MeetingEntry), ())
+    resource: tuple[ResourceEntry, ...] = key(v.tables(ResourceEntry), ())
+    clip: tuple[ClipEntry, ...] = key(v.tables(ClipEntry), ())
+    notes: dict[str, Any] | None = key(v.anything, None)
+
+    def files(self) -> list[Path]:
+        """Every file that the shot names."""
+        paths = [self.set, self.tree, *(clip.file for clip in self.clip)]
+        paths += [path for entry in self.character for path in (entry.rig, entry.tree, entry.policy)]
+        return list(dict.fromkeys(path for path in paths if path))
+
+
+def check(raw: dict[str, Any], path: Path) -> ShotFile:
+    """The shot that a parsed TOML document describes."""
+    place = Place(path)
+    if (version := v.integer(raw.get("format", FORMAT), Place(path, key="format"))) != FORMAT:
+        raise place.error(f"this version of Motion Fusion reads format {FORMAT}, not format {version}.")
+    if isinstance(raw.get("character"), list):
+        check_cast(len(raw["character"]))
+    shot: ShotFile = v.read_table(ShotFile, raw, place)
+    cast = Counter(entry.name for entry in shot.character)
+    for entry in shot.character:
+        if cast[entry.name] > 1:
+            raise place.error(f"two characters are named '{entry.name}': rename one.")
+        _check_character(entry, Place(path, (f"character '{entry.name}'",)))
+    for count, meeting in enumerate(shot.meeting, 1):
+        here = Place(path, (f"meeting {count}",), "characters")
+        if not len(meeting.characters) == len(set(meeting.characters)) == 2:
+            raise here.wrong(list(meeting.characters), "two different names")
+        _check_names(meeting.characters, cast, here)
+    for resource in shot.resource:
+        _check_names(resource.only, cast, Place(path, (f"resource '{resource.name}'",)))
+    return shot
+
+
+def _check_character(entry: CharacterEntry, place: Place) -> None:
+    if len(entry.curve) == 1:
+        raise place.error("'curve' needs at least two points.")
+    if any((aim.at is None) == (aim.object is None) for aim in (*entry.pin, *entry.look)):
+        raise place.error("each pin and each look needs either 'at' or 'object'.")
+    if not entry.carry and (entry.carry_size or entry.carry_mass or entry.policy):
+        raise place.error("'carry_size', 'carry_mass' and 'policy' need a prop: add carry = \"ball\".")
+
+
+def _check_names(names: tuple[str, ...], cast: Counter[str], place: Place) -> None:
+    for name in names:
+        if name not in cast:
+            hint = f" The nearest name is '{v.nearest(name, cast)}'." if cast else ""
+            raise place.error(f"no character is named '{name}'.{hint}")

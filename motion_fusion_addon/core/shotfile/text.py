@@ -1,0 +1,109 @@
+"""A shot file as TOML text, in both directions."""
+
+import codecs
+import json
+import os
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from datetime import date, time
+from pathlib import Path
+from typing import Any
+
+from ..errors import MotionFusionError
+from ..files import AnyPath, readable, write_text
+from .schema import ShotFile, check
+
+MAX_BYTES = 4_000_000
+HINTS = (
+    ("[\u201c\u201d\u2018\u2019]", "Use straight quotes."),
+    ("[\u00a0\u2212\u2013\u3000\uff0c]", "Retype its spaces, commas and minus signs as plain ones."),
+    (r"\\", "Write paths with forward slashes."),
+    (r"=\s*\d+,\d", "Write numbers with a decimal point."),
+    (r"=\s*(True|False|TRUE|FALSE)", "Write true and false in lower case."),
+    (r"=\s*[^\W\d]", "Put text in quotes."),
+    (r"^\s*\[\w+\]", "A table that repeats takes double brackets."),
+)
+"""What is likely wrong with a line that does not parse, by a pattern found in it."""
+
+
+def read_shot_file(path: AnyPath) -> ShotFile:
+    """Read and check a shot file. The paths in the result are absolute, and exist."""
+    path = readable(path, "shot file")
+    with path.open("rb") as stream:
+        data = stream.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise MotionFusionError(f"{path.name} is no shot file: the limit for one is {MAX_BYTES:,} bytes.")
+    text = re.sub(r"\r+\n?", "\n", _decode(data, path))
+    try:
+        return check(tomllib.loads(text), path)
+    except (ValueError, RecursionError) as error:
+        raise MotionFusionError(f"{path.name} is not valid TOML: {error}.{_hint(error, text)}") from None
+
+
+def write_shot_file(shot: ShotFile, path: Path) -> None:
+    """Write the keys that differ from their defaults, with paths relative to the file."""
+    lines = [f"format = {shot.format}", *_lines(shot, path.parent.resolve(), "")]
+    write_text(path, "\n".join(lines) + "\n")
+
+
+def table_text(table: dict[str, Any]) -> str:
+    """TOML for a plain table, a key to a line."""
+    return "\n".join(f"{_key(name)} = {_value(item, Path())}" for name, item in table.items())
+
+
+def _decode(data: bytes, path: Path) -> str:
+    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise MotionFusionError(f"{path.name}, line {line}, is not UTF-8 text: save it as UTF-8.") from None
+
+
+def _hint(error: Exception, text: str) -> str:
+    found = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(found[1]) - 1] if found else ""
+    return next((f" {hint}" for pattern, hint in HINTS if re.search(pattern, line)), "")
+
+
+def _lines(entry: Any, folder: Path, prefix: str) -> Iterator[str]:
+    """A table's own keys, and then the tables inside it."""
+    inner: list[str] = []
+    for item in fields(entry):
+        value = getattr(entry, item.name)
+        if value == item.default:
+            continue
+        if item.name == "notes":
+            inner += ["", "[notes]", table_text(value)]
+        elif isinstance(value, tuple) and is_dataclass(value[0]):
+            for table in value:
+                inner += ["", f"[[{prefix}{item.name}]]", *_lines(table, folder, f"{item.name}.")]
+        else:
+            yield f"{item.name} = {_value(value, folder)}"
+    yield from inner
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _value(name, Path())
+
+
+def _value(value: Any, folder: Path) -> str:
+    match value:
+        case bool():
+            return str(value).lower()
+        case str():
+            return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+        case Path():
+            same_drive = value.drive == folder.drive
+            return _value(Path(os.path.relpath(value, folder) if same_drive else value).as_posix(), folder)
+        case list() | tuple():
+            return f"[{', '.join(_value(item, folder) for item in value)}]"
+        case dict():
+            return (
+                f"{{ {', '.join(f'{_key(name)} = {_value(item, folder)}' for name, item in value.items())} }}"
+            )
+        case date() | time():
+            return value.isoformat()
+    return str(value)
