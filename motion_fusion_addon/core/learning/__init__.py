@@ -1,1 +1,1 @@
-"""A learned policy that carries an object by blending clips. The only user of MuJoCo."""
+"""Carrying a prop with a learned policy, which blends a few reference poses to keep it in the hands."""

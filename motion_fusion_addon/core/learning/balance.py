@@ -1,0 +1,173 @@
+"""A batch of carriers, each keeping a prop on its palms: what a policy sees, does, and is rewarded for."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..errors import MotionFusionError
+from ..motion import curves
+from ..motion import rotations as rot
+from ..motion.body import Body
+from ..shot import Prop
+from . import blending
+from .arms import ANGLES, RANGES, WRIST_FLEXION, ArmPose, Arms
+from .physics import POSITION, ROTATION, VELOCITY, Physics
+from .references import References
+from .walks import RATE, Walks
+
+Control = Literal["blend", "joints", "joints-near"]
+"""What a policy sets: blend weights; every joint over its full range; every joint near the carry pose."""
+Senses = Literal["full", "pose"]
+"""What it sees: the prop's pose alone, or also its velocity, the palms' tilt and the walk just ahead."""
+
+OBSERVATIONS = {"pose": 7, "full": 16}
+NEAR = np.radians(20)
+FORESIGHT = (2, 7)
+"""The frames ahead at which the carrier knows how its own walk will jolt its hands."""
+PLACE_SCALE, REACH_SCALE, TILT_SCALE = 0.05, 0.15, 0.35
+OFF_HANDS = 0.7
+"""The prop has left the hands once it is this many hand lengths from its place."""
+PROP_SIZES, PROP_MASSES = (0.02, 2.0), (0.01, 100.0)
+
+
+def check_prop(prop: Prop) -> None:
+    """Refuse a prop that can't be simulated."""
+    if not all(PROP_SIZES[0] <= round(side, 4) <= PROP_SIZES[1] for side in prop.size):
+        size = " x ".join(f"{side:.3g}" for side in prop.size)
+        raise MotionFusionError(
+            f"The prop '{prop.name}' measures {size} m: make each side {PROP_SIZES[0]} to {PROP_SIZES[1]} m."
+        )
+    if not PROP_MASSES[0] <= round(prop.mass, 4) <= PROP_MASSES[1]:
+        raise MotionFusionError(
+            f"The prop '{prop.name}' weighs {prop.mass:g} kg: give it {PROP_MASSES[0]} to {PROP_MASSES[1]:g} kg."
+        )
+
+
+def action_size(control: Control, references: int) -> int:
+    """A weight for each reference and the added angle, or a target for each joint."""
+    return references + 1 if control == "blend" else ANGLES
+
+
+def target_angles(control: Control, actions: Floats, references: Floats) -> Floats:
+    """The pose (..., 14) that actions from -1 to 1 ask for. All zero is the uniform blend, or the carry pose."""
+    actions = np.clip(actions, -1.0, 1.0)
+    if control == "blend":
+        blended = blending.blend(0.4 + actions[..., :-1], references)
+        return blending.add_angle(blended, blending.MAX_ADDED * actions[..., -1:] * WRIST_FLEXION)
+    if control == "joints-near":
+        return references[0] + NEAR * actions
+    return references[0] + np.abs(actions) * (np.where(actions < 0, *RANGES.T) - references[0])
+
+
+def reward(held: Bools, miss: Floats, stray: Floats, normal: Floats) -> Floats:
+    """From 0 to 1 for a frame: for the time held, for the hands' position, and for their direction.
+
+    Args:
+        miss: Metres from the prop to its place on the palms.
+        stray: Metres from the hands to where the carry pose has them.
+        normal: (..., 3), the way that the palms face.
+    """
+    position = 0.4 * np.exp(-((miss / PLACE_SCALE) ** 2)) + 0.15 * np.exp(-((stray / REACH_SCALE) ** 2))
+    direction = 0.15 * np.exp(-2 * (1 - normal[..., 2]) / TILT_SCALE**2)
+    return held * (0.3 + position + direction)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """How a frame went for each carrier.
+
+    Attributes:
+        dropped: The prop is off the hands, though it may lie on the forearms.
+        fallen: It is below the arms too.
+        miss: Metres from its place.
+        limited: The limit on turning held the arms back.
+    """
+
+    reward: Floats
+    dropped: Bools
+    fallen: Bools
+    miss: Floats
+    limited: Bools
+
+
+class Balance:
+    """Carriers of one body and one prop, each somewhere along one of some walks."""
+
+    def __init__(
+        self, body: Body, prop: Prop, references: References, control: Control, walks: Walks, count: int
+    ) -> None:
+        self.arms, self._control, self._walks = Arms(body), control, walks
+        self._physics = Physics(self.arms, prop)
+        self._references = references.angles_for(self.arms, prop)
+        self._lift = prop.size[2] / 2
+        self._home = self.arms.pose(self._references[0])
+        self._turns = rot.about(rot.Z, walks.heading)
+        self._jolts = _jolts(walks.position + rot.rotate(self._turns, self._home.place), self._turns)
+
+        self.walk, self.frame = np.zeros(count, int), np.zeros(count, int)
+        self.angles = np.empty((count, ANGLES))
+        self.props = np.empty((count, 13))
+        self._drift = np.empty((count, 3))
+        self.restart(np.arange(count), np.arange(count) % walks.heading.shape[1])
+
+    def restart(self, carriers: Ints, walks: Ints) -> None:
+        """Put some carriers at the start of new walks, in the carry pose, with the prop in its place."""
+        self.walk[carriers], self.frame[carriers] = walks, 0
+        self.angles[carriers], self._drift[carriers] = self._references[0], 0.0
+        position, turn = self._walks.position[:2, walks], self._turns[0, walks]
+        self.props[carriers] = 0.0
+        self.props[carriers, POSITION] = position[0] + rot.rotate(turn, self._seat(self._home))
+        self.props[carriers, ROTATION] = turn
+        self.props[carriers, VELOCITY] = RATE * (position[1] - position[0])
+        self._pose_arms()
+
+    def observe(self, senses: Senses) -> Floats:
+        """(carriers, observations), all in the carrier's frame, with the prop measured from the hands."""
+        rotation = rot.multiply(rot.inverse(self._turn), self.props[:, ROTATION])
+        parts = [self.offsets() - self._seat(self._pose), rotation * np.copysign(1, rotation[:, :1])]
+        if senses == "full":
+            last = len(self._jolts) - 1
+            ahead = [self._jolts[np.minimum(self.frame + step, last), self.walk] for step in FORESIGHT]
+            parts += [self._drift, self._pose.normal[:, :2], *ahead]
+        return np.concatenate(parts, axis=1)
+
+    def offsets(self) -> Floats:
+        """(carriers, 3), the props' centres in the carriers' frames."""
+        return rot.rotate(rot.inverse(self._turn), self.props[:, POSITION] - self._position)
+
+    def step(self, actions: Floats) -> Outcome:
+        """Go on by one frame."""
+        before, was_at = self._colliders, self.offsets() - self._seat(self._pose)
+        target = target_angles(self._control, actions, self._references)
+        self.angles, limited = blending.limit_turn(self.angles, blending.ease_towards(self.angles, target))
+        self.frame += 1
+        self._pose_arms()
+        self.props = self._physics.step(self.props, before, self._colliders)
+
+        centres, pose = self.offsets(), self._pose
+        is_at = centres - self._seat(pose)
+        self._drift = RATE * (is_at - was_at)
+        miss = rot.norm(is_at)
+        fallen = centres[:, 2] < np.minimum(pose.pad, pose.elbow)[..., 2].min(axis=1) - self._lift
+        dropped = fallen | (miss > max(OFF_HANDS * self.arms.body.hand_length, self._lift))
+        stray = rot.norm(pose.pad - self._home.pad).mean(axis=1)
+        return Outcome(reward(~dropped, miss, stray, pose.normal), dropped, fallen, miss, limited)
+
+    def _seat(self, pose: ArmPose) -> Floats:
+        """Where the prop's centre belongs."""
+        return pose.place + self._lift * pose.normal
+
+    def _pose_arms(self) -> None:
+        self._position = self._walks.position[self.frame, self.walk]
+        self._turn = self._turns[self.frame, self.walk]
+        self._pose = self.arms.pose(self.angles)
+        self._colliders = self._physics.colliders(self._pose, self._position, self._turn)
+
+
+def _jolts(path: Floats, turns: Floats) -> Floats:
+    """(frames, walks, 2), a path's level acceleration in the carrier's frame, less the shake of each step."""
+    padded = np.concatenate([2 * path[:1] - path[1:2], path, 2 * path[-1:] - path[-2:-1]])
+    acceleration = curves.smooth(np.diff(padded, 2, axis=0) * RATE**2, 3.0)
+    return rot.rotate(rot.inverse(turns), acceleration)[..., :2]

@@ -1,0 +1,124 @@
+"""Layer a policy's arms over a solved walk, and simulate the prop that they hold."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from ..errors import MotionFusionError
+from ..motion import curves
+from ..motion import rotations as rot
+from ..motion.clip import Motion
+from ..motion.skeleton import CLAVICLES, ELBOWS, SHOULDERS, WRISTS, Joint, to_local, to_world
+from ..report import Problem
+from ..shot import Prop
+from ..take import PropPath
+from ..world.surface import Surface
+from .arms import ArmPose
+from .balance import Balance, check_prop
+from .falling import fall
+from .physics import POSITION, ROTATION
+from .policy import Policy, load_policy
+from .walks import RATE, Walks, between_shoulders, travel_heading
+
+FLAT_HAND = -1.0
+LET_GO_SECONDS = (0.3, 1.1)
+"""After a drop, the arms start to go back to the walk's at the first of these, and are there at the second."""
+GRAZE = 0.01
+"""Metres by which the prop may overlap the body or the set before that is a problem."""
+TOWARDS_SURFACE = np.delete(np.indices((3, 3, 3)).reshape(3, -1).T - 1.0, 13, axis=0)
+
+
+def carry(motion: Motion, prop: Prop, surface: Surface, name: str) -> tuple[Motion, PropPath, list[Problem]]:
+    """The motion with both hands under the prop, the prop's simulated path, and what went wrong for `name`."""
+    try:
+        check_prop(prop)
+        policy = load_policy(prop.policy)
+    except MotionFusionError as error:
+        raise MotionFusionError(f"{name}: {error}") from None
+    heading = travel_heading(motion)
+    walk = _squared_up(motion, heading)
+    origin, turn = between_shoulders(walk), rot.about(rot.Z, heading)
+
+    ticks = np.arange(len(motion)) * RATE / motion.fps
+    frames = np.arange(np.ceil(ticks[-1]) + 2) * motion.fps / RATE
+    carrier = Walks(_resampled(origin, frames)[:, None], _resampled(heading, frames)[:, None])
+    balance = Balance(motion.body, prop, policy.task.references, policy.task.control, carrier, 1)
+    angles, states, in_hand = _play(policy, balance, len(frames))
+    held = ticks <= in_hand
+    poses = np.concatenate([states[:, :7], fall(prop, states[-1], surface, len(frames) - len(states))])
+
+    position = _resampled(poses[:, POSITION], ticks)
+    path = PropPath(position, rot.unit(curves.sample(rot.continuous(poses[:, ROTATION]), ticks)))
+    holding = _with_arms(walk, balance.arms.pose(_resampled(angles, ticks)), turn)
+    share = curves.ramp((ticks - len(states)) / RATE, *LET_GO_SECONDS[::-1])
+    result = _mixed(motion, holding, share)
+    return result, path, _problems(result, prop, path, surface, held, name)
+
+
+def _play(policy: Policy, balance: Balance, frames: int) -> tuple[Floats, Floats, int]:
+    """The arms' angles and the prop's state on each frame until it has fallen, and when it left the hands."""
+    angles, states, in_hand = [balance.angles[0]], [balance.props[0]], frames
+    for frame in range(1, frames):
+        outcome = balance.step(policy.act(balance.observe(policy.task.senses)))
+        angles.append(balance.angles[0])
+        states.append(balance.props[0])
+        if outcome.dropped[0]:
+            in_hand = min(in_hand, frame - 1)
+        if outcome.fallen[0]:
+            break
+    return np.array(angles), np.array(states), in_hand
+
+
+def _resampled(table: Floats, at: Floats) -> Floats:
+    """Rows at fractional indices, on a spline: straight lines would put jolts into the walk."""
+    from scipy.interpolate import make_interp_spline
+
+    spline = make_interp_spline(np.arange(len(table)), table, k=min(3, len(table) - 1))
+    return spline(np.minimum(at, len(table) - 1))
+
+
+def _squared_up(motion: Motion, heading: Floats) -> Motion:
+    """Keep the shoulders level and square to the travel, as someone carrying does. The lean stays."""
+    rotations, turn = motion.rotations.copy(), rot.about(rot.Z, heading)
+    chest = rotations[:, Joint.UPPER_CHEST]
+    ahead, _, up = rot.rotate(rot.multiply(rot.inverse(turn), chest), rot.Z).T
+    square = rot.multiply(turn, rot.about(rot.Y, np.arctan2(ahead, up)))
+    change = rot.to_rotvec(rot.multiply(square, rot.inverse(chest)))
+    for joint, share in ((Joint.SPINE, 0.3), (Joint.CHEST, 0.65), (Joint.NECK, 0.5)):
+        rotations[:, joint] = rot.multiply(rot.from_rotvec(share * change), rotations[:, joint])
+    rotations[:, [Joint.UPPER_CHEST, *CLAVICLES]] = square[:, None]
+    return replace(motion, rotations=rotations)
+
+
+def _with_arms(motion: Motion, pose: ArmPose, turn: Floats) -> Motion:
+    rotations = motion.rotations.copy()
+    for joints, local in ((SHOULDERS, pose.upper), (ELBOWS, pose.forearm), (WRISTS, pose.hand)):
+        rotations[:, joints] = rot.multiply(turn[:, None], local)
+    return replace(motion, rotations=rotations, grip=np.full((len(motion), 2), FLAT_HAND))
+
+
+def _mixed(free: Motion, holding: Motion, share: Floats) -> Motion:
+    local = rot.slerp(to_local(free.rotations), to_local(holding.rotations), share[:, None])
+    grip = np.zeros((len(free), 2)) if free.grip is None else free.grip
+    return replace(free, rotations=rot.continuous(to_world(local)), grip=curves.mix(grip, FLAT_HAND, share))
+
+
+def _problems(
+    motion: Motion, prop: Prop, path: PropPath, surface: Surface, held: Bools, name: str
+) -> list[Problem]:
+    half = np.divide(prop.size, 2) - GRAZE
+    is_ball = prop.shape == "sphere"
+    outline = half * (rot.unit(TOWARDS_SURFACE) if is_ball else TOWARDS_SURFACE)
+    centres, turns = path.position[:, None], path.rotation[:, None]
+    in_set = np.isfinite(surface.hits(centres, centres + rot.rotate(turns, outline))).any(axis=1)
+
+    not_hands = ~np.isin(motion.body.skin_joints, WRISTS)
+    skin = rot.rotate(rot.inverse(turns), motion.skin()[:, not_hands] - centres) / half
+    in_body = ((rot.norm(skin) if is_ball else np.abs(skin).max(axis=-1)) < 1).any(axis=1)
+    faults = (
+        (~held, f"drops '{prop.name}': slow down, ease the turns, or train a policy for this prop"),
+        (held & in_set, f"pushes '{prop.name}' through the set: add a waypoint further from the wall"),
+        (held & in_body, f"has '{prop.name}' cutting into the body: use a smaller prop"),
+    )
+    return [Problem(f"{name} {text}.", name, int(frames.argmax())) for frames, text in faults if frames.any()]

@@ -1,0 +1,97 @@
+"""Training and test episodes: ten seconds of a random walk on the mannequin, while the prop is pushed about."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from ..motion.mannequin import mannequin_body
+from ..progress import Job, Progress
+from ..shot import Prop
+from .balance import OBSERVATIONS, Balance, Control, Outcome, Senses, action_size
+from .physics import VELOCITY
+from .references import References, starter_references
+from .walks import RATE, random_walks
+
+BALL = Prop("Ball", "sphere", (0.22, 0.22, 0.22), 1.0)
+EPISODE_FRAMES = 10 * RATE
+PUSH_SPEED, PUSH_FRAMES = 0.15, round(1.5 * RATE)
+WALKS = 512
+TEST_EPISODES = 200
+IN_PLACE = 0.08
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """What a policy learns: to carry this prop, with these means."""
+
+    prop: Prop = BALL
+    references: References = field(default_factory=starter_references)
+    control: Control = "blend"
+    senses: Senses = "full"
+
+    @property
+    def observations(self) -> int:
+        """How many numbers the policy sees."""
+        return OBSERVATIONS[self.senses]
+
+    @property
+    def actions(self) -> int:
+        """How many it sets."""
+        return action_size(self.control, len(self.references.pads))
+
+
+class Episodes:
+    """Carriers that each start a new walk as soon as they drop the prop or run out of time."""
+
+    def __init__(self, task: Task, count: int, rng: np.random.Generator) -> None:
+        self._senses, self._rng = task.senses, rng
+        walks = random_walks(WALKS, EPISODE_FRAMES + 1, rng)
+        self.balance = Balance(mannequin_body(), task.prop, task.references, task.control, walks, count)
+
+    def observe(self) -> Floats:
+        """(carriers, observations)."""
+        return self.balance.observe(self._senses)
+
+    def step(self, actions: Floats) -> tuple[Outcome, Bools]:
+        """Go on by one frame. Also gives which carriers have reached the end of their walk."""
+        balance = self.balance
+        pushed = np.flatnonzero(balance.frame % PUSH_FRAMES == PUSH_FRAMES // 3)
+        way = self._rng.uniform(0, 2 * np.pi, len(pushed))
+        balance.props[pushed, VELOCITY] += PUSH_SPEED * np.column_stack([np.cos(way), np.sin(way), 0 * way])
+        outcome = balance.step(actions)
+        finished = balance.frame == EPISODE_FRAMES
+        over = np.flatnonzero(outcome.dropped | finished)
+        if len(over):
+            balance.restart(over, self._rng.integers(WALKS, size=len(over)))
+        return outcome, finished & ~outcome.dropped
+
+
+@dataclass(frozen=True)
+class Score:
+    """Shares of the episodes with a drop, and of the frames before any drop in which the prop was within
+    8 cm of its place, and in which the limit on turning held the arms back."""
+
+    drop_rate: float
+    in_place: float
+    at_limit: float
+
+
+def evaluate(
+    task: Task, act: Callable[[Floats], Floats], seed: int, count: int = TEST_EPISODES
+) -> Job[Score]:
+    """Score a way of acting on walks and pushes that no training with any seed has seen."""
+    episodes = Episodes(task, count, np.random.default_rng([seed % 2**32, *b"test"]))
+    holding = np.ones(count, bool)
+    frames = in_place = at_limit = 0
+    for frame in range(EPISODE_FRAMES):
+        yield Progress("Testing", frame / EPISODE_FRAMES)
+        outcome, _ = episodes.step(act(episodes.observe()))
+        frames += int(holding.sum())
+        in_place += int((holding & (outcome.miss < IN_PLACE)).sum())
+        at_limit += int((holding & outcome.limited).sum())
+        holding &= ~outcome.dropped
+        if not holding.any():
+            break
+    return Score(float((~holding).mean()), in_place / frames, at_limit / frames)
