@@ -23,15 +23,15 @@ def readings(armature: Armature) -> Iterator[Armature]:
         skinned = armature.skinned
         tips = (armature.parents >= 0) & skinned[armature.parents]
         yield subset(armature, armature.below[:, skinned].any(1) | tips, armature.parents)
-        yield rejoined(armature, skinned | tips)
+        yield rejoined(armature, skinned | tips, armature.parents)
     yield replace(armature, skin=None)
 
 
-def rejoined(armature: Armature, keep: Bools) -> Armature:
+def rejoined(armature: Armature, keep: Bools, parents: Ints) -> Armature:
     """The kept bones alone. One that loses its parent hangs from the bone that it lies on."""
     heads, tails = armature.heads, _tails(armature)
     touching = TOUCHING * rot.norm(np.ptp(heads[keep], axis=0))
-    parents = np.where(keep & (armature.parents >= 0) & keep[armature.parents], armature.parents, -1)
+    parents = np.where(keep & (parents >= 0) & keep[parents], parents, -1)
     for bone in np.flatnonzero(keep & (parents < 0)):
         gaps = np.where(keep & (_tops(parents) != bone), rot.norm(tails - heads[bone]), np.inf)
         ancestors = np.flatnonzero(armature.below[:, bone] & np.isfinite(gaps))

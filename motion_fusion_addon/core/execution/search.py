@@ -157,10 +157,11 @@ def _figure(armature: Armature, legs: Pair, arms: Pair) -> Figure | None:
     leg, arm = armature.heads[legs.bones], armature.heads[arms.bones]
     trunk = arm[:, 0].mean(0) - leg[:, 0].mean(0)
     up, across = rot.unit(trunk), rot.unit(np.array([leg[0, 0] - leg[1, 0], arm[0, 0] - arm[1, 0]]))
-    leg_length = rot.norm(np.diff(leg, axis=1)).sum() / 2
+    leg_length, arm_length = (rot.norm(np.diff(limb, axis=1)).sum() / 2 for limb in (leg, arm))
     hanging = -(rot.unit(leg[:, 2] - leg[:, 0]) @ up).mean()
     square = np.abs(across @ up).max() < 0.5 and abs(across[0] @ across[1]) > 0.5
-    if not (square and hanging > -0.3 and 0.2 < rot.norm(trunk) / leg_length < 4):
+    in_proportion = 0.2 < rot.norm(trunk) / leg_length < 4 and 0.25 < arm_length / leg_length < 4
+    if not (square and in_proportion and hanging > -0.3):
         return None
     headless = neck_branch(armature, hips, shoulders) < 0
     inverted = arms.fork < 0 or bool(armature.below[arms.fork, hips].all())

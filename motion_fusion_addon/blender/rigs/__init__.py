@@ -1,0 +1,35 @@
+"""Characters' armatures: import them, read them, and give them their fused actions."""
+
+from .importing import import_rig
+from .keys import Keys, clear_keys, prepare_keys, write_keys
+from .objects import rig_objects
+from .rig import Rig, corrections, place_rig, read_rig, set_corrections, standing_place
+from .sampling import read_action, sample_poses
+from .stack import add_polish_layer, fused_action, has_keys, has_polish_layer
+from .takes import current_take, keep_take, remove_take, take_names, use_take
+
+__all__ = [
+    "Keys",
+    "Rig",
+    "add_polish_layer",
+    "clear_keys",
+    "corrections",
+    "current_take",
+    "fused_action",
+    "has_keys",
+    "has_polish_layer",
+    "import_rig",
+    "keep_take",
+    "place_rig",
+    "prepare_keys",
+    "read_action",
+    "read_rig",
+    "remove_take",
+    "rig_objects",
+    "sample_poses",
+    "set_corrections",
+    "standing_place",
+    "take_names",
+    "use_take",
+    "write_keys",
+]

@@ -1,0 +1,155 @@
+"""An armature object as a character: mapped, measured and placed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import bpy
+import numpy as np
+from mathutils import Matrix, Quaternion, Vector
+
+from ...core.arrays import Floats, Point
+from ...core.errors import MotionFusionError
+from ...core.execution.anatomy import readings
+from ...core.execution.armature import Armature
+from ...core.execution.controls import Controls, plain_controls
+from ...core.execution.humanoid import Humanoid, fit
+from ...core.execution.mapping import map_bones
+from ...core.execution.retarget import Move
+from ...core.motion import rotations as rot
+from ...core.motion.body import Body
+from ..units import metres_per_unit
+from . import rigify, skin
+from .bones import read_bones, read_mechanism, with_targets
+from .objects import move_rig, world_matrix
+
+CORRECTIONS = "motion_fusion_bones"
+CORRECTIONS_FORMAT = 1
+MAX_BONES = 4000
+UNEVEN_SCALE = 0.005  # an object stretched less than this along one axis counts as evenly scaled
+SAME_SHAPE = 2e-5  # of a rig's size
+REMEMBERED_RIGS = 64
+
+_fitted: list[tuple[tuple, Floats, Humanoid]] = []
+"""Recent fits at unit size, the latest last. They are plain data, so they outlive undo and file loads."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    """A character's armature as it is now.
+
+    Attributes:
+        armature: All its bones, in the humanoid's space: the object's own, at unit size.
+        shape: (3, 3), from the object's space to that one.
+        scale: Metres for one unit of that space.
+        placement: From that space, once scaled, to the world in metres.
+    """
+
+    obj: bpy.types.Object
+    humanoid: Humanoid
+    armature: Armature
+    shape: Floats
+    scale: float
+    placement: Move
+
+    @cached_property
+    def body(self) -> Body:
+        """Its proportions, in metres."""
+        return self.humanoid.body.scaled(self.scale)
+
+    @cached_property
+    def controls(self) -> Controls:
+        """The bones to key, as the rig's switches stand."""
+        mechanism = read_mechanism(self.obj, self.armature, self.shape)
+        if rigify.is_generated(self.obj):
+            return rigify.controls(self.humanoid, mechanism)
+        return with_targets(self.obj, self.humanoid, plain_controls(self.humanoid, mechanism))
+
+
+def read_rig(obj: bpy.types.Object, given: Mapping[str, str] | None = None) -> Rig:
+    """Map and measure an armature, with its stored corrections or else those `given`.
+
+    A rig of the same shape as a recent one, at whatever size, is not measured again.
+    """
+    if obj.type != "ARMATURE" or not obj.data.bones:
+        raise MotionFusionError(f"{obj.name} is no armature with bones: choose a character's rig.")
+    if len(obj.data.bones) > MAX_BONES:
+        raise MotionFusionError(f"{obj.name} has {len(obj.data.bones)} bones. The limit is {MAX_BONES}.")
+    if obj.pose is None:
+        bpy.context.view_layer.update()
+    world = np.array(world_matrix(obj))
+    world[:3] *= metres_per_unit(bpy.context.scene)
+    turn, shape, scale = _decompose(world[:3, :3], obj.name)
+    size = float(rot.norm(np.ptp(read_bones(obj, shape).heads, axis=0))) or 1.0
+    armature = read_bones(obj, shape / size)
+    humanoid = _fit(obj, armature, shape / size, corrections(obj) if given is None else given)
+    return Rig(obj, humanoid, armature, shape / size, scale * size, Move(turn, world[:3, 3]))
+
+
+def corrections(obj: bpy.types.Object) -> dict[str, str]:
+    """The bones that the user chose, by joint name. An empty name means that the rig lacks the joint."""
+    return dict(obj[CORRECTIONS]["bones"]) if CORRECTIONS in obj else {}
+
+
+def set_corrections(obj: bpy.types.Object, bones: Mapping[str, str]) -> None:
+    """Replace the stored corrections. Those of a rig that is still incomplete are kept too."""
+    if not bones:
+        obj.pop(CORRECTIONS, None)
+        return
+    obj[CORRECTIONS] = {"format": CORRECTIONS_FORMAT, "bones": dict(bones)}
+
+
+def standing_place(obj: bpy.types.Object) -> tuple[Point, float]:
+    """The floor under the hips of the rest pose, in metres, and the way it faces, in radians from +X."""
+    rig = read_rig(obj)
+    x, y, z = rig.placement.of(rig.humanoid.stance * rig.scale).tolist()
+    return (x, y, z), float(rot.yaw_of(_attitude(rig)))
+
+
+def place_rig(obj: bpy.types.Object, place: Point, heading: float) -> None:
+    """Move an armature so that its rest pose stands upright on a point, in metres, facing `heading`."""
+    rig, unit = read_rig(obj), metres_per_unit(bpy.context.scene)
+    stands = Vector(rig.placement.of(rig.humanoid.stance * rig.scale)) / unit
+    turn = Quaternion(rot.multiply(rot.about(rot.Z, heading), rot.inverse(_attitude(rig)))).to_matrix()
+    move_rig(obj, Matrix.Translation(Vector(place) / unit) @ turn.to_4x4() @ Matrix.Translation(-stands))
+
+
+def _attitude(rig: Rig) -> Floats:
+    """The turn from the reference pose to the rest pose of the trunk, in the world."""
+    return rot.multiply(rig.placement.turn, rot.inverse(rig.humanoid.alignment[0]))
+
+
+def _decompose(matrix: Floats, name: str) -> tuple[Floats, Floats, float]:
+    """A matrix as a turn, after a shape that holds any mirroring or stretch, and an even scale."""
+    determinant = np.linalg.det(matrix)
+    if not abs(determinant) > 1e-30:
+        raise MotionFusionError(f"{name} is scaled to nothing: give the armature a scale above 0.")
+    mirror = np.diag([np.sign(determinant), 1.0, 1.0])
+    u, stretches, vt = np.linalg.svd(matrix @ mirror)
+    scale = float(np.cbrt(abs(determinant)))
+    shape = (u @ vt).T @ matrix / scale if np.ptp(stretches) > UNEVEN_SCALE * scale else mirror
+    return np.array(Matrix(u @ vt).to_quaternion()), shape, scale
+
+
+def _fit(obj: bpy.types.Object, armature: Armature, shape: Floats, given: Mapping[str, str]) -> Humanoid:
+    parts, generated = skin.parts_of(obj), rigify.is_generated(obj)
+    prints = [skin.fingerprint(part, shape) for part in parts]
+    key = (
+        armature.names,
+        armature.parents.tobytes(),
+        sorted(given.items()),
+        generated,
+        [p[0] for p in prints],
+    )
+    points = np.concatenate([armature.heads, armature.tails, *(p[1] for p in prints)], dtype=np.float32)
+    points = np.concatenate([points, armature.rest[:, :3, 0] / rot.norm(shape[0])], dtype=np.float32)
+    for at, (known, known_points, humanoid) in enumerate(_fitted):
+        if known == key and np.abs(known_points - points).max() < SAME_SHAPE:
+            _fitted.append(_fitted.pop(at))
+            return humanoid
+    skinned = replace(armature, skin=skin.read_skin(obj, parts, armature.names, shape))
+    humanoid = fit(map_bones(readings(rigify.anatomy(skinned) if generated else skinned), given))
+    _fitted[:] = [*_fitted[1 - REMEMBERED_RIGS :], (key, points, humanoid)]
+    return humanoid

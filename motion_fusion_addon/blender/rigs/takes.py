@@ -1,0 +1,108 @@
+"""Takes: fused actions kept under a name, one muted NLA track on each rig of the cast."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from itertools import count
+
+import bpy
+
+from ...core.errors import MotionFusionError
+from .stack import MARK, TAKE_PREFIX, check_editable, fused_action, is_edited, play, shelve
+
+MAX_NAME_BYTES = 63 - len(TAKE_PREFIX)
+EDITED, UNNAMED = "Edited", "Take"
+
+
+def takes_of(obj: bpy.types.Object) -> dict[str, bpy.types.NlaTrack]:
+    """The track of each of a rig's takes, by name."""
+    tracks = obj.animation_data.nla_tracks if obj.animation_data else ()
+    return {
+        track.name.removeprefix(TAKE_PREFIX): track
+        for track in tracks
+        if track.name.startswith(TAKE_PREFIX) and track.strips and track.strips[0].action
+    }
+
+
+def take_names(objects: Iterable[bpy.types.Object]) -> list[str]:
+    """The takes that any of these rigs has, the oldest first."""
+    return list({name: None for obj in objects for name in takes_of(obj)})
+
+
+def current_take(objects: Sequence[bpy.types.Object]) -> str | None:
+    """The take that the rigs play, if they play one. Of several, that which most of them have."""
+    matches: dict[str, list[bool]] = {}
+    for obj in objects:
+        playing = fused_action(obj)
+        for name, track in takes_of(obj).items():
+            matches.setdefault(name, []).append(track.strips[0].action == playing)
+    whole = [name for name in reversed(matches) if all(matches[name])]
+    return max(whole, key=lambda name: len(matches[name]), default=None)
+
+
+def keep_take(objects: Sequence[bpy.types.Object], name: str = "") -> str:
+    """Keep what the rigs play now as a take, and return its name."""
+    fused = [obj for obj in objects if fused_action(obj) and not obj.library]
+    if not fused:
+        raise MotionFusionError("There is no fused motion to keep: press Fuse first.")
+    name = name.strip() or free_name(objects, UNNAMED)
+    if len(name.encode()) > MAX_NAME_BYTES:
+        raise MotionFusionError(f"A take's name holds up to {MAX_NAME_BYTES} bytes: shorten {name!r}.")
+    if name in take_names(objects):
+        raise MotionFusionError(f"There is a take named {name!r} already: choose another name.")
+    with ExitStack() as undo:
+        for obj in fused:
+            shelve(obj, TAKE_PREFIX + name, fused_action(obj), None, undo)
+        undo.pop_all()
+    return name
+
+
+def use_take(objects: Sequence[bpy.types.Object], name: str) -> None:
+    """Play a take on the rigs that have it. If what they play now is in no take, it is kept as one."""
+    holders = _holders(objects, name)
+    if any(fused_action(obj) and not is_kept(obj, fused_action(obj)) for obj in holders):
+        keep_take(objects)
+    with ExitStack() as undo:
+        for obj in holders:
+            action, old = takes_of(obj)[name].strips[0].action, fused_action(obj)
+            if old and old != action and "before" in old[MARK]:
+                action[MARK]["before"] = old[MARK]["before"].to_dict()
+            play(obj, action, undo)
+        undo.pop_all()
+
+
+def remove_take(objects: Sequence[bpy.types.Object], name: str) -> None:
+    """Forget a take. A rig that plays it goes on doing so."""
+    for obj in _holders(objects, name):
+        track = takes_of(obj)[name]
+        action = track.strips[0].action
+        obj.animation_data.nla_tracks.remove(track)
+        if not action.users:
+            bpy.data.actions.remove(action)
+
+
+def keep_if_edited(obj: bpy.types.Object, name: str, undo: ExitStack) -> None:
+    """Before a rig's fused action is replaced, make it a take if it holds work done by hand."""
+    action = fused_action(obj)
+    if action and not is_kept(obj, action) and is_edited(action):
+        shelve(obj, TAKE_PREFIX + name, action, None, undo)
+
+
+def is_kept(obj: bpy.types.Object, action: bpy.types.Action | None) -> bool:
+    """Whether an action is one of a rig's takes."""
+    return any(track.strips[0].action == action for track in takes_of(obj).values())
+
+
+def free_name(objects: Iterable[bpy.types.Object], stem: str) -> str:
+    """A numbered name that no take of the rigs has."""
+    taken = set(take_names(objects))
+    return next(name for number in count(1) if (name := f"{stem} {number}") not in taken)
+
+
+def _holders(objects: Sequence[bpy.types.Object], name: str) -> list[bpy.types.Object]:
+    holders = [obj for obj in objects if name in takes_of(obj)]
+    if not holders:
+        known = ", ".join(map(repr, take_names(objects))) or "none"
+        raise MotionFusionError(f"There is no take named {name!r}. The takes are: {known}.")
+    for obj in holders:
+        check_editable(obj)
+    return holders

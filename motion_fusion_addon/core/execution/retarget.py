@@ -1,0 +1,167 @@
+"""Turn a canonical motion into the local rotations and locations of a rig's bones.
+
+The motion was solved on the rig's own proportions, so this is only a change of basis. Every bone's
+pose is a rigid move of its rest pose, and its channels are that move less its parent's.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats
+from ..motion import rotations as rot
+from ..motion.clip import Motion
+from ..motion.curves import smooth
+from ..motion.skeleton import ANKLES, Joint, joint_positions
+from .controls import Controls, Follow
+from .humanoid import RELAXED, Humanoid
+
+ROOT_SMOOTHING = 0.2  # seconds: the root glides along under the sway and bob of the hips
+NO_SHIFT = 1e-6  # of the body's height: a smaller location is rounding
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """A rigid move for each frame, or one for all: a turn (frames, 4), then a shift (frames, 3)."""
+
+    turn: Floats
+    shift: Floats
+
+    @classmethod
+    def taking(cls, point: Floats, to: Floats, turn: Floats) -> Move:
+        """The move with this turn that takes one point to another."""
+        return cls(turn, to - rot.rotate(turn, point))
+
+    def of(self, points: Floats) -> Floats:
+        """Where points go."""
+        return rot.rotate(self.turn, points) + self.shift
+
+    def inverse(self) -> Move:
+        """The move that undoes this one."""
+        back = rot.inverse(self.turn)
+        return Move(back, -rot.rotate(back, self.shift))
+
+
+STILL = Move(rot.IDENTITY[None], np.zeros((1, 3)))
+
+
+@dataclass(frozen=True, eq=False)
+class BonePose:
+    """A bone's channels: a rotation (frames, 4) and a location (frames, 3). One row holds throughout."""
+
+    rotation: Floats
+    location: Floats
+
+
+def retarget(
+    humanoid: Humanoid, controls: Controls, motion: Motion, placement: Move, scale: float
+) -> dict[int, BonePose]:
+    """The channels of every bone that needs keys, by its index in the mechanism.
+
+    The armature lies in the motion's world scaled by `scale` and then moved by `placement`.
+    """
+    poser = _Poser(humanoid, controls, motion, placement.inverse(), scale)
+    poses = dict.fromkeys(sorted(controls.held), BonePose(STILL.turn, STILL.shift))
+    poses |= {bone: poser.channels(bone) for bone in (*controls.keyed, controls.root) if bone >= 0}
+    grips = np.zeros((1, 2)) if motion.grip is None else np.clip(motion.grip, -1, 1)
+    for bone, control in controls.fingers.items():
+        grip = grips[:, int(humanoid.owners[bone] == Joint.RIGHT_WRIST)]
+        turn = _finger_turn(humanoid.fingers[bone], grip if np.ptp(grip) else grip[:1])
+        poses[control] = BonePose(poser.in_axes_of(control, turn), STILL.shift)
+    return poses
+
+
+def _finger_turn(poses: Floats, grip: Floats) -> Floats:
+    """Between a finger bone's flat, relaxed and closed turns, as the grip goes from -1 to 1."""
+    ends = poses[np.where(grip < 0, RELAXED - 1, RELAXED + 1)]
+    return rot.unit(poses[RELAXED] + np.abs(grip)[:, None] * (ends - poses[RELAXED]))
+
+
+class _Poser:
+    """The moves of a rig's bones in its own space, each worked out when it is first needed."""
+
+    def __init__(self, humanoid: Humanoid, controls: Controls, motion: Motion, to_rig: Move, scale: float):
+        self.humanoid, self.controls, self.motion = humanoid, controls, motion
+        self.to_rig, self.scale = to_rig, scale
+        self.mechanism, self.heads = controls.mechanism, controls.mechanism.armature.heads
+        self.rotations = rot.multiply(to_rig.turn, motion.rotations)
+        self.points = joint_positions(humanoid.offsets, to_rig.of(motion.root) / scale, self.rotations)
+        turns = rot.multiply(self.rotations, humanoid.alignment)
+        self.joints = Move.taking(humanoid.joints, self.points, turns)
+        self.moves = {-1: STILL}
+
+    def channels(self, bone: int) -> BonePose:
+        """The rotation and location that give a bone its move."""
+        move, parent = self.move(bone), self.move(int(self.mechanism.spaces[bone]))
+        turn = rot.multiply(rot.inverse(self._inherited_turn(bone, parent)), move.turn)
+        rotation, head = self.in_axes_of(bone, turn), self.heads[bone]
+        if self.mechanism.connected[bone]:
+            return BonePose(rotation, STILL.shift)
+        gap = move.of(head) - parent.of(head)
+        if np.abs(gap).max() < NO_SHIFT * self.humanoid.body.height:
+            return BonePose(rotation, STILL.shift)
+        armature = self.mechanism.armature
+        owner = bone if self.mechanism.local_location[bone] else armature.parents[bone]
+        axes = armature.rest[owner, :3, :3] if owner >= 0 else self.mechanism.axes
+        return BonePose(rotation, rot.rotate(rot.inverse(parent.turn), gap) @ np.linalg.inv(axes).T)
+
+    def in_axes_of(self, bone: int, turn: Floats) -> Floats:
+        """A turn in the armature's space as one about a bone's own axes, which may be mirrored."""
+        u, _, vt = np.linalg.svd(self.mechanism.armature.rest[bone, :3, :3])
+        axes = u @ vt
+        return np.column_stack([turn[:, 0], turn[:, 1:] @ (axes * np.linalg.det(axes))])
+
+    def move(self, bone: int) -> Move:
+        """What becomes of a bone, keyed or not."""
+        if bone not in self.moves:
+            self.moves[bone] = STILL  # ends a cycle of constraints
+            follow = self.controls.keyed.get(bone) or self.controls.slaved.get(bone)
+            if bone == self.controls.root:
+                self.moves[bone] = self._travel
+            else:
+                self.moves[bone] = self._following(follow) if follow else self._carried(bone)
+        return self.moves[bone]
+
+    def _following(self, follow: Follow) -> Move:
+        joint, rest = follow.joint, self.humanoid.joints
+        turn = self.joints.turn[:, joint]
+        if follow.twist:
+            hand = rot.multiply(rot.inverse(self.rotations[:, joint]), self.rotations[:, joint + 1])
+            twisted = rot.multiply(
+                self.rotations[:, joint], rot.about(rot.Z, follow.twist * np.unwrap(rot.yaw_of(hand)))
+            )
+            turn = rot.multiply(twisted, self.humanoid.alignment[joint])
+        elif follow.aimed:
+            line = rot.rotate(turn, rest[joint + 2] - rest[joint])
+            turn = rot.multiply(rot.between(line, self.points[:, joint + 2] - self.points[:, joint]), turn)
+        else:
+            return Move(turn, self.joints.shift[:, joint])
+        return Move.taking(rest[joint], self.points[:, joint], turn)
+
+    def _carried(self, bone: int) -> Move:
+        parent, head = self.move(int(self.mechanism.spaces[bone])), self.heads[bone]
+        turn = self._inherited_turn(bone, parent)
+        if (target := self.mechanism.tracks.get(bone)) is not None:
+            line = self.move(target).of(self.heads[target]) - parent.of(head)
+            turn = rot.multiply(rot.between(rot.rotate(turn, self.heads[target] - head), line), turn)
+        return parent if turn is parent.turn else Move.taking(head, parent.of(head), turn)
+
+    def _inherited_turn(self, bone: int, parent: Move) -> Floats:
+        if bone not in self.mechanism.hinges:
+            return parent.turn
+        other, share = self.mechanism.hinges[bone]
+        return rot.slerp(parent.turn, self.move(other).turn, share)
+
+    @cached_property
+    def _travel(self) -> Move:
+        """The root's move: along the floor under the hips, turned as they are."""
+        motion, sigma = self.motion, ROOT_SMOOTHING * self.motion.fps
+        ankles = self.to_rig.inverse().of(self.points[:, ANKLES] * self.scale)
+        floor = (ankles[..., 2] + motion.body.heel[:, 2]).min(1)
+        place = smooth(np.column_stack([motion.root[:, :2], floor]), sigma)
+        heading = rot.about(rot.Z, smooth(np.unwrap(rot.yaw_of(motion.rotations[:, Joint.PELVIS])), sigma))
+        turn = rot.multiply(self.to_rig.turn, rot.multiply(heading, self.humanoid.alignment[Joint.PELVIS]))
+        return Move.taking(self.humanoid.stance, self.to_rig.of(place) / self.scale, turn)
