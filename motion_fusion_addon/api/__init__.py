@@ -7,29 +7,41 @@ from ..blender import registry
 from ..core.errors import MotionFusionError
 from .batches import BatchResult, batch
 from .cast import add_character, remove_character
+from .demo import load_demo
 from .directing import add_look, add_meeting, add_pin, add_resource, add_waypoint, mark
+from .editing import add_curve, add_tree, move_item, remove_item
 from .fusing import FuseResult, clear, fuse, fuse_job
 from .loading import load_shot
+from .rendering import render
 from .saving import save_shot
+from .training import TrainResult, train
 
 __all__ = [
     "BatchResult",
     "FuseResult",
     "MotionFusionError",
+    "TrainResult",
     "add_character",
+    "add_curve",
     "add_look",
     "add_meeting",
     "add_pin",
     "add_resource",
+    "add_tree",
     "add_waypoint",
     "batch",
     "clear",
     "fuse",
     "fuse_job",
+    "load_demo",
     "load_shot",
     "mark",
+    "move_item",
     "remove_character",
+    "remove_item",
+    "render",
     "save_shot",
+    "train",
 ]
 
 registry.register()

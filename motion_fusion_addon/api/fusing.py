@@ -51,12 +51,15 @@ def fuse_job(scene: bpy.types.Scene | None = None) -> Job[FuseResult]:
 
 def clear(*, scene: bpy.types.Scene | None = None) -> None:
     """Remove the fused keys of every character that is not locked. The blocking and kept takes stay."""
+    from ..blender.props import clear_prop_keys
     from ..blender.rigs import clear_keys
 
     scene = scene or bpy.context.scene
     for member in cast_of(scene):
         if not member.locked:
             clear_keys(member.armature)
+            if member.carry:
+                clear_prop_keys(member.carry)
     forget_take(scene)
 
 

@@ -81,7 +81,7 @@ def _forget_stored_shot(scene: bpy.types.Scene, shot: ShotFile) -> None:
     """A .blend set may hold a shot of its own. Only its armatures that the shot file names are kept."""
     from ..blender.rigs import rig_objects
 
-    kept = {entry.name for entry in shot.character if not entry.rig}
+    kept = {entry.name for entry in shot.character if not (entry.rig or entry.height)}
     left = [member for member in cast_of(scene) if _name_in_file(scene, member.armature) not in kept]
     unused = {obj for member in left for obj in (*rig_objects(member.armature), member.carry) if obj}
     stored = markers.markers_in(scene)
@@ -135,10 +135,8 @@ def _tree(entry: ShotFile | CharacterEntry) -> bpy.types.NodeTree | None:
 
 def _add_member(scene: bpy.types.Scene, entry: CharacterEntry, objects: Objects) -> bpy.types.Object:
     """Add one character with all its settings, and return its armature."""
-    from ..blender.rigs import set_corrections
-
     namesake = objects.get(entry.name)
-    own = namesake if namesake and namesake.type == "ARMATURE" and not entry.rig else None
+    own = namesake if namesake and namesake.type == "ARMATURE" and not (entry.rig or entry.height) else None
     if namesake and not own and not namesake.library:
         namesake.name = f"Set {entry.name}"
     with _about(entry.name):
@@ -150,6 +148,7 @@ def _add_member(scene: bpy.types.Scene, entry: CharacterEntry, objects: Objects)
             heading=None if entry.heading is None else math.radians(entry.heading),
             rig=entry.rig,
             height=entry.height,
+            bones=entry.bones,
             speed=entry.speed,
             delay=entry.delay,
             arrive=entry.arrive,
@@ -160,8 +159,6 @@ def _add_member(scene: bpy.types.Scene, entry: CharacterEntry, objects: Objects)
         )
         member.uid = default_id(entry.name) if entry.id is None else entry.id
         member.locked, member.tree = entry.locked, _tree(entry)
-        if entry.bones:
-            set_corrections(member.armature, entry.bones)
         _direct(member, entry, objects)
         if entry.carry:
             _add_prop(member, entry, objects)
@@ -187,9 +184,11 @@ def _direct(member: CharacterSettings, entry: CharacterEntry, objects: Objects) 
 
 
 def _add_prop(member: CharacterSettings, entry: CharacterEntry, objects: Objects) -> None:
-    from ..blender.props import add_ball
+    from ..blender.props import SHAPES, add_prop
 
-    member.carry = objects.get(f"{entry.name} {entry.carry}") or add_ball(entry.name)
+    kind = entry.carry or "ball"
+    member.carry = objects.get(f"{entry.name} {kind}") or add_prop(member, kind, entry.carry_size)
+    member.carry_shape, member.carry_mass = SHAPES[kind], entry.carry_mass or member.carry_mass
     member.carry_policy = str(entry.policy or "")
 
 

@@ -119,7 +119,7 @@ class _Writer:
 
         if (
             member.locked
-            or not member.source_height
+            or not member.ready_made
             or (member.rig_file and not Path(member.rig_file).is_file())
         ):
             self.in_blend.append(f"{member.armature.name}'s rig")
@@ -138,7 +138,15 @@ class _Writer:
         return {"tree_name": tree.name}
 
     def _prop(self, member: CharacterSettings) -> dict[str, Any]:
-        return {}
+        from ..blender.props import OURS, prop_of
+
+        if not (prop := prop_of(member)):
+            return {}
+        kind = "ball" if prop.shape == "sphere" else "box"
+        if OURS not in member.carry or min(prop.size) != max(prop.size):
+            self.left_out.append(f"The prop '{prop.name}' is written as a plain {kind} of its longest side.")
+        size, mass, policy = _tidy(max(prop.size)), _tidy(prop.mass), prop.policy and Path(prop.policy)
+        return {"carry": kind, "carry_size": size, "carry_mass": mass, "policy": policy}
 
     def _aim(self, aim: Any) -> dict[str, Any]:
         """The keys of a pin or a look. A still marker is written as a point, and all else by name."""

@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from contextlib import nullcontext
 from dataclasses import replace
 
 import bpy
@@ -15,10 +16,13 @@ from ..core.summary import take_length
 from ..core.take import Take
 from ..core.world.world import World
 from . import reading
-from .changes import in_context, object_mode
+from .changes import at_first_frame, in_context, object_mode
+from .markers import markers_in
 from .memory import kept_for
 from .movers import read_movers
-from .rigs import prepare_keys, read_rig, write_keys
+from .paths import may_move
+from .props import props_keyed
+from .rigs import Keys, prepare_keys, read_rig, write_keys
 from .sets import read_world
 from .settings import cast_of, settings_of
 from .units import metres_per_unit
@@ -37,9 +41,9 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
         take = yield from part(fuse(shot, world, kept.core), READ, SOLVED)
         limits.check_length(len(shot.characters), take_length(take))
         keys = yield from part(_prepare(scene, take, timings), SOLVED, 1.0)
-        take = replace(take, problems=(*reading.read_meetings(scene)[1], *take.problems))
-        with timings.stage("write"), in_context(scene):
-            write_keys(keys)
+        with timings.stage("write"), in_context(scene), props_keyed(scene, take.performances):
+            unfollowed = write_keys(keys)
+            take = replace(take, problems=(*reading.read_meetings(scene)[1], *take.problems, *unfollowed))
             _fit_range(scene, take_length(take))
             _list_problems(scene, take.problems)
     kept.take = replace(take, timings=Timings(take.timings | timings, fuse=time.perf_counter() - started))
@@ -48,22 +52,22 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
 
 
 def _read(scene: bpy.types.Scene, timings: Timings) -> Job[tuple[Shot, World]]:
-    characters, cast = [], reading.free_cast(scene)
-    with in_context(scene):
-        pass
-    for member in cast:
+    """Rigs are measured a step each, and kept. The rest is read in one step, so it is of one moment."""
+    cast = reading.free_cast(scene)
+    for count, member in enumerate(cast):
         with timings.stage("read"):
-            characters.append(reading.read_character(scene, member))
-        yield Progress("Reading the cast", 0.5 * len(characters) / len(cast))
-    with timings.stage("read"), in_context(scene):
-        shot = reading.shot_of(scene, characters)
+            read_rig(member.armature)
+        yield Progress("Reading the cast", count / len(cast))
+    animated = any(map(may_move, markers_in(scene)))
+    with timings.stage("read"), in_context(scene), at_first_frame(scene) if animated else nullcontext():
+        shot = reading.read_shot(scene)
         limits.check_shot(shot)
         movers, moving = read_movers(scene, [member.armature for member in cast])
         world = read_world(scene, reading.not_set(scene) | moving)
     return replace(shot, movers=movers), world
 
 
-def _prepare(scene: bpy.types.Scene, take: Take, timings: Timings) -> Job[list]:
+def _prepare(scene: bpy.types.Scene, take: Take, timings: Timings) -> Job[list[Keys]]:
     settings, keys = settings_of(scene), []
     tolerance = settings.key_tolerance * metres_per_unit(scene) if settings.reduce_keys else 0.0
     for member in reading.free_cast(scene):

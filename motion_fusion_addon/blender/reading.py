@@ -1,6 +1,7 @@
 """A scene's settings and markers, as the `Shot` that `core` fuses."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -10,10 +11,11 @@ from ..core.errors import MotionFusionError
 from ..core.limits import MAX_FRAMES, check_cast
 from ..core.modes import Mode
 from ..core.report import Problem
-from ..core.shot import Character, Look, Meeting, Pin, Prop, Resource, Shot, Stop
+from ..core.shot import Character, Look, Meeting, Pin, Resource, Shot, Stop
 from . import markers, paths
 from .clips import scene_clips
 from .nodes.read import read_machine
+from .props import prop_of
 from .rigs import read_rig, rig_objects, standing_place
 from .settings import CharacterSettings, cast_of, in_scene, settings_of
 from .units import frame_rate, metres_per_unit
@@ -61,6 +63,16 @@ def shot_of(scene: bpy.types.Scene, characters: list[Character]) -> Shot:
 
 def read_character(scene: bpy.types.Scene, member: CharacterSettings) -> Character:
     """One character, in metres and seconds. A waypoint, pin or look whose marker was deleted is gone too."""
+    return replace(
+        read_blocking(scene, member),
+        pins=tuple(Pin(pin.limb, *aim) for pin, aim in _aims(scene, member, member.pins)),
+        looks=tuple(Look(*aim) for _, aim in _aims(scene, member, member.looks)),
+        carry=prop_of(member),
+    )
+
+
+def read_blocking(scene: bpy.types.Scene, member: CharacterSettings) -> Character:
+    """Only what a character's route depends on. This never steps through frames."""
     unit, name = metres_per_unit(scene), member.armature.name
     curve = unit * paths.curve_points(member.curve) if in_scene(scene, member.curve) else None
     if curve is None and not in_scene(scene, member.goal):
@@ -92,9 +104,6 @@ def read_character(scene: bpy.types.Scene, member: CharacterSettings) -> Charact
         greets=member.greets,
         clips=tuple(choice.name for choice in member.clips if choice.name),
         stops=tuple(Stop(at, item.time or None, item.wait) for at, item in way if item.time or item.wait),
-        pins=tuple(Pin(pin.limb, *aim) for pin, aim in _aims(scene, member, member.pins)),
-        looks=tuple(Look(*aim) for _, aim in _aims(scene, member, member.looks)),
-        carry=_prop(scene, member),
     )
 
 
@@ -118,9 +127,8 @@ def read_meetings(scene: bpy.types.Scene) -> tuple[tuple[Meeting, ...], tuple[Pr
 
 
 def place_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> Point:
-    """An object's origin on the first frame, in metres."""
-    first = range(scene.frame_start, scene.frame_start + 1)
-    return _point(paths.origins_over(scene, [obj], first)[obj][0] * metres_per_unit(scene))
+    """An object's origin as it is now, in metres."""
+    return _point(np.array(obj.matrix_world.translation) * metres_per_unit(scene))
 
 
 def not_set(scene: bpy.types.Scene) -> set[bpy.types.Object]:
@@ -128,15 +136,8 @@ def not_set(scene: bpy.types.Scene) -> set[bpy.types.Object]:
     objects = set()
     for member in cast_of(scene):
         objects |= {*rig_objects(member.armature), member.carry, member.curve}
+        objects.update(member.carry.children_recursive if member.carry else ())
     return objects - {None}
-
-
-def _prop(scene: bpy.types.Scene, member: CharacterSettings) -> Prop | None:
-    if not in_scene(scene, member.carry):
-        return None
-    from .props import read_prop
-
-    return read_prop(member.carry, bpy.path.abspath(member.carry_policy) or None)
 
 
 def _resources(scene: bpy.types.Scene) -> tuple[Resource, ...]:

@@ -20,8 +20,11 @@ from .startup import load_blender
 from .terminal import BAD_INPUT, CRASHED, INTERRUPTED, blender_muted
 
 COMMANDS = (
+    ".demo",
     ".fuse",
+    ".render",
     ".batch",
+    ".train",
 )
 
 _handles: list[Any] = []

@@ -3,7 +3,20 @@
 from importlib import import_module
 from types import ModuleType
 
-MODULES = ("jobs",)
+MODULES = (
+    "jobs",
+    "selection",
+    "node_editor",
+    "sets",
+    "cast",
+    "directing",
+    "meetings",
+    "fusing",
+    "overlay.live",
+    "overlay.viewport",
+    "problems",
+    "carry",
+)
 """Each lists its `CLASSES`, and may have `register()` and `unregister()`. Panels appear in this order."""
 
 

@@ -10,8 +10,6 @@ from ..core.progress import Job, Progress, drain
 from .base import Button, redraw
 
 TICK = 0.01
-SLICE = 0.15
-"""Seconds of work between redraws."""
 NAVIGATION = ("MOUSEMOVE", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "TIMER", "WINDOW")
 
 
@@ -23,6 +21,8 @@ class JobButton(Button):
     """
 
     running: ClassVar["JobButton | None"] = None
+    slice_seconds: ClassVar[float] = 0.15
+    """How long it works between redraws."""
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -84,7 +84,7 @@ class JobButton(Button):
         redraw()
 
     def _work(self, context: Any) -> set[str]:
-        until = time.monotonic() + SLICE
+        until = time.monotonic() + self.slice_seconds
         try:
             while time.monotonic() < until:
                 self.progress = next(self.job)

@@ -1,0 +1,69 @@
+"""The demo: four characters, a low gate that two want at once, a sill, stairs and a handshake."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import bpy
+
+from ..blender.blendfile import new_file, save_copy
+from ..blender.changes import in_context, new_data_removed_on_failure, object_mode
+from ..blender.demo_set import TERRACE_TOP, build_set
+from ..blender.set_files import show
+from ..blender.settings import settings_of
+from ..core.files import writable
+from ..core.progress import Job, Progress, drain, part
+from .cast import add_character
+from .directing import add_meeting, mark
+from .fusing import FuseResult, fuse_job
+from .rendering import render_job
+
+FPS = 24
+SIZE = (800, 450)
+FUSED = 0.1
+"""The share of the demo's time that passes before its video starts."""
+
+
+def load_demo() -> bpy.types.Scene:
+    """Add a scene with the demo's set and cast, ready to fuse, and make it the current one."""
+    with object_mode(), new_data_removed_on_failure():
+        scene = bpy.data.scenes.new("Motion Fusion demo")
+        scene.render.fps = FPS
+        scene.render.resolution_x, scene.render.resolution_y = SIZE
+        lawn = build_set(scene)
+        mark([lawn], kind="NO_FLOOR", scene=scene)
+        _add_cast(scene)
+    settings = settings_of(scene)
+    settings.active_character, settings.fitted_end = 0, scene.frame_end
+    show(scene)
+    return scene
+
+
+def _add_cast(scene: bpy.types.Scene) -> None:
+    with in_context(scene):
+        ada = add_character(
+            "Ada", height=1.72, start=(4.4, 1.5, TERRACE_TOP), goal=(-4.0, 1.5, 0), priority=1
+        ).armature
+        bo = add_character("Bo", height=1.84, start=(4.6, -1.6, 0), goal=(-3.6, -1.7, 0)).armature
+        add_character("Cy", height=1.64, start=(-4.2, 1.2, 0), goal=(4.6, 1.9, TERRACE_TOP), delay=1.8)
+        add_character(
+            "Di", height=1.76, start=(-3.6, -1.9, 0), goal=(4.5, 0.9, TERRACE_TOP), via=[(1.2, -1.4, 0)]
+        )
+        add_meeting(ada, bo, at=(-2.4, -0.1, 0))
+
+
+def write_demo(folder: Path, *, video: bool, watch: Callable[[Progress], None] | None = None) -> FuseResult:
+    """Replace the open file by the demo, fuse it, and write demo.blend and demo.mp4 in a folder."""
+    return drain(_demo_job(folder, video), watch)
+
+
+def _demo_job(folder: Path, video: bool) -> Job[FuseResult]:
+    blend = writable(folder / "demo.blend")
+    movie = writable(folder / "demo.mp4") if video else None
+    blank = new_file()
+    load_demo()
+    bpy.data.scenes.remove(blank)
+    result = yield from part(fuse_job(), 0.0, FUSED if movie else 1.0)
+    save_copy(blend)
+    if movie:
+        yield from part(render_job(movie), FUSED, 1.0)
+    return result

@@ -1,0 +1,49 @@
+"""`motion-fusion train`."""
+
+import argparse
+from pathlib import Path
+
+from ..core.errors import MotionFusionError
+from ..core.files import writable, write_json
+from .terminal import finish, progress_bar
+
+
+def add_commands(commands: argparse._SubParsersAction) -> None:
+    """Add `train`."""
+    about = "train a policy that carries a ball or a box"
+    parser = commands.add_parser("train", help=about, description=about)
+    option = parser.add_argument
+    option("skill", choices=("carry",))
+    option("-o", "--output", type=Path, required=True, metavar="POLICY.npz")
+    option("--steps", type=int, default=500_000, metavar="N", help="frames to simulate (%(default)s)")
+    option("--seed", type=int, default=1, metavar="N")
+    option("--report", type=Path, metavar="OUT.json", help="write the drop rate and the reward curve")
+    option("--shape", choices=("sphere", "box"), default="sphere")
+    option("--size", type=float, nargs="+", metavar="METRES", help="a diameter, or depth width height (0.22)")
+    option("--mass", type=float, default=1.0, metavar="KG")
+    option(
+        "--clip", type=Path, action="append", default=[], metavar="FILE", help="a reference; may be repeated"
+    )
+    option(
+        "--control", choices=("blend", "joints", "joints-near"), default="blend", help="what the policy sets"
+    )
+    option("--senses", choices=("full", "pose"), default="full", help="what the policy sees")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    """Train, test and write one policy."""
+    from .. import api
+
+    if args.report:
+        writable(args.report, ".json")
+    if args.size and len(args.size) not in (1, 3):
+        raise MotionFusionError(f"--size takes one number or three, not {len(args.size)}.")
+    options = {name: getattr(args, name) for name in ("shape", "mass", "steps", "seed", "control", "senses")}
+    options["size"] = args.size and tuple(args.size * 3)[:3]
+    options["clips"] = [name for path in args.clip for name in api.add_clip(path, mode="carry").names]
+    with progress_bar() as watch:
+        result = api.train(args.output, watch=watch, **options)
+    if args.report:
+        write_json(args.report, result.report)
+    return finish(f"Wrote {args.output}: {result.summary}", result.problems)
