@@ -64,6 +64,7 @@ class Character:
         heading: The way it faces at the start, in radians from +X; None faces along the route.
         face: A point to face at the end.
         clips: Names of clips to prefer.
+        fidelity: The weight of staying near the clips' poses, against that of meeting the constraints.
     """
 
     name: str
@@ -86,6 +87,7 @@ class Character:
     pins: tuple[Pin, ...] = ()
     looks: tuple[Look, ...] = ()
     carry: Prop | None = None
+    fidelity: float = 1.0
 
     @property
     def reach(self) -> float:

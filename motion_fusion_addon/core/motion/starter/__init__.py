@@ -7,6 +7,7 @@ from ...modes import Mode
 from ..body import Body
 from ..clip import Clip
 from ..mannequin import mannequin_body
+from . import actions, terrain
 from .idle import idle
 from .run import run
 from .walk import walk
@@ -16,6 +17,14 @@ MAKERS: dict[Mode, Callable[[Body], Clip]] = {
     Mode.IDLE: idle,
     Mode.WALK: walk,
     Mode.RUN: run,
+    Mode.STOOP: terrain.stoop,
+    Mode.STAIRS: terrain.stairs,
+    Mode.STEP_OVER: terrain.step_over,
+    Mode.JUMP: actions.jump,
+    Mode.DROP: actions.drop,
+    Mode.CLIMB: actions.climb,
+    Mode.HANDSHAKE: actions.handshake,
+    Mode.WAVE: actions.wave,
 }
 
 

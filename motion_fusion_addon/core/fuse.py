@@ -1,0 +1,61 @@
+"""The layers in order: from a shot and its set to every character's motion."""
+
+from dataclasses import dataclass, field, replace
+
+from .collaboration import memory as plans
+from .collaboration.clashes import find_clashes, widened
+from .collaboration.schedule import schedule
+from .plan import Schedule
+from .progress import Job, Progress, part
+from .report import Problem, Timings
+from .shot import Character, Shot
+from .solving.cast import Poses, perform_all
+from .take import Performance, Take
+from .world.world import World
+
+ATTEMPTS = 3
+"""How often a shot is planned, each time with more room round those whose solved bodies touched."""
+
+
+@dataclass(eq=False)
+class Memory:
+    """What one Fuse keeps for the next. It saves time only, and checks its own inputs."""
+
+    routes: plans.Memory = field(default_factory=plans.Memory)
+    poses: Poses = field(default_factory=Poses)
+
+
+def fuse(shot: Shot, world: World, memory: Memory | None = None) -> Job[Take]:
+    """Route, schedule and solve the cast, and plan again where two bodies turn out to touch."""
+    memory, timings = memory or Memory(), Timings()
+    margins: dict[str, float] = {}
+    for attempt in range(ATTEMPTS):
+        low, high = 1 - 0.1**attempt, 1 - 0.1 ** (attempt + 1)
+        middle = (low + high) / 2
+        with timings.stage("schedule"):
+            plan = yield from part(schedule(shot, world, memory.routes, margins), low, middle)
+        with timings.stage("solve"):
+            solved = yield from part(perform_all(shot, plan, world.surface, memory.poses), middle, high)
+        with timings.stage("clashes"):
+            clashes = find_clashes(plan, {name: one.motion for name, one in solved.items()})
+        if not clashes:
+            break
+        margins = widened(margins, clashes)
+    for character in shot.characters:
+        if character.carry:
+            yield Progress(f"{character.name} carries the {character.carry.name}", high)
+            with timings.stage("carry"):
+                solved[character.name] = _carrying(character, solved[character.name], world)
+    return Take(plan, solved, (*_problems(plan, solved), *(clash.problem() for clash in clashes)), timings)
+
+
+def _carrying(character: Character, walk: Performance, world: World) -> Performance:
+    from .learning.carry import carry
+
+    assert character.carry is not None
+    motion, prop, problems = carry(walk.motion, character.carry, world.surface, character.name)
+    return replace(walk, motion=motion, prop=prop, problems=(*walk.problems, *problems))
+
+
+def _problems(plan: Schedule, solved: dict[str, Performance]) -> list[Problem]:
+    return [*plan.problems, *(problem for one in solved.values() for problem in one.problems)]

@@ -1,0 +1,85 @@
+"""Solve a whole cast, and reuse the motion of those for whom nothing has changed."""
+
+import hashlib
+from collections.abc import Hashable
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..motion.library import Library
+from ..plan import Schedule, Track
+from ..progress import Job, Progress
+from ..shot import Shot
+from ..take import Performance
+from ..world.surface import Surface
+from .gaze import eye_height
+from .perform import Stage, perform
+
+TAIL = 1.0
+"""Seconds of standing solved past the shot's end, so that no key depends on where the shot ends."""
+BLOCK = 32
+"""Frames. Tracks are solved to a whole number of these, so that a small change of length reuses them."""
+
+
+@dataclass(eq=False)
+class Poses:
+    """The last performance of each character, under a key of everything that it was solved from."""
+
+    kept: dict[int, tuple[Hashable, Performance]] = field(default_factory=dict)
+
+
+def perform_all(shot: Shot, plan: Schedule, surface: Surface, poses: Poses) -> Job[dict[str, Performance]]:
+    """Every character's performance, by name."""
+    frames = len(next(iter(plan.tracks.values())))
+    length = BLOCK * -(-(frames + round(TAIL * shot.fps)) // BLOCK)
+    library, cast = Library(shot.clips), {character.name: character for character in shot.characters}
+    poses.kept = {one.id: poses.kept[one.id] for one in shot.characters if one.id in poses.kept}
+    solved = {}
+    for index, (name, character) in enumerate(cast.items()):
+        yield Progress(f"Posing {name}", index / len(cast))
+        track = _lengthened(plan.tracks[name], length)
+        eyes = {
+            partner: _held(plan.tracks[partner].position, length)
+            + np.array([0, 0, eye_height(cast[partner].body)])
+            for partner in (gesture.partner for gesture in track.gestures)
+        }
+        asked = (name, character.body, character.clips, character.pins, character.looks, character.fidelity)
+        key = (surface, shot.clips, shot.fps, shot.seed, _digest((asked, track, tuple(eyes.values()))))
+        if poses.kept.get(character.id, (None,))[0] != key:
+            stage = Stage(surface, library, shot.fps, shot.seed, eyes)
+            poses.kept[character.id] = key, perform(character, track, stage)
+        solved[name] = _cut(poses.kept[character.id][1], frames)
+    return solved
+
+
+def _held(values: Floats, length: int) -> Floats:
+    return values[np.minimum(np.arange(length), len(values) - 1)]
+
+
+def _lengthened(track: Track, length: int) -> Track:
+    arrays = (_held(values, length) for values in (track.position, track.facing, track.headroom, track.room))
+    position, facing, headroom, room = arrays
+    phases = (*track.phases[:-1], replace(track.phases[-1], end=length))
+    return replace(track, position=position, facing=facing, headroom=headroom, room=room, phases=phases)
+
+
+def _cut(whole: Performance, frames: int) -> Performance:
+    motion = whole.motion
+    grip = None if motion.grip is None else motion.grip[:frames]
+    motion = replace(motion, root=motion.root[:frames], rotations=motion.rotations[:frames], grip=grip)
+    problems = tuple(replace(one, frame=min(one.frame or 0, frames - 1)) for one in whole.problems)
+    return replace(whole, motion=motion, contacts=whole.contacts[:frames], problems=problems)
+
+
+def _digest(value: object) -> bytes:
+    """A hash of nested dataclasses, tuples and arrays, by their content."""
+    if isinstance(value, np.ndarray):
+        content = value.tobytes()
+    elif isinstance(value, tuple):
+        content = b"".join(map(_digest, value))
+    elif is_dataclass(value):
+        content = b"".join(_digest(getattr(value, part.name)) for part in fields(value))
+    else:
+        content = repr(value).encode()
+    return hashlib.blake2b(content, digest_size=16).digest()

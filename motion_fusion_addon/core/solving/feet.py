@@ -1,0 +1,120 @@
+"""Draw each foot's path through its footprints, in the manner of the clips."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..motion import curves
+from ..motion import rotations as rot
+from ..motion.body import Body
+from ..plan import Track
+from ..world.surface import Surface
+from .clearing import clear_ground
+from .footing import lying
+from .footsteps import SWING, Footsteps, Steps
+from .gait import Gait
+from .sole import rolled_ankle, toe_pitch
+from .stride import FLAT, SAMPLES, toe_flex
+
+STRAIGHTEST = np.radians(4)
+TOES_FIRST = np.radians(24)
+"""The foot's pitch as it lands on a lower step."""
+LONGEST_ROLL = 2.2
+"""The time in which a foot rolls from heel to tip, at most, in natural swings."""
+
+
+@dataclass(frozen=True, eq=False)
+class Feet:
+    """Both feet on every frame; each array starts with (frames, 2). Leaps and pins draw over parts of it.
+
+    Attributes:
+        place, base: The point under the ankle and the rotation that the foot would have if it were flat.
+        pitch, flex: Its roll from there, toes down, and how much the toes give.
+        free: 0 on the ground, up to 1 in mid-air, where the foot may fall short of its path.
+        straightest: The least bend that the knee should keep.
+        pinned: 1 where the animator holds the foot, so that the heel may not rise.
+    """
+
+    place: Floats
+    base: Floats
+    pitch: Floats
+    flex: Floats
+    free: Floats
+    straightest: Floats
+    pinned: Floats
+
+    def ankles(self, body: Body) -> Floats:
+        """(frames, 2, 3)."""
+        toes = toe_pitch(body, self.pitch, self.flex)
+        return self.place + rot.rotate(self.base, rolled_ankle(body, self.pitch, toes))
+
+
+def draw_feet(steps: Footsteps, track: Track, gait: Gait, body: Body, surface: Surface, fps: float) -> Feet:
+    """Roll each foot over its prints and swing it between them, clear of the ground."""
+    left, right = (_draw(foot, track, gait, body, surface, fps) for foot in steps.feet)
+    return Feet(*(np.stack(pair, 1) for pair in zip(left, right, strict=True)))
+
+
+def _draw(
+    steps: Steps, track: Track, gait: Gait, body: Body, surface: Surface, fps: float
+) -> tuple[Floats, ...]:
+    prints, leg = steps.prints, body.leg_length
+    frames = np.arange(len(track))
+    here = np.searchsorted(steps.land, frames, "right") - 1
+    following = np.minimum(here + 1, len(steps.land) - 1)
+    land, lift = steps.land[here], steps.lift[here]
+    share = np.clip((frames - lift) / np.maximum(steps.land[following] - lift, 1e-9), 0, 1)
+    roll = np.minimum(lift - land, LONGEST_ROLL * SWING * np.sqrt(leg) * fps)
+    age = np.minimum((frames - land) / roll, FLAT) + np.clip(1 - (lift - frames) / roll - FLAT, 0, 1 - FLAT)
+    age += share
+
+    def table(at: Floats) -> Floats:
+        return gait.mixed(lambda part: curves.sample(part.stride.foot, at * SAMPLES, loop=True))
+
+    def over_step(on: Floats, off: Floats) -> Floats:
+        """A value that is `on` where the foot lands on each print and `off` where it leaves it."""
+        standing = curves.mix(on[here], off[here], curves.ramp(age, FLAT, 0.7))
+        return curves.mix(standing, on[following], curves.ramp(share, 0.2, 0.9))
+
+    vigour = over_step(*_vigour(steps, track, gait, leg))
+    pitch, knee, _, height = table(age).T
+    rise = _edge_rise(steps) / leg
+    sharp = curves.ramp(np.abs(rise), 0.04, 0.12)
+    pitch = vigour * pitch * np.where(pitch < 0, 1 - over_step(sharp, sharp), 1)
+    down = TOES_FIRST * sharp * (rise < 0)
+    pitch += down[following] * curves.ramp(share, 0.35, 0.85) + down[here] * curves.ramp(age, FLAT, 0.0)
+
+    swings = clear_ground(steps, body, surface)
+    delayed = swings.delayed(here, share)
+    progress = np.where(delayed < 1, table(1 + np.minimum(delayed, 1 - 1 / SAMPLES))[:, 2], 1.0)
+    progress = curves.mix(progress, 1.0, np.clip((delayed - 1) * SAMPLES + 1, 0, 1))
+    progress = curves.mix(progress, curves.ease(delayed), swings.steep[here])
+    place = curves.mix(prints.place[here], prints.place[following], progress)
+    least = np.minimum(height, 0.03)
+    place[:, 2] += leg * (least + np.minimum(vigour, 1) * (height - least))
+    place[:, 2] += swings.extra_height(here, share, progress)
+    yaw = curves.mix(prints.yaw[here], prints.yaw[following], progress)
+    normal = curves.mix(prints.normal[here], prints.normal[following], progress)
+    straightest = STRAIGHTEST + 0.7 * np.minimum(vigour, 1) ** 2 * np.maximum(knee - STRAIGHTEST, 0)
+    free = np.sin(np.pi * share) ** 2
+    return place, lying(yaw, normal), pitch, toe_flex(age), free, straightest, 0 * free
+
+
+def _vigour(steps: Steps, track: Track, gait: Gait, leg: float) -> tuple[Floats, Floats]:
+    """How fully the foot rolls onto and off each print: by how far it is from the pelvis, against the clip."""
+
+    def ahead(at: Floats) -> Floats:
+        facing = curves.sample(track.facing, at)
+        gap = steps.prints.place - curves.sample(track.position, at)
+        return (gap[:, 0] * np.cos(facing) + gap[:, 1] * np.sin(facing)) / (leg * gait.figure("step", at))
+
+    on = ahead(steps.land) / np.maximum(gait.figure("lead", steps.land), 0.1)
+    off = -ahead(steps.lift) / (2 * gait.figure("duty", steps.lift) - gait.figure("lead", steps.lift))
+    return np.clip(on, 0.15, 1.15), np.clip(0.25 + 0.75 * off, 0.25, 1.1)
+
+
+def _edge_rise(steps: Steps) -> Floats:
+    """For each print, how much higher it lies than the one before, beyond what their slopes explain."""
+    normal = steps.prints.normal
+    return np.append(0, rot.dot(np.diff(steps.prints.place, axis=0), rot.unit(normal[1:] + normal[:-1])))

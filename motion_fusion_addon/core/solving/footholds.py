@@ -1,0 +1,59 @@
+"""Choose where to step on uneven ground: the cheapest chain through many candidate prints."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..motion import rotations as rot
+from ..motion.abilities import abilities_of
+from ..motion.body import Body
+from ..plan import Obstacle
+from .footing import UNFIT, Prints, sole_ends
+
+PER_STEP = 24
+"""Candidates in one natural step."""
+SHORTEST, LONGEST = 7, 60
+"""The gaps between two prints that are tried, in candidates."""
+BEFORE, BEHIND = 0.13, 0.11
+"""Room for the shin between a shoe and an obstacle that is stepped over, in hip heights."""
+
+
+def blocked_by(obstacle: Obstacle, prints: Prints, body: Body) -> Floats:
+    """The cost for prints of lying on an obstacle, or so near it that the leg would strike it."""
+    near, far = np.array(obstacle.near), np.array(obstacle.far)
+    heading = np.stack([np.cos(prints.yaw), np.sin(prints.yaw), 0 * prints.yaw], -1)
+    depth = rot.norm((far - near)[:2])
+    way = rot.unit((far - near) * [1, 1, 0]) if depth > 1e-3 else rot.unit(heading.mean(0))
+    along = rot.dot(prints.place - near, way)
+    heel, tip = sole_ends(body)
+    inside = np.minimum(
+        along + tip + BEFORE * body.hip_height, depth + BEHIND * body.hip_height - along - heel
+    )
+    return UNFIT * np.clip(inside / (BEFORE * body.hip_height), 0, 3)
+
+
+def cheapest_chain(candidates: tuple[Prints, Prints], first: int, body: Body) -> Ints:
+    """Indices of alternating prints after candidate 0 and up to the last, starting with foot `first`.
+
+    Each step costs its squared departure from the natural length, its print's cost, and its rise,
+    cubed, so that stairs are taken one at a time.
+    """
+    count = len(candidates[0].cost)
+    costs = np.stack([prints.cost for prints in candidates])
+    heights = np.stack([prints.place[:, 2] for prints in candidates])
+    gaps = np.arange(min(SHORTEST, count - 1), LONGEST + 1)
+    strain = (gaps / PER_STEP - 1) ** 2
+    kerb = abilities_of(body).kerb
+    total, previous = np.full((2, count), np.inf), np.zeros((2, count), int)
+    total[1 - first, 0] = 0.0
+    for start in range(gaps[0], count, gaps[0]):
+        block = np.arange(start, min(start + gaps[0], count))
+        origins = block[:, None] - gaps
+        rise = np.abs(heights[:, block, None] - heights[::-1][:, np.maximum(origins, 0)]) / kerb
+        ways = np.where(origins < 0, np.inf, total[::-1][:, np.maximum(origins, 0)] + strain + 2 * rise**3)
+        total[:, block] = ways.min(2) + costs[:, block]
+        previous[:, block] = block - gaps[ways.argmin(2)]
+    side, chain = int(total[:, -1].argmin()), [count - 1]
+    while previous[side, chain[-1]] > 0:
+        chain.append(previous[side, chain[-1]])
+        side = 1 - side
+    return np.array(chain[::-1])

@@ -1,0 +1,133 @@
+"""Which gaits a character is in on each frame, and how long its steps are there."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Bools, Floats
+from ..modes import LEAPS, Mode
+from ..motion import curves
+from ..motion import rotations as rot
+from ..motion.abilities import abilities_of
+from ..motion.body import Body
+from ..motion.clip import Clip
+from ..motion.library import Library
+from ..plan import Manner, Track
+from .stooping import stoop_depth
+from .stride import Stride, stride_of
+
+CHANGE = 0.16
+"""Seconds, the sigma over which one gait gives way to the next."""
+LONGEST_WALKING_STEP = 1.0
+"""In legs. A faster walk raises the cadence alone."""
+
+
+@dataclass(frozen=True, eq=False)
+class Repertoire:
+    """The clips as one character chooses among them."""
+
+    library: Library
+    body: Body
+    prefer: Collection[str] = ()
+
+    def pick(self, manner: Manner, speed: float | None = None) -> Clip:
+        """The state's own clip if it names one, else a preferred one, else the nearest in speed."""
+        return self.library.pick(manner.mode, self.body, speed, [manner.clip] if manner.clip else self.prefer)
+
+
+@dataclass(frozen=True, eq=False)
+class Share:
+    """One stride's part in the motion: its weight, and how fully it swings, on each frame."""
+
+    stride: Stride
+    weight: Floats
+    vigour: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Gait:
+    """Per frame, in metres and seconds.
+
+    Attributes:
+        speed: Over the ground plan; 0 in a leap.
+        step: The length that a step would have there.
+        shares: Their weights add up to 1.
+        resting: From 0 to 1, how much of the pose comes from the idle clip instead.
+    """
+
+    speed: Floats
+    step: Floats
+    shares: tuple[Share, ...]
+    resting: Floats
+
+    def figure(self, name: str, at: ArrayLike) -> Floats:
+        """A `Stride` figure at fractional frames, mixed by the weights there."""
+        return curves.sample(self.mixed(lambda share: getattr(share.stride, name)), at)
+
+    def mixed(self, value: Callable[[Share], Floats]) -> Floats:
+        """The weighted sum of a value for each share: one number, or an array over the frames."""
+        return np.sum([curves.mix(0.0, value(share), share.weight) for share in self.shares], axis=0)
+
+
+def in_modes(track: Track, modes: Collection[Mode]) -> Bools:
+    """(frames,), whether the track is in one of some modes."""
+    flags = np.zeros(len(track), bool)
+    for phase in track.phases:
+        flags[phase.start : phase.end] = phase.manner.mode in modes
+    return flags
+
+
+def gait_of(track: Track, repertoire: Repertoire, fps: float, stretch: float) -> Gait:
+    """Weigh the gaits along a track. `stretch` is this character's own factor on its step length."""
+    body = repertoire.body
+    leg, natural = body.leg_length, abilities_of(body).walk
+    velocity = np.gradient(track.position, axis=0) * fps * ~in_modes(track, LEAPS)[:, None]
+    speed = rot.norm(velocity[:, :2])
+    eased = curves.smooth(speed, CHANGE * fps)
+    slope = np.abs(curves.smooth(velocity[:, 2], 2 * CHANGE * fps)) / np.maximum(eased, 0.2 * natural)
+    depth, stoop = stoop_depth(track, body, repertoire.pick(_manner_of(track, Mode.STOOP)), fps)
+    weights = {clip: weight * (1 - depth) for clip, weight in _weights(track, repertoire, eased, fps).items()}
+    weights[stoop] = weights.get(stoop, 0.0) + depth
+
+    shares, step = [], np.zeros(len(track))
+    for clip, weight in weights.items():
+        if not weight.any():
+            continue
+        stride = stride_of(clip)
+        own = stride.froude * np.sqrt(leg)
+        length = stride.step * (np.maximum(speed, 0.25 * natural) / own) ** (
+            0.5 if stride.duty > 0.5 else 0.7
+        )
+        if stride.duty > 0.5:
+            length = np.minimum(length, max(LONGEST_WALKING_STEP, stride.step))
+        if clip.mode is not Mode.STAIRS:
+            length = length / (1 + 0.7 * np.minimum(slope, 1.0))
+        step += weight * length * leg * stretch
+        shares.append(Share(stride, weight, np.minimum(eased / own, 1.3) ** 0.7))
+    resting = (1 - depth) * curves.ramp(eased, 0.5 * natural, 0.0)
+    return Gait(speed, step, tuple(shares), resting)
+
+
+def _manner_of(track: Track, mode: Mode) -> Manner:
+    return next((phase.manner for phase in track.phases if phase.manner.mode is mode), Manner(mode))
+
+
+def _weights(track: Track, repertoire: Repertoire, speed: Floats, fps: float) -> dict[Clip, Floats]:
+    """Each phase's clip, eased in and out. What is left, and any run too slow to be one, is the walk."""
+    natural = abilities_of(repertoire.body).walk
+    flags: dict[Clip, Floats] = {}
+    for phase in track.phases:
+        if phase.manner.mode in (Mode.WALK, Mode.RUN, Mode.STAIRS, Mode.STEP_OVER):
+            clip = repertoire.pick(phase.manner, float(np.median(speed[phase.start : phase.end])))
+            if clip.cycle is not None:
+                flags.setdefault(clip, np.zeros(len(track)))[phase.start : phase.end] = 1
+    weights = {clip: curves.smooth(flag, CHANGE * fps) for clip, flag in flags.items()}
+    for clip in weights:
+        if clip.mode is Mode.RUN:
+            weights[clip] *= curves.ramp(speed, 0.3 * natural, 0.9 * natural)
+    walks = [clip for clip in weights if clip.mode is Mode.WALK]
+    walk = walks[0] if walks else repertoire.pick(Manner(Mode.WALK), natural)
+    weights[walk] = np.ones(len(track)) - sum(weight for clip, weight in weights.items() if clip is not walk)
+    return weights

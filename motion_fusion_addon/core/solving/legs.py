@@ -1,0 +1,51 @@
+"""Bend the legs so that the feet are on their paths."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..motion import curves, limbs
+from ..motion import rotations as rot
+from ..motion.skeleton import ANKLES, BALLS, HIPS, KNEES, Joint
+from .feet import Feet
+from .pose import Pose
+from .sole import toe_pitch
+from .stride import UPPER
+
+DORSIFLEXION = np.radians(30)
+"""How far the shin may lean over the foot. Past that the heel comes up."""
+GIVE = 0.02
+"""In legs, the distance from full reach at which a swinging leg begins to fall short."""
+
+
+def pose_legs(pose: Pose, feet: Feet, fps: float) -> Floats:
+    """(frames, 22, 4), the whole body's world rotations."""
+    hips = np.stack([pose.joint(hip) for hip in HIPS], 1)
+    thigh, shin = _reach(pose, hips, feet)
+    for _ in range(2):
+        lean = rot.rotate(rot.multiply(rot.inverse(feet.base), shin), rot.Z)
+        strain = np.arctan2(lean[..., 0], lean[..., 2]) - feet.pitch - DORSIFLEXION
+        if strain.max() < 0:
+            break
+        raised = curves.smooth(curves.soft_max(strain, 0.0, 0.15), 0.03 * fps)
+        feet = replace(feet, pitch=feet.pitch + raised * (1 - feet.pinned))
+        thigh, shin = _reach(pose, hips, feet)
+    world = np.empty((len(hips), len(Joint), 4))
+    world[:, :UPPER], world[:, HIPS], world[:, KNEES] = pose.upper, thigh, shin
+    for joints, pitch in ((ANKLES, feet.pitch), (BALLS, toe_pitch(pose.body, feet.pitch, feet.flex))):
+        world[:, joints] = rot.multiply(feet.base, rot.about(rot.Y, pitch))
+    return world
+
+
+def _reach(pose: Pose, hips: Floats, feet: Feet) -> tuple[Floats, Floats]:
+    """Thighs and shins, with the knees over the toes. A leg in the air eases into full reach."""
+    body = pose.body
+    upper, lower = rot.norm(body.offsets[[KNEES, ANKLES]])
+    line = feet.ankles(body) - hips
+    loose = np.sqrt(feet.free)
+    longest = limbs.span(upper, lower, feet.straightest * np.minimum(0.3 + 2 * loose, 1))
+    length = -curves.soft_max(-rot.norm(line), -longest, GIVE * body.leg_length * loose)
+    toes = rot.rotate(feet.base, rot.X) + 0.6 * rot.rotate(pose.upper[:, Joint.PELVIS, None], rot.X)
+    guide = rot.about(rot.Z, np.arctan2(toes[..., 1], toes[..., 0]))
+    return limbs.reach(rot.unit(line) * length[..., None], upper, lower, guide, limbs.KNEE)

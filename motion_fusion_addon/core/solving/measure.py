@@ -1,0 +1,77 @@
+"""Measure a solved motion against the set: how much the feet slip, and how deep the body cuts it."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..motion import rotations as rot
+from ..motion.body import Body
+from ..motion.clip import Motion
+from ..motion.skeleton import ANKLES, BALLS, CLAVICLES, PARENTS, Joint
+from ..world.surface import Surface
+
+ON_GROUND = 0.01
+"""Metres within which a sole counts as planted."""
+_DIRECTIONS = rot.unit(np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1.0]]))
+_NUDGES = np.array([[0, 0, 1], [0, 0, -1], [1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0.0]])
+_NUDGE_SIZES = (0.01, 0.02, 0.04)
+
+
+def soles(motion: Motion, joints: Floats) -> Floats:
+    """(frames, 2, 3, 3): the heel, the ball and the tip of each foot."""
+    body = motion.body
+    toes = np.stack([body.ball, body.tip], 1) - body.offsets[BALLS, None]
+    heel = joints[:, ANKLES] + rot.rotate(motion.rotations[:, ANKLES], body.heel)
+    front = joints[:, BALLS, None] + rot.rotate(motion.rotations[:, BALLS, None], toes)
+    return np.concatenate([heel[:, :, None], front], 2)
+
+
+def feet_on_ground(motion: Motion, joints: Floats, surface: Surface) -> tuple[Floats, Floats]:
+    """Per frame: the slip of the supporting sole in m/s (infinite in the air), and how deep a sole sinks."""
+    points = soles(motion, joints)
+    height = points[..., 2] - surface.floor_under(points + 0.08 * rot.Z)
+    planted = height < ON_GROUND
+    speed = rot.norm(np.diff(points[..., :2], axis=0)) * motion.fps
+    slip = np.where(planted[1:] & planted[:-1], speed, np.inf).min((1, 2))
+    return np.append(np.inf, slip), np.maximum(-height.min((1, 2)), 0)
+
+
+def cut_depths(motion: Motion, joints: Floats, surface: Surface, frames: Bools) -> Floats:
+    """(frames,), how far the skin reaches through the set on some frames; 0 on the others.
+
+    Each probe runs from inside the body to the skin. A graze along an edge counts by the small move
+    that would free it, not by the length that it runs along.
+    """
+    depths, at = np.zeros(len(motion)), np.flatnonzero(frames)
+    if not len(at):
+        return depths
+    owners, inner, outer = _probes(motion.body)
+    rotations, origins = motion.rotations[at][:, owners], joints[at][:, owners]
+    starts, ends = origins + rot.rotate(rotations, inner), origins + rot.rotate(rotations, outer)
+    share = surface.hits(starts, ends)
+    frame, probe = cut = np.nonzero(np.isfinite(share))
+    if len(frame):
+        depth = (1 - share[cut]) * rot.norm(outer - inner)[probe]
+        for size in _NUDGE_SIZES[::-1]:
+            nudges = size * _NUDGES[:, None]
+            freed = np.isinf(surface.hits(starts[cut] + nudges, ends[cut] + nudges)).any(0)
+            depth = np.where(freed, np.minimum(depth, size), depth)
+        np.maximum.at(depths, at[frame], depth)
+    return depths
+
+
+@lru_cache(maxsize=64)
+def _probes(body: Body) -> tuple[Ints, Floats, Floats]:
+    """For each probe its joint and its two ends: the bones, and from each to its skin's extremes."""
+    owners, inner, outer = [], [], []
+    for joint in np.setdiff1d(np.arange(len(Joint)), CLAVICLES):
+        children = np.flatnonzero(joint == PARENTS)
+        bone = body.offsets[children[0]] if len(children) else np.zeros(3)
+        skin = body.skin[body.skin_joints == joint]
+        skin = skin[np.unique((skin @ _DIRECTIONS.T).argmax(0))] if len(skin) else skin
+        along = np.clip(skin @ bone / max(bone @ bone, 1e-12), 0, 1)
+        owners += [joint] * (len(skin) + 1)
+        inner += [0 * bone, *np.outer(along, bone)]
+        outer += [bone, *skin]
+    return np.array(owners), np.array(inner), np.array(outer)

@@ -1,0 +1,114 @@
+"""Solve one character's motion along its track: the stages of the solving layer, in order."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..modes import LEAPS, Mode
+from ..motion.body import Body
+from ..motion.clip import Motion
+from ..motion.library import Library
+from ..plan import Manner, Phase, Track
+from ..shot import Character
+from ..take import Performance
+from ..world.surface import Surface
+from . import flight, pins
+from .arms import clear_torso, squeeze
+from .climb import climb
+from .constraints import Headroom, LegReach
+from .feet import Feet, draw_feet
+from .footsteps import plan_footsteps
+from .gait import Repertoire, gait_of
+from .gaze import look
+from .gestures import gesture_with
+from .hands import Grasp, reach_for, take_hold
+from .leap import Leap, Site, move_body, move_feet, site_of
+from .legs import pose_legs
+from .optimiser import Constraint, displace
+from .pose import Pose
+from .stooping import GAP, room_above
+from .style import lay_out
+from .verdict import judge
+
+STEP_VARIATION = 0.04
+"""The most by which a character's steps are longer or shorter than the clip's, so that none march in time."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """What every character of a shot is solved on. `eyes` holds (frames, 3) for each who is greeted."""
+
+    surface: Surface
+    library: Library
+    fps: float
+    seed: int
+    eyes: Mapping[str, Floats]
+
+
+def perform(character: Character, track: Track, stage: Stage) -> Performance:
+    """Plan the footprints, lay the clips along the track, and correct them to meet every constraint."""
+    body, fps, surface = character.body, stage.fps, stage.surface
+    stretch, offset, foot = character.random(stage.seed, "manner").random(3)
+    lead = int(foot < 0.5)
+    repertoire = Repertoire(stage.library, body, character.clips)
+    gait = gait_of(track, repertoire, fps, 1 + STEP_VARIATION * (2 * stretch - 1))
+    steps = plan_footsteps(track, gait, body, surface, fps, lead)
+    feet = draw_feet(steps, track, gait, body, surface, fps)
+    idle = repertoire.pick(
+        next((p.manner for p in track.phases if p.manner.mode is Mode.IDLE), Manner(Mode.IDLE))
+    )
+    pose = lay_out(track, gait, steps, feet, idle, body, fps, offset)
+    narrow = squeeze(pose, track, fps)
+
+    grasps: list[Grasp] = []
+    for phase in track.phases:
+        if phase.manner.mode in LEAPS:
+            site = site_of(phase, track, steps, fps)
+            leap = _leap(phase, site, body, surface, lead)
+            move_feet(leap, site, feet, fps)
+            move_body(leap, site, pose, repertoire.pick(phase.manner))
+            grasps += leap.grasps
+    clear_torso(pose, narrow, fps)
+    for gesture in track.gestures:
+        # Both take the library's clip rather than their own, so that their hands shake as one.
+        clip = stage.library.pick(
+            gesture.mode, body, None, character.clips if gesture.mode is Mode.WAVE else ()
+        )
+        if grasp := gesture_with(gesture, pose, clip, track.facing, stage.eyes[gesture.partner], fps):
+            grasps.append(grasp)
+    for pin in character.pins:
+        if "foot" in pin.limb:
+            pins.pin_foot(pin, feet, track, body, fps)
+        elif len((grasp := pins.grasp_of(pin, len(track), fps)).weight):
+            grasps.append(grasp)
+
+    displace(pose, _constraints(pose, feet, grasps, track), fps, character.fidelity)
+    for target in character.looks:
+        look(
+            pose, pins.on_every_frame(target.target, len(track)), track.facing, target.start, target.end, fps
+        )
+    for grasp in grasps:
+        take_hold(grasp, pose)
+    motion = Motion(body, fps, pose.root, pose_legs(pose, feet, fps), pose.grip if pose.grip.any() else None)
+    verdict = judge(motion, character, track, surface)
+    footprints = np.concatenate([np.column_stack([own.prints.place, own.prints.yaw]) for own in steps.feet])
+    return Performance(
+        motion, feet.free < 1e-9, footprints, verdict.skate, verdict.penetration, None, verdict.problems
+    )
+
+
+def _leap(phase: Phase, site: Site, body: Body, surface: Surface, lead: int) -> Leap:
+    if phase.manner.mode is Mode.CLIMB:
+        return climb(site, body, surface, lead)
+    return flight.jump(site, body) if phase.manner.mode is Mode.JUMP else flight.drop(site, body)
+
+
+def _constraints(pose: Pose, feet: Feet, grasps: list[Grasp], track: Track) -> list[Constraint]:
+    constraints: list[Constraint] = [LegReach(pose, feet), *(reach_for(grasp, pose) for grasp in grasps)]
+    room = room_above(track, pose.body)
+    low = np.flatnonzero(room < 1.1 * pose.body.height)
+    if len(low):
+        constraints.append(Headroom(pose, track.position[:, 2] + room - 0.8 * GAP, low))
+    return constraints

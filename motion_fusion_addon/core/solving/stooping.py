@@ -1,0 +1,54 @@
+"""How low a character must keep its head, and how much of the stoop clip that takes."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ..arrays import Floats
+from ..motion import curves
+from ..motion import rotations as rot
+from ..motion.body import Body
+from ..motion.clip import Clip
+from ..motion.skeleton import Joint, joint_positions
+from ..plan import Track
+
+GAP = 0.03
+"""Metres between the head and what it ducks under."""
+LEAN_REACH = 0.42
+"""How far a stooping head reaches past the body's outline, in hip heights."""
+ONSET = 0.24
+"""Seconds, the sigma over which a character ducks and straightens up."""
+DEPTHS = np.linspace(0, 1, 9)
+
+
+def room_above(track: Track, body: Body) -> Floats:
+    """(frames,), the headroom, with what lies just ahead taken in, as the head leads when it ducks."""
+    if track.headroom.min() > 1.1 * body.height:
+        return track.headroom
+    along = np.append(0, np.cumsum(rot.norm(np.diff(track.position[:, :2], axis=0))))
+    ahead = np.linspace(0, LEAN_REACH * body.hip_height, 6)[1:, None] + along
+    frames = np.minimum(np.searchsorted(along, ahead), len(track) - 1)
+    return np.minimum(track.headroom, track.headroom[frames].min(0))
+
+
+def stoop_depth(track: Track, body: Body, clip: Clip, fps: float) -> tuple[Floats, Clip]:
+    """(frames,) from 0, upright, to 1, the whole clip: as deep as the opening needs and no deeper."""
+    room = room_above(track, body) - GAP
+    if room.min() >= body.height:
+        return np.zeros(len(track)), clip
+    needed = np.interp(-room, -_heights(clip, body), DEPTHS)
+    return curves.envelope(needed, ONSET * fps, hold=1.3), clip
+
+
+@lru_cache(maxsize=64)
+def _heights(clip: Clip, body: Body) -> Floats:
+    """The body's height at each of `DEPTHS` of the way from standing to the clip's mean pose."""
+    motion = clip.motion
+    mean = (motion.rotations * np.where(motion.rotations[..., :1] < 0, -1, 1)).mean(0)
+    poses = rot.unit(curves.mix(rot.IDENTITY, mean[None].repeat(len(DEPTHS), 0), DEPTHS))
+    lowest = motion.root[:, 2].max() / motion.body.hip_height
+    root = np.outer(body.hip_height * curves.mix(1.0, lowest, DEPTHS), rot.Z)
+    joints = body.skin_joints[body.skin_joints <= Joint.HEAD]
+    skin = rot.rotate(poses[:, joints], body.skin[body.skin_joints <= Joint.HEAD])
+    tops = (joint_positions(body.offsets, root, poses)[:, joints] + skin)[..., 2].max(1)
+    return np.minimum.accumulate(tops)

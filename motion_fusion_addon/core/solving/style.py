@@ -1,0 +1,88 @@
+"""Lay the clips along a track: the source pose that the constraints then correct.
+
+Cycles are sampled at the footsteps' phase, so that gaits always meet at matching phase.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ..arrays import Floats
+from ..motion import curves
+from ..motion import rotations as rot
+from ..motion.abilities import GRAVITY
+from ..motion.body import Body
+from ..motion.clip import Clip
+from ..motion.skeleton import ANKLES, HIPS, Joint
+from ..plan import Track
+from .feet import Feet
+from .footsteps import STANCE_BACK, Footsteps
+from .gait import Gait, Share
+from .pose import BEND_SHARES, Pose, upper_of
+
+LEAN = 0.45
+"""How much of the angle of its acceleration a body leans by."""
+GLANCE = 0.35
+"""Seconds by which the head leads a turn."""
+
+
+def lay_out(
+    track: Track, gait: Gait, steps: Footsteps, feet: Feet, idle: Clip, body: Body, fps: float, offset: float
+) -> Pose:
+    """The pose on every frame. `offset` is the share of the idle clip at which this character starts."""
+
+    def swung(table: Floats, share: Share) -> Floats:
+        mean = table.mean(0)
+        return curves.mix(mean, curves.sample(table, steps.phase * len(table), loop=True), share.vigour)
+
+    still_upper, still_root = _stand(idle)
+    tempo = idle.motion.fps / fps * (0.9 + 0.2 * offset)
+    at = offset * len(still_root) + np.arange(len(track)) * tempo
+    upper = gait.mixed(lambda share: swung(share.stride.upper, share))
+    upper = curves.mix(upper, curves.sample(still_upper, at, loop=True), gait.resting)
+    root = gait.mixed(lambda share: swung(share.stride.root, share))
+    root = body.leg_length * curves.mix(root, curves.sample(still_root, at, loop=True), gait.resting)
+    root[:, 1] += _weight_shift(gait, feet, body, fps)
+
+    heading = rot.about(rot.Z, track.facing)
+    ground = np.column_stack([track.position[:, :2], steps.level - body.heel[:, 2].mean()])
+    upper = rot.multiply(heading[:, None], rot.unit(upper))
+    pose = Pose(body, ground + rot.rotate(heading, root), upper, np.zeros((len(track), 2)))
+    _lean(pose, track, gait, steps.level, fps)
+    _glance(pose, track.facing, fps)
+    return pose
+
+
+@lru_cache(maxsize=16)
+def _stand(idle: Clip) -> tuple[Floats, Floats]:
+    """An idle clip's upper body, and its pelvis in legs from between the ankles, as on our own stance."""
+    motion = idle.motion
+    leg = motion.body.leg_length
+    root = (motion.root - motion.positions()[:, ANKLES].mean((0, 1))) / leg
+    root[:, :2] += np.array([STANCE_BACK, 0]) - root[:, :2].mean(0)
+    return upper_of(idle), root
+
+
+def _weight_shift(gait: Gait, feet: Feet, body: Body, fps: float) -> Floats:
+    """Slow steps need the pelvis over the standing foot, which a clip made at speed does not show."""
+    slow = np.clip(1 - gait.mixed(lambda share: share.vigour), 0, 1)
+    onto_left = curves.smooth(feet.free[:, 1] - feet.free[:, 0], 0.12 * fps)
+    return 0.55 * abs(body.offsets[HIPS[0], 1]) * slow * onto_left
+
+
+def _lean(pose: Pose, track: Track, gait: Gait, level: Floats, fps: float) -> None:
+    """Lean into a start, a stop, a bend and a climb."""
+    ahead = np.column_stack([np.cos(track.facing), np.sin(track.facing), np.zeros(len(track))])
+    push = np.gradient(curves.smooth(ahead * gait.speed[:, None], 0.2 * fps), axis=0) * fps / GRAVITY
+    climbing = curves.smooth(np.gradient(level) * fps * (gait.speed > 0), 0.3 * fps)
+    uphill = np.clip(climbing / np.maximum(gait.speed, 0.5), 0, 0.5)
+    pose.turn(rot.cross(rot.Z, LEAN * push + 0.25 * uphill[:, None] * ahead), BEND_SHARES)
+
+
+def _glance(pose: Pose, facing: Floats, fps: float) -> None:
+    """The head turns first, and the shoulders follow it."""
+    coming = curves.sample(facing, np.arange(len(facing)) + GLANCE * fps) - facing
+    turn = 0.6 * np.tanh(curves.smooth(coming, 0.1 * fps) / 0.7)
+    shares = np.full(len(BEND_SHARES), 0.25)
+    shares[: Joint.LEFT_CLAVICLE] = 0.0, 0.08, 0.16, 0.25, 0.6, 1.0
+    pose.turn(np.outer(turn, rot.Z), shares)

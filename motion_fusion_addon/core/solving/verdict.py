@@ -1,0 +1,93 @@
+"""Judge a solved motion, so that no bad take passes in silence."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from ..modes import Mode
+from ..motion import curves
+from ..motion import rotations as rot
+from ..motion.clip import Motion
+from ..plan import Track
+from ..report import Problem
+from ..shot import Character
+from ..world.surface import Surface
+from .gait import in_modes
+from .gaze import gaze_miss
+from .measure import cut_depths, feet_on_ground
+from .pins import FADE, held, miss_of, on_every_frame
+
+MOST_SKATE = 0.03
+"""m/s, the mean slip of the supporting sole."""
+MOST_PENETRATION = 0.025
+LONGEST_AIRBORNE = 1.0
+PIN_TOLERANCE, LOOK_TOLERANCE = 0.01, np.radians(5)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The figures of a `Performance`, and what is over its limit."""
+
+    skate: float
+    penetration: float
+    problems: tuple[Problem, ...]
+
+
+def judge(motion: Motion, character: Character, track: Track, surface: Surface) -> Verdict:
+    """Measure skate and penetration, and check every pin and look."""
+    name, joints = character.name, motion.positions()
+    slip, sunk = feet_on_ground(motion, joints, surface)
+    depths = np.maximum(sunk, cut_depths(motion, joints, surface, _at_risk(track, character, motion.fps)))
+    counted = np.isfinite(slip) & ~in_modes(track, [Mode.IDLE])
+    skate = float(slip[counted].mean()) if counted.any() else 0.0
+    problems = list(_unmet(motion, character))
+    if skate > MOST_SKATE:
+        frame = int(np.where(counted, slip, 0).argmax())
+        problems.append(Problem(f"{name}'s feet slip by {100 * skate:.1f} cm/s on average", name, frame))
+    if depths.max() > MOST_PENETRATION:
+        problems.append(
+            Problem(f"{name} cuts {100 * depths.max():.1f} cm into the set", name, int(depths.argmax()))
+        )
+    for start, end in curves.runs(np.isinf(slip)):
+        if end - start > LONGEST_AIRBORNE * motion.fps and not character.pins:
+            message = f"{name} has no ground under either foot for {(end - start) / motion.fps:.1f} s"
+            problems.append(Problem(message, name, start))
+    return Verdict(skate, float(depths.max()), tuple(problems))
+
+
+def _at_risk(track: Track, character: Character, fps: float) -> Bools:
+    """The frames on which more than a sole could reach the set. Of a plain stand, a few stand for all."""
+    body, every = character.body, np.arange(len(track))
+    near = (track.room.min(1) < 1.25 * body.radius) | (track.headroom < 1.08 * body.height)
+    near |= np.abs(np.gradient(track.position[:, 2])) * fps > 0.5
+    near &= (rot.norm(np.gradient(track.position, axis=0)) > 1e-4) | (every % 10 == 0)
+    near |= ~in_modes(track, [Mode.IDLE, Mode.WALK, Mode.RUN, Mode.HANDSHAKE])
+    for pin in character.pins:
+        near[held(pin.start - FADE, pin.end + FADE, len(track), fps)] = True
+    return curves.smooth(near.astype(float), 0.1 * fps) > 0.12
+
+
+def _unmet(motion: Motion, character: Character) -> Iterator[Problem]:
+    name, frames = character.name, len(motion)
+
+    def worst(miss: Floats, start: float, end: float) -> int:
+        span = held(start, end, frames, motion.fps)
+        return span.start + int(miss[span].argmax()) if span.start < span.stop else -1
+
+    for pin in character.pins:
+        miss = miss_of(pin, motion)
+        if (frame := worst(miss, pin.start, pin.end)) >= 0 and miss[frame] > PIN_TOLERANCE:
+            limb = pin.limb.replace("_", " ")
+            advice = "Move the pin nearer, or add a wait beside it"
+            yield Problem(
+                f"{name}'s {limb} misses its pin by {100 * miss[frame]:.1f} cm. {advice}", name, frame
+            )
+    for look in character.looks:
+        angle, miss = gaze_miss(motion, on_every_frame(look.target, frames))
+        if (frame := worst(angle, look.start, look.end)) >= 0 and angle[frame] > LOOK_TOLERANCE:
+            figures = f"{100 * miss[frame]:.0f} cm ({np.degrees(angle[frame]):.0f}°)"
+            yield Problem(
+                f"{name} can't turn far enough to look at the target, and misses by {figures}", name, frame
+            )
