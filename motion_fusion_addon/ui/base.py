@@ -36,7 +36,8 @@ class Button(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        reason = cls.why_not(context)
+        linked = context.scene.library and "This scene is linked from another file: make it local first"
+        reason = linked or cls.why_not(context)
         if reason:
             cls.poll_message_set(reason)
         return not reason
@@ -63,15 +64,39 @@ class Button(bpy.types.Operator):
         return {"CANCELLED"}
 
 
+class CharacterButton(Button):
+    """A button that acts on the active character."""
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        return None if active_character(context) else "Pick a character in the cast"
+
+
+class CharacterPanel(Panel):
+    """A part of the Cast panel, folded away, about the active character."""
+
+    bl_parent_id = "MOTIONFUSION_PT_cast"
+    bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return active_character(context) is not None
+
+
 def active_item(owner: Any, items: str, index: str) -> Any:
     """The highlighted item of a list, or None."""
     collection, position = getattr(owner, items), getattr(owner, index)
     return collection[position] if 0 <= position < len(collection) else None
 
 
+def scene_settings(context: Any) -> Any:
+    """The shot's settings."""
+    return context.scene.motion_fusion
+
+
 def active_character(context: Any) -> Any:
     """The settings of the character highlighted in the cast, or None if there is none or it was deleted."""
-    member = active_item(context.scene.motion_fusion, "cast", "active_character")
+    member = active_item(scene_settings(context), "cast", "active_character")
     return member if member and in_scene(context.scene, member.armature) else None
 
 

@@ -1,0 +1,58 @@
+"""Changes to a shot that already has its cast: route curves, state trees, and items of its lists."""
+
+from typing import Any
+
+import bpy
+
+from ..blender import markers
+from ..blender.nodes.build import default_tree
+from ..blender.settings import settings_of
+from ..core.errors import MotionFusionError
+from .cast import Who, find_character
+
+
+def add_curve(character: Who, *, scene: bpy.types.Scene | None = None) -> bpy.types.Object:
+    """Give a character a new, empty curve to follow, in place of the one it had. Draw or add one spline."""
+    member = find_character(character, scene)
+    name, before = f"{member.armature.name} route", member.curve
+    shape = bpy.data.curves.new(name, "CURVE")
+    shape.dimensions = "3D"
+    member.curve = curve = bpy.data.objects.new(name, shape)
+    curve[markers.OURS] = True
+    curve.show_in_front = curve.hide_render = True
+    member.id_data.collection.objects.link(curve)
+    markers.discard(member.id_data, [before])
+    return curve
+
+
+def add_tree(character: Who | None = None, *, scene: bpy.types.Scene | None = None) -> bpy.types.NodeTree:
+    """Give a character, or else the whole scene, a state tree to edit: a copy of the one that it follows."""
+    member = None if character is None else find_character(character, scene)
+    settings = settings_of(member.id_data if member else scene or bpy.context.scene)
+    owner = member or settings
+    followed = owner.tree or settings.tree
+    owner.tree = followed.copy() if followed else default_tree()
+    owner.tree.name = f"{member.armature.name} States" if member else "States"
+    owner.tree.use_fake_user = True
+    return owner.tree
+
+
+def remove_item(item: Any) -> None:
+    """Remove a waypoint, pin, look, meeting or resource, and its marker if nothing else uses that."""
+    scene, marker = item.id_data, getattr(item, "marker", None) or getattr(item, "target", None)
+    items, index = _place_of(item)
+    items.remove(index)
+    markers.discard(scene, [marker])
+
+
+def move_item(item: Any, *, by: int) -> None:
+    """Move a waypoint or a meeting later in its list, or earlier if `by` is negative."""
+    items, index = _place_of(item)
+    items.move(index, min(max(index + by, 0), len(items) - 1))
+
+
+def _place_of(item: Any) -> tuple[Any, int]:
+    path, bracket, index = item.path_from_id().rpartition("[")
+    if not bracket or not index.endswith("]"):
+        raise MotionFusionError("Give an item of a list, such as what add_waypoint or add_meeting returned.")
+    return item.id_data.path_resolve(path), int(index[:-1])

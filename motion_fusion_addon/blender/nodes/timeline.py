@@ -1,0 +1,41 @@
+"""Which state a character is in on each frame.
+
+It is stored on the fused action, so it follows that action through undo, takes and saving.
+"""
+
+from bisect import bisect_right
+from typing import Any
+
+from ...core.plan import Track
+from .states import state_nodes
+
+TIMELINE = "motion_fusion_states"
+FORMAT = 1
+
+
+def store_states(action: Any, track: Track, first_frame: int) -> None:
+    """Note the frames on which a track changes its state. A gesture counts over the phase under it."""
+    states = [
+        (phase.manner.state, phase.manner.mode.value)
+        for phase in track.phases
+        for _ in range(phase.start, phase.end)
+    ]
+    for gesture in track.gestures:
+        states[gesture.start : gesture.end] = [("", gesture.mode.value)] * (gesture.end - gesture.start)
+    changes = [frame for frame, state in enumerate(states) if frame == 0 or state != states[frame - 1]]
+    action[TIMELINE] = {
+        "format": FORMAT,
+        "frames": [first_frame + frame for frame in changes],
+        "ids": [states[frame][0] for frame in changes],
+        "modes": [states[frame][1] for frame in changes],
+    }
+
+
+def active_state(tree: Any, action: Any, frame: int) -> Any:
+    """The State node that a fused action is in at a frame: by its id, or else the first of its mode."""
+    timeline = action.get(TIMELINE) if action else None
+    if not timeline or timeline.get("format") != FORMAT:
+        return None
+    index = max(bisect_right(list(timeline["frames"]), frame) - 1, 0)
+    in_mode = [node for node in state_nodes(tree) if node.mode == timeline["modes"][index]]
+    return max(in_mode, key=lambda node: node.state_id == timeline["ids"][index], default=None)

@@ -1,0 +1,93 @@
+"""The Cast panel: who is in the shot."""
+
+from typing import Any
+
+from .. import api
+from ..core.errors import MotionFusionError
+from .base import Button, Panel, active_character, scene_settings
+from .lists import object_name, of_scene
+from .selection import SelectMarker, select_only
+
+
+def selected_armatures(context: Any) -> list[Any]:
+    """The selected armatures and those that deform the selected meshes, by name."""
+    found = {obj if obj.type == "ARMATURE" else obj.find_armature() for obj in context.selected_objects}
+    return sorted(filter(None, found), key=lambda armature: armature.name)
+
+
+def _newcomers(context: Any) -> list[Any]:
+    cast = {member.armature for member in scene_settings(context).cast}
+    return [armature for armature in selected_armatures(context) if armature not in cast]
+
+
+class AddCharacter(Button):
+    """Add the selected armatures to the cast, each with a goal to drag"""
+
+    bl_idname = "motion_fusion.add_character"
+    bl_label = "Add Selected"
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        return None if _newcomers(context) else "Select armatures that are not in the cast yet"
+
+    def run(self, context: Any) -> None:
+        armatures, refusals = _newcomers(context), []
+        for armature in armatures:
+            try:
+                api.add_character(armature)
+            except MotionFusionError as error:
+                refusals.append(error)
+        if len(refusals) == len(armatures):
+            raise refusals[0]
+        for refusal in refusals:
+            self.report({"WARNING"}, str(refusal))
+
+
+class AddMannequin(Button):
+    """Add a stand-in character at the 3D cursor, with a goal to drag"""
+
+    bl_idname = "motion_fusion.add_mannequin"
+    bl_label = "Add Mannequin"
+
+    def run(self, context: Any) -> None:
+        select_only(context, api.add_character().goal)
+
+
+def _character_row(layout: Any, context: Any, member: Any) -> None:
+    object_name(layout, context, member.armature, "ARMATURE_DATA")
+    layout.prop(member, "locked", text="", emboss=False, icon="LOCKED" if member.locked else "UNLOCKED")
+
+
+CAST = of_scene("character", "cast", _character_row)
+
+
+def draw_marker(layout: Any, member: Any, marker: str) -> None:
+    """A character's start or goal, with a button that selects it."""
+    row = layout.row(align=True)
+    row.prop(member, marker)
+    row.operator(SelectMarker.bl_idname, text="", icon="RESTRICT_SELECT_OFF").marker = marker
+
+
+class CastPanel(Panel):
+    bl_idname = "MOTIONFUSION_PT_cast"
+    bl_label = "Cast"
+
+    def fill(self, layout: Any, context: Any) -> None:
+        if buttons := CAST.draw(layout, context):
+            buttons.separator()
+            buttons.operator(AddMannequin.bl_idname, text="", icon="OUTLINER_OB_ARMATURE")
+        else:
+            layout.operator(AddMannequin.bl_idname, icon="OUTLINER_OB_ARMATURE")
+        if member := active_character(context):
+            column = layout.column()
+            column.active = not member.locked
+            draw_marker(column, member, "goal")
+            column.prop(member, "speed")
+
+
+CLASSES = (
+    AddCharacter,
+    AddMannequin,
+    *CAST.classes("Take this character out of the cast. Its armature and keys stay", api.remove_character),
+    CastPanel,
+)

@@ -1,0 +1,193 @@
+"""The parts of the Cast panel that direct the active character."""
+
+from typing import Any
+
+import bpy
+from bpy.props import IntProperty
+
+from .. import api
+from ..blender.settings import in_scene
+from .base import CharacterButton, CharacterPanel, active_character
+from .cast import draw_marker
+from .lists import Listing, object_name, of_character
+from .node_editor import draw_tree_choice
+from .selection import select_only
+
+
+class AddWaypoint(CharacterButton):
+    """Add a place to pass on the way to the goal, as a marker to drag"""
+
+    bl_idname = "motion_fusion.add_waypoint"
+    bl_label = "Add Waypoint"
+
+    def run(self, context: Any) -> None:
+        select_only(context, api.add_waypoint(active_character(context)).marker)
+
+
+class MoveWaypoint(CharacterButton):
+    """Pass this waypoint earlier or later than its neighbor in the list"""
+
+    bl_idname = "motion_fusion.move_waypoint"
+    bl_label = "Move Waypoint"
+
+    by: IntProperty(name="Places", default=1)
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        return None if WAYPOINTS.active(context) else "Pick a waypoint in the list"
+
+    def run(self, context: Any) -> None:
+        member = active_character(context)
+        api.move_item(WAYPOINTS.active(context), by=self.by)
+        member.active_waypoint = min(max(member.active_waypoint + self.by, 0), len(member.waypoints) - 1)
+
+
+class DrawRoute(CharacterButton):
+    """Draw the route on the floor in one stroke, then press Tab"""
+
+    bl_idname = "motion_fusion.draw_route"
+    bl_label = "Draw Route"
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        return super().why_not(context) if context.mode == "OBJECT" else "Switch to Object Mode first"
+
+    def run(self, context: Any) -> None:
+        curve = api.add_curve(active_character(context))
+        select_only(context, curve)
+        if context.area and context.area.type == "VIEW_3D" and context.active_object == curve:
+            context.scene.tool_settings.curve_paint_settings.depth_mode = "SURFACE"
+            bpy.ops.object.mode_set(mode="EDIT")
+            bpy.ops.wm.tool_set_by_id(name="builtin.draw")
+
+
+class AddPin(CharacterButton):
+    """Hold a hand or a foot on a marker at the 3D cursor, from the current frame"""
+
+    bl_idname = "motion_fusion.add_pin"
+    bl_label = "Add Pin"
+
+    def run(self, context: Any) -> None:
+        select_only(context, api.add_pin(active_character(context)).target)
+
+
+class AddLook(CharacterButton):
+    """Look at a marker at the 3D cursor, from the current frame"""
+
+    bl_idname = "motion_fusion.add_look"
+    bl_label = "Add Look"
+
+    def run(self, context: Any) -> None:
+        select_only(context, api.add_look(active_character(context)).target)
+
+
+class PreferClip(CharacterButton):
+    """Pick a clip of the library that this character uses before the others of its mode"""
+
+    bl_idname = "motion_fusion.add_preference"
+    bl_label = "Prefer a Clip"
+
+    def run(self, context: Any) -> None:
+        active_character(context).clips.add()
+
+
+def _waypoint_row(layout: Any, context: Any, waypoint: Any) -> None:
+    object_name(layout, context, waypoint.marker, "TIME" if waypoint.time or waypoint.wait else "SPHERE")
+
+
+def _aim_row(layout: Any, context: Any, aim: Any) -> None:
+    object_name(layout, context, aim.target, "EMPTY_AXIS")
+    layout.label(text=f"{aim.frame_start} to {aim.frame_end}")
+
+
+def _clip_row(layout: Any, context: Any, choice: Any) -> None:
+    layout.label(icon="ACTION")
+    layout.prop_search(choice, "name", context.scene.motion_fusion_library, "clips", text="")
+
+
+WAYPOINTS = of_character("waypoint", _waypoint_row)
+PINS = of_character("pin", _aim_row)
+LOOKS = of_character("look", _aim_row)
+PREFERENCES = Listing("preference", active_character, "clips", "active_clip", _clip_row)
+
+
+class RoutePanel(CharacterPanel):
+    bl_idname = "MOTIONFUSION_PT_route"
+    bl_label = "Route"
+
+    def fill(self, layout: Any, context: Any) -> None:
+        member = active_character(context)
+        draw_marker(layout, member, "start")
+        layout.prop(member, "use_heading")
+        layout.prop(member, "face", text="Face at Goal")
+        row = layout.row(align=True)
+        row.prop(member, "curve")
+        row.operator(DrawRoute.bl_idname, text="", icon="GREASEPENCIL")
+        if buttons := WAYPOINTS.draw(layout, context):
+            buttons.separator()
+            buttons.operator(MoveWaypoint.bl_idname, text="", icon="TRIA_UP").by = -1
+            buttons.operator(MoveWaypoint.bl_idname, text="", icon="TRIA_DOWN").by = 1
+        if waypoint := WAYPOINTS.active(context):
+            column = layout.column()
+            for name in ("marker", "time", "wait"):
+                column.prop(waypoint, name)
+
+
+class TimingPanel(CharacterPanel):
+    bl_idname = "MOTIONFUSION_PT_timing"
+    bl_label = "Timing"
+
+    def fill(self, layout: Any, context: Any) -> None:
+        column = layout.column()
+        for name in ("delay", "arrive", "priority"):
+            column.prop(active_character(context), name)
+
+
+class BehaviorPanel(CharacterPanel):
+    bl_idname = "MOTIONFUSION_PT_behavior"
+    bl_label = "Behavior"
+
+    def fill(self, layout: Any, context: Any) -> None:
+        member = active_character(context)
+        draw_tree_choice(layout, member, own=True)
+        layout.prop(member, "greets")
+        column = layout.column()
+        column.prop(member, "carry")
+        if in_scene(context.scene, member.carry):
+            for name in ("carry_shape", "carry_mass", "carry_policy"):
+                column.prop(member, name)
+        PREFERENCES.draw(layout, context)
+
+
+class AimsPanel(CharacterPanel):
+    bl_idname = "MOTIONFUSION_PT_aims"
+    bl_label = "Pins and Looks"
+
+    def fill(self, layout: Any, context: Any) -> None:
+        for listing, fields in ((PINS, ("limb", "target")), (LOOKS, ("target",))):
+            listing.draw(layout, context)
+            if aim := listing.active(context):
+                for name in fields:
+                    layout.prop(aim, name)
+                column = layout.column(align=True)
+                column.prop(aim, "frame_start", text="Frame Start")
+                column.prop(aim, "frame_end")
+                layout.separator()
+
+
+CLASSES = (
+    AddWaypoint,
+    MoveWaypoint,
+    DrawRoute,
+    AddPin,
+    AddLook,
+    PreferClip,
+    *WAYPOINTS.classes("Remove this waypoint and its marker"),
+    *PINS.classes("Remove this pin and its marker"),
+    *LOOKS.classes("Remove this look and its marker"),
+    *PREFERENCES.classes("Stop preferring this clip. It stays in the library"),
+    RoutePanel,
+    TimingPanel,
+    BehaviorPanel,
+    AimsPanel,
+)

@@ -1,0 +1,185 @@
+"""The Fuse panel: fusing, polish layers and takes."""
+
+from typing import Any, ClassVar
+
+from bpy.props import StringProperty
+
+from .. import api
+from ..blender.settings import in_scene
+from ..core.errors import MotionFusionError
+from ..core.progress import Job
+from .base import Button, CharacterButton, Panel, active_character, scene_settings
+from .jobs import JobButton, draw_job
+from .node_editor import draw_tree_choice
+from .problems import forget_refusals, note_refusal
+
+
+def _free_armatures(context: Any) -> list[Any]:
+    """Those of the characters that are not locked."""
+    cast = scene_settings(context).cast
+    return [m.armature for m in cast if not m.locked and in_scene(context.scene, m.armature)]
+
+
+def _why_no_keys(armatures: list[Any]) -> str | None:
+    from ..blender.rigs import has_keys
+
+    return None if any(map(has_keys, armatures)) else "Fuse first"
+
+
+class Fuse(JobButton):
+    """Plan the shot and key every character that is not locked. Esc cancels with nothing changed"""
+
+    bl_idname = "motion_fusion.fuse"
+    bl_label = "Fuse"
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        if not scene_settings(context).cast:
+            return "Add a character to the cast first"
+        return None if _free_armatures(context) else "Every character is locked or deleted"
+
+    def start(self, context: Any) -> Job[api.FuseResult]:
+        forget_refusals()
+        return api.fuse_job(context.scene)
+
+    def finish(self, context: Any, result: api.FuseResult) -> None:
+        if result.problems:
+            self.report({"WARNING"}, f"{result.summary}; see Problems ({len(result.problems)})")
+        else:
+            self.report({"INFO"}, result.summary)
+
+    def refuse(self, context: Any, error: MotionFusionError) -> set[str]:
+        note_refusal(context.scene, error)
+        return super().refuse(context, error)
+
+
+class Clear(Button):
+    """Remove the fused keys of every character that is not locked. Markers, polish and kept takes stay"""
+
+    bl_idname = "motion_fusion.clear"
+    bl_label = "Clear"
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        return _why_no_keys(_free_armatures(context))
+
+    def run(self, context: Any) -> None:
+        api.clear()
+
+
+class AddPolishLayer(CharacterButton):
+    """Add a layer above the active character's fused keys. What you key there survives a new Fuse"""
+
+    bl_idname = "motion_fusion.add_polish_layer"
+    bl_label = "Add Polish Layer"
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        return super().why_not(context) or _why_no_keys([active_character(context).armature])
+
+    def run(self, context: Any) -> None:
+        armature = active_character(context).armature
+        api.add_polish_layer(armature)
+        self.report({"INFO"}, f"New keys on {armature.name} now go to its polish layer")
+
+
+class KeepTake(Button):
+    """Keep the cast's present keys under a name, to come back to after another Fuse"""
+
+    bl_idname = "motion_fusion.keep_take"
+    bl_label = "Keep Take"
+    bl_property = "name"
+
+    name: StringProperty(name="Name", default="Take 1")
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        return _why_no_keys(_armatures(context))
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        kept = _takes(context)[0]
+        self.name = next(name for count in range(len(kept) + 1) if (name := f"Take {count + 1}") not in kept)
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Any) -> None:
+        api.keep_take(self.name)
+
+
+class UseTake(Button):
+    """Switch the cast to this take"""
+
+    bl_idname = "motion_fusion.use_take"
+    bl_label = "Use Take"
+
+    name: StringProperty(name="Name")
+
+    def run(self, context: Any) -> None:
+        api.use_take(self.name)
+
+
+class RemoveTake(Button):
+    """Stop keeping this take"""
+
+    bl_idname = "motion_fusion.remove_take"
+    bl_label = "Remove Take"
+
+    name: StringProperty(name="Name")
+
+    def run(self, context: Any) -> None:
+        api.remove_take(self.name)
+
+
+def _armatures(context: Any) -> list[Any]:
+    return [
+        member.armature for member in scene_settings(context).cast if in_scene(context.scene, member.armature)
+    ]
+
+
+def _takes(context: Any) -> tuple[list[str], str | None]:
+    """The names of the kept takes, and of the one in use."""
+    from ..blender.rigs import current_take, take_names
+
+    armatures = _armatures(context)
+    return take_names(armatures), current_take(armatures)
+
+
+class FusePanel(Panel):
+    bl_idname = "MOTIONFUSION_PT_fuse"
+    bl_label = "Fuse"
+
+    def fill(self, layout: Any, context: Any) -> None:
+        row = layout.row()
+        row.scale_y = 1.6
+        draw_job(row, Fuse, icon="PLAY")
+        row = layout.row(align=True)
+        row.operator(AddPolishLayer.bl_idname, text="Polish Layer", icon="NLA_PUSHDOWN")
+        row.operator(KeepTake.bl_idname, icon="BOOKMARKS")
+        names, current = _takes(context)
+        column = layout.column(align=True)
+        for name in names:
+            row = column.row(align=True)
+            row.operator(UseTake.bl_idname, text=name, translate=False, depress=name == current).name = name
+            row.operator(RemoveTake.bl_idname, text="", icon="X").name = name
+
+
+class OptionsPanel(Panel):
+    bl_idname = "MOTIONFUSION_PT_options"
+    bl_parent_id = FusePanel.bl_idname
+    bl_label = "Options"
+    bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
+
+    def fill(self, layout: Any, context: Any) -> None:
+        settings = scene_settings(context)
+        draw_tree_choice(layout, settings, own=False)
+        column = layout.column()
+        for name in ("seed", "planner", "reduce_keys"):
+            column.prop(settings, name)
+        row = column.row()
+        row.active = settings.reduce_keys
+        row.prop(settings, "key_tolerance")
+        row = layout.row(align=True)
+        row.operator(Clear.bl_idname, text="Clear Keys", icon="TRASH")
+        row.operator("motion_fusion.export", icon="EXPORT")
+
+
+CLASSES = (Fuse, Clear, AddPolishLayer, KeepTake, UseTake, RemoveTake, FusePanel, OptionsPanel)

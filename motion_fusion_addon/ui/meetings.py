@@ -1,0 +1,57 @@
+"""The Meetings panel."""
+
+from typing import Any
+
+from .. import api
+from ..blender.settings import in_scene
+from .base import Button, Panel, active_character, scene_settings
+from .cast import selected_armatures
+from .lists import of_scene
+from .selection import select_only
+
+
+def _cast(context: Any) -> list[Any]:
+    armatures = (member.armature for member in scene_settings(context).cast)
+    return [armature for armature in armatures if in_scene(context.scene, armature)]
+
+
+class AddMeeting(Button):
+    """Have the two selected characters shake hands, at a marker to drag"""
+
+    bl_idname = "motion_fusion.add_meeting"
+    bl_label = "Add Meeting"
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        return None if len(set(_cast(context))) > 1 else "A meeting needs two characters in the cast"
+
+    def run(self, context: Any) -> None:
+        cast, member = _cast(context), active_character(context)
+        wanted = [*selected_armatures(context), member and member.armature, *cast]
+        first, second, *_ = dict.fromkeys(armature for armature in wanted if armature in cast)
+        select_only(context, api.add_meeting(first, second).marker)
+
+
+def _meeting_row(layout: Any, context: Any, meeting: Any) -> None:
+    pair = (meeting.first, meeting.second)
+    is_whole = all(in_scene(context.scene, obj) for obj in (*pair, meeting.marker))
+    names = " and ".join(obj.name if obj else "nobody" for obj in pair)
+    layout.label(text=names, icon="COMMUNITY" if is_whole else "ERROR")
+
+
+MEETINGS = of_scene("meeting", "meetings", _meeting_row)
+
+
+class MeetingsPanel(Panel):
+    bl_idname = "MOTIONFUSION_PT_meetings"
+    bl_label = "Meetings"
+
+    def fill(self, layout: Any, context: Any) -> None:
+        MEETINGS.draw(layout, context)
+        if meeting := MEETINGS.active(context):
+            column = layout.column()
+            for name in ("first", "second", "marker", "action", "time"):
+                column.prop(meeting, name)
+
+
+CLASSES = (AddMeeting, *MEETINGS.classes("Remove this meeting and its marker"), MeetingsPanel)

@@ -1,0 +1,165 @@
+"""The state tree in the node editor: opening it, its Add menu, and outlines on active and faulty nodes."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import BoolProperty
+
+from .. import api
+from ..blender.nodes import conditions, states
+from ..blender.nodes.timeline import active_state
+from ..blender.nodes.tree import TREE_TYPE, MachineNode
+from ..blender.settings import in_scene
+from .base import Button, active_character, scene_settings
+from .overlay.paint import Layer
+from .overlay.shapes import frame_around
+
+ACTIVE_COLOUR = (1.0, 0.8, 0.1, 1.0)
+FAULT_COLOUR = (1.0, 0.15, 0.1, 1.0)
+OUTLINE = 7
+FIRST_DRAW = 0.2
+"""Seconds after which a new editor has drawn its nodes, and so knows their sizes."""
+
+_handles: list[Any] = []
+
+
+def _shows_our_trees(context: Any) -> bool:
+    return getattr(context.space_data, "tree_type", None) == TREE_TYPE
+
+
+def _followed_tree(context: Any, member: Any) -> Any:
+    return member.tree or scene_settings(context).tree
+
+
+def _frame_nodes() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.ui_type == TREE_TYPE and area.spaces.active.edit_tree:
+                region = next(region for region in area.regions if region.type == "WINDOW")
+                with bpy.context.temp_override(window=window, area=area, region=region):
+                    bpy.ops.node.view_all()
+
+
+def _open_editor(context: Any, tree: Any) -> None:
+    """Show a tree in a node editor of this screen; without one, split the current area for it."""
+    areas = list(context.screen.areas)
+    editor = next((area for area in areas if area.type == "NODE_EDITOR"), None)
+    if editor is None and bpy.ops.screen.area_split.poll():
+        bpy.ops.screen.area_split(direction="VERTICAL", factor=0.499)
+        editor = next((area for area in context.screen.areas if area not in areas), None)
+    if editor:
+        editor.ui_type = TREE_TYPE
+        editor.spaces.active.node_tree = tree
+        editor.spaces.active.show_region_ui = False
+        bpy.app.timers.register(_frame_nodes, first_interval=FIRST_DRAW)
+
+
+class EditTree(Button):
+    """Open the state tree in the node editor. If there is none yet, start from the default"""
+
+    bl_idname = "motion_fusion.edit_tree"
+    bl_label = "Edit State Tree"
+
+    own: BoolProperty(
+        name="Own Tree", description="The active character's, not the scene's", options={"SKIP_SAVE"}
+    )
+
+    def run(self, context: Any) -> None:
+        member = active_character(context) if self.own else None
+        tree = (member or scene_settings(context)).tree or api.add_tree(member)
+        if context.area and not bpy.app.background:
+            _open_editor(context, tree)
+
+
+def draw_tree_choice(layout: Any, owner: Any, *, own: bool) -> None:
+    """The tree of a character or of the scene, with the button that makes or opens it."""
+    row = layout.row(align=True)
+    row.prop(owner, "tree", text="State Tree")
+    row.operator(EditTree.bl_idname, text="", icon="NODETREE" if owner.tree else "ADD").own = own
+
+
+def draw_add_menu(menu: Any, context: Any) -> None:
+    """Our nodes in the editor's Add menu, with a Compare node for each quantity."""
+    if not _shows_our_trees(context):
+        return
+    for node in states.CLASSES:
+        _add_entry(menu.layout, node, node.bl_label)
+    menu.layout.separator()
+    for fact, quantity in conditions.QUANTITIES.items():
+        setting = _add_entry(menu.layout, conditions.CompareNode, quantity.label).settings.add()
+        setting.name, setting.value = "fact", repr(fact.value)
+    _add_entry(menu.layout, conditions.RegionNode, conditions.RegionNode.bl_label)
+    menu.layout.separator()
+    for logic in (conditions.AndNode, conditions.OrNode, conditions.NotNode):
+        _add_entry(menu.layout, logic, logic.bl_label)
+
+
+def _add_entry(layout: Any, node: type[MachineNode], text: str) -> Any:
+    entry = layout.operator("node.add_node", text=text)
+    entry.type, entry.use_transform = node.bl_idname, True
+    return entry
+
+
+def draw_header(header: Any, context: Any) -> None:
+    """Say who follows the tree on show, since a tree that nobody follows changes nothing."""
+    if not _shows_our_trees(context):
+        return
+    tree = context.space_data.edit_tree
+    if not tree or not tree.nodes:
+        header.layout.operator(EditTree.bl_idname, text="Edit the Scene's Tree", icon="NODETREE")
+        return
+    cast = [member for member in scene_settings(context).cast if in_scene(context.scene, member.armature)]
+    names = [member.armature.name for member in cast if _followed_tree(context, member) == tree]
+    users = ", ".join(names) if 0 < len(names) <= 2 else f"{len(names)} characters"
+    header.layout.label(text=f"Followed by {users}", icon="ARMATURE_DATA" if names else "INFO")
+
+
+def outlined(context: Any, tree: Any) -> dict[Any, tuple[float, ...]]:
+    """The colours of the nodes at fault, and of the active character's state at the current frame."""
+    from ..blender.rigs import fused_action
+
+    colours: dict[Any, tuple[float, ...]] = {}
+    member = active_character(context)
+    if member and _followed_tree(context, member) == tree:
+        node = active_state(tree, fused_action(member.armature), context.scene.frame_current)
+        colours = {node: ACTIVE_COLOUR} if node else {}
+    return colours | {
+        n: FAULT_COLOUR for n in tree.nodes if isinstance(n, MachineNode) and not n.mute and n.fault()
+    }
+
+
+def _draw_outlines() -> None:
+    context = bpy.context
+    if not _shows_our_trees(context) or not context.space_data.edit_tree:
+        return
+    scale = context.preferences.system.ui_scale
+    for node, colour in outlined(context, context.space_data.edit_tree).items():
+        left, top = _corner(node) * scale
+        width, height = node.dimensions
+        if node.hide:
+            top += height / 2 - 10 * scale
+        Layer(frame_around((left, top - height), (left + width, top), OUTLINE * scale, colour)).paint()
+
+
+def _corner(node: Any) -> Any:
+    return np.array(node.location) + (_corner(node.parent) if node.parent else 0)
+
+
+def register() -> None:
+    """Add to the node editor."""
+    bpy.types.NODE_MT_add.append(draw_add_menu)
+    bpy.types.NODE_HT_header.append(draw_header)
+    _handles.append(bpy.types.SpaceNodeEditor.draw_handler_add(_draw_outlines, (), "WINDOW", "POST_VIEW"))
+
+
+def unregister() -> None:
+    """Undo `register`."""
+    bpy.types.SpaceNodeEditor.draw_handler_remove(_handles.pop(), "WINDOW")
+    bpy.types.NODE_HT_header.remove(draw_header)
+    bpy.types.NODE_MT_add.remove(draw_add_menu)
+    if bpy.app.timers.is_registered(_frame_nodes):
+        bpy.app.timers.unregister(_frame_nodes)
+
+
+CLASSES = (EditTree,)

@@ -1,0 +1,1 @@
+"""What the viewport shows of the plan: the grid, routes, footprints, resources and conflicts."""

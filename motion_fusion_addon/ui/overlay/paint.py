@@ -1,0 +1,60 @@
+"""Puts shapes and words on the screen. Only a draw handler may call these."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import blf
+import bpy
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+
+from .shapes import Colour, Shape
+
+SHADER = "SMOOTH_COLOR"
+FONT = 0
+TEXT_SIZE = 12
+
+
+class Layer:
+    """A shape that is sent to the graphics card once. Where the set hides it, it has `behind` of its opacity."""
+
+    def __init__(self, shape: Shape, behind: float = 1.0) -> None:
+        self.shape = shape
+        self.passes = {"NONE": 1.0} if behind == 1 else {"LESS_EQUAL": 1.0, "GREATER": behind}
+
+    def paint(self) -> None:
+        """Draw it, with the matrices in force."""
+        gpu.state.blend_set("ALPHA")
+        for test, batch in self._batches.items():
+            gpu.state.depth_test_set(test)
+            batch.draw(gpu.shader.from_builtin(SHADER))
+        gpu.state.depth_test_set("NONE")
+        gpu.state.blend_set("NONE")
+
+    @cached_property
+    def _batches(self) -> dict[str, Any]:
+        shader, corners = gpu.shader.from_builtin(SHADER), self.shape.corners.astype(np.float32)
+        return {
+            test: batch_for_shader(
+                shader,
+                "TRIS",
+                {"pos": corners, "color": (self.shape.colours * (1, 1, 1, opacity)).astype(np.float32)},
+            )
+            for test, opacity in self.passes.items()
+            if opacity and len(corners)
+        }
+
+
+def write(text: str, at: Sequence[float], colour: Colour) -> float:
+    """Draw a line of text at a place in pixels, and return its width."""
+    blf.size(FONT, TEXT_SIZE * bpy.context.preferences.system.ui_scale)
+    blf.color(FONT, *colour[:3], 1.0)
+    blf.position(FONT, at[0], at[1], 0)
+    blf.enable(FONT, blf.SHADOW)
+    blf.shadow(FONT, 6, 0, 0, 0, 0.9)
+    blf.shadow_offset(FONT, 0, 0)
+    blf.draw(FONT, text)
+    blf.disable(FONT, blf.SHADOW)
+    return blf.dimensions(FONT, text)[0]

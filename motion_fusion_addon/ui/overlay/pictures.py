@@ -1,0 +1,99 @@
+"""From routes and takes to the shapes and words that show them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Floats, Point
+from ...core.modes import Mode
+from ...core.plan import Route, Track
+from ...core.take import Take
+from .shapes import Colour, Shape, joined, ribbon, ring, soles, tiles
+
+MODE_COLOURS: dict[Mode, Colour] = {
+    Mode.IDLE: (0.7, 0.7, 0.7),
+    Mode.WALK: (0.1, 0.75, 0.35),
+    Mode.RUN: (1.0, 0.5, 0.05),
+    Mode.STOOP: (0.7, 0.35, 1.0),
+    Mode.STEP_OVER: (1.0, 0.9, 0.1),
+    Mode.STAIRS: (0.15, 0.5, 1.0),
+    Mode.CLIMB: (1.0, 0.4, 0.7),
+    Mode.DROP: (0.7, 0.45, 0.25),
+    Mode.JUMP: (0.1, 0.9, 0.95),
+    Mode.HANDSHAKE: (1.0, 1.0, 1.0),
+    Mode.WAVE: (1.0, 1.0, 1.0),
+    Mode.CARRY: (0.6, 0.8, 0.1),
+}
+REFUSED = (1.0, 0.15, 0.1, 0.9)
+CONFLICT = (1.0, 0.55, 0.45, 0.9)
+RESOURCE = (0.45, 0.8, 1.0, 0.9)
+FOOTPRINT = (0.05, 0.05, 0.08, 0.65)
+ROUTE_WIDTH = 0.11
+TRACK_WIDTH = 0.03
+CONFLICT_RADIUS = 0.25
+
+
+class Label(NamedTuple):
+    """Words at a place. With a `frame`, counted from 0, they show only around that moment."""
+
+    text: str
+    at: Point
+    colour: Colour
+    frame: int | None = None
+
+
+def route_shape(route: Route) -> Shape:
+    """A planned route as a wide band, coloured by mode."""
+    spans = np.searchsorted([span.end for span in route.spans[:-1]], route.along, side="right")
+    return ribbon(route.points, _colours((span.manner.mode for span in route.spans), 0.7)[spans], ROUTE_WIDTH)
+
+
+def track_shape(track: Track) -> Shape:
+    """Where a character really goes, as a thin line coloured by mode."""
+    lengths = [phase.end - phase.start for phase in track.phases]
+    colours = _colours((phase.manner.mode for phase in track.phases), 1.0)
+    return ribbon(track.position, colours.repeat(lengths, axis=0), TRACK_WIDTH)
+
+
+def refusal_shape(start: Point, goal: Point) -> Shape:
+    """A straight red line where no route was found."""
+    return joined(
+        [ribbon(np.array([start, goal]), REFUSED, TRACK_WIDTH), ring(goal, CONFLICT_RADIUS, REFUSED)]
+    )
+
+
+def grid_shape(centres: Floats, cell: float, modes: Iterable[Mode]) -> Shape:
+    """Walkable cells, coloured by the mode that each needs."""
+    return tiles(centres, 0.85 * cell, _colours(modes, 0.35))
+
+
+def footprint_shape(take: Take) -> Shape:
+    """Where each foot is planted."""
+    return joined(soles(performance.footprints, FOOTPRINT) for performance in take.performances.values())
+
+
+def resource_picture(take: Take) -> tuple[Shape, list[Label]]:
+    """A ring round each place that is for one at a time, with its order of use where it was shared."""
+    passages = take.schedule.passages
+    labels = [Label(f"{p.name}: {_listed(p.order)}", p.at, RESOURCE) for p in passages if len(p.order) > 1]
+    return joined(ring(passage.at, passage.radius, RESOURCE, TRACK_WIDTH) for passage in passages), labels
+
+
+def conflict_picture(take: Take, first_frame: int) -> tuple[Shape, list[Label]]:
+    """A ring where each conflict would have been, its frame, and around then who gave way and how."""
+    conflicts = take.schedule.conflicts
+    labels = [Label(str(first_frame + conflict.frame), conflict.at, CONFLICT) for conflict in conflicts]
+    labels += [
+        Label(f"{c.character} changes {c.settled_by} for {c.other}", c.at, CONFLICT, c.frame)
+        for c in conflicts
+    ]
+    return joined(ring(conflict.at, CONFLICT_RADIUS, CONFLICT) for conflict in conflicts), labels
+
+
+def _listed(names: tuple[str, ...], most: int = 4) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def _colours(modes: Iterable[Mode], opacity: float) -> Floats:
+    return np.array([(*MODE_COLOURS[mode], opacity) for mode in modes]).reshape(-1, 4)

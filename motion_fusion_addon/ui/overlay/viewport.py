@@ -1,0 +1,134 @@
+"""The overlay's switches, and its draw handlers in the 3D viewport."""
+
+import textwrap
+from collections import Counter
+from typing import Any, ClassVar
+
+import bpy
+import gpu
+from bpy.props import BoolProperty, PointerProperty
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from mathutils import Vector
+
+from ...blender.nodes.states import mode_label
+from ...blender.units import frame_rate, metres_per_unit
+from ...core.modes import Mode
+from ..base import Panel, redraw, scene_settings
+from . import live
+from .paint import write
+from .pictures import MODE_COLOURS, REFUSED, Label
+
+KINDS = ("grid", "routes", "footprints", "resources", "conflicts")
+"""From the bottom layer to the top."""
+MOMENT = 1.0
+"""Seconds before and after a conflict in which it is spelled out."""
+MAX_LABELS = 60
+LINE_LETTERS = 48
+LINE_HEIGHT = 15
+MARGIN = 14
+
+_handles: list[Any] = []
+
+
+def _changed(settings: Any, context: Any) -> None:
+    live.mark_stale()
+    redraw()
+
+
+def _switch(name: str, description: str, default: bool = True) -> Any:
+    return BoolProperty(name=name, description=description, default=default, update=_changed, options=set())
+
+
+class OverlaySettings(bpy.types.PropertyGroup):
+    """What the overlay shows. It is no part of the shot, so it lives on the window manager."""
+
+    routes: _switch("Routes", "Show planned routes as wide bands, and the last Fuse's tracks as thin lines")
+    grid: _switch("Walkable Grid", "Show where the active character can stand, around its route", False)
+    footprints: _switch("Footprints", "Show where the last Fuse planted each foot", False)
+    resources: _switch("Resources", "Show doors and other places for one at a time, with their order of use")
+    conflicts: _switch("Conflicts", "Show where, and on which frame, a character gave way to another")
+
+
+class OverlayPanel(Panel):
+    bl_idname = "MOTIONFUSION_PT_overlay"
+    bl_parent_id = "MOTIONFUSION_PT_fuse"
+    bl_label = "Overlay"
+    bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
+
+    def fill(self, layout: Any, context: Any) -> None:
+        column = layout.column(heading="Show", align=True)
+        column.active = context.space_data.overlay.show_overlays
+        for kind in KINDS:
+            column.prop(context.window_manager.motion_fusion_overlay, kind)
+
+
+def _shown_parts(context: Any) -> list[live.Part]:
+    shown = context.window_manager.motion_fusion_overlay
+    parts = live.picture_of(context.scene).parts.values()
+    return [part for kind in KINDS if getattr(shown, kind) for part in parts if part.kind == kind]
+
+
+def _is_on(context: Any) -> bool:
+    return context.space_data.overlay.show_overlays and bool(scene_settings(context).cast)
+
+
+def _draw_shapes() -> None:
+    context = bpy.context
+    if _is_on(context):
+        with gpu.matrix.push_pop():
+            gpu.matrix.scale_uniform(1 / metres_per_unit(context.scene))
+            for part in _shown_parts(context):
+                part.layer.paint()
+
+
+def _draw_words() -> None:
+    context = bpy.context
+    if not _is_on(context):
+        return
+    scene, parts = context.scene, _shown_parts(context)
+    now, moment = scene.frame_current - scene.frame_start, MOMENT * frame_rate(scene)
+    labels = [label for part in parts for label in part.labels]
+    _draw_labels(
+        context, [label for label in labels if label.frame is None or abs(label.frame - now) <= moment]
+    )
+    _draw_key(context, {mode for part in parts for mode in part.modes})
+
+
+def _draw_labels(context: Any, labels: list[Label]) -> None:
+    """Labels of one place stack downwards."""
+    height = LINE_HEIGHT * context.preferences.system.ui_scale
+    lines: Counter[object] = Counter()
+    for label in labels[:MAX_LABELS]:
+        place = Vector(label.at) / metres_per_unit(context.scene)
+        at = location_3d_to_region_2d(context.region, context.region_data, place)
+        for line in textwrap.wrap(label.text, LINE_LETTERS) if at else ():
+            lines[label.at] += 1
+            write(line, (at.x, at.y - lines[label.at] * height), label.colour)
+
+
+def _draw_key(context: Any, modes: set[Mode]) -> None:
+    """The colours of the modes on show along the bottom, or why there are no routes."""
+    x = y = margin = MARGIN * context.preferences.system.ui_scale
+    if fault := live.picture_of(context.scene).fault:
+        write(fault, (x, y), REFUSED)
+        return
+    for mode in Mode:
+        if mode in modes and mode is not Mode.IDLE:
+            x += write(f"■ {mode_label(mode)}", (x, y), MODE_COLOURS[mode]) + margin
+
+
+def register() -> None:
+    """Add the switches and start drawing."""
+    bpy.types.WindowManager.motion_fusion_overlay = PointerProperty(type=OverlaySettings)
+    for draw, stage in ((_draw_shapes, "POST_VIEW"), (_draw_words, "POST_PIXEL")):
+        _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
+
+
+def unregister() -> None:
+    """Undo `register`."""
+    while _handles:
+        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    del bpy.types.WindowManager.motion_fusion_overlay
+
+
+CLASSES = (OverlaySettings, OverlayPanel)

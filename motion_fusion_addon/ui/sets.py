@@ -1,0 +1,188 @@
+"""The Set panel: shot files, objects that are read differently, and places for one at a time."""
+
+from typing import Any, ClassVar
+
+import bpy
+from bpy.props import EnumProperty, StringProperty
+from bpy_extras.io_utils import ExportHelper, ImportHelper
+
+from .. import api
+from .base import Button, Panel, active_character, paragraph, scene_settings
+from .lists import Listing, object_name, of_scene
+from .selection import select_only
+
+
+def frame_everything(context: Any) -> None:
+    """Bring a scene that was just loaded into view."""
+    if context.area and context.area.type == "VIEW_3D":
+        region = next(region for region in context.area.regions if region.type == "WINDOW")
+        with context.temp_override(region=region):
+            bpy.ops.view3d.view_all()
+
+
+class LoadDemo(Button):
+    """Add a scene with a small set and four characters, ready to fuse"""
+
+    bl_idname = "motion_fusion.load_demo"
+    bl_label = "Load Demo"
+
+    def run(self, context: Any) -> None:
+        api.load_demo()
+        frame_everything(context)
+
+
+class LoadShot(Button, ImportHelper):
+    """Add a scene with the set, the cast and the meetings of a shot file"""
+
+    bl_idname = "motion_fusion.load_shot"
+    bl_label = "Load Shot"
+
+    filter_glob: StringProperty(default="*.toml", options={"HIDDEN"})
+
+    def run(self, context: Any) -> None:
+        api.load_shot(self.filepath)
+        frame_everything(context)
+
+
+class SaveShot(Button, ExportHelper):
+    """Write this scene's blocking as a shot file"""
+
+    bl_idname = "motion_fusion.save_shot"
+    bl_label = "Save Shot"
+    bl_options: ClassVar[set[str]] = set()
+    filename_ext = ".toml"
+
+    filter_glob: StringProperty(default="*.toml", options={"HIDDEN"})
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        return None if scene_settings(context).cast else "Add a character first"
+
+    def run(self, context: Any) -> None:
+        left_out = api.save_shot(self.filepath)
+        if left_out:
+            self.report({"WARNING"}, f"Saved. Not in the file: {'; '.join(left_out)}")
+        else:
+            self.report({"INFO"}, f"Saved {self.filepath}")
+
+
+class AddMark(Button):
+    """Read the selected objects, with their children, as no obstacle or as no floor to walk on"""
+
+    bl_idname = "motion_fusion.add_mark"
+    bl_label = "Mark Selected"
+    bl_property = "kind"
+
+    kind: EnumProperty(
+        name="Mark",
+        items=[
+            ("IGNORE", "Ignore", "The selected objects are no obstacle, like a door that will open"),
+            ("NO_FLOOR", "No Floor", "The selected objects are obstacles that nobody may stand on"),
+        ],
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        return None if context.selected_objects else "Select the objects to mark"
+
+    def run(self, context: Any) -> None:
+        api.mark(context.selected_objects, kind=self.kind)
+
+
+class AddResource(Button):
+    """Mark a place at the 3D cursor as for one character at a time. Doors and stairs need no mark"""
+
+    bl_idname = "motion_fusion.add_resource"
+    bl_label = "Add Resource"
+
+    def run(self, context: Any) -> None:
+        select_only(context, api.add_resource().marker)
+
+
+class AddUser(Button):
+    """Keep this place for the characters in this list, starting with the active one"""
+
+    bl_idname = "motion_fusion.add_user"
+    bl_label = "Limit to Characters"
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        return (
+            None
+            if RESOURCES.active(context) and active_character(context)
+            else "Pick a resource and a character"
+        )
+
+    def run(self, context: Any) -> None:
+        RESOURCES.active(context).only.add().armature = active_character(context).armature
+
+
+def _mark_row(layout: Any, context: Any, mark: Any) -> None:
+    object_name(layout, context, mark.object, "OBJECT_DATA")
+    layout.prop(mark, "kind", text="", emboss=False)
+
+
+def _resource_row(layout: Any, context: Any, resource: Any) -> None:
+    object_name(layout, context, resource.marker, "SPHERE")
+
+
+def _user_row(layout: Any, context: Any, user: Any) -> None:
+    layout.label(icon="USER")
+    layout.prop(user, "armature", text="")
+
+
+MARKS = of_scene("mark", "marks", _mark_row)
+RESOURCES = of_scene("resource", "resources", _resource_row)
+USERS = Listing("user", RESOURCES.active, "only", "active_only", _user_row)
+
+
+class SetPanel(Panel):
+    bl_idname = "MOTIONFUSION_PT_set"
+    bl_label = "Set"
+
+    def fill(self, layout: Any, context: Any) -> None:
+        settings = scene_settings(context)
+        if not settings.cast:
+            paragraph(layout, context, "Every mesh in the scene is part of the set. To see a shot first:")
+            layout.operator(LoadDemo.bl_idname, icon="SCENE_DATA")
+        row = layout.row(align=True)
+        row.operator(LoadShot.bl_idname, icon="FILE_FOLDER")
+        row.operator(SaveShot.bl_idname, icon="FILE_TICK")
+        row = layout.row(align=True)
+        row.operator(AddMark.bl_idname, text="Ignore", icon="GHOST_ENABLED").kind = "IGNORE"
+        row.operator(AddMark.bl_idname, text="No Floor", icon="CANCEL").kind = "NO_FLOOR"
+        if settings.marks:
+            MARKS.draw(layout, context)
+
+
+class ResourcesPanel(Panel):
+    bl_idname = "MOTIONFUSION_PT_resources"
+    bl_parent_id = SetPanel.bl_idname
+    bl_label = "Resources"
+    bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
+
+    def fill(self, layout: Any, context: Any) -> None:
+        RESOURCES.draw(layout, context)
+        if resource := RESOURCES.active(context):
+            layout.prop(resource, "marker")
+            if resource.marker:
+                layout.prop(resource.marker, "empty_display_size", text="Radius")
+            if resource.only:
+                layout.label(text="Only For")
+            USERS.draw(layout, context)
+
+
+CLASSES = (
+    LoadDemo,
+    LoadShot,
+    SaveShot,
+    AddMark,
+    AddResource,
+    AddUser,
+    *MARKS.classes("Read this object as an ordinary part of the set again"),
+    *RESOURCES.classes("Remove this resource and its marker"),
+    *USERS.classes("Take this character off the list; with nobody on it, the place is for all"),
+    SetPanel,
+    ResourcesPanel,
+)
