@@ -35,6 +35,7 @@ def add_character(
     heading: float | None = None,
     rig: AnyPath | None = None,
     height: float | None = None,
+    bones: dict[str, str] | None = None,
     speed: float | None = None,
     delay: float = 0.0,
     arrive: float | None = None,
@@ -51,10 +52,11 @@ def add_character(
         goal: A point or an object, as are `via` and `face`. By default, a few steps ahead.
         heading: The way it faces at the start, in radians from +X. By default, along its route.
         rig: A file to import the character from, at `height` if that is given.
+        bones: Corrections to the mapping that is found, such as {"left_knee": "Shin.L"}.
         speed: In m/s. `delay` and `arrive` are seconds from the first frame.
         clips: Names of clips to prefer.
     """
-    from ..blender.rigs import place_rig, standing_place
+    from ..blender.rigs import place_rig, read_rig, set_corrections, standing_place
 
     scene = scene or bpy.context.scene
     settings, unit, via = settings_of(scene), metres_per_unit(scene), list(via)
@@ -63,10 +65,13 @@ def add_character(
         check_place(place)
     with in_context(scene):
         if isinstance(character, str):
-            armature = _new_armature(scene, character, rig, height)
+            armature = _new_armature(scene, character, rig, height, bones)
             start = scene.cursor.location if start is None else start
         else:
             armature = _checked_armature(scene, character, rig or height)
+            if bones:
+                read_rig(armature, bones)
+                set_corrections(armature, bones)
         stands, facing = standing_place(armature)
         if start is None:
             start = Vector(stands) / unit
@@ -89,7 +94,7 @@ def add_character(
         member.waypoints.add().marker = markers.marker_at(scene, place, "waypoint", f"{armature.name} via")
     for name in clips:
         member.clips.add().name = name
-    member.rig_file = str(readable(rig)) if rig else ""
+    member.ready_made, member.rig_file = isinstance(character, str), str(readable(rig)) if rig else ""
     member.speed, member.delay, member.arrive = (speed or 0.0) / unit, delay, arrive or 0.0
     member.priority, member.greets = priority, greets
     settings.active_character = len(settings.cast) - 1
@@ -139,7 +144,7 @@ def check_place(place: Any) -> None:
 
 
 def _new_armature(
-    scene: bpy.types.Scene, name: str, rig: AnyPath | None, height: float | None
+    scene: bpy.types.Scene, name: str, rig: AnyPath | None, height: float | None, bones: dict[str, str] | None
 ) -> bpy.types.Object:
     from ..blender.mannequin import add_mannequin, cast_colour
     from ..blender.rigs import import_rig
@@ -148,7 +153,7 @@ def _new_armature(
         raise MotionFusionError(f"{name}: the height must be above 0 m, not {height}.")
     if rig:
         with object_mode():
-            return import_rig(readable(rig, "rig"), name, height)
+            return import_rig(readable(rig, "rig"), name, height, bones)
     size = (height or MANNEQUIN_HEIGHT) / metres_per_unit(scene)
     return add_mannequin(name, size, cast_colour(len(settings_of(scene).cast)), scene.collection)
 

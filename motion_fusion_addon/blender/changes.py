@@ -18,6 +18,16 @@ def new_data_removed_on_failure() -> Iterator[None]:
 
 
 @contextmanager
+def new_data_removed() -> Iterator[None]:
+    """Remove every data-block that the block made, however it ends."""
+    before = {block.session_uid for block in _data_blocks()}
+    try:
+        yield
+    finally:
+        bpy.data.batch_remove([block for block in _data_blocks() if block.session_uid not in before])
+
+
+@contextmanager
 def object_mode() -> Iterator[None]:
     """Leave Edit Mode for the block, since its changes reach meshes and bones only on leaving it."""
     active = bpy.context.view_layer.objects.active
@@ -38,6 +48,17 @@ def in_context(scene: bpy.types.Scene) -> Iterator[None]:
     with bpy.context.temp_override(scene=scene, view_layer=layer):
         layer.update()
         yield
+
+
+@contextmanager
+def at_first_frame(scene: bpy.types.Scene) -> Iterator[None]:
+    """Put the playhead on the first frame for the block."""
+    frame, subframe = scene.frame_current, scene.frame_subframe
+    scene.frame_set(scene.frame_start)
+    try:
+        yield
+    finally:
+        scene.frame_set(frame, subframe=subframe)
 
 
 def _data_blocks() -> Iterator[bpy.types.ID]:

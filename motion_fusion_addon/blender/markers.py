@@ -45,10 +45,12 @@ def start_marker(
     scene: bpy.types.Scene, armature: bpy.types.Object, at: Sequence[float], heading: float
 ) -> bpy.types.Object:
     """An arrow on the floor. It is the armature's child, so moving the character moves its start."""
+    from .rigs.objects import world_matrix
+
     marker = marker_at(scene, at, "start", f"{armature.name} start")
     marker.matrix_world = Matrix.LocRotScale(Vector(at), Euler((0.0, math.pi / 2, heading)), None)
     marker.parent = armature
-    marker.matrix_parent_inverse = armature.matrix_world.inverted_safe()
+    marker.matrix_parent_inverse = world_matrix(armature).inverted_safe()
     return marker
 
 

@@ -6,6 +6,7 @@ from types import ModuleType
 PARTS = (
     ".nodes",
     ".settings",
+    ".clips.settings",
     ".memory",
 )
 """Modules with `register()` and `unregister()`, in the order in which they depend on each other."""

@@ -57,6 +57,7 @@ class CharacterSettings(PropertyGroup):
 
     armature: pointer("Armature", "The rig that receives the keys", "ARMATURE")
     uid: whole("Id", "Seeds this character's variation, whatever it is renamed to")
+    ready_made: switch("Ready-Made", "Whether the rig is the mannequin, or came from the rig file")
     rig_file: StringProperty(
         name="Rig File", description="The file that the rig came from, for saving the shot as text"
     )

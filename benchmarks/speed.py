@@ -1,0 +1,109 @@
+"""The whole Fuse beside Blender's own bake, how it scales, and what a second Fuse costs.
+
+Every figure is wall-clock time in a fresh process. `python -m benchmarks.speed SHOT.toml` measures one shot.
+"""
+
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from .common import data_folder, leave, row
+from .plaza import write_plaza
+
+RUNS = 3
+KEY_BYTES = 72
+RATE = "character-frames/s"
+
+
+def measure_here(shot: str, again: bool) -> dict:
+    """Fuse a shot in this process; then, if asked, move one goal by a metre and fuse again."""
+    import bpy
+
+    from motion_fusion_addon import api
+    from motion_fusion_addon.blender.blendfile import new_file
+    from motion_fusion_addon.blender.rigs.actions import digest, fcurves_of
+
+    new_file()
+    cast = api.load_shot(shot).motion_fusion.cast
+    report = api.fuse().report
+    figures = {
+        "timings": report["timings"],
+        "problems": len(report["problems"]),
+        "rate": len(cast) * (report["frame_end"] - report["frame_start"] + 1) / report["timings"]["fuse"],
+        "peak": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        * (1 if sys.platform == "darwin" else 1024),
+        "keys": sum(
+            len(curve.keyframe_points) for action in bpy.data.actions for curve in fcurves_of(action)
+        ),
+    }
+    if again:
+        before = {digest(action) for action in bpy.data.actions}
+        cast[len(cast) // 2].goal.location.x -= 1
+        figures["again"] = api.fuse().report["timings"]
+        figures["unchanged"] = len(before & {digest(action) for action in bpy.data.actions})
+    return figures
+
+
+def measure(shot: Path, runs: int = RUNS, *options: str) -> dict:
+    """The figures of the quickest of several fresh processes."""
+    command = [sys.executable, "-m", "benchmarks.speed", str(shot), *options]
+    return max((json.loads(_answer(command, "FIGURES")) for _ in range(runs)), key=lambda one: one["rate"])
+
+
+def main() -> None:
+    """Print the rows."""
+    shared = data_folder().parent
+    bake = max(
+        float(_answer([sys.executable, shared / "tools" / "native_bake.py"], "RATE")) for _ in range(RUNS)
+    )
+    for name in ("doorway", "circle"):
+        row(
+            f"Fuse of {name}, beside `nla.bake`",
+            measure(shared / "shots" / f"{name}.toml")["rate"],
+            bake,
+            RATE,
+            at_least=1,
+        )
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        small, hundred = measure(write_plaza(folder, 10)), measure(write_plaza(folder, 100), 1)
+        row("Fuse of 100 on a 60 m plaza, beside `nla.bake`", hundred["rate"], bake, RATE, at_least=2)
+        twenty = measure(write_plaza(folder, 20), RUNS, "--again")
+        what = f"Second Fuse, one goal of 20 moved ({twenty['unchanged']} keep their keys), beside the first"
+        row(what, twenty["again"]["fuse"], twenty["timings"]["fuse"], "s", at_most=0.25)
+        _scaling("100 characters", hundred, small)
+        _scaling("10 characters, 10 times as long", measure(write_plaza(folder, 10, 300), 1), small)
+        _scaling("500 characters", measure(write_plaza(folder, 500), 1), small)
+
+
+def _scaling(what: str, large: dict, small: dict) -> None:
+    row(
+        f"{what}: time per character-frame, beside 10",
+        1e6 / large["rate"],
+        1e6 / small["rate"],
+        "µs",
+        at_most=2,
+    )
+    allowed = 2 * KEY_BYTES * large["keys"] + 1e9
+    row(
+        f"{what}: peak memory, beside twice the keys' plus 1 GB",
+        large["peak"] / 1e9,
+        allowed / 1e9,
+        "GB",
+        at_most=1,
+    )
+
+
+def _answer(command: list, mark: str) -> str:
+    said = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return next(line for line in said.splitlines() if line.startswith(mark)).removeprefix(mark)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 1:
+        print("\nFIGURES", json.dumps(measure_here(sys.argv[1], "--again" in sys.argv)))
+        leave()
+    main()

@@ -1,0 +1,122 @@
+"""Turned, moved and resized copies of a shot, and the referee's verdict on a fused file.
+
+From a shell, this fuses shots and judges them:
+
+    python tests/judging.py ../shared/shots/yard.toml --turn 37 --move 100 -50 3 --scale 1.1
+"""
+
+import argparse
+import json
+import math
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import fields, is_dataclass, replace
+from pathlib import Path
+
+from mathutils import Matrix, Vector
+
+from motion_fusion_addon.api.cast import MANNEQUIN_HEIGHT
+from motion_fusion_addon.api.fusing import fuse_file
+from motion_fusion_addon.blender.blendfile import new_file, save_copy
+from motion_fusion_addon.blender.set_files import scene_with_set
+from motion_fusion_addon.core.errors import MotionFusionError
+from motion_fusion_addon.core.shotfile.text import read_shot_file, write_shot_file
+
+SHARED = Path(os.environ.get("MOTION_FUSION_DATA") or Path(__file__).parents[2] / "shared" / "data").parent
+TIMEOUT = 900
+POINTS, LISTS = ("start", "goal", "face", "at"), ("via", "curve")
+LENGTHS, TIMES = ("height", "radius"), ("speed", "delay", "arrive", "time", "wait")
+
+
+def changed_copy(shot: Path, folder: Path, turn=0.0, move=(0.0, 0.0, 0.0), scale=1.0) -> Path:
+    """Write a shot that is turned by degrees about Z, resized with its cast, and then moved.
+
+    Speeds and times grow with the root of the size, as a walker's do. This replaces the open file.
+    """
+    matrix = Matrix.Translation(move) @ Matrix.Rotation(math.radians(turn), 4, "Z") @ Matrix.Scale(scale, 4)
+    source = read_shot_file(shot)
+    scene = scene_with_set(source.set, new_file())
+    for obj in scene.objects:
+        if obj.parent is None:
+            obj.matrix_world = matrix @ obj.matrix_world
+    stage = save_copy(folder / f"{shot.stem}_set.blend")
+
+    def changed(entry):
+        values = {}
+        for name in (item.name for item in fields(entry)):
+            value = getattr(entry, name)
+            if name == "height" and not entry.rig:
+                value = value or MANNEQUIN_HEIGHT
+            if value is not None and name != "clip":
+                values[name] = changed_value(name, value)
+        return replace(entry, **values)
+
+    def changed_value(name, value):
+        if name in POINTS:
+            return tuple(round(part, 4) for part in matrix @ Vector(value))
+        if name in LISTS:
+            return tuple(changed_value("at", point) for point in value)
+        if name in LENGTHS + TIMES:
+            return value * (scale if name in LENGTHS else math.sqrt(scale))
+        if isinstance(value, tuple) and value and is_dataclass(value[0]):
+            return tuple(map(changed, value))
+        return value + turn if name == "heading" else value
+
+    notes = dict(source.notes or {})
+    for name in notes.keys() & {"seconds", "airborne_s"}:
+        notes[name] = changed_value("time", notes[name])
+    notes["through"] = {who: changed_value("via", way) for who, way in notes.get("through", {}).items()}
+    copy = replace(changed(source), set=stage, fps=source.fps or 30, notes=notes)
+    write_shot_file(copy, folder / shot.name)
+    return folder / shot.name
+
+
+def verdict_on(blend: Path, shot: Path | None = None) -> dict:
+    """The referee's `faults`, and its figures by character, from a process without the add-on."""
+    figures = blend.with_suffix(".verdict.json")
+    figures.unlink(missing_ok=True)
+    command = [sys.executable, SHARED / "tools" / "referee.py", blend, "--json", figures]
+    done = subprocess.run(command + ["--shot", shot] * bool(shot), capture_output=True, timeout=TIMEOUT)
+    if not figures.exists():
+        raise RuntimeError(f"The referee gave no verdict: {done.stderr.decode()[-500:]}")
+    return json.loads(figures.read_text())
+
+
+def judge(shot: Path, folder: Path, **change) -> list[str]:
+    """Fuse a shot, or a changed copy of it, print the figures, and return its problems and faults."""
+    shot = changed_copy(shot, folder, **change) if change else shot
+    blend = folder / f"{shot.stem}.blend"
+    try:
+        result = fuse_file(shot, blend)
+    except MotionFusionError as error:
+        return [f"refused: {error}"]
+    verdict = verdict_on(blend, shot)
+    rows = verdict["characters"].values()
+    worst = {name: max(row.get(name, 0) for row in rows) for row in rows for name in row}
+    shown = (f"{name} {value:.1f}" for name, value in worst.items() if not name.endswith("_frame"))
+    print(f"{shot.stem}: {result.summary}; worst {', '.join(shown)}")
+    return [f"problem: {line}" for line in result.problems] + [f"fault: {line}" for line in verdict["faults"]]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("shots", type=Path, nargs="+")
+    parser.add_argument("--turn", type=float, metavar="DEGREES")
+    parser.add_argument("--move", type=float, nargs=3, metavar=("X", "Y", "Z"))
+    parser.add_argument("--scale", type=float)
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the fused files here")
+    args = parser.parse_args()
+    change = {name: getattr(args, name) for name in ("turn", "move", "scale") if getattr(args, name)}
+    failed = False
+    with tempfile.TemporaryDirectory() as scratch:
+        for shot in args.shots:
+            lines = judge(shot, (args.keep or Path(scratch)).resolve(), **change)
+            print(*(f"{shot.stem}: {line}" for line in lines or ["clean"]), sep="\n", flush=True)
+            failed |= bool(lines)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    os._exit(main())  # bpy 4.5 can hang in a normal exit.
