@@ -1,11 +1,20 @@
 """A set: its triangles, whose they are, and what has been worked out about them so far."""
 
+import re
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from .grid import Grid
 from .surface import Surface
+
+DOOR = re.compile("(?<!in)(?<!out)door|(?<![a-z])gate", re.IGNORECASE)
+"""An object with such a name is the first to be blamed for a blocked way."""
+MOST_TRIANGLES = 5_000_000
+MOST_TILES = 400
+"""The most that one search may cover, and about as many as are kept: 4 hectares at cells of 10 cm."""
 
 
 class World:
@@ -28,3 +37,27 @@ class World:
         self.surface = Surface(triangles)
         self.names, self.owners = tuple(names), owners
         self.no_floor = np.zeros(len(self.surface.triangles), bool) if no_floor is None else no_floor
+        self._grids: dict[float, Grid] = {}
+
+    def grid(self, cell: float) -> Grid:
+        """The grid with cells of this size, with the tiles that it has built so far."""
+        if cell not in self._grids or len(self._grids[cell].blocks) > MOST_TILES:
+            self._grids[cell] = Grid(self.surface, self.no_floor, cell)
+        return self._grids[cell]
+
+    def name_of(self, triangle: int) -> str | None:
+        """The object that a triangle belongs to; None for -1, or if the objects are not known."""
+        return None if self.owners is None or triangle < 0 else self.names[self.owners[triangle]]
+
+    @cached_property
+    def spans(self) -> Floats:
+        """(n,), the size in the ground plan of the object that each triangle belongs to."""
+        owners = np.zeros(len(self.no_floor), int) if self.owners is None else self.owners
+        low, high = (
+            np.full((2, owners.max(initial=0) + 1), np.inf),
+            np.full((2, owners.max(initial=0) + 1), -np.inf),
+        )
+        for axis in (0, 1):
+            np.minimum.at(low[axis], owners, self.surface.low[:, axis])
+            np.maximum.at(high[axis], owners, self.surface.high[:, axis])
+        return np.hypot(*(high - low))[owners]

@@ -1,0 +1,127 @@
+"""Read a scene's still meshes into a `World`, and keep it until they change."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..core.errors import MotionFusionError
+from ..core.world.world import DOOR, MOST_TRIANGLES, World
+from .settings import marked
+from .units import metres_per_unit
+
+FURTHEST = 1e7
+"""Metres from the origin; a triangle with a corner beyond it, or at no number, is left out."""
+
+DOOR_PARTS = 16
+
+_kept: dict[tuple[object, ...], World] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class _Mesh:
+    """Vertices (n, 3), the three of each triangle (m, 3), and a checksum of both."""
+
+    vertices: Floats
+    triangles: Ints
+    checksum: int
+
+
+@dataclass(frozen=True, eq=False)
+class _Placed:
+    name: str
+    mesh: _Mesh
+    matrix: Floats
+    no_floor: bool
+
+
+def read_world(scene: bpy.types.Scene, leave_out: Collection[bpy.types.Object] = ()) -> World:
+    """The set as it renders on the current frame, in metres, without `leave_out` and what is ignored.
+
+    While the triangles stay the same, so does the `World`, with all the grid that it has built.
+    """
+    placed = list(_read(scene, {*leave_out, *marked(scene, "IGNORE")}, marked(scene, "NO_FLOOR")))
+    if not placed:
+        raise MotionFusionError("The scene has no set: add a mesh to walk on, or stop ignoring or hiding it")
+    scale = metres_per_unit(scene)
+    key = (scale, *((each.name, each.mesh.checksum, each.matrix.tobytes(), each.no_floor) for each in placed))
+    if key not in _kept:
+        _kept.clear()
+        _kept[key] = _assemble(placed, scale)
+    return _kept[key]
+
+
+def _read(
+    scene: bpy.types.Scene, left_out: set[bpy.types.Object], no_floor: set[bpy.types.Object]
+) -> Iterator[_Placed]:
+    """An instance goes by the object that places it, and by its own for as long as that is in the scene."""
+    meshes: dict[int, _Mesh] = {}
+    total, sizes = 0, dict[str, int]()
+    for instance in _evaluated(scene).object_instances:
+        obj = instance.object
+        owner = instance.parent.original if instance.is_instance else obj.original
+        if obj.type != "MESH" or not instance.show_self or owner.hide_render:
+            continue
+        if owner in left_out or obj.original in left_out or _is_hidden_part(owner, obj.original):
+            continue
+        address, count = obj.data.as_pointer(), len(obj.data.loops) - 2 * len(obj.data.polygons)
+        total, sizes[owner.name] = total + count, sizes.get(owner.name, 0) + count
+        if total > MOST_TRIANGLES:
+            raise MotionFusionError(
+                f"The set has more than {MOST_TRIANGLES:,} triangles, the most of them so far in "
+                f"'{max(sizes, key=sizes.__getitem__)}'; have details ignored, or use a simpler stand-in"
+            )
+        if count:
+            if address not in meshes:
+                meshes[address] = _copy(obj.data)
+            matrix = np.array(instance.matrix_world, np.float64)
+            yield _Placed(
+                _name(owner), meshes[address], matrix, owner in no_floor or obj.original in no_floor
+            )
+
+
+def _name(obj: bpy.types.Object) -> str:
+    """A door from a building model is a few nameless meshes under an object that is named as a door."""
+    group = obj.parent
+    while group and not DOOR.search(group.name):
+        group = group.parent
+    return group.name if group and len(group.children_recursive) <= DOOR_PARTS else obj.name
+
+
+def _is_hidden_part(owner: bpy.types.Object, source: bpy.types.Object) -> bool:
+    """A collection's hidden members stay hidden in its instances; a hidden source of nodes does not."""
+    return owner.instance_type == "COLLECTION" and source.hide_render
+
+
+def _evaluated(scene: bpy.types.Scene) -> bpy.types.Depsgraph:
+    layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
+    with bpy.context.temp_override(scene=scene, view_layer=layer):
+        return bpy.context.evaluated_depsgraph_get()
+
+
+def _copy(mesh: bpy.types.Mesh) -> _Mesh:
+    vertices = np.empty((len(mesh.vertices), 3), np.float32)
+    mesh.attributes["position"].data.foreach_get("vector", vertices.ravel())
+    triangles = np.empty((len(mesh.loop_triangles), 3), np.int32)
+    mesh.loop_triangles.foreach_get("vertices", triangles.ravel())
+    return _Mesh(vertices, triangles, zlib.crc32(triangles.data, zlib.crc32(vertices.data)))
+
+
+def _assemble(placed: list[_Placed], scale: float) -> World:
+    names = {name: index for index, name in enumerate(dict.fromkeys(each.name for each in placed))}
+    counts = [len(each.mesh.triangles) for each in placed]
+    triangles = np.empty((sum(counts), 3, 3))
+    for each, end in zip(placed, np.cumsum(counts), strict=True):
+        vertices = (each.mesh.vertices @ each.matrix[:3, :3].T + each.matrix[:3, 3]) * scale
+        triangles[end - len(each.mesh.triangles) : end] = vertices.take(each.mesh.triangles, axis=0)
+    owners = np.repeat([names[each.name] for each in placed], counts)
+    no_floor = np.repeat([each.no_floor for each in placed], counts)
+    if not np.abs([triangles.min(), triangles.max()]).max() < FURTHEST:
+        sound = (np.abs(triangles) < FURTHEST).all(axis=(1, 2))
+        triangles, owners, no_floor = triangles[sound], owners[sound], no_floor[sound]
+    return World(triangles, tuple(names), owners, no_floor)

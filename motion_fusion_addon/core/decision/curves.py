@@ -1,0 +1,65 @@
+"""An animator's curve as close waypoints on the floor, so that it is walked as any other route."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.ndimage import binary_dilation
+from scipy.spatial import KDTree
+
+from ..arrays import Floats, Point
+from ..plan import Route
+from ..report import Problem
+from .discs import Discs
+from .lines import resampled
+from .refusal import place
+from .snap import snap
+from .terrain import Terrain
+
+EVERY = 5
+"""Cells between waypoints."""
+LEEWAY = 8
+"""Cells of the curve that are let go on each side of an obstacle, to come up to it square."""
+ON_FLOOR = 3.0
+"""Cells; a curve this near to a floor was drawn on it."""
+STRAY = 0.3
+"""Metres."""
+
+
+def waypoints_on(
+    terrain: Terrain, curve: Floats, who: str, avoid: Sequence[tuple[Point | Floats, float]]
+) -> Floats:
+    """(n, 3), from the curve's start to its end, leaving out the stretches that can't be walked."""
+    points, gauge = resampled(curve, terrain.cell), terrain.gauge
+    points[:, 2] = _heights(terrain, points)
+    start, end = snap(terrain, points[0], who, "curve's start"), snap(terrain, points[-1], who, "curve's end")
+    blocked = terrain.probe(points).clearance < gauge.squeeze
+    blocked |= Discs.sparing(avoid, np.array([start, end])).cut(points, points)
+    kept = ~binary_dilation(blocked, iterations=LEEWAY)
+    kept &= np.arange(len(points)) % EVERY == 0
+    kept[:EVERY] = kept[-EVERY:] = False
+    return np.vstack([start, points[kept], end])
+
+
+def _heights(terrain: Terrain, points: Floats) -> Floats:
+    """The floor that a curve was drawn on; where it floats or dives, the floor that it was last over."""
+    heights = terrain.probe(points, ON_FLOOR * terrain.cell).floor
+    for index in np.flatnonzero(np.isnan(heights)):
+        last = heights[index - 1] if index else points[0, 2]
+        floor = terrain.probe(
+            np.array([[*points[index, :2], last]]), (1 if index else 10) * terrain.gauge.height
+        ).floor[0]
+        heights[index] = last if np.isnan(floor) else floor
+    return heights
+
+
+def strays(route: Route, curve: Floats, who: str) -> list[Problem]:
+    """A problem if the route had to leave its curve."""
+    gaps = KDTree(resampled(np.asarray(curve, float), STRAY / 10)[:, :2]).query(route.points[:, :2])[0]
+    if gaps.max() <= STRAY:
+        return []
+    at = place(route.points[gaps.argmax()])
+    return [
+        Problem(
+            f"{who} leaves its curve by {gaps.max():.2f} m at {at} to get past the set; move the curve", who
+        )
+    ]

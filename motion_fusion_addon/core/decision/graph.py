@@ -1,0 +1,138 @@
+"""The patches of some tiles and the crossings between them, joined into one weighted graph."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from ..arrays import Floats, Ints
+from ..world.cells import by_square, least_of_each
+from ..world.crossings import Crossings
+from ..world.grid import Square
+from .rules import TOLERANCE
+from .terrain import Terrain
+
+NO_PATCH, NOT_LOADED = -1, -2
+OFF_CENTRE = 0.7
+"""Cells; crossings lie some way apart, so the best may be this far from the middle of a passage."""
+
+
+@dataclass(frozen=True, eq=False)
+class Edges:
+    """One-way edges between patches, each (n,) but for `gates`.
+
+    Attributes:
+        targets: `NOT_LOADED` where it leaves the graph's tiles.
+        gates: (n, 3), the point at which it enters the target.
+        widths: Half the width there.
+    """
+
+    sources: Ints
+    targets: Ints
+    costs: Floats
+    gates: Floats
+    widths: Floats
+
+    @staticmethod
+    def joined(parts: "list[Edges]") -> "Edges":
+        """All of them, in order."""
+        return Edges(
+            *(np.concatenate(column) for column in zip(*(vars(part).values() for part in parts), strict=True))
+        )
+
+
+class Graph:
+    """Patches are numbered tile by tile, in the order of the squares, so equal tiles give equal results."""
+
+    def __init__(self, terrain: Terrain, squares: set[Square]) -> None:
+        self.terrain = terrain
+        self.grounds = {square: terrain.ground(square) for square in sorted(squares)}
+        self._patches = [ground.footing.patches for ground in self.grounds.values()]
+        counts = [len(patches.middles) for patches in self._patches]
+        self._first = dict(zip(self.grounds, np.cumsum([0, *counts[:-1]]), strict=True))
+        self.middles = np.concatenate([patches.middles for patches in self._patches])
+
+    def patch_at(self, points: Floats) -> Ints:
+        """The patch that each of (n, 3) points is in, `NO_PATCH` or `NOT_LOADED`."""
+        found = np.full(len(points), NOT_LOADED)
+        for square, asked in by_square(self.terrain.grid.squares(points)):
+            if square in self.grounds:
+                footing = self.grounds[square].footing
+                stands, floors = self.terrain.floors(footing, points[asked])
+                local = footing.patches.of_floor[floors]
+                found[asked] = NO_PATCH
+                found[asked[stands]] = np.where(local < 0, NO_PATCH, local + self._first[square])
+        return found
+
+    def walks(self) -> Edges:
+        """The joins between patches, whether the body fits through them or not."""
+        parts = [
+            Edges(
+                patches.sources + first,
+                np.where(patches.targets < 0, NOT_LOADED, patches.targets + first),
+                patches.widths,
+                patches.gates,
+                patches.widths,
+            )
+            for patches, first in zip(self._patches, self._first.values(), strict=True)
+        ]
+        sources, targets, _, gates, widths = vars(Edges.joined(parts)).values()
+        targets[targets < 0] = self.patch_at(gates[targets < 0])
+        rates = np.concatenate([ground.patch_costs for ground in self.grounds.values()])
+        known = np.where(targets < 0, sources, targets)
+        lengths = np.hypot(*(self.middles.take(known, axis=0) - self.middles.take(sources, axis=0))[:, :2].T)
+        costs = (lengths + 1e-3) * ((rates[sources] + rates[known]) / 2 + self.terrain.tightness(widths))
+        return Edges(sources, targets, costs, gates, widths)
+
+    def crossings(self) -> Crossings:
+        """Those that start in the graph's tiles."""
+        return Crossings.joined([ground.block.crossings for ground in self.grounds.values()])
+
+    def links(self, entries: Floats, exits: Floats, costs: Floats, room: Floats) -> Edges:
+        """Edges between (n, 3) points on the floor. One that starts in no patch costs infinitely much."""
+        taken = np.flatnonzero(np.isfinite(costs))
+        sources, targets = np.zeros(len(costs), np.int64), np.full(len(costs), NO_PATCH)
+        widths, totals = np.zeros(len(costs)), np.full(len(costs), np.inf)
+        sources[taken], targets[taken] = self.patch_at(entries[taken]), self.patch_at(exits[taken])
+        taken = taken[(sources[taken] >= 0) & (targets[taken] != NO_PATCH)]
+        widths[taken], totals[taken] = self.terrain.probe(entries[taken]).clearance, costs[taken]
+        inside = taken[targets[taken] >= 0]
+        widths[inside] = np.minimum(widths[inside], self.terrain.probe(exits[inside]).clearance)
+        for ends, patches in ((entries, sources), (exits, targets)):
+            totals[inside] += 0.5 * np.hypot(*(ends[inside] - self.middles[patches[inside]])[:, :2].T)
+        totals += self.terrain.tightness(np.minimum(widths, room))
+        return Edges(sources.clip(min=0), targets, totals, exits, widths + OFF_CENTRE * self.terrain.cell)
+
+    def fitting(self, edges: Edges) -> Floats:
+        """The edges' costs, infinite for those that are too narrow."""
+        return np.where(edges.widths >= self.terrain.gauge.squeeze - TOLERANCE, edges.costs, np.inf)
+
+
+class Network:
+    """Numbered places and the cheapest of the one-way edges between each two, ready to be searched."""
+
+    def __init__(self, count: int, sources: Ints, targets: Ints, costs: Floats) -> None:
+        usable = np.flatnonzero((targets >= 0) & np.isfinite(costs))
+        keys = sources[usable].astype(np.int64) * count + targets[usable]
+        best = least_of_each(keys, costs[usable])
+        self._count, self._keys, self._edges = count, keys[best], usable[best]
+        rows = np.searchsorted(sources[self._edges], np.arange(count + 1)).astype(np.int32)
+        self.matrix = csr_array(
+            (costs[self._edges], targets[self._edges].astype(np.int32), rows), (count, count)
+        )
+
+    def search(self, start: int, goal: int) -> tuple[Floats, Ints | None]:
+        """The least cost of reaching every place, and the edges that lead to the goal, if any do."""
+        costs, before = dijkstra(self.matrix, indices=start, return_predecessors=True)
+        if not np.isfinite(costs[goal]):
+            return costs, None
+        places = [goal]
+        while places[-1] != start:
+            places.append(before[places[-1]])
+        path = np.array(places[::-1], np.int64)
+        return costs, self._edges[np.searchsorted(self._keys, path[:-1] * self._count + path[1:])]
+
+    def leading_to(self, goal: int) -> Ints:
+        """The places from which the goal can be reached."""
+        return np.flatnonzero(np.isfinite(dijkstra(self.matrix.T, indices=goal, unweighted=True)))

@@ -1,0 +1,87 @@
+"""A crossing that a route takes, placed where along its edge it suits the route best."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..machine.reasons import reason
+from ..modes import Mode
+from ..plan import Manner, Obstacle
+from ..world.crossings import UP, Crossings
+from .terrain import Terrain
+
+FURTHEST_SLIDE = 8.0
+SIBLING_SPACING = 3.5
+"""Cells; like crossings further apart than this may have something between them."""
+SAME_EDGE = 0.08
+"""Cells."""
+
+
+@dataclass(frozen=True, eq=False)
+class Hurdle:
+    """One crossing, with the stands before and behind it.
+
+    Attributes:
+        crossing: Holds just this one.
+        start, end: (3,), the stands.
+        slide: How far it may be moved to the left, from the least to the most.
+    """
+
+    crossing: Crossings
+    manner: Manner
+    start: Floats
+    end: Floats
+    slide: tuple[float, float]
+
+    @property
+    def way(self) -> Floats:
+        """(3,), the direction in which it is taken."""
+        return self.crossing.way[0]
+
+    def in_line(self, before: Floats, after: Floats) -> "Hurdle":
+        """Moved along its edge towards the line between the corners before and after it."""
+        left, middle = np.cross(UP, self.way), (self.start + self.end) / 2
+        back, ahead = (max(float(np.hypot(*(point - middle)[:2])), 1e-6) for point in (before, after))
+        wanted = ((before - middle) @ left * ahead + (after - middle) @ left * back) / (ahead + back)
+        slide = float(np.clip(wanted, *self.slide))
+        near, far = self.crossing.near + slide * left, self.crossing.far + slide * left
+        crossing = replace(
+            self.crossing, near=near, far=far, room=self.crossing.room + np.array([-slide, slide])
+        )
+        obstacle = Obstacle(tuple(near[0].tolist()), tuple(far[0].tolist()))
+        manner = replace(self.manner, obstacle=None if self.manner.mode is Mode.STAIRS else obstacle)
+        return Hurdle(crossing, manner, self.start + slide * left, self.end + slide * left, (0.0, 0.0))
+
+
+def hurdle_among(terrain: Terrain, crossings: Crossings, chosen: int, clearances: Floats) -> Hurdle:
+    """One of the crossings, given the clearance at the ends of each, or 0 for those that are not taken."""
+    rules, crossing = terrain.rules, crossings[np.array([chosen])]
+    state = rules.machine.states[rules.crossing_states(crossing)[0]]
+    manner = Manner(
+        state.mode, reason(rules.machine, state, rules.crossing_facts(crossing)), state.id, state.clip
+    )
+    stand_off = terrain.gauge.can.stand_off * crossing.way[0]
+    start, end = crossing.near[0] - stand_off, crossing.far[0] + stand_off
+    start[2], end[2] = crossing.entry[0, 2], crossing.exit[0, 2]
+    return Hurdle(crossing, manner, start, end, _slide(terrain, crossings, chosen, clearances))
+
+
+def _slide(terrain: Terrain, crossings: Crossings, chosen: int, clearances: Floats) -> tuple[float, float]:
+    """As far as equally good crossings of the same two edges run on, but in a door only to its middle."""
+    cell, berth = terrain.cell, terrain.gauge.berth
+    left = np.cross(UP, crossings.way[chosen])
+    aside = (crossings.near - crossings.near[chosen]) @ left
+    same = (crossings.kinds == crossings.kinds[chosen]) & (np.abs(aside) < FURTHEST_SLIDE * cell)
+    same &= clearances >= min(berth + cell, clearances[chosen])
+    for edges in (crossings.near, crossings.far):
+        same &= np.abs(edges - edges[chosen] - aside[:, None] * left).max(1) < SAME_EDGE * cell
+    spots = np.sort(aside[same])
+    runs = np.cumsum(np.diff(spots, prepend=spots[0]) > SIBLING_SPACING * cell)
+    spots = spots[runs == runs[np.abs(spots).argmin()]]
+    on_left, on_right = crossings.room[chosen]
+    keep = min(berth, (on_left + on_right) / 2)
+    low, high = np.clip(spots[[0, -1]], keep - on_right, on_left - keep).clip(
+        spots[0] - 1.5 * cell, spots[-1] + 1.5 * cell
+    )
+    return float(low), float(high)

@@ -1,0 +1,43 @@
+"""Polylines of (n, 3) points, measured in the ground plan."""
+
+import numpy as np
+
+from ..arrays import Floats
+
+
+def distances_along(points: Floats) -> Floats:
+    """(n,), from the first point."""
+    steps = points[1:, :2] - points[:-1, :2]
+    return np.append(0.0, np.cumsum(np.hypot(steps[:, 0], steps[:, 1])))
+
+
+def points_at(points: Floats, along: Floats, wanted: Floats) -> Floats:
+    """The points at some distances along a polyline whose own are at `along`."""
+    return np.column_stack([np.interp(wanted, along, column) for column in points.T])
+
+
+def resampled(points: Floats, spacing: float) -> Floats:
+    """Evenly spaced, at most `spacing` apart, with both ends kept."""
+    along = distances_along(points)
+    return points_at(points, along, np.linspace(0, along[-1], max(2, int(np.ceil(along[-1] / spacing)) + 1)))
+
+
+def lefts(points: Floats) -> Floats:
+    """(n, 3), level unit vectors to the left of the way."""
+    ways = np.gradient(points[:, :2], axis=0)
+    lengths = np.hypot(ways[:, 0], ways[:, 1])
+    ways[lengths < 1e-9], lengths[lengths < 1e-9] = (1, 0), 1
+    return np.column_stack([-ways[:, 1] / lengths, ways[:, 0] / lengths, np.zeros(len(points))])
+
+
+def off_segments(points: Floats, starts: Floats, ends: Floats) -> Floats:
+    """The distance in the plan from points to segments; the three broadcast."""
+    way, offset = (ends - starts)[..., :2], (points - starts)[..., :2]
+    share = (offset * way).sum(-1) / np.maximum((way * way).sum(-1), 1e-12)
+    return np.linalg.norm(offset - share.clip(0, 1)[..., None] * way, axis=-1)
+
+
+def turn_between(first: Floats, second: Floats) -> Floats:
+    """The angle in the plan from one direction to another, anticlockwise, from -π to π."""
+    cross = first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
+    return np.arctan2(cross, (first[..., :2] * second[..., :2]).sum(-1))

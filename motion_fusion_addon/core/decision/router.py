@@ -1,0 +1,149 @@
+"""The decision layer's way in: routes for one character."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from ..arrays import Floats, Point
+from ..plan import Route
+from ..progress import Job, drain
+from ..report import Problem
+from ..shot import Character, Planner
+from ..world.tile import CORE
+from ..world.world import World
+from .curves import strays, waypoints_on
+from .diagnosis import diagnose
+from .discs import Discs
+from .gauge import gauge_of
+from .legs import lay_out
+from .lines import distances_along, resampled
+from .refusal import NoRoute, place
+from .rules import Rules
+from .search import Way, find_way
+from .shorten import shortened, straight
+from .smooth import Style
+from .snap import snap
+from .survey import survey
+from .terrain import Probe, Terrain
+from .wavefront import wavefront
+
+Place = Point | Floats
+
+LONGEST_LEG = 15_000
+"""Cells from one waypoint to the next, as the crow flies: 1.5 km."""
+VIA_MISS = 0.3
+BEND_SECONDS = 0.55
+"""A free bend has about the radius that the character covers in this time."""
+
+
+@dataclass(frozen=True, eq=False)
+class Walkable:
+    """The cells that a character can stand on: (n, 3) centres, and their size."""
+
+    centres: Floats
+    cell: float
+
+
+class Router:
+    """Cheap to make: the grid belongs to the world, and like bodies share what is derived from it.
+
+    Every call that plans raises `NoRoute` if it can't.
+    """
+
+    def __init__(self, world: World, character: Character, planner: Planner = "shortest") -> None:
+        self.who, self.planner = character.name, planner
+        self.terrain = Terrain(world, Rules(gauge_of(character), character.machine))
+        gauge = self.terrain.gauge
+        self._style = Style(BEND_SECONDS * max(character.speed or 0.0, gauge.can.walk), gauge.berth)
+
+    def route(
+        self, start: Place, goal: Place, via: Sequence[Place] = (), avoid: Sequence[tuple[Place, float]] = ()
+    ) -> Route:
+        """The route through `via` in order, with its centre line outside each (centre, radius) to `avoid`."""
+        return drain(self.routing(start, goal, via, avoid))
+
+    def routing(
+        self, start: Place, goal: Place, via: Sequence[Place] = (), avoid: Sequence[tuple[Place, float]] = ()
+    ) -> Job[Route]:
+        """As `route`, pausing for each tile that it has to build."""
+        names = ["start", *(f"waypoint {number + 1}" for number in range(len(via))), "goal"]
+        asked = np.array([start, *via, goal], float)
+        stops = np.array([self.snap(point, name) for point, name in zip(asked, names, strict=True)])
+        route = yield from self._through(stops, names, Discs.sparing(avoid, stops), self._style, self.planner)
+        moved = np.hypot(*(stops - asked)[:, :2].T)
+        problems = [
+            Problem(
+                f"{self.who}'s {names[i]} has no room, and was moved {moved[i]:.2f} m to {place(stops[i])}",
+                self.who,
+            )
+            for i in np.flatnonzero(moved > VIA_MISS)
+        ]
+        return replace(route, problems=(*problems, *route.problems))
+
+    def follow(self, curve: Floats, avoid: Sequence[tuple[Place, float]] = ()) -> Route:
+        """The route along an animator's (n, 3) curve. It leaves the curve only to get past something."""
+        stops = waypoints_on(self.terrain, np.asarray(curve, float), self.who, avoid)
+        names = ["curve's start", *["curve"] * (len(stops) - 2), "curve's end"]
+        style = replace(self._style, berth=self.terrain.gauge.radius)
+        route = drain(self._through(stops, names, Discs.sparing(avoid, stops), style, "shortest"))
+        return replace(route, problems=(*([] if avoid else strays(route, curve, self.who)), *route.problems))
+
+    def snap(self, point: Place, what: str = "start") -> Floats:
+        """(3,), the nearest place where it can stand. `what` names the point in a refusal."""
+        spot = snap(self.terrain, np.array(point, float), self.who, what)
+        floor = self.terrain.world.surface.floor_under(spot + (0, 0, 0.2 * self.terrain.cell))
+        return np.append(spot[:2], floor if floor > spot[2] - self.terrain.gauge.can.kerb else spot[2])
+
+    def probe(self, points: Floats) -> Probe:
+        """The floor, clearance and headroom at (n, 3) points that are about on the floor."""
+        return self.terrain.probe(np.asarray(points, float))
+
+    def walkable(self) -> Walkable:
+        """Where it has room to stand, in the tiles that routes have needed so far."""
+        centres = [np.empty((0, 3))]
+        for square in list(self.terrain.grid.blocks):
+            ground = self.terrain.ground(square)
+            roomy = ground.footing.clearance[:-1] >= self.terrain.gauge.squeeze - self.terrain.cell / 2
+            centres.append(ground.tile.centres[roomy & ground.tile.in_core])
+        return Walkable(np.vstack(centres), self.terrain.cell)
+
+    def _through(
+        self, stops: Floats, names: list[str], discs: Discs, style: Style, planner: Planner
+    ) -> Job[Route]:
+        ways, problems = [], []
+        for index, what in enumerate(pairwise(names)):
+            way = yield from self._way(stops[index : index + 2], what, discs)
+            if planner == "wavefront" and not len(discs.radii):
+                path = "walks on one floor only" if way.hurdles else wavefront(self.terrain, way.walks[0])
+                if isinstance(path, str):
+                    message = (
+                        f"The wavefront planner {path}; {self.who} takes the shortest route to its {what[1]}"
+                    )
+                    problems.append(Problem(message, self.who))
+                else:
+                    way = Way([path], [])
+            ways.append(way)
+        route = survey(self.terrain, lay_out(self.terrain, ways, style, discs), self.who)
+        return replace(route, problems=(*problems, *route.problems))
+
+    def _way(self, ends: Floats, what: tuple[str, str], discs: Discs) -> Job[Way]:
+        terrain, (start, goal) = self.terrain, ends
+        if (apart := distances_along(ends)[-1]) > (most := LONGEST_LEG * terrain.cell):
+            message = (
+                f"{self.who}'s {what[1]} is {apart:,.0f} m from its {what[0]}; the limit is {most:,.0f} m"
+            )
+            raise NoRoute(message, self.who, start)
+        yield from terrain.loading(terrain.squares_along(resampled(ends, CORE * terrain.cell / 8), 0.0))
+        if (line := straight(terrain, start, goal, discs)) is not None:
+            return Way([line], [])
+        found = yield from find_way(terrain, start, goal, discs)
+        if isinstance(found, Way):
+            return Way([shortened(terrain, walk, discs) for walk in found.walks], found.hurdles)
+        if len(discs.radii):
+            yield from self._way(ends, what, Discs.sparing((), ends))
+            raise NoRoute(
+                f"{self.who} can't reach its {what[1]} at {place(goal)}: every way is taken", self.who, start
+            )
+        raise (yield from diagnose(terrain, found, ends, self.who, what))

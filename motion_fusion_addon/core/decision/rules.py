@@ -1,0 +1,131 @@
+"""What a character's size and state machine let it do, and at what cost in metres of walking."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..machine.conditions import Region, leaves
+from ..machine.facts import Fact, Facts
+from ..machine.model import Machine
+from ..modes import GAITS, Mode
+from ..world.crossings import KINDS, Crossings
+from .gauge import Gauge
+
+SLOPE_COST = 1.5
+"""Times the square of the gradient."""
+KERB_COST = 2.0
+EFFORT = 0.4
+"""As a share of its height, the way that is added to a crossing's length for getting ready."""
+TOLERANCE = 0.005
+"""Metres; an obstacle that is measured this much past a limit is still within it."""
+_NOTHING_AHEAD = {Fact.OBSTACLE_HEIGHT: 0.0, Fact.OBSTACLE_DEPTH: 0.0, Fact.GAP: 0.0, Fact.RISE: 0.0}
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A gauge and a machine, asked together."""
+
+    gauge: Gauge
+    machine: Machine
+
+    @property
+    def has_regions(self) -> bool:
+        """Whether the same sort of floor may be judged differently in different places."""
+        conditions = (transition.condition for transition in self.machine.transitions)
+        return any(isinstance(leaf, Region) for condition in conditions for leaf in leaves(condition))
+
+    def ground_facts(self, headroom: Floats, step: Floats, slope: Floats, position: Floats | None) -> Facts:
+        """What the machine is told about places on the floor."""
+        values = {Fact.HEADROOM: headroom, Fact.STEP: step, Fact.SLOPE: slope}
+        return Facts(self.gauge.height, {**_NOTHING_AHEAD, **values}, position)
+
+    def ground_costs(self, headroom: Floats, step: Floats, slope: Floats, position: Floats | None) -> Floats:
+        """Per metre; infinite where it does not fit, or its machine does not choose the mode that it needs."""
+        can, facts = self.gauge.can, self.ground_facts(headroom, step, slope, position)
+        costs = self._costs[self.machine.choose(facts, GAITS)] * (1 + SLOPE_COST * np.tan(slope) ** 2)
+        costs[headroom < can.stoop] = np.inf
+        for mode, needed in ((Mode.STOOP, headroom < can.upright), (Mode.STAIRS, step > 0)):
+            if (needed & np.isfinite(costs)).any():
+                chosen = self.machine.choose(facts, {mode, Mode.WALK, Mode.RUN})
+                costs[needed & ~self._is(mode)[chosen]] = np.inf
+        return costs
+
+    def crossing_facts(self, crossings: Crossings) -> Facts:
+        """What the machine is told about crossings."""
+        over, jump = (crossings.kinds == KINDS.index(mode) for mode in (Mode.STEP_OVER, Mode.JUMP))
+        height, length, rise = measures(crossings)
+        values: dict[Fact, Floats | float] = {
+            Fact.HEADROOM: crossings.headroom,
+            Fact.OBSTACLE_HEIGHT: height * over,
+            Fact.OBSTACLE_DEPTH: length * over,
+            Fact.GAP: length * jump,
+            Fact.RISE: rise * ~(over | jump),
+            Fact.STEP: height * self._stepped_on(crossings),
+            Fact.SLOPE: 0.0,
+        }
+        return Facts(self.gauge.height, values, crossings.entry)
+
+    def crossing_states(self, crossings: Crossings) -> Ints:
+        """The state in which each is taken, as an index into the machine's; -1 where it is not."""
+        states, able = np.full(len(crossings), -1), self.able(crossings)
+        if not able.any():
+            return states
+        facts, stepped_on = self.crossing_facts(crossings), self._stepped_on(crossings)
+        needs = {mode: (crossings.kinds == kind) & ~stepped_on for kind, mode in enumerate(KINDS)}
+        for mode, needed in {**needs, Mode.STAIRS: stepped_on}.items():
+            if (needed & able).any():
+                chosen = self.machine.choose(facts, {mode, Mode.WALK, Mode.RUN})
+                states = np.where(needed & able & self._is(mode)[chosen], chosen, states)
+        return states
+
+    def crossing_costs(self, crossings: Crossings) -> Floats:
+        """From entry to exit; infinite for those that are not taken."""
+        lengths = np.hypot(*(crossings.exit - crossings.entry)[:, :2].T) + EFFORT * self.gauge.height
+        return np.append(self._costs, np.inf)[self.crossing_states(crossings)] * lengths
+
+    def able(self, crossings: Crossings) -> Bools:
+        """Whether the body can take each, whatever its machine says."""
+        can, (height, length, rise) = self.gauge.can, measures(crossings)
+        ducks = self.machine.state_of(Mode.STOOP) is not None
+        within = {
+            Mode.STEP_OVER: (height <= can.step_over_height + TOLERANCE)
+            & ((length <= can.step_over_depth + TOLERANCE) | self._stepped_on(crossings))
+            & (np.abs(rise) <= can.kerb),
+            Mode.CLIMB: (rise > 0.8 * can.kerb) & (rise <= can.climb + TOLERANCE) & self.gauge.hands_free,
+            Mode.DROP: (-rise > 0.8 * can.kerb) & (-rise <= can.drop + TOLERANCE),
+            Mode.JUMP: (length <= can.jump + TOLERANCE) & (np.abs(rise) <= can.jump_rise + TOLERANCE),
+        }
+        headroom = {
+            Mode.STEP_OVER: (can.stoop + can.upright) / 2 if ducks else can.upright,
+            Mode.JUMP: can.upright + 0.08 * self.gauge.height,
+        }
+        fits = [within[mode] & (crossings.headroom >= headroom.get(mode, can.upright)) for mode in KINDS]
+        wide = (crossings.room.sum(1) >= 2 * self.gauge.squeeze) & (
+            crossings.room.min(1) > self.gauge.squeeze / 2
+        )
+        return np.choose(crossings.kinds, fits) & wide
+
+    def _stepped_on(self, crossings: Crossings) -> Bools:
+        """Obstacles too deep to step over, but low enough to put a foot on."""
+        height, length, _ = measures(crossings)
+        deep = (length > self.gauge.can.step_over_depth + TOLERANCE) & (height <= self.gauge.can.kerb)
+        return deep & (crossings.kinds == KINDS.index(Mode.STEP_OVER))
+
+    @property
+    def _costs(self) -> Floats:
+        return np.array([max(state.cost, 1e-3) for state in self.machine.states])
+
+    def _is(self, mode: Mode) -> Bools:
+        return np.array([state.mode is mode for state in self.machine.states])
+
+
+def measures(crossings: Crossings) -> tuple[Floats, Floats, Floats]:
+    """The near edge's height over the lower floor, the way from edge to edge, and the rise in all."""
+    before, behind = crossings.entry[:, 2], crossings.exit[:, 2]
+    over = crossings.kinds == KINDS.index(Mode.STEP_OVER)
+    return (
+        crossings.near[:, 2] - np.minimum(before, behind),
+        np.hypot(*(crossings.far - crossings.near)[:, :2].T),
+        np.where(over, behind - before, crossings.far[:, 2] - crossings.near[:, 2]),
+    )

@@ -1,0 +1,125 @@
+"""The cheapest way between two points, over as few tiles as will show it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..progress import Job
+from ..world.crossings import WIDEST_GAP
+from ..world.grid import Square
+from ..world.tile import CORE
+from ..world.world import MOST_TILES
+from .discs import Discs
+from .graph import NOT_LOADED, Edges, Graph, Network
+from .hurdles import Hurdle, hurdle_among
+from .lines import resampled
+from .terrain import Terrain
+
+GOOD_ENOUGH = 0.95
+"""A tile is left unbuilt unless a way through it could cost less than this share of the best so far."""
+OPEN_GATE = 4.0
+"""Cells; with this much room at a join, the line between the two patches' middles is clear."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A search's last graph and what was found in it.
+
+    Attributes:
+        costs: (patches,), of reaching each from the start.
+        path: The edges from the start to the goal; None if there is no way.
+        exhausted: True if the search stopped at the limit on its area.
+    """
+
+    graph: Graph
+    edges: Edges
+    costs: Floats
+    path: Ints | None
+    exhausted: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Way:
+    """Polylines on the floor, with one hurdle between each two."""
+
+    walks: list[Floats]
+    hurdles: list[Hurdle]
+
+
+def find_way(terrain: Terrain, start: Floats, goal: Floats, discs: Discs) -> Job[Way | Outcome]:
+    """The way from patch to patch, or the search that failed to find one."""
+
+    def edges_of(graph: Graph) -> Edges:
+        crossings = graph.crossings()
+        costs = terrain.rules.crossing_costs(crossings)
+        links = graph.links(crossings.entry, crossings.exit, costs, crossings.room.min(1))
+        edges = Edges.joined([links, graph.walks()])
+        edges.costs[:] = graph.fitting(edges)
+        if len(discs.radii):
+            ends = np.where(edges.targets[:, None] < 0, edges.gates, graph.middles[edges.targets.clip(min=0)])
+            first, last = graph.patch_at(np.array([start, goal]))
+            spared = (edges.sources == first) | (edges.targets == last)
+            edges.costs[discs.cut(graph.middles[edges.sources], ends) & ~spared] = np.inf
+        return edges
+
+    outcome = yield from explore(terrain, start, goal, edges_of)
+    return outcome if outcome.path is None else _trace(outcome, outcome.path, start, goal)
+
+
+def explore(
+    terrain: Terrain, start: Floats, goal: Floats, edges_of: Callable[[Graph], Edges], thorough: bool = True
+) -> Job[Outcome]:
+    """Search the tiles along the straight line, and add those into which a better way might lead.
+
+    If it is not `thorough`, it takes the best way within the first tiles that hold any.
+    """
+    width = CORE * terrain.cell
+    wanted = terrain.squares_along(resampled(np.array([start, goal]), width / 8), width / 8)
+    squares: set[Square] = set()
+    while True:
+        yield from terrain.loading(wanted)
+        squares.update(wanted)
+        graph = Graph(terrain, squares)
+        edges, (first, last) = edges_of(graph), graph.patch_at(np.array([start, goal]))
+        network = Network(len(graph.middles), edges.sources, edges.targets, edges.costs)
+        costs, path = network.search(first, last)
+        wanted = _promising(terrain, edges, costs, goal, costs[last])
+        if wanted and path is None:
+            near_goal = terrain.squares_along(
+                graph.middles[network.leading_to(last)], WIDEST_GAP * terrain.cell
+            )
+            unseen = [square for square in near_goal if square not in squares]
+            wanted = sorted({*wanted, *unseen[:4]}) if unseen else []
+        if not wanted or (path is not None and not thorough):
+            return Outcome(graph, edges, costs, path, exhausted=False)
+        if len(squares) + len(wanted) > MOST_TILES:
+            return Outcome(graph, edges, costs, path, exhausted=path is None)
+
+
+def _promising(terrain: Terrain, edges: Edges, costs: Floats, goal: Floats, best: float) -> list[Square]:
+    """The tiles beyond the graph's border through which the goal might be reached most cheaply."""
+    border = np.flatnonzero((edges.targets == NOT_LOADED) & np.isfinite(edges.costs))
+    rate = min(state.cost for state in terrain.rules.machine.states)
+    hopes = costs[edges.sources[border]] + rate * np.hypot(*(edges.gates[border] - goal)[:, :2].T)
+    least = hopes.min(initial=np.inf)
+    bound = min(GOOD_ENOUGH * best, 1.25 * least + CORE * terrain.cell)
+    return terrain.squares_along(edges.gates[border[hopes < bound]], 0.0)
+
+
+def _trace(outcome: Outcome, path: Ints, start: Floats, goal: Floats) -> Way:
+    graph, edges = outcome.graph, outcome.edges
+    crossings = graph.crossings()
+    comfort = np.where(np.isfinite(edges.costs), edges.widths, 0)[: len(crossings)]
+    walks, taken = [[start, *graph.middles[edges.sources[path[:1]]]]], []
+    for edge in path:
+        if edge < len(crossings):
+            taken.append(hurdle_among(graph.terrain, crossings, edge, comfort))
+            walks[-1].append(crossings.entry[edge])
+            walks.append([crossings.exit[edge]])
+        elif edges.widths[edge] < OPEN_GATE * graph.terrain.cell:
+            walks[-1].append(edges.gates[edge])
+        walks[-1].append(graph.middles[edges.targets[edge]])
+    walks[-1].append(goal)
+    return Way([np.array(walk) for walk in walks], taken)

@@ -1,0 +1,213 @@
+"""Bend a path as a person walks it: an elastic strip, pushed off walls and held square to stairs.
+
+Each round moves the samples sideways by the amounts that minimise one banded least-squares sum. The
+weights are per metre of path for a body 1.75 m tall, against a weight of 1 on its length.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import solveh_banded
+from scipy.ndimage import gaussian_filter1d, minimum_filter1d
+from scipy.spatial import KDTree
+
+from ..arrays import Floats
+from .discs import STOREY, Discs
+from .lines import distances_along, lefts, points_at, resampled, turn_between
+from .terrain import Terrain
+
+REFERENCE_HEIGHT = 1.75
+SPACING = 0.15
+ROUNDS = 12
+SETTLED = 0.01
+LONGEST_MOVE = 0.25
+INERTIA = 0.15
+BERTH_WEIGHT = 60.0
+WALL_WEIGHT = 2500.0
+DISC_WEIGHT = 600.0
+VIA_WEIGHT = 2000.0
+STAIRS_WEIGHT = 40.0
+HEADING_WEIGHT = 300.0
+
+
+@dataclass(frozen=True, eq=False)
+class Leg:
+    """A stretch that is walked without a crossing or a turn on the spot.
+
+    Attributes:
+        points: (n, 3), on the floor. Its ends stay where they are.
+        via: (m,), the distances along it of points that it has to keep passing.
+        leaves, arrives: (3,), the way that it has to point at each end, or None.
+    """
+
+    points: Floats
+    via: Floats
+    leaves: Floats | None = None
+    arrives: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Style:
+    """In metres: about the radius of a free bend, and the distance kept from walls where there is room."""
+
+    bend: float
+    berth: float
+
+
+def smooth(terrain: Terrain, leg: Leg, style: Style, discs: Discs) -> Floats:
+    """The leg's new points, evenly spaced."""
+    scale = terrain.gauge.height / REFERENCE_HEIGHT
+    along = distances_along(leg.points)
+    points = resampled(leg.points, min(SPACING * scale, max(along[-1] / 6, 1e-3)))
+    if along[-1] < SPACING * scale:
+        return points[[0, -1]]
+    via, shares = points_at(leg.points, along, leg.via), leg.via / along[-1]
+    risers = _Risers(terrain, points)
+    for _ in range(ROUNDS):
+        strip = _Strip(points, scale)
+        strip.stiffen(style.bend)
+        strip.aim(*risers.headings(points, leg))
+        shares = strip.pass_through(via, shares)
+        moves = strip.solve(*_bounds(terrain, points, strip.left, style, discs))
+        longest = np.abs(moves).max()
+        points = points + strip.left * moves[:, None] * min(1, LONGEST_MOVE * scale / max(longest, 1e-9))
+        if longest < SETTLED * scale:
+            break
+        along = distances_along(points)
+        points = points_at(points, along, np.linspace(0, along[-1], len(points)))
+    return points
+
+
+class _Strip:
+    """The normal equations for the sideways moves, as the three upper bands of their matrix."""
+
+    def __init__(self, points: Floats, scale: float) -> None:
+        self.points, self.scale = points, scale
+        self.left = lefts(points)
+        self.ways = np.diff(points[:, :2], axis=0)
+        self.step = float(np.hypot(*self.ways.T).mean())
+        self.bands, self.pull = np.zeros((3, len(points))), np.zeros(len(points))
+        self.bands[2] = INERTIA * self.step / scale**2
+        self.bands[2, [0, -1]] = 1e12
+
+    def add(self, stencil: tuple[float, ...], errors: Floats, weights: Floats | float) -> None:
+        """Ask that `errors[i] + stencil · moves[i:]` be zero."""
+        count = len(errors)
+        for i, first in enumerate(stencil):
+            self.pull[i : i + count] -= first * weights * errors
+            for j in range(i, len(stencil)):
+                self.bands[2 - (j - i), j : j + count] += first * stencil[j] * weights
+
+    def stiffen(self, bend: float) -> None:
+        """Keep it short, and its curvature low."""
+        turns = turn_between(self.ways[:-1], self.ways[1:])
+        self.add((-1, 1), np.zeros(len(self.ways)), 1 / self.step)
+        self.pull[1:-1] += turns
+        self.add((1, -2, 1), turns * self.step, bend**2 / self.step**3)
+
+    def aim(self, headings: Floats, weights: Floats) -> None:
+        """Turn each segment towards a heading."""
+        if weights.any():
+            self.add((-1, 1), turn_between(headings, self.ways) * self.step, weights / self.step)
+
+    def pass_through(self, via: Floats, shares: Floats) -> Floats:
+        """Hold it on points that lie near some shares of its length. Returns where they lie now."""
+        last = len(self.points) - 1
+        near = (np.round(shares * last).astype(np.int64)[:, None] + np.arange(-4, 5)).clip(0, last)
+        gaps = np.linalg.norm((self.points[near] - via[:, None])[..., :2], axis=2)
+        held = near[np.arange(len(via)), gaps.argmin(1)]
+        weight = VIA_WEIGHT / self.scale
+        np.add.at(self.bands[2], held, weight)
+        np.add.at(self.pull, held, weight * ((via - self.points[held]) * self.left[held]).sum(1))
+        return held / last
+
+    def solve(self, lacking: Floats, gains: Floats, weights: Floats) -> Floats:
+        """Moves that also make up, where it is positive, `lacking - gains * move`; each is (bounds, n)."""
+        weights = weights * self.step / self.scale**2
+        moves, active = np.zeros(len(self.points)), lacking > 0
+        for _ in range(6):
+            bands, held = self.bands.copy(), weights * active * gains
+            bands[2] += (held * gains).sum(0)
+            moves = solveh_banded(bands, self.pull + (held * lacking).sum(0), check_finite=False)
+            active, before = lacking > gains * moves, active
+            if np.array_equal(active, before):
+                break
+        moves[[0, -1]] = 0
+        return moves
+
+
+def _bounds(
+    terrain: Terrain, points: Floats, left: Floats, style: Style, discs: Discs
+) -> tuple[Floats, Floats, Floats]:
+    """What the walls on each side and the discs ask of each sample. Also puts the samples on the floor."""
+    gauge, count = terrain.gauge, len(points)
+    feelers = (points + np.array([0, 1, -1])[:, None, None] * gauge.squeeze * 0.7 * left).reshape(-1, 3)
+    probe = terrain.probe(feelers)
+    points[:, 2] = np.where(np.isnan(probe.floor[:count]), points[:, 2], probe.floor[:count])
+    gaps, gains = _each_side(points, left, probe.wall.reshape(3, count, 2))
+
+    # Well away from the steps and low ceilings that it takes, it gives the others the berth of a wall.
+    reach = round(1.5 * style.berth / max(np.hypot(*(points[1] - points[0])[:2]), 1e-3))
+    plain = minimum_filter1d(probe.plain[:count].view(np.uint8), 2 * reach + 1) > 0
+    soft = terrain.probe(points, plain_only=True).wall
+    soft_gaps, soft_gains = _each_side(points, left, np.where(plain[:, None], soft, np.inf)[None])
+    nearer = soft_gaps < gaps
+    soft_gaps, soft_gains = np.where(nearer, soft_gaps, gaps), np.where(nearer, soft_gains, gains)
+
+    # Its ends may be nearer to a wall than it likes: it takes its time to get clear.
+    along = distances_along(points)
+    ends = soft_gaps.min(0)[[0, -1], None] + 0.3 * np.array([along, along[-1] - along])
+    berth = np.minimum(style.berth, ends.min(0))
+    rows = [
+        (berth - soft_gaps, soft_gains, BERTH_WEIGHT),
+        (np.minimum(gauge.radius, berth) - gaps, gains, WALL_WEIGHT),
+    ]
+    if len(discs.radii):
+        offsets = points - discs.centres[:, None]
+        apart = np.maximum(np.hypot(offsets[..., 0], offsets[..., 1]), 1e-6)
+        lacking = np.where(np.abs(offsets[..., 2]) < STOREY, 1.04 * discs.radii[:, None] - apart, -STOREY)
+        near = lacking.max(1) > -STOREY
+        rows.append((lacking[near], ((offsets * left).sum(2) / apart)[near], DISC_WEIGHT))
+    weights = np.concatenate([np.full(len(lacking), weight) for lacking, _, weight in rows])
+    return np.vstack([row[0] for row in rows]), np.vstack([row[1] for row in rows]), weights[:, None]
+
+
+def _each_side(points: Floats, left: Floats, walls: Floats) -> tuple[Floats, Floats]:
+    """Of (k, n, 2) wall points, the nearest on each side: its distance, and what a move to the left adds."""
+    offsets = (points[:, :2] - walls).clip(-1e3, 1e3)
+    gaps = np.maximum(np.hypot(offsets[..., 0], offsets[..., 1]), 1e-6)
+    gains = (offsets[..., 0] * left[:, 0] + offsets[..., 1] * left[:, 1]) / gaps
+    sided = np.array([np.where(gains < 0, gaps, 1e3), np.where(gains < 0, 1e3, gaps)])
+    return sided.min(1), gains[sided.argmin(1), np.arange(len(points))]
+
+
+class _Risers:
+    """The edges of the steps near a path."""
+
+    def __init__(self, terrain: Terrain, points: Floats) -> None:
+        every = [terrain.ground(square).block.brinks for square in terrain.squares_along(points, 0.0)]
+        low = [brinks.points[:, 2] - brinks.below <= terrain.gauge.can.kerb for brinks in every]
+        edges = np.concatenate([brinks.points[step] for brinks, step in zip(every, low, strict=True)])
+        self.outward = np.concatenate([brinks.outward[step] for brinks, step in zip(every, low, strict=True)])
+        self.tree = KDTree(edges) if len(edges) else None
+        self.reach = 2.8 * terrain.cell
+
+    def headings(self, points: Floats, leg: Leg) -> tuple[Floats, Floats]:
+        """The way that each segment should point, and how much that matters."""
+        ways = np.diff(points, axis=0) * (1, 1, 0)
+        headings, weights = ways.copy(), np.zeros(len(ways))
+        if self.tree is not None:
+            gaps, nearest = self.tree.query((points[1:] + points[:-1]) / 2, distance_upper_bound=self.reach)
+            on = np.flatnonzero(np.isfinite(gaps))
+            across = (ways[on] * self.outward[nearest[on]]).sum(1) / np.linalg.norm(ways[on], axis=1).clip(
+                1e-9
+            )
+            headings[on] = self.outward[nearest[on]] * np.sign(across)[:, None]
+            weights[on] = np.abs(across) > 0.3
+            weights *= (
+                STAIRS_WEIGHT * gaussian_filter1d(weights, 3.0) ** 3
+            )  # a flight counts for more than a kerb
+        for end, heading in ((0, leg.leaves), (-1, leg.arrives)):
+            if heading is not None:
+                headings[end], weights[end] = heading, HEADING_WEIGHT
+        return headings, weights

@@ -1,0 +1,92 @@
+"""Put a start, a waypoint or a goal where the character can stand, or say why there is no such place."""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..world.crossings import UP
+from .refusal import NoRoute, named, place
+from .terrain import REACH, Terrain
+
+ASIDE = 0.28
+"""As a share of its height, the furthest that a point is moved in the ground plan."""
+UNNOTICED = 0.2
+"""Metres; it gives up elbow room rather than move a point further than this."""
+FURTHEST_OUT = 1e7
+WAIST = 0.4
+COMPASS = np.array([(np.cos(turn), np.sin(turn), 0) for turn in np.arange(8) * np.pi / 4 + 0.1])
+
+
+def snap(terrain: Terrain, point: Floats, who: str, what: str) -> Floats:
+    """The nearest place to stand that is not behind a wall. `what` names the point in a refusal."""
+    if not (np.abs(point) < FURTHEST_OUT).all():
+        raise NoRoute(f"{who}'s {what} is not a place in the scene; move it onto the floor", who, np.zeros(3))
+    found = standing_place(terrain, point)
+    if found is None:
+        why, blocker = _why_not(terrain, point)
+        raise NoRoute(f"{who}'s {what} at {place(point)} {why}", who, point, blocker)
+    return found
+
+
+def standing_place(terrain: Terrain, point: Floats) -> Floats | None:
+    """As `snap`, but None where there is no place."""
+    gauge, surface = terrain.gauge, terrain.world.surface
+    spots = point[None].copy()
+    probe = terrain.probe(spots)
+    if probe.clearance[0] < gauge.radius:
+        steps = np.linspace(-1, 1, 25) * ASIDE * gauge.height
+        spots = point + np.stack(np.meshgrid(steps, steps, [0.0]), axis=-1).reshape(-1, 3)
+        probe = terrain.probe(spots)
+    moved = np.hypot(*(spots - point)[:, :2].T)
+    fits = np.flatnonzero(
+        (probe.clearance >= max(gauge.squeeze, 1.4 * terrain.cell)) & (moved <= ASIDE * gauge.height)
+    )
+    spots[:, 2] = probe.floor
+    if len(spots) > 1:
+        waists = spots[fits] + WAIST * gauge.height * UP
+        fits = fits[np.isinf(surface.hits(waists, waists * UP + point * (1, 1, 0)))]
+    if not len(fits):
+        return None
+    lack = (gauge.radius - probe.clearance).clip(min=0)
+    trouble = moved + 1.5 * lack + 5 * (moved - UNNOTICED).clip(min=0) + np.abs(probe.floor - point[2])
+    return spots[fits[trouble[fits].argmin()]]
+
+
+def enclosure(terrain: Terrain, point: Floats) -> str | None:
+    """The one object that is all round a point and over it, if there is one."""
+    world, height = terrain.world, terrain.gauge.height
+    waist = point + WAIST * height * UP
+    _, struck = world.surface.first_hits(waist, waist + np.vstack([2 * height * COMPASS, 20 * height * UP]))
+    names = {world.name_of(triangle) for triangle in struck}
+    return names.pop() if len(names) == 1 else None
+
+
+def _why_not(terrain: Terrain, point: Floats) -> tuple[str, str | None]:
+    world, gauge, reach = terrain.world, terrain.gauge, REACH * terrain.cell
+    surface = world.surface
+    floor = float(surface.floor_under(point + 0.5 * terrain.cell * UP))
+    if inside := enclosure(terrain, point):
+        return f"is inside {named(inside)}; move it out", inside
+    if floor < point[2] - reach and surface.ceiling_over(point) > point[2] + reach:
+        if np.isfinite(floor):
+            return f"is in mid-air, {point[2] - floor:.2f} m above the floor; move it down", None
+        if np.isfinite(above := surface.ceiling_over(point)):
+            return f"is {above - point[2]:.2f} m under the floor; move it up", None
+        return "is in mid-air, with no floor under it; move it onto the set", None
+    feet = point + terrain.cell * UP
+    share, triangle = surface.first_hits(feet, point + gauge.can.upright * UP)
+    if np.isfinite(share):
+        headroom, name = (
+            terrain.cell + share * (gauge.can.upright - terrain.cell),
+            world.name_of(int(triangle)),
+        )
+        remedy = "move it" if headroom < gauge.can.stoop else "move it, or give its tree a stoop state"
+        return f"is in or under {named(name)}, with {headroom:.2f} m of headroom; {remedy}", name
+    waist = point + WAIST * gauge.height * UP
+    shares, struck = surface.first_hits(waist, waist + gauge.radius * COMPASS)
+    if np.isfinite(shares.min()):
+        name = world.name_of(struck[shares.argmin()])
+        return f"is inside {named(name)}, or has no room beside it; move it clear", name
+    return (
+        "is on ground that is too steep or narrow, is marked as no floor, or has no state in its tree; move it",
+        None,
+    )

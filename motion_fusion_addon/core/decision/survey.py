@@ -1,0 +1,113 @@
+"""Measure a laid-out route: its real floor, its headroom, and the room to each side."""
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+from scipy.ndimage import grey_closing, minimum_filter1d
+
+from ..arrays import Floats
+from ..plan import Route
+from ..report import Problem
+from ..world.crossings import ROOM
+from ..world.footing import FARTHEST
+from ..world.tile import BUMP
+from .hurdles import Hurdle
+from .lines import distances_along, lefts, resampled
+from .refusal import place
+from .spans import spans_of
+from .terrain import Terrain
+
+SPACING = 0.5
+"""Cells between the samples of a route."""
+BESIDE = 2.0
+"""Cells; how far ahead of or behind the body a wall counts as beside it."""
+BRUSH = 0.3
+"""Cells; by how much a wall may be measured too near before that is a problem."""
+
+
+def survey(terrain: Terrain, parts: list[Floats | Hurdle], who: str) -> Route:
+    """Sample the parts, measure along them, and give each stretch its mode."""
+    pieces = [_sampled(terrain, part) for part in parts]
+    points = np.vstack([pieces[0][:1], *(piece[1:] for piece in pieces)])
+    if len(points) == 1:
+        points = points.repeat(2, axis=0)
+    ends = np.cumsum([0] + [len(piece) - 1 for piece in pieces])
+    hurdles = [(part, ends[i], ends[i + 1]) for i, part in enumerate(parts) if isinstance(part, Hurdle)]
+    probe = terrain.probe(points)
+    walked = np.ones(len(points), bool)
+    for _, first, last in hurdles:
+        walked[first + 1 : last] = False
+    points[walked, 2] = _real_floor(terrain, points, probe.floor)[walked]
+
+    left = lefts(points)
+    room = _room(terrain, points, left)
+    headroom = _headroom(terrain, points, left, room)
+    for hurdle, first, last in hurdles:
+        points[first : last + 1, 2] = np.linspace(points[first, 2], points[last, 2], last - first + 1)
+        inside, crossing = slice(first + 1, last), hurdle.crossing
+        room[inside] = np.minimum(crossing.room[0], room[[first, last]].min(0))
+        ceiling = crossing.headroom[0] + max(crossing.entry[0, 2], crossing.exit[0, 2])
+        headroom[inside] = ceiling - points[inside, 2]
+    along = distances_along(points)
+    spans = spans_of(terrain, points, along, headroom, hurdles)
+    cramped = walked & (probe.clearance < terrain.gauge.squeeze - BRUSH * terrain.cell)
+    for _, first, last in hurdles:  # a stand is meant to be close to its edge
+        cramped[max(first - 3, 0) : last + 4] = False
+    problems = [
+        Problem(f"{who} brushes the set at {place(point)}; make more room there", who)
+        for point in points[cramped][:1]
+    ]
+    return Route(points, along, headroom, room, spans, tuple(problems))
+
+
+def _sampled(terrain: Terrain, part: Floats | Hurdle) -> Floats:
+    line = np.array([part.start, part.end]) if isinstance(part, Hurdle) else part
+    along = distances_along(line)
+    if along[-1] < 1e-3:
+        return line[:1]
+    points = resampled(line, SPACING * terrain.cell)
+    if len(line) > 2:
+        points[:, :2] = CubicSpline(along, line[:, :2])(np.linspace(0, along[-1], len(points)))
+    return points
+
+
+def _real_floor(terrain: Terrain, points: Floats, cells: Floats) -> Floats:
+    """The height of the triangles under the floors of the cells, carried across cracks."""
+    rough = np.where(np.isnan(cells), points[:, 2], cells)
+    floor = terrain.world.surface.floor_under(np.column_stack([points[:, :2], rough + 0.2 * terrain.cell]))
+    floor = np.where(floor < rough - terrain.gauge.can.kerb - terrain.cell, rough, floor)
+    bridged = grey_closing(floor, 3, mode="nearest")
+    return np.where(bridged - floor > BUMP * terrain.cell, bridged, floor)
+
+
+def _room(terrain: Terrain, points: Floats, left: Floats) -> Floats:
+    """Feel sideways from every other sample, and take the nearest wall that is abreast on each side."""
+    cell, chosen = terrain.cell, np.unique(np.append(np.arange(0, len(points), 2), len(points) - 1))
+    room = np.full((len(chosen), 2), ROOM * cell)
+    each, sides = np.divmod(np.arange(room.size), 2)
+    origins, ways = points[chosen][each], left[chosen][each] * (1 - 2 * sides)[:, None]
+    feelers, going = origins.copy(), np.arange(room.size)
+    reached, nearest = np.zeros(room.size), room.reshape(-1)
+    while len(going):
+        probe = terrain.probe(feelers[going])
+        offsets, way = (probe.wall - origins[going, :2]).clip(-1e3, 1e3), ways[going]
+        aside = offsets[:, 0] * way[:, 0] + offsets[:, 1] * way[:, 1]
+        ahead = offsets[:, 0] * way[:, 1] - offsets[:, 1] * way[:, 0]
+        abreast = (np.abs(ahead) < BESIDE * cell) & (aside > np.abs(ahead))
+        nearest[going] = np.minimum(nearest[going], np.where(abreast, aside, np.inf))
+        stands = ~np.isnan(probe.floor)
+        nearest[going[~stands]] = np.minimum(nearest, reached)[going[~stands]]
+        reached[going] += np.clip(probe.clearance - cell, 1.2 * cell, FARTHEST * cell)
+        feelers[going] = origins[going] + reached[going, None] * way
+        feelers[going, 2] = probe.floor
+        going = going[stands & (reached[going] < nearest[going] - cell)]
+    return np.column_stack([np.interp(np.arange(len(points)), chosen, side) for side in room.T])
+
+
+def _headroom(terrain: Terrain, points: Floats, left: Floats, room: Floats) -> Floats:
+    """Under the lowest ceiling across the shoulders, and within the body's radius ahead and behind."""
+    half = np.minimum(terrain.gauge.squeeze - terrain.cell / 2, room - terrain.cell).clip(min=0)
+    across = np.vstack([points, points + left * half[:, :1], points - left * half[:, 1:]])
+    probe = terrain.probe(across)
+    ceiling = np.where(np.isnan(probe.floor), np.inf, probe.floor + probe.headroom).reshape(3, -1).min(0)
+    reach = round(terrain.gauge.squeeze / (SPACING * terrain.cell))
+    return minimum_filter1d(ceiling, 2 * reach + 1, mode="nearest") - points[:, 2]

@@ -1,0 +1,114 @@
+"""The layered grid: world-aligned tiles, each built when it is first needed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from .brinks import Brinks, find_brinks
+from .crossings import Crossings, find_crossings
+from .footing import Footing, find_footing
+from .raster import rasterise
+from .surface import Surface
+from .tile import CORE, HALO, SIDE, Tile, build_tile
+
+Square: TypeAlias = tuple[int, int]
+
+OFFSET = 0.37
+"""Cells; shifts the grid off the round numbers at which modellers put their walls."""
+TALLEST = 40.0
+"""Cells; more headroom than this is as good as open sky."""
+FOOTINGS_KEPT = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Kinds:
+    """The few different sorts of floor in a tile, so that a body is asked about each only once.
+
+    Attributes:
+        of_floor: (floors + 1,).
+        headroom, slope, barred: (kinds,).
+        rises, stairs: (kinds, 4), as in a `Tile`.
+    """
+
+    of_floor: Ints
+    headroom: Floats
+    slope: Floats
+    barred: Bools
+    rises: Floats
+    stairs: Bools
+
+
+class Block:
+    """A tile with all that is worked out from it."""
+
+    def __init__(self, surface: Surface, no_floor: Bools, square: Square, cell: float) -> None:
+        corner = (np.array(square) * CORE - HALO + OFFSET) * cell
+        near = surface.within(corner, corner + SIDE * cell)
+        corners = surface.triangles[near]
+        pieces = rasterise((corners - (*corner, 0)) / cell, SIDE)
+        self.tile, under = build_tile(pieces, no_floor[near], corner, cell)
+        self.brinks: Brinks = find_brinks(surface, self.tile, pieces, under, corners)
+        self._surface = surface
+        self._footings: dict[tuple[bytes, int], Footing] = {}
+        self._rises = np.unique(np.abs(self.tile.rises[self.tile.rises != 0]))
+
+    @cached_property
+    def crossings(self) -> Crossings:
+        """Those that start in this tile."""
+        return find_crossings(self._surface, self.tile, self.brinks)
+
+    @cached_property
+    def kinds(self) -> Kinds:
+        """Headroom is rounded down to a fiftieth of a cell, and slope to two degrees."""
+        return _sort_floors(self.tile)
+
+    def footing(self, standable: Bools, kerb: float) -> Footing:
+        """Shared by all bodies for which it comes out the same, whatever their size."""
+        key = np.packbits(standable).tobytes(), int(np.searchsorted(self._rises, kerb, "right"))
+        if key not in self._footings:
+            if len(self._footings) >= FOOTINGS_KEPT:
+                del self._footings[next(iter(self._footings))]
+            self._footings[key] = find_footing(self.tile, standable, kerb)
+        return self._footings[key]
+
+
+class Grid:
+    """The blocks of one cell size, in metres."""
+
+    def __init__(self, surface: Surface, no_floor: Bools, cell: float) -> None:
+        self.cell = cell
+        self.blocks: dict[Square, Block] = {}
+        self._surface, self._no_floor = surface, no_floor
+
+    def squares(self, points: Floats) -> Ints:
+        """(n, 2), the tile that each point is in."""
+        return np.floor((points[:, :2] / self.cell - OFFSET) / CORE).astype(np.int64)
+
+    def block(self, square: Square) -> Block:
+        """Build a block, or return the one that was built before."""
+        if square not in self.blocks:
+            self.blocks[square] = Block(self._surface, self._no_floor, square, self.cell)
+        return self.blocks[square]
+
+
+def _sort_floors(tile: Tile) -> Kinds:
+    grain = tile.cell / 50
+    headroom = np.floor(np.minimum(tile.ceiling - tile.z, TALLEST * tile.cell) / grain + 1e-3).astype(
+        np.int64
+    )
+    slope = np.round(np.degrees(tile.slope) / 2).astype(np.int64)
+    codes = (headroom * 64 + slope) * 2 + tile.barred
+    stepped = np.flatnonzero(tile.rises.any(1) & ~tile.barred)
+    codes[stepped] = -1 - stepped
+    _, first, of_floor = np.unique(codes, return_index=True, return_inverse=True)
+    return Kinds(
+        of_floor=np.append(of_floor, len(first)).astype(np.int32),
+        headroom=np.where(headroom[first] < TALLEST * 50, headroom[first] * grain, np.inf),
+        slope=np.radians(2 * slope[first]),
+        barred=tile.barred[first],
+        rises=tile.rises[first],
+        stairs=tile.stairs[first],
+    )

@@ -1,0 +1,88 @@
+"""A coarse graph over a tile's floors that keeps the true width of every passage.
+
+Within each block of cells, a floor belongs to the patch whose middle it reaches by moving ever further
+from the walls. No patch has a bottleneck inside it, so a body that fits the joins fits the whole way.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .cells import least_of_each
+from .tile import SIDE, Tile
+
+BLOCK = 5
+NARROWEST = 0.6
+ROOMY = 6.0
+"""Cells; more clearance than this makes no difference to a route."""
+
+
+@dataclass(frozen=True, eq=False)
+class Patches:
+    """The patches in a tile's core, and the joins that lead out of each.
+
+    Attributes:
+        of_floor: (floors + 1,), each floor's patch, or -1.
+        middles: (patches, 3).
+        sources, targets: (joins,), patches; a target of -1 lies in the next tile.
+        gates: (joins, 3), the widest place to cross, on the target's side.
+        widths: (joins,), half the width there.
+    """
+
+    of_floor: Ints
+    middles: Floats
+    sources: Ints
+    targets: Ints
+    gates: Floats
+    widths: Floats
+
+
+def find_patches(tile: Tile, onward: Ints, half_widths: Floats) -> Patches:
+    """Group the floors, given the (floors, 4) steps between them and the room on each."""
+    widths = np.append(np.minimum(half_widths, ROOMY * tile.cell), 0)
+    usable = widths > NARROWEST * tile.cell
+    around = _around(onward)
+    around[~usable[around]] = -1
+    x, y = np.divmod(tile.cells, SIDE)
+    off_centre = np.hypot(x % BLOCK - BLOCK // 2, y % BLOCK - BLOCK // 2)
+    blocks = np.append(x // BLOCK * SIDE + y // BLOCK, -1)
+    summits = _summits(around, blocks, widths - np.append(1e-2 * tile.cell * off_centre, 0))
+
+    own = usable[:-1] & tile.in_core
+    middles = np.flatnonzero(own & (summits[:-1] == np.arange(len(tile))))
+    of_floor = np.full(len(tile) + 1, -1, np.int32)
+    of_floor[middles] = np.arange(len(middles))
+    of_floor = np.where(np.append(own, False), of_floor[summits], -1)
+
+    ways, floors = np.nonzero(own & (around >= 0) & (summits[around] != summits[:-1]))
+    others = around[ways, floors]
+    width = np.minimum(widths[floors], widths[others])
+    merit = width - 1e-3 * tile.cell * off_centre[others]
+    best = least_of_each(summits[floors] * len(summits) + summits[others], -merit)
+    floors, others = floors[best], others[best]
+    return Patches(
+        of_floor, tile.centres[middles], of_floor[floors], of_floor[others], tile.centres[others], width[best]
+    )
+
+
+def _around(onward: Ints) -> Ints:
+    """(8, floors): the neighbours, then those across a corner where both ways round lead to the same."""
+    straight = np.vstack([onward, np.full(4, -1)]).T.copy()
+    corners = []
+    for way in range(4):
+        first, second = straight[way], straight[(way + 1) % 4]
+        corners.append(np.where(second[first] == first[second], second[first], -1))
+    return np.vstack([straight, corners])[:, :-1]
+
+
+def _summits(around: Ints, blocks: Ints, merit: Floats) -> Ints:
+    """Where each floor gets to by climbing in merit within its block."""
+    uphill = np.arange(len(merit))
+    best = merit[:-1].copy()
+    for other in around:
+        better = np.flatnonzero((blocks[other] == blocks[:-1]) & (merit[other] > best))
+        uphill[better], best[better] = other[better], merit[other[better]]
+    while not np.array_equal(further := uphill[uphill], uphill):
+        uphill = further
+    return uphill

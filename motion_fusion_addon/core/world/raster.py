@@ -1,0 +1,95 @@
+"""Triangles cut into the pieces that lie in each cell. Every length here is in cells."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from .cells import touched
+
+STEEP = 1.2
+"""The gradient from which a piece's height is found by clipping, since its plane would overstate it."""
+UPRIGHT = 10.0
+"""The gradient from which a triangle is a line in the ground plan."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    """Sorted by cell, then from the bottom up.
+
+    Attributes:
+        cells: (pieces,), x * side + y.
+        triangles: (pieces,), which triangle each is a part of.
+        low, high: (pieces,), the heights that it spans.
+        gradient: (pieces,), its rise over its run.
+        lines: (pieces, 2, 2), where an upright one starts and ends, from its cell's corner.
+    """
+
+    cells: Ints
+    triangles: Ints
+    low: Floats
+    high: Floats
+    gradient: Floats
+    lines: Floats
+
+
+def rasterise(corners: Floats, side: int) -> Pieces:
+    """Cut (n, 3, 3) triangles on a square grid whose corner is the origin."""
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    size = np.linalg.norm(normals, axis=1)
+    solid = np.flatnonzero(size > 1e-12)
+    lean = (
+        -normals[:, :2]
+        / np.where(np.abs(normals[:, 2]) > 1e-6 * size, normals[:, 2], 1e-6 * size + 1e-30)[:, None]
+    )
+    which, x, y = touched(corners[solid, :, :2], side)
+    which = solid[which]
+    gradient = np.hypot(*lean.T)[which]
+    low, high = _plane_span(corners, lean, which, x, y)
+
+    steep = np.flatnonzero(gradient > STEEP)
+    local = corners[which[steep]] - np.column_stack([x[steep], y[steep], np.zeros(len(steep))])[:, None]
+    lines = np.zeros((len(which), 2, 2), np.float32)
+    low[steep], high[steep], lines[steep] = _clipped(local, lean[which[steep]])
+
+    kept, cells = np.flatnonzero(low <= high), x * side + y
+    kept = kept[np.argsort(low[kept], kind="stable")]
+    kept = kept[np.argsort(cells[kept].astype(np.uint16), kind="stable")]
+    return Pieces(cells[kept], which[kept], low[kept], high[kept], gradient[kept], lines[kept])
+
+
+def _plane_span(corners: Floats, lean: Floats, which: Ints, x: Ints, y: Ints) -> tuple[Floats, Floats]:
+    """The heights of each triangle's plane over a whole cell, within those of the triangle itself."""
+    a, b, c = corners[..., 2].T
+    at_origin = a - (lean * (corners[:, 0, :2] - 0.5)).sum(1)
+    middle = at_origin[which] + lean[which, 0] * x + lean[which, 1] * y
+    half = np.abs(lean).sum(1)[which] / 2
+    lowest, highest = np.minimum(np.minimum(a, b), c)[which], np.maximum(np.maximum(a, b), c)[which]
+    return np.clip(middle - half, lowest, highest), np.clip(middle + half, lowest, highest)
+
+
+def _clipped(corners: Floats, lean: Floats) -> tuple[Floats, Floats, Floats]:
+    """The lowest and highest point of triangles within the unit cell, and their ends in the plan."""
+    starts = np.ascontiguousarray(corners.T)
+    ways = np.roll(starts, -1, axis=1) - starts
+    runs = np.where(np.abs(ways[:2]) < 1e-12, 1e-12, ways[:2])
+    near, far = -starts[:2] / runs, (1 - starts[:2]) / runs
+    enter, leave = np.minimum(near, far).max(0).clip(min=0), np.maximum(near, far).min(0).clip(max=1)
+    real = np.tile(enter <= leave + 1e-9, (2, 1))
+    x, y, z = np.concatenate([starts + ways * enter.clip(max=1), starts + ways * leave.clip(min=0)], axis=1)
+
+    along, each = x * lean[:, 1] - y * lean[:, 0], np.arange(len(corners))
+    ends = np.where(real, along, np.inf).argmin(0), np.where(real, along, -np.inf).argmax(0)
+    lines = np.stack([np.column_stack([x[end, each], y[end, each]]) for end in ends], axis=1)
+
+    under, heights = _over_corners(starts, ways, lean)
+    real, z = np.concatenate([real, under]), np.concatenate([z, heights])
+    return np.where(real, z, np.inf).min(0), np.where(real, z, -np.inf).max(0), lines
+
+
+def _over_corners(starts: Floats, ways: Floats, lean: Floats) -> tuple[Bools, Floats]:
+    """Whether each triangle covers each corner of the unit cell, and at what height: (4, n) each."""
+    x, y = np.array([[0, 0, 1, 1], [0, 1, 0, 1]])[..., None, None] - starts[:2, None]
+    sides = ways[0] * y - ways[1] * x
+    covered = ((sides > 0).all(1) | (sides < 0).all(1)) & (np.abs(lean).sum(1) < 1e5)
+    return covered, starts[2, 0] + lean[:, 0] * x[:, 0] + lean[:, 1] * y[:, 0]
