@@ -1,11 +1,14 @@
 """The state and the speed that a character keeps at each place of its course, starts and stops aside."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..machine.conditions import Compare, leaves
 from ..machine.facts import Fact, Facts
+from ..machine.model import Machine
 from ..machine.reasons import reason
 from ..modes import LEAPS, Mode
 from ..motion.abilities import ACCELERATION, GRAVITY, TURN_RATE, Abilities, abilities_of
@@ -18,7 +21,8 @@ SLOWEST = 0.35
 JOG = 1.2
 """The speed of one whose machine makes it run, over the speed at which running starts."""
 _FREE_MODES = (Mode.WALK, Mode.RUN)
-_CHOSEN_HERE = (*_FREE_MODES, Mode.STOOP)
+CHOSEN_HERE = (*_FREE_MODES, Mode.STOOP)
+"""The modes that a machine may choose wherever the set allows walking."""
 _SLOPE_REACH = 0.8  # m
 
 
@@ -55,6 +59,12 @@ def cruise_of(course: Course, character: Character, speed: float, moments: Momen
     return Cruise(limit, manner, manners)
 
 
+def tests(machine: Machine, modes: Collection[Mode]) -> set[Fact]:
+    """The facts that the transitions into some modes depend on."""
+    conditions = (each.condition for each in machine.transitions if machine.state(each.target).mode in modes)
+    return {leaf.fact for condition in conditions for leaf in leaves(condition) if isinstance(leaf, Compare)}
+
+
 def _manners(
     course: Course, character: Character, speed: float, slope: Floats, moments: Moments | None
 ) -> tuple[Ints, tuple[Manner, ...]]:
@@ -70,7 +80,7 @@ def _manners(
     if moments:
         values |= {Fact.TIME: moments.time, Fact.NEAR: moments.near}
     facts = Facts(body.height, values, course.points)
-    chosen = machine.run(facts, _CHOSEN_HERE)
+    chosen = machine.run(facts, CHOSEN_HERE)
     manner, manners = course.span.copy(), [span.manner for span in route.spans]
     free = np.array([each.mode in _FREE_MODES for each in manners])[manner]
     for index in np.unique(chosen[free]):

@@ -10,14 +10,18 @@ from scipy.ndimage import map_coordinates
 from ..arrays import Floats, Ints
 from ..modes import Mode
 from ..motion.abilities import abilities_of
+from ..motion.curves import ramp
 from ..plan import Gesture, Manner, Phase, Track
 from ..shot import Character
-from .course import SPACING, wrapped
+from ..world.surface import Surface
+from .course import SPACING, Course, blurred, wrapped
 from .pace import TURN_OVERLAP, Event, Pace, turn_seconds
 
 BREAKS_INTO_RUN = 0.8
 """A runner is in its run from this share of the speed at which running starts."""
 SHORTEST_RUN, SHORTEST_STAND = 0.7, 0.15  # s
+_FLOOR_EVERY = 15  # samples
+_HIGHEST_BESIDE = 0.5  # m
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,7 @@ class Stretch:
     """
 
     first: int
+    fps: float
     position: Floats
     facing: Floats
     along: Floats
@@ -50,12 +55,13 @@ def stretch_of(
     stations: Ints,
     character: Character,
     fps: float,
-    end_facing: float | None = None,
-    aside: Floats | None = None,
+    end_facing: float | None,
+    aside: Floats | None,
+    surface: Surface,
 ) -> Stretch:
     """Follow the stations (ticks + 1,), `aside` (course samples,) metres to the left of the route."""
     course, arrival = pace.course, pace.arrival(len(stations) - 1)
-    points, heading = _path(pace, aside)
+    points, heading = _path(pace.course, aside, surface)
     turns = _turns(pace, heading)
     moves = [(_begin(pace, stations, event), event) for event in pace.events]
     last_turn = 0.0 if end_facing is None else wrapped(end_facing - (heading[-1] if turns else pace.facing))
@@ -69,13 +75,15 @@ def stretch_of(
     padded = np.pad(pace.walked[stations], 2, "edge")
     walked = map_coordinates(padded, [ticks + 2], order=2, mode="nearest", prefilter=False).round(9)
     along = walked.copy()
-    facing = pace.facing + last_turn * _ease(times, turn_from, turn_seconds(last_turn))
+    facing = pace.facing + last_turn * ramp(times, turn_from, turn_from + turn_seconds(last_turn))
     for begin, event in moves:
-        piece, eased = course.pieces[event.piece], _ease(times, begin, event.seconds)
+        piece, turn = course.pieces[event.piece], turns[event.piece]
         if event.leap:
-            along += eased * (course.along[piece.last] - course.along[piece.first])
+            length = course.along[piece.last] - course.along[piece.first]
+            along += length * ramp(times, begin, begin + event.seconds)
         else:
-            facing += eased * turns[event.piece]
+            # Stepping aside can add to the turn that was allowed for; the rest of it is made while walking.
+            facing += turn * ramp(times, begin, begin + (event.seconds if piece.leap else turn_seconds(turn)))
     bends = np.diff(heading, prepend=heading[0])
     bends[[piece.first for piece in course.pieces]] = 0.0
     facing += course.at(np.cumsum(bends), along)
@@ -84,9 +92,10 @@ def stretch_of(
     nearest = np.searchsorted(course.route.along[:-1], along - 0.02)
     room = course.route.room[nearest]
     if aside is not None:
-        room = room + course.at(aside, along)[:, None] * (-1, 1)
+        moved = room + course.at(aside, along)[:, None] * (-1, 1)
+        room = np.maximum(moved, np.minimum(room, character.body.radius))
     position, headroom = course.at(points, along), course.route.headroom[nearest]
-    return Stretch(first, position, facing, along, headroom, room, manner, manners, arrival)
+    return Stretch(first, fps, position, facing, along, headroom, room, manner, manners, arrival)
 
 
 def track_of(stretches: list[Stretch], frames: int, gestures: tuple[Gesture, ...] = ()) -> Track:
@@ -105,19 +114,14 @@ def track_of(stretches: list[Stretch], frames: int, gestures: tuple[Gesture, ...
         facing=np.unwrap(np.concatenate([stretch.facing for stretch in stretches]))[rows],
         headroom=np.concatenate([stretch.headroom for stretch in stretches])[rows],
         room=np.concatenate([stretch.room for stretch in stretches])[rows],
-        phases=tuple(Phase(manners[manner[start]], start, end) for start, end in runs(manner)),
+        phases=tuple(Phase(manners[manner[start]], start, end) for start, end in _stretches_of(manner)),
         gestures=gestures,
     )
 
 
-def runs(values: np.ndarray) -> list[tuple[int, int]]:
+def _stretches_of(values: np.ndarray) -> list[tuple[int, int]]:
     """The start and the end (excluded) of each run of equal values."""
     return list(pairwise([0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)]))
-
-
-def _ease(times: Floats, begin: float, seconds: float) -> Floats:
-    share = np.clip((times - begin) / seconds, 0, 1)
-    return share * share * (3 - 2 * share)
 
 
 def _begin(pace: Pace, stations: Ints, event: Event) -> float:
@@ -125,14 +129,20 @@ def _begin(pace: Pace, stations: Ints, event: Event) -> float:
     return pace.start + (leaves + 0.5) * pace.tick + event.after
 
 
-def _path(pace: Pace, aside: Floats | None) -> tuple[Floats, Floats]:
-    """The points and headings of the course, moved to the side."""
-    course = pace.course
+def _path(course: Course, aside: Floats | None, surface: Surface) -> tuple[Floats, Floats]:
+    """The points and headings of the course, moved to the side and onto the floor there."""
     if aside is None:
         return course.points, course.heading
     shift = aside[:, None] * course.sideways
     drift = np.gradient(shift[:, 0] + 1j * shift[:, 1]) / SPACING
     points = course.points + np.pad(shift, ((0, 0), (0, 1)))
+    some = np.unique(np.append(np.arange(0, len(points), _FLOOR_EVERY), len(points) - 1))
+    above = np.array([course.points[some], points[some]])
+    above[..., 2] += _HIGHEST_BESIDE
+    on_route, beside = np.maximum(surface.floor_under(above.reshape(-1, 3)), -1e9).reshape(2, -1)
+    limit = np.abs(aside[some])
+    rise = np.interp(np.arange(len(points)), some, np.clip(beside - on_route, -limit, limit))
+    points[:, 2] += blurred(rise, _FLOOR_EVERY * SPACING)
     return points, course.heading + np.angle(1 + drift * np.exp(-1j * course.heading))
 
 
@@ -182,7 +192,7 @@ def _plain(character: Character, mode: Mode) -> Manner:
 def _without_short(flags: np.ndarray, value: bool, frames: float) -> np.ndarray:
     """Flip the inner runs of `value` that are shorter than so many frames."""
     flags = flags.copy()
-    for start, end in runs(flags)[1:-1]:
+    for start, end in _stretches_of(flags)[1:-1]:
         if flags[start] == value and end - start < frames:
             flags[start:end] = not value
     return flags

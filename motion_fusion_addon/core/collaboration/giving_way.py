@@ -1,0 +1,155 @@
+"""Walking a stage clear of everyone who has been planned before."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..progress import Job
+from .claims import Claims
+from .itinerary import Stage, rerouted
+from .lanes import Places, lanes_of, places_of
+from .moves import Move, Touch, Unhindered
+from .outline import RADIUS, blocked_between
+from .pace import Pace
+from .passages import narrow_at
+from .reservations import Others
+from .search import search, tolls_of
+from .stretch import Stretch
+from .swerve import swerve
+from .timing import Cue
+from .touches import TOO_CLOSE, conflicts_of, touches_of
+from .traffic import COLLISION, Band, band_of, frames_of, others_in, traffic_of
+
+NEAR_LANES, FAR_LANES = 1.4, 3.0
+"""m beside its route within which a character first looks for a way, and then in a crowd or if that fails."""
+_CROWD = 6
+"""People in the way."""
+_FIRST_LAG = 3.5
+"""s of delay within which a way is first looked for, beyond the wait that is forecast."""
+_TIME_TO_GO = 2.0
+"""s for which a place has to stay free after the character is due to leave it."""
+_DETOURS = 3
+
+
+@dataclass(kw_only=True)
+class GivingWay(Unhindered):
+    """Moves each character round the claims of the others, and adds its own.
+
+    Attributes:
+        keep_right: Those who leave all the room that they can on their left.
+    """
+
+    claims: Claims
+    keep_right: set[str] = field(default_factory=set)
+
+    def move(self, stage: Stage, cue: Cue, stay: float) -> Job[Move]:
+        """The move that costs least; by another route if someone stands on this one for good."""
+        best = move = self._on_route(stage, cue, stay)
+        for _ in range(_DETOURS):
+            radius = stage.character.body.radius
+            discs = tuple((each.parked[0], each.parked[1] + radius) for each in move.blocked if each.parked)
+            detour = (yield from rerouted(move.stage, discs, self.roads)) if discs else None
+            if detour is None:
+                break
+            move = self._on_route(detour, cue, stay)
+            if len(move.blocked) < len(best.blocked):
+                best = replace(move, conflicts=conflicts_of(best.stage, best.blocked) + move.conflicts)
+        return best
+
+    def keep(self, move: Move) -> None:
+        self.claims.keep(move)
+
+    def leave(self, move: Move, time: float) -> None:
+        self.claims.leave(move, round(time * self.fps))
+
+    def _on_route(self, stage: Stage, cue: Cue, stay: float) -> Move:
+        moves: list[Move] = []
+        planned: tuple[Move, tuple[Touch, ...]] | None = None
+        for pace, ticks in self.paces(stage, cue):
+            straight = Move(stage, cue, *self.straight(stage, pace, ticks))
+            in_the_way = self._touches(straight, stay, 1.0)
+            planned = planned or (straight, in_the_way)
+            moves += (
+                self._searches(straight, pace, ticks, stay, len(in_the_way)) if in_the_way else [straight]
+            )
+            if not moves[-1].blocked:
+                break
+        best = min(moves, key=lambda move: len(move.blocked))
+        return replace(best, conflicts=conflicts_of(stage, planned[1], planned[0], best)) if planned else best
+
+    def _searches(self, straight: Move, pace: Pace, ticks: int | None, stay: float, crowd: int) -> list[Move]:
+        """Ways past the others within ever wider bounds, until one is clear."""
+        stage, moves = straight.stage, []
+        key = ("places", pace, self.margin(stage))
+        places = self.roads.memory.recall(key, lambda: places_of(pace, stage, self.margin(stage)))
+        for lag, reach in self._bounds(stage, pace, ticks, crowd):
+            found = self._search(stage, pace, places, band_of(pace, lag), reach, stay, ticks is not None)
+            move = Move(stage, straight.cue, *found)
+            moves.append(replace(move, blocked=self._touches(move, stay, TOO_CLOSE)))
+            if not moves[-1].blocked:
+                break
+        return moves
+
+    def _bounds(self, stage: Stage, pace: Pace, ticks: int | None, crowd: int) -> list[tuple[int, float]]:
+        """Ticks of delay, and metres beside the route."""
+        wait = self.claims.waits.get(stage.key, 0.0)
+        reach = FAR_LANES if crowd > _CROWD and not wait else NEAR_LANES
+        if ticks is not None:
+            return [(ticks + 1 - len(pace.solo), each) for each in sorted({reach, FAR_LANES})]
+        plan = pace.course.points[:, :2]
+        settled = self.claims.reservations.settled(plan.min(0) - FAR_LANES, plan.max(0) + FAR_LANES)
+        first = math.ceil((_FIRST_LAG + 1.3 * wait) / pace.tick)
+        longest = max(math.ceil((settled / self.fps - pace.start) / pace.tick) + 1, first)
+        return sorted({(first, reach), (min(3 * first, longest), FAR_LANES), (longest, FAR_LANES)})
+
+    def _search(
+        self, stage: Stage, pace: Pace, places: Places, band: Band, reach: float, stay: float, timed: bool
+    ) -> tuple[Stretch, Floats]:
+        if len(pace.along) == 1:
+            return self.straight(stage, pace, None)
+        name, recall = stage.character.name, self.roads.memory.recall
+        others = others_in(band, pace, places, reach, self.claims.reservations, name, self.fps)
+        ending = self._ending(stage, pace, places, len(band.first), stay)
+        if timed:
+            ending[:-1] = np.inf
+        keep_right = name in self.keep_right
+
+        def work_out() -> tuple[Stretch, Floats]:
+            router = self.roads.router(stage.character)
+            lanes = recall(("lanes", pace, reach), lambda: lanes_of(pace, places, stage, router, reach))
+            traffic = traffic_of(band, pace, places, lanes, others)
+            tolls = tolls_of(pace, lanes, narrow_at(stage, pace.along), timed, keep_right)
+            way = search(band, tolls, traffic, ending)
+            return self.walked(stage, pace, way.stations, swerve(pace, lanes, band, traffic, way, keep_right))
+
+        key = ("way", places, self.fps, reach, keep_right, ending.tobytes(), others.digest())
+        return recall(key, work_out)
+
+    def _ending(self, stage: Stage, pace: Pace, places: Places, ticks: int, stay: float) -> Floats:
+        """(ticks,), the cost of arriving at each: the delay, and whoever then comes through the place."""
+        centre, reservations = places.outlines[-1], self.claims.reservations
+        if math.isinf(stay):
+            settled = reservations.settled(centre[:2] - 2 * centre[RADIUS], centre[:2] + 2 * centre[RADIUS])
+            staying = max(math.ceil((settled / self.fps - pace.start) / pace.tick), 0)
+        else:
+            staying = math.ceil((stay + _TIME_TO_GO) / pace.tick)
+        frames = frames_of(pace, ticks + staying, self.fps)
+        reach = np.full(len(frames), 1.3 * centre[RADIUS])
+        others = reservations.near(stage.character.name, frames, np.tile(centre[:2], (len(frames), 1)), reach)
+        crossed = np.cumsum(np.bincount(_through(centre, others, pace.tick), minlength=len(frames)))
+        return np.arange(ticks) + COLLISION * (crossed[staying : staying + ticks] - crossed[:ticks])
+
+    def _touches(self, move: Move, stay: float, scale: float) -> tuple[Touch, ...]:
+        return touches_of(
+            move, self.claims.since(move.stage), stay, self.claims.reservations, self.fps, scale
+        )
+
+
+def _through(outline: Floats, others: Others, tick: float) -> np.ndarray:
+    """The ticks at which those who don't stay there for ever touch an outline."""
+    others = others.where(others.firm & ~others.parked)
+    mine, sideways = np.tile(outline, (len(others.tick), 1)), np.array([[1.0, 0.0]])
+    low, high = blocked_between(mine, sideways, others.outlines, tick)
+    return others.tick[(low < 0) & (high > 0)]

@@ -1,0 +1,116 @@
+"""Meetings that characters decide on, by the rule in their state machines."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from ..machine.facts import Fact, Facts
+from ..modes import Mode
+from ..plan import Gesture, Track
+from ..shot import Character, Meeting, Shot
+from ..world.surface import Surface
+from .meetings import GESTURE_SECONDS, RAISING_SECONDS
+from .roads import point_of
+from .sight import FURTHEST_SIGHT, eyes_of, in_sight
+
+FIELD_OF_VIEW = np.radians(100)
+"""Either side of straight ahead, with a turn of the head."""
+_GREETINGS = (Mode.HANDSHAKE, Mode.WAVE)
+_AT_EASE = (Mode.IDLE, Mode.WALK, Mode.RUN)
+_LOOK_SECONDS = 0.1
+_PASSING_SECONDS = 2.0
+"""After two have last faced each other, within which their closest approach counts."""
+
+
+@dataclass(frozen=True)
+class Greeting:
+    """Two characters see each other on frame `seen`, and are closest on frame `closest`."""
+
+    meeting: Meeting
+    seen: int
+    closest: int
+
+
+def greetings_in(
+    shot: Shot, tracks: dict[str, Track], met: set[frozenset[str]], surface: Surface
+) -> list[Greeting]:
+    """What each two who greet, and have not met, would do when they first come near: in order of time."""
+    greeters = [character for character in shot.characters if character.greets and not character.carry]
+    pairs = (pair for pair in combinations(greeters, 2) if frozenset(each.name for each in pair) not in met)
+    found = (_greeting(pair, tracks, surface, shot.fps) for pair in pairs)
+    return sorted((greeting for greeting in found if greeting), key=lambda greeting: greeting.seen)
+
+
+def waves_for(
+    greetings: list[Greeting], shot: Shot, tracks: dict[str, Track]
+) -> Iterator[tuple[Greeting, tuple[Gesture, Gesture]]]:
+    """A wave in passing for each greeting at which both have a hand free."""
+    cast = {character.name: character for character in shot.characters}
+    free = {
+        name: _at_ease(cast[name], tracks[name], shot.fps) for g in greetings for name in g.meeting.characters
+    }
+    length = round(GESTURE_SECONDS[Mode.WAVE] * shot.fps)
+    for greeting in greetings:
+        a, b = greeting.meeting.characters
+        both = np.convolve(free[a] & free[b], np.ones(length), "valid") > length - 0.5
+        earliest = max(greeting.seen - round(RAISING_SECONDS * shot.fps), 0)
+        starts = earliest + np.flatnonzero(both[earliest : max(greeting.closest - length // 3, earliest + 1)])
+        if len(starts) and all(cast[name].machine.state_of(Mode.WAVE) for name in (a, b)):
+            start, end = int(starts[0]), int(starts[0]) + length
+            free[a][start:end] = free[b][start:end] = False
+            head_a, head_b = (
+                point_of(eyes_of(cast[n], tracks[n].position[(start + end) // 2])) for n in (a, b)
+            )
+            yield (
+                greeting,
+                (Gesture(Mode.WAVE, b, head_b, start, end), Gesture(Mode.WAVE, a, head_a, start, end)),
+            )
+
+
+def _greeting(
+    pair: tuple[Character, Character], tracks: dict[str, Track], surface: Surface, fps: float
+) -> Greeting | None:
+    step = max(round(_LOOK_SECONDS * fps), 1)
+    first, second = (tracks[character.name] for character in pair)
+    frames = np.arange(0, len(first), step)
+    apart = second.position[frames] - first.position[frames]
+    distance, bearing = np.linalg.norm(apart, axis=1), np.arctan2(apart[:, 1], apart[:, 0])
+    facing = np.minimum(np.cos(bearing - first.facing[frames]), -np.cos(bearing - second.facing[frames]))
+    looks = np.flatnonzero((facing > np.cos(FIELD_OF_VIEW)) & (distance < FURTHEST_SIGHT))
+    if not len(looks):
+        return None
+    wishes = np.array([_wishes(character, distance[looks], frames[looks] / fps) for character in pair])
+    looks = looks[np.isin(wishes, _GREETINGS).all(axis=0)]
+    eyes = [eyes_of(character, tracks[character.name].position[frames[looks]]) for character in pair]
+    if not len(looks) or not len(looks := looks[in_sight(surface, *eyes)]):
+        return None
+    gaps = np.flatnonzero(np.diff(looks) * step > _PASSING_SECONDS * fps)
+    last = looks[gaps[0] if len(gaps) else -1]
+    closest = looks[0] + int(distance[looks[0] : last + 1].argmin())
+    wishes = np.array([_wishes(each, distance[closest, None], frames[closest, None] / fps) for each in pair])
+    action = Mode.HANDSHAKE if (wishes == Mode.HANDSHAKE).all() else Mode.WAVE
+    at = point_of((first.position[frames[closest]] + second.position[frames[closest]]) / 2)
+    return Greeting(
+        Meeting((pair[0].name, pair[1].name), at, action), int(frames[looks[0]]), int(frames[closest])
+    )
+
+
+def _wishes(character: Character, distance: Floats, times: Floats) -> np.ndarray:
+    """The mode that a character's machine chooses with another at each distance."""
+    machine, facts = character.machine, Facts(character.body.height, {Fact.NEAR: distance, Fact.TIME: times})
+    return np.array([state.mode for state in machine.states])[machine.choose(facts, _GREETINGS)]
+
+
+def _at_ease(character: Character, track: Track, fps: float) -> Bools:
+    """The frames on which a character could wave."""
+    free = np.zeros(len(track), bool)
+    for phase in track.phases:
+        free[phase.start : phase.end] = phase.manner.mode in _AT_EASE
+    for gesture in track.gestures:
+        free[gesture.start : gesture.end] = False
+    for pin in character.pins:
+        free[round(pin.start * fps) : round(pin.end * fps) + 1] &= pin.limb != "right_hand"
+    return free

@@ -1,0 +1,128 @@
+"""The order in which characters are planned, and what is changed about it when someone finds no way."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ..progress import Job, part
+from ..shot import Shot
+from .claims import Claims, Key
+from .giving_way import GivingWay
+from .itinerary import Itineraries, rerouted
+from .moves import Move, Touch, Unhindered
+from .passages import bottlenecks_of, grants_of
+from .rehearsal import Rehearsal, rehearse
+from .roads import Roads
+
+ROUNDS = 7
+"""The most rehearsals that are tried."""
+ON_TIME = 0.05  # s
+_DETOUR_RADIUS = 0.9  # m
+
+
+def settle(shot: Shot, plans: Itineraries, forecast: Rehearsal, alone: Unhindered) -> Job[Rehearsal]:
+    """Rehearse until nobody is blocked or late, or nothing is left to try; return the best run."""
+    order, waits = _ranked(shot, forecast)
+    remedies = _Remedies(
+        order, Itineraries({n: list(each) for n, each in plans.stages.items()}, plans.venues)
+    )
+    runs: list[Rehearsal] = []
+    for attempt in range(ROUNDS):
+        mover = GivingWay(
+            alone.roads,
+            alone.fps,
+            alone.margins,
+            alone.onlookers,
+            claims=Claims(shot, forecast, waits),
+            keep_right=remedies.keep_right,
+        )
+        low, high = 1 - 0.25**attempt, 1 - 0.25 ** (attempt + 1)
+        runs.append(
+            (yield from part(rehearse(remedies.plans, remedies.order, mover, shot.seed, forecast), low, high))
+        )
+        if not (yield from part(remedies.apply(runs[-1], alone.roads), high, high)):
+            break
+    return min(runs, key=trouble_in)
+
+
+def trouble_in(rehearsal: Rehearsal) -> tuple[int, int, float]:
+    """How many overlap, how many come too close, and the seconds by which they are late."""
+    moves = [move for moves in rehearsal.moves.values() for move in moves]
+    touches = [touch for move in moves for touch in move.blocked]
+    late = sum(move.late for move in moves if move.late > ON_TIME)
+    return sum(touch.deep for touch in touches), len(touches), late
+
+
+def _ranked(shot: Shot, forecast: Rehearsal) -> tuple[list[str], dict[Key, float]]:
+    """By priority, then those who are due somewhere, then as passages are granted; and the waits there."""
+    turn: dict[str, float] = {}
+    waits: dict[Key, float] = {}
+    for place in bottlenecks_of(forecast, shot.resources):
+        grants = grants_of(place)
+        if any(time > use.enters for use, time in grants):
+            for use, time in grants:
+                name = use.stage.character.name
+                turn[name] = min(turn.get(name, math.inf), time)
+                waits[use.stage.key] = max(waits.get(use.stage.key, 0.0), time - use.enters)
+    timed = {name for name, moves in forecast.moves.items() if any(move.cue.strict for move in moves)}
+    ranked = sorted(
+        shot.characters, key=lambda c: (-c.priority, c.name not in timed, turn.get(c.name, math.inf), c.id)
+    )
+    return [character.name for character in ranked], waits
+
+
+@dataclass
+class _Remedies:
+    """For each two that get in each other's way, in turn: swap them, keep both right, send one round."""
+
+    order: list[str]
+    plans: Itineraries
+    keep_right: set[str] = field(default_factory=set)
+    tried: Counter[frozenset[str]] = field(default_factory=Counter)
+
+    def apply(self, run: Rehearsal, roads: Roads) -> Job[bool]:
+        """Change what may help, and say whether anything was changed."""
+        changed = False
+        for move in (move for moves in run.moves.values() for move in moves):
+            name = move.stage.character.name
+            for touch in move.blocked:
+                if not _placed_so(move, touch):
+                    changed |= yield from self._unblock(move, touch, run, roads)
+            if move.late > ON_TIME and not self.tried[frozenset([name])]:
+                self.tried[frozenset([name])] += 1
+                for conflict in move.conflicts:
+                    changed |= self._promote(name, conflict.other)
+        return changed
+
+    def _unblock(self, move: Move, touch: Touch, run: Rehearsal, roads: Roads) -> Job[bool]:
+        name = move.stage.character.name
+        pair = frozenset((name, touch.other))
+        self.tried[pair] += 1
+        if self.tried[pair] == 1 and self._promote(name, touch.other):
+            return True
+        if self.tried[pair] <= 2 and touch.other in self.order and not pair <= self.keep_right:
+            self.keep_right |= pair
+            return True
+        if self.tried[pair] > 4:
+            return False
+        self.keep_right -= pair
+        theirs = [each for each in run.moves.get(touch.other, ()) if each.stretch.last >= touch.frame]
+        for stage in (each.stage for each in (move, *theirs[:1])):
+            if detour := (yield from rerouted(stage, ((touch.at, _DETOUR_RADIUS),), roads)):
+                self.plans.stages[stage.character.name][stage.index] = detour
+                return True
+        return self._promote(name, touch.other)
+
+    def _promote(self, name: str, over: str) -> bool:
+        if over not in self.order or self.order.index(over) > self.order.index(name):
+            return False
+        self.order.remove(name)
+        self.order.insert(self.order.index(over), name)
+        return True
+
+
+def _placed_so(move: Move, touch: Touch) -> bool:
+    """Whether the animator put their starts or their goals this close, which no plan can change."""
+    end = move.stretch.position[-1]
+    at_goal = move.stage.final and touch.parked and math.dist(touch.parked[0], end) < 2 * touch.parked[1]
+    return touch.frame == 0 or bool(at_goal)

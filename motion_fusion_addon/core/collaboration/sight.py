@@ -1,0 +1,44 @@
+"""Who can see whom."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from ..shot import Character
+from ..world.surface import Surface
+from .meetings import EYES
+
+FURTHEST_SIGHT = 30.0  # m
+
+
+def eyes_of(character: Character, position: Floats) -> Floats:
+    """(n, 3), over places on the floor."""
+    return position + np.array([0.0, 0.0, EYES * character.body.height])
+
+
+def in_sight(surface: Surface, eyes: Floats, others: Floats) -> Bools:
+    """Whether nothing of the set lies between each pair of points (n, 3)."""
+    return np.isinf(surface.hits(eyes, others))
+
+
+@dataclass(frozen=True, eq=False)
+class Onlookers:
+    """Where everyone's eyes would be if nobody gave way: (frames, 3) by name."""
+
+    eyes: dict[str, Floats]
+    surface: Surface
+    fps: float
+
+    def nearest(self, character: Character, position: Floats, times: Floats) -> Floats:
+        """(n,), the distance in the ground plan to the nearest other in sight, up to `FURTHEST_SIGHT`."""
+        mine, frames = eyes_of(character, position), np.round(times * self.fps).astype(int)
+        nearest = np.full(len(mine), FURTHEST_SIGHT)
+        for name, eyes in self.eyes.items():
+            theirs = eyes[np.minimum(frames, len(eyes) - 1)]
+            distance = np.linalg.norm((theirs - mine)[:, :2], axis=1)
+            nearer = np.flatnonzero(distance < nearest)
+            if name != character.name and len(nearer):
+                seen = nearer[in_sight(self.surface, mine[nearer], theirs[nearer])]
+                nearest[seen] = distance[seen]
+        return nearest

@@ -1,0 +1,108 @@
+"""How fast a stage is walked: at the character's own speed, or so as to be somewhere on time."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import MotionFusionError
+from ..machine.facts import Fact
+from ..motion.abilities import abilities_of
+from .cruise import CHOSEN_HERE, Cruise, Moments, cruise_of, tests
+from .itinerary import Stage
+from .pace import Pace, pace_of, seconds_needed
+from .sight import Onlookers
+
+SLOWEST_SHARE, SLOWEST_TO_MEET, FASTEST_TO_MEET = 0.55, 0.78, 1.15
+"""Of its own speed. One who would have to go more slowly sets off later instead."""
+_NEAR_ENOUGH = 0.01
+"""Of the time available: the search for a speed ends there, and the ticks take up the rest."""
+_ROUNDS = 10
+_SETTLING_ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Cue:
+    """When and how a character may start a stage, and when it should end it.
+
+    Attributes:
+        facing: None faces along the route.
+        strict: `due` is the animator's, and is kept at any speed; otherwise at a comfortable one.
+    """
+
+    ready: float
+    facing: float | None
+    due: float | None = None
+    strict: bool = False
+
+
+def natural_pace(stage: Stage, cue: Cue, onlookers: Onlookers | None) -> Pace:
+    """At its own speed, as soon as it may."""
+    cruise = _cruise(stage, cue, stage.speed, onlookers)
+    return pace_of(stage.course, cruise, stage.character, _facing(stage, cue), cue.ready)
+
+
+def timed_pace(stage: Stage, cue: Cue, due: float, spare: float, onlookers: Onlookers | None) -> Pace | None:
+    """A pace that ends on time with `spare` seconds left for giving way, if any speed is high enough."""
+    available, facing = due - cue.ready - spare, _facing(stage, cue)
+    low = stage.speed * (SLOWEST_SHARE if cue.strict else SLOWEST_TO_MEET)
+    high = abilities_of(stage.character.body).sprint if cue.strict else stage.speed * FASTEST_TO_MEET
+    cruise, seconds = _timed(stage, cue, low, onlookers)
+    if seconds > available:
+        cruise, seconds = _timed(stage, cue, high, onlookers)
+        if seconds > available:
+            return None
+        for _ in range(_ROUNDS):
+            if seconds > available * (1 - _NEAR_ENOUGH):
+                break
+            speed = math.sqrt(low * high)
+            trial = _timed(stage, cue, speed, onlookers)
+            if trial[1] > available:
+                low = speed
+            else:
+                high, (cruise, seconds) = speed, trial
+    start = max(cue.ready, due - spare - seconds) if seconds < available * (1 - _NEAR_ENOUGH) else cue.ready
+    return pace_of(stage.course, cruise, stage.character, facing, start, due, spare)
+
+
+def too_late(stage: Stage, cue: Cue, due: float) -> MotionFusionError:
+    """The refusal of a time that no speed keeps."""
+    character, length = stage.character, float(stage.course.along[-1])
+    asked = due if stage.call.due is None else stage.call.due
+    soonest = cue.ready + _timed(stage, cue, abilities_of(character.body).sprint, None)[1] + asked - due
+    if due <= cue.ready:
+        why = f"it can't set off before {cue.ready:.1f} s"
+    else:
+        why = f"{length:.1f} m in {due - cue.ready:.1f} s would need {length / (due - cue.ready):.1f} m/s throughout"
+    return MotionFusionError(
+        f"{character.name} can't reach {stage.call.what} at {asked:.1f} s: {why}. "
+        f"Ask for {math.ceil(soonest * 10) / 10:.1f} s or later, or change what comes before."
+    )
+
+
+def _timed(stage: Stage, cue: Cue, speed: float, onlookers: Onlookers | None) -> tuple[Cruise, float]:
+    cruise = _cruise(stage, cue, speed, onlookers)
+    return cruise, seconds_needed(stage.course, cruise, stage.character, _facing(stage, cue))
+
+
+def _facing(stage: Stage, cue: Cue) -> float:
+    if cue.facing is not None:
+        return cue.facing
+    stays = stage.course.along[-1] == 0
+    return (stage.end_facing or 0.0) if stays else float(stage.course.heading[0])
+
+
+def _cruise(stage: Stage, cue: Cue, speed: float, onlookers: Onlookers | None) -> Cruise:
+    """Where the machine goes by the time or by others, its choices move those in turn, so it is asked again."""
+    course, character = stage.course, stage.character
+    cruise = cruise_of(course, character, speed)
+    if tests(character.machine, CHOSEN_HERE) & {Fact.TIME, Fact.NEAR}:
+        for _ in range(_SETTLING_ROUNDS):
+            pace = pace_of(course, cruise, character, _facing(stage, cue), cue.ready)
+            along, times = pace.along[pace.solo], pace.time_of(np.arange(len(pace.solo), dtype=float))
+            near = np.full(len(along), np.nan)
+            if onlookers:
+                near = onlookers.nearest(character, course.at(course.points, along), times)
+            moments = Moments(np.interp(course.along, along, times), np.interp(course.along, along, near))
+            cruise = cruise_of(course, character, speed, moments)
+    return cruise
