@@ -73,6 +73,12 @@ def resample(times: Floats, values: Floats, wanted: Floats) -> Floats:
     return values[before] + share * step + curve
 
 
+def nearest(times: Floats, wanted: Floats) -> Ints:
+    """The frame closest to each wanted time."""
+    after = np.searchsorted(times, wanted).clip(1, len(times) - 1)
+    return after - (wanted - times[after - 1] < times[after] - wanted)
+
+
 def _bracket(times: Floats, wanted: Floats) -> tuple[Ints, Ints, Floats]:
     """The frames before and after each wanted time, and the share of the way between; NaN outside."""
     slack = _SAME_INSTANT * (times[-1] - times[0]) / len(times)

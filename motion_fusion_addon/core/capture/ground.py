@@ -1,0 +1,51 @@
+"""Finding "up" and the floor from the performer."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..motion import rotations as rot
+from ..motion.clip import Motion
+from ..motion.clips.feet import sole_points, sole_speeds
+from ..motion.skeleton import ANKLES, Joint
+
+_AGREES = np.radians(20)  # a world whose Z is this near the performer's up is taken to be level
+_STILLEST = 0.35  # share of the frames in which a foot is taken to be on the floor
+_TRUST_IN_STANCE = 0.15  # metres: footprints spread wider than this overrule the performer's lean
+_OFF_FLOOR = 0.02  # metres
+
+
+def find_level(motion: Motion, may_be_level: bool) -> tuple[Floats, Floats]:
+    """The rotation (4,) and then the shift (3,) that put the floor at z = 0, with Z up."""
+    joints = motion.positions()
+    up = rot.unit((joints[:, Joint.NECK] - joints[:, ANKLES].mean(1)).mean(0))
+    speeds = sole_speeds(motion)
+    soles = sole_points(motion)[speeds <= np.quantile(speeds, _STILLEST)]
+    if may_be_level and up[2] > np.cos(_AGREES):
+        return rot.IDENTITY, -rot.Z * np.quantile(soles[..., 2].min(1), 0.3)
+    for _ in range(3):
+        lowest = soles[np.arange(len(soles)), (soles @ up).argmin(1)]
+        up = _floor_normal(lowest, up)
+    turn = rot.between(up, rot.Z)
+    start = rot.rotate(turn, motion.root[0])
+    return turn, -np.array([start[0], start[1], np.quantile(lowest @ up, 0.3)])
+
+
+def _floor_normal(prints: Floats, up: Floats) -> Floats:
+    """`up`, tipped to suit footprints (n, 3) in whichever directions they spread."""
+    prints = prints - np.median(prints, 0)
+    heights = prints @ up
+    flat, tilt = prints - heights[:, None] * up, np.zeros(3)
+    for leniency in (8, 4, 2, 1):
+        weights = 1 / (1 + ((heights - flat @ tilt) / (leniency * _OFF_FLOOR)) ** 2)
+        weighed = flat.T * weights / weights.sum()
+        tilt = np.linalg.solve(weighed @ flat + _TRUST_IN_STANCE**2 * np.eye(3), weighed @ heights)
+    return rot.unit(up - tilt)
+
+
+def levelled(motion: Motion, turn: Floats, shift: Floats) -> Motion:
+    """A motion turned, then shifted."""
+    return replace(
+        motion, root=rot.rotate(turn, motion.root) + shift, rotations=rot.multiply(turn, motion.rotations)
+    )

@@ -1,0 +1,99 @@
+"""Making sure that two sets of tracks show one person at one time, through the cameras they are said to."""
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..errors import MotionFusionError
+from ..progress import Job, part
+from .camera import Cameras
+from .first_pose import FEWEST_LANDMARKS
+from .layout import STANDARD, Layout
+from .sync import LEAST_OVERLAP, Sync, Views
+from .tracks import Tracks
+from .triangulation import Rays
+
+Names = tuple[str, str]
+
+_FEWEST_FRAMES = 4
+_AGREES, _DISAGREES = 0.002, 0.015  # the usual miss between two rays, as a share of the performer's size
+_MUCH_BETTER = 0.5
+_SIZES = (0.45, 1.45)  # of a performer, in standard bodies
+_UNITS = (1.0, 0.1, 0.01, 0.0254, 10.0, 25.4)  # what a file's lengths may have to be multiplied by
+
+
+def synchronise(
+    cameras: Cameras, tracks: tuple[Tracks, Tracks], names: Names, offset: float | None, twins: Ints | None
+) -> Job[Sync]:
+    """Find the offset unless it is given, or say why the two views can't belong together."""
+    for view, name in zip(tracks, names, strict=True):
+        if len(view.times) < _FEWEST_FRAMES or np.ptp(view.times) < LEAST_OVERLAP:
+            raise MotionFusionError(f"{name} is too short: a take must last {LEAST_OVERLAP} s or more.")
+        if _in_view(view).sum() < _FEWEST_FRAMES:
+            raise MotionFusionError(
+                f"Nobody is in view in {name}.\nCheck the tracker, its box or colours, and that the whole body shows."
+            )
+    if (
+        offset is not None
+        and not -tracks[1].times[-1] + LEAST_OVERLAP <= offset <= tracks[0].times[-1] - LEAST_OVERLAP
+    ):
+        raise MotionFusionError(
+            f"{names[0]} and {names[1]} have no overlap in time at an offset of {offset:.2f} s.\n"
+            "Correct the offset, or leave it out to have it found."
+        )
+    sync, miss = yield from part(_attempt(Views(cameras, tracks, twins), offset), 0.0, 0.5)
+    if miss > _AGREES:
+        _, swapped = yield from part(_attempt(Views(cameras[::-1], tracks, twins), offset), 0.5, 1.0)
+        if swapped < min(_MUCH_BETTER * miss, _DISAGREES):
+            raise MotionFusionError(
+                f"The cameras are swapped: {names[0]} fits camera '{cameras[1].name}', and {names[1]} fits "
+                f"'{cameras[0].name}'.\nGive the videos in the other order."
+            )
+    if sync is None or miss > _DISAGREES:
+        raise MotionFusionError(
+            f"{names[0]} and {names[1]} have no overlap in time in which they show the same motion.\n"
+            "Check that they are of one take and one person, and that no camera has moved since the calibration."
+        )
+    return sync
+
+
+def _attempt(views: Views, offset: float | None) -> Job[tuple[Sync | None, float]]:
+    sync = (yield from views.find()) if offset is None else Sync(offset, 0.0)
+    return sync, views.disagreement(sync.offset) if sync else np.inf
+
+
+def _in_view(tracks: Tracks) -> Bools:
+    return tracks.seen.sum(1) >= FEWEST_LANDMARKS
+
+
+def rays_at(cameras: Cameras, tracks: tuple[Tracks, Tracks], times: Floats) -> Rays:
+    """The rays of two sets of tracks on one clock."""
+    return Rays.through(cameras, (tracks[0].at(times), tracks[1].at(times)))
+
+
+def shared_frames(cameras: Cameras, tracks: tuple[Tracks, Tracks], names: Names, fps: float) -> Ints:
+    """The frames, at a steady rate, from the first to the last in which both cameras see the performer."""
+    frames = np.arange(round(tracks[0].times[-1] * fps) + 1)
+    points = rays_at(cameras, tracks, frames / fps).crossings()
+    frames = frames[np.isfinite(points[..., 0]).sum(1) >= FEWEST_LANDMARKS]
+    if len(frames) < _FEWEST_FRAMES:
+        raise MotionFusionError(
+            f"Nobody is in view of both cameras at once in {names[0]} and {names[1]}.\n"
+            "Check the tracker, its boxes or colours, and the offset."
+        )
+    return np.arange(frames[0], frames[-1] + 1)
+
+
+def measure(cameras: Cameras, tracks: tuple[Tracks, Tracks], layout: Layout) -> tuple[float, float]:
+    """The performer's size in standard bodies, and the factor that takes the cameras' unit to metres."""
+    size = layout.size_of(rays_at(cameras, tracks, tracks[0].times).crossings())
+    if np.isnan(size):
+        raise MotionFusionError(
+            "Nobody's limbs are in view of both cameras. Check the tracker and the calibration."
+        )
+    for unit in _UNITS:
+        if _SIZES[0] < size * unit < _SIZES[1]:
+            return size * unit, unit
+    raise MotionFusionError(
+        f"By this calibration the performer is {size * STANDARD.height:.2g} m tall.\n"
+        "Calibrate again, giving the side of the board's squares in metres."
+    )

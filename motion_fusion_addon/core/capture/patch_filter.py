@@ -1,0 +1,169 @@
+"""Following the suit's patches in space, with a Kalman filter that both cameras feed in turn.
+
+Each patch has a place and a velocity. A frame of either camera corrects them across its line of
+sight, so a patch that one camera loses is carried by the other. A patch that is lost, or that a
+look-alike has led astray, is found again where both cameras see its colour at the right distance
+from the rest of the body.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse.csgraph import shortest_path
+
+from ..arrays import Bools, Floats, Ints
+from ..motion import rotations as rot
+from ..progress import Job, Progress
+from .blobs import Blobs
+from .camera import Cameras
+from .suit import SUIT
+from .tracks import Tracks, nearest
+from .triangulation import meet
+
+# Lengths are in metres on the standard body.
+_SPOT_SIGMA = 0.02  # of a patch's centroid about its centre
+_STEREO_GAP = 0.07  # between two rays to one patch, up to half a frame apart
+_ASTRAY = 0.12
+_SLACK, _STRETCH = 0.08, 1.2  # allowed on the distance between two patches
+_LOST = 0.35  # doubt in a place at which the filter gives up
+_START_SPEED = 2.0  # m/s, the doubt in a velocity at first
+_RESTLESSNESS = 0.3  # seconds: times an acceleration squared, the variance that a velocity gains in a second
+_GATE = 4.0  # standard deviations
+_AGREEING = 0.75  # share of the other patches that a place must be within reach of
+_FEWEST = 5  # patches that make a body
+_BETTER = 1.5  # times the worth, for a spot to take over from the one being followed
+_PATCHES = np.arange(len(SUIT))
+_LINKS = [
+    ("waist", "head"),
+    ("left_hip", "right_hip"),
+    *(
+        (start.replace("_", f"{side}_"), end.replace("_", f"{side}_"))
+        for side in ("left", "right")
+        for start, end in (
+            ("waist", "_shoulder"), ("_shoulder", "_elbow"), ("_elbow", "_wrist"),
+            ("waist", "_hip"), ("_hip", "_knee"), ("_knee", "_ankle"), ("_ankle", "_toe"),
+        )
+    ),
+]  # fmt: skip
+
+
+def _reach() -> Floats:
+    """(16, 16), the furthest that two patches can be apart: their distance along the bones."""
+    start, end = np.vectorize(SUIT.names.index)(_LINKS).T
+    lengths = np.zeros((len(SUIT), len(SUIT)))
+    lengths[start, end] = rot.norm(SUIT.rest[start] - SUIT.rest[end])
+    return shortest_path(lengths, directed=False) * _STRETCH + _SLACK
+
+
+_REACH = _reach()
+
+
+@dataclass(frozen=True, eq=False)
+class _Frame:
+    """One camera's candidates (16, candidates, ...), in a world where the performer has the standard size.
+
+    `paired` is where each would be if the other camera sees it too, and `paired_worth` is 0 if not.
+    """
+
+    origin: Floats
+    rays: Floats
+    worth: Floats
+    paired: Floats
+    paired_worth: Floats
+
+
+class _Filter:
+    def __init__(self) -> None:
+        self._state = np.zeros((len(SUIT), 6))
+        self._covariance = np.tile(np.eye(6), (len(SUIT), 1, 1))
+        self._live = np.zeros(len(SUIT), bool)
+        self._power = (SUIT.agility**2 * _RESTLESSNESS)[:, None, None]
+
+    def predict(self, seconds: float) -> None:
+        step = np.eye(6) + seconds * np.eye(6, k=3)
+        noise = np.diag(np.repeat([seconds**3 / 3, seconds], 3)) + seconds**2 / 2 * (
+            np.eye(6, k=3) + np.eye(6, k=-3)
+        )
+        self._state = self._state @ step.T
+        self._covariance = step @ self._covariance @ step.T + self._power * noise
+        # Along the line of sight of the one camera that sees a patch, only the bones say where it is.
+        doubts = self._covariance[:, [0, 1, 2], [0, 1, 2]]
+        self._live &= (doubts.min(1) < _LOST**2) & self._fits(self._state[:, None, :3], self._live)[:, 0]
+
+    def correct(self, frame: _Frame) -> Ints:
+        """Take in a frame, and return the candidate that was chosen for each patch, or -1."""
+        choice = self._follow(frame)
+        followed = np.where(choice >= 0, frame.worth[_PATCHES, choice], 0.0)
+        anchors = self._live
+        if anchors.sum() < _FEWEST:
+            self._state[:, :3] = frame.paired[_PATCHES, frame.paired_worth.argmax(1)]
+            self._live[:], anchors = False, frame.paired_worth.any(1)
+        offers = frame.paired_worth * self._fits(frame.paired, anchors)
+        best = offers.argmax(1)
+        place = frame.paired[_PATCHES, best]
+        astray = rot.norm(place - self._state[:, :3]) > _ASTRAY
+        better = (frame.worth[_PATCHES, best] > _BETTER * followed) & astray
+        found = offers.any(1) & (better | ~self._live) & (anchors.sum() >= _FEWEST)
+        self._state[found] = np.pad(place[found], ((0, 0), (0, 3)))
+        self._covariance[found] = np.diag(np.repeat([2 * _SPOT_SIGMA, _START_SPEED], 3) ** 2)
+        self._live |= found
+        return np.where(found, best, np.where(self._live, choice, -1))
+
+    def _follow(self, frame: _Frame) -> Ints:
+        """The Kalman update, by each patch's likeliest candidate near its prediction."""
+        sight = self._state[:, :3] - frame.origin
+        along = rot.unit(sight)
+        across = np.eye(3) - along[:, :, None] * along[:, None]
+        misses = frame.rays * rot.norm(sight)[:, None, None] - sight[:, None]
+        spread = self._covariance[:, :, :3] @ across
+        precision = np.linalg.inv(across @ spread[:, :3] + _SPOT_SIGMA**2 * np.eye(3))
+        surprise = rot.dot(misses @ precision, misses)
+        cost = np.where(surprise < _GATE**2, surprise - 4 * np.log(frame.worth + 1e-9), np.inf)
+        choice = cost.argmin(1)
+        matched = self._live & np.isfinite(cost[_PATCHES, choice])
+        gain = (spread @ precision)[matched]
+        self._state[matched] += (gain @ misses[_PATCHES, choice][matched, :, None])[..., 0]
+        self._covariance[matched] -= gain @ spread[matched].swapaxes(1, 2)
+        return np.where(matched, choice, -1)
+
+    def _fits(self, places: Floats, anchors: Bools) -> Bools:
+        """Whether places (16, n, 3) for each patch are within the bones' reach of most of the anchors."""
+        within = rot.norm(places[:, :, None] - self._state[anchors, :3]) < _REACH[:, None, anchors]
+        say = np.where(
+            _PATCHES[:, None] == _PATCHES[anchors], 0.0, 1 / _REACH[:, anchors]
+        )  # neighbours know best
+        return (within @ say[..., None])[..., 0] >= _AGREEING * say.sum(1, keepdims=True)
+
+
+def follow_patches(cameras: Cameras, blobs: tuple[Blobs, Blobs], size: float) -> Job[tuple[Tracks, Tracks]]:
+    """Choose among the candidates of two views on one clock. `size` is the performer's, in standard bodies."""
+    times = np.concatenate([view.times for view in blobs])
+    frames = [_frames(cameras, blobs, size), _frames(cameras[::-1], blobs[::-1], size)]
+    patches, choices, now = _Filter(), np.empty((len(times), len(SUIT)), int), times.min()
+    for done, index in enumerate(np.argsort(times, kind="stable")):
+        patches.predict(times[index] - now)
+        choices[index], now = patches.correct(next(frames[int(index >= len(blobs[0].times))])), times[index]
+        if done % 100 == 0:
+            yield Progress("Following the patches", done / len(times))
+    first, second = np.split(choices, [len(blobs[0].times)])
+    return blobs[0].chosen(first), blobs[1].chosen(second)
+
+
+def _frames(cameras: Cameras, blobs: tuple[Blobs, Blobs], size: float) -> Iterator[_Frame]:
+    """The first view's frames, each paired with the nearest of the second."""
+    own, other = blobs
+    origins = np.array([camera.centre for camera in cameras]) / size
+    for start in range(0, len(own.times), 100):
+        batch = slice(start, start + 100)
+        beside = nearest(other.times, own.times[batch])
+        overlap = np.abs(other.times[beside] - own.times[batch]) < np.diff(other.times).max()
+        rays, worth = cameras[0].rays(own.pixels[batch]), own.worth[batch]
+        points, gap, depths = meet(
+            origins, rays[..., None, :], cameras[1].rays(other.pixels[beside])[:, :, None]
+        )
+        meeting = (gap < _STEREO_GAP) & (depths > 0).all(0) & overlap[:, None, None, None]
+        both = np.where(meeting, worth[..., None] * other.worth[beside][:, :, None], 0.0)
+        paired = np.take_along_axis(points, both.argmax(-1)[..., None, None], 3)[..., 0, :]
+        for frame in zip(rays, worth, np.nan_to_num(paired), both.max(-1), strict=True):
+            yield _Frame(origins[0], *frame)

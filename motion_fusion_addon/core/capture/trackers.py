@@ -1,0 +1,133 @@
+"""The ways from two cameras' footage to a fitted figure."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..arrays import Floats, Ints
+from ..progress import Job, part
+from ..report import Timings
+from .articulation import Figure
+from .bands import match_bands
+from .blobs import Blobs, Palette, find_blobs
+from .camera import Cameras, scaled
+from .first_pose import first_pose
+from .fit import FROM_NEAR, fit_figure
+from .footage import Footage
+from .layout import ANATOMY
+from .markerless import Box, PoseModel, track_person
+from .openpose import read_openpose
+from .pairing import Names, measure, rays_at, shared_frames, synchronise
+from .patch_filter import follow_patches
+from .sides import repair_sides
+from .suit import SUIT
+from .sync import Sync, Views
+from .tracks import Tracks
+from .triangulation import Rays
+
+Boxes = tuple[Box | None, Box | None]
+
+
+@dataclass(frozen=True)
+class Session:
+    """What every tracker needs to know.
+
+    Attributes:
+        fps: The rate of the result, which is the first camera's.
+        offset: Seconds by which the second camera started after the first; None to find it.
+    """
+
+    cameras: Cameras
+    names: Names
+    fps: float
+    offset: float | None
+    timings: Timings
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A figure at some `frames` of the first camera, and the `rays` that it was fitted to.
+
+    `unit` is what the calibration's lengths had to be multiplied by to be in metres.
+    """
+
+    figure: Figure
+    frames: Ints
+    rays: Rays
+    sync: Sync
+    unit: float
+
+
+def fit_suit(session: Session, footage: tuple[Footage, Footage], colours: Floats) -> Job[Fit]:
+    """Capture a performer in the suit, whose patches have these colours (16, 3)."""
+    palette = Palette(colours)
+    with session.timings.stage("track"):
+        first = yield from part(find_blobs(footage[0], palette), 0.0, 0.35)
+        second = yield from part(find_blobs(footage[1], palette), 0.35, 0.7)
+    return (yield from part(fit_blobs(session, first, second), 0.7, 1.0))
+
+
+def fit_blobs(session: Session, first: Blobs, second: Blobs) -> Job[Fit]:
+    """The suit tracker, from the spots of colour in each view."""
+    with session.timings.stage("sync"):
+        rough = first.likeliest(), second.likeliest()
+        sync = yield from part(
+            synchronise(session.cameras, rough, session.names, session.offset, None), 0.0, 0.1
+        )
+        blobs = first, second.delayed(sync.offset)
+    with session.timings.stage("track"):
+        size, unit = measure(session.cameras, (rough[0], rough[1].delayed(sync.offset)), SUIT)
+        cameras = scaled(session.cameras, unit)
+        tracks = yield from part(follow_patches(cameras, blobs, size), 0.1, 0.3)
+    with session.timings.stage("fit"):
+        frames = shared_frames(cameras, tracks, session.names, session.fps)
+        times = frames / session.fps
+        rays = rays_at(cameras, tracks, times)
+        start = first_pose(rays.crossings(), SUIT, session.fps)
+        figure = yield from part(fit_figure(start, rays, session.fps), 0.3, 0.65)
+        a, b = (match_bands(figure, times, *view) for view in zip(cameras, blobs, tracks, strict=True))
+        if session.offset is None:
+            finer = Views(cameras, (a, b)).refine(0.0)
+            sync, b = Sync(sync.offset + finer.offset, finer.sigma), b.delayed(finer.offset)
+        kept = shared_frames(cameras, (a, b), session.names, session.fps)
+        figure, frames = figure[kept[0] - frames[0] : kept[-1] + 1 - frames[0]], kept
+        rays = rays_at(cameras, (a, b), frames / session.fps)
+        figure = yield from part(fit_figure(figure, rays, session.fps, FROM_NEAR), 0.65, 1.0)
+    return Fit(figure, frames, rays, sync, unit)
+
+
+def fit_markerless(
+    session: Session, footage: tuple[Footage, Footage], weights: bytes, boxes: Boxes
+) -> Job[Fit]:
+    """Capture a performer in ordinary clothes, with the pose model's `weights`."""
+    model = PoseModel(weights)
+    return _fit_person(
+        session, *(track_person(view, model, box) for view, box in zip(footage, boxes, strict=True))
+    )
+
+
+def fit_openpose(session: Session, folders: tuple[Path, Path], boxes: Boxes) -> Job[Fit]:
+    """Capture a performer from two folders of OpenPose's output."""
+    jobs = (read_openpose(folder, session.fps, box) for folder, box in zip(folders, boxes, strict=True))
+    return _fit_person(session, *jobs)
+
+
+def _fit_person(session: Session, first: Job[Tracks], second: Job[Tracks]) -> Job[Fit]:
+    with session.timings.stage("track"):
+        tracks = (yield from part(first, 0.0, 0.45)), (yield from part(second, 0.45, 0.9))
+    return (yield from part(fit_tracks(session, tracks), 0.9, 1.0))
+
+
+def fit_tracks(session: Session, tracks: tuple[Tracks, Tracks]) -> Job[Fit]:
+    """Capture a performer from tracks of the `ANATOMY`, each on its own camera's clock."""
+    with session.timings.stage("sync"):
+        matching = synchronise(session.cameras, tracks, session.names, session.offset, ANATOMY.twins)
+        sync = yield from part(matching, 0.0, 0.2)
+    with session.timings.stage("fit"):
+        tracks = repair_sides(session.cameras, (tracks[0], tracks[1].delayed(sync.offset)), ANATOMY)
+        _, unit = measure(session.cameras, tracks, ANATOMY)
+        cameras = scaled(session.cameras, unit)
+        frames = shared_frames(cameras, tracks, session.names, session.fps)
+        rays = rays_at(cameras, tracks, frames / session.fps)
+        start = first_pose(rays.crossings(), ANATOMY, session.fps)
+        figure = yield from part(fit_figure(start, rays, session.fps), 0.2, 1.0)
+    return Fit(figure, frames, rays, sync, unit)
