@@ -86,7 +86,7 @@ def _forget_stored_shot(scene: bpy.types.Scene, shot: ShotFile) -> None:
     unused = {obj for member in left for obj in (*rig_objects(member.armature), member.carry) if obj}
     stored = markers.markers_in(scene)
     scene.property_unset("motion_fusion")
-    markers.discard(scene, stored)
+    markers.discard(scene, stored - unused)
     bpy.data.batch_remove(unused)
 
 
@@ -158,7 +158,7 @@ def _add_member(scene: bpy.types.Scene, entry: CharacterEntry, objects: Objects)
             scene=scene,
         )
         member.uid = default_id(entry.name) if entry.id is None else entry.id
-        member.locked, member.tree = entry.locked, _tree(entry)
+        member.locked, member.fidelity, member.tree = entry.locked, entry.fidelity, _tree(entry)
         _direct(member, entry, objects)
         if entry.carry:
             _add_prop(member, entry, objects)

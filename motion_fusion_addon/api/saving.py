@@ -100,6 +100,7 @@ class _Writer:
             arrive=_tidy(member.arrive) or None,
             priority=member.priority,
             greets=member.greets,
+            fidelity=_tidy(member.fidelity),
             clips=tuple(choice.name for choice in member.clips if choice.name),
             stop=tuple(
                 schema.StopEntry(at=at, time=_tidy(item.time) or None, wait=_tidy(item.wait))

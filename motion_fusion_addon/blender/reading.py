@@ -102,6 +102,7 @@ def read_blocking(scene: bpy.types.Scene, member: CharacterSettings) -> Characte
         arrive=member.arrive or None,
         priority=member.priority,
         greets=member.greets,
+        fidelity=member.fidelity,
         clips=tuple(choice.name for choice in member.clips if choice.name),
         stops=tuple(Stop(at, item.time or None, item.wait) for at, item in way if item.time or item.wait),
     )

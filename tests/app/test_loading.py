@@ -36,6 +36,7 @@ delay = 0.5
 arrive = 12
 priority = 3
 greets = true
+fidelity = 2
 stop = [{ at = [2, 2, 0], time = 6, wait = 1.5 }]
 pin = [{ limb = "left_hand", at = [2, 2.4, 1], frames = [190, 200] }]
 look = [{ at = [0, 4, 1.5], frames = [1, 20] }]
@@ -47,6 +48,8 @@ start = [0, -3, 0]
 curve = [[0, -3, 0], [2, -4, 0], [4, -3, 0]]
 goal = [4, -3, 0]
 carry = "ball"
+carry_size = 0.3
+carry_mass = 2
 
 [[meeting]]
 characters = ["Ada", "Bo"]

@@ -1,7 +1,7 @@
 """The stored settings of one character."""
 
 import bpy
-from bpy.props import CollectionProperty, PointerProperty, StringProperty
+from bpy.props import CollectionProperty, FloatProperty, PointerProperty, StringProperty
 from bpy.types import PropertyGroup
 
 from .fields import amount, choice, pointer, seconds, switch, whole
@@ -76,6 +76,14 @@ class CharacterSettings(PropertyGroup):
     arrive: seconds("Arrive At", "When it reaches the goal, from the first frame. 0 is as soon as is natural")
     priority: whole("Priority", "Where two want the same place, the higher goes first")
     greets: switch("Greets", "May decide by itself to greet others who greet")
+    fidelity: FloatProperty(
+        name="Fidelity",
+        description="Higher stays nearer the clip's poses; lower bends further to meet pins and the set",
+        default=1.0,
+        min=0.1,
+        max=10.0,
+        options=set(),
+    )
 
     tree: PointerProperty(
         type=bpy.types.NodeTree,

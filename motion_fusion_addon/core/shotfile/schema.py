@@ -69,6 +69,7 @@ class CharacterEntry:
     arrive: float | None = key(v.number(0.01, 1e6, "seconds"), None)
     priority: int = key(v.integer, 0)
     greets: bool = key(v.flag, False)
+    fidelity: float = key(v.number(0.1, 10), 1.0)
     clips: tuple[str, ...] = key(v.several(v.text), ())
     tree: Path | None = key(v.file, None)
     tree_name: str | None = key(v.text, None)
