@@ -14,6 +14,7 @@ from .fusing import FuseResult, clear, fuse, fuse_job
 from .loading import load_shot
 from .rendering import render
 from .saving import save_shot
+from .takes import add_polish_layer, keep_take, remove_take, use_take
 from .training import TrainResult, train
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "add_look",
     "add_meeting",
     "add_pin",
+    "add_polish_layer",
     "add_resource",
     "add_tree",
     "add_waypoint",
@@ -33,15 +35,18 @@ __all__ = [
     "clear",
     "fuse",
     "fuse_job",
+    "keep_take",
     "load_demo",
     "load_shot",
     "mark",
     "move_item",
     "remove_character",
     "remove_item",
+    "remove_take",
     "render",
     "save_shot",
     "train",
+    "use_take",
 ]
 
 registry.register()

@@ -1,8 +1,9 @@
 """Actions and their F-curves, alike in Blender 4.3 and in the slotted actions of later versions."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import bpy
@@ -11,7 +12,13 @@ import numpy as np
 from ...core.arrays import Floats
 
 SLOTTED = bpy.app.version >= (4, 4)
-ALIGNED = bpy.types.Keyframe.bl_rna.properties["handle_left_type"].enum_items["ALIGNED"].value
+_KEY = bpy.types.Keyframe.bl_rna.properties
+ALIGNED = _KEY["handle_left_type"].enum_items["ALIGNED"].value
+NEW_KEY_STYLE = {
+    "interpolation": _KEY["interpolation"].enum_items["BEZIER"].value,
+    "handle_left_type": _KEY["handle_left_type"].enum_items["AUTO_CLAMPED"].value,
+    "handle_right_type": _KEY["handle_right_type"].enum_items["AUTO_CLAMPED"].value,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +36,14 @@ class Channel:
     frames: Floats
     values: Floats
     slopes: Floats | None = None
+
+    @cached_property
+    def curves(self) -> list[Floats]:
+        """For each component, its keys as Blender stores them: (keys, 2), frame and value."""
+        places = np.empty((self.values.shape[1], len(self.frames), 2), np.float32)
+        places[..., 0], places[..., 1] = self.frames, self.values.T
+        varies = (self.values != self.values[0]).any(0).tolist()
+        return [keys if changes else keys[:1] for keys, changes in zip(places, varies, strict=True)]
 
 
 def new_action(name: str, owner: bpy.types.Object, channels: Iterable[Channel] = ()) -> bpy.types.Action:
@@ -72,35 +87,47 @@ def slot_of(user: Any) -> Any:
 
 
 def digest(action: bpy.types.Action) -> str:
-    """Changes with any edit of an action's keys. Renaming a bone is no edit."""
+    """Changes with any edit of an action's keys or handles. Renaming a bone is no edit."""
     total = hashlib.sha1(usedforsecurity=False)
     for curve in fcurves_of(action):
         points = curve.keyframe_points
-        total.update(f"{len(points)} {curve.mute} {len(curve.modifiers)}".encode())
-        places = np.empty((3 if len(points) > 1 else 1, 2 * len(points)), np.float32)
-        for row, attribute in zip(places, ("co", "handle_left", "handle_right"), strict=False):
-            points.foreach_get(attribute, row)
-        total.update(places.tobytes())
+        total.update(_read(points, "co", 2, np.float32).tobytes())
+        if curve.mute or curve.modifiers:
+            total.update(f"{curve.mute} {len(curve.modifiers)}".encode())
         if len(points) > 1:
-            kinds = np.empty(len(points), np.int32)
-            points.foreach_get("interpolation", kinds)
-            total.update(kinds.tobytes())
+            styles = np.array([_read(points, name, 1, np.int32) for name in NEW_KEY_STYLE])
+            if (list(NEW_KEY_STYLE.values()) != styles.T).any():
+                handles = [_read(points, f"handle_{side}", 2, np.float32) for side in ("left", "right")]
+                total.update(styles.tobytes() + np.array(handles).tobytes())
     return total.hexdigest()
+
+
+def digest_as_written(action: bpy.types.Action, channels: Sequence[Channel]) -> str:
+    """The `digest` of an action just made from `channels`. Reading its keys back costs as much as writing."""
+    if any(channel.slopes is not None for channel in channels):
+        return digest(action)
+    total = hashlib.sha1(usedforsecurity=False)
+    for channel in channels:
+        for keys in channel.curves:
+            total.update(keys.tobytes())
+    return total.hexdigest()
+
+
+def _read(points: Any, attribute: str, width: int, kind: type) -> np.ndarray:
+    values: np.ndarray = np.empty(width * len(points), kind)
+    points.foreach_get(attribute, values)
+    return values
 
 
 def _add_curves(fcurves: Any, group: bpy.types.ActionGroup, channel: Channel) -> None:
     owner = f'pose.bones["{bpy.utils.escape_identifier(channel.bone)}"].' if channel.bone else ""
-    path = owner + channel.prop
-    places = np.empty((channel.values.shape[1], len(channel.frames), 2), np.float32)
-    places[..., 0], places[..., 1] = channel.frames, channel.values.T
-    varies = (channel.values != channel.values[0]).any(0).tolist()
-    for index, keys in enumerate(places):
-        curve = fcurves.new(path, index=index)
+    for index, keys in enumerate(channel.curves):
+        curve = fcurves.new(owner + channel.prop, index=index)
         curve.group = group
         points = curve.keyframe_points
-        points.add(len(keys) if varies[index] else 1)
-        points.foreach_set("co", keys.ravel() if varies[index] else keys[0])
-        if varies[index] and channel.slopes is not None:
+        points.add(len(keys))
+        points.foreach_set("co", keys.ravel())
+        if len(keys) > 1 and channel.slopes is not None:
             _set_handles(points, keys, channel.slopes[:, index])
         curve.update()
 

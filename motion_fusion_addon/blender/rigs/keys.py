@@ -17,7 +17,7 @@ from ...core.motion.clip import Motion
 from ...core.motion.skeleton import Joint
 from ...core.report import Problem
 from . import stack, takes
-from .actions import Channel, assign, digest, fcurves_of, new_action, slot_of
+from .actions import Channel, assign, digest_as_written, fcurves_of, new_action, slot_of
 from .bones import bone_matrices
 from .checking import check_playback
 from .rig import Rig
@@ -65,7 +65,7 @@ def write_keys(cast: Sequence[Keys]) -> list[Problem]:
             undo.callback(bpy.data.actions.remove, action)
             before = old[MARK]["before"].to_dict() if old else _state(obj)
             action[MARK] = {"format": stack.FORMAT, "role": "fused", "before": before}
-            action[MARK].update({"source": keys.source, "digest": digest(action)})
+            action[MARK].update({"source": keys.source, "digest": digest_as_written(action, keys.channels)})
             takes.keep_if_edited(obj, edited, undo)
             stack.play(obj, action, undo)
             replaced.append((obj, old, action))
@@ -111,7 +111,7 @@ def _channels(rig: Rig, motion: Motion, first_frame: int, tolerance: float) -> I
     for bone, pose in sorted(retarget(rig.humanoid, controls, motion, rig.placement, rig.scale).items()):
         name = rig.armature.names[bone]
         turning, turns = rotation_channels(pose.rotation, rig.obj.pose.bones[name].rotation_mode)
-        props = {"location": pose.location, turning: turns, "scale": np.ones((1, 3))}
+        props = {"location": pose.location, turning: turns, "scale": pose.scale}
         joint = controls.keyed[bone].joint if bone in controls.keyed else fingers.get(bone, Joint.PELVIS)
         for prop, values in ({turning: turns} if bone in fingers else props).items():
             least = CONSTANT / unit if prop == "location" else CONSTANT
@@ -122,7 +122,7 @@ def _channels(rig: Rig, motion: Motion, first_frame: int, tolerance: float) -> I
                 yield Channel(name, prop, frames[: len(values)], values.astype(np.float32))
                 continue
             lever = allowance.levers[joint] + motion.body.hip_height * (bone == controls.root)
-            reach = unit if prop == "location" else lever * reduction.TURN_PER_VALUE[prop]
+            reach = unit if prop == "location" else lever * reduction.REACH_PER_VALUE[prop]
             kept, slopes = reduction.reduce(values, allowance.shifts[:, joint] / reach)
             yield Channel(name, prop, frames[kept], values[kept].astype(np.float32), slopes)
 

@@ -64,7 +64,7 @@ class Rig:
         """The bones to key, as the rig's switches stand."""
         mechanism = read_mechanism(self.obj, self.armature, self.shape)
         if rigify.is_generated(self.obj):
-            return rigify.controls(self.humanoid, mechanism)
+            return rigify.controls(self.obj, self.humanoid, mechanism)
         return with_targets(self.obj, self.humanoid, plain_controls(self.humanoid, mechanism))
 
 

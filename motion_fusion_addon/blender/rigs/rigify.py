@@ -5,20 +5,25 @@ switch, and the animator can polish with either.
 """
 
 import re
+from weakref import WeakKeyDictionary
 
 import bpy
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.execution.anatomy import rejoined
 from ...core.execution.armature import Armature
 from ...core.execution.controls import Controls, Follow, Mechanism
 from ...core.execution.humanoid import Humanoid
 from ...core.execution.mapping import LIMBS
 from ...core.motion.skeleton import BALLS, Joint
+from .stretch import keeping_length
 
 ORIGINAL = "ORG-"
 MACHINERY = (ORIGINAL, "MCH-", "DEF-", "VIS_")
 OFFSET_CONTROLS = ("hips", "chest")  # they bend the spine on top of its FK controls
+
+_sizes: WeakKeyDictionary[Humanoid, dict[str, Floats]] = WeakKeyDictionary()
 
 
 def is_generated(obj: bpy.types.Object) -> bool:
@@ -35,7 +40,7 @@ def anatomy(armature: Armature) -> Armature:
     return rejoined(armature, keep, twins[armature.parents])
 
 
-def controls(humanoid: Humanoid, mechanism: Mechanism) -> Controls:
+def controls(obj: bpy.types.Object, humanoid: Humanoid, mechanism: Mechanism) -> Controls:
     """Key the controls alone."""
     body, bones, names = humanoid.armature, humanoid.mapping.bones, mechanism.armature.names
     index = {name: bone for bone, name in enumerate(names)}
@@ -75,7 +80,12 @@ def controls(humanoid: Humanoid, mechanism: Mechanism) -> Controls:
     ]
     held = {index[name] for name in offsets if name in index}.union(*map(mechanism.carriers, keyed))
     held = {bone for bone in held if not names[bone].startswith(MACHINERY)}
-    return Controls(mechanism, keyed, fingers, index.get("root", -1), frozenset(held), slaved)
+    chains = [tuple(_derived(stems[bone], "_ik") for bone in bones[limb[::2]]) for limb in LIMBS]
+    chains = [(top, end) for top, end in chains if top in index and end in index]
+    if humanoid not in _sizes:
+        _sizes[humanoid] = keeping_length(obj, chains)
+    sizes = {index[name]: table for name, table in _sizes[humanoid].items()}
+    return Controls(mechanism, keyed, fingers, index.get("root", -1), frozenset(held), slaved, sizes)
 
 
 def _derived(name: str, suffix: str) -> str:

@@ -68,6 +68,8 @@ class Controls:
         fingers: The bone that takes the keys of each finger bone of the humanoid.
         root: The bone that carries the travel; -1 leaves it on the hips.
         held: Bones that would disturb the body if they were posed. They are keyed once, at rest.
+        sizes: For an IK control at the top of a limb, (2, n): bends of the limb, and the scale of the
+            control at which the limb then keeps its length.
     """
 
     mechanism: Mechanism
@@ -76,6 +78,7 @@ class Controls:
     root: int
     held: frozenset[int]
     slaved: dict[int, Follow] = field(default_factory=dict)
+    sizes: dict[int, Floats] = field(default_factory=dict)
 
 
 def plain_controls(humanoid: Humanoid, mechanism: Mechanism) -> Controls:

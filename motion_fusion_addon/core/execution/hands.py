@@ -54,10 +54,11 @@ def find_hand(armature: Armature, wrist: int) -> Hand:
     along = rot.unit(knuckles.mean(0))
     if not thumb:
         return Hand(along, None, fingers, [])
-    spread = knuckles - knuckles.mean(0)
+    middles = np.array([heads[finger].mean(0) for finger in fingers])
+    spread = middles - middles.mean(0)
     across = np.linalg.svd(spread - np.outer(spread @ along, along))[2][0]
     across *= np.sign(heads[thumb].mean(0) @ across) or 1
-    return Hand(along, across, [fingers[i] for i in np.argsort(-knuckles @ across)], thumb[:3])
+    return Hand(along, across, [fingers[i] for i in np.argsort(-middles @ across)], thumb[:3])
 
 
 def finger_poses(armature: Armature, hand: Hand, alignment: Floats, side: float) -> dict[int, Floats]:

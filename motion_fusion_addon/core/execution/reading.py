@@ -16,7 +16,7 @@ from .humanoid import Humanoid, fit
 from .mapping import LIMBS, BoneMap, map_bones
 
 STUDIED_FRAMES = 400
-SEEN_BEND = 0.15  # the mean sine of a limb's bend above which a motion shows its hinge
+SEEN_BEND = 0.33  # the mean sine of a limb's bend above which a motion shows its hinge
 STEEPEST_FOOT_ERROR = np.radians(35)
 _AIMED = np.array([Joint.SPINE, Joint.CHEST, Joint.NECK, *LIMBS[:, :2].flat])
 
@@ -95,7 +95,7 @@ def _mean_pose(armature: Armature, matrices: Floats) -> BoneMap:
             if frame == len(matrices) - 1:
                 raise
     columns = [armature.names.index(name) for name in mapping.armature.names]
-    points = matrices[:, columns][:, mapping.bones, :3, 3]
+    points = matrices[..., :3, 3][:, columns][:, mapping.bones]
     stature = rot.norm(points[:, SHOULDERS].mean(1) - points[:, ANKLES].mean(1))
     upright = matrices[stature >= min(np.median(stature), 0.97 * stature.max())]
 

@@ -17,8 +17,13 @@ CONTACT_TOLERANCE = 0.002  # metres, for a planted foot or a held hand, whatever
 PLANTED_SPEED, HELD_SPEED = 0.1, 0.01  # m/s
 CHAIN_LENGTH = 11  # root and hips move and turn; then three spine bones, a clavicle and the arm
 LEG_CHAIN_LENGTH = 8
-# The largest turn, in radians, for an error of 1 in the values of a property.
-TURN_PER_VALUE = {"rotation_quaternion": 2.0, "rotation_euler": 3**0.5, "rotation_axis_angle": 5**0.5}
+# How far the end of a lever of length 1 can move for an error of 1 in the values of a property.
+REACH_PER_VALUE = {
+    "scale": 1.0,
+    "rotation_quaternion": 2.0,
+    "rotation_euler": 3**0.5,
+    "rotation_axis_angle": 5**0.5,
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ pose is a rigid move of its rest pose, and its channels are that move less its p
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -50,10 +50,11 @@ STILL = Move(rot.IDENTITY[None], np.zeros((1, 3)))
 
 @dataclass(frozen=True, eq=False)
 class BonePose:
-    """A bone's channels: a rotation (frames, 4) and a location (frames, 3). One row holds throughout."""
+    """A bone's channels: (frames, 4), (frames, 3) and (frames, 3). A single row holds throughout."""
 
     rotation: Floats
     location: Floats
+    scale: Floats = field(default_factory=lambda: np.ones((1, 3)))
 
 
 def retarget(
@@ -66,6 +67,9 @@ def retarget(
     poser = _Poser(humanoid, controls, motion, placement.inverse(), scale)
     poses = dict.fromkeys(sorted(controls.held), BonePose(STILL.turn, STILL.shift))
     poses |= {bone: poser.channels(bone) for bone in (*controls.keyed, controls.root) if bone >= 0}
+    for bone, (bends, sizes) in controls.sizes.items():
+        size = np.interp(poser.bend(controls.keyed[bone].joint), bends, sizes)
+        poses[bone] = replace(poses[bone], scale=np.repeat(size[:, None], 3, axis=1))
     grips = np.zeros((1, 2)) if motion.grip is None else np.clip(motion.grip, -1, 1)
     for bone, control in controls.fingers.items():
         grip = grips[:, int(humanoid.owners[bone] == Joint.RIGHT_WRIST)]
@@ -107,6 +111,11 @@ class _Poser:
         owner = bone if self.mechanism.local_location[bone] else armature.parents[bone]
         axes = armature.rest[owner, :3, :3] if owner >= 0 else self.mechanism.axes
         return BonePose(rotation, rot.rotate(rot.inverse(parent.turn), gap) @ np.linalg.inv(axes).T)
+
+    def bend(self, upper: int) -> Floats:
+        """(frames,), how far the limb that starts at a joint is bent."""
+        first, second = rot.unit(np.diff(self.points[:, upper : upper + 3], axis=1)).swapaxes(0, 1)
+        return np.arccos(np.clip(rot.dot(first, second), -1, 1))
 
     def in_axes_of(self, bone: int, turn: Floats) -> Floats:
         """A turn in the armature's space as one about a bone's own axes, which may be mirrored."""
