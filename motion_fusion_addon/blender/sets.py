@@ -104,11 +104,17 @@ def _evaluated(scene: bpy.types.Scene) -> bpy.types.Depsgraph:
         return bpy.context.evaluated_depsgraph_get()
 
 
-def _copy(mesh: bpy.types.Mesh) -> _Mesh:
+def mesh_arrays(mesh: bpy.types.Mesh) -> tuple[Floats, Ints]:
+    """A mesh's vertices (n, 3), and the three of each triangle (m, 3)."""
     vertices = np.empty((len(mesh.vertices), 3), np.float32)
     mesh.attributes["position"].data.foreach_get("vector", vertices.ravel())
     triangles = np.empty((len(mesh.loop_triangles), 3), np.int32)
     mesh.loop_triangles.foreach_get("vertices", triangles.ravel())
+    return vertices, triangles
+
+
+def _copy(mesh: bpy.types.Mesh) -> _Mesh:
+    vertices, triangles = mesh_arrays(mesh)
     return _Mesh(vertices, triangles, zlib.crc32(triangles.data, zlib.crc32(vertices.data)))
 
 

@@ -1,0 +1,118 @@
+"""Which objects move, told from their keys, drivers, constraints and parents without playing the scene."""
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import bpy
+
+from ..rigs import rig_objects
+from ..rigs.actions import fcurves_of
+from ..settings import cast_of
+
+ENDLESS = math.inf
+STILL = -math.inf
+_MOVING_PATHS = ("location", "rotation", "scale", "delta_", "pose.", "constraints", "key_blocks", "eval_time")
+
+
+@dataclass(frozen=True)
+class Moving:
+    """The objects that are no part of the set.
+
+    Attributes:
+        obstacles: Those that the cast has to avoid, each with the frame of its last movement.
+        worn: Those that go wherever a driven character goes.
+    """
+
+    obstacles: dict[bpy.types.Object, float]
+    worn: set[bpy.types.Object]
+
+
+def moving_objects(scene: bpy.types.Scene, driven: Collection[bpy.types.Object]) -> set[bpy.types.Object]:
+    """The objects to leave out of the set because they move. The playhead stays where it is."""
+    moving = find_moving(scene, driven)
+    return {*moving.obstacles, *moving.worn}
+
+
+def find_moving(scene: bpy.types.Scene, driven: Collection[bpy.types.Object]) -> Moving:
+    """Sort a scene's objects. A locked character is an obstacle even if it stands still."""
+    cast, driven = cast_of(scene), set(driven)
+    ours = {*driven, *(member.carry for member in cast if member.carry and member.armature in driven)}
+    locked = {obj for member in cast if member.armature not in driven for obj in rig_objects(member.armature)}
+    routes = {member.curve for member in cast}
+    own: dict[bpy.types.Object, float] = {}
+    moving = Moving({}, set())
+    for obj in scene.objects:
+        leaders = _leaders(obj)
+        if obj not in locked and not ours.isdisjoint(leaders):
+            moving.worn.add(obj)
+            continue
+        own |= {leader: _last_movement(leader) for leader in leaders - ours if leader not in own}
+        last = max(own.get(leader, STILL) for leader in leaders)
+        if (last > STILL or obj in locked) and obj not in routes:
+            moving.obstacles[obj] = last
+    return moving
+
+
+def _leaders(obj: bpy.types.Object) -> set[bpy.types.Object]:
+    """An object and all that it follows, however indirectly."""
+    found, pending = {obj}, [obj]
+    while pending:
+        new = {leader for leader in _followed_by(pending.pop()) if leader is not None} - found
+        found |= new
+        pending += new
+    return found
+
+
+def _followed_by(obj: bpy.types.Object) -> Iterator[bpy.types.Object | None]:
+    yield obj.parent
+    yield from (
+        each.object for each in obj.modifiers if each.type in ("ARMATURE", "CURVE", "HOOK", "LATTICE")
+    )
+    for constraint in (each for each in obj.constraints if each.enabled):
+        yield getattr(constraint, "target", None)
+        yield from (each.target for each in getattr(constraint, "targets", ()))
+    if obj.instance_type == "COLLECTION" and obj.instance_collection:
+        yield from obj.instance_collection.all_objects
+
+
+def _last_movement(obj: bpy.types.Object) -> float:
+    """The last frame on which an object's own animation changes its place or shape."""
+    if obj.rigid_body and obj.rigid_body.type == "ACTIVE" and obj.rigid_body.enabled:
+        return ENDLESS
+    blocks = (obj, obj.data if obj.type == "CURVE" else None, getattr(obj.data, "shape_keys", None))
+    animations = (block.animation_data for block in blocks if block and block.animation_data)
+    return max((end for animation in animations for end in _ends(animation)), default=STILL)
+
+
+def _ends(animation: bpy.types.AnimData) -> Iterator[float]:
+    for curve in (curve for curve in animation.drivers if _moves(curve)):
+        # A driver that reads other properties is rigging; one that reads the frame is animation.
+        variables = (target.id_type for variable in curve.driver.variables for target in variable.targets)
+        if "frame" in curve.driver.expression or "SCENE" in variables:
+            yield ENDLESS
+    if animation.action:
+        yield _action_end(animation.action)
+    for track in (track for track in animation.nla_tracks if not track.mute):
+        strips = (strip for strip in track.strips if not strip.mute)
+        yield from (
+            strip.frame_end for strip in strips if not strip.action or _action_end(strip.action) > STILL
+        )
+
+
+def _action_end(action: bpy.types.Action) -> float:
+    moving = (curve for curve in fcurves_of(action) if _moves(curve))
+    return max((_curve_end(curve) for curve in moving), default=STILL)
+
+
+def _curve_end(curve: bpy.types.FCurve) -> float:
+    if any(not modifier.mute for modifier in curve.modifiers):
+        return ENDLESS
+    keys = curve.keyframe_points or curve.sampled_points
+    if all(key.co.y == keys[0].co.y for key in keys):
+        return STILL
+    return ENDLESS if curve.extrapolation == "LINEAR" else keys[-1].co.x
+
+
+def _moves(curve: bpy.types.FCurve) -> bool:
+    return not curve.mute and curve.data_path.startswith(_MOVING_PATHS)
