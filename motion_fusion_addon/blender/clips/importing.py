@@ -1,0 +1,140 @@
+"""Bring a file, a folder or an armature's actions into the library, all at once or not at all."""
+
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+
+import bpy
+
+from ...core.errors import MotionFusionError
+from ...core.files import readable
+from ...core.motion.clips.overrides import Overrides
+from ...core.progress import Job, Progress
+from .sources import SUFFIXES, Source, sources_in, sources_on
+from .store import Entry, analysis_of, free_name, prepare, store
+
+MAX_FILES = 500
+LISTED_ACTIONS = 12
+
+
+@dataclass(frozen=True)
+class ImportedClips:
+    """The names of the clips now in the library, and what was skipped or needs a mode."""
+
+    names: tuple[str, ...]
+    problems: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Request:
+    """The user's choices for every take of an import."""
+
+    given: Overrides
+    name: str | None = None
+    action: str | None = None
+
+
+def import_clips(
+    scene: bpy.types.Scene, origins: list[Path] | bpy.types.Object, request: Request
+) -> Job[ImportedClips]:
+    """Read files and folders, or an armature's actions. Bad takes are skipped if any other is good."""
+    entries: list[Entry] = []
+    problems: list[str] = []
+    if isinstance(origins, bpy.types.Object):
+        entries = _from_armature(origins, request, problems)
+    else:
+        files = [file for origin in origins for file in _files(origin)]
+        for index, file in enumerate(files):
+            yield Progress(f"reading {file.name}", index / len(files))
+            try:
+                with sources_in(readable(file, "clip")) as sources:
+                    entries += _entries(sources, request, file.stem, str(file.absolute()), problems)
+            except MotionFusionError as error:
+                problems.append(str(error))
+    if not entries:
+        raise MotionFusionError(problems[0])
+    clips = scene.motion_fusion_library.clips
+    names: list[str] = []
+    for entry in entries:
+        taken = {*names, *(clip.name for clip in clips if not _is_same(clip, entry, request))}
+        clip = store(scene, replace(entry, name=free_name(entry.name, taken)))
+        names.append(clip.name)
+    if unknown := [name for name in names if not analysis_of(clips[name]).used.mode]:
+        problems.append(f"No mode fits {_listed(unknown)}. Fuse uses a clip only once it has one.")
+    return ImportedClips(tuple(names), tuple(problems))
+
+
+def _is_same(clip: bpy.types.PropertyGroup, entry: Entry, request: Request) -> bool:
+    """Whether an entry is a stored clip imported again, and so replaces it."""
+    same_origin = (clip.file, clip.action) == (entry.file, entry.action)
+    return same_origin and (bool(request.name) or clip.overrides() == entry.given)
+
+
+def _files(origin: Path) -> list[Path]:
+    """A file, or the clip files in a folder and in those under it."""
+    if not origin.is_dir():
+        return [origin]
+    files = []
+    for file in origin.rglob("*"):
+        if file.suffix.lower() in SUFFIXES and not file.name.startswith(".") and file.is_file():
+            files.append(file)
+        if len(files) > MAX_FILES:
+            raise MotionFusionError(f"{origin} holds over {MAX_FILES} clip files. Import a smaller folder.")
+    if not files:
+        raise MotionFusionError(
+            f"{origin} holds no clip files ({', '.join(SUFFIXES)}). Choose another folder."
+        )
+    return sorted(files)
+
+
+def _from_armature(armature: bpy.types.Object, request: Request, problems: list[str]) -> list[Entry]:
+    if armature.type != "ARMATURE":
+        raise MotionFusionError(
+            f"{armature.name!r} is no armature. Choose the armature that the action moves."
+        )
+    sources = sources_on(armature)
+    if not sources:
+        raise MotionFusionError(f"No action in this file moves the bones of {armature.name!r}.")
+    return _entries(sources, request, armature.name, "", problems)
+
+
+def _entries(
+    sources: list[Source], request: Request, origin: str, file: str, problems: list[str]
+) -> list[Entry]:
+    entries = []
+    for source in _chosen(sources, request, Path(file).name or origin):
+        name = request.name or (origin if file and len(sources) == 1 else source.action)
+        action = source.action if len(sources) > 1 or not file else ""
+        try:
+            entries.append(prepare(source.read(), name, request.given, file, action))
+        except MotionFusionError as error:
+            if str(error) not in problems:
+                problems.append(str(error))
+    return entries
+
+
+def _chosen(sources: list[Source], request: Request, origin: str) -> list[Source]:
+    """The action asked for; or all of them, unless the request can only be meant for one."""
+    names = [source.action for source in sources]
+    if request.action is None:
+        if len(sources) > 1 and (request.name or request.given.mode or request.given.frames):
+            likely = [name for name in names if str(request.given.mode) in name.lower()]
+            raise MotionFusionError(
+                f"{origin} holds {len(names)} actions. Name one as the action: {_listed(likely or names)}."
+            )
+        return sources
+    if names == [""]:
+        raise MotionFusionError(f"{origin} holds one take and no actions. Leave the action out.")
+    spellings = [part.casefold() for part in (request.action, *request.action.split("|"))]
+    matching = [source for source in sources if source.action == request.action] or [
+        source for source in sources if source.action.casefold() in spellings
+    ]
+    if not matching:
+        near = get_close_matches(request.action, names, 3) or names
+        raise MotionFusionError(f"{origin} has no action {request.action!r}. It has {_listed(near)}.")
+    return matching[:1]
+
+
+def _listed(names: list[str]) -> str:
+    rest = len(names) - LISTED_ACTIONS
+    return ", ".join(map(repr, names[:LISTED_ACTIONS])) + (f" and {rest} more" if rest > 0 else "")

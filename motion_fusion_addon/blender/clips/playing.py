@@ -1,0 +1,63 @@
+"""Put a clip on a rig where it stands, with no route."""
+
+import bpy
+import numpy as np
+
+from ...core.motion import rotations as rot
+from ...core.motion.clip import Clip
+from ...core.motion.clips.edits import moved, turned
+from ...core.motion.clips.planting import retargeted
+from ..mannequin import add_mannequin
+from ..rigs import place_rig, prepare_keys, read_rig, rig_objects, standing_place, write_keys
+from ..settings import in_scene
+from ..units import frame_rate, metres_per_unit
+
+PLAYER_NAME = "Clip Player"
+PLAYER_HEIGHT = 1.75
+PLAYER_COLOUR = (0.55, 0.55, 0.55)
+
+
+def put_on_rig(scene: bpy.types.Scene, clip: Clip, armature: bpy.types.Object) -> int:
+    """Key a clip on an armature from the scene's first frame, and return the last frame keyed."""
+    rig = read_rig(armature)
+    place, heading = standing_place(armature)
+    motion = retargeted(clip, rig.body, frame_rate(scene))
+    motion = moved(turned(motion, rot.about(rot.Z, heading)), np.asarray(place))
+    write_keys([prepare_keys(rig, motion, scene.frame_start)])
+    return scene.frame_start + len(motion) - 1
+
+
+def play(scene: bpy.types.Scene, clip: Clip) -> None:
+    """Show a clip on a mannequin at the 3D cursor, with the preview range set to it."""
+    library = scene.motion_fusion_library
+    stop(scene)
+    unit = metres_per_unit(scene)
+    player = library.player = add_mannequin(
+        PLAYER_NAME, PLAYER_HEIGHT / unit, PLAYER_COLOUR, scene.collection
+    )
+    for obj in rig_objects(player):
+        obj.hide_render = True
+    place_rig(player, np.array(scene.cursor.location) * unit, 0.0)
+    last = put_on_rig(scene, clip, player)
+    scene.use_preview_range = True
+    scene.frame_preview_start, scene.frame_preview_end = scene.frame_start, last
+    scene.frame_set(scene.frame_start)
+
+
+def is_playing(scene: bpy.types.Scene) -> bool:
+    """Whether the mannequin of `play` is in the scene."""
+    return in_scene(scene, scene.motion_fusion_library.player)
+
+
+def stop(scene: bpy.types.Scene) -> None:
+    """Remove the mannequin of `play`, with its mesh and keys, and end the preview range."""
+    player = scene.motion_fusion_library.player
+    if player is None:
+        return
+    objects = list(rig_objects(player))
+    action = player.animation_data and player.animation_data.action
+    shirts = [
+        m for obj in objects if obj.type == "MESH" for m in obj.data.materials if m and PLAYER_NAME in m.name
+    ]
+    bpy.data.batch_remove([*objects, *(obj.data for obj in objects), *shirts, *filter(None, [action])])
+    scene.use_preview_range = False

@@ -1,0 +1,104 @@
+"""What a scene stores about its clips, at `scene.motion_fusion_library`.
+
+A clip keeps its take as it was read, so that any setting can be changed without the file.
+"""
+
+import math
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import PropertyGroup
+
+from ...core.modes import Mode
+from ...core.motion.clips.overrides import UP_NAMES, Overrides
+from ..settings.fields import amount, choice, pointer, switch, whole
+
+AUTO = ("AUTO", "Auto", "Found from the motion")
+ANSWERS = {"AUTO": None, "YES": True, "NO": False}
+_YES_OR_NO = (AUTO, ("YES", "Yes", ""), ("NO", "No", ""))
+
+
+def mode_label(mode: Mode) -> str:
+    """A mode's name in the interface."""
+    return mode.replace("_", " ").title()
+
+
+class ClipSettings(PropertyGroup):
+    """One take, and the settings that the user gave for it. A number of 0 is found unaided."""
+
+    take: StringProperty(name="Take", description="The motion, packed", options={"HIDDEN"})
+    digest: StringProperty(name="Digest", description="Tells takes apart", options={"HIDDEN"})
+    length: whole("Length", "The frames in the take")
+    file: StringProperty(name="File", description="Where the clip came from. It is no longer needed")
+    action: StringProperty(name="Action", description="Which of the file's actions this is")
+    use: BoolProperty(name="Use", description="Let Fuse choose this clip", default=True, options=set())
+
+    mode: choice("Mode", "What the clip is used for", AUTO, *((m.value, mode_label(m), "") for m in Mode))
+    first: IntProperty(name="First Frame", description="Counted from 1. 0 finds it", min=0, options=set())
+    last: IntProperty(name="Last Frame", description="Counted from 1. 0 finds it", min=0, options=set())
+    fps: amount("Frame Rate", "Frames a second, where the file's own is wrong. 0 uses the file's", "NONE")
+    unit: FloatProperty(
+        name="Unit", description="Metres per unit of the file. 0 finds it", min=0, precision=4, options=set()
+    )
+    up: choice("Up", "The file's axis that points up", AUTO, *((name, name, "") for name in UP_NAMES))
+    has_heading: switch("Set Heading", "Give the direction of travel, instead of finding it")
+    heading: FloatProperty(
+        name="Heading", description="The way the take sets off, from +X", subtype="ANGLE", options=set()
+    )
+    has_floor: switch("Set Floor", "Give the height of the floor, instead of finding it")
+    floor: FloatProperty(name="Floor", description="Its height in the take, in metres", options=set())
+    drift: choice("Remove Drift", "Level a slow rise or fall of the whole take", *_YES_OR_NO)
+    in_place: choice("In Place", "The take steps on the spot, and needs its travel put back", *_YES_OR_NO)
+    contact_speed: amount("Contact Speed", "A foot slower than this, in m/s, is planted. 0 finds it", "NONE")
+
+    def overrides(self) -> Overrides:
+        """The settings as plain data. A range with one end left at 0 runs to that end of the take."""
+        return Overrides(
+            mode=None if self.mode == "AUTO" else Mode(self.mode),
+            frames=(self.first or 1, self.last or self.length) if self.first or self.last else None,
+            fps=_as_typed(self.fps) or None,
+            unit=_as_typed(self.unit) or None,
+            up=None if self.up == "AUTO" else self.up,
+            heading=_as_typed(math.degrees(self.heading)) if self.has_heading else None,
+            floor=_as_typed(self.floor) if self.has_floor else None,
+            drift=ANSWERS[self.drift],
+            in_place=ANSWERS[self.in_place],
+            contact_speed=_as_typed(self.contact_speed) or None,
+        )
+
+    def override(self, given: Overrides) -> None:
+        """The inverse of `overrides`."""
+        answers = {value: key for key, value in ANSWERS.items()}
+        self.mode, self.up = str(given.mode or "AUTO"), given.up or "AUTO"
+        self.first, self.last = given.frames or (0, 0)
+        self.fps, self.unit, self.contact_speed = given.fps or 0, given.unit or 0, given.contact_speed or 0
+        self.has_heading, self.heading = given.heading is not None, math.radians(given.heading or 0)
+        self.has_floor, self.floor = given.floor is not None, given.floor or 0
+        self.drift, self.in_place = answers[given.drift], answers[given.in_place]
+
+
+class LibrarySettings(PropertyGroup):
+    """The user's clips."""
+
+    clips: CollectionProperty(type=ClipSettings)
+    active_clip: whole("Active Clip", "The clip shown below")
+    player: pointer("Player", "The mannequin that plays a clip", "ARMATURE")
+
+
+def _as_typed(value: float) -> float:
+    """A stored number without the noise of single precision."""
+    return float(f"{value:.6g}")
+
+
+def register() -> None:
+    """Add the library to every scene."""
+    bpy.utils.register_class(ClipSettings)
+    bpy.utils.register_class(LibrarySettings)
+    bpy.types.Scene.motion_fusion_library = bpy.props.PointerProperty(type=LibrarySettings)
+
+
+def unregister() -> None:
+    """The stored clips stay in the file."""
+    del bpy.types.Scene.motion_fusion_library
+    bpy.utils.unregister_class(LibrarySettings)
+    bpy.utils.unregister_class(ClipSettings)

@@ -1,0 +1,187 @@
+"""Read the takes in a clip file, or on an armature of the open file."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import bpy
+
+from ...core.errors import MotionFusionError
+from ...core.execution.armature import Armature
+from ...core.execution.reading import read_motion
+from ...core.motion.clip import Motion
+from ...core.motion.clips.acclaim import read_amc
+from ...core.motion.clips.analysis import UNKNOWN_FPS
+from ...core.motion.clips.bvh import read_bvh
+from ...core.motion.clips.recording import check_size
+from ..changes import new_data_removed, object_mode
+from ..set_files import show
+
+TEXT_READERS = {".bvh": read_bvh, ".amc": read_amc}
+SUFFIXES = (*TEXT_READERS, ".fbx", ".glb", ".gltf", ".blend")
+MAX_SCENE_BYTES = 1_000_000_000
+USUAL_FPS = 30
+
+
+@dataclass(frozen=True)
+class Source:
+    """One take, not yet read. `action` is its name where its file can hold several."""
+
+    action: str
+    read: Callable[[], Motion]
+
+
+@contextmanager
+def sources_in(path: Path) -> Iterator[list[Source]]:
+    """The takes in a file. They can be read inside the block; after it, nothing of the file is left."""
+    suffix = path.suffix.lower()
+    if suffix in TEXT_READERS:
+        yield [Source("", partial(_read_text_file, path))]
+        return
+    if suffix not in SUFFIXES:
+        hint = "Import the .amc beside it" if suffix == ".asf" else f"Use one of {', '.join(SUFFIXES)}"
+        raise MotionFusionError(f"{path.name} is no clip file that can be read. {hint}.")
+    if not 0 < path.stat().st_size <= MAX_SCENE_BYTES:
+        cause = (
+            "is over 1 GB. Export the armature alone" if path.stat().st_size else "is empty. Export it again"
+        )
+        raise MotionFusionError(f"{path.name} {cause}.")
+    known = set(bpy.data.actions)
+    with object_mode(), new_data_removed(), _own_scene_put_back():
+        scene = show(_appended(path)) if suffix == ".blend" else _imported(path)
+        armatures = [obj for obj in scene.objects if obj.type == "ARMATURE"]
+        if not armatures:
+            raise MotionFusionError(f"{path.name} holds no armature, so it is no clip of a humanoid.")
+        taken = {action.name for action in known}
+        sources = [
+            Source(_name_in_file(action, owner, taken), partial(_read_action, owner, action, path.name))
+            for action in bpy.data.actions
+            if action not in known and (owner := _owner(action, armatures))
+        ]
+        if not sources:
+            raise MotionFusionError(
+                f"{path.name} holds no animation of its armature. Export it with its action."
+            )
+        yield sources
+
+
+def sources_on(armature: bpy.types.Object) -> list[Source]:
+    """The actions of the open file that move an armature's bones."""
+    return [
+        Source(action.name, partial(_read_action, armature, action, armature.name))
+        for action in bpy.data.actions
+        if _owner(action, [armature])
+    ]
+
+
+def _read_text_file(path: Path) -> Motion:
+    held = TEXT_READERS[path.suffix.lower()](path)
+    armature = Armature(path.name, held.names, held.parents, held.rest, held.tails)
+    return read_motion(armature, held.matrices, held.fps or UNKNOWN_FPS)
+
+
+def _read_action(armature: bpy.types.Object, action: bpy.types.Action, where: str) -> Motion:
+    from ..rigs import read_action
+
+    first, last = action.frame_range
+    check_size(where, len(armature.data.bones), round(last - first))
+    try:
+        return read_action(armature, action)
+    except MotionFusionError as error:
+        raise MotionFusionError(str(error) if where in str(error) else f"{where}: {error}") from None
+
+
+def _owner(action: bpy.types.Action, armatures: list[bpy.types.Object]) -> bpy.types.Object | None:
+    """The armature with the most of an action's bones, if it has at least half of them."""
+    from ..rigs.actions import curves_of
+
+    paths = {curve.data_path.rpartition('"]')[0] + '"]' for curve in curves_of(action)}
+    paths = {path for path in paths if path.startswith("pose.bones")}
+
+    def fit(obj: bpy.types.Object) -> tuple[int, bool]:
+        is_playing = bool(obj.animation_data and obj.animation_data.action == action)
+        return len(paths.intersection(bone.path_from_id() for bone in obj.pose.bones)), is_playing
+
+    best = max(armatures, key=fit)
+    return best if paths and 2 * fit(best)[0] >= len(paths) else None
+
+
+def _name_in_file(action: bpy.types.Action, owner: bpy.types.Object, taken: set[str]) -> str:
+    """Without the number, armature and layer that Blender and its importers add."""
+    plain = re.sub(r"\.\d{3,}$", "", action.name)
+    name = plain if plain in taken else action.name
+    parts = name.removesuffix(f"_{owner.name}").split("|")
+    parts = [part for part in parts if not re.fullmatch(r"(Base ?)?(Anim)?Layer ?\d*", part)] or parts
+    return parts[-1]
+
+
+@contextmanager
+def _own_scene_put_back() -> Iterator[None]:
+    scene, layer = bpy.context.scene, bpy.context.view_layer
+    try:
+        yield
+    finally:
+        show(scene)
+        (bpy.context.window or bpy.context.window_manager.windows[0]).view_layer = layer
+
+
+def _imported(path: Path) -> bpy.types.Scene:
+    """A new, current scene that holds an FBX or glTF file, at the file's frame rate."""
+    scene = show(bpy.data.scenes.new(path.stem))
+    try:
+        if path.suffix.lower() == ".fbx":
+            bpy.ops.import_scene.fbx(filepath=str(path), use_image_search=False)
+        else:
+            scene.render.fps = _gltf_rate(path)
+            bpy.ops.import_scene.gltf(
+                filepath=str(path), import_pack_images=False, bone_heuristic="TEMPERANCE"
+            )
+    except (RuntimeError, ValueError, LookupError, TypeError) as error:
+        cause = "it is ASCII, and only binary FBX can be read" if "ASCII" in str(error) else _DAMAGED
+        raise MotionFusionError(f"Can't import {path.name}: {cause}. Export it again.") from None
+    return scene
+
+
+_DAMAGED = "it is truncated or damaged, or a file that it needs is missing"
+
+
+def _gltf_rate(path: Path) -> int:
+    """The rate of the densest keys. The format counts in seconds and has no frames."""
+    with path.open("rb") as file:
+        head = file.read(20)
+        is_binary = head.startswith(b"glTF")
+        gltf = json.loads(
+            file.read(int.from_bytes(head[12:16], "little")) if is_binary else head + file.read()
+        )
+    samplers = (sampler for animation in gltf.get("animations", []) for sampler in animation["samplers"])
+    times = [gltf["accessors"][sampler["input"]] for sampler in samplers]
+    spans = [(keys["count"] - 1, keys["max"][0] - keys["min"][0]) for keys in times if "max" in keys]
+    rate = max((round(steps / seconds) for steps, seconds in spans if steps > 2 and seconds > 0), default=0)
+    return rate if 20 <= rate <= 240 else USUAL_FPS
+
+
+def _appended(path: Path) -> bpy.types.Scene:
+    """A .blend's scene with the most armatures, and all its actions. Its Python drivers are switched off."""
+    if bpy.data.filepath and path.resolve() == Path(bpy.data.filepath).resolve():
+        raise MotionFusionError(f"{path.name} is the open file. Add its actions from their armature instead.")
+    known = set(bpy.data.user_map())
+    try:
+        with bpy.data.libraries.load(str(path)) as (held, loaded):
+            loaded.scenes, loaded.actions, loaded.objects = held.scenes, held.actions, held.objects
+    except OSError:
+        raise MotionFusionError(
+            f"Can't read {path.name}: it is truncated or damaged, or comes from a newer Blender."
+        ) from None
+    for block in set(bpy.data.user_map()) - known:
+        for curve in getattr(getattr(block, "animation_data", None), "drivers", ()):
+            curve.mute |= curve.driver.type == "SCRIPTED" and not curve.driver.is_simple_expression
+    scenes = [scene for scene in loaded.scenes if scene] or [bpy.data.scenes.new(path.stem)]
+    scene = max(scenes, key=lambda scene: sum(obj.type == "ARMATURE" for obj in scene.objects))
+    for obj in loaded.objects:
+        if obj and obj.type == "ARMATURE" and not obj.users_scene:
+            scene.collection.objects.link(obj)
+    return scene

@@ -1,0 +1,112 @@
+"""Keep takes in the scene, and give them back as clips."""
+
+import hashlib
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import bpy
+
+from ...core.errors import MotionFusionError
+from ...core.motion.clip import Clip, Motion
+from ...core.motion.clips.analysis import Analysis, analyse
+from ...core.motion.clips.overrides import Overrides
+from ...core.motion.clips.packing import pack, unpack
+from .settings import ClipSettings
+
+REMEMBERED = 500
+
+_analyses: dict[tuple[str, str, Overrides], Analysis | str] = {}
+"""By take, name and settings: the analysis, or the reason why there is none."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A take that is ready to be stored."""
+
+    name: str
+    take: str
+    length: int
+    given: Overrides
+    file: str = ""
+    action: str = ""
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha1(self.take.encode()).hexdigest()
+
+
+def prepare(take: Motion, name: str, given: Overrides, file: str = "", action: str = "") -> Entry:
+    """Pack a take, and refuse it if it can't be used with these settings. Nothing is stored yet."""
+    entry = Entry(name, pack(take), len(take), given, file, action)
+    _analysed(entry)
+    return entry
+
+
+def store(scene: bpy.types.Scene, entry: Entry) -> ClipSettings:
+    """Add an entry to the library and select it. It replaces the clip of its name, if there is one."""
+    library = scene.motion_fusion_library
+    clip = library.clips.get(entry.name) or library.clips.add()
+    for field in ("name", "take", "digest", "length", "file", "action"):
+        setattr(clip, field, getattr(entry, field))
+    clip.override(entry.given)
+    library.active_clip = library.clips.find(clip.name)
+    return clip
+
+
+def store_motion(scene: bpy.types.Scene, motion: Motion, name: str) -> ClipSettings:
+    """Add a motion in metres, with Z up, to the library under a name that is still free."""
+    name = free_name(name, set(scene.motion_fusion_library.clips.keys()))
+    return store(scene, prepare(motion, name, Overrides(unit=1.0, up="Z")))
+
+
+def free_name(name: str, taken: set[str]) -> str:
+    """The name, numbered if it is taken."""
+    numbered = (f"{name} {number}" if number > 1 else name for number in range(1, len(taken) + 2))
+    return next(candidate for candidate in numbered if candidate not in taken)
+
+
+def find_clip(scene: bpy.types.Scene, name: str) -> ClipSettings:
+    """The clip of a name."""
+    clips = scene.motion_fusion_library.clips
+    if name not in clips:
+        raise MotionFusionError(
+            f"There is no clip {name!r}; the library has {', '.join(clips.keys()) or 'none'}."
+        )
+    return clips[name]
+
+
+def analysis_of(clip: ClipSettings) -> Analysis:
+    """A stored clip, analysed with its settings. It is the same object until one of them changes."""
+    known = _analyses.get((clip.digest, clip.name, clip.overrides()))
+    if isinstance(known, str):
+        raise MotionFusionError(known)
+    return known or _analysed(Entry(clip.name, clip.take, clip.length, clip.overrides()))
+
+
+def scene_clips(scene: bpy.types.Scene) -> tuple[Clip, ...]:
+    """The clips that Fuse may choose from: those in use whose mode is known."""
+    analyses = (analysis_of(clip) for clip in scene.motion_fusion_library.clips if clip.use)
+    return tuple(analysis.clip for analysis in analyses if analysis.used.mode)
+
+
+def clip_tables(scene: bpy.types.Scene) -> list[dict[str, Any]]:
+    """The clips in use as a shot file's tables. One that came from no file has no "file"."""
+    tables = (
+        {"file": clip.file or None, "name": clip.name, "action": clip.action or None}
+        | asdict(clip.overrides())
+        for clip in scene.motion_fusion_library.clips
+        if clip.use
+    )
+    return [{key: value for key, value in table.items() if value is not None} for table in tables]
+
+
+def _analysed(entry: Entry) -> Analysis:
+    while len(_analyses) >= REMEMBERED:
+        del _analyses[next(iter(_analyses))]
+    key = (entry.digest, entry.name, entry.given)
+    try:
+        analysis = _analyses[key] = analyse(unpack(entry.take, entry.name), entry.name, entry.given)
+    except MotionFusionError as error:
+        _analyses[key] = str(error)
+        raise
+    return analysis

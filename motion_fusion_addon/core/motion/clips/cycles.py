@@ -1,0 +1,179 @@
+"""Find the best stride in a take, and make a seamless cycle of it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...arrays import Floats
+from .. import rotations as rot
+from ..clip import Cycle, Motion
+from ..curves import smooth
+from ..skeleton import ANKLES, MIRRORED, Joint, to_local
+from .edits import closed, cut, facing, longest, moved, pose_change, size_of
+from .feet import sole_points, sole_speeds
+
+SAMPLES = 100
+HARMONICS = 9
+"""Those above this many per cycle fade out: they hold the capture's noise."""
+SHORTEST_STEP = 0.1
+"""Metres by which one ankle must get ahead of the other."""
+STEP_SECONDS = (0.14, 1.8)
+SLOWEST_GAIT = 0.12
+"""m/s."""
+DUTIES = (0.18, 0.8)
+
+
+@dataclass(frozen=True)
+class Stride:
+    """Two steps, or one to be mirrored, between fractional frames at which the feet pass each other."""
+
+    start: float
+    end: float
+    is_one_step: bool = False
+
+    @property
+    def frames(self) -> slice:
+        """The whole frames nearest its ends."""
+        return slice(round(self.start), round(self.end) + 1)
+
+
+def repeated(motion: Motion) -> Motion:
+    """A short loop played three times over, so that a whole stride lies inside; any other take as it is."""
+    if not 3 < len(motion) < 5 * motion.fps:
+        return motion
+    poses = motion.rotations
+    gap = pose_change(poses[-1], poses[0])
+    step = np.percentile(pose_change(poses[:-1], poses[1:]), 80)
+    if gap > 1.5 * step:
+        return motion
+    count = len(motion) - 1 if gap < 0.3 * step else len(motion)
+    travel = (motion.root[-1] - motion.root[0]) * count / (len(motion) - 1)
+    laps, frames = np.divmod(np.arange(3 * count), count)
+    return moved(cut(motion, frames), np.outer(laps, travel))
+
+
+def passings(motion: Motion) -> Floats:
+    """The fractional frames at which one foot swings past the other."""
+    heading = smooth(facing(motion), 0.25 * motion.fps)
+    ankles = motion.positions()[:, ANKLES]
+    apart = ankles[:, 0] - ankles[:, 1]
+    lead = apart[:, 0] * np.cos(heading) + apart[:, 1] * np.sin(heading)
+    clear = np.flatnonzero(np.abs(lead) > SHORTEST_STEP * size_of(motion))
+    changes = clear[1:][np.diff(np.sign(lead[clear])) != 0]
+    crossings = np.flatnonzero(np.diff(np.signbit(lead)))
+    before = crossings[np.searchsorted(crossings, changes) - 1]
+    return before + lead[before] / (lead[before] - lead[before + 1])
+
+
+def find_strides(motion: Motion) -> list[Stride]:
+    """Every stride that goes forward, or every such single step if there is no whole stride."""
+    times = passings(motion)
+    frames = np.round(times).astype(int)
+    seconds = np.diff(times) / motion.fps
+    heading = facing(motion)[(frames[1:] + frames[:-1]) // 2]
+    travel = np.diff(motion.root[frames], axis=0)
+    forward = (travel[:, 0] * np.cos(heading) + travel[:, 1] * np.sin(heading)) / seconds
+    good = (seconds > STEP_SECONDS[0]) & (seconds < STEP_SECONDS[1])
+    good &= forward > SLOWEST_GAIT * np.sqrt(size_of(motion))
+    whole = [Stride(times[i], times[i + 2]) for i in np.flatnonzero(good[1:] & good[:-1])]
+    return whole or [Stride(times[i], times[i + 1], is_one_step=True) for i in np.flatnonzero(good)]
+
+
+def best_stride(motion: Motion, strides: list[Stride], merit: Floats) -> Stride:
+    """Of the strides with nearly the most merit, the one that ends most like it starts and turns least."""
+    local, heading = to_local(motion.rotations)[:, 1:], facing(motion)
+
+    def flaw(stride: Stride) -> float:
+        first, last = round(stride.start), round(stride.end)
+        return float(pose_change(local[first], local[last]) + 0.3 * abs(heading[last] - heading[first]))
+
+    enough = merit.max() - 0.15 * abs(merit.max())
+    return min((stride for stride, worth in zip(strides, merit, strict=True) if worth >= enough), key=flaw)
+
+
+def make_cycle(motion: Motion, stride: Stride) -> Cycle:
+    """Straighten a stride, level it, close its seam and start it where the left foot lands."""
+    steps = SAMPLES // 2 if stride.is_one_step else SAMPLES
+    piece = _sampled(motion, np.linspace(stride.start, stride.end, steps + 1))
+    piece = _straightened(_mirrored_on(piece) if stride.is_one_step else piece)
+    travel = piece.root[-1] - piece.root[0]
+    loop = _denoised(closed(piece))
+    landings, duty = _landings(loop, travel)
+    phase = np.arange(SAMPLES) / SAMPLES
+    limp = np.clip((landings[1] - landings[0]) % 1 - 0.5, -0.1, 0.1)
+    warp = limp * (1 - np.cos(2 * np.pi * phase)) / 2
+    loop = _sampled(cut(loop, np.arange(3 * SAMPLES) % SAMPLES), SAMPLES * (landings[0] + phase + warp + 1))
+    root = loop.root + np.outer(warp, travel)
+    loop = replace(loop, fps=piece.fps, root=root - root.mean(0) * [1, 1, 0])
+    lowest = sole_points(loop)[..., 2].min(-1) + (phase[:, None] - 0.5) * travel[2]
+    stance = (phase[:, None] - [0, 0.5]) % 1 < duty
+    return Cycle(moved(loop, -np.median(lowest[stance]) * rot.Z), float(travel[0]), duty)
+
+
+def _sampled(motion: Motion, frames: Floats) -> Motion:
+    """The poses at fractional frames, on cubic splines."""
+    from scipy.interpolate import CubicSpline
+
+    near = np.arange(max(int(frames[0]) - 3, 0), min(int(frames[-1]) + 5, len(motion)))
+    root = CubicSpline(near, motion.root[near])(frames)
+    rotations = rot.unit(CubicSpline(near, rot.continuous(motion.rotations[near]))(frames))
+    return Motion(motion.body, motion.fps * (len(frames) - 1) / (frames[-1] - frames[0]), root, rotations)
+
+
+def _mirrored_on(step: Motion) -> Motion:
+    """One step, and then its mirror image; the two are bent to meet."""
+    travel = step.root[-1] - step.root[0]
+    back = rot.about(rot.Z, -np.arctan2(travel[1], travel[0]))
+    root, poses = rot.rotate(back, step.root - step.root[0] * [1, 1, 0]), rot.multiply(back, step.rotations)
+    flip = np.array([1, -1, 1, -1])
+    gap = rot.to_rotvec(rot.multiply(rot.inverse(poses[-1]), poses[0, MIRRORED] * flip))
+    poses = rot.multiply(poses, rot.from_rotvec(np.linspace(0, 1, len(poses))[:, None, None] * gap))
+    return replace(
+        step,
+        root=np.concatenate([root, root[1:] * [1, -1, 1] + root[-1] - root[0]]),
+        rotations=np.concatenate([poses, poses[1:, MIRRORED] * flip]),
+    )
+
+
+def _straightened(piece: Motion) -> Motion:
+    """The stride with its steady turn taken out, heading along +X."""
+    heading = facing(piece)
+    unturn = np.linspace(0, heading[0] - heading[-1], len(piece))
+    steps = rot.rotate(rot.about(rot.Z, (unturn[1:] + unturn[:-1]) / 2), np.diff(piece.root, axis=0))
+    bearing = np.arctan2(steps[:, 1].sum(), steps[:, 0].sum())
+    steps = rot.rotate(rot.about(rot.Z, -bearing), steps)
+    root = np.cumsum([piece.root[0] * rot.Z, *steps], axis=0)
+    rotations = rot.multiply(rot.about(rot.Z, unturn - bearing)[:, None], piece.rotations)
+    return replace(piece, root=root, rotations=rotations)
+
+
+def _denoised(loop: Motion) -> Motion:
+    gain = 1 / (1 + (np.arange(SAMPLES // 2 + 1) / HARMONICS) ** 8)
+
+    def low_pass(values: Floats) -> Floats:
+        return np.fft.irfft((np.fft.rfft(values, axis=0).T * gain).T, SAMPLES, axis=0)
+
+    return replace(
+        loop, root=low_pass(loop.root), rotations=rot.unit(low_pass(rot.continuous(loop.rotations)))
+    )
+
+
+def _landings(loop: Motion, travel: Floats) -> tuple[Floats, float]:
+    """The phase at which each foot lands, and the share of the cycle for which a foot stays down."""
+    frames = np.arange(3 * SAMPLES)
+    walk = moved(cut(loop, frames % SAMPLES), np.outer(frames / SAMPLES, travel))
+    pace = rot.norm(travel) * loop.fps / SAMPLES
+    speeds = sole_speeds(walk)[SAMPLES // 2 : -SAMPLES // 2]
+    height = sole_points(walk)[SAMPLES // 2 : -SAMPLES // 2, ..., 2].min(-1)
+    reach = 0.05 * size_of(loop) + 2 * abs(travel[2])
+    down = (speeds < np.maximum(0.5 * pace, np.percentile(speeds, 15, axis=0))) & (
+        height < np.take_along_axis(height, speeds.argmin(0)[None], 0) + reach
+    )
+    stances = np.array([longest(foot) for foot in down.T]) / SAMPLES
+    return (stances[:, 0] + 0.5) % 1, float(np.clip(np.diff(stances).mean(), *DUTIES))
+
+
+def head_height(motion: Motion) -> Floats:
+    """(frames,), of the head above the lower ankle, as a share of that in the reference pose."""
+    joints, rest = motion.positions()[..., 2], motion.body.rest[:, 2]
+    return (joints[:, Joint.HEAD] - joints[:, ANKLES].min(1)) / (rest[Joint.HEAD] - rest[ANKLES].min())

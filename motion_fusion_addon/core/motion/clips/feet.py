@@ -1,0 +1,53 @@
+"""Where the soles are, and when they are planted."""
+
+import numpy as np
+
+from ...arrays import Bools, Floats
+from .. import rotations as rot
+from ..clip import Motion
+from ..curves import smooth
+from ..skeleton import ANKLES, BALLS
+from .edits import size_of, velocity, without_short
+
+STILL = 0.22
+"""m/s, under which a point of an adult's sole is planted."""
+STILL_SHARE = 0.3
+"""The same as a share of the pelvis's speed, where that is more: fast takes slide more."""
+JITTER = 0.012
+SHORTEST_CONTACT = 0.06
+SHORTEST_LIFT = 0.09
+"""Seconds."""
+
+
+def sole_points(motion: Motion) -> Floats:
+    """(frames, 2, 3, 3): the heel, ball and tip of each foot."""
+    body, joints = motion.body, motion.positions()
+    foot = motion.rotations[:, ANKLES]
+    toes = motion.rotations[:, BALLS] if body.has_toes else foot
+    heel = joints[:, ANKLES] + rot.rotate(foot, body.heel)
+    ball, tip = (joints[:, BALLS] + rot.rotate(toes, p - body.offsets[BALLS]) for p in (body.ball, body.tip))
+    return np.stack([heel, ball, tip], 2)
+
+
+def sole_speeds(motion: Motion) -> Floats:
+    """(frames, 2), of the slowest point of each sole, towards the calmer of the neighbouring frames."""
+    points = smooth(sole_points(motion), JITTER * motion.fps)
+    if len(points) < 2:
+        return np.zeros((len(points), 2))
+    steps = rot.norm(np.diff(points, axis=0)).min(-1) * motion.fps
+    steps = np.concatenate([steps[:1], steps, steps[-1:]])
+    return np.minimum(steps[:-1], steps[1:])
+
+
+def find_contacts(motion: Motion, still: float | None = None) -> Bools:
+    """(frames, 2), whether each foot is planted: some point of its sole is slower than `still` m/s.
+
+    Height plays no part, so this holds on stairs and before the floor is known.
+    """
+    if still is None:
+        pace = smooth(rot.norm(velocity(motion.root[:, :2], motion.fps)), 0.2 * motion.fps)
+        slow = sole_speeds(motion) < np.maximum(STILL * np.sqrt(size_of(motion)), STILL_SHARE * pace)[:, None]
+    else:
+        slow = sole_speeds(motion) < still
+    joined = (~without_short(~foot, SHORTEST_LIFT * motion.fps) for foot in slow.T)
+    return np.stack([without_short(foot, SHORTEST_CONTACT * motion.fps) for foot in joined], 1)

@@ -1,0 +1,56 @@
+"""Find the frames at either end of a take that are no part of the performance."""
+
+import numpy as np
+
+from .. import rotations as rot
+from ..clip import Motion
+from ..skeleton import ELBOWS, SHOULDERS, WRISTS
+from .edits import longest, pose_change, size_of
+
+EDGE_SECONDS = 0.6
+"""How far from an end a jump in the pose is taken for the capture locking on, or losing hold."""
+JUMP_ANGLE = np.radians(5)
+JUMP_DISTANCE = 0.1
+JUMP_RATIO = 5.0
+"""A jump is over that angle or distance, and this many times the change in the frames round it."""
+LOWERING_SECONDS = 0.8
+"""What it takes to leave or to strike a T pose."""
+
+
+def usable_range(motion: Motion) -> tuple[int, int]:
+    """The start and end (exclusive) without calibration poses and glitches. The take is upright."""
+    start, end = _between_jumps(motion)
+    held = _in_t_pose(motion)[start:end]
+    margin = round(LOWERING_SECONDS * motion.fps)
+    first, last = longest(~held)
+    posed_before = held[:first].sum() > 0.6 * first and first > 0.2 * motion.fps
+    posed_after = held[last:].sum() > 0.6 * (len(held) - last) and len(held) - last > 0.2 * motion.fps
+    first = first + margin if posed_before else 0
+    last = last - margin if posed_after else len(held)
+    return (start + first, start + last) if last - first > motion.fps else (start, end)
+
+
+def _between_jumps(motion: Motion) -> tuple[int, int]:
+    from scipy.ndimage import median_filter
+
+    frames = len(motion)
+    if frames < 6:
+        return 0, frames
+    jumps = np.zeros(frames - 1, bool)
+    for change, least in (
+        (pose_change(motion.rotations[:-1], motion.rotations[1:]), JUMP_ANGLE),
+        (rot.norm(np.diff(motion.root, axis=0)), JUMP_DISTANCE * size_of(motion)),
+    ):
+        jumps |= change > np.maximum(least, JUMP_RATIO * median_filter(change, 9, mode="mirror"))
+    after = np.flatnonzero(jumps) + 1
+    edge = min(EDGE_SECONDS * motion.fps, frames / 4)
+    return int(after[after <= edge].max(initial=0)), int(after[after >= frames - edge].min(initial=frames))
+
+
+def _in_t_pose(motion: Motion) -> np.ndarray:
+    """(frames,), whether both arms are held out to the sides."""
+    joints = motion.positions()
+    across = rot.unit(joints[:, SHOULDERS[0]] - joints[:, SHOULDERS[1]])
+    outward = np.stack([across, -across], 1)
+    arms = rot.unit(joints[:, [ELBOWS, WRISTS]] - joints[:, None, SHOULDERS])
+    return (rot.dot(arms, outward[:, None]) > np.cos(np.radians(35))).all((1, 2))

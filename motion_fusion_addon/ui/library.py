@@ -1,0 +1,279 @@
+"""The Library panel: the user's clips, what was found in each, and the buttons to add and play them."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, EnumProperty, StringProperty
+
+from ..api import clips as api
+from ..blender.clips.importing import ImportedClips
+from ..blender.clips.playing import is_playing
+from ..blender.clips.settings import ClipSettings, mode_label
+from ..blender.clips.sources import SUFFIXES, sources_on
+from ..blender.clips.store import analysis_of
+from ..core.errors import MotionFusionError
+from ..core.motion.clips.analysis import Analysis
+from ..core.progress import Job
+from .base import Button, Panel, active_character, active_item, paragraph
+from .jobs import JobButton, draw_job
+
+SHOWN_PROBLEMS = 5
+
+_action_items: list[tuple[str, str, str]] = []
+"""Blender does not keep the strings of a dynamic menu alive."""
+
+
+def _active_clip(context: Any) -> ClipSettings | None:
+    return active_item(context.scene.motion_fusion_library, "clips", "active_clip")
+
+
+def _active_armature(context: Any) -> bpy.types.Object | None:
+    """The selected armature, or that of the selected mesh, or else the highlighted character's."""
+    obj = context.active_object
+    if obj and obj.select_get() and (armature := obj if obj.type == "ARMATURE" else obj.find_armature()):
+        return armature
+    member = active_character(context)
+    return member.armature if member else None
+
+
+def _examined(clip: ClipSettings) -> Analysis | str:
+    """A clip's analysis, or why it has none."""
+    try:
+        return analysis_of(clip)
+    except MotionFusionError as error:
+        return str(error)
+
+
+def _tell(operator: Any, result: ImportedClips) -> None:
+    for problem in result.problems[-SHOWN_PROBLEMS:]:
+        operator.report({"WARNING"}, problem)
+    added = f"Added {result.names[0]!r}" if len(result.names) == 1 else f"Added {len(result.names)} clips"
+    if result.problems:
+        operator.report({"WARNING"}, f"{added}. {result.problems[0]}")
+    else:
+        operator.report({"INFO"}, added)
+
+
+class ImportClips(JobButton):
+    """Add BVH, FBX, glTF, AMC or .blend files to the library. With no file chosen, add the whole folder"""
+
+    bl_idname = "motion_fusion.import_clips"
+    bl_label = "Import Clips"
+
+    directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN"})
+    files: CollectionProperty(type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
+    filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"})
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def draw(self, context: Any) -> None:
+        paragraph(self.layout, context, "Choose files, or none to add the whole folder.", "INFO")
+
+    def start(self, context: Any) -> Job[ImportedClips]:
+        folder = Path(bpy.path.abspath(self.directory))
+        paths = [folder / file.name for file in self.files if file.name]
+        return api.import_job(paths or [folder], scene=context.scene)
+
+    def finish(self, context: Any, result: ImportedClips) -> None:
+        _tell(self, result)
+
+
+def _actions(_operator: Any, context: Any) -> list[tuple[str, str, str]]:
+    armature = context and _active_armature(context)
+    _action_items[:] = (
+        [(source.action, source.action, "") for source in sources_on(armature)] if armature else []
+    )
+    return _action_items
+
+
+class AddAction(Button):
+    """Add one of this file's actions to the library, as the selected armature plays it"""
+
+    bl_idname = "motion_fusion.add_action_clip"
+    bl_label = "Add Action"
+    bl_property = "action"
+
+    action: EnumProperty(name="Action", items=_actions)
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        if not bpy.data.actions:
+            return "This file has no actions"
+        return None if _active_armature(context) else "Select the armature that the action moves"
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        if not _actions(self, context):
+            return self.execute(context)
+        context.window_manager.invoke_search_popup(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Any) -> None:
+        _tell(self, api.add_clip(_active_armature(context), action=self.action or None, scene=context.scene))
+
+
+class ClipButton(Button):
+    """A button that acts on the highlighted clip."""
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        return None if _active_clip(context) else "Import a clip first"
+
+    @staticmethod
+    def clip_name(context: Any) -> str:
+        library = context.scene.motion_fusion_library
+        return library.clips[library.active_clip].name
+
+
+class RemoveClip(ClipButton):
+    """Take the clip out of the library"""
+
+    bl_idname = "motion_fusion.remove_clip"
+    bl_label = "Remove Clip"
+
+    def run(self, context: Any) -> None:
+        api.remove_clip(self.clip_name(context), scene=context.scene)
+
+
+class PlayClip(ClipButton):
+    """Play the clip on a mannequin at the 3D cursor"""
+
+    bl_idname = "motion_fusion.play_clip"
+    bl_label = "Play"
+
+    def run(self, context: Any) -> None:
+        api.play_clip(self.clip_name(context), scene=context.scene)
+        if not bpy.app.background and not context.screen.is_animation_playing:
+            bpy.ops.screen.animation_play()
+
+
+class StopClip(Button):
+    """Stop playing, and take the mannequin away"""
+
+    bl_idname = "motion_fusion.stop_clip"
+    bl_label = "Stop"
+
+    def run(self, context: Any) -> None:
+        if not bpy.app.background and context.screen.is_animation_playing:
+            bpy.ops.screen.animation_cancel()
+        api.play_clip(None, scene=context.scene)
+
+
+class ApplyClip(ClipButton):
+    """Key the clip on the selected armature where it stands, with no route and with its feet cleaned"""
+
+    bl_idname = "motion_fusion.apply_clip"
+    bl_label = "Put on Rig"
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        return super().why_not(context) or (None if _active_armature(context) else "Select an armature")
+
+    def run(self, context: Any) -> None:
+        api.apply_clip(self.clip_name(context), _active_armature(context), scene=context.scene)
+
+
+class ClipList(bpy.types.UIList):
+    bl_idname = "MOTIONFUSION_UL_library"
+
+    def draw_item(self, context: Any, layout: Any, data: Any, clip: Any, *_others: Any) -> None:
+        layout.use_property_split = False
+        found = _examined(clip)
+        split = layout.split(factor=0.55)
+        row = split.row(align=True)
+        row.prop(clip, "use", text="")
+        row.prop(clip, "name", text="", emboss=False)
+        if isinstance(found, str):
+            split.label(text="Unusable", icon="ERROR")
+        elif mode := found.used.mode:
+            cycle = found.clip.cycle
+            split.label(text=mode_label(mode) + (f" {cycle.speed:.1f} m/s" if cycle else ""))
+        else:
+            split.label(text="No mode")
+
+
+class LibraryPanel(Panel):
+    bl_idname = "MOTIONFUSION_PT_library"
+    bl_label = "Library"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def fill(self, layout: Any, context: Any) -> None:
+        library = context.scene.motion_fusion_library
+        row = layout.row(align=True)
+        draw_job(row, ImportClips, text="Import", icon="IMPORT")
+        row.operator(AddAction.bl_idname, text="Action", icon="ACTION")
+        if library.clips:
+            row.operator(RemoveClip.bl_idname, text="", icon="REMOVE")
+            layout.template_list(ClipList.bl_idname, "", library, "clips", library, "active_clip", rows=4)
+        else:
+            paragraph(layout, context, "Every mode has a starter clip. A clip that you add replaces it.")
+        row = layout.row(align=True)
+        if clip := _active_clip(context):
+            row.operator(PlayClip.bl_idname, icon="PLAY")
+        if is_playing(context.scene):
+            row.operator(StopClip.bl_idname, icon="SNAP_FACE")
+        if clip:
+            layout.operator(ApplyClip.bl_idname, icon="ARMATURE_DATA")
+            layout.prop(clip, "mode")
+            found = _examined(clip)
+            paragraph(layout, context, *((found, "ERROR") if isinstance(found, str) else (_summary(found),)))
+
+
+def _summary(found: Analysis) -> str:
+    motion, cycle = found.clip.motion, found.clip.cycle
+    text = f"{len(motion) / motion.fps:.1f} s of a figure {motion.body.height:.2f} m tall."
+    if cycle:
+        return f"{text} Cycle: {cycle.period:.2f} s and {cycle.stride:.2f} m, at {cycle.speed:.2f} m/s."
+    return text if found.used.mode else f"{text} Fuse will use it once you choose a mode."
+
+
+class OverridesPanel(Panel):
+    bl_idname = "MOTIONFUSION_PT_library_overrides"
+    bl_parent_id = LibraryPanel.bl_idname
+    bl_label = "Overrides"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _active_clip(context) is not None
+
+    def fill(self, layout: Any, context: Any) -> None:
+        clip: Any = _active_clip(context)
+        if not isinstance(found := _examined(clip), str):
+            paragraph(layout.box(), context, _settings_in_use(found, clip.length))
+        column = layout.column(align=True)
+        column.prop(clip, "first", text="Frames")
+        column.prop(clip, "last", text="To")
+        for name in ("fps", "unit", "up", "drift", "in_place", "contact_speed"):
+            layout.prop(clip, name)
+        for name in ("heading", "floor"):
+            row = layout.row(align=True, heading=name.title())
+            row.prop(clip, f"has_{name}", text="")
+            value = row.row()
+            value.active = getattr(clip, f"has_{name}")
+            value.prop(clip, name, text="")
+
+
+def _settings_in_use(found: Analysis, length: int) -> str:
+    used = found.used
+    first, last = used.frames or (1, length)
+    notes = [", drift removed"] * bool(used.drift) + [", in place"] * bool(used.in_place)
+    return (
+        f"In use: frames {first} to {last} of {length} at {used.fps:.4g} fps, unit {used.unit:.3g} m, "
+        f"{used.up} up, heading {used.heading:.0f}°, floor {used.floor:.2f} m{''.join(notes)}."
+    )
+
+
+CLASSES = (
+    ImportClips,
+    AddAction,
+    RemoveClip,
+    PlayClip,
+    StopClip,
+    ApplyClip,
+    ClipList,
+    LibraryPanel,
+    OverridesPanel,
+)
