@@ -53,6 +53,29 @@ def envelope(values: Floats, sigma: float, *, hold: float = 2.0) -> Floats:
     return smooth(maximum_filter1d(np.asarray(values, float), size, axis=0, mode="nearest"), sigma)
 
 
+def fair(values: Floats, trust: Floats, frames: float) -> Floats:
+    """The curve that best trades its acceleration against staying near `values` (n,), each by its trust.
+
+    At a trust of 1 it smooths over about `frames`; where the trust is huge it keeps the value.
+    """
+    from scipy.linalg import solveh_banded
+
+    bands = frames**4 * bending_bands(len(values))
+    bands[0] += trust
+    return solveh_banded(bands, trust * values, lower=True, check_finite=False)
+
+
+def bending_bands(count: int) -> Floats:
+    """(3, count), the diagonal and lower bands of the matrix that sums squared second differences."""
+    inner, bands = np.ones(count - 2), np.zeros((3, count))
+    bands[0], bands[1, :-1], bands[2, :-2] = (
+        np.convolve(inner, [1, 4, 1]),
+        np.convolve(inner, [-2, -2]),
+        inner,
+    )
+    return bands
+
+
 def soft_max(a: ArrayLike, b: ArrayLike, width: ArrayLike) -> Floats:
     """The larger of two values, with the corner rounded where they are within `width` of each other."""
     overlap = np.maximum(np.subtract(width, np.abs(np.subtract(a, b))), 0.0)

@@ -15,8 +15,10 @@ from .footsteps import Steps
 SAMPLES = 41
 MARGIN = 0.018
 """Metres kept in front of the toes and behind the heel."""
-LONGEST_DELAY = 0.2
-"""The share of a swing spent on lifting the foot before it moves forward, or on lowering it after."""
+TENSION = 0.3
+"""Pulls the arch down onto the obstacle, so that the foot does not sail over it."""
+LONGEST_DELAYS = (0.16, 0.24)
+"""The shares of a swing spent on lifting the foot before it moves forward, and on lowering it after."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,15 +40,16 @@ class Swings:
         first, last = self.delays[swing].T
         return np.clip((share - first) / (1 - first - last), 0, 1)
 
-    def extra_height(self, swing: Ints, share: Floats, progress: Floats) -> Floats:
-        """On each frame, the smoothest lift that clears the ground."""
+    def extra_height(self, swing: Ints, share: Floats, progress: Floats, spare: Floats) -> Floats:
+        """On each frame, the smoothest lift that clears the ground, for a foot `spare` above the line."""
         extra = np.zeros(len(share))
         grid = np.linspace(0, 1, SAMPLES)
         for index in np.flatnonzero(self.needed.max(1) > 0):
-            frames = slice(*np.searchsorted(swing, [index, index + 1]))
-            flying = share[frames] > 0
-            way = np.interp(grid, [0, *share[frames][flying], 1], [0, *progress[frames][flying], 1])
-            extra[frames] = np.interp(share[frames], grid, _arch(np.interp(way, grid, self.needed[index])))
+            frames = np.flatnonzero((swing == index) & (share > 0))
+            lack = np.interp(progress[frames], grid, self.needed[index]) - spare[frames]
+            if len(frames) and lack.max() > 0:
+                arch = _arch(np.interp(grid, [0, *share[frames], 1], [0, *lack, 0]))
+                extra[frames] = np.maximum(np.interp(share[frames], grid, arch), lack)
         return extra
 
 
@@ -76,17 +79,17 @@ def clear_ground(steps: Steps, body: Body, surface: Surface) -> Swings:
     length = rot.norm((prints.place[swings + 1] - prints.place[swings])[:, :2])[:, None]
     for end, distance in enumerate((grid * length, (1 - grid) * length)):
         steepness = (over / (distance + 0.1 * body.leg_length)).max(1, initial=0.0)
-        delays[swings, end] = LONGEST_DELAY * curves.ramp(steepness, 0.15, 1.5)
+        delays[swings, end] = LONGEST_DELAYS[end] * curves.ramp(steepness, 0.15, 1.5)
     return Swings(needed, delays, curves.ramp(needed.max(1) / body.leg_length, 0.04, 0.12))
 
 
-_BENDING = np.diff(np.eye(SAMPLES + 2), 2, axis=0)[:, 2:-2]
+_RESTING = np.eye(SAMPLES + 2)[:, 2:-2]
+_STRAIN = np.concatenate([np.diff(_RESTING, 2, axis=0), TENSION * np.diff(_RESTING, axis=0)])
 
 
 def _arch(floor: Floats) -> Floats:
-    """The curve of least bending that rests at 0 at both ends and stays above `floor` between them."""
+    """The curve of least strain that rests at 0 at both ends and stays above `floor` between them."""
     from scipy.optimize import nnls
 
-    inner = floor[1:-1] * curves.window(np.linspace(0, 1, SAMPLES)[1:-1], 0.12, 0.88, 0.12)
-    above, _ = nnls(_BENDING, -_BENDING @ inner, maxiter=50 * SAMPLES)
-    return np.pad(inner + above, 1)
+    above, _ = nnls(_STRAIN, -_STRAIN @ floor[1:-1], maxiter=50 * SAMPLES)
+    return np.pad(floor[1:-1] + above, 1)

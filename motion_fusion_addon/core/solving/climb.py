@@ -23,7 +23,7 @@ def climb(site: Site, body: Body, surface: Surface, lead: int) -> Leap:
     """The paths of a climb in which foot `lead` goes up first."""
     hip, rise, edge, tall = body.hip_height, site.rise, site.edge, standing_height(body)
     time = site.time * LEAP_SECONDS[Mode.CLIMB] / site.time[-1]
-    mount = max(rise + 0.56 * hip, 0.93 * hip)
+    mount = max(rise + 0.49 * hip, 0.93 * hip)
     back = edge - 0.33 * hip
     distance = {0.1: 0, SPRING: min(0, back), MOUNTED: back + 0.03 * hip, FIRST_FOOT: back + 0.1 * hip}
     distance |= {SECOND_FOOT: edge + 0.16 * hip, CLOSED + 0.1: site.length}
@@ -88,7 +88,7 @@ def _lean(time: Floats, site: Site, body: Body, pelvis: Floats) -> Floats:
     """The trunk's pitch that holds the shoulders a nearly straight arm above the ledge."""
     trunk = body.rest[SHOULDERS, 2].mean() - body.hip_height
     above = (site.top + 0.9 * body.arm_length - pelvis) / trunk
-    propped = np.arccos(np.clip(above, np.cos(np.radians(88)), np.cos(np.radians(12))))
+    propped = np.arccos(np.clip(above, np.cos(np.radians(80)), np.cos(np.radians(12))))
     at_release = np.interp(HANDS_OFF, time, propped)
     rising = eased(time, {HANDS_OFF - 0.1: at_release, SECOND_FOOT: 0.45, time[-1]: 0.02})
     lean = np.where(time < HANDS_OFF - 0.1, propped * curves.ramp(time, 0.0, HANDS_ON), rising)

@@ -15,11 +15,13 @@ from .footing import lying
 from .footsteps import SWING, Footsteps, Steps
 from .gait import Gait
 from .sole import rolled_ankle, toe_pitch
-from .stride import FLAT, SAMPLES, toe_flex
+from .stride import CLEARANCE, FLAT, SAMPLES, toe_flex
 
 STRAIGHTEST = np.radians(4)
 TOES_FIRST = np.radians(24)
 """The foot's pitch as it lands on a lower step."""
+PUSH_OFF = np.radians(18)
+"""How much further the heel rises to push the body up a step."""
 LONGEST_ROLL = 2.2
 """The time in which a foot rolls from heel to tip, at most, in natural swings."""
 
@@ -85,15 +87,19 @@ def _draw(
     down = TOES_FIRST * sharp * (rise < 0)
     pitch += down[following] * curves.ramp(share, 0.35, 0.85) + down[here] * curves.ramp(age, FLAT, 0.0)
 
+    up = (PUSH_OFF * sharp * (rise > 0))[following] * (following > here)
+    pitch += up * curves.ramp(age, 0.45, 1.0) * curves.ramp(share, 0.75, 0.0)
+
     swings = clear_ground(steps, body, surface)
     delayed = swings.delayed(here, share)
     progress = np.where(delayed < 1, table(1 + np.minimum(delayed, 1 - 1 / SAMPLES))[:, 2], 1.0)
     progress = curves.mix(progress, 1.0, np.clip((delayed - 1) * SAMPLES + 1, 0, 1))
     progress = curves.mix(progress, curves.ease(delayed), swings.steep[here])
     place = curves.mix(prints.place[here], prints.place[following], progress)
-    least = np.minimum(height, 0.03)
-    place[:, 2] += leg * (least + np.minimum(vigour, 1) * (height - least))
-    place[:, 2] += swings.extra_height(here, share, progress)
+    least = np.minimum(height, CLEARANCE)
+    climb = (prints.place[following, 2] - prints.place[here, 2]) * (curves.ease(share) - progress)
+    spare = curves.mix(leg * np.minimum(vigour, 1) * (height - least), climb, swings.steep[here])
+    place[:, 2] += leg * least + spare + swings.extra_height(here, share, progress, spare)
     yaw = curves.mix(prints.yaw[here], prints.yaw[following], progress)
     normal = curves.mix(prints.normal[here], prints.normal[following], progress)
     straightest = STRAIGHTEST + 0.7 * np.minimum(vigour, 1) ** 2 * np.maximum(knee - STRAIGHTEST, 0)

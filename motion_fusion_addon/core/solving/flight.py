@@ -69,12 +69,13 @@ def _pelvis(
     """Distance and height: a parabola from `start` to `end`, reached and left at a steady acceleration."""
     (off, on), last, tall = cues, site.time[-1], standing_height(body)
     ahead, up = (np.array(end) - start) / (on - off) + [0, GRAVITY * (on - off) / 2]
+    back = 0.05 * body.hip_height
     down = up - GRAVITY * (on - off)
-    push = float(np.clip(2 * start[0] / max(ahead, 0.1), 0.2, off - 0.1))
+    push = float(np.clip(2 * (start[0] + back) / max(ahead, 0.1), 0.2, off - 0.1))
     brake = float(np.clip(2 * (site.length - end[0]) / max(ahead, 0.1), 0.1, 0.4))
     distance = [
         (0, 0, 0),
-        (off - push, 0, 0),
+        (off - push, -back, 0),
         (off, start[0], ahead),
         (on, end[0], ahead),
         (on + brake, site.length, 0),

@@ -29,6 +29,8 @@ PAUSE = 0.35
 """Seconds. A shorter halt is walked through without closing the feet."""
 LEAP_MARGIN = 0.25
 """Seconds at each end of a leap in which the feet may still be stepping."""
+SAG = 0.14
+"""The share of a step's rise by which the pelvis rides lower, as both legs must reach."""
 LONGEST_RUNNING_STANCE = 1.05
 """In legs."""
 
@@ -228,4 +230,6 @@ def _level(track: Track, first: Prints, bouts: list[_Bout]) -> Floats:
     for bout in bouts:
         marks.extend(curves.sample(along, np.append(bout.over[:-2], bout.over[-1])))
         heights.extend([*bout.prints.place[:-2, 2], bout.prints.place[-2:, 2].mean()])
-    return np.interp(along, marks, heights)
+    rises = np.abs(np.diff(heights))
+    sag = np.pad(SAG * np.minimum(rises[1:], rises[:-1]), 1) if len(rises) else 0.0
+    return np.interp(along, marks, np.subtract(heights, sag))

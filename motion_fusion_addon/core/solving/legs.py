@@ -15,22 +15,24 @@ from .stride import UPPER
 
 DORSIFLEXION = np.radians(30)
 """How far the shin may lean over the foot. Past that the heel comes up."""
-GIVE = 0.02
+GIVE = 0.008
 """In legs, the distance from full reach at which a swinging leg begins to fall short."""
+KNEE_RESPONSE = 0.028
+"""Seconds over which a knee's bend is smoothed in the air, at a bend of 60 degrees."""
 
 
 def pose_legs(pose: Pose, feet: Feet, fps: float) -> Floats:
     """(frames, 22, 4), the whole body's world rotations."""
     hips = np.stack([pose.joint(hip) for hip in HIPS], 1)
-    thigh, shin = _reach(pose, hips, feet)
     for _ in range(2):
+        _, shin = _reach(pose, hips, feet)
         lean = rot.rotate(rot.multiply(rot.inverse(feet.base), shin), rot.Z)
         strain = np.arctan2(lean[..., 0], lean[..., 2]) - feet.pitch - DORSIFLEXION
         if strain.max() < 0:
             break
         raised = curves.smooth(curves.soft_max(strain, 0.0, 0.15), 0.03 * fps)
         feet = replace(feet, pitch=feet.pitch + raised * (1 - feet.pinned))
-        thigh, shin = _reach(pose, hips, feet)
+    thigh, shin = _reach(pose, hips, feet, fps)
     world = np.empty((len(hips), len(Joint), 4))
     world[:, :UPPER], world[:, HIPS], world[:, KNEES] = pose.upper, thigh, shin
     for joints, pitch in ((ANKLES, feet.pitch), (BALLS, toe_pitch(pose.body, feet.pitch, feet.flex))):
@@ -38,14 +40,25 @@ def pose_legs(pose: Pose, feet: Feet, fps: float) -> Floats:
     return world
 
 
-def _reach(pose: Pose, hips: Floats, feet: Feet) -> tuple[Floats, Floats]:
-    """Thighs and shins, with the knees over the toes. A leg in the air eases into full reach."""
+def _reach(pose: Pose, hips: Floats, feet: Feet, fps: float | None = None) -> tuple[Floats, Floats]:
+    """Thighs and shins, with the knees over the toes. A leg in the air eases into full reach.
+
+    With a frame rate, the knees are filtered too.
+    """
     body = pose.body
     upper, lower = rot.norm(body.offsets[[KNEES, ANKLES]])
     line = feet.ankles(body) - hips
     loose = np.sqrt(feet.free)
     longest = limbs.span(upper, lower, feet.straightest * np.minimum(0.3 + 2 * loose, 1))
     length = -curves.soft_max(-rot.norm(line), -longest, GIVE * body.leg_length * loose)
+    if fps:
+        length = limbs.span(upper, lower, _filtered(limbs.bend_for(upper, lower, length), loose, fps))
     toes = rot.rotate(feet.base, rot.X) + 0.6 * rot.rotate(pose.upper[:, Joint.PELVIS, None], rot.X)
     guide = rot.about(rot.Z, np.arctan2(toes[..., 1], toes[..., 0]))
     return limbs.reach(rot.unit(line) * length[..., None], upper, lower, guide, limbs.KNEE)
+
+
+def _filtered(bend: Floats, loose: Floats, fps: float) -> Floats:
+    """Smooth each knee while its foot is in the air, most where it is straight and so moves the foot least."""
+    trust = np.where(loose > 0, (2 * np.sin(bend / 2)) ** 2 + 0.1, 1e6)
+    return np.stack([curves.fair(bend[:, s], trust[:, s], KNEE_RESPONSE * fps) for s in (0, 1)], 1)

@@ -13,6 +13,7 @@ from typing import Protocol
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..motion import curves
 from ..motion import rotations as rot
 from .pose import BEND_SHARES, Pose
 
@@ -77,10 +78,8 @@ def _objective(frames: int, fps: float) -> Floats:
     """The lower bands (13, frames, 6) of the cost of a displacement and of its acceleration."""
     inertia = STIFFNESS * (RESPONSE * fps) ** 4
     bands = np.zeros((2 * UNKNOWNS + 1, frames, UNKNOWNS))
-    inner = np.ones(frames - 2)
-    bands[0] = STIFFNESS + np.outer(np.convolve(inner, [1, 4, 1]), inertia)
-    bands[UNKNOWNS, :-1] = np.outer(np.convolve(inner, [-2, -2]), inertia)
-    bands[2 * UNKNOWNS, :-2] = inertia
+    bands[::UNKNOWNS] = curves.bending_bands(frames)[..., None] * inertia
+    bands[0] += STIFFNESS
     return bands
 
 

@@ -30,17 +30,14 @@ def lay_out(
     track: Track, gait: Gait, steps: Footsteps, feet: Feet, idle: Clip, body: Body, fps: float, offset: float
 ) -> Pose:
     """The pose on every frame. `offset` is the share of the idle clip at which this character starts."""
-
-    def swung(table: Floats, share: Share) -> Floats:
-        mean = table.mean(0)
-        return curves.mix(mean, curves.sample(table, steps.phase * len(table), loop=True), share.vigour)
-
     still_upper, still_root = _stand(idle)
     tempo = idle.motion.fps / fps * (0.9 + 0.2 * offset)
     at = offset * len(still_root) + np.arange(len(track)) * tempo
-    upper = gait.mixed(lambda share: swung(share.stride.upper, share))
+    upper = gait.mixed(lambda share: _swung(share.stride.upper, steps.phase, share.vigour))
     upper = curves.mix(upper, curves.sample(still_upper, at, loop=True), gait.resting)
-    root = gait.mixed(lambda share: swung(share.stride.root, share))
+    cadence = 2 * np.gradient(steps.phase) * fps
+    step = curves.smooth(gait.speed / np.maximum(cadence, 0.5), 0.15 * fps) / body.leg_length
+    root = gait.mixed(lambda share: _pelvis(share, steps.phase, step))
     root = body.leg_length * curves.mix(root, curves.sample(still_root, at, loop=True), gait.resting)
     root[:, 1] += _weight_shift(gait, feet, body, fps)
 
@@ -51,6 +48,21 @@ def lay_out(
     _lean(pose, track, gait, steps.level, fps)
     _glance(pose, track.facing, fps)
     return pose
+
+
+def _swung(table: Floats, phase: Floats, vigour: Floats) -> Floats:
+    """A cycle's table on every frame, with its swing about the mean scaled."""
+    return curves.mix(table.mean(0), curves.sample(table, phase * len(table), loop=True), vigour)
+
+
+def _pelvis(share: Share, phase: Floats, step: Floats) -> Floats:
+    """A walker vaults over the leg: the top of the bob stays, and the dip grows with the step's square."""
+    stride = share.stride
+    root = _swung(stride.root, phase, share.vigour)
+    if stride.duty > 0.5:
+        height = curves.sample(stride.root[:, 2], phase * len(stride.root), loop=True)
+        root[:, 2] = curves.mix(stride.root[:, 2].max(), height, np.minimum(step / stride.step, 1.3) ** 2)
+    return root
 
 
 @lru_cache(maxsize=16)
