@@ -33,7 +33,7 @@ def cast_colour(index: int) -> Point:
     """A shirt colour for the nth character, in linear RGB, far in hue from those before it."""
     rounds, place = divmod(index, len(HUES))
     red, green, blue = colorsys.hsv_to_rgb(
-        (HUES[place] + 0.047 * rounds) % 1, 0.7, 0.92 - 0.14 * (rounds % 3)
+        (HUES[place] + 0.0472 * rounds) % 1, 0.7, 0.92 - 0.14 * (rounds % 3)
     )
     return red**2.2, green**2.2, blue**2.2
 

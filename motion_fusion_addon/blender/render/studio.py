@@ -15,7 +15,7 @@ Engine = Literal["workbench", "eevee", "cycles"]
 Block = TypeVar("Block", bound=bpy.types.ID)
 
 NAME = "Motion Fusion preview"
-SKY = (0.62, 0.70, 0.80)
+SKY = (0.42, 0.52, 0.66)
 TOWARDS_SUN = Vector((-0.6, 0.12, 0.8)).normalized()
 SUN_STRENGTH = 2.2
 SAMPLES = 8
@@ -49,9 +49,10 @@ class Studio:
     def shoot(self, frame: int, path: Path) -> None:
         """Render one frame to a PNG."""
         self.scene.frame_current = frame
-        self.scene.render.filepath = ""
         try:
-            bpy.ops.render.render(scene=self.scene.name)
+            # The operator's own `scene` option would render the frame that the user's scene is on.
+            with bpy.context.temp_override(scene=self.scene, view_layer=self.scene.view_layers[0]):
+                bpy.ops.render.render()
             bpy.data.images["Render Result"].save_render(str(path), scene=self.scene)
         except RuntimeError as error:
             raise MotionFusionError(f"Blender can't render frame {frame}: {str(error).strip()}") from None
@@ -109,10 +110,10 @@ def use_daylight_workbench(scene: bpy.types.Scene) -> None:
     scene.display.render_aa = "FXAA"
     scene.display.light_direction = (TOWARDS_SUN.x, TOWARDS_SUN.z, -TOWARDS_SUN.y)  # Its Y is up.
     shading = scene.display.shading
-    shading.light, shading.color_type = "STUDIO", "TEXTURE"
-    shading.show_shadows, shading.shadow_intensity = True, 0.3
+    shading.light, shading.studio_light, shading.color_type = "STUDIO", "paint.sl", "TEXTURE"
+    shading.show_shadows, shading.shadow_intensity = True, 0.35
     view = scene.view_settings
-    view.view_transform, view.look, view.exposure = "Standard", "None", 0.6
+    view.view_transform, view.look, view.exposure = "Standard", "None", 0.35
 
 
 def add_sky(scene: bpy.types.Scene, name: str) -> bpy.types.World:

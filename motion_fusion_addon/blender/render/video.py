@@ -1,4 +1,4 @@
-"""An MP4 of a scene: stills first, so that the job can be cancelled between frames, then Blender's encoder."""
+"""An MP4 of a scene: stills first, so that it can be cancelled between frames, then Blender's encoder."""
 
 import shutil
 from collections.abc import Sequence

@@ -23,6 +23,8 @@ Senses = Literal["full", "pose"]
 """What it sees: the prop's pose alone, or also its velocity, the palms' tilt and the walk just ahead."""
 
 OBSERVATIONS = {"pose": 7, "full": 16}
+EVEN_WEIGHT = 0.4
+"""The weight for an action of 0. It is under 1, so a policy can shut a reference out with ease."""
 NEAR = np.radians(20)
 FORESIGHT = (2, 7)
 """The frames ahead at which the carrier knows how its own walk will jolt its hands."""
@@ -41,7 +43,8 @@ def check_prop(prop: Prop) -> None:
         )
     if not PROP_MASSES[0] <= round(prop.mass, 4) <= PROP_MASSES[1]:
         raise MotionFusionError(
-            f"The prop '{prop.name}' weighs {prop.mass:g} kg: give it {PROP_MASSES[0]} to {PROP_MASSES[1]:g} kg."
+            f"The prop '{prop.name}' weighs {prop.mass:g} kg: "
+            f"give it {PROP_MASSES[0]} to {PROP_MASSES[1]:g} kg."
         )
 
 
@@ -51,10 +54,10 @@ def action_size(control: Control, references: int) -> int:
 
 
 def target_angles(control: Control, actions: Floats, references: Floats) -> Floats:
-    """The pose (..., 14) that actions from -1 to 1 ask for. All zero is the uniform blend, or the carry pose."""
+    """The pose (..., 14) that actions from -1 to 1 ask for. Zeros give an even blend or the carry pose."""
     actions = np.clip(actions, -1.0, 1.0)
     if control == "blend":
-        blended = blending.blend(0.4 + actions[..., :-1], references)
+        blended = blending.blend(EVEN_WEIGHT + actions[..., :-1], references)
         return blending.add_angle(blended, blending.MAX_ADDED * actions[..., -1:] * WRIST_FLEXION)
     if control == "joints-near":
         return references[0] + NEAR * actions

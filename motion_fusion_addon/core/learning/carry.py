@@ -23,14 +23,14 @@ from .walks import RATE, Walks, between_shoulders, travel_heading
 
 FLAT_HAND = -1.0
 LET_GO_SECONDS = (0.3, 1.1)
-"""After a drop, the arms start to go back to the walk's at the first of these, and are there at the second."""
+"""From when to when, after the prop has fallen, the arms go back to the walk's."""
 GRAZE = 0.01
 """Metres by which the prop may overlap the body or the set before that is a problem."""
 TOWARDS_SURFACE = np.delete(np.indices((3, 3, 3)).reshape(3, -1).T - 1.0, 13, axis=0)
 
 
 def carry(motion: Motion, prop: Prop, surface: Surface, name: str) -> tuple[Motion, PropPath, list[Problem]]:
-    """The motion with both hands under the prop, the prop's simulated path, and what went wrong for `name`."""
+    """The motion with both hands under the prop, the prop's simulated path, and `name`'s problems."""
     try:
         check_prop(prop)
         policy = load_policy(prop.policy)

@@ -1,4 +1,4 @@
-"""Training and test episodes: ten seconds of a random walk on the mannequin, while the prop is pushed about."""
+"""Episodes: ten seconds of a random walk on the mannequin, while the prop is pushed about."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

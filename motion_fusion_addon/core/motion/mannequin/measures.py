@@ -18,6 +18,8 @@ FOOT_WIDTH = 9.6
 TRUNK_RADII = (16.4, 14.2, 15.0, 17.0, 4.8, 8.0)
 ARM_RADII = (6.0, 4.9, 3.8, 3.0)
 LEG_RADII = (7.8, 5.4, 4.4, 3.0)
+JOINT_OF_BONE = np.array([*Joint, *(INDEX["hand" + bone.name[-2:]] for bone in BONES[len(Joint) :])])
+"""The canonical joint that carries each bone: for a finger, its wrist."""
 
 
 def mannequin_body(height: float = 1.75) -> Body:
@@ -52,8 +54,7 @@ def _full_size() -> Body:
 def _skin_samples() -> tuple[Floats, Ints]:
     """For each joint, the points of its skin that lie furthest in each of 26 directions."""
     skin = mannequin_skin()
-    wrists = [INDEX["hand" + bone.name[-2:]] for bone in BONES[len(Joint) :]]
-    owners = np.array([*Joint, *wrists])[skin.weights.argmax(axis=1)]
+    owners = JOINT_OF_BONE[skin.weights.argmax(axis=1)]
     directions = rot.unit(np.delete(np.indices((3, 3, 3)).reshape(3, -1).T - 1.0, 13, axis=0))
     reach = skin.points @ directions.T
     furthest = [np.where((owners == joint)[:, None], reach, -np.inf).argmax(axis=0) for joint in Joint]

@@ -1,0 +1,116 @@
+"""Blending against constant blends, against PPO on every joint, and against Stable-Baselines3.
+
+    python -m benchmarks.carry [--figures docs/images]
+
+Each figure is the median of three seeds, with 200 fresh episodes each. It takes a quarter of an hour.
+"""
+
+import argparse
+import importlib.util
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from motion_fusion_addon.core.learning.episodes import Episodes, Score, Task, evaluate
+from motion_fusion_addon.core.learning.policy import Policy
+from motion_fusion_addon.core.learning.training import Trainer
+from motion_fusion_addon.core.progress import drain
+
+from .common import row
+
+SEEDS = (1, 2, 3)
+EARLY, STEPS = 100_000, 500_000
+BLENDING, FULL_RANGE = "Blending", "Every joint, full range"
+TASKS = {
+    BLENDING: Task(),
+    FULL_RANGE: Task(control="joints"),
+    "Every joint, within 20°": Task(control="joints-near"),
+    "Blending, seeing the pose alone": Task(senses="pose"),
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    policy: Policy
+    curve: list[tuple[int, float]]
+    seconds: float
+    early: Score
+    final: Score
+
+
+def train(task: Task, seed: int) -> Run:
+    started = time.process_time()
+    trainer = Trainer(task, STEPS, seed)
+    job = trainer.run()
+    early = next(trainer.policy() for _ in job if trainer.steps >= EARLY)
+    final = drain(job)
+    seconds = time.process_time() - started
+    scores = (drain(evaluate(task, policy.act, seed)) for policy in (early, final))
+    return Run(final, trainer.curve, seconds, *scores)
+
+
+def constant_drop_rate(action: np.ndarray, seed: int) -> float:
+    return drain(evaluate(Task(), lambda seen: np.tile(action, (len(seen), 1)), seed)).drop_rate
+
+
+def best_constant(candidates: int = 48, walks: int = 8, rounds: int = 6) -> np.ndarray:
+    """The cross-entropy method over the six actions, for the fewest drops in five seconds."""
+    rng, task = np.random.default_rng(0), Task()
+    mean, spread = np.zeros(task.actions), np.full(task.actions, 0.6)
+    for _ in range(rounds):
+        tried = rng.normal(mean, spread, (candidates, task.actions)).clip(-1, 1)
+        episodes, actions = Episodes(task, candidates * walks, rng), tried.repeat(walks, axis=0)
+        drops = np.sum([episodes.step(actions)[0].dropped for _ in range(150)], axis=0)
+        best = tried[np.argsort(drops.reshape(candidates, walks).sum(axis=1))[: candidates // 6]]
+        mean, spread = best.mean(axis=0), best.std(axis=0) + 0.02
+    return mean
+
+
+def percent(shares) -> float:
+    return 100 * float(np.median(list(shares)))
+
+
+def compare_with_peer(ours: list[Run]) -> None:
+    from .carry_peer import train_peer
+
+    seconds, drops = zip(*(train_peer(Task(), STEPS, seed) for seed in SEEDS), strict=True)
+    own_seconds = np.median([run.seconds for run in ours])
+    row("Carry: 500,000 steps, against Stable-Baselines3", own_seconds, np.median(seconds), "s", at_most=1)
+    held = 100 - percent(run.final.drop_rate for run in ours)
+    row("Carry: episodes held, against Stable-Baselines3", held, 100 - percent(drops), "%", at_least=0.97)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--figures", type=Path, metavar="DIR", help="draw the reward curves and the poses")
+    args = parser.parse_args()
+
+    for name, action in (("uniform", np.zeros(Task().actions)), ("best constant", best_constant())):
+        drops = percent(constant_drop_rate(action, seed) for seed in SEEDS)
+        row(f"Carry: drops with the {name} blend", drops, 90, "%", at_least=1)
+
+    runs = {name: [train(task, seed) for seed in SEEDS] for name, task in TASKS.items()}
+    for name, group in runs.items():
+        most, least = ({"at_most": 1}, {"at_least": 1}) if name == BLENDING else ({}, {})
+        row(f"Carry, {name}: drops at 100,000", percent(run.early.drop_rate for run in group), 100, "%")
+        row(f"Carry, {name}: drops at 500,000", percent(run.final.drop_rate for run in group), 5, "%", **most)
+        row(f"Carry, {name}: in place", percent(run.final.in_place for run in group), 95, "%", **least)
+        row(f"Carry, {name}: at the limit", percent(run.final.at_limit for run in group), 5, "%", **most)
+    ours, theirs = (percent(run.early.drop_rate for run in runs[name]) for name in (BLENDING, FULL_RANGE))
+    row("Carry: blending's lead over full-range PPO at 100,000", theirs - ours, 40, "points", at_least=1)
+
+    if args.figures:
+        from .carry_figures import draw_curves, draw_poses
+
+        draw_curves({name: [run.curve for run in group] for name, group in runs.items()}, args.figures)
+        draw_poses({name: runs[name][0].policy for name in list(TASKS)[:3]}, args.figures)
+    if importlib.util.find_spec("stable_baselines3"):
+        compare_with_peer(runs[BLENDING])
+    else:
+        print("To compare with Stable-Baselines3: pip install stable-baselines3")
+
+
+if __name__ == "__main__":
+    main()
