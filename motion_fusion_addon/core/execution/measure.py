@@ -122,7 +122,7 @@ def _hand(skin: Floats, side: float, size: float) -> tuple[Floats, float]:
         thickness = np.abs(skin[:, 1]).max() if len(skin) >= MIN_POINTS else 0.1 * length
         return np.array([0, -side * min(thickness, 0.15 * length), -0.4 * length]), length
     # The thumb lies in front, so the palm is measured on the back half.
-    back = band[band[:, 0] <= np.median(band[:, 0])]
+    back = band[band[:, 0] <= band[:, 0].min() + 0.25 * length]
     return np.array([0, -side * np.max(-side * back[:, 1]), -0.4 * length]), length
 
 
