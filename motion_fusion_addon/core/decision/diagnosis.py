@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..machine.default import default_machine
 from ..modes import Mode
+from ..motion.abilities import MAX_SLOPE
 from ..progress import Job
 from ..world.crossings import KINDS, UP, Crossings
 from ..world.tile import CORE
@@ -26,6 +27,8 @@ RAYS = np.array([0.15, 0.4, 0.68])
 """As shares of its height, where a wall is felt for."""
 THICKNESSES = (4.5, 8.0)
 """Cells; how far behind a wall's face the floor is looked for."""
+
+SLOPE_RUN = 6.0
 
 Finding = tuple[Floats, str, str | None]
 """Where the way ends, why, and the object to blame."""
@@ -171,4 +174,15 @@ def _dead_end(terrain: Terrain, failed: Outcome, goal: Floats) -> Finding:
     if failed.exhausted:
         area = math.floor(MOST_TILES * (CORE * terrain.cell) ** 2)
         return at, f"the search reached its limit of {area:,} m²; add waypoints along the way", None
+    floor = terrain.world.surface.floor_under(_feelers(terrain, at, goal))
+    if np.isfinite(floor).all():
+        slope = math.atan(abs(floor[-1] - floor[0]) / (SLOPE_RUN * terrain.cell))
+        if slope > MAX_SLOPE:
+            return at, f"the ground is too steep, at {math.degrees(slope):.0f}°; add a ramp or stairs", None
     return at, "no floor that it can walk on leads any nearer; add a way, or move the goal", None
+
+
+def _feelers(terrain: Terrain, at: Floats, goal: Floats) -> Floats:
+    """Two points, a little way on towards the goal and further, high enough to be over a steep bank."""
+    way = (goal - at) * (1, 1, 0) / max(np.hypot(*(goal - at)[:2]), 1e-6)
+    return at + np.array([[1], [2]]) * SLOPE_RUN * terrain.cell * way + 1.5 * terrain.gauge.height * UP

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from ..arrays import Floats, Ints
 from ..world.cells import by_square, least_of_each
-from ..world.crossings import Crossings
+from ..world.crossings import LANDING, Crossings
 from ..world.grid import Square
 from .rules import TOLERANCE
 from .terrain import Terrain
@@ -65,6 +65,15 @@ class Graph:
                 found[asked[stands]] = np.where(local < 0, NO_PATCH, local + self._first[square])
         return found
 
+    def edges(self) -> Edges:
+        """The crossings and then the joins, at infinite cost where the character can't take them."""
+        crossings = self.crossings()
+        costs = self.terrain.rules.crossing_costs(crossings)
+        links = self.links(crossings.entry, crossings.exit, costs, crossings.room.min(1))
+        edges = Edges.joined([links, self.walks()])
+        edges.costs[:] = self.fitting(edges)
+        return edges
+
     def walks(self) -> Edges:
         """The joins between patches, whether the body fits through them or not."""
         parts = [
@@ -101,7 +110,8 @@ class Graph:
         widths[inside] = np.minimum(widths[inside], self.terrain.probe(exits[inside]).clearance)
         for ends, patches in ((entries, sources), (exits, targets)):
             totals[inside] += 0.5 * np.hypot(*(ends[inside] - self.middles[patches[inside]])[:, :2].T)
-        totals += self.terrain.tightness(np.minimum(widths, room))
+        hemmed_in = widths < (LANDING - OFF_CENTRE) * self.terrain.cell  # by more than the link's own edge
+        totals += self.terrain.tightness(np.where(hemmed_in, np.minimum(widths, room), room))
         return Edges(sources.clip(min=0), targets, totals, exits, widths + OFF_CENTRE * self.terrain.cell)
 
     def fitting(self, edges: Edges) -> Floats:

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
 from ..machine.reasons import reason
 from ..modes import Mode
 from ..plan import Manner, Obstacle
-from ..world.crossings import UP, Crossings
+from ..world.crossings import LANDING, UP, Crossings
 from .terrain import Terrain
 
 FURTHEST_SLIDE = 8.0
@@ -54,8 +54,8 @@ class Hurdle:
         return Hurdle(crossing, manner, self.start + slide * left, self.end + slide * left, (0.0, 0.0))
 
 
-def hurdle_among(terrain: Terrain, crossings: Crossings, chosen: int, clearances: Floats) -> Hurdle:
-    """One of the crossings, given the clearance at the ends of each, or 0 for those that are not taken."""
+def hurdle_among(terrain: Terrain, crossings: Crossings, chosen: int, usable: Bools) -> Hurdle:
+    """One of the crossings, given which of them the character can take."""
     rules, crossing = terrain.rules, crossings[np.array([chosen])]
     state = rules.machine.states[rules.crossing_states(crossing)[0]]
     manner = Manner(
@@ -64,21 +64,25 @@ def hurdle_among(terrain: Terrain, crossings: Crossings, chosen: int, clearances
     stand_off = terrain.gauge.can.stand_off * crossing.way[0]
     start, end = crossing.near[0] - stand_off, crossing.far[0] + stand_off
     start[2], end[2] = crossing.entry[0, 2], crossing.exit[0, 2]
-    return Hurdle(crossing, manner, start, end, _slide(terrain, crossings, chosen, clearances))
+    return Hurdle(crossing, manner, start, end, _slide(terrain, crossings, chosen, usable))
 
 
-def _slide(terrain: Terrain, crossings: Crossings, chosen: int, clearances: Floats) -> tuple[float, float]:
-    """As far as equally good crossings of the same two edges run on, but in a door only to its middle."""
+def _slide(terrain: Terrain, crossings: Crossings, chosen: int, usable: Bools) -> tuple[float, float]:
+    """As far as roomy crossings of the same two edges run on, but in a door only to its middle."""
     cell, berth = terrain.cell, terrain.gauge.berth
     left = np.cross(UP, crossings.way[chosen])
     aside = (crossings.near - crossings.near[chosen]) @ left
     same = (crossings.kinds == crossings.kinds[chosen]) & (np.abs(aside) < FURTHEST_SLIDE * cell)
-    same &= clearances >= min(berth + cell, clearances[chosen])
+    same &= usable
     for edges in (crossings.near, crossings.far):
         same &= np.abs(edges - edges[chosen] - aside[:, None] * left).max(1) < SAME_EDGE * cell
-    spots = np.sort(aside[same])
-    runs = np.cumsum(np.diff(spots, prepend=spots[0]) > SIBLING_SPACING * cell)
-    spots = spots[runs == runs[np.abs(spots).argmin()]]
+    siblings = np.flatnonzero(same)[np.argsort(aside[same])]
+    runs = np.cumsum(np.diff(aside[siblings], prepend=-np.inf) > SIBLING_SPACING * cell)
+    siblings = siblings[runs == runs[siblings == chosen]]
+    back = LANDING * cell * crossings.way[chosen]
+    landings = np.vstack([crossings.entry[siblings] - back, crossings.exit[siblings] + back])
+    clearance = terrain.probe(landings).clearance.reshape(2, -1).min(0)
+    spots = aside[siblings[clearance >= min(berth, clearance.max()) - SAME_EDGE * cell]]
     on_left, on_right = crossings.room[chosen]
     keep = min(berth, (on_left + on_right) / 2)
     low, high = np.clip(spots[[0, -1]], keep - on_right, on_left - keep).clip(

@@ -11,6 +11,7 @@ from ..plan import Route
 from ..progress import Job, drain
 from ..report import Problem
 from ..shot import Character, Planner
+from ..world.crossings import UP
 from ..world.tile import CORE
 from ..world.world import World
 from .curves import strays, waypoints_on
@@ -21,7 +22,7 @@ from .legs import lay_out
 from .lines import distances_along, resampled
 from .refusal import NoRoute, place
 from .rules import Rules
-from .search import Way, find_way
+from .search import Way, find_way, reachable
 from .shorten import shortened, straight
 from .smooth import Style
 from .snap import snap
@@ -53,7 +54,7 @@ class Router:
     """
 
     def __init__(self, world: World, character: Character, planner: Planner = "shortest") -> None:
-        self.who, self.planner = character.name, planner
+        self.who, self.planner, self._start = character.name, planner, character.start
         self.terrain = Terrain(world, Rules(gauge_of(character), character.machine))
         gauge = self.terrain.gauge
         self._style = Style(BEND_SECONDS * max(character.speed or 0.0, gauge.can.walk), gauge.berth)
@@ -93,7 +94,7 @@ class Router:
     def snap(self, point: Place, what: str = "start") -> Floats:
         """(3,), the nearest place where it can stand. `what` names the point in a refusal."""
         spot = snap(self.terrain, np.array(point, float), self.who, what)
-        floor = self.terrain.world.surface.floor_under(spot + (0, 0, 0.2 * self.terrain.cell))
+        floor = self.terrain.world.surface.floor_under(spot + 0.2 * self.terrain.cell * UP)
         return np.append(spot[:2], floor if floor > spot[2] - self.terrain.gauge.can.kerb else spot[2])
 
     def probe(self, points: Floats) -> Probe:
@@ -101,13 +102,9 @@ class Router:
         return self.terrain.probe(np.asarray(points, float))
 
     def walkable(self) -> Walkable:
-        """Where it has room to stand, in the tiles that routes have needed so far."""
-        centres = [np.empty((0, 3))]
-        for square in list(self.terrain.grid.blocks):
-            ground = self.terrain.ground(square)
-            roomy = ground.footing.clearance[:-1] >= self.terrain.gauge.squeeze - self.terrain.cell / 2
-            centres.append(ground.tile.centres[roomy & ground.tile.in_core])
-        return Walkable(np.vstack(centres), self.terrain.cell)
+        """Where it can get to from its start, within the tiles that routes have needed so far."""
+        start = self.snap(self._start)
+        return Walkable(reachable(self.terrain, start), self.terrain.cell)
 
     def _through(
         self, stops: Floats, names: list[str], discs: Discs, style: Style, planner: Planner

@@ -16,7 +16,7 @@ SLOPE_COST = 1.5
 """Times the square of the gradient."""
 KERB_COST = 2.0
 EFFORT = 0.4
-"""As a share of its height, the way that is added to a crossing's length for getting ready."""
+"""As a share of its height, the way that is added to a leap's length for stopping and setting off."""
 TOLERANCE = 0.005
 """Metres; an obstacle that is measured this much past a limit is still within it."""
 _NOTHING_AHEAD = {Fact.OBSTACLE_HEIGHT: 0.0, Fact.OBSTACLE_DEPTH: 0.0, Fact.GAP: 0.0, Fact.RISE: 0.0}
@@ -41,7 +41,7 @@ class Rules:
         return Facts(self.gauge.height, {**_NOTHING_AHEAD, **values}, position)
 
     def ground_costs(self, headroom: Floats, step: Floats, slope: Floats, position: Floats | None) -> Floats:
-        """Per metre; infinite where it does not fit, or its machine does not choose the mode that it needs."""
+        """Per metre; infinite where it does not fit, or its machine does not choose the needed mode."""
         can, facts = self.gauge.can, self.ground_facts(headroom, step, slope, position)
         costs = self._costs[self.machine.choose(facts, GAITS)] * (1 + SLOPE_COST * np.tan(slope) ** 2)
         costs[headroom < can.stoop] = np.inf
@@ -81,7 +81,8 @@ class Rules:
 
     def crossing_costs(self, crossings: Crossings) -> Floats:
         """From entry to exit; infinite for those that are not taken."""
-        lengths = np.hypot(*(crossings.exit - crossings.entry)[:, :2].T) + EFFORT * self.gauge.height
+        lengths = np.hypot(*(crossings.exit - crossings.entry)[:, :2].T)
+        lengths += EFFORT * self.gauge.height * (crossings.kinds != KINDS.index(Mode.STEP_OVER))
         return np.append(self._costs, np.inf)[self.crossing_states(crossings)] * lengths
 
     def able(self, crossings: Crossings) -> Bools:

@@ -52,11 +52,7 @@ def find_way(terrain: Terrain, start: Floats, goal: Floats, discs: Discs) -> Job
     """The way from patch to patch, or the search that failed to find one."""
 
     def edges_of(graph: Graph) -> Edges:
-        crossings = graph.crossings()
-        costs = terrain.rules.crossing_costs(crossings)
-        links = graph.links(crossings.entry, crossings.exit, costs, crossings.room.min(1))
-        edges = Edges.joined([links, graph.walks()])
-        edges.costs[:] = graph.fitting(edges)
+        edges = graph.edges()
         if len(discs.radii):
             ends = np.where(edges.targets[:, None] < 0, edges.gates, graph.middles[edges.targets.clip(min=0)])
             first, last = graph.patch_at(np.array([start, goal]))
@@ -98,6 +94,21 @@ def explore(
             return Outcome(graph, edges, costs, path, exhausted=path is None)
 
 
+def reachable(terrain: Terrain, start: Floats) -> Floats:
+    """(n, 3), the cells that have room for the body and can be got to within the tiles built so far."""
+    graph = Graph(terrain, set(terrain.grid.blocks))
+    edges, (first,) = graph.edges(), graph.patch_at(start[None])
+    costs, _ = Network(len(graph.middles), edges.sources, edges.targets, edges.costs).search(first, first)
+    roomy = terrain.gauge.squeeze - terrain.cell / 2
+    cells = np.vstack(
+        [
+            ground.tile.centres[ground.tile.in_core & (ground.footing.clearance[:-1] >= roomy)]
+            for ground in graph.grounds.values()
+        ]
+    )
+    return cells[np.append(np.isfinite(costs), False)[graph.patch_at(cells)]]
+
+
 def _promising(terrain: Terrain, edges: Edges, costs: Floats, goal: Floats, best: float) -> list[Square]:
     """The tiles beyond the graph's border through which the goal might be reached most cheaply."""
     border = np.flatnonzero((edges.targets == NOT_LOADED) & np.isfinite(edges.costs))
@@ -111,11 +122,11 @@ def _promising(terrain: Terrain, edges: Edges, costs: Floats, goal: Floats, best
 def _trace(outcome: Outcome, path: Ints, start: Floats, goal: Floats) -> Way:
     graph, edges = outcome.graph, outcome.edges
     crossings = graph.crossings()
-    comfort = np.where(np.isfinite(edges.costs), edges.widths, 0)[: len(crossings)]
+    usable = np.isfinite(edges.costs[: len(crossings)])
     walks, taken = [[start, *graph.middles[edges.sources[path[:1]]]]], []
     for edge in path:
         if edge < len(crossings):
-            taken.append(hurdle_among(graph.terrain, crossings, edge, comfort))
+            taken.append(hurdle_among(graph.terrain, crossings, edge, usable))
             walks[-1].append(crossings.entry[edge])
             walks.append([crossings.exit[edge]])
         elif edges.widths[edge] < OPEN_GATE * graph.terrain.cell:

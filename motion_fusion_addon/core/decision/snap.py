@@ -12,7 +12,8 @@ ASIDE = 0.28
 UNNOTICED = 0.2
 """Metres; it gives up elbow room rather than move a point further than this."""
 FURTHEST_OUT = 1e7
-WAIST = 0.4
+WAIST = 0.41
+"""As a share of its height; what stands lower than this is not a wall to a point."""
 COMPASS = np.array([(np.cos(turn), np.sin(turn), 0) for turn in np.arange(8) * np.pi / 4 + 0.1])
 
 
@@ -87,6 +88,6 @@ def _why_not(terrain: Terrain, point: Floats) -> tuple[str, str | None]:
         name = world.name_of(struck[shares.argmin()])
         return f"is inside {named(name)}, or has no room beside it; move it clear", name
     return (
-        "is on ground that is too steep or narrow, is marked as no floor, or has no state in its tree; move it",
+        "is on ground that is too steep or narrow, marked as no floor, or barred by its tree; move it",
         None,
     )

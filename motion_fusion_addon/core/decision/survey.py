@@ -95,7 +95,8 @@ def _room(terrain: Terrain, points: Floats, left: Floats) -> Floats:
         abreast = (np.abs(ahead) < BESIDE * cell) & (aside > np.abs(ahead))
         nearest[going] = np.minimum(nearest[going], np.where(abreast, aside, np.inf))
         stands = ~np.isnan(probe.floor)
-        nearest[going[~stands]] = np.minimum(nearest, reached)[going[~stands]]
+        unseen = going[~stands & (nearest[going] > reached[going] + 1.5 * cell)]
+        nearest[unseen] = reached[unseen]
         reached[going] += np.clip(probe.clearance - cell, 1.2 * cell, FARTHEST * cell)
         feelers[going] = origins[going] + reached[going, None] * way
         feelers[going, 2] = probe.floor

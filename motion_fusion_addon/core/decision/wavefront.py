@@ -112,4 +112,4 @@ def _missed(terrain: Terrain, path: Floats) -> str | None:
     crossed = np.flatnonzero(np.isfinite(shares).any(0))
     index = crossed[0] if len(crossed) else min(blocked[0], len(path) - 2)
     name = terrain.world.name_of(struck[:, index].max())
-    return f"misses a thin part of {named(name)} at {place(path[index])}, which covers less than half of its cells"
+    return f"misses {named(name)} at {place(path[index])}, which covers less than half of a cell there"
