@@ -6,10 +6,15 @@ Importing it registers the settings that a .blend stores, so a script needs no e
 from ..blender import registry
 from ..core.errors import MotionFusionError
 from .batches import BatchResult, batch
+from .bones import map_bone
+from .calibrating import CalibrateResult, calibrate
+from .capturing import CaptureResult, capture
 from .cast import add_character, remove_character
 from .demo import load_demo
+from .clips import ImportedClips, add_clip, apply_clip
 from .directing import add_look, add_meeting, add_pin, add_resource, add_waypoint, mark
 from .editing import add_curve, add_tree, move_item, remove_item
+from .exporting import export
 from .fusing import FuseResult, clear, fuse, fuse_job
 from .loading import load_shot
 from .rendering import render
@@ -19,11 +24,15 @@ from .training import TrainResult, train
 
 __all__ = [
     "BatchResult",
+    "CalibrateResult",
+    "CaptureResult",
     "FuseResult",
+    "ImportedClips",
     "MotionFusionError",
     "TrainResult",
     "add_character",
     "add_curve",
+    "add_clip",
     "add_look",
     "add_meeting",
     "add_pin",
@@ -31,13 +40,18 @@ __all__ = [
     "add_resource",
     "add_tree",
     "add_waypoint",
+    "apply_clip",
     "batch",
+    "calibrate",
+    "capture",
     "clear",
+    "export",
     "fuse",
     "fuse_job",
     "keep_take",
     "load_demo",
     "load_shot",
+    "map_bone",
     "mark",
     "move_item",
     "remove_character",

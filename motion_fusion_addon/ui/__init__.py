@@ -10,11 +10,16 @@ MODULES = (
     "sets",
     "cast",
     "directing",
+    "mapping",
     "meetings",
     "fusing",
+    "export",
     "overlay.live",
     "overlay.viewport",
     "problems",
+    "library",
+    "capture",
+    "capture_marks",
     "carry",
 )
 """Each lists its `CLASSES`, and may have `register()` and `unregister()`. Panels appear in this order."""

@@ -9,9 +9,11 @@ import bpy
 from ...core.errors import MotionFusionError
 from ...core.files import readable
 from ...core.motion.clips.overrides import Overrides
+from ...core.motion.clips.recognition import named_modes
+from ...core.motion.clips.space import find_up, lies_on_zero
 from ...core.progress import Job, Progress
 from .sources import SUFFIXES, Source, sources_in, sources_on
-from .store import Entry, analysis_of, free_name, prepare, store
+from .store import Entry, free_name, prepare, store
 
 MAX_FILES = 500
 LISTED_ACTIONS = 12
@@ -59,8 +61,12 @@ def import_clips(
         taken = {*names, *(clip.name for clip in clips if not _is_same(clip, entry, request))}
         clip = store(scene, replace(entry, name=free_name(entry.name, taken)))
         names.append(clip.name)
-    if unknown := [name for name in names if not analysis_of(clips[name]).used.mode]:
+    if unknown := [name for name, entry in zip(names, entries, strict=True) if entry.use and not entry.mode]:
         problems.append(f"No mode fits {_listed(unknown)}. Fuse uses a clip only once it has one.")
+    if spare := sum(not entry.use for entry in entries):
+        problems.append(
+            f"{spare} of the actions are not ticked for use. Tick those that Fuse should choose from."
+        )
     return ImportedClips(tuple(names), tuple(problems))
 
 
@@ -106,11 +112,24 @@ def _entries(
         name = request.name or (origin if file and len(sources) == 1 else source.action)
         action = source.action if len(sources) > 1 or not file else ""
         try:
-            entries.append(prepare(source.read(), name, request.given, file, action))
+            take, given = source.read(), request.given
+            if source.action and not given.up and find_up(take) != "Z" and lies_on_zero(take):
+                given = replace(given, up="Z")  # Blender's own world: the figure has lain down.
+            entries.append(prepare(take, name, given, file, action))
         except MotionFusionError as error:
             if str(error) not in problems:
                 problems.append(str(error))
-    return entries
+    return _only_plainest_used(entries) if len(entries) > 1 else entries
+
+
+def _only_plainest_used(entries: list[Entry]) -> list[Entry]:
+    """Of a file's many actions, Fuse gets one for each mode: "Walk" rather than "Walk_Injured"."""
+    plainest = {
+        entry.mode: entry.name
+        for entry in sorted(entries, key=lambda entry: -len(entry.name))
+        if entry.mode in named_modes(entry.name)
+    }
+    return [replace(entry, use=entry.name in plainest.values()) for entry in entries]
 
 
 def _chosen(sources: list[Source], request: Request, origin: str) -> list[Source]:

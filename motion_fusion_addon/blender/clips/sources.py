@@ -19,12 +19,15 @@ from ...core.motion.clips.analysis import UNKNOWN_FPS
 from ...core.motion.clips.bvh import read_bvh
 from ...core.motion.clips.recording import check_size
 from ..changes import new_data_removed, object_mode
+from ..rigs import read_action
+from ..rigs.actions import fcurves_of
 from ..set_files import show
 
 TEXT_READERS = {".bvh": read_bvh, ".amc": read_amc}
 SUFFIXES = (*TEXT_READERS, ".fbx", ".glb", ".gltf", ".blend")
 MAX_SCENE_BYTES = 1_000_000_000
 USUAL_FPS = 30
+_DAMAGED = "it is truncated or damaged, or a file that it needs is missing"
 
 
 @dataclass(frozen=True)
@@ -85,8 +88,6 @@ def _read_text_file(path: Path) -> Motion:
 
 
 def _read_action(armature: bpy.types.Object, action: bpy.types.Action, where: str) -> Motion:
-    from ..rigs import read_action
-
     first, last = action.frame_range
     check_size(where, len(armature.data.bones), round(last - first))
     try:
@@ -97,9 +98,7 @@ def _read_action(armature: bpy.types.Object, action: bpy.types.Action, where: st
 
 def _owner(action: bpy.types.Action, armatures: list[bpy.types.Object]) -> bpy.types.Object | None:
     """The armature with the most of an action's bones, if it has at least half of them."""
-    from ..rigs.actions import curves_of
-
-    paths = {curve.data_path.rpartition('"]')[0] + '"]' for curve in curves_of(action)}
+    paths = {curve.data_path.rpartition('"]')[0] + '"]' for curve in fcurves_of(action)}
     paths = {path for path in paths if path.startswith("pose.bones")}
 
     def fit(obj: bpy.types.Object) -> tuple[int, bool]:
@@ -137,16 +136,11 @@ def _imported(path: Path) -> bpy.types.Scene:
             bpy.ops.import_scene.fbx(filepath=str(path), use_image_search=False)
         else:
             scene.render.fps = _gltf_rate(path)
-            bpy.ops.import_scene.gltf(
-                filepath=str(path), import_pack_images=False, bone_heuristic="TEMPERANCE"
-            )
+            bpy.ops.import_scene.gltf(filepath=str(path), import_pack_images=False, disable_bone_shape=True)
     except (RuntimeError, ValueError, LookupError, TypeError) as error:
         cause = "it is ASCII, and only binary FBX can be read" if "ASCII" in str(error) else _DAMAGED
         raise MotionFusionError(f"Can't import {path.name}: {cause}. Export it again.") from None
     return scene
-
-
-_DAMAGED = "it is truncated or damaged, or a file that it needs is missing"
 
 
 def _gltf_rate(path: Path) -> int:

@@ -1,12 +1,13 @@
 """Keep takes in the scene, and give them back as clips."""
 
 import hashlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import bpy
 
 from ...core.errors import MotionFusionError
+from ...core.modes import Mode
 from ...core.motion.clip import Clip, Motion
 from ...core.motion.clips.analysis import Analysis, analyse
 from ...core.motion.clips.overrides import Overrides
@@ -21,7 +22,7 @@ _analyses: dict[tuple[str, str, Overrides], Analysis | str] = {}
 
 @dataclass(frozen=True)
 class Entry:
-    """A take that is ready to be stored."""
+    """A take that is ready to be stored. `mode` is the one given or found."""
 
     name: str
     take: str
@@ -29,6 +30,8 @@ class Entry:
     given: Overrides
     file: str = ""
     action: str = ""
+    mode: Mode | None = None
+    use: bool = True
 
     @property
     def digest(self) -> str:
@@ -38,15 +41,14 @@ class Entry:
 def prepare(take: Motion, name: str, given: Overrides, file: str = "", action: str = "") -> Entry:
     """Pack a take, and refuse it if it can't be used with these settings. Nothing is stored yet."""
     entry = Entry(name, pack(take), len(take), given, file, action)
-    _analysed(entry)
-    return entry
+    return replace(entry, mode=_analysed(entry).used.mode)
 
 
 def store(scene: bpy.types.Scene, entry: Entry) -> ClipSettings:
     """Add an entry to the library and select it. It replaces the clip of its name, if there is one."""
     library = scene.motion_fusion_library
     clip = library.clips.get(entry.name) or library.clips.add()
-    for field in ("name", "take", "digest", "length", "file", "action"):
+    for field in ("name", "take", "digest", "length", "file", "action", "use"):
         setattr(clip, field, getattr(entry, field))
     clip.override(entry.given)
     library.active_clip = library.clips.find(clip.name)

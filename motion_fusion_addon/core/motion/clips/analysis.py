@@ -15,9 +15,11 @@ from .cycles import make_cycle, passings
 from .edits import closed, cut, moved, turned
 from .feet import find_contacts
 from .overrides import Overrides
-from .recognition import Signs, likely_mode, mode_range, typical_stride
+from .recognition import likely_mode, mode_range, typical_stride
+from .signs import Signs
 from .trimming import usable_range
 
+UNAIDED = Overrides()
 UNKNOWN_FPS = 0.0
 """The rate of a take whose file gives none."""
 
@@ -36,12 +38,12 @@ class Analysis:
     used: Overrides
 
 
-def analyse(take: Motion, name: str, given: Overrides = Overrides()) -> Analysis:  # noqa: B008
+def analyse(take: Motion, name: str, given: Overrides = UNAIDED) -> Analysis:
     """Find whatever is not given. A take of no known mode becomes an idle, as it is."""
     given.check(name)
     motion, used = _usable(take, name, given)
     signs = Signs(motion, find_contacts(motion, given.contact_speed))
-    mode = given.mode or likely_mode(signs)
+    mode = given.mode or likely_mode(signs, name)
     cycle = _cycle(signs, mode, name)
     whole, found = _placed(name, None, motion, signs.contacts, given)
     clip = whole
@@ -76,7 +78,7 @@ def _usable(take: Motion, name: str, given: Overrides) -> tuple[Motion, Override
 
 def _cycle(signs: Signs, mode: Mode | None, name: str) -> Cycle | None:
     if signs.strides and (mode in GAITS or mode is Mode.CARRY):
-        return make_cycle(signs.steps, typical_stride(signs, mode))
+        return make_cycle(signs.steps, typical_stride(signs, mode), may_fly=mode is Mode.RUN)
     if mode in GAITS:
         count = len(passings(signs.motion))
         cause = "has no steps in it" if count < 2 else "takes no steps forward at a steady pace"

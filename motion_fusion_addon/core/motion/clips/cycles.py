@@ -6,6 +6,7 @@ import numpy as np
 
 from ...arrays import Floats
 from .. import rotations as rot
+from ..abilities import GRAVITY
 from ..clip import Cycle, Motion
 from ..curves import smooth
 from ..skeleton import ANKLES, MIRRORED, Joint, to_local
@@ -18,9 +19,14 @@ HARMONICS = 9
 SHORTEST_STEP = 0.1
 """Metres by which one ankle must get ahead of the other."""
 STEP_SECONDS = (0.14, 1.8)
+UNEVEN = 1.8
+"""How many times as long as its other step one step of a stride may take."""
 SLOWEST_GAIT = 0.12
 """m/s."""
-DUTIES = (0.18, 0.8)
+SLOWEST_RUN = 0.55
+"""In units of sqrt(g * hip height)."""
+DUTIES = (0.22, 0.8)
+WALK_DUTIES = (0.54, 0.7)
 
 
 @dataclass(frozen=True)
@@ -75,7 +81,8 @@ def find_strides(motion: Motion) -> list[Stride]:
     forward = (travel[:, 0] * np.cos(heading) + travel[:, 1] * np.sin(heading)) / seconds
     good = (seconds > STEP_SECONDS[0]) & (seconds < STEP_SECONDS[1])
     good &= forward > SLOWEST_GAIT * np.sqrt(size_of(motion))
-    whole = [Stride(times[i], times[i + 2]) for i in np.flatnonzero(good[1:] & good[:-1])]
+    even = np.abs(np.diff(np.log(seconds + 1e-9))) < np.log(UNEVEN)
+    whole = [Stride(times[i], times[i + 2]) for i in np.flatnonzero(good[1:] & good[:-1] & even)]
     return whole or [Stride(times[i], times[i + 1], is_one_step=True) for i in np.flatnonzero(good)]
 
 
@@ -91,14 +98,20 @@ def best_stride(motion: Motion, strides: list[Stride], merit: Floats) -> Stride:
     return min((stride for stride, worth in zip(strides, merit, strict=True) if worth >= enough), key=flaw)
 
 
-def make_cycle(motion: Motion, stride: Stride) -> Cycle:
-    """Straighten a stride, level it, close its seam and start it where the left foot lands."""
+def make_cycle(motion: Motion, stride: Stride, *, may_fly: bool) -> Cycle:
+    """Straighten a stride, level it, close its seam and start it where the left foot lands.
+
+    Unless it `may_fly` and is fast enough to, one foot or the other is down throughout.
+    """
     steps = SAMPLES // 2 if stride.is_one_step else SAMPLES
     piece = _sampled(motion, np.linspace(stride.start, stride.end, steps + 1))
     piece = _straightened(_mirrored_on(piece) if stride.is_one_step else piece)
     travel = piece.root[-1] - piece.root[0]
     loop = _denoised(closed(piece))
-    landings, duty = _landings(loop, travel)
+    landings, duty = _stance_by_speed(loop, travel)
+    is_fast = travel[0] * loop.fps / SAMPLES > SLOWEST_RUN * np.sqrt(GRAVITY * loop.body.hip_height)
+    if duty < WALK_DUTIES[0] and not (may_fly and is_fast):
+        landings, duty = _stance_by_reach(loop)
     phase = np.arange(SAMPLES) / SAMPLES
     limp = np.clip((landings[1] - landings[0]) % 1 - 0.5, -0.1, 0.1)
     warp = limp * (1 - np.cos(2 * np.pi * phase)) / 2
@@ -158,7 +171,7 @@ def _denoised(loop: Motion) -> Motion:
     )
 
 
-def _landings(loop: Motion, travel: Floats) -> tuple[Floats, float]:
+def _stance_by_speed(loop: Motion, travel: Floats) -> tuple[Floats, float]:
     """The phase at which each foot lands, and the share of the cycle for which a foot stays down."""
     frames = np.arange(3 * SAMPLES)
     walk = moved(cut(loop, frames % SAMPLES), np.outer(frames / SAMPLES, travel))
@@ -171,6 +184,13 @@ def _landings(loop: Motion, travel: Floats) -> tuple[Floats, float]:
     )
     stances = np.array([longest(foot) for foot in down.T]) / SAMPLES
     return (stances[:, 0] + 0.5) % 1, float(np.clip(np.diff(stances).mean(), *DUTIES))
+
+
+def _stance_by_reach(loop: Motion) -> tuple[Floats, float]:
+    """The same for a walk whose feet slide: a foot is down from its furthest ahead to its furthest behind."""
+    ahead = sole_points(loop)[..., 0]
+    landings, lifts = ahead[:, :, 0].argmax(0) / SAMPLES + 0.02, ahead[:, :, 2].argmin(0) / SAMPLES - 0.02
+    return landings % 1, float(np.clip(np.mean((lifts - landings) % 1), *WALK_DUTIES))
 
 
 def head_height(motion: Motion) -> Floats:

@@ -1,7 +1,6 @@
 """Tell what a take shows, and which of its frames show it."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import re
 
 import numpy as np
 
@@ -11,107 +10,77 @@ from .. import rotations as rot
 from ..abilities import GRAVITY
 from ..clip import Motion
 from ..curves import runs, smooth
-from ..skeleton import ANKLES, SHOULDERS, WRISTS, Joint
-from .cycles import Stride, best_stride, find_strides, head_height, repeated
-from .edits import facing, longest, size_of, velocity
+from ..skeleton import ANKLES, Joint
+from .cycles import Stride, best_stride, head_height, make_cycle
+from .edits import longest, size_of, velocity
+from .signs import STOOPED, Signs
 from .space import footprint_heights
 
 LEAP_FLIGHT = 0.27
 """Seconds in the air, from which it is a leap and no running step."""
 LEDGE = 0.35
 """Metres between the heights of footprints, from which the take climbs or drops."""
-STOOPED = 0.85
-"""The share of its height under which the head is ducked."""
-GESTURE_SECONDS = 0.7
+LYING = 0.3
+SLOWEST_WALK = 0.08
+"""In units of sqrt(g * hip height)."""
 MARGIN_SECONDS = 0.7
 """Kept on both sides of a gesture or a leap, for its start and its recovery."""
+WORDS = {
+    Mode.IDLE: "idle|stand",
+    Mode.WALK: "walk",
+    Mode.RUN: "run|jog|sprint",
+    Mode.STOOP: "stoop|crouch|sneak|duck",
+    Mode.STEP_OVER: "step.?over",
+    Mode.STAIRS: "stair",
+    Mode.CLIMB: "climb",
+    Mode.DROP: "drop|jump.*down",
+    Mode.JUMP: "jump|leap|hop",
+    Mode.HANDSHAKE: "shak",
+    Mode.WAVE: "wav",
+    Mode.CARRY: "carry",
+}
 
 
-@dataclass(frozen=True, eq=False)
-class Signs:
-    """What can be seen in a take that is upright, in metres and not in place."""
-
-    motion: Motion
-    contacts: Bools
-
-    @cached_property
-    def steps(self) -> Motion:
-        """The take in which `strides` lie."""
-        return repeated(self.motion)
-
-    @cached_property
-    def strides(self) -> list[Stride]:
-        return find_strides(self.steps)
-
-    @cached_property
-    def flight(self) -> tuple[int, int]:
-        """The longest time in the air that the pelvis spends falling freely."""
-        motion = self.motion
-        fall = velocity(velocity(smooth(motion.root[:, 2], 0.03 * motion.fps), motion.fps), motion.fps)
-        airborne = ~self.contacts.any(1)
-        for start, end in runs(airborne):
-            airborne[start:end] = np.median(fall[start:end]) < -0.4 * GRAVITY
-        return longest(airborne)
-
-    @cached_property
-    def hands(self) -> Floats:
-        """(frames, 2, 3), each wrist from its shoulder, in arm lengths, with +X the way the body faces."""
-        joints = self.motion.positions()
-        reach = (joints[:, WRISTS] - joints[:, SHOULDERS]) / self.motion.body.arm_length
-        return rot.rotate(rot.about(rot.Z, -facing(self.motion))[:, None], reach)
-
-    @cached_property
-    def waving(self) -> Bools:
-        """(frames,), whether one hand alone is up."""
-        return (self.hands[..., 2].max(1) > -0.1) & (self.hands[..., 2].min(1) < -0.5)
-
-    @cached_property
-    def shaking(self) -> Bools:
-        """(frames,), whether the right hand alone is held out."""
-        left, right = self.hands[:, 0], self.hands[:, 1]
-        return (right[:, 0] > 0.4) & (right[:, 2] < -0.25) & (left[:, 0] < right[:, 0] - 0.25)
-
-    @cached_property
-    def holding(self) -> Bools:
-        """(frames,), whether both hands are held in front."""
-        return ((self.hands[..., 0] > 0.25) & (self.hands[..., 2] < -0.2)).all(1)
-
-    @cached_property
-    def standing(self) -> Bools:
-        """(frames,), whether the body is upright and stays where it is."""
-        motion = self.motion
-        feet = smooth(motion.positions()[:, ANKLES], 0.08 * motion.fps)
-        still = rot.norm(velocity(feet, motion.fps)).max(1) < 0.25 * np.sqrt(size_of(motion))
-        return still & (head_height(motion) > STOOPED)
-
-    def lasts(self, mask: Bools, seconds: float = GESTURE_SECONDS) -> bool:
-        start, end = longest(mask)
-        return end - start >= seconds * self.motion.fps
+def named_modes(name: str) -> set[Mode]:
+    """The modes that the words of a clip's name speak of."""
+    return {mode for mode, words in WORDS.items() if re.search(words, name, re.IGNORECASE)}
 
 
-def likely_mode(signs: Signs) -> Mode | None:
-    """The mode that a take most looks like; None for a dance, a fall or a fight."""
-    motion = signs.motion
-    heights = footprint_heights(motion, signs.contacts)[1]
-    has_ledge = np.ptp(heights) > LEDGE * size_of(motion)
-    start, end = signs.flight
+def likely_mode(signs: Signs, name: str) -> Mode | None:
+    """The mode that a take most looks like; None for a dance, a fall or a fight. The name breaks ties."""
+    motion, named = signs.motion, named_modes(name)
+    if head_height(motion)[[0, -1]].min() < LYING:
+        return None
     gait = _likely_gait(signs)
+    start, end = signs.flight
+    ledge = LEDGE * size_of(motion)
     if end - start > LEAP_FLIGHT * motion.fps and not _keeps_running(signs):
-        fall = motion.root[start, 2] - motion.root[end - 1, 2]
-        return Mode.DROP if has_ledge and fall > LEDGE * size_of(motion) else Mode.JUMP
-    if has_ledge:
+        if Mode.STEP_OVER in named:
+            return Mode.STEP_OVER
+        return Mode.DROP if motion.root[start, 2] - motion.root[end - 1, 2] > ledge else Mode.JUMP
+    if _changes_level(signs, ledge):
         climbing = (signs.hands[..., 2].max(1) > -0.2).mean() > 0.2
         return Mode.STAIRS if gait and not climbing else Mode.CLIMB
     if gait:
-        return gait
-    if signs.standing.mean() < 0.3:
-        return None
-    if signs.lasts(signs.waving):
-        return Mode.WAVE
-    if signs.lasts(signs.shaking) and _pumps(signs):
+        return next((mode for mode in (Mode.STEP_OVER, Mode.STAIRS) if mode in named), gait)
+    return _likely_stand(signs, named)
+
+
+def _changes_level(signs: Signs, ledge: float) -> bool:
+    """Whether the footprints, and the body with them, go up or down by a ledge."""
+    motion = signs.motion
+    lower_ankle = motion.positions()[:, ANKLES, 2].min(1)
+    heights = footprint_heights(motion, signs.contacts)[1], lower_ankle, motion.root[:, 2]
+    return len(motion) > 1.5 * motion.fps and min(map(np.ptp, heights)) > ledge
+
+
+def _likely_stand(signs: Signs, named: set[Mode]) -> Mode | None:
+    if signs.lasts(signs.shaking) and (Mode.HANDSHAKE in named or _pumps(signs, signs.shaking, 2)):
         return Mode.HANDSHAKE
-    at_ease = signs.standing & (signs.hands[..., 2] < -0.6).all(1)
-    return Mode.IDLE if at_ease.mean() > 0.7 else None
+    if signs.lasts(signs.waving) and (Mode.WAVE in named or _pumps(signs, signs.waving, 1)):
+        return Mode.WAVE
+    at_ease = signs.standing & ((signs.hands[..., 2] < -0.6).all(1) | (Mode.IDLE in named))
+    return Mode.IDLE if at_ease.mean() > 0.7 and signs.lasts(at_ease, 0.8) else None
 
 
 def _keeps_running(signs: Signs) -> bool:
@@ -123,12 +92,12 @@ def _keeps_running(signs: Signs) -> bool:
     return bool(signs.strides) and signs.contacts.all(1).mean() < 0.05 and (is_loop or bool(alike))
 
 
-def _pumps(signs: Signs) -> bool:
-    """Whether the right hand goes up and down while it is held out."""
-    start, end = longest(signs.shaking)
-    fps = signs.motion.fps
-    height = signs.hands[start:end, 1, 2]
-    return bool(np.std(smooth(height, 0.02 * fps) - smooth(height, 0.15 * fps)) > 0.008)
+def _pumps(signs: Signs, mask: Bools, axis: int) -> bool:
+    """Whether a hand goes quickly to and fro along an axis during a mask, while the body stays upright."""
+    start, end = _liveliest(signs, mask)
+    fps, hands = signs.motion.fps, signs.hands[start:end, :, axis]
+    quiver = np.std(smooth(hands, 0.02 * fps) - smooth(hands, 0.15 * fps), axis=0).max()
+    return bool(quiver > 0.015 and head_height(signs.motion)[start:end].min() > STOOPED)
 
 
 def _likely_gait(signs: Signs) -> Mode | None:
@@ -139,9 +108,14 @@ def _likely_gait(signs: Signs) -> Mode | None:
     travel = rot.norm(np.ptp(steps.root[stepping, :2], axis=0)) if strides else 0.0
     if travel < 0.5 * size_of(signs.motion) or stepping.mean() < 0.15:
         return None
-    if np.median(head_height(steps)[stepping]) < STOOPED - 0.05:
+    cycle = make_cycle(steps, typical_stride(signs, Mode.RUN), may_fly=True)
+    pace = cycle.speed / np.sqrt(GRAVITY * steps.body.hip_height)
+    is_run = cycle.duty < 0.5
+    if pace < SLOWEST_WALK:
+        return None
+    if np.percentile(head_height(steps)[stepping], 40) < STOOPED - (0.2 if is_run else 0.05):
         return Mode.STOOP
-    if _speeds(signs).max() > 0.68 * np.sqrt(GRAVITY * steps.body.hip_height):
+    if is_run:
         return Mode.RUN
     return Mode.CARRY if signs.holding.mean() > 0.6 else Mode.WALK
 

@@ -41,6 +41,11 @@ def find_up(motion: Motion) -> str:
     return max(UP_AXES, key=lambda name: float(UP_AXES[name] @ up))
 
 
+def lies_on_zero(motion: Motion) -> bool:
+    """Whether the plane z = 0 could be the floor: the body comes down to it, and never far through."""
+    return bool(abs(motion.positions()[..., 2].min()) < 0.3 * motion.body.leg_length)
+
+
 def upright(motion: Motion, unit: float, up: str) -> Motion:
     """The take in metres, with Z up."""
     scaled = replace(motion, body=motion.body.scaled(unit), root=motion.root * unit)

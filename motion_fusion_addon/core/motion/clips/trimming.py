@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...arrays import Bools
 from .. import rotations as rot
 from ..clip import Motion
 from ..skeleton import ELBOWS, SHOULDERS, WRISTS
@@ -10,10 +11,11 @@ from .edits import longest, pose_change, size_of
 EDGE_SECONDS = 0.6
 """How far from an end a jump in the pose is taken for the capture locking on, or losing hold."""
 JUMP_ANGLE = np.radians(5)
+FASTEST_TURN = np.radians(600)
 JUMP_DISTANCE = 0.1
 JUMP_RATIO = 5.0
-"""A jump is over that angle or distance, and this many times the change in the frames round it."""
-LOWERING_SECONDS = 0.8
+"""A jump is over that angle and rate, or that distance, and this many times the change in the frames round it."""
+LOWERING_SECONDS = 0.4
 """What it takes to leave or to strike a T pose."""
 
 
@@ -38,7 +40,10 @@ def _between_jumps(motion: Motion) -> tuple[int, int]:
         return 0, frames
     jumps = np.zeros(frames - 1, bool)
     for change, least in (
-        (pose_change(motion.rotations[:-1], motion.rotations[1:]), JUMP_ANGLE),
+        (
+            pose_change(motion.rotations[:-1], motion.rotations[1:]),
+            max(JUMP_ANGLE, FASTEST_TURN / motion.fps),
+        ),
         (rot.norm(np.diff(motion.root, axis=0)), JUMP_DISTANCE * size_of(motion)),
     ):
         jumps |= change > np.maximum(least, JUMP_RATIO * median_filter(change, 9, mode="mirror"))
@@ -47,7 +52,7 @@ def _between_jumps(motion: Motion) -> tuple[int, int]:
     return int(after[after <= edge].max(initial=0)), int(after[after >= frames - edge].min(initial=frames))
 
 
-def _in_t_pose(motion: Motion) -> np.ndarray:
+def _in_t_pose(motion: Motion) -> Bools:
     """(frames,), whether both arms are held out to the sides."""
     joints = motion.positions()
     across = rot.unit(joints[:, SHOULDERS[0]] - joints[:, SHOULDERS[1]])

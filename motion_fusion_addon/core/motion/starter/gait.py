@@ -14,7 +14,7 @@ from .. import rotations as rot
 from ..abilities import GRAVITY
 from ..body import Body
 from ..clip import Clip, Cycle, Motion
-from ..skeleton import ANKLES, BALLS, HIPS, KNEES, SIDES, Joint
+from ..skeleton import ANKLES, BALLS, HIPS, KNEES, Joint
 from .posing import Table, hang_arms, leg_angles, leg_rotations, periodic, trunk, turn, wave
 
 SAMPLES = 100

@@ -1,0 +1,82 @@
+"""What can be seen in a take, frame by frame: steps, flight, gestures and standing."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import Bools, Floats
+from .. import rotations as rot
+from ..abilities import GRAVITY
+from ..clip import Motion
+from ..curves import runs, smooth
+from ..skeleton import ANKLES, SHOULDERS, WRISTS
+from .cycles import Stride, find_strides, head_height, repeated
+from .edits import facing, longest, size_of, velocity
+
+STOOPED = 0.85
+"""The share of its height under which the head is ducked."""
+GESTURE_SECONDS = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Signs:
+    """What can be seen in a take that is upright, in metres and not in place."""
+
+    motion: Motion
+    contacts: Bools
+
+    @cached_property
+    def steps(self) -> Motion:
+        """The take in which `strides` lie."""
+        return repeated(self.motion)
+
+    @cached_property
+    def strides(self) -> list[Stride]:
+        return find_strides(self.steps)
+
+    @cached_property
+    def flight(self) -> tuple[int, int]:
+        """The longest time in the air that the pelvis spends falling freely."""
+        motion = self.motion
+        fall = velocity(velocity(smooth(motion.root[:, 2], 0.03 * motion.fps), motion.fps), motion.fps)
+        airborne = ~self.contacts.any(1)
+        for start, end in runs(airborne):
+            airborne[start:end] = np.median(fall[start:end]) < -0.4 * GRAVITY
+        return longest(airborne)
+
+    @cached_property
+    def hands(self) -> Floats:
+        """(frames, 2, 3), each wrist from its shoulder, in arm lengths, with +X the way the body faces."""
+        joints = self.motion.positions()
+        reach = (joints[:, WRISTS] - joints[:, SHOULDERS]) / self.motion.body.arm_length
+        return rot.rotate(rot.about(rot.Z, -facing(self.motion))[:, None], reach)
+
+    @cached_property
+    def waving(self) -> Bools:
+        """(frames,), whether one hand alone is up."""
+        return (self.hands[..., 2].max(1) > -0.2) & (self.hands[..., 2].min(1) < -0.5)
+
+    @cached_property
+    def shaking(self) -> Bools:
+        """(frames,), whether the right hand alone is held out."""
+        left, right = self.hands[:, 0], self.hands[:, 1]
+        return (right[:, 0] > 0.33) & (right[:, 2] < -0.25) & (left[:, 0] < right[:, 0] - 0.2)
+
+    @cached_property
+    def holding(self) -> Bools:
+        """(frames,), whether both hands are held in front."""
+        return ((self.hands[..., 0] > 0.25) & (self.hands[..., 2] < -0.2)).all(1)
+
+    @cached_property
+    def standing(self) -> Bools:
+        """(frames,), whether the body is upright and stays where it is."""
+        motion = self.motion
+        feet = smooth(motion.positions()[:, ANKLES], 0.08 * motion.fps)
+        still = rot.norm(velocity(feet, motion.fps)).max(1) < 0.25 * np.sqrt(size_of(motion))
+        return still & (head_height(motion) > STOOPED)
+
+    def lasts(self, mask: Bools, seconds: float = GESTURE_SECONDS) -> bool:
+        """Whether a mask holds for so long without a break."""
+        start, end = longest(mask)
+        return end - start >= seconds * self.motion.fps
