@@ -20,6 +20,7 @@ from .changes import at_first_frame, in_context, object_mode
 from .markers import markers_in
 from .memory import kept_for
 from .movers import read_movers
+from .nodes.timeline import store_states
 from .paths import may_move
 from .props import props_keyed
 from .rigs import Keys, prepare_keys, read_rig, write_keys
@@ -44,6 +45,7 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
         with timings.stage("write"), in_context(scene), props_keyed(scene, take.performances):
             unfollowed = write_keys(keys)
             take = replace(take, problems=(*reading.read_meetings(scene)[1], *take.problems, *unfollowed))
+            store_states(scene, take.schedule.tracks)
             _fit_range(scene, take_length(take))
             _list_problems(scene, take.problems)
     kept.take = replace(take, timings=Timings(take.timings | timings, fuse=time.perf_counter() - started))

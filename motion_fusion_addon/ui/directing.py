@@ -6,7 +6,6 @@ import bpy
 from bpy.props import IntProperty
 
 from .. import api
-from ..blender.settings import in_scene
 from .base import CharacterButton, CharacterPanel, active_character
 from .cast import draw_marker
 from .lists import Listing, object_name, of_character
@@ -151,11 +150,7 @@ class BehaviorPanel(CharacterPanel):
         member = active_character(context)
         draw_tree_choice(layout, member, own=True)
         layout.prop(member, "greets")
-        column = layout.column()
-        column.prop(member, "carry")
-        if in_scene(context.scene, member.carry):
-            for name in ("carry_shape", "carry_mass", "carry_policy"):
-                column.prop(member, name)
+        layout.prop(member, "fidelity")
         PREFERENCES.draw(layout, context)
 
 

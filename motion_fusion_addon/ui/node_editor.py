@@ -8,7 +8,6 @@ from bpy.props import BoolProperty
 
 from .. import api
 from ..blender.nodes import conditions, states
-from ..blender.nodes.timeline import active_state
 from ..blender.nodes.tree import TREE_TYPE, MachineNode
 from ..blender.settings import in_scene
 from .base import Button, active_character, scene_settings
@@ -117,12 +116,12 @@ def draw_header(header: Any, context: Any) -> None:
 
 def outlined(context: Any, tree: Any) -> dict[Any, tuple[float, ...]]:
     """The colours of the nodes at fault, and of the active character's state at the current frame."""
-    from ..blender.rigs import fused_action
+    from ..blender.nodes.timeline import active_state
 
     colours: dict[Any, tuple[float, ...]] = {}
     member = active_character(context)
     if member and _followed_tree(context, member) == tree:
-        node = active_state(tree, fused_action(member.armature), context.scene.frame_current)
+        node = active_state(tree, member.armature, context.scene.frame_current)
         colours = {node: ACTIVE_COLOUR} if node else {}
     return colours | {
         n: FAULT_COLOUR for n in tree.nodes if isinstance(n, MachineNode) and not n.mute and n.fault()

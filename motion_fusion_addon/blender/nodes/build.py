@@ -10,14 +10,14 @@ from ...core.machine.default import default_machine
 from ...core.machine.model import Machine, State, Transition
 from .conditions import AndNode, CompareNode, NotNode, OrNode, RegionNode
 from .states import StateNode, TransitionNode, mode_label
-from .tree import TREE_TYPE
+from .tree import TREE_TYPE, StateSocket
 
 # Each rule is a row that reads conditions, transition, state; the rows stand in columns beside the hub.
-ROWS = 4
-ROW_HEIGHT = 230
-COLUMN_WIDTH = 900
-HUB_AT = (-740, 80)
-RAIL_HEIGHT = 45
+ROWS = 6
+ROW_HEIGHT = 205
+COLUMN_WIDTH = 780
+HUB_AT = (-440, 135)
+RAIL_HEIGHT = 100
 STATE_GAP = 200
 LOGIC_WIDTH = 80
 TERM_HEIGHT = 40
@@ -63,7 +63,7 @@ def _add_state(tree: Any, state: State) -> Any:
 def _add_rail(tree: Any, before: Any, at: tuple[float, float]) -> Any:
     """A reroute that carries the hub's link over the top of the columns, clear of their nodes."""
     node = tree.nodes.new("NodeReroute")
-    node.location = at
+    node.location, node.socket_idname = at, StateSocket.bl_idname
     tree.links.new(before.outputs[0], node.inputs[0])
     return node
 
@@ -73,7 +73,7 @@ def _add_transition(tree: Any, transition: Transition, source: Any, at: tuple[fl
     node.target_id, node.location = transition.target, at
     node.name = node.draw_label()
     tree.links.new(source.outputs[0], node.inputs["From"])
-    when = _add_condition(tree, transition.condition, at[0] - 1.5 * GAP, at[1] - 2.5 * TERM_HEIGHT)
+    when = _add_condition(tree, transition.condition, at[0] - 1.5 * GAP, at[1] - 2.4 * TERM_HEIGHT)
     tree.links.new(when.outputs[0], node.inputs["When"])
 
 

@@ -12,6 +12,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 from ...core.modes import Mode
 from .tree import ConditionSocket, MachineNode, StateSocket, gives, shown_as, sources
 
+STATE_COLOUR = (0.16, 0.27, 0.2)
 HUB_MODES = (Mode.WALK, Mode.RUN, Mode.STOOP)
 
 
@@ -91,6 +92,7 @@ class StateNode(MachineNode):
 
     def setup(self) -> None:
         self.state_id = uuid.uuid4().hex
+        self.use_custom_color, self.color = True, STATE_COLOUR
         self.outputs.new(StateSocket.bl_idname, "Transitions")
         if not any(node.is_hub for node in state_nodes(self.id_data)):
             self.is_hub = True

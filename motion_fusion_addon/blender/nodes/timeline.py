@@ -7,14 +7,23 @@ from bisect import bisect_right
 from typing import Any
 
 from ...core.plan import Track
+from ..rigs import fused_action
+from ..settings import cast_of
 from .states import state_nodes
 
 TIMELINE = "motion_fusion_states"
 FORMAT = 1
 
 
-def store_states(action: Any, track: Track, first_frame: int) -> None:
-    """Note the frames on which a track changes its state. A gesture counts over the phase under it."""
+def store_states(scene: Any, tracks: dict[str, Track]) -> None:
+    """Note the states of characters whose keys have just been written."""
+    for armature in (member.armature for member in cast_of(scene)):
+        if armature.name in tracks:
+            _store(fused_action(armature), tracks[armature.name], scene.frame_start)
+
+
+def _store(action: Any, track: Track, first_frame: int) -> None:
+    """Only changes of state are stored. A gesture counts over the phase under it."""
     states = [
         (phase.manner.state, phase.manner.mode.value)
         for phase in track.phases
@@ -31,8 +40,9 @@ def store_states(action: Any, track: Track, first_frame: int) -> None:
     }
 
 
-def active_state(tree: Any, action: Any, frame: int) -> Any:
-    """The State node that a fused action is in at a frame: by its id, or else the first of its mode."""
+def active_state(tree: Any, armature: Any, frame: int) -> Any:
+    """The State node that a fused character is in at a frame: by its id, or else the first of its mode."""
+    action = fused_action(armature)
     timeline = action.get(TIMELINE) if action else None
     if not timeline or timeline.get("format") != FORMAT:
         return None

@@ -7,7 +7,7 @@ in a script or while the overlay is hidden.
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 
@@ -22,6 +22,10 @@ from .paint import Layer
 from .pictures import Label
 from .shapes import joined
 
+if TYPE_CHECKING:
+    from ...blender.previews import Preview
+
+TAKE = "take"
 SLICE = 0.04
 """Seconds of planning between redraws."""
 PAUSE = 0.005
@@ -30,24 +34,22 @@ HIDDEN_OPACITY = 0.25
 
 @dataclass
 class Part:
-    """One thing on show. `kind` is the overlay setting that hides it; it is rebuilt when `source` changes."""
+    """One thing on show. It is made again when its `source` changes."""
 
-    kind: str
     source: object
     layer: Layer
     labels: list[Label] = field(default_factory=list)
-    modes: frozenset[Mode] = frozenset()
+    modes: set[Mode] = field(default_factory=set)
 
 
 class Picture:
-    """The overlay of one scene."""
+    """The overlay of one scene. Parts go by the switch that shows them, and a character's id or `TAKE`."""
 
     def __init__(self) -> None:
         self.parts: dict[tuple[str, object], Part] = {}
         self.is_stale = True
         self.work: Iterator[object] | None = None
-        self.previewer: Any = None
-        self.fault = ""
+        self.faults: list[str] = []
 
     def step(self, scene: Any, seconds: float = SLICE) -> bool:
         """Work for about this long, and say whether there is more to do.
@@ -64,31 +66,35 @@ class Picture:
         return self.is_stale
 
     def _refresh(self, scene: Any) -> Iterator[object]:
-        from ...blender.previews import Previewer
+        """The scene is read before the first pause, since an undo during one would free it."""
+        from ...blender import previews
 
         shown = bpy.context.window_manager.motion_fusion_overlay
-        self.previewer, self.fault = self.previewer or Previewer(), ""
-        planned = set()
+        with_grid, with_routes = shown.grid, shown.grid or shown.routes
         try:
             self._show_take(last_take(scene), scene.frame_start)
-            requests = self.previewer.read(scene) if shown.routes or shown.grid else []
+            requests, self.faults = previews.read_requests(scene) if with_routes else ([], [])
         except MotionFusionError as error:
-            requests, self.fault = [], str(error)
+            requests, self.faults = [], [str(error)]
+        wanted = {request.id for request in requests} | {TAKE}
+        self.parts = {key: part for key, part in self.parts.items() if key[1] in wanted}
         for request in requests:
-            self._show_preview(request.id, (yield from self.previewer.route(request)))
-            planned.add(("routes", request.id))
-        if shown.grid and requests:
-            self._show_grid((yield from self.previewer.grid(requests[0])))
-            planned.add(("grid", "cells"))
-        self.parts = {key: part for key, part in self.parts.items() if key in planned or key[1] == "take"}
+            if not self._shows(("routes", request.id), request):
+                self.parts["routes", request.id] = _route_part((yield from previews.preview(request)))
+                yield None
+        if with_grid and requests and not self._shows(("grid", requests[0].id), requests):
+            cells = previews.walkable(requests[0])
+            layer = Layer(pictures.grid_shape(cells.centres, cells.cell), behind=0.0)
+            self.parts = {key: part for key, part in self.parts.items() if key[0] != "grid"}
+            self.parts["grid", requests[0].id] = Part(requests, layer)
 
-    def _is_shown(self, key: tuple[str, object], source: object) -> bool:
-        return key in self.parts and self.parts[key].source is source
+    def _shows(self, key: tuple[str, object], source: object) -> bool:
+        return key in self.parts and self.parts[key].source == source
 
     def _show_take(self, take: Take | None, first_frame: int) -> None:
         if take is None:
-            self.parts = {key: part for key, part in self.parts.items() if key[1] != "take"}
-        elif not self._is_shown(("routes", "take"), take):
+            self.parts = {key: part for key, part in self.parts.items() if key[1] != TAKE}
+        elif not self._shows(("routes", TAKE), take):
             tracks = take.schedule.tracks.values()
             for kind, (shape, labels) in {
                 "routes": (joined(map(pictures.track_shape, tracks)), []),
@@ -96,25 +102,19 @@ class Picture:
                 "resources": pictures.resource_picture(take),
                 "conflicts": pictures.conflict_picture(take, first_frame),
             }.items():
-                self.parts[kind, "take"] = Part(kind, take, Layer(shape, HIDDEN_OPACITY), labels)
-            self.parts["routes", "take"].modes = frozenset(p.manner.mode for t in tracks for p in t.phases)
+                self.parts[kind, TAKE] = Part(take, Layer(shape, HIDDEN_OPACITY), labels)
+            self.parts["routes", TAKE].modes = {
+                phase.manner.mode for track in tracks for phase in track.phases
+            }
 
-    def _show_preview(self, uid: int, preview: Any) -> None:
-        if self._is_shown(("routes", uid), preview):
-            return
-        if preview.route:
-            layer = Layer(pictures.route_shape(preview.route), HIDDEN_OPACITY)
-            modes = frozenset(span.manner.mode for span in preview.route.spans)
-            self.parts["routes", uid] = Part("routes", preview, layer, modes=modes)
-        else:
-            layer = Layer(pictures.refusal_shape(preview.start, preview.goal))
-            label = Label(preview.refusal, preview.goal, pictures.REFUSED)
-            self.parts["routes", uid] = Part("routes", preview, layer, [label])
 
-    def _show_grid(self, blocks: tuple[Any, ...]) -> None:
-        if not self._is_shown(("grid", "cells"), blocks):
-            shape = joined(pictures.grid_shape(block.centres, block.cell, block.modes) for block in blocks)
-            self.parts["grid", "cells"] = Part("grid", blocks, Layer(shape, behind=0.0))
+def _route_part(preview: "Preview") -> Part:
+    if preview.route:
+        layer = Layer(pictures.route_shape(preview.route), HIDDEN_OPACITY)
+        return Part(preview.request, layer, modes={span.manner.mode for span in preview.route.spans})
+    start, *_, goal = preview.request.places
+    label = Label(preview.refusal, goal, pictures.REFUSED)
+    return Part(preview.request, Layer(pictures.refusal_shape(start, goal)), [label])
 
 
 _pictures: dict[int, Picture] = {}
@@ -129,8 +129,12 @@ def picture_of(scene: Any) -> Picture:
     return picture
 
 
-def _work() -> float | None:
+def _must_wait() -> bool:
     """A running job is left alone, as is a mesh in Edit Mode, whose every change would rebuild the set."""
+    return bool(JobButton.running) or bpy.context.mode not in ("OBJECT", "POSE", "EDIT_CURVE")
+
+
+def _work() -> float | None:
     windows = [
         window for window in bpy.context.window_manager.windows if window.scene.session_uid in _pictures
     ]
@@ -139,7 +143,7 @@ def _work() -> float | None:
     more = False
     for window in windows:
         with bpy.context.temp_override(window=window):
-            if JobButton.running or bpy.context.mode not in ("OBJECT", "POSE", "EDIT_CURVE"):
+            if _must_wait():
                 return None
             more |= _pictures[window.scene.session_uid].step(window.scene)
     redraw()

@@ -18,7 +18,7 @@ TEXT_SIZE = 12
 
 
 class Layer:
-    """A shape that is sent to the graphics card once. Where the set hides it, it has `behind` of its opacity."""
+    """A shape, sent to the graphics card once. Where the set hides it, it keeps `behind` of its opacity."""
 
     def __init__(self, shape: Shape, behind: float = 1.0) -> None:
         self.shape = shape

@@ -29,6 +29,7 @@ REFUSED = (1.0, 0.15, 0.1, 0.9)
 CONFLICT = (1.0, 0.55, 0.45, 0.9)
 RESOURCE = (0.45, 0.8, 1.0, 0.9)
 FOOTPRINT = (0.05, 0.05, 0.08, 0.65)
+WALKABLE = (0.1, 0.6, 0.75, 0.35)
 ROUTE_WIDTH = 0.11
 TRACK_WIDTH = 0.03
 CONFLICT_RADIUS = 0.25
@@ -63,9 +64,9 @@ def refusal_shape(start: Point, goal: Point) -> Shape:
     )
 
 
-def grid_shape(centres: Floats, cell: float, modes: Iterable[Mode]) -> Shape:
-    """Walkable cells, coloured by the mode that each needs."""
-    return tiles(centres, 0.85 * cell, _colours(modes, 0.35))
+def grid_shape(centres: Floats, cell: float) -> Shape:
+    """Walkable cells, with gaps between them."""
+    return tiles(centres, 0.85 * cell, WALKABLE)
 
 
 def footprint_shape(take: Take) -> Shape:

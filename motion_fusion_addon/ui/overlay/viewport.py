@@ -64,8 +64,8 @@ class OverlayPanel(Panel):
 
 def _shown_parts(context: Any) -> list[live.Part]:
     shown = context.window_manager.motion_fusion_overlay
-    parts = live.picture_of(context.scene).parts.values()
-    return [part for kind in KINDS if getattr(shown, kind) for part in parts if part.kind == kind]
+    parts = live.picture_of(context.scene).parts.items()
+    return [part for kind in KINDS if getattr(shown, kind) for key, part in parts if key[0] == kind]
 
 
 def _is_on(context: Any) -> bool:
@@ -107,11 +107,11 @@ def _draw_labels(context: Any, labels: list[Label]) -> None:
 
 
 def _draw_key(context: Any, modes: set[Mode]) -> None:
-    """The colours of the modes on show along the bottom, or why there are no routes."""
+    """The colours of the modes on show along the bottom, and above them why a route is missing."""
     x = y = margin = MARGIN * context.preferences.system.ui_scale
-    if fault := live.picture_of(context.scene).fault:
-        write(fault, (x, y), REFUSED)
-        return
+    for fault in live.picture_of(context.scene).faults[:1]:
+        for number, line in enumerate(reversed(textwrap.wrap(fault, LINE_LETTERS)), 1):
+            write(line, (x, y + 1.2 * number * margin), REFUSED)
     for mode in Mode:
         if mode in modes and mode is not Mode.IDLE:
             x += write(f"■ {mode_label(mode)}", (x, y), MODE_COLOURS[mode]) + margin

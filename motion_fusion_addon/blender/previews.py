@@ -1,0 +1,91 @@
+"""Routes without timing or poses, quick enough to follow a dragged marker."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+
+from ..core.arrays import Point
+from ..core.collaboration.itinerary import points_visited
+from ..core.decision.router import Router, Walkable
+from ..core.errors import MotionFusionError
+from ..core.motion.body import Body
+from ..core.plan import Route
+from ..core.progress import Job
+from ..core.shot import Character, Planner
+from ..core.world.world import World
+from . import reading
+from .movers import moving_objects
+from .sets import read_world
+from .settings import cast_of, settings_of
+
+MOST_PREVIEWS = 24
+"""In a larger cast, only the active character and those at the top of the list are previewed."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that one character's route depends on, as plain data: equal requests give the same route."""
+
+    id: int
+    world: World
+    planner: Planner
+    body: Body
+    places: tuple[Point, ...]
+    settings: tuple[Any, ...]
+    character: Character = field(compare=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """A route, or the reason that there is none."""
+
+    request: Request
+    route: Route | None
+    refusal: str = ""
+
+
+def read_requests(scene: bpy.types.Scene) -> tuple[list[Request], list[str]]:
+    """A request for each character that is not locked, the active one first; and why any is missing.
+
+    This steps through no frames and changes nothing, so it is safe while the animator works.
+    """
+    settings = settings_of(scene)
+    free = [member for member in cast_of(scene) if not member.locked]
+    active = settings.cast[settings.active_character : settings.active_character + 1]
+    free.sort(key=lambda member: member not in active)
+    if not free:
+        return [], []
+    try:
+        moving = moving_objects(scene, [member.armature for member in free])
+        world = read_world(scene, reading.not_set(scene) | moving)
+    except MotionFusionError as error:
+        return [], [str(error)]
+    meetings, requests, faults = list(reading.read_meetings(scene)[0]), [], []
+    for member in free[:MOST_PREVIEWS]:
+        try:
+            who = reading.read_blocking(scene, member)
+        except MotionFusionError as error:
+            faults.append(str(error))
+            continue
+        places = (who.start, *points_visited(who, meetings))
+        curve = None if who.curve is None else who.curve.tobytes()
+        others = (who.name, who.machine, who.speed, curve)
+        requests.append(Request(who.id, world, settings.planner, who.body, places, others, who))
+    return requests, faults
+
+
+def preview(request: Request) -> Job[Preview]:
+    """The route that the character would take if it had the set to itself."""
+    router, curve = Router(request.world, request.character, request.planner), request.character.curve
+    start, *via, goal = request.places
+    try:
+        route = (yield from router.routing(start, goal, via)) if curve is None else router.follow(curve)
+    except MotionFusionError as error:
+        return Preview(request, None, str(error))
+    return Preview(request, route)
+
+
+def walkable(request: Request) -> Walkable:
+    """Where the character can stand, in the parts of the set that routes have needed so far."""
+    return Router(request.world, request.character, request.planner).walkable()

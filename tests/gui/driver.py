@@ -1,0 +1,200 @@
+"""Works Blender's window as a user does, from inside it. Every step is a generator that yields to let it redraw.
+
+Blender tells no script where a button is. So the mouse moves over the sidebar until Blender's own
+"Copy Python Command" or "Copy Data Path" names the one that is wanted, whatever the layout has become.
+"""
+
+import importlib
+import os
+import sys
+import time
+import traceback
+from pathlib import Path
+
+import bpy
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from mathutils import Vector
+
+TAB = "Motion Fusion"
+PATIENCE = 240
+"""Seconds. Steps wait for what they expect, never for a fixed time, so a slow machine only takes longer."""
+ROW = 17
+"""Pixels between the places tried: less than a button's height."""
+COLUMNS = {"middle": 0.62, "left": 0.25, "lock": 0.73, "edge": 0.835}
+"""Shares of the sidebar's width."""
+FOLDER = Path(sys.argv[sys.argv.index("--") + 1])
+
+_seen: dict[str, int] = {}
+_mouse = [0, 0]
+
+
+def addon(module: str):
+    """A module of the add-on, under whatever name it was installed."""
+    name = next(name for name in bpy.context.preferences.addons.keys() if "motion_fusion" in name)  # noqa: SIM118
+    return importlib.import_module(f"{name}.{module}")
+
+
+def window():
+    return bpy.context.window_manager.windows[0]
+
+
+def area(kind="VIEW_3D"):
+    return next((each for each in window().screen.areas if each.type == kind), None)
+
+
+def region(kind="WINDOW", of="VIEW_3D"):
+    return next(each for each in area(of).regions if each.type == kind)
+
+
+def inside(kind="WINDOW", of="VIEW_3D"):
+    """The context of a region."""
+    return bpy.context.temp_override(window=window(), area=area(of), region=region(kind, of))
+
+
+def rest(redraws=3):
+    for _ in range(redraws):
+        yield
+
+
+def until(holds, what):
+    deadline = time.monotonic() + PATIENCE
+    while not holds():
+        assert time.monotonic() < deadline, f"waited in vain until {what}"
+        yield
+    yield
+
+
+def _send(kind, value, **options):
+    window().event_simulate(kind, value, x=_mouse[0], y=_mouse[1], **options)
+
+
+def move(x, y):
+    _mouse[:] = round(x), round(y)
+    _send("MOUSEMOVE", "NOTHING")
+    yield
+
+
+def press(key, redraws=2, **options):
+    _send(key, "PRESS", **options)
+    yield
+    _send(key, "RELEASE", **options)
+    yield from rest(1 + redraws)
+
+
+def type_text(text):
+    digits = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
+    keys = {" ": "SPACE", ".": "PERIOD", "-": "MINUS"} | {str(n): word for n, word in enumerate(digits)}
+    for letter in text:
+        _send(keys.get(letter, letter.upper()), "PRESS", unicode=letter)
+        _send(keys.get(letter, letter.upper()), "RELEASE")
+    yield from rest()
+
+
+def on_screen(point):
+    """A point of the scene, in the window's pixels."""
+    view = region()
+    return location_3d_to_region_2d(view, view.data, Vector(point)) + Vector((view.x, view.y))
+
+
+def over_viewport():
+    view = region()
+    yield from move(view.x + view.width * 0.3, view.y + view.height / 2)
+    yield from rest()
+
+
+def stroke(points):
+    """Drag the left button through points of the scene."""
+    yield from move(*on_screen(points[0]))
+    yield from rest()
+    _send("LEFTMOUSE", "PRESS")
+    for point in points:
+        yield from move(*on_screen(point))
+    _send("LEFTMOUSE", "RELEASE")
+    yield from rest()
+
+
+def _under_mouse():
+    with inside("UI"):
+        if bpy.ops.ui.copy_python_command_button.poll():
+            bpy.ops.ui.copy_python_command_button()
+        elif bpy.ops.ui.copy_data_path_button.poll():
+            bpy.ops.ui.copy_data_path_button(full_path=True)
+        else:
+            return ""
+    return bpy.context.window_manager.clipboard
+
+
+def hover(wanted, column="middle"):
+    """Put the mouse on the sidebar's button whose command or data path contains `wanted`."""
+    sidebar = region("UI")
+    x, top = sidebar.x + sidebar.width * COLUMNS[column], sidebar.y + sidebar.height
+    start = _seen.get(wanted, top)
+    for y in sorted(range(top - ROW, sidebar.y, -ROW), key=lambda y: abs(y - start)):
+        yield from move(x, y)
+        yield
+        if wanted in (found := _under_mouse()):
+            _seen[wanted] = y
+            return
+        _seen.setdefault(found.removeprefix("bpy.ops.motion_fusion"), y)
+    raise AssertionError(f"the sidebar has no {wanted} in its {column} column")
+
+
+def click(wanted, column="middle"):
+    yield from hover(wanted, column)
+    yield from press("LEFTMOUSE")
+
+
+def open_tab():
+    """Give the viewport the whole window, and show our tab."""
+    yield from rest()
+    for kind in ("OUTLINER", "PROPERTIES", "DOPESHEET_EDITOR"):
+        if area(kind):
+            with inside(of=kind):
+                bpy.ops.screen.area_close()
+            yield from rest()
+    area().spaces.active.show_region_ui = True
+    area().spaces.active.show_region_toolbar = False
+    yield from until(lambda: region("UI").width > 1, "the sidebar opens")
+    yield from rest()
+    region("UI").active_panel_category = TAB
+    area().tag_redraw()
+    yield from rest()
+
+
+def photograph(name, of=None, height=None):
+    """Save the window, or an area or region from its top down. Blender's screenshot is black under Xvfb."""
+    yield from rest(6)
+    box = of or window()
+    left, bottom = (of.x, of.y) if of else (0, 0)
+    request = FOLDER / f"{name}.wanted"
+    (FOLDER / "request").write_text(
+        f"{left} {window().height - bottom - box.height} {box.width} {height or box.height}"
+    )
+    (FOLDER / "request").replace(request)
+    yield from until(lambda: not request.exists(), "the picture is taken")
+
+
+def run(script):
+    """Step a module's `steps()` between redraws, then quit: with status 1, and a picture, if it failed."""
+    bpy.context.preferences.view.show_splash = False
+    bpy.context.preferences.view.show_tooltips = False
+    bpy.context.preferences.view.smooth_view = 0
+    bpy.context.preferences.system.viewport_aa = "FXAA"
+
+    def guarded():
+        try:
+            yield from importlib.import_module(script).steps()
+        except Exception:
+            traceback.print_exc()
+            yield from photograph("failure")
+            _quit(1)
+        _quit(0)
+
+    job = guarded()
+    bpy.app.timers.register(lambda: next(job) or 0.005, persistent=True)
+
+
+def _quit(status):
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)

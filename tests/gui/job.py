@@ -1,0 +1,297 @@
+"""An animator's job, done with the mouse and the keyboard.
+
+Six characters cross a set, through a door and up the stairs, and two shake hands. The blocking changes three
+times, one character is polished by hand, and the file is saved for a render farm.
+"""
+
+import os
+import time
+from pathlib import Path
+
+import bpy
+import numpy as np
+import panels
+import yard
+from baked import curves_of, keys_of, state_of_file
+from driver import (
+    FOLDER,
+    addon,
+    area,
+    click,
+    hover,
+    inside,
+    move,
+    on_screen,
+    open_tab,
+    over_viewport,
+    photograph,
+    press,
+    rest,
+    stroke,
+    type_text,
+    until,
+    window,
+)
+from mathutils import Quaternion
+
+CAST = {"Ada": 1.7, "Bo": 1.85, "Cy": 1.6, "Di": 1.75, "Ed": 1.8, "Flo": 1.3}
+RIG_FILES = {"Bo": "human-male.glb", "Ed": "template.fbx"}
+"""In the test data's rigs. Without it, everyone is a mannequin."""
+
+
+def settings():
+    return window().scene.motion_fusion
+
+
+def member(name):
+    return next(each for each in settings().cast if each.armature.name == name)
+
+
+def picture():
+    return addon("ui.overlay.live").picture_of(window().scene)
+
+
+def fused(name):
+    return addon("blender.rigs").fused_action(bpy.data.objects[name])
+
+
+def select(*names):
+    for obj in window().scene.objects:
+        obj.select_set(obj.name in names)
+    window().view_layer.objects.active = bpy.data.objects[names[0]]
+    yield from rest()
+
+
+def pick(name):
+    """Click a character's row in the cast."""
+    yield from click(f'objects["{name}"].name', "left")
+    assert settings().cast[settings().active_character] == member(name)
+    assert window().view_layer.objects.active.name == name, "the viewport follows the list"
+
+
+def grab(**offsets):
+    """Move the selection with G."""
+    yield from over_viewport()
+    for axis, distance in offsets.items():
+        yield from press("G")
+        yield from press(axis.upper())
+        yield from type_text(f"{distance:.2f}")
+        yield from press("RET")
+
+
+def fuse():
+    jobs, stamp = addon("ui.jobs").JobButton, settings().stamp
+    yield from click(".fuse(")
+    yield from until(lambda: not jobs.running, "the Fuse ends")
+    return settings().stamp != stamp
+
+
+def fuse_cleanly():
+    assert (yield from fuse()), "the Fuse was refused"
+    assert not settings().problems, [problem.message for problem in settings().problems]
+
+
+def draw_the_empty_scene():
+    yield from open_tab()
+    bpy.data.batch_remove(list(bpy.data.objects))
+    yield from panels.unfold()
+    with inside():
+        assert not bpy.ops.motion_fusion.fuse.poll()
+        expected = {cls.bl_idname for cls in panels.ours(bpy.types.Panel) if not hasattr(cls, "poll")}
+    assert expected <= panels.drawn, expected - panels.drawn
+    yield from panels.unfold("Cast", "Meetings", "Fuse", "Problems")
+
+
+def bring_in_set_and_characters():
+    for add in (yard.add_floor, yard.add_wall, yard.add_door, yard.add_terrace):
+        add()
+    rigs, folder = addon("blender.rigs"), Path(os.environ.get("MOTION_FUSION_DATA", "")) / "rigs"
+    with inside():
+        for place, (name, height) in enumerate(CAST.items()):
+            if (file := folder / RIG_FILES.get(name, "")).is_file():
+                armature = rigs.import_rig(file, name, height)
+            else:
+                armature = addon("blender.mannequin").add_mannequin(name, height)
+            rigs.place_rig(armature, (-3 - 2.5 * (place % 2), 1.2 * place - 3, 0), 0.0)
+        view = area().spaces.active.region_3d
+        view.view_rotation, view.view_location, view.view_distance = (0.966, 0.259, 0, 0), (3, 0, 0), 27
+    yield from select(*CAST)
+
+
+def cast_and_block():
+    yield from click(".add_character(")
+    assert [each.armature.name for each in settings().cast] == list(CAST)
+    for place, each in enumerate(settings().cast):
+        each.goal.location = (7 - place % 2, 1.2 * place - 3, yard.TERRACE)
+    yield from select("Ada", "Cy")
+    yield from click(".add_meeting(")
+    yield from grab(x=1.0, y=-0.6)
+    assert np.allclose(settings().meetings[0].marker.location, (-2, -2.4, 0), atol=0.05)
+    yield from panels.unfold("Cast", "Fuse", "Problems")
+
+
+def open_the_door():
+    assert not (yield from fuse()), "the shut door should block the way"
+    yield from over_viewport()
+    yield from click(".ignore_blocker(")
+    assert [mark.object.name for mark in settings().marks] == ["Door"]
+
+
+def cancel_then_fuse_and_undo():
+    before, jobs = state_of_file(), addon("ui.jobs").JobButton
+    yield from hover(".fuse(")
+    for key in ("LEFTMOUSE", "ESC"):
+        yield from press(key, redraws=0)
+        assert bool(jobs.running) == (key == "LEFTMOUSE")
+    assert state_of_file() == before, "Esc changes nothing"
+    yield from fuse_cleanly()
+    after = state_of_file()
+    yield from over_viewport()
+    yield from press("Z", ctrl=True)
+    assert state_of_file() == before, "a Fuse is one undo step"
+    yield from press("Z", ctrl=True, shift=True)
+    assert state_of_file() == after
+    yield from click(".keep_take(")
+    yield from press("RET")
+    yield from press("RET")
+    assert addon("blender.rigs").take_names([bpy.data.objects["Ada"]]) == ["Take 1"]
+
+
+def drag_a_goal():
+    yield from pick("Flo")
+    yield from click(".select_marker(marker='goal'", "edge")
+    goal, key = member("Flo").goal, ("routes", member("Flo").uid)
+    yield from move(*on_screen(goal.location))
+    yield from press("G")
+    yield from press("X")
+    yield from move(*on_screen((7.3, 3, yard.TERRACE)))
+
+    def follows():
+        part = picture().parts.get(key)
+        return (
+            part
+            and goal.location.x > 7
+            and np.allclose(part.layer.shape.corners[-1], goal.location, atol=0.15)
+        )
+
+    yield from until(follows, "the route follows the goal in mid-drag")
+    yield from press("LEFTMOUSE")
+    before = keys_of("Flo")
+    yield from fuse_cleanly()
+    assert keys_of("Flo") != before
+
+
+def polish_and_lock():
+    yield from pick("Di")
+    yield from click(".add_polish_layer(", "left")
+    head = bpy.data.objects["Di"].pose.bones["head"]
+    head.rotation_quaternion.rotate(Quaternion((0, 1, 0), 0.3))
+    head.keyframe_insert("rotation_quaternion", frame=1)
+    assert len(curves_of(bpy.data.objects["Di"].animation_data.action)) == 4
+    yield from click("cast[1].locked", "lock")
+    assert member("Bo").locked
+
+
+def add_a_waypoint_and_a_pin_out_of_reach():
+    kept = keys_of("Bo"), keys_of("Di")
+    yield from panels.unfold("Cast", "Route", "Fuse")
+    yield from click(".add_waypoint(")
+    member("Di").waypoints[0].marker.location = (2, 1.5, 0)
+    with inside():
+        addon("api").add_pin("Ed", target=(-5, 0, 3.5), frames=(10, 20))
+    assert (yield from fuse())
+    assert (keys_of("Bo"), keys_of("Di")) == kept, "locked keys and polish survive"
+    yield from panels.unfold("Problems")
+    yield from click(".show_problem(", "left")
+    assert window().view_layer.objects.active.name == "Ed"
+    assert 10 <= window().scene.frame_current <= 20
+
+
+def draw_everything():
+    nodes = addon("blender.nodes")
+    with inside():
+        for operator in ("add_look", "add_waypoint", "add_preference", "add_resource", "add_user"):
+            getattr(bpy.ops.motion_fusion, operator)()
+    shown = bpy.context.window_manager.motion_fusion_overlay
+    shown.grid = shown.footprints = True
+    panels.drawn.clear()
+    yield from panels.unfold()
+    yield from until(
+        lambda: {kind for kind, _ in picture().parts} >= {"grid", "footprints"}, "all is overlaid"
+    )
+    yield from photograph("full")
+    assert {cls.bl_idname for cls in panels.ours(bpy.types.Panel)} <= panels.drawn
+    with inside():
+        for noun in ("look", "waypoint", "preference", "user", "resource", "pin"):
+            getattr(bpy.ops.motion_fusion, f"remove_{noun}")()
+    shown.grid = False
+
+    yield from panels.unfold("Fuse", "Options")
+    yield from click(".edit_tree(", "edge")
+    tree, editor = settings().tree, addon("ui.node_editor")
+    with inside():
+        assert [node.mode for node in editor.outlined(bpy.context, tree)] in (["walk"], ["idle"])
+    added = [tree.nodes.new(cls.bl_idname) for cls in (*nodes.states.CLASSES, *nodes.conditions.CLASSES)]
+    for fact in nodes.conditions.QUANTITIES:
+        added.append(tree.nodes.new(nodes.conditions.CompareNode.bl_idname))
+        added[-1].fact = fact.value
+    area("NODE_EDITOR").tag_redraw()
+    yield from until(lambda: all(node.dimensions.y for node in tree.nodes), "every node is drawn")
+    with inside(of="NODE_EDITOR"):
+        bpy.ops.wm.call_menu(name="NODE_MT_add")
+    yield from photograph("nodes")
+    yield from press("ESC")
+    for node in added:
+        tree.nodes.remove(node)
+    with inside(of="NODE_EDITOR"):
+        bpy.ops.screen.area_close()
+
+
+def draw_a_route():
+    yield from panels.unfold("Cast", "Route", "Fuse")
+    yield from pick("Ed")
+    yield from click(".draw_route(", "edge")
+    corners = np.array([(-3, 1.8, 0), (-2, 2.2, 0), (-1.2, 0.2, 0)])
+    yield from stroke(np.linspace(corners[:-1], corners[1:], 5, endpoint=False).swapaxes(0, 1).reshape(-1, 3))
+    yield from press("TAB")
+    assert len(member("Ed").curve.data.splines) == 1
+    yield from fuse_cleanly()
+
+
+def compare_takes():
+    latest = fused("Ed")
+    yield from panels.unfold("Fuse")
+    yield from click('.use_take(name="Take 1"')
+    assert fused("Ed") != latest
+    yield from click('.use_take(name="Take 2"')
+    assert fused("Ed") == latest
+
+
+def send_to_the_farm():
+    with inside():
+        bpy.ops.motion_fusion.save_shot(filepath=str(FOLDER / "job.toml"))
+        bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / "job.blend"))
+    yield from photograph("done")
+    panels.restore()
+    bpy.ops.preferences.addon_disable(module=addon("ui").__name__.removesuffix(".ui"))
+    yield from over_viewport()
+
+
+def steps():
+    for step in (
+        draw_the_empty_scene,
+        bring_in_set_and_characters,
+        cast_and_block,
+        open_the_door,
+        cancel_then_fuse_and_undo,
+        drag_a_goal,
+        polish_and_lock,
+        add_a_waypoint_and_a_pin_out_of_reach,
+        draw_everything,
+        draw_a_route,
+        compare_takes,
+        send_to_the_farm,
+    ):
+        began = time.monotonic()
+        yield from step()
+        print(f"{step.__name__.replace('_', ' ')}: {time.monotonic() - began:.0f} s", flush=True)
