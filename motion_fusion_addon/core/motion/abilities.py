@@ -60,8 +60,8 @@ def abilities_of(body: Body) -> Abilities:
     pendulum = math.sqrt(GRAVITY * hip)
     return Abilities(
         kerb=0.40 * hip,
-        step_over_height=0.50 * hip,
-        step_over_depth=0.40 * hip,
+        step_over_height=0.47 * hip,
+        step_over_depth=0.35 * hip,
         climb=1.25 * hip,
         drop=1.40 * hip,
         jump=1.35 * hip,

@@ -31,7 +31,7 @@ def squeeze(pose: Pose, track: Track, fps: float) -> Floats:
     cosine = np.sqrt(np.clip((np.maximum(room, 0) ** 2 - depth**2) / (width**2 - depth**2), 0, 1))
     twist = curves.envelope(np.minimum(np.arccos(cosine), MOST_TWIST), 0.22 * fps)
     hanging = rot.about(rot.Z, track.facing)[:, None]
-    hanging = rot.multiply(hanging, rot.about(rot.Y, np.radians([2, -18, -18])))
+    hanging = rot.multiply(hanging, rot.about(rot.Y, np.radians([3, -8, -8])))
     for shoulder in SHOULDERS:
         pose.blend(hanging, 0.75 * narrow, slice(None), slice(shoulder, shoulder + 3))
     pose.turn(np.outer(twist, rot.Z), TWIST_SHARES)

@@ -54,7 +54,7 @@ def _first_foot(time: Floats, site: Site, body: Body, hanging: Floats) -> tuple[
     step = np.clip((time - closing) / (CLOSED - closing), 0, 1)
     height += 0.05 * hip * np.sin(np.pi * step)
     airborne = curves.ramp(height, 0.01, 0.12 * hip)
-    inside = site.edge + 0.02 * hip
+    inside = site.edge + 0.04 * hip
     distance = eased(
         time, {leave: 0, over - 0.12: -0.06 * hip, FIRST_FOOT: inside, closing: inside, CLOSED: site.length}
     )
@@ -74,10 +74,10 @@ def _second_foot(time: Floats, site: Site, body: Body, hanging: Floats) -> tuple
     """It trails until the weight is on the first foot, and then steps through to the stand."""
     hip, over = body.hip_height, SECOND_FOOT - 0.32
     top = site.rise + 0.06 * hip * curves.ramp(time, SECOND_FOOT, SECOND_FOOT - 0.12)
-    height = curves.mix(hanging, top, curves.ramp(time, FIRST_FOOT + 0.04, over))
+    height = curves.mix(hanging, top, curves.ramp(time, FIRST_FOOT - 0.04, over - 0.06))
     airborne = curves.ramp(height, 0.01, 0.2 * hip)
     distance = eased(
-        time, {SPRING: 0, FIRST_FOOT: -0.16 * hip, over - 0.14: -0.1 * hip, SECOND_FOOT: site.length}
+        time, {SPRING: 0, FIRST_FOOT: -0.16 * hip, over - 0.14: -0.14 * hip, SECOND_FOOT: site.length}
     )
     pitch = eased(time, {SPRING - 0.1: 0, SPRING + 0.2: HANGING, over - 0.1: HANGING, SECOND_FOOT: 0})
     free = airborne * curves.ramp(time, SECOND_FOOT, over)

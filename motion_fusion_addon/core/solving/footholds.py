@@ -13,8 +13,8 @@ PER_STEP = 24
 """Candidates in one natural step."""
 SHORTEST, LONGEST = 7, 60
 """The gaps between two prints that are tried, in candidates."""
-BEFORE, BEHIND = 0.13, 0.11
-"""Room for the shin between a shoe and an obstacle that is stepped over, in hip heights."""
+BEFORE, BEHIND = 0.42, 0.38
+"""Room for the shin between a shoe and an obstacle that is stepped over, as shares of its height."""
 
 
 def blocked_by(obstacle: Obstacle, prints: Prints, body: Body) -> Floats:
@@ -25,10 +25,9 @@ def blocked_by(obstacle: Obstacle, prints: Prints, body: Body) -> Floats:
     way = rot.unit((far - near) * [1, 1, 0]) if depth > 1e-3 else rot.unit(heading.mean(0))
     along = rot.dot(prints.place - near, way)
     heel, tip = sole_ends(body)
-    inside = np.minimum(
-        along + tip + BEFORE * body.hip_height, depth + BEHIND * body.hip_height - along - heel
-    )
-    return UNFIT * np.clip(inside / (BEFORE * body.hip_height), 0, 3)
+    height = max(near[2] - prints.place[:, 2].min(), 0.3 * body.hip_height)
+    inside = np.minimum(along + tip + BEFORE * height, depth + BEHIND * height - along - heel)
+    return UNFIT * np.clip(inside / (BEFORE * height), 0, 3)
 
 
 def cheapest_chain(candidates: tuple[Prints, Prints], first: int, body: Body) -> Ints:

@@ -21,18 +21,20 @@ KNEE_RESPONSE = 0.028
 """Seconds over which a knee's bend is smoothed in the air, at a bend of 60 degrees."""
 
 
-def pose_legs(pose: Pose, feet: Feet, fps: float) -> Floats:
-    """(frames, 22, 4), the whole body's world rotations."""
+def pose_legs(pose: Pose, feet: Feet, swivel: Floats, fps: float) -> Floats:
+    """(frames, 22, 4), the whole body's world rotations. `swivel` (frames, 2) turns the knees to the left."""
+    if swivel.any():
+        feet = replace(feet, base=rot.multiply(rot.about(rot.Z, 0.4 * swivel * feet.free), feet.base))
     hips = np.stack([pose.joint(hip) for hip in HIPS], 1)
     for _ in range(2):
-        _, shin = _reach(pose, hips, feet)
+        _, shin = _reach(pose, hips, feet, swivel)
         lean = rot.rotate(rot.multiply(rot.inverse(feet.base), shin), rot.Z)
         strain = np.arctan2(lean[..., 0], lean[..., 2]) - feet.pitch - DORSIFLEXION
         if strain.max() < 0:
             break
         raised = curves.smooth(curves.soft_max(strain, 0.0, 0.15), 0.03 * fps)
         feet = replace(feet, pitch=feet.pitch + raised * (1 - feet.pinned))
-    thigh, shin = _reach(pose, hips, feet, fps)
+    thigh, shin = _reach(pose, hips, feet, swivel, fps)
     world = np.empty((len(hips), len(Joint), 4))
     world[:, :UPPER], world[:, HIPS], world[:, KNEES] = pose.upper, thigh, shin
     for joints, pitch in ((ANKLES, feet.pitch), (BALLS, toe_pitch(pose.body, feet.pitch, feet.flex))):
@@ -40,7 +42,9 @@ def pose_legs(pose: Pose, feet: Feet, fps: float) -> Floats:
     return world
 
 
-def _reach(pose: Pose, hips: Floats, feet: Feet, fps: float | None = None) -> tuple[Floats, Floats]:
+def _reach(
+    pose: Pose, hips: Floats, feet: Feet, swivel: Floats, fps: float | None = None
+) -> tuple[Floats, Floats]:
     """Thighs and shins, with the knees over the toes. A leg in the air eases into full reach.
 
     With a frame rate, the knees are filtered too.
@@ -54,7 +58,7 @@ def _reach(pose: Pose, hips: Floats, feet: Feet, fps: float | None = None) -> tu
     if fps:
         length = limbs.span(upper, lower, _filtered(limbs.bend_for(upper, lower, length), loose, fps))
     toes = rot.rotate(feet.base, rot.X) + 0.6 * rot.rotate(pose.upper[:, Joint.PELVIS, None], rot.X)
-    guide = rot.about(rot.Z, np.arctan2(toes[..., 1], toes[..., 0]))
+    guide = rot.about(rot.Z, np.arctan2(toes[..., 1], toes[..., 0]) + swivel * (1 - 0.25 * feet.free))
     return limbs.reach(rot.unit(line) * length[..., None], upper, lower, guide, limbs.KNEE)
 
 

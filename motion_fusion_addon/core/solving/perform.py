@@ -24,6 +24,7 @@ from .gait import Repertoire, gait_of
 from .gaze import look
 from .gestures import gesture_with
 from .hands import Grasp, reach_for, take_hold
+from .hurdling import knees_out
 from .leap import Leap, Site, move_body, move_feet, site_of
 from .legs import pose_legs
 from .optimiser import Constraint, displace
@@ -91,7 +92,8 @@ def perform(character: Character, track: Track, stage: Stage) -> Performance:
         )
     for grasp in grasps:
         take_hold(grasp, pose)
-    motion = Motion(body, fps, pose.root, pose_legs(pose, feet, fps), pose.grip if pose.grip.any() else None)
+    rotations = pose_legs(pose, feet, knees_out(pose, feet, track, fps), fps)
+    motion = Motion(body, fps, pose.root, rotations, pose.grip if pose.grip.any() else None)
     verdict = judge(motion, character, track, surface)
     footprints = np.concatenate([np.column_stack([own.prints.place, own.prints.yaw]) for own in steps.feet])
     return Performance(

@@ -1,0 +1,48 @@
+"""Turn a knee outwards, as a hurdler does, where it would strike an obstacle that is stepped over."""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..modes import Mode
+from ..motion import curves, limbs
+from ..motion import rotations as rot
+from ..motion.skeleton import ANKLES, HIPS, KNEES, SIDES
+from ..plan import Obstacle, Track
+from .feet import Feet
+from .pose import Pose
+
+TURNS = np.radians(np.linspace(0, 80, 9))
+GAP = 0.015
+"""Metres kept between the leg and the obstacle."""
+
+
+def knees_out(pose: Pose, feet: Feet, track: Track, fps: float) -> Floats:
+    """(frames, 2), the least turn of each knee to the left that keeps its leg clear."""
+    turns = np.zeros((len(track), 2))
+    for phase in track.phases:
+        if phase.manner.mode is Mode.STEP_OVER and phase.manner.obstacle:
+            frames = slice(phase.start, phase.end)
+            cut = _cuts(pose, feet, track, frames, phase.manner.obstacle)
+            turns[frames] = TURNS[(cut + 0.01 * TURNS[:, None, None]).argmin(0)]
+    return SIDES * curves.envelope(turns, 0.07 * fps) if turns.any() else turns
+
+
+def _cuts(pose: Pose, feet: Feet, track: Track, frames: slice, obstacle: Obstacle) -> Floats:
+    """(turns, frames, 2), how deep each leg lies in the obstacle, or in a wall beside it."""
+    body, facing = pose.body, track.facing[frames]
+    hips, ankles = np.stack([pose.joint(hip, frames) for hip in HIPS], 1), feet.ankles(body)[frames]
+    upper, lower = rot.norm(body.offsets[[KNEES, ANKLES]])
+    guide = rot.about(rot.Z, facing[:, None] + SIDES * TURNS[:, None, None])
+    thigh, _ = limbs.reach(ankles - hips, upper, lower, guide, limbs.KNEE)
+    knees = hips + rot.rotate(thigh, body.offsets[KNEES])
+    shares = np.linspace(0, 0.6, 4)[:, None, None, None, None]
+    points = np.concatenate([knees + shares * (hips - knees), knees + shares * (ankles - knees)])
+
+    heading = rot.about(rot.Z, facing[len(facing) // 2])
+    x, _, z = np.moveaxis(rot.rotate(rot.inverse(heading), points - obstacle.near), -1, 0)
+    depth = rot.norm(np.subtract(obstacle.far, obstacle.near)[:2])
+    ahead = np.maximum(-x, x - depth)
+    outside = np.hypot(np.maximum(ahead, 0), np.maximum(z, 0)) + np.minimum(np.maximum(ahead, z), 0)
+    aside = SIDES * rot.dot(knees - track.position[frames, None], rot.rotate(heading, rot.Y))
+    clear = np.minimum(outside.min(0), track.room[frames] - aside)
+    return np.maximum(1.15 * body.radii[KNEES] + GAP - clear, 0)
