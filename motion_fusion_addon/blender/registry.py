@@ -7,6 +7,7 @@ PARTS = (
     ".nodes",
     ".settings",
     ".clips.settings",
+    ".capture.settings",
     ".memory",
 )
 """Modules with `register()` and `unregister()`, in the order in which they depend on each other."""

@@ -23,7 +23,9 @@ COMMANDS = (
     ".demo",
     ".fuse",
     ".render",
+    ".export",
     ".batch",
+    ".capture",
     ".train",
 )
 

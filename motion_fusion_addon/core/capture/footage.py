@@ -106,18 +106,23 @@ def open_pair(
 
 def open_footage(source: str | Path, fps: float | None = None) -> Footage:
     """A video, a picture, a folder of pictures or a glob. `fps` is the rate of pictures."""
-    if fps is not None and not 1 <= fps <= 1000:
-        raise MotionFusionError(f"The frame rate must be from 1 to 1000, not {fps}.")
     path = Path(source)
     if path.is_file() and path.suffix.lower() not in PICTURE_SUFFIXES:
         footage = _open_video(path)
     else:
         files = _picture_files(path)
         height, width = _read_picture(files[0]).shape[:2]
-        footage = Footage(path.name, files, (width, height), fps or DEFAULT_FPS, len(files))
+        footage = Footage(path.name, files, (width, height), frame_rate(fps), len(files))
     if footage.count > MAX_FRAMES:
         raise MotionFusionError(f"{path.name} has {footage.count} frames. Trim it to {MAX_FRAMES} at most.")
     return footage
+
+
+def frame_rate(given: float | None) -> float:
+    """The rate of files that don't carry one."""
+    if given is not None and not 1 <= given <= 1000:
+        raise MotionFusionError(f"The frame rate must be from 1 to 1000, not {given}.")
+    return given or DEFAULT_FPS
 
 
 def _open_video(path: Path) -> Footage:

@@ -1,7 +1,5 @@
 """Finding "up" and the floor from the performer."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..arrays import Floats
@@ -42,10 +40,3 @@ def _floor_normal(prints: Floats, up: Floats) -> Floats:
         weighed = flat.T * weights / weights.sum()
         tilt = np.linalg.solve(weighed @ flat + _TRUST_IN_STANCE**2 * np.eye(3), weighed @ heights)
     return rot.unit(up - tilt)
-
-
-def levelled(motion: Motion, turn: Floats, shift: Floats) -> Motion:
-    """A motion turned, then shifted."""
-    return replace(
-        motion, root=rot.rotate(turn, motion.root) + shift, rotations=rot.multiply(turn, motion.rotations)
-    )

@@ -17,10 +17,8 @@ from .camera import Size
 from .footage import Footage, Picture
 from .layout import ANATOMY
 from .model import FILE_NAME, HOW_TO_GET
+from .requests import Box
 from .tracks import Tracks
-
-Box = tuple[float, float, float, float]
-"""Left, top, width and height, in pixels."""
 
 _INPUT, _HEAT = 256, 64  # the sides of the model's input and of its heat maps
 _LEFT = {

@@ -9,9 +9,9 @@ from ..arrays import Floats
 from ..errors import MotionFusionError
 from ..motion import rotations as rot
 from ..progress import Job, Progress
-from .footage import MAX_FRAMES
+from .footage import MAX_FRAMES, PICTURE_SUFFIXES
 from .layout import ANATOMY
-from .markerless import Box
+from .requests import Box
 from .text import natural_order, read_text
 from .tracks import Tracks
 
@@ -24,6 +24,12 @@ _CONFIDENT = 0.2
 _FEWEST_KEYPOINTS = 6
 _SIGMA = 0.008  # of a keypoint of confidence 1, as a share of the person's size
 _STRAY, _STRAY_SPEED = 0.15, 3.0  # sizes, and sizes a second, by which a person may be from their last place
+
+
+def holds_keypoints(path: Path) -> bool:
+    """Whether a path is a folder of JSON files and no pictures."""
+    suffixes = {file.suffix.lower() for file in path.iterdir()} if path.is_dir() else set()
+    return ".json" in suffixes and not suffixes & PICTURE_SUFFIXES
 
 
 def read_openpose(folder: Path, fps: float, box: Box | None) -> Job[Tracks]:

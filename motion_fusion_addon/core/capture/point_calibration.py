@@ -2,7 +2,7 @@
 
 import csv
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -13,6 +13,7 @@ from ..errors import MotionFusionError
 from .camera import Camera, Cameras
 from .camera_files import Calibration
 from .footage import Footage
+from .requests import KnownPoints
 from .text import read_text
 
 FEWEST_POINTS = 6
@@ -26,14 +27,6 @@ _FREED_AT = {
     20: cv2.CALIB_FIX_K2,
     40: cv2.CALIB_ZERO_TANGENT_DIST | cv2.CALIB_FIX_ASPECT_RATIO,
 }
-
-
-@dataclass(frozen=True, eq=False)
-class KnownPoints:
-    """`places` (points, 3) in metres, and their `pixels` (2, points, 2); NaN where a camera can't see one."""
-
-    places: Floats
-    pixels: Floats
 
 
 def read_known_points(path: Path) -> KnownPoints:

@@ -60,7 +60,9 @@ class Views:
             return None
         rough = _best(offsets[possible], costs[possible])
         fine = self.refine(rough.offset)
-        return Sync(fine.offset, max(fine.sigma, rough.sigma if rough.sigma > self._step else 0.0))
+        sigma = max(fine.sigma, rough.sigma if rough.sigma > self._step else 0.0)
+        # Many pairs were started together, so an offset that can't be told from none is taken as none.
+        return Sync(fine.offset if abs(fine.offset) > 2 * sigma else 0.0, sigma)
 
     def refine(self, offset: float) -> Sync:
         """The best offset near a rough one, to a fraction of a frame."""

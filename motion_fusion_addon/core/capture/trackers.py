@@ -14,10 +14,11 @@ from .first_pose import first_pose
 from .fit import FROM_NEAR, fit_figure
 from .footage import Footage
 from .layout import ANATOMY
-from .markerless import Box, PoseModel, track_person
+from .markerless import PoseModel, track_person
 from .openpose import read_openpose
 from .pairing import Names, measure, rays_at, shared_frames, synchronise
 from .patch_filter import follow_patches
+from .requests import Box
 from .sides import repair_sides
 from .suit import SUIT
 from .sync import Sync, Views

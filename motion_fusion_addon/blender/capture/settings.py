@@ -1,0 +1,92 @@
+"""What the Capture panel stores with the scene, at `scene.motion_fusion_capture`."""
+
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, FloatProperty, FloatVectorProperty, PointerProperty, StringProperty
+
+from ..settings.fields import choice, switch
+
+_RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+_FOOTAGE = "A video, a folder of pictures, or a pattern such as left*.jpg"
+
+
+def _path(name: str, description: str) -> Any:
+    return StringProperty(name=name, description=description, subtype="FILE_PATH", options=_RELATIVE)
+
+
+class PatchColour(bpy.types.PropertyGroup):
+    """One patch of the user's own suit. Its name is the patch's."""
+
+    colour: FloatVectorProperty(
+        name="Colour",
+        description="Pick it with the eyedropper from a frame in the clip editor",
+        subtype="COLOR_GAMMA",
+        min=0.0,
+        max=1.0,
+        options=set(),
+    )
+
+
+class CaptureSettings(bpy.types.PropertyGroup):
+    """The footage and the options of a calibration and of a take, and how the last of each went."""
+
+    side_by_side: switch("Side by Side", "One video holds both cameras' pictures, A on the left")
+    cameras: _path(
+        "Cameras", "The calibration: written by Calibrate, or by Pose2Sim, Anipose, Caliscope or OpenCV"
+    )
+
+    method: choice(
+        "From",
+        "What the cameras are calibrated from",
+        ("BOARD", "Board", "Footage of a printed board that both cameras see"),
+        ("POINTS", "Known Points", "Points of known place, marked in the clip editor"),
+    )
+    board: StringProperty(
+        name="Board",
+        description="charuco:COLUMNSxROWS:METRES, counting squares; or chess:COLUMNSxROWS:METRES, counting inner corners",
+        default="charuco:5x7:0.038",
+    )
+    calibration_a: _path("Camera A", _FOOTAGE)
+    calibration_b: _path("Camera B", _FOOTAGE)
+    lenses: _path("Lenses", "Optional: an earlier calibration of the same two lenses")
+    calibration_note: StringProperty()
+
+    take_a: _path("Camera A", _FOOTAGE)
+    take_b: _path("Camera B", _FOOTAGE)
+    tracker: choice(
+        "Tracker",
+        "How the performer is followed",
+        ("markerless", "Markerless", "Ordinary clothes, or folders of OpenPose files"),
+        ("suit", "Suit", "A black suit with 16 coloured bands"),
+    )
+    patches: CollectionProperty(type=PatchColour)
+    has_offset: switch("Set Offset", "Give the time between the videos, instead of having it found")
+    offset: FloatProperty(name="Offset", description="Frames of A by which B started later", options=set())
+    fps: FloatProperty(
+        name="Picture Rate",
+        description="Frames a second of pictures or OpenPose files",
+        default=30,
+        min=1,
+        max=1000,
+        options=set(),
+    )
+    rescale: switch("Rescale", "Scale the calibration to footage that was resized, not cropped")
+    take_note: StringProperty()
+
+
+CLASSES = (PatchColour, CaptureSettings)
+
+
+def register() -> None:
+    """Add the settings to every scene."""
+    for cls in CLASSES:
+        bpy.utils.register_class(cls)
+    bpy.types.Scene.motion_fusion_capture = PointerProperty(type=CaptureSettings)
+
+
+def unregister() -> None:
+    """Take them away."""
+    del bpy.types.Scene.motion_fusion_capture
+    for cls in reversed(CLASSES):
+        bpy.utils.unregister_class(cls)

@@ -1,0 +1,135 @@
+"""A fitted figure as a finished take: level, with its feet planted and its guesses marked."""
+
+import csv
+import io
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from ..motion import rotations as rot
+from ..motion.clip import Motion
+from ..motion.clips.edits import moved, turned
+from ..motion.clips.planting import plant_feet
+from ..motion.curves import runs
+from ..motion.skeleton import NAMES
+from .camera import Cameras, scaled
+from .camera_files import Calibration
+from .first_pose import FEWEST_LANDMARKS
+from .fit import OUTLIER
+from .ground import find_level
+from .sync import Sync
+from .trackers import Fit
+
+_LIMBS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
+_LONG_GAP = 0.5  # seconds
+_UNSURE = 0.05  # seconds of doubt in the offset
+_MOST_LISTED = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Capture:
+    """A captured take.
+
+    Attributes:
+        motion: In metres, on a floor at z = 0, with its feet planted.
+        cameras: In the motion's world.
+        first_frame: The frame of the first camera, from 0, at which the motion starts.
+        joints: (frames, 22, 3), as fitted, in the calibration's world.
+        filmed_by: The cameras in that world.
+        guessed: (frames,), where a limb's joint was seen by neither camera, or the body by only one.
+        miss: The median distance, in pixels, between what was tracked and the skeleton.
+    """
+
+    motion: Motion
+    cameras: Cameras
+    first_frame: int
+    joints: Floats
+    filmed_by: Cameras
+    guessed: Bools
+    sync: Sync
+    miss: float
+    problems: tuple[str, ...]
+
+    def report(self) -> dict[str, Any]:
+        """Its measures as plain data. Frames are the first camera's, from 0."""
+        first, fps = self.first_frame, self.motion.fps
+        return {
+            "problems": list(self.problems),
+            "frames": [first, first + len(self.motion) - 1],
+            "fps": fps,
+            "offset_frames": round(self.sync.offset * fps, 3),
+            "offset_sigma_frames": round(self.sync.sigma * fps, 3),
+            "reprojection_px": round(self.miss, 2),
+            "height_m": round(self.motion.body.height, 3),
+            "guessed": [[first + start, first + end - 1] for start, end in runs(self.guessed)],
+        }
+
+
+def finish(fit: Fit, calibration: Calibration, fps: float) -> Capture:
+    """Level a fit, plant its feet, and list what the animator should know about it."""
+    fitted, cameras = fit.figure.motion(fps), scaled(calibration.cameras, fit.unit)
+    turn, shift = find_level(fitted, calibration.may_be_level)
+    first, second = (camera.in_world(rot.to_matrix(turn), shift) for camera in cameras)
+    misses = fit.rays.misses(fit.figure.landmarks)
+    gaps = _gaps(fit, misses < 2 * OUTLIER)
+    focal = np.array([camera.focal for camera in cameras])[:, None, None]
+    return Capture(
+        motion=plant_feet(moved(turned(fitted, turn), shift)),
+        cameras=(first, second),
+        first_frame=int(fit.frames[0]),
+        joints=fitted.positions(),
+        filmed_by=cameras,
+        guessed=np.any(list(gaps.values()), axis=0),
+        sync=fit.sync,
+        miss=float(np.nanmedian(misses * fit.rays.sigma * focal)),
+        problems=(*_doubts(fit, fps), *_long_gaps(gaps, int(fit.frames[0]), fps)),
+    )
+
+
+def _gaps(fit: Fit, believed: Bools) -> dict[str, Bools]:
+    """For each kind of guess, the frames that needed it, from the rays (2, frames, landmarks) that were used."""
+    layout = fit.figure.layout
+    out_of_view = believed.all(0).sum(1) < FEWEST_LANDMARKS
+    gaps = {"The performer was not seen by both cameras": out_of_view}
+    for landmark in np.concatenate([layout.pair(name) for name in _LIMBS]):
+        hidden = ~believed[:, :, landmark].any(0) & ~out_of_view
+        gaps[f"Neither camera saw the {layout.names[landmark].replace('_', ' ')}"] = hidden
+    return gaps
+
+
+def _long_gaps(gaps: dict[str, Bools], first: int, fps: float) -> list[str]:
+    lines = [
+        f"{what} in frames {first + start} to {first + end - 1}: the motion there is a guess."
+        for what, frames in gaps.items()
+        for start, end in runs(frames)
+        if end - start > _LONG_GAP * fps
+    ]
+    more = len(lines) - _MOST_LISTED
+    return lines[:_MOST_LISTED] + [f"And {more} more long gaps: see the action's markers."] * (more > 0)
+
+
+def _doubts(fit: Fit, fps: float) -> list[str]:
+    doubts = []
+    if fit.sync.sigma > _UNSURE:
+        doubts.append(
+            f"The offset of {fit.sync.offset * fps:.1f} frames may be {fit.sync.sigma * fps:.0f} frames off. "
+            "Set it yourself, or film a take with a jump or a wide swing of the arms."
+        )
+    if fit.unit != 1:
+        doubts.append(
+            f"The calibration's lengths were multiplied by {fit.unit:g} to give the performer a human height. "
+            "Check the unit of its board."
+        )
+    return doubts
+
+
+def points_text(joints: Floats, first_frame: int) -> str:
+    """Joints (frames, 22, 3) as CSV with the columns frame, joint, x, y and z."""
+    text = io.StringIO()
+    table = csv.writer(text, lineterminator="\n")
+    table.writerow(["frame", "joint", "x", "y", "z"])
+    for frame, pose in enumerate(joints.round(6).tolist(), first_frame):
+        table.writerows([frame, name, *point] for name, point in zip(NAMES, pose, strict=True))
+    return text.getvalue()
