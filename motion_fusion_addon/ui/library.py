@@ -178,7 +178,9 @@ class ApplyClip(ClipButton):
 class ClipList(bpy.types.UIList):
     bl_idname = "MOTIONFUSION_UL_library"
 
-    def draw_item(self, context: Any, layout: Any, data: Any, clip: Any, *_others: Any) -> None:
+    def draw_item(
+        self, context: Any, layout: Any, data: Any, clip: Any, icon: int, owner: Any, active: str
+    ) -> None:
         layout.use_property_split = False
         found = _examined(clip)
         split = layout.split(factor=0.55)
