@@ -61,6 +61,27 @@ def at_first_frame(scene: bpy.types.Scene) -> Iterator[None]:
         scene.frame_set(frame, subframe=subframe)
 
 
+@contextmanager
+def editing(data: bpy.types.Armature) -> Iterator[None]:
+    """Edit Mode on an armature, in a scene of its own so that the user's is not disturbed."""
+    scene = bpy.data.scenes.new(data.name)
+    holder = bpy.data.objects.new(data.name, data)
+    scene.collection.objects.link(holder)
+    layer = scene.view_layers[0]
+    layer.update()
+    layer.objects.active = holder
+    try:
+        with bpy.context.temp_override(
+            scene=scene, view_layer=layer, active_object=holder, object=holder, edit_object=None
+        ):
+            bpy.ops.object.mode_set(mode="EDIT")
+            yield
+            bpy.ops.object.mode_set(mode="OBJECT")
+    finally:
+        bpy.data.objects.remove(holder)
+        bpy.data.scenes.remove(scene)
+
+
 def _data_blocks() -> Iterator[bpy.types.ID]:
     for kind in bpy.data.bl_rna.properties:
         if kind.type == "COLLECTION" and kind.identifier not in ("shape_keys", "all_ids"):

@@ -2,8 +2,7 @@
 
 import colorsys
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cache
 
 import bpy
@@ -14,6 +13,7 @@ from ..core.arrays import Floats, Point
 from ..core.motion import rotations as rot
 from ..core.motion.mannequin.bones import BONES, INDEX, STATURE
 from ..core.motion.mannequin.figure import Material, mannequin_skin
+from .changes import editing
 from .materials import plain_material
 
 TEMPLATE = ".Mannequin template 1"
@@ -113,7 +113,7 @@ def _build_mesh() -> bpy.types.Mesh:
 def _build_bones() -> bpy.types.Armature:
     data = bpy.data.armatures.new(TEMPLATE)
     data.display_type = "STICK"
-    with _editing(data):
+    with editing(data):
         root = data.edit_bones.new("root")
         root.tail, root.use_deform = (0, 0.2, 0), False
         for bone, turn, shift in zip(BONES, *_rest_pose(), strict=True):
@@ -122,24 +122,3 @@ def _build_bones() -> bpy.types.Armature:
             made.align_roll(rot.rotate(turn, bone.bend).tolist())
             made.parent = data.edit_bones[bone.parent or root.name]
     return data
-
-
-@contextmanager
-def _editing(data: bpy.types.Armature) -> Iterator[None]:
-    """Edit Mode on an armature, in a scene of its own so that the user's is not disturbed."""
-    scene = bpy.data.scenes.new(TEMPLATE)
-    holder = bpy.data.objects.new(TEMPLATE, data)
-    scene.collection.objects.link(holder)
-    layer = scene.view_layers[0]
-    layer.update()
-    layer.objects.active = holder
-    try:
-        with bpy.context.temp_override(
-            scene=scene, view_layer=layer, active_object=holder, object=holder, edit_object=None
-        ):
-            bpy.ops.object.mode_set(mode="EDIT")
-            yield
-            bpy.ops.object.mode_set(mode="OBJECT")
-    finally:
-        bpy.data.objects.remove(holder)
-        bpy.data.scenes.remove(scene)

@@ -3,19 +3,25 @@
 import bpy
 from mathutils import Matrix
 
+from ..markers import OURS
 
-def rig_objects(armature: bpy.types.Object) -> list[bpy.types.Object]:
-    """An armature, the meshes that it deforms, and all that hangs from either."""
-    found, newest = {armature}, {armature}
+
+def rig_objects(*armatures: bpy.types.Object) -> list[bpy.types.Object]:
+    """Armatures, the meshes that they deform, and all that hangs from either but our markers.
+
+    One call looks through the whole file, so for a crowd pass them all at once.
+    """
+    found, newest = set(armatures), set(armatures)
     while newest:
-        users = set().union(*bpy.data.user_map(subset=newest, value_types={"OBJECT"}).values())
+        users = bpy.data.user_map(subset=newest, value_types={"OBJECT"})
         newest = {
             obj
-            for obj in users - found
-            if obj.parent in found or (obj.type == "MESH" and deforms(armature, obj))
+            for used, objects in users.items()
+            for obj in objects - found
+            if OURS not in obj and (obj.parent == used or (obj.type == "MESH" and deforms(used, obj)))
         }
         found |= newest
-    return [armature, *sorted(found - {armature}, key=lambda obj: obj.name)]
+    return [*armatures, *sorted(found.difference(armatures), key=lambda obj: obj.name)]
 
 
 def deforms(armature: bpy.types.Object, obj: bpy.types.Object) -> bool:

@@ -59,6 +59,11 @@ class Rig:
         """Its proportions, in metres."""
         return self.humanoid.body.scaled(self.scale)
 
+    @property
+    def attitude(self) -> Floats:
+        """The turn from the reference pose to the rest pose of the trunk, in the world."""
+        return rot.multiply(self.placement.turn, rot.inverse(self.humanoid.alignment[0]))
+
     @cached_property
     def controls(self) -> Controls:
         """The bones to key, as the rig's switches stand."""
@@ -105,20 +110,15 @@ def standing_place(obj: bpy.types.Object) -> tuple[Point, float]:
     """The floor under the hips of the rest pose, in metres, and the way it faces, in radians from +X."""
     rig = read_rig(obj)
     x, y, z = rig.placement.of(rig.humanoid.stance * rig.scale).tolist()
-    return (x, y, z), float(rot.yaw_of(_attitude(rig)))
+    return (x, y, z), float(rot.yaw_of(rig.attitude))
 
 
 def place_rig(obj: bpy.types.Object, place: Point, heading: float) -> None:
     """Move an armature so that its rest pose stands upright on a point, in metres, facing `heading`."""
     rig, unit = read_rig(obj), metres_per_unit(bpy.context.scene)
     stands = Vector(rig.placement.of(rig.humanoid.stance * rig.scale)) / unit
-    turn = Quaternion(rot.multiply(rot.about(rot.Z, heading), rot.inverse(_attitude(rig)))).to_matrix()
+    turn = Quaternion(rot.multiply(rot.about(rot.Z, heading), rot.inverse(rig.attitude))).to_matrix()
     move_rig(obj, Matrix.Translation(Vector(place) / unit) @ turn.to_4x4() @ Matrix.Translation(-stands))
-
-
-def _attitude(rig: Rig) -> Floats:
-    """The turn from the reference pose to the rest pose of the trunk, in the world."""
-    return rot.multiply(rig.placement.turn, rot.inverse(rig.humanoid.alignment[0]))
 
 
 def _decompose(matrix: Floats, name: str) -> tuple[Floats, Floats, float]:

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ...core.execution.anatomy import rejoined
 from ...core.execution.armature import Armature
 from ...core.execution.controls import Controls, Follow, Mechanism
@@ -19,8 +19,8 @@ from ...core.execution.mapping import LIMBS
 from ...core.motion.skeleton import BALLS, Joint
 from .stretch import keeping_length
 
-ORIGINAL = "ORG-"
-MACHINERY = (ORIGINAL, "MCH-", "DEF-", "VIS_")
+ORIGINAL, DEFORMING = "ORG-", "DEF-"
+MACHINERY = (ORIGINAL, DEFORMING, "MCH-", "VIS_")
 OFFSET_CONTROLS = ("hips", "chest")  # they bend the spine on top of its FK controls
 
 _sizes: WeakKeyDictionary[Humanoid, dict[str, Floats]] = WeakKeyDictionary()
@@ -34,10 +34,13 @@ def is_generated(obj: bpy.types.Object) -> bool:
 
 def anatomy(armature: Armature) -> Armature:
     """The metarig within a generated rig."""
-    index = {name: bone for bone, name in enumerate(armature.names)}
-    twins = np.array([*(index.get(name.replace("DEF-", ORIGINAL), bone) for name, bone in index.items()), -1])
     keep = np.array([name.startswith(ORIGINAL) for name in armature.names])
-    return rejoined(armature, keep, twins[armature.parents])
+    return rejoined(armature, keep, _twins(armature, DEFORMING, ORIGINAL)[armature.parents])
+
+
+def deforming_parents(armature: Armature) -> Ints:
+    """Each bone's parent, with a `DEF-` bone in the place of its `ORG-` twin."""
+    return _twins(armature, ORIGINAL, DEFORMING)[armature.parents]
 
 
 def controls(obj: bpy.types.Object, humanoid: Humanoid, mechanism: Mechanism) -> Controls:
@@ -70,7 +73,7 @@ def controls(obj: bpy.types.Object, humanoid: Humanoid, mechanism: Mechanism) ->
     slaved = {
         index[prefix + stem]: follow
         for stem, follow in zip(stems, follows, strict=True)
-        for prefix in (ORIGINAL, "DEF-")
+        for prefix in (ORIGINAL, DEFORMING)
         if prefix + stem in index
     }
     fingers = {bone: index[stems[bone]] for bone in humanoid.fingers if stems[bone] in index}
@@ -86,6 +89,12 @@ def controls(obj: bpy.types.Object, humanoid: Humanoid, mechanism: Mechanism) ->
         _sizes[humanoid] = keeping_length(obj, chains)
     sizes = {index[name]: table for name, table in _sizes[humanoid].items()}
     return Controls(mechanism, keyed, fingers, index.get("root", -1), frozenset(held), slaved, sizes)
+
+
+def _twins(armature: Armature, prefix: str, other: str) -> Ints:
+    """For each bone, its namesake with the other prefix, or else itself; then -1, for no parent."""
+    index = {name: bone for bone, name in enumerate(armature.names)}
+    return np.array([*(index.get(name.replace(prefix, other), bone) for name, bone in index.items()), -1])
 
 
 def _derived(name: str, suffix: str) -> str:

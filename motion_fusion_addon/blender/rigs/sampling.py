@@ -7,29 +7,36 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.execution.reading import motion_of
+from ...core.execution.reading import motion_of, read_motion
 from ...core.motion.clip import Motion
 from ..units import frame_rate, metres_per_unit
-from . import stack
+from . import rigify, stack
 from .actions import assign, slot_of
-from .bones import bone_matrices
+from .bones import bone_matrices, read_bones
 from .objects import rig_objects
-from .rig import Rig, read_rig
+from .rig import Rig, corrections, read_rig
+from .skin import parts_of
 
 
 def sample_poses(objects: Sequence[bpy.types.Object], frames: Sequence[float]) -> list[Floats]:
-    """For each armature, (frames, bones, 4, 4): its `data.bones` in the world, in metres."""
+    """For each armature, (frames, bones, 4, 4): its `data.bones` in the world, in metres.
+
+    Any other object counts as one bone.
+    """
     scene = bpy.context.scene
-    poses = [np.empty((len(frames), len(obj.data.bones), 4, 4), np.float32) for obj in objects]
+    orders = [
+        [obj.pose.bones.find(bone.name) for bone in obj.data.bones] if obj.pose else [0] for obj in objects
+    ]
+    poses = [np.empty((len(frames), len(order), 4, 4)) for order in orders]
     with _evaluated(objects):
         for row, frame in enumerate(frames):
             scene.frame_set(int(frame // 1), subframe=frame % 1)
-            for obj, pose in zip(objects, poses, strict=True):
-                pose[row] = np.array(obj.matrix_world) @ bone_matrices(obj.pose.bones, "matrix")
+            for obj, order, pose in zip(objects, orders, poses, strict=True):
+                bones = bone_matrices(obj.pose.bones, "matrix")[order] if obj.pose else np.eye(4)
+                pose[row] = np.array(obj.matrix_world) @ bones
     for pose in poses:
         pose[..., :3, :] *= metres_per_unit(scene)
-    orders = ([obj.pose.bones.find(name) for name in obj.data.bones.keys()] for obj in objects)  # noqa: SIM118
-    return [pose[:, order] for pose, order in zip(poses, orders, strict=True)]
+    return poses
 
 
 def joint_columns(rig: Rig) -> list[int]:
@@ -46,14 +53,18 @@ def read_action(
 
     With an action, that alone, over its own range; else all that the rig does over the scene's.
     """
-    scene, rig = bpy.context.scene, read_rig(obj)
+    scene = bpy.context.scene
     if frames is None:
         start, end = action.frame_range if action else (scene.frame_start, scene.frame_end)
         frames = range(round(start), round(end) + 1)
     with _playing(obj, action) if action else ExitStack():
         (poses,) = sample_poses([obj], frames)
-    motion = motion_of(rig.humanoid, poses[:, joint_columns(rig)], frame_rate(scene))
-    return Motion(rig.body, motion.fps, motion.root, motion.rotations)
+    if action and not parts_of(obj) and not corrections(obj) and not rigify.is_generated(obj):
+        # A bare skeleton from a mocap file may rest in any heap, so its motion has to show its shape.
+        shape = np.array(obj.matrix_world.to_3x3()) * metres_per_unit(scene)
+        return read_motion(read_bones(obj, shape), poses, frame_rate(scene))
+    rig = read_rig(obj)
+    return motion_of(rig.humanoid, poses[:, joint_columns(rig)], frame_rate(scene), rig.body)
 
 
 @contextmanager
@@ -64,10 +75,11 @@ def _evaluated(objects: Sequence[bpy.types.Object]) -> Iterator[None]:
         undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         for obj in objects:
             stack.change(obj, undo, hide_viewport=False)
-            stack.change(obj.data, undo, pose_position="POSE")
-            for part in rig_objects(obj)[1:]:
-                if part.type == "MESH":
-                    stack.change(part, undo, hide_viewport=True)
+            if obj.pose:
+                stack.change(obj.data, undo, pose_position="POSE")
+        for part in rig_objects(*objects):
+            if part.type == "MESH" and part not in objects:
+                stack.change(part, undo, hide_viewport=True)
         yield
 
 

@@ -59,7 +59,7 @@ def read_skin(
     has_bound_part = any(not part.carrier for part in parts)
     pieces = []
     for part in parts:
-        with _resting_mesh(armature, part.obj) as mesh:
+        with resting_mesh(armature, part.obj) as mesh:
             points = _points(mesh, part, shape)
             if part.carrier:
                 bones = np.full((len(points), INFLUENCES), index[part.carrier])
@@ -106,7 +106,7 @@ def _influences(mesh: bpy.types.Mesh, group_bones: Ints) -> tuple[Ints, Floats]:
 
 
 @contextmanager
-def _resting_mesh(armature: bpy.types.Object, obj: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
+def resting_mesh(armature: bpy.types.Object, obj: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
     """A mesh with its modifiers and shape keys applied, since a mirror or a subdivision moves the soles."""
     keys = obj.data.shape_keys.key_blocks if obj.data.shape_keys else ()
     if not any(m.type != "ARMATURE" and m.show_viewport for m in obj.modifiers) and not any(

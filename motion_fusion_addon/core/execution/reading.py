@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import MotionFusionError
 from ..motion import rotations as rot
+from ..motion.body import Body
 from ..motion.clip import Motion
 from ..motion.skeleton import ANKLES, HIPS, PARENTS, SHOULDERS, Joint
 from .alignment import AXES, Cues, trunk_direction
@@ -34,12 +35,15 @@ def read_motion(armature: Armature, matrices: Floats, fps: float) -> Motion:
     columns = [armature.names.index(name) for name in mapping.armature.names]
     humanoid = fit(mapping, _cues(mapping, studied[:, columns], is_own_rest))
     joints = np.array(columns)[mapping.bones]
-    return motion_of(humanoid, matrices[:, joints], fps)
+    return motion_of(humanoid, matrices[:, joints], fps, humanoid.body)
 
 
-def motion_of(humanoid: Humanoid, matrices: Floats, fps: float) -> Motion:
-    """The motion of a fitted armature, from the matrices (frames, 22, 4, 4) of its mapped bones."""
-    bones, body = humanoid.mapping.bones, humanoid.body
+def motion_of(humanoid: Humanoid, matrices: Floats, fps: float, body: Body) -> Motion:
+    """The motion of a fitted armature, from the matrices (frames, 22, 4, 4) of its mapped bones.
+
+    `body` is the humanoid's, in the unit of those matrices.
+    """
+    bones = humanoid.mapping.bones
     points = matrices[..., :3, 3].astype(float)
     turns = rot.multiply(_turns(matrices, humanoid.armature.rest[bones]), rot.inverse(humanoid.alignment))
     if bones[Joint.PELVIS] < 0:

@@ -78,6 +78,16 @@ def retarget(
     return poses
 
 
+def travel(motion: Motion) -> tuple[Floats, Floats]:
+    """A root's place (frames, 3) on the floor under the hips, and its turn (frames, 4) from facing +X."""
+    sigma = ROOT_SMOOTHING * motion.fps
+    floor = (motion.positions()[:, ANKLES, 2] + motion.body.heel[:, 2]).min(1)
+    heading = np.unwrap(rot.yaw_of(motion.rotations[:, Joint.PELVIS]))
+    return smooth(np.column_stack([motion.root[:, :2], floor]), sigma), rot.about(
+        rot.Z, smooth(heading, sigma)
+    )
+
+
 def _finger_turn(poses: Floats, grip: Floats) -> Floats:
     """Between a finger bone's flat, relaxed and closed turns, as the grip goes from -1 to 1."""
     ends = poses[np.where(grip < 0, RELAXED - 1, RELAXED + 1)]
@@ -166,11 +176,7 @@ class _Poser:
 
     @cached_property
     def _travel(self) -> Move:
-        """The root's move: along the floor under the hips, turned as they are."""
-        motion, sigma = self.motion, ROOT_SMOOTHING * self.motion.fps
-        ankles = self.to_rig.inverse().of(self.points[:, ANKLES] * self.scale)
-        floor = (ankles[..., 2] + motion.body.heel[:, 2]).min(1)
-        place = smooth(np.column_stack([motion.root[:, :2], floor]), sigma)
-        heading = rot.about(rot.Z, smooth(np.unwrap(rot.yaw_of(motion.rotations[:, Joint.PELVIS])), sigma))
+        """The root's move."""
+        place, heading = travel(self.motion)
         turn = rot.multiply(self.to_rig.turn, rot.multiply(heading, self.humanoid.alignment[Joint.PELVIS]))
         return Move.taking(self.humanoid.stance, self.to_rig.of(place) / self.scale, turn)

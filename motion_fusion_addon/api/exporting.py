@@ -1,0 +1,76 @@
+"""Export the cast's motion to other programs."""
+
+import re
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+import bpy
+
+from ..blender.changes import in_context, object_mode
+from ..blender.settings import cast_of, in_scene
+from ..core.errors import MotionFusionError
+from ..core.files import AnyPath, atomic, writable
+from ..core.progress import Job, Progress, drain
+
+FORMATS = ("fbx", "glb", "bvh")
+SAMPLED_POSES = 2_000_000  # bones times frames held at once
+_UNSAFE = re.compile(
+    r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.IGNORECASE
+)
+
+
+def export(
+    folder: AnyPath,
+    *,
+    format: str = "fbx",
+    scene: bpy.types.Scene | None = None,
+    watch: Callable[[Progress], None] | None = None,
+) -> list[Path]:
+    """Write one file for each animated character, named after it, and return the paths.
+
+    A file holds the deforming bones under one root that carries the travel, and the skin. It shows
+    what plays over the scene's frame range, polish included, in metres from the scene's origin.
+
+    Args:
+        format: "fbx", "glb" or "bvh".
+    """
+    return drain(export_job(folder, format, scene or bpy.context.scene), watch)
+
+
+def export_job(folder: AnyPath, format: str, scene: bpy.types.Scene) -> Job[list[Path]]:
+    """`export` in steps. The files appear together at the end, or not at all."""
+    from ..blender.export.writing import write_character
+    from ..blender.rigs import sample_poses
+
+    if (format := format.lower()) not in FORMATS:
+        raise MotionFusionError(f"The format must be one of {', '.join(FORMATS)}, not {format!r}.")
+    members = [member for member in cast_of(scene) if member.armature.animation_data]
+    if not members:
+        raise MotionFusionError("No character of the cast is animated: press Fuse, or run 'fuse', first.")
+    cast = [[obj for obj in (member.armature, member.carry) if in_scene(scene, obj)] for member in members]
+    paths = [
+        writable(Path(folder) / f"{stem}.{format}") for stem in _stems([group[0].name for group in cast])
+    ]
+    frames = range(scene.frame_start, scene.frame_end + 1)
+    at_once = max(1, SAMPLED_POSES // (len(frames) * max(len(group[0].data.bones) for group in cast)))
+    with ExitStack() as outputs, object_mode():
+        for index, (group, path) in enumerate(zip(cast, paths, strict=True)):
+            yield Progress(f"Exporting {group[0].name}", index / len(cast))
+            with in_context(scene):
+                if index % at_once == 0:
+                    objects = [obj for later in cast[index : index + at_once] for obj in later]
+                    poses = dict(zip(objects, sample_poses(objects, frames), strict=True))
+                write_character(group, [poses[obj] for obj in group], outputs.enter_context(atomic(path)))
+    return paths
+
+
+def _stems(names: list[str]) -> list[str]:
+    """File names that every system accepts, and that differ even where letter case does not count."""
+    stems: dict[str, str] = {}
+    for name in names:
+        stem = _UNSAFE.sub("_", name)
+        while stem.casefold() in stems:
+            stem += "_"
+        stems[stem.casefold()] = stem
+    return list(stems.values())

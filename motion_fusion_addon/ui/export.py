@@ -1,0 +1,47 @@
+"""The Export button."""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+
+from .. import api
+from ..blender.settings import cast_of
+from .base import Button
+
+
+class Export(Button):
+    """Write a file for each character, with its deforming bones and its skin, for another program"""
+
+    bl_idname = "motion_fusion.export"
+    bl_label = "Export"
+    bl_options: ClassVar[set[str]] = set()
+
+    directory: StringProperty(name="Folder", subtype="DIR_PATH")
+    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+    format: EnumProperty(
+        name="Format",
+        items=(
+            ("FBX", "FBX", "Skeleton, skin and motion"),
+            ("GLB", "glb", "Skeleton, skin and motion, as binary glTF"),
+            ("BVH", "BVH", "Skeleton and motion"),
+        ),
+    )
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        animated = any(member.armature.animation_data for member in cast_of(context.scene))
+        return None if animated else "Fuse first"
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Any) -> None:
+        folder = Path(bpy.path.abspath(self.directory))
+        paths = api.export(folder, format=self.format, scene=context.scene)
+        self.report({"INFO"}, f"Exported {', '.join(path.name for path in paths[:5])} to {folder}")
+
+
+CLASSES = (Export,)

@@ -1,0 +1,107 @@
+"""Put test rigs into Blender, key them, and see where their joints go."""
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+from rigs.figures import box, figure, transformed, wander
+
+from motion_fusion_addon.blender import rigs
+from motion_fusion_addon.blender.changes import editing
+from motion_fusion_addon.blender.rigs.sampling import joint_columns
+from motion_fusion_addon.core.motion import rotations as rot
+
+BOX_FACES = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
+
+
+def build(armature=None, name="Ada"):
+    """An armature object, skinned with its boxes."""
+    armature, data = armature or figure(), bpy.data.armatures.new(name)
+    with editing(data):
+        bones = [data.edit_bones.new(bone) for bone in armature.names]
+        for bone, parent, rest, tail in zip(
+            bones, armature.parents, armature.rest, armature.tails, strict=True
+        ):
+            bone.head, bone.tail, bone.parent = rest[:3, 3], tail, bones[parent] if parent >= 0 else None
+            bone.align_roll(rest[:3, 2])
+    obj = bpy.data.objects.new(name, data)
+    bpy.context.scene.collection.objects.link(obj)
+    if armature.skin:
+        add_skin(obj, armature.skin.points, [armature.names[bone] for bone in armature.skin.bones[::8, 0]])
+    bpy.context.view_layer.update()
+    return obj
+
+
+def add_skin(obj, corners, bones):
+    mesh = bpy.data.meshes.new(f"{obj.name} skin")
+    faces = (BOX_FACES + 8 * np.arange(len(bones))[:, None, None]).reshape(-1, 4)
+    mesh.from_pydata(corners.tolist(), [], faces.tolist())
+    skin = bpy.data.objects.new(mesh.name, mesh)
+    for at, bone in enumerate(bones):
+        group = skin.vertex_groups.get(bone) or skin.vertex_groups.new(name=bone)
+        group.add(range(8 * at, 8 * at + 8), 1.0, "REPLACE")
+    skin.parent = skin.modifiers.new("Armature", "ARMATURE").object = obj
+    bpy.context.scene.collection.objects.link(skin)
+    return skin
+
+
+def mixamo(name="Ada"):
+    """As a Mixamo FBX comes in: prefixed names, centimetres and Y up, under an object that undoes both."""
+    placement = Matrix.Rotation(np.pi / 2, 4, "X") @ Matrix.Scale(0.01, 4)
+    armature = transformed(figure(), np.array(placement.inverted()))
+    obj = build(replace(armature, names=tuple(f"mixamorig:{bone}" for bone in armature.names)), name)
+    obj.matrix_basis = placement
+    return obj
+
+
+def generate_rigify(metarig="armature_basic_human_metarig_add"):
+    """Rigify's control rig, with a box round each deforming bone of the body. The metarig stays beside it."""
+    bpy.ops.preferences.addon_enable(module="rigify")
+    getattr(bpy.ops.object, metarig)()
+    bpy.ops.pose.rigify_generate()
+    obj = bpy.data.objects["rig"]
+    sizes = {
+        "spine.004": 0.04,
+        "spine.005": 0.04,
+        "spine.006": 0.09,
+        "spine": 0.12,
+        "thigh": 0.06,
+        "shin": 0.04,
+    }
+    sizes |= {"shoulder": 0.04, "upper_arm": 0.04, "forearm": 0.03, "hand": 0.03, "foot": 0.04, "toe": 0.016}
+    sizes |= {"palm": 0.012, "f_": 0.008, "thumb": 0.008}
+    boxes = {
+        bone.name: box(bone.name, bone.head_local, bone.tail_local, size)
+        for bone in obj.data.bones
+        if (size := next((size for stem, size in sizes.items() if bone.name.startswith(f"DEF-{stem}")), 0))
+    }
+    add_skin(obj, np.vstack(list(boxes.values())), list(boxes))
+    return obj
+
+
+def key(obj, motion=None, first_frame=1, tolerance=0.0, **kind):
+    """Write a motion, by default a random one, and return it. No problem may be reported."""
+    rig = rigs.read_rig(obj)
+    motion = motion or wander(rig.body, **kind)
+    assert rigs.write_keys([rigs.prepare_keys(rig, motion, first_frame, tolerance)]) == []
+    return motion
+
+
+def played(obj, frames):
+    """(frames, 22, 3): the mapped bones' heads as Blender plays them, in metres."""
+    (poses,) = rigs.sample_poses([obj], frames)
+    return poses[..., :3, 3][:, joint_columns(rigs.read_rig(obj))]
+
+
+def misses(obj, motion, step=6):
+    """(22,), how far each joint plays from where a motion has it. The pelvis is no bone's head."""
+    gaps = rot.norm(played(obj, range(1, len(motion) + 1, step)) - motion.positions()[::step]).max(0)
+    return gaps * (rigs.read_rig(obj).humanoid.mapping.bones >= 0) * (np.arange(22) > 0)
+
+
+def reopened(folder):
+    """Save the file and open it again."""
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "saved.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "saved.blend"))
+    return bpy.data.objects

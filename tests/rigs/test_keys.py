@@ -1,0 +1,86 @@
+"""Keys that an animator can edit."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from mathutils import Euler, Quaternion
+from rigs.figures import figure
+from rigs.staging import build, key, misses, played
+
+from motion_fusion_addon.blender.rigs.actions import fcurves_of
+from motion_fusion_addon.core.execution.channels import rotation_channels
+from motion_fusion_addon.core.motion import rotations as rot
+from motion_fusion_addon.core.motion.curves import smooth
+
+ORDERS = ["XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"]
+
+
+def key_count(obj):
+    return sum(len(curve.keyframe_points) for curve in fcurves_of(obj.animation_data.action))
+
+
+def test_curves_are_grouped_by_bone_whatever_its_name(scene):
+    obj = build()
+    obj.data.bones["Head"].name = 'Tête "1"\\]'
+    key(obj)
+    for curve in fcurves_of(obj.animation_data.action):
+        assert obj.path_resolve(curve.data_path.rpartition(".")[0]).name == curve.group.name
+
+
+def test_constant_channels_are_keyed_once(scene):
+    obj = build()
+    key(obj)
+    for curve in fcurves_of(obj.animation_data.action):
+        values = [point.co.y for point in curve.keyframe_points]
+        assert len(values) == 1 or np.ptp(values) > 0
+        if "Index" in curve.data_path or curve.data_path.endswith(('Leg"].location', "scale")):
+            assert len(values) == 1
+
+
+@pytest.mark.parametrize("mode", ["QUATERNION", "AXIS_ANGLE", "XYZ", "ZXY"])
+def test_subframes_lie_between_their_frames_through_several_full_turns(scene, mode):
+    obj = build()
+    for bone in obj.pose.bones:
+        bone.rotation_mode = mode
+    points = key(obj, frames=120, turn=15).positions()
+    halfway = played(obj, np.arange(1.5, 120))
+    assert rot.norm(halfway - (points[1:] + points[:-1]) / 2)[:, 1:].max() < 0.015
+
+
+@settings(max_examples=30)
+@given(st.integers(0, 2**31), st.sampled_from(ORDERS))
+def test_euler_angles_are_exact_and_never_jump_by_a_turn(seed, order):
+    turns = rot.unit(smooth(np.random.default_rng(seed).normal(size=(200, 4)), 25))
+    _, angles = rotation_channels(turns, order)
+    for turn, row in zip(turns[::10], angles[::10], strict=True):
+        assert abs(Euler(row, order).to_quaternion().dot(Quaternion(turn))) > 1 - 1e-5
+    assert np.abs(np.diff(angles, axis=0)).max() < 0.6 * np.pi
+
+
+def test_euler_angles_are_exact_in_gimbal_lock():
+    turn = Euler((0.3, np.pi / 2, 1.0)).to_quaternion()
+    _, (angles,) = rotation_channels(np.array([turn]), "XYZ")
+    assert abs(Euler(angles).to_quaternion().dot(turn)) > 1 - 1e-6
+
+
+@pytest.mark.parametrize("mode", ["QUATERNION", "XYZ"])
+@pytest.mark.parametrize("tolerance", [0.003, 0.03])
+def test_reduced_keys_stay_within_the_tolerance(scene, mode, tolerance):
+    obj = build(figure())
+    for bone in obj.pose.bones:
+        bone.rotation_mode = mode
+    motion = key(obj, frames=120)
+    full = key_count(obj)
+    key(obj, motion, tolerance=tolerance)
+    assert misses(obj, motion, step=1).max() < tolerance
+    assert key_count(obj) < 0.6 * full
+
+
+def test_the_same_motion_gives_the_same_keys_and_is_not_written_twice(scene):
+    obj = build()
+    motion, action = key(obj), obj.animation_data.action
+    key(obj, motion)
+    assert obj.animation_data.action == action
+    key(obj, motion, first_frame=5)
+    assert tuple(obj.animation_data.action.frame_range) == (5, 44)
