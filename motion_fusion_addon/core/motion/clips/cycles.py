@@ -1,6 +1,7 @@
 """Find the best stride in a take, and make a seamless cycle of it."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -58,12 +59,17 @@ def repeated(motion: Motion) -> Motion:
     return moved(cut(motion, frames), np.outer(laps, travel))
 
 
-def passings(motion: Motion) -> Floats:
-    """The fractional frames at which one foot swings past the other."""
+def left_lead(motion: Motion) -> Floats:
+    """(frames,), how far the left ankle is ahead of the right."""
     heading = smooth(facing(motion), 0.25 * motion.fps)
     ankles = motion.positions()[:, ANKLES]
     apart = ankles[:, 0] - ankles[:, 1]
-    lead = apart[:, 0] * np.cos(heading) + apart[:, 1] * np.sin(heading)
+    return apart[:, 0] * np.cos(heading) + apart[:, 1] * np.sin(heading)
+
+
+def passings(motion: Motion) -> Floats:
+    """The fractional frames at which one foot swings past the other."""
+    lead = left_lead(motion)
     clear = np.flatnonzero(np.abs(lead) > SHORTEST_STEP * size_of(motion))
     changes = clear[1:][np.diff(np.sign(lead[clear])) != 0]
     crossings = np.flatnonzero(np.diff(np.signbit(lead)))
@@ -72,7 +78,7 @@ def passings(motion: Motion) -> Floats:
 
 
 def find_strides(motion: Motion) -> list[Stride]:
-    """Every stride that goes forward, or every such single step if there is no whole stride."""
+    """Every stride, and every single step, that goes forward with no stumble or shuffle in it."""
     times = passings(motion)
     frames = np.round(times).astype(int)
     seconds = np.diff(times) / motion.fps
@@ -81,18 +87,23 @@ def find_strides(motion: Motion) -> list[Stride]:
     forward = (travel[:, 0] * np.cos(heading) + travel[:, 1] * np.sin(heading)) / seconds
     good = (seconds > STEP_SECONDS[0]) & (seconds < STEP_SECONDS[1])
     good &= forward > SLOWEST_GAIT * np.sqrt(size_of(motion))
+    lead = smooth(left_lead(motion), 0.02 * motion.fps)
+    for index, (start, end) in enumerate(pairwise(frames)):
+        apart = np.abs(lead[start : end + 1])
+        good[index] &= np.abs(np.diff(apart)).sum() <= 2.4 * apart.max()
     even = np.abs(np.diff(np.log(seconds + 1e-9))) < np.log(UNEVEN)
     whole = [Stride(times[i], times[i + 2]) for i in np.flatnonzero(good[1:] & good[:-1] & even)]
-    return whole or [Stride(times[i], times[i + 1], is_one_step=True) for i in np.flatnonzero(good)]
+    return whole + [Stride(times[i], times[i + 1], is_one_step=True) for i in np.flatnonzero(good)]
 
 
 def best_stride(motion: Motion, strides: list[Stride], merit: Floats) -> Stride:
-    """Of the strides with nearly the most merit, the one that ends most like it starts and turns least."""
+    """Of the strides with nearly the most merit, the whole one that closes best and turns least."""
     local, heading = to_local(motion.rotations)[:, 1:], facing(motion)
 
     def flaw(stride: Stride) -> float:
         first, last = round(stride.start), round(stride.end)
-        return float(pose_change(local[first], local[last]) + 0.3 * abs(heading[last] - heading[first]))
+        seam = 1.0 if stride.is_one_step else pose_change(local[first], local[last])
+        return float(seam + 0.3 * abs(heading[last] - heading[first]))
 
     enough = merit.max() - 0.15 * abs(merit.max())
     return min((stride for stride, worth in zip(strides, merit, strict=True) if worth >= enough), key=flaw)

@@ -133,10 +133,12 @@ def typical_stride(signs: Signs, mode: Mode) -> Stride:
         merit = np.array([1.1 - head[stride.frames].max() for stride in signs.strides])
     elif mode is Mode.STAIRS:
         rises = np.array([np.diff(steps.root[stride.frames, 2]).sum() for stride in signs.strides])
+        rises *= [2 if stride.is_one_step else 1 for stride in signs.strides]
         merit = np.where(rises > 0, rises, -0.5 * rises)
     else:
         speeds = _speeds(signs)
-        merit = np.minimum(speeds, np.percentile(speeds, 75))
+        whole = [not stride.is_one_step for stride in signs.strides]
+        merit = np.minimum(speeds, np.percentile(speeds[whole] if any(whole) else speeds, 75))
     return best_stride(steps, signs.strides, merit)
 
 

@@ -14,7 +14,7 @@ JUMP_ANGLE = np.radians(5)
 FASTEST_TURN = np.radians(600)
 JUMP_DISTANCE = 0.1
 JUMP_RATIO = 5.0
-"""A jump is over that angle and rate, or that distance, and this many times the change in the frames round it."""
+"""A jump is over that angle and rate, or that distance, and this many times the change round it."""
 LOWERING_SECONDS = 0.4
 """What it takes to leave or to strike a T pose."""
 
