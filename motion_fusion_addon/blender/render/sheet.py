@@ -17,20 +17,38 @@ from .studio import NAME, Studio
 COLUMNS = 6
 MAX_ROWS = 4
 """Of side views: a larger cast is seen whole only from above."""
-SIDE_ELEVATION = math.radians(8)
+DISTANCE = 8.0
+"""Of the camera, in heights of its picture."""
+LEAN_ABOVE, LEAN_BESIDE = (0.2, -0.3), (0.0, 0.15)
 DIVIDER = 0.15
+DIMMING = 0.4
+"""Stops. With no shadows, a white set would burn out."""
 
 
 @dataclass(frozen=True, eq=False)
 class Tile:
-    """An orthographic picture of `centre`, `span` high, of all that lies less than `cut` before it."""
+    """A picture of `centre`, `span` high, of all that lies less than `cut` before it.
+
+    The camera stands off to the side by `lean` (right and up, per unit of distance), and its lens is
+    shifted back. So faces that are edge-on to the view still show, while the cut stays square to it.
+    """
 
     label: str
     frame: int
     view: Floats
+    lean: tuple[float, float]
     centre: Floats
     span: float
     cut: float
+
+    def aim(self, camera: bpy.types.Object) -> None:
+        """Take this picture with a camera."""
+        distance = DISTANCE * self.span
+        eye = self.centre + self.view @ (*self.lean, 1.0) * distance
+        place(camera, self.view, eye, max(distance - self.cut, 0.1 * distance), 5 * distance)
+        lens = camera.data
+        lens.sensor_fit, lens.lens = "VERTICAL", DISTANCE * lens.sensor_height
+        lens.shift_x, lens.shift_y = (-DISTANCE * side for side in self.lean)
 
 
 def render_sheet(studio: Studio, frames: range, folder: Path, output: Path) -> Job[None]:
@@ -42,16 +60,14 @@ def render_sheet(studio: Studio, frames: range, folder: Path, output: Path) -> J
     tiles = [*_from_above(action, aspect), *_from_the_side(action, later.centres - action.centres, aspect)]
 
     camera = studio.add_camera()
-    camera.data.type, camera.data.sensor_fit = "ORTHO", "VERTICAL"
     _stamp_only_a_note(scene.render)
     scene.display.shading.show_shadows = False  # A roof that is cut away would still cast one.
     scene.display.shading.show_cavity = scene.display.shading.show_object_outline = True
+    scene.view_settings.exposure -= DIMMING
     pictures = []
     for count, tile in enumerate(tiles):
         yield Progress(f"Rendering {tile.label}", count / len(tiles))
-        camera.data.ortho_scale = tile.span
-        eye = tile.centre + tile.view[:, 2] * (tile.cut + tile.span)
-        place(camera, tile.view, eye, tile.span, 20 * tile.span + tile.cut)
+        tile.aim(camera)
         scene.render.stamp_note_text = f"{tile.label}, frame {tile.frame}"
         studio.shoot(tile.frame, folder / f"{count}.png")
         pictures.append(_pixels(studio.own(bpy.data.images.load(str(folder / f"{count}.png")))))
@@ -66,7 +82,9 @@ def _from_above(action: Action, aspect: float) -> Iterator[Tile]:
     span = float(max((high - low)[0] / aspect, (high - low)[1])) + action.stature
     centre = view @ (low + high) / 2
     for frame, heads in zip(action.frames.tolist(), action.high[..., 2].max(axis=1), strict=True):
-        yield Tile("From above", frame, view, centre, span, heads - centre[2] + 0.02 * action.stature)
+        yield Tile(
+            "From above", frame, view, LEAN_ABOVE, centre, span, heads - centre[2] + 0.02 * action.stature
+        )
 
 
 def _from_the_side(action: Action, steps: Floats, aspect: float) -> Iterator[Tile]:
@@ -78,8 +96,8 @@ def _from_the_side(action: Action, steps: Floats, aspect: float) -> Iterator[Til
         for at, frame in enumerate(action.frames.tolist()):
             step = steps[at, subject]
             x, y, _ = step if math.hypot(*step[:2]) > 0.01 * span else ways[at]
-            view = view_from(math.atan2(y, x) - math.pi / 2, SIDE_ELEVATION)
-            yield Tile(name, frame, view, centres[at], span, 0.6 * math.hypot(*sizes[at, :2]))
+            view = view_from(math.atan2(y, x) - math.pi / 2, 0.0)
+            yield Tile(name, frame, view, LEAN_BESIDE, centres[at], span, 0.6 * math.hypot(*sizes[at, :2]))
 
 
 def _stamp_only_a_note(render: bpy.types.RenderSettings) -> None:
