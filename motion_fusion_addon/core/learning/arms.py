@@ -20,6 +20,8 @@ RANGES = np.radians([(-170, 50), (-40, 130), (-80, 90), (0, 145), (-80, 130), (-
 """(14, 2), how far a person's joints go."""
 FOREARM_SHARE = 0.6
 """Of the twist, the share that the forearm's bone takes, so that neither end of it wrings the skin."""
+EDGE_DEPTH = 0.8
+"""A prop lies on the inner edges of two hands, which are about this thick beside their middles."""
 PALM_NORMALS = np.outer(-SIDES, rot.Y)
 
 _AXES = np.array([rot.Y, rot.X, rot.Z, -rot.Y, rot.Z, rot.X, rot.Y])
@@ -55,7 +57,7 @@ class Arms:
         self.middle = body.rest[SHOULDERS].mean(axis=0)
         self.shoulders = body.rest[SHOULDERS] - self.middle
         self.upper, self.lower = rot.norm(body.offsets[ELBOWS]), rot.norm(body.offsets[WRISTS])
-        self.pads = np.column_stack([body.palm[:, :2], [-body.hand_length / 2] * 2])
+        self.pads = np.column_stack([body.palm[:, :2] * (1, EDGE_DEPTH), [-body.hand_length / 2] * 2])
 
     def pose(self, angles: Floats) -> ArmPose:
         """Forward kinematics, from angles (..., 14)."""

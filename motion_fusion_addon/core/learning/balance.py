@@ -28,7 +28,7 @@ EVEN_WEIGHT = 0.4
 NEAR = np.radians(20)
 FORESIGHT = (2, 7)
 """The frames ahead at which the carrier knows how its own walk will jolt its hands."""
-PLACE_SCALE, REACH_SCALE, TILT_SCALE = 0.05, 0.15, 0.35
+PLACE_SCALE, REACH_SCALE, TILT_SCALE = 0.06, 0.15, 0.25
 OFF_HANDS = 0.7
 """The prop has left the hands once it is this many hand lengths from its place."""
 PROP_SIZES, PROP_MASSES = (0.02, 2.0), (0.01, 100.0)
@@ -72,8 +72,8 @@ def reward(held: Bools, miss: Floats, stray: Floats, normal: Floats) -> Floats:
         stray: Metres from the hands to where the carry pose has them.
         normal: (..., 3), the way that the palms face.
     """
-    position = 0.4 * np.exp(-((miss / PLACE_SCALE) ** 2)) + 0.15 * np.exp(-((stray / REACH_SCALE) ** 2))
-    direction = 0.15 * np.exp(-2 * (1 - normal[..., 2]) / TILT_SCALE**2)
+    position = 0.3 * np.exp(-((miss / PLACE_SCALE) ** 2)) + 0.1 * np.exp(-((stray / REACH_SCALE) ** 2))
+    direction = 0.3 * np.exp(-2 * (1 - normal[..., 2]) / TILT_SCALE**2)
     return held * (0.3 + position + direction)
 
 
@@ -142,7 +142,7 @@ class Balance:
 
     def step(self, actions: Floats) -> Outcome:
         """Go on by one frame."""
-        before, was_at = self._colliders, self.offsets() - self._seat(self._pose)
+        before, was_at = self._colliders, self.offsets()
         target = target_angles(self._control, actions, self._references)
         self.angles, limited = blending.limit_turn(self.angles, blending.ease_towards(self.angles, target))
         self.frame += 1
@@ -150,9 +150,8 @@ class Balance:
         self.props = self._physics.step(self.props, before, self._colliders)
 
         centres, pose = self.offsets(), self._pose
-        is_at = centres - self._seat(pose)
-        self._drift = RATE * (is_at - was_at)
-        miss = rot.norm(is_at)
+        self._drift = RATE * (centres - was_at)
+        miss = rot.norm(centres - self._seat(pose))
         fallen = centres[:, 2] < np.minimum(pose.pad, pose.elbow)[..., 2].min(axis=1) - self._lift
         dropped = fallen | (miss > max(OFF_HANDS * self.arms.body.hand_length, self._lift))
         stray = rot.norm(pose.pad - self._home.pad).mean(axis=1)

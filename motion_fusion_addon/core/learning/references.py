@@ -18,7 +18,7 @@ from .arms import PALM_NORMALS, Arms
 from .walks import between_shoulders, travel_heading
 
 REFERENCES = 5
-PAD = (0.39, 0.047, -0.27)
+PAD = (0.39, 0.05, -0.27)
 """Where the left hand of a 1.75 m mannequin is in the carry pose, from between its shoulders."""
 TOE_IN, ELBOWS_OUT = np.radians(10), np.radians(32)
 TILT = np.radians(25)
