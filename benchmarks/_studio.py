@@ -2,12 +2,13 @@
 
     python -m benchmarks._studio TAKE.bvh FOLDER
 
-writes a.mp4, b.mp4 and cameras.toml, and the true joints as truth.csv. The mannequin's skinned
+writes a.mp4, b.mp4, cameras.toml and the true joints as truth.csv. The mannequin's skinned
 mesh is drawn back to front with OpenCV, lit from one side, through a distorting lens, in front of
 clutter that includes the suit's own colours. Each frame is several exposures, with noise, and is
 compressed as MPEG-4. The suit is sewn carelessly: each band is up to a centimetre from its place.
 """
 
+import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ import numpy as np
 
 from motion_fusion_addon.core.capture.camera import Camera
 from motion_fusion_addon.core.capture.camera_files import Calibration, calibration_text
+from motion_fusion_addon.core.capture.result import points_text
 from motion_fusion_addon.core.capture.suit import DEFAULT_COLOURS, SUIT
 from motion_fusion_addon.core.execution.armature import Armature
 from motion_fusion_addon.core.execution.reading import read_motion
@@ -218,3 +220,15 @@ def film(motion: Motion, folder: Path, shoot: Shoot = Shoot()) -> tuple[Camera, 
             video.write(cv2.add(frame, grain[rng.integers(len(wall)) :][: len(wall)], dtype=cv2.CV_8U))
         video.release()
     return cameras
+
+
+def main(take: str, folder: str) -> None:
+    """Film a BVH file."""
+    motion = read_take(Path(take))
+    film(motion, Path(folder))
+    truth = pose_at(motion, np.arange(0, (len(motion) - 1) / motion.fps, 1 / Shoot.fps))
+    Path(folder, "truth.csv").write_text(points_text(truth.positions(), 0), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -19,7 +19,7 @@ class Preferences(bpy.types.AddonPreferences):
 
     pose_model: StringProperty(
         name="Pose Model",
-        description="pose_landmark_full.tflite, or the mediapipe 0.10.21 wheel. Leave it empty to use the add-on's own",
+        description="pose_landmark_full.tflite or the mediapipe 0.10.21 wheel; empty for the add-on's own",
         subtype="FILE_PATH",
     )
 

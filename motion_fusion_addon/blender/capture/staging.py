@@ -37,7 +37,7 @@ def show_calibration(scene: bpy.types.Scene, calibration: Calibration) -> None:
 
 
 def add_take(scene: bpy.types.Scene, take: Capture, name: str) -> tuple[bpy.types.Object, str]:
-    """Add a mannequin that plays a take, the cameras and a library clip. Return the armature and the clip's name."""
+    """Add the cameras, a mannequin that plays a take, and a clip; return the armature and clip's name."""
     name = free_name(name, {*scene.motion_fusion_library.clips.keys(), *bpy.data.objects.keys()})
     height = take.motion.body.leg_length / mannequin_body(1.0).leg_length  # so that footprints stay put
     with new_data_removed_on_failure(), object_mode(), in_context(scene):

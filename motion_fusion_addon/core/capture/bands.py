@@ -7,7 +7,7 @@ that is put right here, and a band that does not show as it should is trusted le
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Point
 from ..motion import rotations as rot
 from ..motion.skeleton import ANKLES, MIRRORED, PARENTS, Joint, joint_positions
 from .articulation import Figure
@@ -36,7 +36,7 @@ _FACETS = np.pad(_RADII[:, ::-1], ((0, 0), (0, 1)))[:, None] * _CIRCLE * _WIDTHS
 """(16, n, 3), the normal of each piece of a ring, as long as its area."""
 
 # The left half of the standard body as capsules: a joint, the two ends from it, and the radius.
-_HALF = [
+_HALF: list[tuple[Joint, list[Point], float]] = [
     (Joint.PELVIS, [(0, 0.055, 0), (0, 0.045, 0.08)], 0.105),
     (Joint.CHEST, [(0.005, 0.04, -0.08), (0.01, 0.045, 0.1)], 0.1),
     (Joint.UPPER_CHEST, [(0.01, 0.05, 0), (0, 0.075, 0.1)], 0.11),
@@ -83,7 +83,7 @@ def match_bands(figure: Figure, times: Floats, camera: Camera, blobs: Blobs, fol
 
 
 def _appearance(figure: Figure, camera: Camera) -> tuple[Floats, Floats, Floats]:
-    """For each band (frames, 16): the centroid of what shows, from its centre; that area; and its near side's."""
+    """Of each band: the centroid of what shows, from its centre; that area; and its whole near side's."""
     turns = figure.rotations[:, SUIT.joints]
     turns[:, _ON_HINGE] = rot.slerp(
         figure.rotations[:, PARENTS[SUIT.joints[_ON_HINGE]]], turns[:, _ON_HINGE], 0.5

@@ -1,6 +1,6 @@
 """Calibrating two cameras from footage of a board that both of them see."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -61,8 +61,8 @@ def calibrate_with_board(
         paired = second.corners
     else:
         raise MotionFusionError(
-            f"{footage[0].name} has {footage[0].count} pictures and {footage[1].name} has {footage[1].count}.\n"
-            "They are paired in order, so each camera needs one picture of each pose of the board."
+            f"{footage[0].name} has {footage[0].count} pictures and {footage[1].name} has "
+            f"{footage[1].count}.\nThey are paired in order, so each camera needs one of each pose."
         )
     return _solve_pair(board, lenses, first.corners, paired, known)
 
@@ -103,7 +103,7 @@ def _measure_lens(footage: Footage, board: Board, sightings: Sightings) -> Camer
     corners = sightings.corners[_spread(sightings.found)]
     if len(corners) < FEWEST_VIEWS:
         raise MotionFusionError(
-            f"Too few views of the board in {footage.name}: {len(corners)}, and a lens needs {FEWEST_VIEWS}.\n"
+            f"Too few views of the board in {footage.name}: {len(corners)} of the {FEWEST_VIEWS} needed.\n"
             "Film it for longer, tilted several ways, or give known lenses with --lenses."
         )
     _, matrix, distortion, turns, _ = cv2.calibrateCamera(
@@ -116,7 +116,7 @@ def _measure_lens(footage: Footage, board: Board, sightings: Sightings) -> Camer
             f"Too few different views of the board in {footage.name}: it always faces the same way.\n"
             "Tilt it left, right, up and down while filming."
         )
-    return Camera(footage.name, footage.size, matrix, distortion.ravel())
+    return Camera(footage.name, footage.size, matrix.astype(float), distortion.ravel().astype(float))
 
 
 def _poses(board: Board, lens: Camera, corners: Floats) -> Floats:
@@ -175,7 +175,7 @@ def _solve_pair(board: Board, lenses: Cameras, first: Floats, second: Floats, kn
     views = _spread(np.flatnonzero([spans_plane(board.corners()[seen[:, 0]]) for seen in shared]))
     if len(views) < FEWEST_SHARED:
         raise MotionFusionError(
-            f"Too few views of the board by both cameras at once: {len(views)}, and {FEWEST_SHARED} are needed.\n"
+            f"Too few views of the board by both cameras: {len(views)} of the {FEWEST_SHARED} needed.\n"
             "Hold it where both see its face, and check that the videos overlap in time."
         )
     first, second = (np.where(shared, corners, np.nan)[views] for corners in (first, second))
@@ -200,8 +200,9 @@ def _stereo(
         a.matrix.copy(), a.distortion.copy(), b.matrix.copy(), b.distortion.copy(),
         a.size or (0, 0), np.eye(3), np.zeros(3), flags=flags,
     )  # fmt: skip
-    cameras = (
-        Camera(a.name, a.size, matrix_a, terms_a.ravel()),
-        replace(b, matrix=matrix_b, distortion=terms_b.ravel(), rotation=turn, translation=shift.ravel()),
+    first_lens, second_lens, place = (
+        (matrix.astype(float), vector.ravel().astype(float))
+        for matrix, vector in ((matrix_a, terms_a), (matrix_b, terms_b), (turn, shift))
     )
+    cameras = Camera(a.name, a.size, *first_lens), Camera(b.name, b.size, *second_lens, *place)
     return Calibration(cameras, may_be_level=False, rms=float(rms)), errors.max(1)

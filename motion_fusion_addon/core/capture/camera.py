@@ -51,7 +51,7 @@ class Camera:
         """The pixels (..., 2) at which world points (..., 3) appear."""
         local = (points @ self.rotation.T + self.translation).reshape(-1, 1, 3)
         pixels, _ = cv2.projectPoints(local, np.zeros(3), np.zeros(3), self.matrix, self.distortion)
-        return pixels.reshape(*points.shape[:-1], 2)
+        return pixels.reshape(*points.shape[:-1], 2).astype(float)
 
     def rays(self, pixels: Floats) -> Floats:
         """The unit directions (..., 3) in the world that pixels (..., 2) look along. NaN stays NaN."""

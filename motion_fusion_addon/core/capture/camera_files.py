@@ -122,7 +122,7 @@ def _camera(path: Path, title: str, table: dict[str, Any]) -> Camera:
         raise MotionFusionError(f"{where}: 'size' must be the picture's width and height.")
     placed = table.keys() & {"rotation", "translation"}
     turn = numbers("rotation", 3, 9) if placed else np.zeros(3)
-    rotation = cv2.Rodrigues(turn)[0] if len(turn) == 3 else turn.reshape(3, 3)
+    rotation = Rotation.from_rotvec(turn).as_matrix() if len(turn) == 3 else turn.reshape(3, 3)
     if not np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-3):
         raise MotionFusionError(f"{where}: 'rotation' is not a rotation matrix.")
     return Camera(

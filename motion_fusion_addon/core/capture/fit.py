@@ -113,7 +113,7 @@ def _spread(values: Floats) -> Floats:
 def _bands(weights: Floats) -> tuple[Floats, Floats, Floats]:
     """The three upper diagonals of the normal equations for second differences with some weights."""
     w = np.pad(weights, ((2, 2), (0, 0)))
-    return w[:-2] + 4 * w[1:-1] + w[2:], -2 * (w[1:-2] + w[2:-1]), weights
+    return w[:-2] + 4 * w[1:-1] + w[2:], -2.0 * (w[1:-2] + w[2:-1]), weights
 
 
 def _keep_in_range(angles: Floats, blocks: Floats, descent: Floats) -> None:

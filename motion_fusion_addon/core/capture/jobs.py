@@ -46,8 +46,8 @@ def calibrate(request: CalibrationRequest) -> Job[Calibration]:
         advice = "Check that they overlap in time, that neither camera moved, and that no lenses are swapped."
     if not (calibration.rms or 0.0) < _USELESS_RMS * max(footage[0].size):
         raise MotionFusionError(
-            f"No two cameras fit {footage[0].name} and {footage[1].name}: the best are {calibration.rms:.0f} px "
-            f"off.\n{advice}"
+            f"No two cameras fit {footage[0].name} and {footage[1].name}: the best are "
+            f"{calibration.rms:.0f} px off.\n{advice}"
         )
     return calibration
 
@@ -87,7 +87,7 @@ def _from_keypoints(request: CaptureRequest, timings: Timings) -> tuple[Calibrat
         or sources.first.samefile(sources.second)
     ):
         raise MotionFusionError(
-            f"{sources.first.name} holds OpenPose files, so give the other camera's folder of them as the second."
+            f"{sources.first.name} holds OpenPose files, so B must be the other camera's folder of them."
         )
     names, fps = (sources.first.name, sources.second.name), frame_rate(sources.fps)
     calibration = read_calibration(request.cameras, names, sources.use)

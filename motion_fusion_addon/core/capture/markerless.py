@@ -120,12 +120,12 @@ class PoseModel:
         self._network.setInput(cv2.dnn.blobFromImage(square, 1 / 255, swapRB=True))
         landmarks, presence, heat = self._network.forward(["Identity", "Identity_1", "Identity_3"])
         found = landmarks.reshape(39, 5).astype(float)
-        found[:, :2] = _sharpened(found[:, :2], heat.reshape(39, _HEAT, _HEAT))
+        found[:, :2] = _sharpened(found[:, :2], heat.reshape(39, _HEAT, _HEAT).astype(float))
         return found, float(presence.item())
 
 
 def _sharpened(points: Floats, heat: Floats) -> Floats:
-    """Each landmark moved to the centroid of its heat map round it, where that is hot: the model's last step."""
+    """Each landmark moved to the centroid of the heat round it, if there is any: the model's last step."""
     cells = (points[:, None] * _HEAT / _INPUT).astype(int) + np.indices((7, 7)).reshape(2, -1).T - 3
     x, y = np.moveaxis(cells.clip(0, _HEAT - 1), -1, 0)
     weights = expit(heat[np.arange(len(points))[:, None], y, x]) * ((cells >= 0) & (cells < _HEAT)).all(-1)
@@ -161,8 +161,8 @@ def _start(footage: Footage, model: PoseModel, box: Box) -> Crop:
     sighting = model.look(footage.first(), Crop.round(box), _SETTLING_RUNS)
     if sighting is None:
         raise MotionFusionError(
-            f"Nobody is in view in the box {','.join(f'{side:.0f}' for side in box)} of {footage.name}'s first "
-            "frame.\nDraw it round the whole performer, and check that the videos are not swapped."
+            f"Nobody is in view in the box on the first frame of {footage.name}.\n"
+            "Draw it round the whole performer, and check that the videos are not swapped."
         )
     return sighting.crop
 

@@ -30,7 +30,8 @@ def synchronise(
             raise MotionFusionError(f"{name} is too short: a take must last {LEAST_OVERLAP} s or more.")
         if _in_view(view).sum() < _FEWEST_FRAMES:
             raise MotionFusionError(
-                f"Nobody is in view in {name}.\nCheck the tracker, its box or colours, and that the whole body shows."
+                f"Nobody is in view in {name}.\n"
+                "Check the tracker, its box or colours, and that the whole body shows."
             )
     if (
         offset is not None
@@ -51,7 +52,7 @@ def synchronise(
     if sync is None or miss > _DISAGREES:
         raise MotionFusionError(
             f"{names[0]} and {names[1]} have no overlap in time in which they show the same motion.\n"
-            "Check that they are of one take and one person, and that no camera has moved since the calibration."
+            "Check that they show one take and one person, and that no camera moved since the calibration."
         )
     return sync
 

@@ -137,7 +137,7 @@ class _Filter:
 
 
 def follow_patches(cameras: Cameras, blobs: tuple[Blobs, Blobs], size: float) -> Job[tuple[Tracks, Tracks]]:
-    """Choose among the candidates of two views on one clock. `size` is the performer's, in standard bodies."""
+    """Choose among two views' candidates, on one clock. `size` is the performer's, in standard bodies."""
     times = np.concatenate([view.times for view in blobs])
     frames = [_frames(cameras, blobs, size), _frames(cameras[::-1], blobs[::-1], size)]
     patches, choices, now = _Filter(), np.empty((len(times), len(SUIT)), int), times.min()

@@ -96,7 +96,9 @@ def _check(footage: Footage, places: Floats) -> None:
 def _place(lens: Camera, places: Floats, pixels: Floats) -> Camera:
     _, turn, shift = cv2.solvePnP(places, pixels, lens.matrix, lens.distortion, flags=cv2.SOLVEPNP_SQPNP)
     turn, shift = cv2.solvePnPRefineLM(places, pixels, lens.matrix, lens.distortion, turn, shift)
-    return replace(lens, rotation=cv2.Rodrigues(turn)[0], translation=shift.ravel())
+    return replace(
+        lens, rotation=cv2.Rodrigues(turn)[0].astype(float), translation=shift.ravel().astype(float)
+    )
 
 
 def _measure_lens(footage: Footage, places: Floats, pixels: Floats) -> Camera:
@@ -109,4 +111,4 @@ def _measure_lens(footage: Footage, places: Floats, pixels: Floats) -> Camera:
         views = [places.astype(np.float32)], [pixels.astype(np.float32)]
         fits.append(cv2.calibrateCamera(*views, footage.size, guess, np.zeros(5), flags=flags))
     _, matrix, distortion, *_ = min(fits, key=lambda fit: fit[0])
-    return Camera(footage.name, footage.size, matrix, distortion.ravel())
+    return Camera(footage.name, footage.size, matrix.astype(float), distortion.ravel().astype(float))

@@ -89,7 +89,7 @@ def finish(fit: Fit, calibration: Calibration, fps: float) -> Capture:
 
 
 def _gaps(fit: Fit, believed: Bools) -> dict[str, Bools]:
-    """For each kind of guess, the frames that needed it, from the rays (2, frames, landmarks) that were used."""
+    """For each kind of guess, the frames that needed it, given which rays were believed."""
     layout = fit.figure.layout
     out_of_view = believed.all(0).sum(1) < FEWEST_LANDMARKS
     gaps = {"The performer was not seen by both cameras": out_of_view}
@@ -114,12 +114,12 @@ def _doubts(fit: Fit, fps: float) -> list[str]:
     doubts = []
     if fit.sync.sigma > _UNSURE:
         doubts.append(
-            f"The offset of {fit.sync.offset * fps:.1f} frames may be {fit.sync.sigma * fps:.0f} frames off. "
+            f"The offset of {fit.sync.offset * fps:.1f} frames may be {fit.sync.sigma * fps:.0f} off. "
             "Set it yourself, or film a take with a jump or a wide swing of the arms."
         )
     if fit.unit != 1:
         doubts.append(
-            f"The calibration's lengths were multiplied by {fit.unit:g} to give the performer a human height. "
+            f"The calibration's lengths were multiplied by {fit.unit:g} to give a human height. "
             "Check the unit of its board."
         )
     return doubts

@@ -42,7 +42,7 @@ def _repair_first(cameras: Cameras, own: Tracks, other: Tracks, layout: Layout) 
 
 
 def _decide(origins: Floats, rays: Floats, sigma: float) -> Bools:
-    """Whether the first view is exchanged in each frame, from rays (view, labelling, frames, landmarks, 3)."""
+    """In which frames the first view is exchanged, from rays (view, labelling, frames, landmarks, 3)."""
 
     def cost(angles: Floats) -> Floats:
         return np.nansum(np.log1p((angles / sigma) ** 2), -1)
