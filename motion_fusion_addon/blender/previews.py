@@ -7,9 +7,9 @@ import bpy
 
 from ..core.arrays import Point
 from ..core.collaboration.itinerary import points_visited
+from ..core.decision.gauge import Gauge, gauge_of
 from ..core.decision.router import Router, Walkable
 from ..core.errors import MotionFusionError
-from ..core.motion.body import Body
 from ..core.plan import Route
 from ..core.progress import Job
 from ..core.shot import Character, Planner
@@ -30,7 +30,7 @@ class Request:
     id: int
     world: World
     planner: Planner
-    body: Body
+    gauge: Gauge
     places: tuple[Point, ...]
     settings: tuple[Any, ...]
     character: Character = field(compare=False)
@@ -71,7 +71,7 @@ def read_requests(scene: bpy.types.Scene) -> tuple[list[Request], list[str]]:
         places = (who.start, *points_visited(who, meetings))
         curve = None if who.curve is None else who.curve.tobytes()
         others = (who.name, who.machine, who.speed, curve)
-        requests.append(Request(who.id, world, settings.planner, who.body, places, others, who))
+        requests.append(Request(who.id, world, settings.planner, gauge_of(who), places, others, who))
     return requests, faults
 
 

@@ -1,4 +1,4 @@
-"""Works Blender's window as a user does, from inside it. Every step is a generator that yields to let it redraw.
+"""Works Blender's window from inside, as a user does. Each step is a generator that yields to let it redraw.
 
 Blender tells no script where a button is. So the mouse moves over the sidebar until Blender's own
 "Copy Python Command" or "Copy Data Path" names the one that is wanted, whatever the layout has become.
@@ -152,12 +152,17 @@ def open_tab():
             with inside(of=kind):
                 bpy.ops.screen.area_close()
             yield from rest()
-    area().spaces.active.show_region_ui = True
     area().spaces.active.show_region_toolbar = False
-    yield from until(lambda: region("UI").width > 1, "the sidebar opens")
+    yield from show_tab("VIEW_3D")
+
+
+def show_tab(editor):
     yield from rest()
-    region("UI").active_panel_category = TAB
-    area().tag_redraw()
+    area(editor).spaces.active.show_region_ui = True
+    yield from until(lambda: region("UI", editor).width > 1, "the sidebar opens")
+    yield from rest()
+    region("UI", editor).active_panel_category = TAB
+    area(editor).tag_redraw()
     yield from rest()
 
 

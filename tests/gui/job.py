@@ -94,7 +94,7 @@ def fuse_cleanly():
 def draw_the_empty_scene():
     yield from open_tab()
     bpy.data.batch_remove(list(bpy.data.objects))
-    yield from panels.unfold()
+    yield from panels.draw_all()
     with inside():
         assert not bpy.ops.motion_fusion.fuse.poll()
         expected = {cls.bl_idname for cls in panels.ours(bpy.types.Panel) if not hasattr(cls, "poll")}
@@ -212,19 +212,19 @@ def draw_everything():
     with inside():
         for operator in ("add_look", "add_waypoint", "add_preference", "add_resource", "add_user"):
             getattr(bpy.ops.motion_fusion, operator)()
+        addon("api").add_clip(bpy.data.objects["Flo"], mode="walk")
     shown = bpy.context.window_manager.motion_fusion_overlay
     shown.grid = shown.footprints = True
-    panels.drawn.clear()
-    yield from panels.unfold()
+    yield from panels.draw_all()
     yield from until(
         lambda: {kind for kind, _ in picture().parts} >= {"grid", "footprints"}, "all is overlaid"
     )
     yield from photograph("full")
-    assert {cls.bl_idname for cls in panels.ours(bpy.types.Panel)} <= panels.drawn
+    assert not {cls.bl_idname for cls in panels.ours(bpy.types.Panel)} - panels.drawn
     with inside():
         for noun in ("look", "waypoint", "preference", "user", "resource", "pin"):
             getattr(bpy.ops.motion_fusion, f"remove_{noun}")()
-    shown.grid = False
+    shown.grid = window().scene.motion_fusion_library.clips[0].use = False
 
     yield from panels.unfold("Fuse", "Options")
     yield from click(".edit_tree(", "edge")

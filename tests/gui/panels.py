@@ -3,7 +3,7 @@
 import itertools
 
 import bpy
-from driver import addon, area, rest
+from driver import addon, area, rest, show_tab
 
 drawn: set[str] = set()
 _rounds = itertools.count()
@@ -30,6 +30,18 @@ def unfold(*labels):
         bpy.utils.register_class(cls)
     area().tag_redraw()
     yield from rest()
+
+
+def draw_all():
+    """Draw every panel afresh. Those of other editors are shown in the viewport's place for a moment."""
+    drawn.clear()
+    yield from unfold()
+    viewport = area()
+    for editor in {cls.bl_space_type for cls in ours(bpy.types.Panel)} - {"VIEW_3D"}:
+        viewport.type = editor
+        yield from show_tab(editor)
+        viewport.type = "VIEW_3D"
+        yield from show_tab("VIEW_3D")
 
 
 def _copy(original, suffix, is_open):
