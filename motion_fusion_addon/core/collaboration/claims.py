@@ -41,7 +41,8 @@ class Claims:
         for moves in forecast.moves.values():
             for move, before in zip(moves, [None, *moves], strict=False):
                 self._keep_start(move, before.stretch.last if before else 0, round(move.cue.ready * shot.fps))
-            self._keep_place(moves[-1], -1, (moves[-1].stretch.last, FOREVER))
+            held_up = round(sum(waits.get(move.stage.key, 0.0) for move in moves) * shot.fps)
+            self._keep_place(moves[-1], -1, (moves[-1].stretch.last + held_up, FOREVER))
 
     def since(self, stage: Stage) -> int:
         """The frame from which a stage answers for where its character is."""

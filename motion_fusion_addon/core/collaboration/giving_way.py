@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..progress import Job
 from .claims import Claims
+from .detours import by_refuges, round_the_parked
 from .itinerary import Stage, rerouted
 from .lanes import Places, lanes_of, places_of
 from .moves import Move, Touch, Unhindered
@@ -15,11 +16,12 @@ from .outline import RADIUS, blocked_between
 from .pace import Pace
 from .passages import narrow_at
 from .reservations import Others
+from .roads import Trip
 from .search import search, tolls_of
 from .stretch import Stretch
 from .swerve import swerve
 from .timing import Cue
-from .touches import TOO_CLOSE, conflicts_of, touches_of
+from .touches import TOO_CLOSE, avoided_by_detour, conflicts_of, touches_of
 from .traffic import COLLISION, Band, band_of, frames_of, others_in, traffic_of
 
 NEAR_LANES, FAR_LANES = 1.4, 3.0
@@ -30,7 +32,7 @@ _FIRST_LAG = 3.5
 """s of delay within which a way is first looked for, beyond the wait that is forecast."""
 _TIME_TO_GO = 2.0
 """s for which a place has to stay free after the character is due to leave it."""
-_DETOURS = 3
+_DETOURS = 2
 
 
 @dataclass(kw_only=True)
@@ -45,18 +47,26 @@ class GivingWay(Unhindered):
     keep_right: set[str] = field(default_factory=set)
 
     def move(self, stage: Stage, cue: Cue, stay: float) -> Job[Move]:
-        """The move that costs least; by another route if someone stands on this one for good."""
-        best = move = self._on_route(stage, cue, stay)
+        """The move that costs least, by another route if its own is blocked."""
+        first = best = self._on_route(stage, cue, stay)
+        reservations = self.claims.reservations
         for _ in range(_DETOURS):
-            radius = stage.character.body.radius
-            discs = tuple((each.parked[0], each.parked[1] + radius) for each in move.blocked if each.parked)
-            detour = (yield from rerouted(move.stage, discs, self.roads)) if discs else None
-            if detour is None:
-                break
-            move = self._on_route(detour, cue, stay)
-            if len(move.blocked) < len(best.blocked):
-                best = replace(move, conflicts=conflicts_of(best.stage, best.blocked) + move.conflicts)
-        return best
+            if trip := round_the_parked(best, reservations):
+                best = yield from self._better(best, trip, stay)
+        if any(not touch.parked and touch.frame > 0 for touch in best.blocked):
+            for trip in by_refuges(best, reservations, self.roads):
+                best = yield from self._better(best, trip, stay)
+                if not best.blocked:
+                    break
+        if best is first:
+            return best
+        return replace(best, conflicts=avoided_by_detour(first, best) + best.conflicts)
+
+    def _better(self, move: Move, trip: Trip, stay: float) -> Job[Move]:
+        """The move, or the one by another trip if that is less blocked."""
+        detour = (yield from rerouted(move.stage, trip, self.roads)) if trip != move.stage.trip else None
+        moves = [move, self._on_route(detour, move.cue, stay)] if detour else [move]
+        return min(moves, key=lambda each: len(each.blocked))
 
     def keep(self, move: Move) -> None:
         self.claims.keep(move)
@@ -77,7 +87,7 @@ class GivingWay(Unhindered):
             if not moves[-1].blocked:
                 break
         best = min(moves, key=lambda move: len(move.blocked))
-        return replace(best, conflicts=conflicts_of(stage, planned[1], planned[0], best)) if planned else best
+        return replace(best, conflicts=conflicts_of(*planned, best)) if planned else best
 
     def _searches(self, straight: Move, pace: Pace, ticks: int | None, stay: float, crowd: int) -> list[Move]:
         """Ways past the others within ever wider bounds, until one is clear."""

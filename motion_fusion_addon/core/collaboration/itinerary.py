@@ -109,11 +109,10 @@ def points_visited(character: Character, meetings: list[Meeting]) -> list[Point]
     return [place.at if isinstance(place, Call) else place for place in _places(character, meetings)]
 
 
-def rerouted(stage: Stage, discs: tuple[Disc, ...], roads: Roads) -> Job[Stage | None]:
-    """The stage by a route that stays out of more discs, if there is one and the route is not drawn."""
+def rerouted(stage: Stage, trip: Trip, roads: Roads) -> Job[Stage | None]:
+    """The stage by another trip between the same ends, if there is a way and its route is not drawn."""
     if stage.trip.curve is not None:
         return None
-    trip = replace(stage.trip, avoid=stage.trip.avoid + discs)
     try:
         course = yield from roads.course(stage.character, trip)
     except NoRoute:
@@ -200,7 +199,7 @@ def _stages(character: Character, places: list[Point | Call], shot: Shot, roads:
         course = yield from _course(character, trip, closed, roads)
         stage = Stage(character, index, index == len(calls) - 1, call, trip, course, barred, speed)
         if any(np.linalg.norm(course.points - centre, axis=1).min() < radius for centre, radius in partners):
-            stage = (yield from rerouted(stage, partners, roads)) or stage
+            stage = (yield from rerouted(stage, trip.avoiding(*partners), roads)) or stage
         stages.append(stage)
         start, left = point_of(stage.course.points[-1]), call.partner
     return stages

@@ -80,7 +80,7 @@ def lanes_of(pace: Pace, places: Places, stage: Stage, router: Router, reach: fl
     free &= np.abs(offsets)[:, None] * _curvature(pace, places) <= _MOST_STRETCH
     for centre, radius in stage.barred:
         free &= np.linalg.norm(points - centre, axis=2) > radius
-    free = minimum_filter1d(free, 3, axis=1) & ~_held_to_route(pace, places, stage)
+    free = minimum_filter1d(free, 5, axis=1) & ~_held_to_route(pace, places, stage)
     free[count] = True
     for side in (free[count:], free[count::-1]):
         np.logical_and.accumulate(side, out=side)

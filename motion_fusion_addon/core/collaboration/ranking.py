@@ -108,7 +108,7 @@ class _Remedies:
         self.keep_right -= pair
         theirs = [each for each in run.moves.get(touch.other, ()) if each.stretch.last >= touch.frame]
         for stage in (each.stage for each in (move, *theirs[:1])):
-            if detour := (yield from rerouted(stage, ((touch.at, _DETOUR_RADIUS),), roads)):
+            if detour := (yield from rerouted(stage, stage.trip.avoiding((touch.at, _DETOUR_RADIUS)), roads)):
                 self.plans.stages[stage.character.name][stage.index] = detour
                 return True
         return self._promote(name, touch.other)

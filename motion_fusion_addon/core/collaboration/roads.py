@@ -1,7 +1,7 @@
 """Each character's router, with the courses that it has found remembered."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,6 +26,10 @@ class Trip:
     via: tuple[Point, ...] = ()
     avoid: tuple[Disc, ...] = ()
     curve: tuple[Point, ...] | None = None
+
+    def avoiding(self, *discs: Disc) -> "Trip":
+        """The same trip, out of more discs."""
+        return replace(self, avoid=tuple(dict.fromkeys((*self.avoid, *discs))))
 
 
 class Roads:

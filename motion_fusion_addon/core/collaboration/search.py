@@ -19,11 +19,12 @@ CHANGE_OF_LANE = 0.8
 """Per metre sideways."""
 ON_THE_RIGHT, ON_THE_LEFT, OFF_THE_RIGHT_EDGE = 0.03, 0.14, 1.0
 """Per metre and tick. The left costs more, so that people pass each other on the same side."""
-AMBLING, DAWDLING, CREEPING = 0.05, 0.9, 2.5
+AMBLING, DAWDLING, CREEPING = 0.12, 0.9, 2.5
 """Per tick at two thirds of the speed, at a third of it, and too slowly to look like walking."""
-WAITING, WAITING_FAR_BACK, WAITING_IN_THE_WAY = 0.2, 0.5, 4.0
+WAITING, WAITING_FAR_BACK, WAITING_IN_THE_WAY = 0.05, 0.9, 4.0
 _STEEPEST = 0.62
 """Sideways over forwards, in a change of lane."""
+_QUEUE = (1.2, 4.0)  # m
 _PAD = CRUISE
 _SPEEDING_UP = np.array([CHANGE_OF_RATE + SETTING_OFF, CHANGE_OF_RATE, CHANGE_OF_RATE], np.float32)
 
@@ -55,9 +56,9 @@ def tolls_of(pace: Pace, lanes: Lanes, narrow: Bools, timed: bool, keep_right: b
     stations = np.arange(len(pace.along))
     advance = pace.walked - pace.walked[np.maximum(stations - rates, 0)]
     cost = np.zeros(advance.shape)
-    waiting = WAITING + WAITING_FAR_BACK * (1 - stations / len(stations)) + WAITING_IN_THE_WAY * narrow
+    waiting = WAITING + WAITING_FAR_BACK * _far_back(pace, narrow) + WAITING_IN_THE_WAY * narrow
     cost[0] = np.where(pace.may_stop, waiting, np.inf)
-    cost[0, 0] = 0.0 if timed else WAITING + WAITING_FAR_BACK
+    cost[0, 0] = 0.0 if timed else waiting[0]
     slow = np.where(advance[1:] < 0.9 * SLOWEST * pace.tick, CREEPING, [[DAWDLING], [AMBLING], [0.0]])
     cost[1:] = np.where(rates[1:] < pace.top, slow, 0.0)
     for rate in range(1, CRUISE + 1):
@@ -71,6 +72,12 @@ def tolls_of(pace: Pace, lanes: Lanes, narrow: Bools, timed: bool, keep_right: b
     being = cost[:, None] + np.where(lanes.open, aside, np.inf)
     steering = np.where(_STEEPEST * advance >= lanes.width, CHANGE_OF_LANE * lanes.width, np.inf)
     return Tolls(being.astype(np.float32), steering.astype(np.float32))
+
+
+def _far_back(pace: Pace, narrow: Bools) -> Floats:
+    """From 0 just before the next narrow place or the goal, to 1 well before it."""
+    ahead = np.minimum.accumulate(np.where(narrow, pace.along, pace.along[-1])[::-1])[::-1]
+    return np.clip((ahead - pace.along - _QUEUE[0]) / (_QUEUE[1] - _QUEUE[0]), 0, 1)
 
 
 def search(band: Band, tolls: Tolls, traffic: Floats, ending: Floats) -> Way:

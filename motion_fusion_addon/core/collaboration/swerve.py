@@ -10,8 +10,8 @@ from .pace import Pace
 from .search import Way
 from .traffic import Band
 
-_KNOT = 0.08  # m
-_SLOPE, _OFFSET, _BOUND = 0.3, 0.05, 4000.0
+_KNOT, _ROUNDING = 0.08, 0.45  # m
+_SLOPE, _OFFSET, _BOUND = 0.3, 0.05, 2000.0
 """Weights beside that of the curvature. With these a swerve starts some four metres ahead."""
 _ROUNDS = 40
 
@@ -38,7 +38,7 @@ def swerve(
 
     rough = np.interp(knots, pace.along[way.stations], lanes.offsets[way.lanes])
     smooth = _gentlest(rough, low, np.maximum(low, high), knots[1])
-    aside = blurred(np.interp(pace.course.along, knots, smooth), _KNOT)
+    aside = blurred(np.interp(pace.course.along, knots, smooth), _ROUNDING)
     ends = np.unique([(piece.first, piece.last) for piece in pace.course.pieces])
     return aside - np.interp(np.arange(len(aside)), ends, aside[ends])
 

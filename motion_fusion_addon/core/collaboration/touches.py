@@ -7,7 +7,6 @@ import numpy as np
 
 from ..arrays import Bools, Floats
 from ..plan import Conflict
-from .itinerary import Stage
 from .moves import Move, Touch
 from .outline import RADIUS, blocked_between
 from .reservations import Reservations
@@ -50,16 +49,23 @@ def touches_of(
     return tuple(sorted(touches, key=lambda touch: (touch.frame, touch.other)))
 
 
-def conflicts_of(
-    stage: Stage, touches: tuple[Touch, ...], planned: Move | None = None, walked: Move | None = None
-) -> tuple[Conflict, ...]:
-    """How the touches of a planned move were avoided by the one that was walked; else by another route."""
-    unsettled = {touch.other for touch in walked.blocked} if walked else set()
+def conflicts_of(planned: Move, touches: tuple[Touch, ...], walked: Move) -> tuple[Conflict, ...]:
+    """How the touches of a planned move were avoided by the one that was walked along the same route."""
+    unsettled = {touch.other for touch in walked.blocked}
     return tuple(
-        Conflict(stage.character.name, touch.other, touch.frame, touch.at, how)
+        Conflict(walked.stage.character.name, touch.other, touch.frame, touch.at, how)
         for touch in touches
-        if touch.other not in unsettled
-        and (how := _settled_by(touch, planned, walked) if planned and walked else "direction")
+        if touch.other not in unsettled and (how := _settled_by(touch, planned, walked))
+    )
+
+
+def avoided_by_detour(blocked: Move, detour: Move) -> tuple[Conflict, ...]:
+    """The conflicts that only another route settled."""
+    listed = {each.other for each in (*detour.blocked, *detour.conflicts)}
+    return tuple(
+        Conflict(detour.stage.character.name, touch.other, touch.frame, touch.at, "direction")
+        for touch in blocked.blocked
+        if touch.other not in listed
     )
 
 

@@ -1,0 +1,79 @@
+"""Other routes for a character that finds no way along its own."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..arrays import Floats
+from .moves import Move
+from .outline import RADIUS
+from .passages import narrow_at
+from .reservations import Reservations
+from .roads import Roads, Trip, point_of
+from .sight import eyes_of, in_sight
+
+REFUGE_REACH, _REFUGE_GRID, _REFUGES_APART = 6.0, 0.25, 1.2  # m
+_REFUGES = 3
+_ROUND_A_CORNER = 4.0
+"""m that a refuge counts as further away for being out of sight."""
+_GROUP_REACH = 4.0
+"""m from the way within which others who stand for good are gone round in the same detour."""
+_LOOK_SECONDS, _HEAD_START = 0.2, 2.5
+
+
+def round_the_parked(move: Move, reservations: Reservations) -> Trip | None:
+    """The trip round those who stand for good near a move, if one of them blocks it."""
+    stage, stretch = move.stage, move.stretch
+    if not any(touch.parked for touch in move.blocked):
+        return None
+    rows = np.arange(0, len(stretch.position), max(round(_LOOK_SECONDS * stretch.fps), 1))
+    reach = np.full(len(rows), _GROUP_REACH)
+    others = reservations.near(stage.character.name, stretch.first + rows, stretch.position[rows, :2], reach)
+    parked = np.unique(others.outlines[others.parked & others.firm], axis=0)
+    discs = ((point_of(each[:3]), float(each[RADIUS]) + stage.character.body.radius) for each in parked)
+    return stage.trip.avoiding(*discs)
+
+
+def by_refuges(move: Move, reservations: Reservations, roads: Roads) -> Iterator[Trip]:
+    """Trips by way of a place near the start where nobody comes, the shortest first."""
+    stage = move.stage
+    character, start = stage.character, stage.course.points[0]
+    places = _undisturbed(_standing_room(move, roads), move, reservations)
+    narrow = np.flatnonzero(narrow_at(stage, stage.course.along))
+    onward = stage.course.points[narrow[0] if len(narrow) else -1]
+    eyes = eyes_of(character, places)
+    hidden = ~in_sight(roads.world.surface, np.broadcast_to(eyes_of(character, start), eyes.shape), eyes)
+    length = np.linalg.norm(places - start, axis=1) + np.linalg.norm(places - onward, axis=1)
+    length += _ROUND_A_CORNER * hidden
+    for _ in range(_REFUGES):
+        if math.isinf(length.min(initial=math.inf)):
+            return
+        best = places[length.argmin()]
+        yield replace(stage.trip, via=(point_of(best), *stage.trip.via))
+        length[np.linalg.norm(places - best, axis=1) < _REFUGES_APART] = math.inf
+
+
+def _standing_room(move: Move, roads: Roads) -> Floats:
+    character = move.stage.character
+    steps = np.arange(-REFUGE_REACH, REFUGE_REACH + _REFUGE_GRID, _REFUGE_GRID)
+    points = move.stage.course.points[0] + np.stack(np.meshgrid(steps, steps, [0.0]), -1).reshape(-1, 3)
+    probe = roads.router(character).probe(points)
+    points[:, 2] = probe.floor
+    return points[(probe.clearance >= character.body.radius) & probe.plain]
+
+
+def _undisturbed(places: Floats, move: Move, reservations: Reservations) -> Floats:
+    start, fps = move.stage.course.points[0, :2], move.stretch.fps
+    first = round((move.cue.ready + _HEAD_START) * fps)
+    last = max(reservations.settled(start - REFUGE_REACH, start + REFUGE_REACH), first)
+    frames = np.arange(first, last + 1, max(round(_LOOK_SECONDS * fps), 1))
+    reach = np.full(len(frames), 2 * REFUGE_REACH)
+    others = reservations.near(move.stage.character.name, frames, np.tile(start, (len(frames), 1)), reach)
+    outlines = others.outlines[others.firm | others.parked]
+    if not len(outlines):
+        return places
+    distance, nearest = cKDTree(outlines[:, :3]).query(places)
+    return places[distance > outlines[nearest, RADIUS] + move.outlines[0, RADIUS]]
