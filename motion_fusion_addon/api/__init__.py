@@ -10,8 +10,8 @@ from .bones import map_bone
 from .calibrating import CalibrateResult, calibrate
 from .capturing import CaptureResult, capture
 from .cast import add_character, remove_character
-from .demo import load_demo
 from .clips import ImportedClips, add_clip, apply_clip
+from .demo import load_demo
 from .directing import add_look, add_meeting, add_pin, add_resource, add_waypoint, mark
 from .editing import add_curve, add_tree, move_item, remove_item
 from .exporting import export
@@ -31,8 +31,8 @@ __all__ = [
     "MotionFusionError",
     "TrainResult",
     "add_character",
-    "add_curve",
     "add_clip",
+    "add_curve",
     "add_look",
     "add_meeting",
     "add_pin",

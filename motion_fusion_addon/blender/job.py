@@ -64,7 +64,8 @@ def _read(scene: bpy.types.Scene, timings: Timings) -> Job[tuple[Shot, World]]:
     with timings.stage("read"), in_context(scene), at_first_frame(scene) if animated else nullcontext():
         shot = reading.read_shot(scene)
         limits.check_shot(shot)
-        movers, moving = read_movers(scene, [member.armature for member in cast])
+        player = filter(None, [scene.motion_fusion_library.player])
+        movers, moving = read_movers(scene, [*(member.armature for member in cast), *player])
         world = read_world(scene, reading.not_set(scene) | moving)
     return replace(shot, movers=movers), world
 

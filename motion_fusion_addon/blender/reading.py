@@ -14,9 +14,10 @@ from ..core.report import Problem
 from ..core.shot import Character, Look, Meeting, Pin, Resource, Shot, Stop
 from . import markers, paths
 from .clips import scene_clips
+from .movers.finding import find_moving
 from .nodes.read import read_machine
 from .props import prop_of
-from .rigs import read_rig, rig_objects, standing_place
+from .rigs import read_rig, standing_place
 from .settings import CharacterSettings, cast_of, in_scene, settings_of
 from .units import frame_rate, metres_per_unit
 
@@ -133,12 +134,10 @@ def place_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> Point:
 
 
 def not_set(scene: bpy.types.Scene) -> set[bpy.types.Object]:
-    """The cast with its props and its routes."""
-    objects = set()
-    for member in cast_of(scene):
-        objects |= {*rig_objects(member.armature), member.carry, member.curve}
-        objects.update(member.carry.children_recursive if member.carry else ())
-    return objects - {None}
+    """The cast with all that goes where it goes, its routes, and the mannequin that plays clips."""
+    cast, player = cast_of(scene), scene.motion_fusion_library.player
+    figures = [*(member.armature for member in cast), *filter(None, [player])]
+    return find_moving(scene, figures).worn | {member.curve for member in cast if member.curve}
 
 
 def _resources(scene: bpy.types.Scene) -> tuple[Resource, ...]:

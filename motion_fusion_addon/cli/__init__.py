@@ -11,6 +11,7 @@ import signal
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -58,7 +59,7 @@ def main(argv: Sequence[str] | None = None, program: str = "motion-fusion") -> i
     try:
         args = build_parser(program).parse_args(argv)
         verbose = args.verbose
-        with blender_muted(not verbose):
+        with nullcontext() if verbose else blender_muted():
             load_blender()
             return args.run(args)
     except SystemExit as stop:  # --help and --version

@@ -1,6 +1,11 @@
-"""What every command shows: its progress, its problems and its exit status, without Blender's chatter."""
+"""What every command shows: its progress, its problems and its exit status, without Blender's chatter.
+
+While Blender is muted, `print` reaches nobody: a command speaks through `finish` and `progress_bar`.
+"""
 
 import ctypes
+import io
+import logging
 import os
 import shutil
 import sys
@@ -13,20 +18,23 @@ from ..core.progress import Progress
 DONE, PROBLEMS, BAD_INPUT, CRASHED, INTERRUPTED = 0, 1, 2, 3, 130
 BAR_CELLS = 24
 
+_users: dict[str, TextIO] = {}
+"""The user's "stdout" and "stderr", while those of `sys` are muted."""
+
 
 def finish(summary: str, problems: Iterable[object] = ()) -> int:
     """Print a finished job's problems, each a string or a `Problem`, and its summary; give its status."""
     lines = [f"problem: {getattr(problem, 'message', problem)}" for problem in problems]
     for line in lines:
-        print(line, file=sys.stderr)
-    print(summary)
+        print(line, file=_users.get("stderr", sys.stderr))
+    print(summary, file=_users.get("stdout", sys.stdout))
     return PROBLEMS if lines else DONE
 
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[Progress], None]]:
     """A watcher for `drain` that draws on standard error, if that is a terminal."""
-    screen = sys.stderr
+    screen = _users.get("stderr", sys.stderr)
     width = shutil.get_terminal_size().columns - 1
 
     def draw(line: str) -> None:
@@ -44,13 +52,20 @@ def progress_bar() -> Iterator[Callable[[Progress], None]]:
 
 
 @contextmanager
-def blender_muted(muted: bool = True) -> Iterator[None]:
-    """Discard what native code prints, while `sys.stdout` and `sys.stderr` still reach the user."""
+def blender_muted() -> Iterator[None]:
+    """Discard what Blender and its importers print. Our own logged notes still show."""
     with ExitStack() as stack:
-        if muted and _descriptor(sys.stdout) == 1:
-            stack.enter_context(redirect_stdout(stack.enter_context(_diverted(sys.stdout))))
-        if muted and _descriptor(sys.stderr) == 2:
-            stack.enter_context(redirect_stderr(stack.enter_context(_diverted(sys.stderr))))
+        stack.callback(_users.clear)
+        for name, number in (("stdout", 1), ("stderr", 2)):
+            stream = getattr(sys, name)
+            native = _descriptor(stream) == number
+            _users[name] = stack.enter_context(_diverted(stream)) if native else stream
+        stack.enter_context(redirect_stdout(io.StringIO()))
+        stack.enter_context(redirect_stderr(io.StringIO()))
+        notes = logging.getLogger(__name__.rsplit(".", 2)[0])
+        handler = logging.StreamHandler(_users["stderr"])
+        notes.addHandler(handler)
+        stack.callback(notes.removeHandler, handler)
         yield
 
 

@@ -148,7 +148,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_keys_of_a_local_run(cluster, wr
 
     shot = write_shot()
     result = api.batch([shot], tmp_path / "out", seeds=[1, 2], scheduler=address, watch=end_a_busy_worker)
-    assert ([job.status for job in result.shots], workers[0].poll()) == (["done", "done"], -signal.SIGKILL)
+    assert (result.problems, workers[0].poll()) == ((), -signal.SIGKILL)
     for seed in (1, 2):
         fuse_file(shot, tmp_path / "local.blend", seed=seed)
         local = keys_of("Ada")

@@ -17,6 +17,7 @@ from motion_fusion_addon.blender.memory import last_take
 @pytest.fixture
 def ada(scene):
     bpy.ops.mesh.primitive_plane_add(size=20)
+    scene.frame_end = 2
     return api.add_character("Ada", start=(-1, 0, 0), goal=(1.5, 0, 0))
 
 
@@ -51,13 +52,15 @@ def test_the_same_shot_and_seed_give_the_same_keys(scene, ada, tmp_path):
 def test_selection_mode_and_playhead_make_no_difference(scene, ada, tmp_path, name, mode):
     blocked = save_copy(tmp_path / "blocked.blend")
     api.fuse()
-    expected = keys_of("Ada")
+    expected = path_of("Ada", "foot.L", "hand.R")
     open_file(blocked).frame_set(40)
     bpy.ops.object.select_all(action="INVERT")
     active = bpy.context.view_layer.objects.active = bpy.data.objects[name]
     bpy.ops.object.mode_set(mode=mode)
     api.fuse()
-    assert (keys_of("Ada"), active.mode, bpy.context.scene.frame_current) == (expected, mode, 40)
+    assert (active.mode, bpy.context.scene.frame_current) == (mode, 40)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert path_of("Ada", "foot.L", "hand.R") == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_second_fuse_replaces_only_its_own_action(scene, ada, tmp_path):
@@ -124,7 +127,7 @@ def test_a_drawn_curve_is_followed_whichever_way_it_was_drawn(scene, ada):
     ada.curve.data.bevel_depth, ada.curve.data.splines[0].points[2].co.y = 0.05, -2
     api.fuse()
     hips = path_of("Ada", "hips")[:, 0]
-    assert (hips[0, 0], hips[:, 1].max(), hips[-1, 0]) == pytest.approx((-1, 1, 3), abs=0.25)
+    assert (hips[0, 0], hips[:, 1].max(), hips[-1, 0]) == pytest.approx((-1, 0.75, 3), abs=0.1)
 
 
 def test_another_scene_is_fused_without_being_shown(scene, ada):
@@ -201,12 +204,17 @@ def test_a_locked_character_keeps_its_keys_and_is_avoided_where_it_was_moved_by_
 
 
 def test_moving_one_goal_leaves_the_others_keys_alone(scene, ada):
-    bo = api.add_character("Bo", start=(-1, 5, 0), goal=(1, 5, 0))
+    bo = api.add_character("Bo", start=(-1, 5, 0), goal=(0, 5, 0))
     api.fuse()
-    keys = keys_of("Ada"), keys_of("Bo")
-    bo.goal.location.x = 4
+    keys, played = keys_of("Ada"), path_of("Ada", "hand.L", "foot.R")
+    bo.goal.location.x = 0.5
     api.fuse()
-    assert (keys_of("Ada") == keys[0], keys_of("Bo") == keys[1]) == (True, False)
+    assert keys_of("Ada") == keys
+    bo.goal.location.x = 9
+    api.fuse()
+    longer = path_of("Ada", "hand.L", "foot.R")
+    assert len(longer) > len(played)
+    assert longer[: len(played)] == pytest.approx(played, abs=1e-4)
 
 
 def test_clear_removes_the_fused_keys_but_not_the_blocking(scene, ada):

@@ -17,6 +17,7 @@ from .schema import ShotFile, check
 
 MAX_BYTES = 4_000_000
 HINTS = (
+    ("^```", "Remove the lines of backticks round the text."),
     ("[\u201c\u201d\u2018\u2019]", "Use straight quotes."),
     ("[\u00a0\u2212\u2013\u3000\uff0c]", "Retype its spaces, commas and minus signs as plain ones."),
     (r"\\", "Write paths with forward slashes."),

@@ -32,7 +32,8 @@ class Place:
 
     def wrong(self, value: object, wanted: str) -> MotionFusionError:
         """The error for a value of the wrong kind."""
-        return self.error(f"'{self.key}' must be {wanted}, not {value!r:.60}.")
+        kind = "the text " if isinstance(value, str) else ""
+        return self.error(f"'{self.key}' must be {wanted}, not {kind}{value!r:.60}.")
 
 
 Reader = Callable[[Any, Place], Any]

@@ -1,0 +1,60 @@
+"""One step past each stated limit is refused, by a process that has too little memory to go on."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import bpy
+import pytest
+
+from motion_fusion_addon import api
+from motion_fusion_addon.blender.blendfile import save_copy
+from motion_fusion_addon.blender.set_files import MAX_SET_BYTES
+from motion_fusion_addon.core import limits
+from motion_fusion_addon.core.world.world import MOST_TRIANGLES
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
+CAPPED = """if True:
+    import os, resource, sys
+    resource.setrlimit(resource.RLIMIT_DATA, (2_000_000_000,) * 2)
+    resource.setrlimit(resource.RLIMIT_CPU, (60,) * 2)
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    from motion_fusion_addon.cli import main
+    print(*(main(["fuse", shot, "-o", "out.blend"]) for shot in sys.argv[1:]), flush=True)
+    os._exit(0)
+"""
+
+
+def cast(count, more=""):
+    rows = (f'name = "C{at}"\nstart = [0, {at / 4}, 0]\ngoal = [1, {at / 4}, 0]\n' for at in range(count))
+    return "".join(f"[[character]]\n{row}" for row in rows) + more
+
+
+def write_dense_set(scene, path):
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=250, y_subdivisions=200, size=10)
+    for _ in range(MOST_TRIANGLES // 100_000 - 1):
+        scene.collection.objects.link(bpy.context.object.copy())
+    bpy.ops.mesh.primitive_circle_add(vertices=3, fill_type="NGON")
+    api.add_character("Ada")
+    return save_copy(path)
+
+
+def test_one_step_past_each_limit_is_refused(scene, write_shot, tmp_path):
+    too_late = (limits.MAX_CHARACTER_FRAMES / 20 + 1) / 30
+    shots = {
+        "the limit is 1,000": write_shot(cast(limits.MAX_CHARACTERS + 1), name="crowd"),
+        "the limit is 54,000": write_shot(cast(1, f"arrive = {(limits.MAX_FRAMES + 1) / 30}"), name="long"),
+        "1,000,000 character-frames": write_shot(cast(20, f"arrive = {too_late}"), name="both"),
+        "2,000,000,000 bytes": write_shot(name="heavy"),
+        "5,000,000 triangles": write_dense_set(scene, tmp_path / "dense.blend"),
+    }
+    os.truncate(tmp_path / "heavy.obj", MAX_SET_BYTES + 1)
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    command = [sys.executable, "-c", CAPPED, *shots.values()]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300, cwd=tmp_path, env=environment)
+    (tmp_path / "heavy.obj").unlink()
+    assert done.stdout.split() == ["2"] * len(shots), done.stderr
+    for words, message in zip(shots, done.stderr.splitlines(), strict=True):
+        assert words in message
+    assert not (tmp_path / "out.blend").exists()
