@@ -11,6 +11,7 @@ from ..motion.body import Body
 from ..world.surface import Surface
 from .footing import SEARCH, outline, sole_ends
 from .footsteps import Steps
+from .passing import bowed
 
 SAMPLES = 41
 MARGIN = 0.018
@@ -53,7 +54,7 @@ class Swings:
         return extra
 
 
-def clear_ground(steps: Steps, body: Body, surface: Surface) -> Swings:
+def clear_ground(steps: Steps, bows: Floats, body: Body, surface: Surface) -> Swings:
     """Feel the ground along each of one foot's swings."""
     prints = steps.prints
     grid = np.linspace(0, 1, SAMPLES)
@@ -61,16 +62,19 @@ def clear_ground(steps: Steps, body: Body, surface: Surface) -> Swings:
     def along(values: Floats, swings: Ints) -> Floats:
         return values[swings, None] + np.einsum("k,s...->sk...", grid, values[swings + 1] - values[swings])
 
+    def way(swings: Ints) -> Floats:
+        return along(prints.place, swings) + bows[swings, None] * bowed(grid)[:, None]
+
     def excess(points: Floats) -> Floats:
         return surface.floor_under(points + SEARCH * body.hip_height * rot.Z) - points[..., 2]
 
     swings = np.flatnonzero(steps.land[1:] - steps.lift[:-1] > 1)
-    swings = swings[np.abs(excess(along(prints.place, swings))).max(1, initial=0) > 0.004]
+    swings = swings[np.abs(excess(way(swings))).max(1, initial=0) > 0.004]
     heel, tip = sole_ends(body)
     around = outline(body, np.linspace(heel - MARGIN, tip + MARGIN, 12), along(prints.yaw, swings))
     normal = along(prints.normal, swings)[:, :, None, None]
     around[..., 2] = -rot.dot(around, normal) / normal[..., 2]
-    over = excess(along(prints.place, swings)[:, :, None, None] + around).max((2, 3), initial=0.0)
+    over = excess(way(swings)[:, :, None, None] + around).max((2, 3), initial=0.0)
     over[:, 1:-1] = np.maximum(over[:, 1:-1], np.maximum(over[:, :-2], over[:, 2:]))
     over[:, [0, -1]] = 0
 

@@ -8,12 +8,14 @@ from ..arrays import Floats
 from ..motion import curves
 from ..motion import rotations as rot
 from ..motion.body import Body
+from ..motion.skeleton import SIDES
 from ..plan import Track
 from ..world.surface import Surface
 from .clearing import clear_ground
 from .footing import lying
 from .footsteps import SWING, Footsteps, Steps
 from .gait import Gait
+from .passing import bowed, bows
 from .sole import rolled_ankle, toe_pitch
 from .stride import CLEARANCE, FLAT, SAMPLES, toe_flex
 
@@ -54,12 +56,15 @@ class Feet:
 
 def draw_feet(steps: Footsteps, track: Track, gait: Gait, body: Body, surface: Surface, fps: float) -> Feet:
     """Roll each foot over its prints and swing it between them, clear of the ground."""
-    left, right = (_draw(foot, track, gait, body, surface, fps) for foot in steps.feet)
+    left, right = (
+        _draw(own, bows(own, other, sign, body), track, gait, body, surface, fps)
+        for own, other, sign in zip(steps.feet, steps.feet[::-1], SIDES, strict=True)
+    )
     return Feet(*(np.stack(pair, 1) for pair in zip(left, right, strict=True)))
 
 
 def _draw(
-    steps: Steps, track: Track, gait: Gait, body: Body, surface: Surface, fps: float
+    steps: Steps, bow: Floats, track: Track, gait: Gait, body: Body, surface: Surface, fps: float
 ) -> tuple[Floats, ...]:
     prints, leg = steps.prints, body.leg_length
     frames = np.arange(len(track))
@@ -90,12 +95,13 @@ def _draw(
     up = (PUSH_OFF * sharp * (rise > 0))[following] * (following > here)
     pitch += up * curves.ramp(age, 0.45, 1.0) * curves.ramp(share, 0.75, 0.0)
 
-    swings = clear_ground(steps, body, surface)
+    swings = clear_ground(steps, bow, body, surface)
     delayed = swings.delayed(here, share)
     progress = np.where(delayed < 1, table(1 + np.minimum(delayed, 1 - 1 / SAMPLES))[:, 2], 1.0)
     progress = curves.mix(progress, 1.0, np.clip((delayed - 1) * SAMPLES + 1, 0, 1))
     progress = curves.mix(progress, curves.ease(delayed), swings.steep[here])
     place = curves.mix(prints.place[here], prints.place[following], progress)
+    place += bow[here] * bowed(progress)[:, None]
     least = np.minimum(height, CLEARANCE)
     climb = (prints.place[following, 2] - prints.place[here, 2]) * (curves.ease(share) - progress)
     spare = curves.mix(leg * np.minimum(vigour, 1) * (height - least), climb, swings.steep[here])
@@ -108,7 +114,7 @@ def _draw(
 
 
 def _vigour(steps: Steps, track: Track, gait: Gait, leg: float) -> tuple[Floats, Floats]:
-    """How fully the foot rolls onto and off each print: by how far it is from the pelvis, against the clip."""
+    """How fully the foot rolls onto and off each print: by its distance from the pelvis, against the clip."""
 
     def ahead(at: Floats) -> Floats:
         facing = curves.sample(track.facing, at)

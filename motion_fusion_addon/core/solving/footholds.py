@@ -40,7 +40,7 @@ def cheapest_chain(candidates: tuple[Prints, Prints], first: int, body: Body) ->
     costs = np.stack([prints.cost for prints in candidates])
     heights = np.stack([prints.place[:, 2] for prints in candidates])
     gaps = np.arange(min(SHORTEST, count - 1), LONGEST + 1)
-    strain = (gaps / PER_STEP - 1) ** 2
+    strain = np.maximum(gaps / PER_STEP - 1, -np.log(gaps / PER_STEP)) ** 2
     kerb = abilities_of(body).kerb
     total, previous = np.full((2, count), np.inf), np.zeros((2, count), int)
     total[1 - first, 0] = 0.0

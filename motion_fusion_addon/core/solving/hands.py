@@ -72,5 +72,7 @@ def take_hold(grasp: Grasp, pose: Pose) -> None:
     hand = rot.slerp(held, hand, weight)
     twist = rot.yaw_of(rot.multiply(rot.inverse(held), hand))
     forearm = rot.multiply(forearm, rot.about(rot.Z, 0.5 * twist))
-    pose.upper[frames, joints] = np.stack([arm, forearm, hand], 1)
+    # A recorded elbow is no pure hinge, so even at no weight the IK's arm differs from it.
+    posed = np.stack([arm, forearm, hand], 1)
+    pose.blend(posed, curves.ramp(weight, 0.0, 0.6), frames, slice(joints[0], joints[2] + 1))
     pose.grip[frames, side] = curves.mix(pose.grip[frames, side], grasp.grip, weight)

@@ -63,6 +63,6 @@ def _reach(
 
 
 def _filtered(bend: Floats, loose: Floats, fps: float) -> Floats:
-    """Smooth each knee while its foot is in the air, most where it is straight and so moves the foot least."""
+    """Smooth each knee in the air, most where it is straight and so moves the foot least."""
     trust = np.where(loose > 0, (2 * np.sin(bend / 2)) ** 2 + 0.1, 1e6)
     return np.stack([curves.fair(bend[:, s], trust[:, s], KNEE_RESPONSE * fps) for s in (0, 1)], 1)

@@ -8,14 +8,14 @@ from ..arrays import Bools, Floats, Ints
 from ..motion import rotations as rot
 from ..motion.body import Body
 from ..motion.clip import Motion
-from ..motion.skeleton import ANKLES, BALLS, CLAVICLES, PARENTS, Joint
+from ..motion.skeleton import ANKLES, BALLS, CLAVICLES, PARENTS, SIDES, WRISTS, Joint
 from ..world.surface import Surface
 
 ON_GROUND = 0.01
 """Metres within which a sole counts as planted."""
 _DIRECTIONS = rot.unit(np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1.0]]))
 _NUDGES = np.array([[0, 0, 1], [0, 0, -1], [1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0.0]])
-_NUDGE_SIZES = (0.01, 0.02, 0.04)
+_NUDGE_SIZES = (0.01, 0.02, 0.03, 0.05)
 
 
 def soles(motion: Motion, joints: Floats) -> Floats:
@@ -48,7 +48,8 @@ def cut_depths(motion: Motion, joints: Floats, surface: Surface, frames: Bools) 
         return depths
     owners, inner, outer = _probes(motion.body)
     rotations, origins = motion.rotations[at][:, owners], joints[at][:, owners]
-    starts, ends = origins + rot.rotate(rotations, inner), origins + rot.rotate(rotations, outer)
+    starts = origins + rot.rotate(rotations, inner)
+    ends = origins + rot.rotate(rotations, _with_hands_opened(outer, owners, motion, at))
     share = surface.hits(starts, ends)
     frame, probe = cut = np.nonzero(np.isfinite(share))
     if len(frame):
@@ -59,6 +60,17 @@ def cut_depths(motion: Motion, joints: Floats, surface: Surface, frames: Bools) 
             depth = np.where(freed, np.minimum(depth, size), depth)
         np.maximum.at(depths, at[frame], depth)
     return depths
+
+
+def _with_hands_opened(points: Floats, owners: Ints, motion: Motion, at: Ints) -> Floats:
+    """The skin was measured with the fingers curled. As a hand opens, they come back behind its palm."""
+    if motion.grip is None:
+        return points
+    points = np.tile(points, (len(at), 1, 1))
+    for side, wrist in enumerate(WRISTS):
+        curl = np.maximum(SIDES[side] * (motion.body.palm[side, 1] - points[:, owners == wrist, 1]), 0)
+        points[:, owners == wrist, 1] += SIDES[side] * curl * np.maximum(-motion.grip[at, side, None], 0)
+    return points
 
 
 @lru_cache(maxsize=64)

@@ -19,7 +19,7 @@ TWIST_SHARES = np.array([0.35, 0.55, 0.8, 1.0, 0.6, 0.15, *[1.0] * 8])
 
 @dataclass(frozen=True, eq=False)
 class Pose:
-    """The pelvis (frames, 3), the upper body's world rotations (frames, 14, 4), and the fingers (frames, 2)."""
+    """The pelvis (frames, 3), the upper body's world rotations (frames, 14, 4), the fingers (frames, 2)."""
 
     body: Body
     root: Floats
