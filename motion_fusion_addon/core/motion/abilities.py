@@ -31,6 +31,7 @@ class Abilities:
         stand_off: How far the pelvis stands from the edge or face before and after a leap.
         walk, run: Its natural speed, and the speed from which it runs.
         sprint: Its highest speed.
+        ascent: The height that it gains or loses in a second on stairs, at most.
     """
 
     kerb: float
@@ -47,6 +48,7 @@ class Abilities:
     walk: float
     run: float
     sprint: float
+    ascent: float
 
     def speed_in(self, mode: Mode) -> float:
         """The highest speed, along the ground plan, at which a mode other than a leap looks right."""
@@ -73,4 +75,5 @@ def abilities_of(body: Body) -> Abilities:
         walk=0.44 * pendulum,
         run=math.sqrt(RUN_FROUDE) * pendulum,
         sprint=2.2 * pendulum,
+        ascent=0.125 * pendulum,
     )

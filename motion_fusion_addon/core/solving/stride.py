@@ -88,7 +88,7 @@ def stride_of(clip: Clip) -> Stride:
         lead=float(x[flat] / (cycle.stride / 2)),
         width=float(width[flat] / leg),
         toe_out=float(np.clip((np.arctan2(-left[flat, :, 0], left[flat, :, 1]) * SIDES).mean(), 0, 0.25)),
-        foot=np.column_stack([pitch.mean(1), knee.mean(1), *swing]),
+        foot=np.column_stack([pitch.mean(1), curves.smooth(knee.mean(1), 0.09 * SAMPLES, loop=True), *swing]),
     )
 
 
