@@ -149,7 +149,7 @@ def split(rows, *endings):
 
 def wander(body, frames=40, seed=0, turn=3.0):
     """A smooth, random motion over 6 m, in which knees and elbows bend as hinges."""
-    angles = smooth(np.random.default_rng(seed).normal(size=(frames, 22, 3)), 6)
+    angles = smooth(np.random.default_rng(seed).normal(size=(frames + 40, 22, 3)), 6)[20:-20]
     for joints, sign in ((skeleton.KNEES, 1), (skeleton.ELBOWS, -1)):
         angles[:, joints] = sign * (3 * angles[:, joints, 1:2] ** 2 + 0.3) * rot.Y
     local = rot.from_rotvec(angles)

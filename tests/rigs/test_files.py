@@ -75,7 +75,7 @@ def joints_of(obj, frames):
 
 def skin_box(obj, frame):
     bpy.context.scene.frame_set(frame)
-    skin = obj.children[0].evaluated_get(bpy.context.evaluated_depsgraph_get())
+    skin = rigs.rig_objects(obj)[1].evaluated_get(bpy.context.evaluated_depsgraph_get())
     points = np.array([skin.matrix_world @ vertex.co for vertex in skin.data.vertices])
     return np.array([points.min(0), points.max(0)]) * bpy.context.scene.unit_settings.scale_length
 

@@ -44,7 +44,7 @@ def test_subframes_lie_between_their_frames_through_several_full_turns(scene, mo
     for bone in obj.pose.bones:
         bone.rotation_mode = mode
     points = key(obj, frames=120, turn=15).positions()
-    halfway = played(obj, np.arange(1.5, 120))
+    halfway, points = played(obj, np.arange(3.5, 118)), points[2:-2]  # Blender eases in and out at the ends
     assert rot.norm(halfway - (points[1:] + points[:-1]) / 2)[:, 1:].max() < 0.015
 
 

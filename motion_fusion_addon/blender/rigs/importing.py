@@ -13,7 +13,8 @@ from ..changes import new_data_removed_on_failure
 from . import stack
 from .actions import assign
 from .objects import move_rig, rig_objects, world_matrix
-from .rig import read_rig, set_corrections
+from .rig import read_rig
+from .stored import set_corrections
 
 SUFFIXES = (".blend", ".fbx", ".glb", ".gltf", ".vrm", ".usd", ".usda", ".usdc", ".usdz")
 MAX_RIG_BYTES = 1_000_000_000

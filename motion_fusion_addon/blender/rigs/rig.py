@@ -24,9 +24,8 @@ from ..units import metres_per_unit
 from . import rigify, skin
 from .bones import read_bones, read_mechanism, with_targets
 from .objects import move_rig, world_matrix
+from .stored import corrections
 
-CORRECTIONS = "motion_fusion_bones"
-CORRECTIONS_FORMAT = 1
 MAX_BONES = 4000
 UNEVEN_SCALE = 0.005  # an object stretched less than this along one axis counts as evenly scaled
 SAME_SHAPE = 2e-5  # of a rig's size
@@ -91,19 +90,6 @@ def read_rig(obj: bpy.types.Object, given: Mapping[str, str] | None = None) -> R
     armature = read_bones(obj, shape / size)
     humanoid = _fit(obj, armature, shape / size, corrections(obj) if given is None else given)
     return Rig(obj, humanoid, armature, shape / size, scale * size, Move(turn, world[:3, 3]))
-
-
-def corrections(obj: bpy.types.Object) -> dict[str, str]:
-    """The bones that the user chose, by joint name. An empty name means that the rig lacks the joint."""
-    return dict(obj[CORRECTIONS]["bones"]) if CORRECTIONS in obj else {}
-
-
-def set_corrections(obj: bpy.types.Object, bones: Mapping[str, str]) -> None:
-    """Replace the stored corrections. Those of a rig that is still incomplete are kept too."""
-    if not bones:
-        obj.pop(CORRECTIONS, None)
-        return
-    obj[CORRECTIONS] = {"format": CORRECTIONS_FORMAT, "bones": dict(bones)}
 
 
 def standing_place(obj: bpy.types.Object) -> tuple[Point, float]:

@@ -40,7 +40,9 @@ def anatomy(armature: Armature) -> Armature:
 
 def deforming_parents(armature: Armature) -> Ints:
     """Each bone's parent, with a `DEF-` bone in the place of its `ORG-` twin."""
-    return _twins(armature, ORIGINAL, DEFORMING)[armature.parents]
+    twins, parents = _twins(armature, ORIGINAL, DEFORMING), armature.parents
+    hangs_from_twin = twins[parents] == np.arange(len(armature))
+    return twins[np.where(hangs_from_twin, parents[parents], parents)]
 
 
 def controls(obj: bpy.types.Object, humanoid: Humanoid, mechanism: Mechanism) -> Controls:

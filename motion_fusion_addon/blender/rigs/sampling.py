@@ -14,8 +14,9 @@ from . import rigify, stack
 from .actions import assign, slot_of
 from .bones import bone_matrices, read_bones
 from .objects import rig_objects
-from .rig import Rig, corrections, read_rig
+from .rig import Rig, read_rig
 from .skin import parts_of
+from .stored import corrections
 
 
 def sample_poses(objects: Sequence[bpy.types.Object], frames: Sequence[float]) -> list[Floats]:

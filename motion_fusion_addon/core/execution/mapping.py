@@ -218,11 +218,17 @@ def _head(armature: Armature, neck: int, up: Floats) -> int:
             break
         chain += children
     if armature.skin is not None and armature.skinned[chain].any():
-        parts = [armature.skin.points[armature.skin.bones[:, 0] == bone] for bone in chain]
-        return chain[int(np.argmax([part.var(0).sum() * len(part) if len(part) else 0 for part in parts]))]
+        return max(chain, key=lambda bone: _bulk(armature, bone, up))
     steps = rot.norm(np.diff(armature.heads[chain], axis=0))
     is_marker = len(chain) > 2 and not children and steps[-1] > 1.3 * steps[-2]
     return chain[-2] if is_marker or (len(steps) and steps[-1] <= 1e-3 * steps.max()) else chain[-1]
+
+
+def _bulk(armature: Armature, bone: int, up: Floats) -> float:
+    """Grows with the volume between a joint and the top of its own skin."""
+    assert armature.skin is not None
+    points = armature.skin.points[armature.skin.bones[:, 0] == bone] - armature.heads[bone]
+    return float((points @ up).max() * rot.cross(points, up).var(0).sum()) if len(points) else 0.0
 
 
 def _ball(armature: Armature, knee: int, ankle: int) -> int:

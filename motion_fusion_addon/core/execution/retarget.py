@@ -14,12 +14,13 @@ import numpy as np
 from ..arrays import Floats
 from ..motion import rotations as rot
 from ..motion.clip import Motion
-from ..motion.curves import smooth
+from ..motion.curves import envelope, smooth
 from ..motion.skeleton import ANKLES, Joint, joint_positions
 from .controls import Controls, Follow
 from .humanoid import RELAXED, Humanoid
 
 ROOT_SMOOTHING = 0.2  # seconds: the root glides along under the sway and bob of the hips
+LEVEL = 0.005  # of the body's height: a floor that varies less is flat
 NO_SHIFT = 1e-6  # of the body's height: a smaller location is rounding
 
 
@@ -80,12 +81,14 @@ def retarget(
 
 def travel(motion: Motion) -> tuple[Floats, Floats]:
     """A root's place (frames, 3) on the floor under the hips, and its turn (frames, 4) from facing +X."""
-    sigma = ROOT_SMOOTHING * motion.fps
-    floor = (motion.positions()[:, ANKLES, 2] + motion.body.heel[:, 2]).min(1)
-    heading = np.unwrap(rot.yaw_of(motion.rotations[:, Joint.PELVIS]))
-    return smooth(np.column_stack([motion.root[:, :2], floor]), sigma), rot.about(
-        rot.Z, smooth(heading, sigma)
-    )
+    sigma, body = ROOT_SMOOTHING * motion.fps, motion.body
+    soles = rot.rotate(motion.rotations[:, ANKLES, None], np.stack([body.heel, body.ball], axis=1))
+    lowest = (motion.positions()[:, ANKLES, None] + soles)[..., 2].min((1, 2))
+    floor = -envelope(-lowest, sigma, hold=1)
+    if np.ptp(floor) < LEVEL * body.height:
+        floor[:] = np.median(floor)
+    heading = smooth(np.unwrap(rot.yaw_of(motion.rotations[:, Joint.PELVIS])), sigma)
+    return np.column_stack([smooth(motion.root[:, :2], sigma), floor]), rot.about(rot.Z, heading)
 
 
 def _finger_turn(poses: Floats, grip: Floats) -> Floats:

@@ -28,6 +28,7 @@ MAX_MISMATCH = 0.4  # log ratios of the left segments to the right ones, summed
 SHORTEST_LIMB = 0.15  # of the longest
 LONGEST_CHAIN = 16  # bones looked at in one limb
 SHORTLIST = 12
+LIMB_CHOICES = 40  # for each side, of which the best match is taken
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +70,11 @@ def neck_branch(armature: Armature, hips: Ints, shoulders: Ints) -> int:
     heads = armature.heads
     top = heads[shoulders].mean(0)
     up = rot.unit(top - heads[hips].mean(0))
+    half_width = heads[shoulders[0]] - top
     best, highest = -1, -0.1 * rot.norm(top - heads[hips].mean(0))
     for child in armature.children(armature.common_ancestor(*shoulders)):
-        if armature.below[child, [*hips, *shoulders]].any():
+        to_the_side = abs((heads[child] - top) @ half_width) > 0.5 * half_width @ half_width
+        if to_the_side or armature.below[child, [*hips, *shoulders]].any():
             continue
         points = heads[armature.below[child]] - top
         heights = points @ up
@@ -111,19 +114,22 @@ def _pair(
     bonus: Floats,
     size: float,
 ) -> Pair | None:
-    limbs, costs = zip(*(_limb(armature, *two, roles, bonus, size) for two in ((a, b), (b, a))), strict=True)
-    bones = np.array(limbs)
-    lengths = rot.norm(np.diff(armature.heads[bones], axis=1))
-    if lengths.min() < 0.02 * size:
-        return None
-    mismatch = np.abs(np.log(lengths[0] / lengths[1])).sum()
-    return Pair(fork, bones, sum(costs) / 2 + 8 * mismatch) if mismatch < MAX_MISMATCH else None
+    (ours, our_costs), (theirs, their_costs) = (
+        _limbs(armature, *two, roles, bonus, size) for two in ((a, b), (b, a))
+    )
+    first, second = (rot.norm(np.diff(armature.heads[bones], axis=1))[:, None] for bones in (ours, theirs))
+    second = second.swapaxes(0, 1)
+    mismatch = np.abs(np.log(np.maximum(first, 1e-9) / np.maximum(second, 1e-9))).sum(2)
+    possible = (mismatch < MAX_MISMATCH) & (np.minimum(first, second).min(2) >= 0.02 * size)
+    costs = np.where(possible, (our_costs[:, None] + their_costs) / 2 + 8 * mismatch, np.inf)
+    i, j = np.unravel_index(costs.argmin(), costs.shape)
+    return Pair(fork, np.array([ours[i], theirs[j]]), float(costs[i, j])) if possible.any() else None
 
 
-def _limb(
+def _limbs(
     armature: Armature, chain: list[int], twin: list[int], roles: tuple[str, ...], bonus: Floats, size: float
-) -> tuple[Ints, float]:
-    """The three bones of a chain that best make a limb, and their cost."""
+) -> tuple[Ints, Floats]:
+    """The triples (n, 3) of a chain's bones that best make a limb, and their costs."""
     bones, points = np.array(chain), armature.heads[chain]
     along, twin_along = (
         np.r_[0, rot.norm(np.diff(armature.heads[c], axis=0)).cumsum()] for c in (chain, twin)
@@ -138,15 +144,16 @@ def _limb(
     kinked = (along[end] - along[upper]) / length - 1
     skipped = plain[end - 1] - plain[middle] + plain[middle - 1] - plain[upper]
     long_before = np.maximum(along[upper] / length - (0.25 if roles == LEG else 0.5), 0)
-    long_after = np.clip(armature.reach[bones[end]] / length - 0.5, 0, 0.7)
+    twin_reach = armature.reach[twin[0]] - along[end]  # one hand may hold a sword
+    long_after = np.clip(np.minimum(armature.reach[bones[end]], twin_reach) / length - 0.5, 0, 0.7)
     cost = 4 * uneven + 30 * kinked + SKIP_COST * skipped + 4 * long_before + 5 * long_after**2
     cost -= 1.5 * np.log(length / size) + bonus[bones[triples], np.arange(3)].sum(1)
     cost -= 1e-3 * middle  # of two bones at one joint, the second carries both turns
     if roles == ARM:
         opposite = armature.heads[twin][np.abs(along[:, None] - twin_along).argmin(1)]
         cost += 15 * np.maximum(0.15 - rot.norm(points - opposite)[upper] / 2 / length, 0)
-    best = cost.argmin()
-    return bones[triples[best]], float(cost[best])
+    best = np.argsort(cost)[:LIMB_CHOICES]
+    return bones[triples[best]], cost[best]
 
 
 def _figure(armature: Armature, legs: Pair, arms: Pair) -> Figure | None:
@@ -165,4 +172,6 @@ def _figure(armature: Armature, legs: Pair, arms: Pair) -> Figure | None:
         return None
     headless = neck_branch(armature, hips, shoulders) < 0
     inverted = arms.fork < 0 or bool(armature.below[arms.fork, hips].all())
+    if inverted and (headless or np.abs(across @ up).max() > 0.15):  # chains on one bone, as of a spider
+        return None
     return Figure(legs, arms, legs.cost + arms.cost + WRONG_PLACE_COST * (headless + inverted) + 1 - hanging)
