@@ -126,7 +126,7 @@ def _only_plainest_used(entries: list[Entry]) -> list[Entry]:
     """Of a file's many actions, Fuse gets one for each mode: "Walk" rather than "Walk_Injured"."""
     plainest = {
         entry.mode: entry.name
-        for entry in sorted(entries, key=lambda entry: -len(entry.name))
+        for entry in sorted(entries, key=lambda entry: (len(entry.name), entry.name), reverse=True)
         if entry.mode in named_modes(entry.name)
     }
     return [replace(entry, use=entry.name in plainest.values()) for entry in entries]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..arrays import Bools, Floats
 from ..modes import Mode
 from . import rotations as rot
@@ -67,6 +69,12 @@ class Cycle:
         """Metres per second."""
         return self.stride / self.period
 
+    @property
+    def contacts(self) -> Bools:
+        """(samples, 2), whether each foot is on the ground."""
+        phase = np.arange(len(self.motion)) / len(self.motion)
+        return (phase[:, None] - [0, 0.5]) % 1 < self.duty
+
 
 @dataclass(frozen=True, eq=False)
 class Clip:
@@ -74,7 +82,7 @@ class Clip:
 
     Attributes:
         contacts: (frames, 2), whether each foot is planted.
-        cycle: Present for every clip of a gait.
+        cycle: Present for every clip of a gait or a step-over.
     """
 
     name: str

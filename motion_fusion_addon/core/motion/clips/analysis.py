@@ -20,6 +20,8 @@ from .signs import Signs
 from .trimming import usable_range
 
 UNAIDED = Overrides()
+STEPPED = GAITS | {Mode.STEP_OVER}
+"""The modes whose clips need a cycle."""
 UNKNOWN_FPS = 0.0
 """The rate of a take whose file gives none."""
 
@@ -77,13 +79,13 @@ def _usable(take: Motion, name: str, given: Overrides) -> tuple[Motion, Override
 
 
 def _cycle(signs: Signs, mode: Mode | None, name: str) -> Cycle | None:
-    if signs.strides and (mode in GAITS or mode is Mode.CARRY):
+    if signs.strides and mode in STEPPED | {Mode.CARRY}:
         return make_cycle(signs.steps, typical_stride(signs, mode), may_fly=mode is Mode.RUN)
-    if mode in GAITS:
+    if mode in STEPPED:
         count = len(passings(signs.motion))
         cause = "has no steps in it" if count < 2 else "takes no steps forward at a steady pace"
         raise MotionFusionError(
-            f"Clip {name!r} is given as a {mode}, but it {cause}. Check its mode, frames and fps."
+            f"Clip {name!r} has the mode {mode}, but it {cause}. Check its mode, frames and fps."
         )
     return None
 
@@ -95,7 +97,7 @@ def _placed(
     floor, drift = space.find_floor(motion, contacts)
     floor = floor if given.floor is None else given.floor
     has_drift = bool(np.ptp(drift) > 0.01) if given.drift is None else given.drift
-    by_travel = mode is None or mode in GAITS | LEAPS | {Mode.STEP_OVER, Mode.CARRY}
+    by_travel = mode is None or mode in STEPPED | LEAPS | {Mode.CARRY}
     heading = space.find_heading(motion, by_travel=by_travel)
     degrees = (np.degrees(heading) + 180) % 360 - 180 if given.heading is None else given.heading
     origin = motion.positions()[:, ANKLES].mean((0, 1)) if mode is Mode.IDLE else motion.root[0]

@@ -28,6 +28,8 @@ SLOWEST_RUN = 0.55
 """In units of sqrt(g * hip height)."""
 DUTIES = (0.22, 0.8)
 WALK_DUTIES = (0.54, 0.7)
+FLIP = np.array([1, -1, 1, -1])
+"""Mirrors a rotation from left to right."""
 
 
 @dataclass(frozen=True)
@@ -128,10 +130,10 @@ def make_cycle(motion: Motion, stride: Stride, *, may_fly: bool) -> Cycle:
     warp = limp * (1 - np.cos(2 * np.pi * phase)) / 2
     loop = _sampled(cut(loop, np.arange(3 * SAMPLES) % SAMPLES), SAMPLES * (landings[0] + phase + warp + 1))
     root = loop.root + np.outer(warp, travel)
-    loop = replace(loop, fps=piece.fps, root=root - root.mean(0) * [1, 1, 0])
+    loop = _evened(replace(loop, fps=piece.fps, root=root - root.mean(0) * [1, 1, 0]))
     lowest = sole_points(loop)[..., 2].min(-1) + (phase[:, None] - 0.5) * travel[2]
-    stance = (phase[:, None] - [0, 0.5]) % 1 < duty
-    return Cycle(moved(loop, -np.median(lowest[stance]) * rot.Z), float(travel[0]), duty)
+    cycle = Cycle(loop, float(travel[0]), duty)
+    return replace(cycle, motion=moved(loop, -np.median(lowest[cycle.contacts]) * rot.Z))
 
 
 def _sampled(motion: Motion, frames: Floats) -> Motion:
@@ -149,13 +151,12 @@ def _mirrored_on(step: Motion) -> Motion:
     travel = step.root[-1] - step.root[0]
     back = rot.about(rot.Z, -np.arctan2(travel[1], travel[0]))
     root, poses = rot.rotate(back, step.root - step.root[0] * [1, 1, 0]), rot.multiply(back, step.rotations)
-    flip = np.array([1, -1, 1, -1])
-    gap = rot.to_rotvec(rot.multiply(rot.inverse(poses[-1]), poses[0, MIRRORED] * flip))
+    gap = rot.to_rotvec(rot.multiply(rot.inverse(poses[-1]), poses[0, MIRRORED] * FLIP))
     poses = rot.multiply(poses, rot.from_rotvec(np.linspace(0, 1, len(poses))[:, None, None] * gap))
     return replace(
         step,
         root=np.concatenate([root, root[1:] * [1, -1, 1] + root[-1] - root[0]]),
-        rotations=np.concatenate([poses, poses[1:, MIRRORED] * flip]),
+        rotations=np.concatenate([poses, poses[1:, MIRRORED] * FLIP]),
     )
 
 
@@ -169,6 +170,14 @@ def _straightened(piece: Motion) -> Motion:
     root = np.cumsum([piece.root[0] * rot.Z, *steps], axis=0)
     rotations = rot.multiply(rot.about(rot.Z, unturn - bearing)[:, None], piece.rotations)
     return replace(piece, root=root, rotations=rotations)
+
+
+def _evened(loop: Motion) -> Motion:
+    """The pelvis doing the same in both steps. Footprints are even, so any other pelvis would limp."""
+    other = np.roll(np.arange(SAMPLES), SAMPLES // 2)
+    rotations = loop.rotations.copy()
+    rotations[:, Joint.PELVIS] = rot.slerp(rotations[:, 0], rotations[other, 0] * FLIP, 0.5)
+    return replace(loop, root=(loop.root + loop.root[other] * [1, -1, 1]) / 2, rotations=rotations)
 
 
 def _denoised(loop: Motion) -> Motion:

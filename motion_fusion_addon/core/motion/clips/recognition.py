@@ -55,7 +55,7 @@ def likely_mode(signs: Signs, name: str) -> Mode | None:
     start, end = signs.flight
     ledge = LEDGE * size_of(motion)
     if end - start > LEAP_FLIGHT * motion.fps and not _keeps_running(signs):
-        if Mode.STEP_OVER in named:
+        if Mode.STEP_OVER in named and signs.strides:
             return Mode.STEP_OVER
         return Mode.DROP if motion.root[start, 2] - motion.root[end - 1, 2] > ledge else Mode.JUMP
     if _changes_level(signs, ledge):
@@ -126,7 +126,7 @@ def _speeds(signs: Signs) -> Floats:
 
 
 def typical_stride(signs: Signs, mode: Mode) -> Stride:
-    """The stride that shows a mode best: the lowest of a stoop, the steepest of stairs, else a fast one."""
+    """The stride that shows a mode best: the lowest of a stoop, the steepest of stairs, and so on."""
     steps = signs.steps
     if mode is Mode.STOOP:
         head = head_height(steps)
@@ -135,6 +135,9 @@ def typical_stride(signs: Signs, mode: Mode) -> Stride:
         rises = np.array([np.diff(steps.root[stride.frames, 2]).sum() for stride in signs.strides])
         rises *= [2 if stride.is_one_step else 1 for stride in signs.strides]
         merit = np.where(rises > 0, rises, -0.5 * rises)
+    elif mode is Mode.STEP_OVER:
+        apart = np.ptp(steps.positions()[:, ANKLES, 2], axis=1)
+        merit = np.array([apart[stride.frames].max() for stride in signs.strides])
     else:
         speeds = _speeds(signs)
         whole = [not stride.is_one_step for stride in signs.strides]

@@ -10,12 +10,13 @@ from .. import rotations as rot
 from ..abilities import GRAVITY
 from ..clip import Motion
 from ..curves import runs, smooth
-from ..skeleton import ANKLES, SHOULDERS, WRISTS
+from ..skeleton import ANKLES, SHOULDERS, WRISTS, Joint
 from .cycles import Stride, find_strides, head_height, repeated
 from .edits import facing, longest, size_of, velocity
 
 STOOPED = 0.85
 """The share of its height under which the head is ducked."""
+TWISTED = np.radians(60)
 GESTURE_SECONDS = 0.7
 
 
@@ -70,11 +71,14 @@ class Signs:
 
     @cached_property
     def standing(self) -> Bools:
-        """(frames,), whether the body is upright and stays where it is."""
+        """(frames,), whether the body is upright, is not twisted round, and stays where it is."""
         motion = self.motion
         feet = smooth(motion.positions()[:, ANKLES], 0.08 * motion.fps)
         still = rot.norm(velocity(feet, motion.fps)).max(1) < 0.25 * np.sqrt(size_of(motion))
-        return still & (head_height(motion) > STOOPED)
+        across = rot.rotate(motion.rotations[:, [Joint.PELVIS, Joint.UPPER_CHEST]], rot.Y)
+        return (
+            still & (head_height(motion) > STOOPED) & (rot.dot(across[:, 0], across[:, 1]) > np.cos(TWISTED))
+        )
 
     def lasts(self, mask: Bools, seconds: float = GESTURE_SECONDS) -> bool:
         """Whether a mask holds for so long without a break."""
