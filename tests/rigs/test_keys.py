@@ -45,7 +45,10 @@ def test_subframes_lie_between_their_frames_through_several_full_turns(scene, mo
         bone.rotation_mode = mode
     points = key(obj, frames=120, turn=15).positions()
     halfway, points = played(obj, np.arange(3.5, 118)), points[2:-2]  # Blender eases in and out at the ends
-    assert rot.norm(halfway - (points[1:] + points[:-1]) / 2)[:, 1:].max() < 0.015
+    # In XYZ order, the hips pass through gimbal lock twice in each turn.
+    assert rot.norm(halfway - (points[1:] + points[:-1]) / 2)[:, 1:].max() < (
+        0.025 if mode == "XYZ" else 0.015
+    )
 
 
 @settings(max_examples=30)

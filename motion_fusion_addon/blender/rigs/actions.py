@@ -86,15 +86,19 @@ def slot_of(user: Any) -> Any:
     return getattr(user, "action_slot", None)
 
 
-def digest(action: bpy.types.Action) -> str:
-    """Changes with any edit of an action's keys or handles. Renaming a bone is no edit."""
+def digest(action: bpy.types.Action, with_handles: bool = True) -> str:
+    """Changes with any edit of an action's keys or handles. Renaming a bone is no edit.
+
+    Handles and interpolation take three quarters of the time to read. They count only where they
+    are not Blender's default, so an action that has none such has the same digest without them.
+    """
     total = hashlib.sha1(usedforsecurity=False)
     for curve in fcurves_of(action):
         points = curve.keyframe_points
         total.update(_read(points, "co", 2, np.float32).tobytes())
         if curve.mute or curve.modifiers:
             total.update(f"{curve.mute} {len(curve.modifiers)}".encode())
-        if len(points) > 1:
+        if with_handles and len(points) > 1:
             styles = np.array([_read(points, name, 1, np.int32) for name in NEW_KEY_STYLE])
             if (list(NEW_KEY_STYLE.values()) != styles.T).any():
                 handles = [_read(points, f"handle_{side}", 2, np.float32) for side in ("left", "right")]

@@ -1,14 +1,14 @@
 """From a solved motion to the fused action of a rig, and back to the rig as it was."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ...core.digest import content_digest
 from ...core.execution import reduction
 from ...core.execution.channels import CONSTANT, rotation_channels
 from ...core.execution.retarget import retarget
@@ -26,13 +26,18 @@ from .stack import MARK
 
 @dataclass(frozen=True, eq=False)
 class Keys:
-    """What a rig's fused action is to hold. `source` is a digest of the channels."""
+    """What a rig's fused action is to hold.
+
+    Attributes:
+        source: A digest of all that the channels are made from.
+        channels: None if the rig plays these very keys already.
+    """
 
     rig: Rig
     motion: Motion
     first_frame: int
-    channels: list[Channel]
     source: str
+    channels: list[Channel] | None = None
 
 
 def prepare_keys(rig: Rig, motion: Motion, first_frame: int, tolerance: float = 0.0) -> Keys:
@@ -41,12 +46,14 @@ def prepare_keys(rig: Rig, motion: Motion, first_frame: int, tolerance: float = 
     With a `tolerance`, in metres, keys are dropped so long as no joint strays further than that.
     """
     stack.check_editable(rig.obj)
-    channels, source = [], hashlib.sha1(usedforsecurity=False)
-    for channel in _channels(rig, motion, first_frame, tolerance):
-        source.update(f"{channel.bone} {channel.prop} {channel.slopes is None}".encode())
-        source.update(channel.frames.tobytes() + channel.values.tobytes())
-        channels.append(channel)
-    return Keys(rig, motion, first_frame, channels, source.hexdigest())
+    humanoid, modes = rig.humanoid, [bone.rotation_mode for bone in rig.obj.pose.bones]
+    target = (humanoid.alignment, humanoid.joints, rig.controls, rig.placement, rig.scale, modes)
+    keys = Keys(rig, motion, first_frame, content_digest((target, motion, first_frame, tolerance)))
+    old = stack.fused_action(rig.obj)
+    # Where every frame has a key, handles move no pose: an edit of them alone can stay where it is.
+    if old and old[MARK].get("source") == keys.source and not stack.is_edited(old, tolerance > 0):
+        return keys
+    return replace(keys, channels=list(_channels(rig, motion, first_frame, tolerance)))
 
 
 def write_keys(cast: Sequence[Keys]) -> list[Problem]:
@@ -57,10 +64,10 @@ def write_keys(cast: Sequence[Keys]) -> list[Problem]:
     replaced, edited = [], takes.free_name((keys.rig.obj for keys in cast), takes.EDITED)
     with ExitStack() as undo:
         for keys in cast:
+            if keys.channels is None:
+                continue
             obj = keys.rig.obj
             old = stack.fused_action(obj)
-            if old and old[MARK].get("source") == keys.source and not stack.is_edited(old):
-                continue
             action = new_action(f"{obj.name} fused", obj, keys.channels)
             undo.callback(bpy.data.actions.remove, action)
             before = old[MARK]["before"].to_dict() if old else _state(obj)

@@ -22,7 +22,7 @@ from ...core.motion import rotations as rot
 from ...core.motion.body import Body
 from ..units import metres_per_unit
 from . import rigify, skin
-from .bones import read_bones, read_mechanism, with_targets
+from .bones import bone_values, read_bones, read_mechanism, with_targets
 from .objects import move_rig, world_matrix
 from .stored import corrections
 
@@ -86,7 +86,7 @@ def read_rig(obj: bpy.types.Object, given: Mapping[str, str] | None = None) -> R
     world = np.array(world_matrix(obj))
     world[:3] *= metres_per_unit(bpy.context.scene)
     turn, shape, scale = _decompose(world[:3, :3], obj.name)
-    size = float(rot.norm(np.ptp(read_bones(obj, shape).heads, axis=0))) or 1.0
+    size = float(rot.norm(np.ptp(bone_values(obj.data.bones, "head_local", 3) @ shape.T, axis=0))) or 1.0
     armature = read_bones(obj, shape / size)
     humanoid = _fit(obj, armature, shape / size, corrections(obj) if given is None else given)
     return Rig(obj, humanoid, armature, shape / size, scale * size, Move(turn, world[:3, 3]))

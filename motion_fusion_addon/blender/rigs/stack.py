@@ -28,9 +28,9 @@ def role_of(action: bpy.types.Action | None) -> str:
     return action[MARK].get("role", "") if action and MARK in action else ""
 
 
-def is_edited(action: bpy.types.Action) -> bool:
+def is_edited(action: bpy.types.Action, with_handles: bool = True) -> bool:
     """Whether a fused action's keys differ from those that were written."""
-    return action[MARK].get("digest") != digest(action)
+    return action[MARK].get("digest") != digest(action, with_handles)
 
 
 def player(obj: bpy.types.Object) -> Any:

@@ -19,7 +19,7 @@ from ..motion.skeleton import ANKLES, Joint, joint_positions
 from .controls import Controls, Follow
 from .humanoid import RELAXED, Humanoid
 
-ROOT_SMOOTHING = 0.2  # seconds: the root glides along under the sway and bob of the hips
+ROOT_SMOOTHING = 0.2  # seconds: the root glides along while the feet step
 LEVEL = 0.005  # of the body's height: a floor that varies less is flat
 NO_SHIFT = 1e-6  # of the body's height: a smaller location is rounding
 
@@ -80,15 +80,19 @@ def retarget(
 
 
 def travel(motion: Motion) -> tuple[Floats, Floats]:
-    """A root's place (frames, 3) on the floor under the hips, and its turn (frames, 4) from facing +X."""
+    """A root's place (frames, 3) on the floor between the feet, and its turn (frames, 4) from facing +X.
+
+    It goes by the feet and not by the hips, so it is quite still under a character who stands.
+    """
     sigma, body = ROOT_SMOOTHING * motion.fps, motion.body
-    soles = rot.rotate(motion.rotations[:, ANKLES, None], np.stack([body.heel, body.ball], axis=1))
-    lowest = (motion.positions()[:, ANKLES, None] + soles)[..., 2].min((1, 2))
-    floor = -envelope(-lowest, sigma, hold=1)
+    feet, ankles = motion.rotations[:, ANKLES], motion.positions()[:, ANKLES]
+    soles = ankles[:, :, None] + rot.rotate(feet[:, :, None], np.stack([body.heel, body.ball], axis=1))
+    floor = -envelope(-soles[..., 2].min((1, 2)), sigma, hold=1)
     if np.ptp(floor) < LEVEL * body.height:
-        floor[:] = np.median(floor)
-    heading = smooth(np.unwrap(rot.yaw_of(motion.rotations[:, Joint.PELVIS])), sigma)
-    return np.column_stack([smooth(motion.root[:, :2], sigma), floor]), rot.about(rot.Z, heading)
+        floor[:] = floor[0]
+    left = rot.rotate(feet, rot.Y).sum(1)
+    heading = smooth(np.unwrap(np.arctan2(-left[:, 0], left[:, 1])), sigma)
+    return np.column_stack([smooth(ankles[..., :2].mean(1), sigma), floor]), rot.about(rot.Z, heading)
 
 
 def _finger_turn(poses: Floats, grip: Floats) -> Floats:
