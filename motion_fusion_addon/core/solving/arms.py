@@ -33,7 +33,7 @@ def squeeze(pose: Pose, track: Track, fps: float) -> Floats:
     hanging = rot.about(rot.Z, track.facing)[:, None]
     hanging = rot.multiply(hanging, rot.about(rot.Y, np.radians([3, -8, -8])))
     for shoulder in SHOULDERS:
-        pose.blend(hanging, 0.75 * narrow, slice(None), slice(shoulder, shoulder + 3))
+        pose.blend(hanging, 0.88 * narrow, slice(None), slice(shoulder, shoulder + 3))
     pose.turn(np.outer(twist, rot.Z), TWIST_SHARES)
     return narrow
 

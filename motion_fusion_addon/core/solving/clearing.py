@@ -8,9 +8,9 @@ from ..arrays import Floats, Ints
 from ..motion import curves
 from ..motion import rotations as rot
 from ..motion.body import Body
-from ..world.surface import Surface
 from .footing import SEARCH, outline, sole_ends
 from .footsteps import Steps
+from .ground import Ground
 from .passing import bowed
 
 SAMPLES = 41
@@ -54,7 +54,7 @@ class Swings:
         return extra
 
 
-def clear_ground(steps: Steps, bows: Floats, body: Body, surface: Surface) -> Swings:
+def clear_ground(steps: Steps, bows: Floats, body: Body, ground: Ground) -> Swings:
     """Feel the ground along each of one foot's swings."""
     prints = steps.prints
     grid = np.linspace(0, 1, SAMPLES)
@@ -66,7 +66,7 @@ def clear_ground(steps: Steps, bows: Floats, body: Body, surface: Surface) -> Sw
         return along(prints.place, swings) + bows[swings, None] * bowed(grid)[:, None]
 
     def excess(points: Floats) -> Floats:
-        return surface.floor_under(points + SEARCH * body.hip_height * rot.Z) - points[..., 2]
+        return ground.floor_under(points + SEARCH * body.hip_height * rot.Z) - points[..., 2]
 
     swings = np.flatnonzero(steps.land[1:] - steps.lift[:-1] > 1)
     swings = swings[np.abs(excess(way(swings))).max(1, initial=0) > 0.004]

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..arrays import Floats
+from ..modes import Mode
 from ..motion import curves
 from ..motion import rotations as rot
 from ..motion.abilities import LEAP_SECONDS
-from ..modes import Mode
 from ..motion.body import Body
 from ..motion.skeleton import SHOULDERS, SIDES
 from ..world.surface import Surface

@@ -88,7 +88,7 @@ class Headroom:
 class HandReach:
     """A shoulder comes within an arm's length of where its wrist must be."""
 
-    WEIGHT = 400.0
+    WEIGHT = 1500.0
 
     def __init__(self, pose: Pose, side: int, frames: Ints, wrists: Floats, weights: Floats) -> None:
         shoulder = SHOULDERS[side]

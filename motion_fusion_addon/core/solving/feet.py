@@ -10,11 +10,11 @@ from ..motion import rotations as rot
 from ..motion.body import Body
 from ..motion.skeleton import SIDES
 from ..plan import Track
-from ..world.surface import Surface
 from .clearing import clear_ground
 from .footing import lying
 from .footsteps import SWING, Footsteps, Steps
 from .gait import Gait
+from .ground import Ground
 from .passing import bowed, bows
 from .sole import rolled_ankle, toe_pitch
 from .stride import CLEARANCE, FLAT, SAMPLES, toe_flex
@@ -54,17 +54,17 @@ class Feet:
         return self.place + rot.rotate(self.base, rolled_ankle(body, self.pitch, toes))
 
 
-def draw_feet(steps: Footsteps, track: Track, gait: Gait, body: Body, surface: Surface, fps: float) -> Feet:
+def draw_feet(steps: Footsteps, track: Track, gait: Gait, body: Body, ground: Ground, fps: float) -> Feet:
     """Roll each foot over its prints and swing it between them, clear of the ground."""
     left, right = (
-        _draw(own, bows(own, other, sign, body), track, gait, body, surface, fps)
+        _draw(own, bows(own, other, sign, body), track, gait, body, ground, fps)
         for own, other, sign in zip(steps.feet, steps.feet[::-1], SIDES, strict=True)
     )
     return Feet(*(np.stack(pair, 1) for pair in zip(left, right, strict=True)))
 
 
 def _draw(
-    steps: Steps, bow: Floats, track: Track, gait: Gait, body: Body, surface: Surface, fps: float
+    steps: Steps, bow: Floats, track: Track, gait: Gait, body: Body, ground: Ground, fps: float
 ) -> tuple[Floats, ...]:
     prints, leg = steps.prints, body.leg_length
     frames = np.arange(len(track))
@@ -95,7 +95,7 @@ def _draw(
     up = (PUSH_OFF * sharp * (rise > 0))[following] * (following > here)
     pitch += up * curves.ramp(age, 0.45, 1.0) * curves.ramp(share, 0.75, 0.0)
 
-    swings = clear_ground(steps, bow, body, surface)
+    swings = clear_ground(steps, bow, body, ground)
     delayed = swings.delayed(here, share)
     progress = np.where(delayed < 1, table(1 + np.minimum(delayed, 1 - 1 / SAMPLES))[:, 2], 1.0)
     progress = curves.mix(progress, 1.0, np.clip((delayed - 1) * SAMPLES + 1, 0, 1))

@@ -13,6 +13,10 @@ FASTEST = 2.45
 LONGEST_FLIGHT = 0.6
 SPARE = 0.55
 """Seconds left after a landing for getting up."""
+SOFTNESS = 0.05
+"""Seconds over which the push and the braking set in."""
+LEAN = np.radians(85)
+"""The lean that keeps the weight over the feet, for each hip height that the body sinks."""
 
 
 def jump(site: Site, body: Body) -> Leap:
@@ -20,7 +24,7 @@ def jump(site: Site, body: Body) -> Leap:
     hip, time = body.hip_height, site.time
     pace = np.sqrt(hip / 0.92)
     push, short = min(0.40 * hip, 0.26 * site.length), min(0.28 * hip, 0.18 * site.length)
-    flight = float(np.clip((site.length - push - short) / (FASTEST * pace), 0.3 * pace, LONGEST_FLIGHT))
+    flight = float(np.clip((site.length - push - short) / (FASTEST * pace), 0.37 * pace, LONGEST_FLIGHT))
     off = min(0.78, time[-1] - SPARE - flight)
     start, end = (push, 0.99 * hip), (site.length - short, site.rise + 0.88 * hip)
     pelvis = _pelvis(site, body, (off, off + flight), start, end, crouch=0.72 * hip, squat=0.62 * hip)
@@ -32,14 +36,15 @@ def jump(site: Site, body: Body) -> Leap:
         time,
         {off - 0.2: 0, off: 50, off + 0.25 * flight: 58, off + 0.85 * flight: -10, off + flight + 0.07: 0},
     )
-    return _both_feet(pelvis, site.length * curves.ease(share), height, pitch, share, (off, off + flight))
+    distance = site.length * (curves.ease(share) + share - np.sin(2 * np.pi * share) / (2 * np.pi)) / 2
+    return _both_feet(body, pelvis, np.column_stack([distance, height]), pitch, share, (off, off + flight))
 
 
 def drop(site: Site, body: Body) -> Leap:
     """A hop down from a ledge, out of a crouch."""
     hip, time = body.hip_height, site.time
     pace = np.sqrt(hip / 0.92)
-    start, end = (0.30 * hip, 0.78 * hip), (site.length - 0.06 * hip, site.rise + 1.0 * hip)
+    start, end = (0.30 * hip, 0.78 * hip), (site.length - 0.1 * hip, site.rise + 1.0 * hip)
     rising = 0.8 * pace
     flight = (rising + np.sqrt(rising**2 + 2 * GRAVITY * max(start[1] - end[1], 0.05))) / GRAVITY
     off = min(0.78, time[-1] - SPARE - flight)
@@ -53,7 +58,7 @@ def drop(site: Site, body: Body) -> Leap:
         time, {off - 0.25: 0, off: 32, off + 0.5 * clear: 8, off + flight: 28, off + flight + 0.1: 0}
     )
     distance = site.length * curves.ramp(time, off, off + clear)
-    return _both_feet(pelvis, distance, height, pitch, share, (off, off + flight))
+    return _both_feet(body, pelvis, np.column_stack([distance, height]), pitch, share, (off, off + flight))
 
 
 def _pelvis(
@@ -84,15 +89,17 @@ def _pelvis(
     absorb = float(np.clip(2.2 * (end[1] - site.rise - squat) / max(-down, 0.1), 0.1, 0.3))
     height = [(0.05, tall, 0), (off - rise, crouch, 0), (off, start[1], up), (on, end[1], down)]
     height += [(on + absorb, site.rise + squat, 0), (last, site.rise + tall, 0)]
-    return np.column_stack([through(site.time, distance), through(site.time, height)])
+    travel = curves.smooth(through(site.time, distance), SOFTNESS / site.time[1])
+    return np.column_stack([travel, through(site.time, height)])
 
 
 def _both_feet(
-    pelvis: Floats, distance: Floats, height: Floats, pitch: Floats, share: Floats, cues: tuple[float, float]
+    body: Body, pelvis: Floats, path: Floats, pitch: Floats, share: Floats, cues: tuple[float, float]
 ) -> Leap:
     def both(values: Floats) -> Floats:
         return np.stack([values, values], 1)
 
-    feet = both(np.column_stack([distance, 0 * distance, height]))
+    feet = both(np.insert(path, 1, 0.0, axis=1))
     free = np.where((share > 0) & (share < 1), 0.5 + 0.5 * np.sin(np.pi * share), 0.0)
-    return Leap(pelvis, feet, both(np.radians(pitch)), both(free), cues)
+    lean = LEAN * np.maximum(1 - (pelvis[:, 1] - path[:, 1]) / standing_height(body), 0)
+    return Leap(pelvis, feet, both(np.radians(pitch)), both(free), cues, lean)

@@ -8,7 +8,7 @@ from ..arrays import Floats, Ints
 from ..motion import rotations as rot
 from ..motion.abilities import MAX_SLOPE
 from ..motion.body import Body
-from ..world.surface import Surface
+from .ground import Ground
 
 TOE_ROOM, HEEL_ROOM = 0.035, 0.025
 """Metres kept between a shoe and a riser."""
@@ -64,21 +64,21 @@ def sole_ends(body: Body) -> tuple[float, float]:
     return float(body.heel[:, 0].min()), float(body.tip[:, 0].max())
 
 
-def tread(surface: Surface, body: Body, places: Floats, yaw: Floats) -> Prints:
+def tread(ground: Ground, body: Body, places: Floats, yaw: Floats) -> Prints:
     """Put feet down at (n, 3) places of about the right height: along a slope, or level across an edge."""
     heel, tip = sole_ends(body)
     stations = np.array([heel - HEEL_ROOM, *np.linspace(heel, tip, STATIONS), tip + TOE_ROOM])
     around = outline(body, stations, yaw)
     search = SEARCH * body.hip_height
-    floor = surface.floor_under(places[:, None, None] + around + search * rot.Z) - places[:, None, None, 2]
-    ground = np.maximum(floor, -2 * search)
+    floor = ground.floor_under(places[:, None, None] + around + search * rot.Z) - places[:, None, None, 2]
+    levels = np.maximum(floor, -2 * search)
 
-    sole, centred = ground[:, 1:-1], around[:, 1:-1] - around[:, 1:-1].mean((1, 2), keepdims=True)
+    sole, centred = levels[:, 1:-1], around[:, 1:-1] - around[:, 1:-1].mean((1, 2), keepdims=True)
     along, across = centred.mean(2, keepdims=True), centred.mean(1, keepdims=True)
     gradient = _fit(sole, along) + _fit(sole, across)
     gradient *= np.minimum(1, np.tan(MAX_SLOPE) / np.maximum(rot.norm(gradient), 1e-9))[:, None]
     planes = np.stack([gradient, 0 * gradient])
-    above = ground - rot.dot(around, planes[:, :, None, None])
+    above = levels - rot.dot(around, planes[:, :, None, None])
     heights = above[:, :, 1:-1].max((2, 3))
     costs = _cost(heights[..., None, None] - above)
     best, each = (costs[1] < costs[0] - 1e-6).astype(int), np.arange(len(places))

@@ -15,10 +15,10 @@ from ..motion import rotations as rot
 from ..motion.body import Body
 from ..motion.skeleton import HIPS, SIDES
 from ..plan import Track
-from ..world.surface import Surface
 from .footholds import PER_STEP, blocked_by, cheapest_chain
 from .footing import Prints, tread
 from .gait import Gait, in_modes
+from .ground import Ground
 
 TURN_PER_STEP = np.radians(42)
 STANCE_WIDTH, STANCE_TOE_OUT, STANCE_BACK = 1.15, np.radians(8), 0.025
@@ -69,11 +69,9 @@ class _Bout:
     over: Floats  # when the pelvis passes each print
 
 
-def plan_footsteps(
-    track: Track, gait: Gait, body: Body, surface: Surface, fps: float, lead: int
-) -> Footsteps:
+def plan_footsteps(track: Track, gait: Gait, body: Body, ground: Ground, fps: float, lead: int) -> Footsteps:
     """Step along a track. `lead` is the foot that sets off when no turn decides it."""
-    planner = _Planner(track, gait, body, surface, fps)
+    planner = _Planner(track, gait, body, ground, fps)
     bouts = [planner.walk(start, end, lead) for start, end in planner.moving_stretches()]
     bouts += [planner.leap(phase.start, phase.end) for phase in track.phases if phase.manner.mode in LEAPS]
     bouts.sort(key=lambda bout: bout.land[0])
@@ -84,8 +82,8 @@ def plan_footsteps(
 
 
 class _Planner:
-    def __init__(self, track: Track, gait: Gait, body: Body, surface: Surface, fps: float) -> None:
-        self.track, self.gait, self.body, self.surface, self.fps = track, gait, body, surface, fps
+    def __init__(self, track: Track, gait: Gait, body: Body, ground: Ground, fps: float) -> None:
+        self.track, self.gait, self.body, self.ground, self.fps = track, gait, body, ground, fps
         self.leaping = in_modes(track, LEAPS)
         travel = rot.norm(np.diff(track.position[:, :2], axis=0)) / ((gait.step[1:] + gait.step[:-1]) / 2)
         turning = np.abs(np.diff(track.facing)) / TURN_PER_STEP
@@ -108,7 +106,7 @@ class _Planner:
         local = local + np.outer(nudges - STANCE_BACK * body.leg_length, rot.X)
         places = self.track.position[frame] + rot.rotate(rot.about(rot.Z, facing), local)
         yaw = np.repeat(facing + SIDES * STANCE_TOE_OUT, len(nudges))
-        tried = tread(self.surface, body, places.reshape(-1, 3), yaw)
+        tried = tread(self.ground, body, places.reshape(-1, 3), yaw)
         off_level = np.abs(tried.place[:, 2] - self.track.position[frame, 2])
         cost = (tried.cost + 3 * off_level / body.leg_length).reshape(2, -1) + 3 * np.abs(nudges)
         return tried[cost.argmin(1) + np.array([0, len(nudges)])]
@@ -159,7 +157,7 @@ class _Planner:
         places = curves.sample(track.position, at) + rot.rotate(
             rot.about(rot.Z, facing), np.outer(aside, rot.Y)
         )
-        prints = tread(self.surface, body, places, facing + sign * gait.figure("toe_out", at))
+        prints = tread(self.ground, body, places, facing + sign * gait.figure("toe_out", at))
         for phase in track.phases:
             if phase.manner.mode is Mode.STEP_OVER and phase.manner.obstacle:
                 near = np.flatnonzero((at > phase.start - self.fps / 2) & (at < phase.end + self.fps / 2))

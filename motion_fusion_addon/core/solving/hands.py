@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from ..motion import curves, limbs
 from ..motion import rotations as rot
-from ..motion.skeleton import ELBOWS, SHOULDERS, WRISTS
+from ..motion.skeleton import ELBOWS, SHOULDERS, WRISTS, Joint
 from .constraints import HandReach
 from .pose import Pose
 
@@ -41,7 +41,7 @@ def reach_for(grasp: Grasp, pose: Pose) -> HandReach:
     body, side = pose.body, grasp.side
     shoulder = pose.joint(SHOULDERS[side], grasp.frames)
     if grasp.rotation is None:
-        wrist = grasp.palm + 0.8 * body.palm[side, 2] * rot.unit(grasp.palm - shoulder)
+        wrist = grasp.palm + 0.6 * body.palm[side, 2] * rot.unit(grasp.palm - shoulder)
     else:
         wrist = grasp.palm - rot.rotate(grasp.rotation, body.palm[side])
     line = wrist - shoulder
@@ -61,6 +61,11 @@ def take_hold(grasp: Grasp, pose: Pose) -> None:
     at_rest = rot.multiply(rot.inverse(forearm), hand)
     swung = rot.about(rot.Z, (2 * side - 1) * grasp.elbows_out * weight)
     guide = rot.multiply(limbs.guide_of(arm, forearm, upper, lower), swung)
+    # To reach overhead the arm goes up by the front: the straight way leads through the shoulder.
+    overhead = curves.ramp(rot.unit(grasp.palm - shoulder)[:, 2], -0.2, 0.6)
+    chest = pose.upper[frames, Joint.UPPER_CHEST]
+    guide = rot.multiply(rot.about(rot.rotate(chest, rot.Y), -np.pi / 2 * overhead * weight), guide)
+    wrist += rot.rotate(chest, rot.X) * (3 * body.arm_length * overhead * weight)[:, None]
 
     held = hand if grasp.rotation is None else grasp.rotation
     for _ in range(4 if grasp.rotation is None else 1):

@@ -1,8 +1,8 @@
-"""Turn a knee outwards, as a hurdler does, where it would strike an obstacle that is stepped over."""
+"""Turn a knee outwards, as a hurdler does, where it would strike what is stepped over or climbed."""
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Point
 from ..modes import Mode
 from ..motion import curves, limbs
 from ..motion import rotations as rot
@@ -20,14 +20,21 @@ def knees_out(pose: Pose, feet: Feet, track: Track, fps: float) -> Floats:
     """(frames, 2), the least turn of each knee to the left that keeps its leg clear."""
     turns = np.zeros((len(track), 2))
     for phase in track.phases:
-        if phase.manner.mode is Mode.STEP_OVER and phase.manner.obstacle:
+        if phase.manner.mode in (Mode.STEP_OVER, Mode.CLIMB) and phase.manner.obstacle:
             frames = slice(phase.start, phase.end)
-            cut = _cuts(pose, feet, track, frames, phase.manner.obstacle)
+            cut = _cuts(pose, feet, track, frames, *_block(phase.manner.mode, phase.manner.obstacle))
             turns[frames] = TURNS[(cut + 0.01 * TURNS[:, None, None]).argmin(0)]
     return SIDES * curves.envelope(turns, 0.07 * fps) if turns.any() else turns
 
 
-def _cuts(pose: Pose, feet: Feet, track: Track, frames: slice, obstacle: Obstacle) -> Floats:
+def _block(mode: Mode, obstacle: Obstacle) -> tuple[Point, float]:
+    """The near edge of an obstacle's top, and its depth."""
+    if mode is Mode.CLIMB:
+        return obstacle.far, np.inf
+    return obstacle.near, float(rot.norm(np.subtract(obstacle.far, obstacle.near)[:2]))
+
+
+def _cuts(pose: Pose, feet: Feet, track: Track, frames: slice, edge: Point, depth: float) -> Floats:
     """(turns, frames, 2), how deep each leg lies in the obstacle, or in a wall beside it."""
     body, facing = pose.body, track.facing[frames]
     hips, ankles = np.stack([pose.joint(hip, frames) for hip in HIPS], 1), feet.ankles(body)[frames]
@@ -39,8 +46,7 @@ def _cuts(pose: Pose, feet: Feet, track: Track, frames: slice, obstacle: Obstacl
     points = np.concatenate([knees + shares * (hips - knees), knees + shares * (ankles - knees)])
 
     heading = rot.about(rot.Z, facing[len(facing) // 2])
-    x, _, z = np.moveaxis(rot.rotate(rot.inverse(heading), points - obstacle.near), -1, 0)
-    depth = rot.norm(np.subtract(obstacle.far, obstacle.near)[:2])
+    x, _, z = np.moveaxis(rot.rotate(rot.inverse(heading), points - edge), -1, 0)
     ahead = np.maximum(-x, x - depth)
     outside = np.hypot(np.maximum(ahead, 0), np.maximum(z, 0)) + np.minimum(np.maximum(ahead, z), 0)
     aside = SIDES * rot.dot(knees - track.position[frames, None], rot.rotate(heading, rot.Y))

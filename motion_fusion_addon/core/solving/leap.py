@@ -21,6 +21,8 @@ from .pose import BEND_SHARES, Pose, upper_of
 
 FADE = 0.3
 """Seconds in which the pose's offset from the clip decays, at each end."""
+SMOOTHING = 0.045
+"""Seconds. A clip that is stretched to a leap's timing has corners, which this takes off."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,7 @@ class Leap:
         feet: (n, 2, 3), each foot's distance, outward offset and height.
         pitch, free: (n, 2), as in `Feet`.
         cues: The times of leaving the ground and of landing.
-        lean: (n,), the trunk's pitch, where the set decides it rather than the clip.
+        lean: (n,), the trunk's pitch while the hands hold on. Without grasps, the least that balances it.
     """
 
     pelvis: Floats
@@ -60,7 +62,7 @@ class Leap:
     pitch: Floats
     free: Floats
     cues: tuple[float, float]
-    lean: Floats | None = None
+    lean: Floats
     grasps: tuple[Grasp, ...] = ()
 
 
@@ -109,7 +111,7 @@ def move_feet(leap: Leap, site: Site, feet: Feet, fps: float) -> None:
     splay = rot.about(rot.Z, 2.5 * outward * [1, -1])
     feet.place[inner] = place
     feet.base[inner] = rot.multiply(splay, rot.slerp(base, last_base, arrived))
-    feet.free[inner], feet.flex[inner] = leap.free[own], 1 - leap.free[own]
+    feet.free[inner], feet.flex[inner] = leap.free[own], curves.ramp(leap.free[own], 1.0, 0.45)
     weight = curves.window(site.time, LEAP_MARGIN + 0.1, site.time[-1] - LEAP_MARGIN - 0.1, 0.2)
     feet.pitch[site.frames] = curves.mix(feet.pitch[site.frames], leap.pitch, weight)
     feet.straightest[site.frames] = curves.mix(feet.straightest[site.frames], 3 * STRAIGHTEST, weight)
@@ -119,14 +121,16 @@ def move_body(leap: Leap, site: Site, pose: Pose, clip: Clip) -> None:
     """Put the pelvis on the leap's path, and play the clip so that it leaves and lands in time."""
     time, frames = site.time, site.frames
     root = site.origin + np.outer(leap.pelvis[:, 0], site.way) + np.outer(leap.pelvis[:, 1], rot.Z)
-    upper = rot.unit(curves.sample(upper_of(clip), _clip_frames(clip, time, leap.cues)))
+    upper = curves.sample(upper_of(clip), _clip_frames(clip, time, leap.cues))
+    upper = rot.unit(curves.smooth(upper, SMOOTHING / time[1]))
     upper = rot.multiply(rot.about(rot.Z, np.arctan2(site.way[1], site.way[0])), upper)
     laid = Pose(pose.body, root, upper, pose.grip[frames])
-    if leap.lean is not None:
-        for _ in range(2):
-            spine = laid.joint(Joint.NECK) - root
-            lack = leap.lean - np.arctan2(spine @ site.way, spine[:, 2])
-            laid.turn(np.outer(1.15 * lack, rot.cross(rot.Z, site.way)), BEND_SHARES)
+    for _ in range(2):
+        spine = laid.joint(Joint.NECK) - root
+        lack = leap.lean - np.arctan2(spine @ site.way, spine[:, 2])
+        if not leap.grasps:
+            lack = curves.smooth(np.maximum(lack, 0), 2 * SMOOTHING / time[1])
+        laid.turn(np.outer(1.15 * lack, rot.cross(rot.Z, site.way)), BEND_SHARES)
     weight = curves.window(time, FADE, time[-1] - FADE, FADE)
     pose.root[frames] = curves.mix(pose.root[frames], root, weight)
     pose.blend(laid.upper, weight, frames)

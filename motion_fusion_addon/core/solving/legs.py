@@ -15,10 +15,25 @@ from .stride import UPPER
 
 DORSIFLEXION = np.radians(30)
 """How far the shin may lean over the foot. Past that the heel comes up."""
+HEEL_RISE, PUSHING_KNEE = np.radians(20), np.radians(15)
+"""The most that a trailing heel rises beyond the clip's, to keep this much bend in its knee."""
 GIVE = 0.008
 """In legs, the distance from full reach at which a swinging leg begins to fall short."""
 KNEE_RESPONSE = 0.028
 """Seconds over which a knee's bend is smoothed in the air, at a bend of 60 degrees."""
+
+
+def push_off(pose: Pose, feet: Feet, fps: float) -> None:
+    """Raise the heel of a trailing foot that the leg would not reach, sooner than let the pelvis sink."""
+    body = pose.body
+    hips = np.stack([pose.joint(hip) for hip in HIPS], 1)
+    line = hips - feet.ankles(body)
+    trailing = curves.ramp(rot.dot(line, rot.rotate(feet.base, rot.X)) / body.leg_length, 0.1, 0.3)
+    longest = limbs.span(*rot.norm(body.offsets[[KNEES, ANKLES]]), np.maximum(feet.straightest, PUSHING_KNEE))
+    gain = rot.norm(line) - rot.norm(hips - replace(feet, pitch=feet.pitch + HEEL_RISE).ankles(body))
+    share = np.clip((rot.norm(line) - longest) / np.maximum(gain, 0.02 * body.leg_length), 0, 1)
+    share *= trailing * (feet.free < 0.25)
+    feet.pitch[:] += HEEL_RISE * curves.envelope(share, 0.045 * fps, hold=0.8) * (1 - feet.pinned)
 
 
 def pose_legs(pose: Pose, feet: Feet, swivel: Floats, fps: float) -> Floats:

@@ -12,14 +12,14 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..motion import curves
 from ..motion import rotations as rot
 from .pose import BEND_SHARES, Pose
 
 UNKNOWNS = 6
-ROUNDS = 12
-SETTLED = 2e-4
+ROUNDS = 20
+SETTLED = 5e-4
 """Metres or radians of change in a round under which the search ends."""
 MAX_BEND = np.radians(75)
 """The joint limit of the spine and hips together."""
@@ -38,6 +38,15 @@ class Rows:
     values: Floats
     gradients: Floats
     weights: Floats
+
+    def __getitem__(self, which: Bools) -> "Rows":
+        return Rows(self.frames[which], self.values[which], self.gradients[which], self.weights[which])
+
+    @staticmethod
+    def joined(parts: Sequence["Rows"]) -> "Rows":
+        """All of several, in order."""
+        names = ("frames", "values", "gradients", "weights")
+        return Rows(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
 
 
 class Constraint(Protocol):
@@ -61,15 +70,19 @@ def solve(frames: int, constraints: Sequence[Constraint], fps: float, fidelity: 
 
     objective = fidelity * _objective(frames, fps)
     change = np.zeros((frames, UNKNOWNS))
+    pushing: Bools | bool = False
     for _ in range(ROUNDS):
+        rows = Rows.joined([constraint.rows(change) for constraint in constraints])
+        # A row that pushed in the last step stays in, though that step may have overshot it.
+        active = pushing | (rows.values > 0)
         bands, pull = objective.copy(), np.zeros_like(change)
-        for constraint in constraints:
-            _add_broken(bands, pull, constraint.rows(change), change)
+        _add(bands, pull, rows[active], change)
         flat = bands.reshape(len(bands), -1)
         solved = solveh_banded(flat, pull.ravel(), lower=True, check_finite=False).reshape(change.shape)
         solved[:, 3:] *= (MAX_BEND / np.maximum(rot.norm(solved[:, 3:]), MAX_BEND))[:, None]
-        change, moved = solved, np.abs(solved - change).max()
-        if moved < SETTLED:
+        change, step = solved, solved - change
+        pushing = rows.values + rot.dot(rows.gradients, step[rows.frames]) > 0
+        if np.abs(step).max() < SETTLED:
             break
     return change
 
@@ -83,11 +96,10 @@ def _objective(frames: int, fps: float) -> Floats:
     return bands
 
 
-def _add_broken(bands: Floats, pull: Floats, rows: Rows, change: Floats) -> None:
-    broken = rows.values > 0
-    frames, gradients = rows.frames[broken], rows.gradients[broken]
-    weighted = gradients * rows.weights[broken, None]
-    np.add.at(pull, frames, weighted * (rot.dot(gradients, change[frames]) - rows.values[broken])[:, None])
+def _add(bands: Floats, pull: Floats, rows: Rows, change: Floats) -> None:
+    frames, gradients = rows.frames, rows.gradients
+    weighted = gradients * rows.weights[:, None]
+    np.add.at(pull, frames, weighted * (rot.dot(gradients, change[frames]) - rows.values)[:, None])
     for band in range(UNKNOWNS):
         width = UNKNOWNS - band
         np.add.at(bands[band, :, :width], frames, weighted[:, band:] * gradients[:, :width])

@@ -23,10 +23,11 @@ from .footsteps import plan_footsteps
 from .gait import Repertoire, gait_of
 from .gaze import look
 from .gestures import gesture_with
+from .ground import Ground
 from .hands import Grasp, reach_for, take_hold
 from .hurdling import knees_out
 from .leap import Leap, Site, move_body, move_feet, site_of
-from .legs import pose_legs
+from .legs import pose_legs, push_off
 from .optimiser import Constraint, displace
 from .pose import Pose
 from .stooping import GAP, room_above
@@ -55,8 +56,9 @@ def perform(character: Character, track: Track, stage: Stage) -> Performance:
     lead = int(foot < 0.5)
     repertoire = Repertoire(stage.library, body, character.clips)
     gait = gait_of(track, repertoire, fps, 1 + STEP_VARIATION * (2 * stretch - 1))
-    steps = plan_footsteps(track, gait, body, surface, fps, lead)
-    feet = draw_feet(steps, track, gait, body, surface, fps)
+    ground = Ground(surface, track)
+    steps = plan_footsteps(track, gait, body, ground, fps, lead)
+    feet = draw_feet(steps, track, gait, body, ground, fps)
     idle = repertoire.pick(
         next((p.manner for p in track.phases if p.manner.mode is Mode.IDLE), Manner(Mode.IDLE))
     )
@@ -79,12 +81,9 @@ def perform(character: Character, track: Track, stage: Stage) -> Performance:
         )
         if grasp := gesture_with(gesture, pose, clip, track.facing, stage.eyes[gesture.partner], fps):
             grasps.append(grasp)
-    for pin in character.pins:
-        if "foot" in pin.limb:
-            pins.pin_foot(pin, feet, track, body, fps)
-        elif len((grasp := pins.grasp_of(pin, len(track), fps)).weight):
-            grasps.append(grasp)
+    grasps += pins.apply(character.pins, pose, feet, track, surface, fps)
 
+    push_off(pose, feet, fps)
     displace(pose, _constraints(pose, feet, grasps, track), fps, character.fidelity)
     for target in character.looks:
         look(

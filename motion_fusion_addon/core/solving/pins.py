@@ -1,5 +1,7 @@
 """The animator's pins: a palm or a sole held on a target over a range of frames."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..arrays import Floats
@@ -7,14 +9,21 @@ from ..motion import curves
 from ..motion import rotations as rot
 from ..motion.body import Body
 from ..motion.clip import Motion
-from ..motion.skeleton import ANKLES, WRISTS
+from ..motion.skeleton import ANKLES, SHOULDERS, SIDES, WRISTS
 from ..plan import Track
 from ..shot import Pin
+from ..world.surface import Surface
 from .feet import STRAIGHTEST, Feet
 from .hands import Grasp
+from .pose import BEND_SHARES, Pose
 
-FADE = 0.5
+FADE = 0.7
 """Seconds in which a limb goes to its pin, and comes back."""
+TOUCHING = 0.04
+"""Metres within which a pin counts as lying on a face of the set."""
+HOVER = 1.0
+"""In hands, how far off a face the palm comes at it from."""
+DEEPEST_BOW = np.radians(70)
 FURTHEST_STEP = 0.75
 """How far from under the pelvis a foot is taken, in legs."""
 
@@ -34,6 +43,21 @@ def held(start: float, end: float, frames: int, fps: float) -> slice:
     return slice(max(0, round(start * fps)), min(frames, round(end * fps) + 1))
 
 
+def apply(
+    pins: Sequence[Pin], pose: Pose, feet: Feet, track: Track, surface: Surface, fps: float
+) -> list[Grasp]:
+    """Put pinned feet on their targets, and return the hands' targets, with the body bowed towards them."""
+    grasps = []
+    for pin in pins:
+        if "foot" in pin.limb:
+            _pin_foot(pin, feet, track, pose.body, fps)
+        elif grasp := _grasp_of(pin, pose, surface, fps):
+            grasps.append(grasp)
+    if grasps:
+        _bend_to(grasps, pose, track.facing)
+    return grasps
+
+
 def _span(pin: Pin, frames: int, fps: float) -> tuple[slice, Floats, Floats]:
     """The frames that a pin touches, its target there, and its weight."""
     span = held(pin.start - FADE, pin.end + FADE, frames, fps)
@@ -41,12 +65,45 @@ def _span(pin: Pin, frames: int, fps: float) -> tuple[slice, Floats, Floats]:
     return span, on_every_frame(pin.target, frames)[span], weight
 
 
-def grasp_of(pin: Pin, frames: int, fps: float) -> Grasp:
-    """A hand's pin, as a target for its arm."""
-    return Grasp(side_of(pin), *_span(pin, frames, fps))
+def _grasp_of(pin: Pin, pose: Pose, surface: Surface, fps: float) -> Grasp | None:
+    """A hand's pin, as a target for its arm. On a table or a wall, the palm lies flat."""
+    side, (span, target, weight) = side_of(pin), _span(pin, len(pose.root), fps)
+    if not weight.any():
+        return None
+    middle = round(np.average(np.arange(len(weight)), weights=weight))
+    line = target[middle] - pose.joint(SHOULDERS[side], span)[middle]
+    normal = _face_at(target[middle], line, surface) if np.ptp(target, axis=0).max() < TOUCHING else None
+    if normal is None:
+        return Grasp(side, span, target, weight)
+    fingers = rot.unit(line * [1, 1, 0]) + rot.Z
+    back, inward = -rot.unit(fingers - normal * (fingers @ normal)), SIDES[side] * normal
+    rotation = rot.from_matrix(np.column_stack([rot.cross(inward, back), inward, back]))
+    hover = HOVER * pose.body.hand_length * np.sqrt(1 - weight)
+    return Grasp(side, span, target + np.outer(hover, normal), weight, rotation, -1.0)
 
 
-def pin_foot(pin: Pin, feet: Feet, track: Track, body: Body, fps: float) -> None:
+def _bend_to(grasps: list[Grasp], pose: Pose, facing: Floats) -> None:
+    """Bow for a low target, hips back. From upright, the optimiser alone would squat with a straight back."""
+    hip, depth = pose.body.hip_height, np.zeros(len(facing))
+    for grasp in grasps:
+        low = curves.ramp(pose.root[grasp.frames, 2] - grasp.palm[:, 2], -0.15 * hip, 0.8 * hip)
+        depth[grasp.frames] = np.maximum(depth[grasp.frames], low * grasp.weight)
+    ahead = rot.rotate(rot.about(rot.Z, facing), rot.X) * depth[:, None]
+    pose.root[:] -= 0.18 * hip * ahead + 0.15 * hip * np.outer(depth, rot.Z)
+    pose.turn(DEEPEST_BOW * rot.cross(rot.Z, ahead), BEND_SHARES)
+
+
+def _face_at(point: Floats, line: Floats, surface: Surface) -> Floats | None:
+    """The normal of the set's face at a point, on the side that an arm along `line` comes from."""
+    for way in (-rot.Z, rot.unit(line)):
+        _, triangle = surface.first_hits(point - TOUCHING * way, point + TOUCHING * way)
+        if triangle >= 0:
+            normal = rot.unit(rot.cross(*np.diff(surface.triangles[triangle], axis=0)))
+            return -normal * np.sign(normal @ way)
+    return None
+
+
+def _pin_foot(pin: Pin, feet: Feet, track: Track, body: Body, fps: float) -> None:
     """Step onto the target, stand flat on it, and step back."""
     side, (span, target, weight) = side_of(pin), _span(pin, len(track), fps)
     if not len(weight):

@@ -1,20 +1,33 @@
 """How a foot rolls over its print: about the heel, then the ball, then the tip."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ..arrays import Floats
 from ..motion.body import Body
-from ..motion.skeleton import BALLS
+from ..motion.skeleton import ANKLES, BALLS
 
 TOE_BEND = np.radians(42)
 """How far the toes bend before the foot rolls onto their tip."""
+SINK = 0.014
+"""Metres by which a sole that is too stiff for the bend may dip under the toes."""
 
 
 def toe_pitch(body: Body, pitch: Floats, flex: Floats) -> Floats:
     """The toes' pitch under a foot pitched toes down. `flex` is 1 while they press on the ground."""
     if not body.has_toes:
         return pitch
-    return pitch - flex * TOE_BEND * np.cbrt(np.tanh((np.maximum(pitch, 0) / TOE_BEND) ** 3))
+    bend = _toe_bend(body)
+    return pitch - flex * bend * np.cbrt(np.tanh((np.maximum(pitch, 0) / bend) ** 3))
+
+
+@lru_cache(maxsize=64)
+def _toe_bend(body: Body) -> float:
+    """Less than `TOE_BEND` where the foot's own bone carries the sole well past the ball."""
+    x, _, z = (body.skin[np.isin(body.skin_joints, ANKLES)] - body.ball.mean(0)).T
+    stiff = x > SINK
+    return float(np.arcsin(np.clip((SINK + z[stiff]) / x[stiff], 0.1, 1)).min(initial=TOE_BEND))
 
 
 def rolled_ankle(body: Body, pitch: Floats, toes: Floats) -> Floats:

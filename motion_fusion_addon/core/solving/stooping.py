@@ -9,6 +9,7 @@ from ..motion import curves
 from ..motion import rotations as rot
 from ..motion.body import Body
 from ..motion.clip import Clip
+from ..motion.library import deepened
 from ..motion.skeleton import Joint, joint_positions
 from ..plan import Track
 
@@ -36,6 +37,7 @@ def stoop_depth(track: Track, body: Body, clip: Clip, fps: float) -> tuple[Float
     room = room_above(track, body) - GAP
     if room.min() >= body.height:
         return np.zeros(len(track)), clip
+    clip = deepened(clip, body, float(room.min()))
     needed = np.interp(-room, -_heights(clip, body), DEPTHS)
     return curves.envelope(needed, ONSET * fps, hold=1.3), clip
 

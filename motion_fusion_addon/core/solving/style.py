@@ -22,6 +22,8 @@ from .pose import BEND_SHARES, Pose, upper_of
 
 LEAN = 0.45
 """How much of the angle of its acceleration a body leans by."""
+FISTS = 0.6
+"""How far a runner's hands close."""
 GLANCE = 0.35
 """Seconds by which the head leads a turn."""
 
@@ -44,7 +46,8 @@ def lay_out(
     heading = rot.about(rot.Z, track.facing)
     ground = np.column_stack([track.position[:, :2], steps.level - body.heel[:, 2].mean()])
     upper = rot.multiply(heading[:, None], rot.unit(upper))
-    pose = Pose(body, ground + rot.rotate(heading, root), upper, np.zeros((len(track), 2)))
+    grip = gait.mixed(lambda share: FISTS * (share.stride.duty < 0.5) * share.vigour)
+    pose = Pose(body, ground + rot.rotate(heading, root), upper, np.column_stack([grip, grip]).clip(0, 1))
     _lean(pose, track, gait, steps.level, fps)
     _glance(pose, track.facing, fps)
     return pose
