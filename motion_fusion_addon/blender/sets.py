@@ -69,16 +69,18 @@ def _read(
             continue
         if owner in left_out or obj.original in left_out or _is_hidden_part(owner, obj.original):
             continue
-        address, count = obj.data.as_pointer(), len(obj.data.loops) - 2 * len(obj.data.polygons)
+        mesh = obj.to_mesh() if obj.data.is_editmode else obj.data  # which looks empty in Edit Mode
+        address, count = obj.data.as_pointer(), len(mesh.loops) - 2 * len(mesh.polygons)
         total, sizes[owner.name] = total + count, sizes.get(owner.name, 0) + count
         if total > MOST_TRIANGLES:
             raise MotionFusionError(
                 f"The set has more than {MOST_TRIANGLES:,} triangles, the most of them so far in "
                 f"'{max(sizes, key=sizes.__getitem__)}'; have details ignored, or use a simpler stand-in"
             )
+        if count and address not in meshes:
+            meshes[address] = _copy(mesh)
+        obj.to_mesh_clear()
         if count:
-            if address not in meshes:
-                meshes[address] = _copy(obj.data)
             matrix = np.array(instance.matrix_world, np.float64)
             yield _Placed(
                 _name(owner), meshes[address], matrix, owner in no_floor or obj.original in no_floor

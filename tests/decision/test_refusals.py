@@ -19,6 +19,7 @@ def router():
         Floor=box(-8, 8, -0.2, 0, -8, 8),
         Wall=box(0, 0.2, 0, 3, -2, 2),
         Pier=box(3, 5, 0, 3, 3, 5),
+        Rampart=box(-8, 8, 0, 3, 6.5, 7.5),
         Table=box(-5, -3, 0.9, 0.95, 3, 5),
     )
     return Router(world, mannequin())
@@ -38,6 +39,7 @@ def test_a_point_against_a_wall_is_moved_clear_on_its_own_side(router):
     [
         ((0.1, 0, 0), "is inside 'Wall'"),
         ((4, 4, 0), "is inside 'Pier'"),
+        ((0, 7, 0), "is inside 'Rampart'"),
         ((-4, 4, 0), "is in or under 'Table', with 0.90 m of headroom"),
         ((-3, 0, 2), "is in mid-air, 2.00 m above the floor"),
         ((-3, 0, -2), "is 1.80 m under the floor"),
@@ -62,6 +64,17 @@ def test_the_first_of_two_shut_doors_is_named_rather_than_a_wall():
         Router(world, mannequin()).route((-3, 0, 0), (6, 0, 0))
     assert (refusal.value.character, refusal.value.blocker) == ("Ada", "Leaf")
     assert refusal.value.at == pytest.approx((-0.4, 4.5, 0), abs=0.5)
+
+
+def test_the_door_of_a_small_room_is_named_rather_than_the_room():
+    sides = [box(-2, -1.9, 0, 3, -2, 2), *(box(-2, 2, 0, 3, y, y + 0.1) for y in (-2, 1.9))]
+    front = [box(1.9, 2, 0, 3, -2, 0.5), box(1.9, 2, 0, 3, 1.4, 2)]
+    hut = [*sides, *front, box(-2, 2, 3, 3.1, -2, 2)]
+    world = world_of(Floor=open_floor(), Hut=hut, Door=box(1.93, 1.97, 0, 3, 0.5, 1.4))
+    with pytest.raises(NoRoute, match="'Door' is in the way"):
+        Router(world, mannequin()).route((0, 0, 0), (6, 0, 0))
+    with pytest.raises(NoRoute, match="in mid-air"):
+        Router(world, mannequin()).snap((0, 0, 1.5))
 
 
 def test_a_floor_marked_as_none_is_gone_round_and_not_stood_on():

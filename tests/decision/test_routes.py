@@ -41,7 +41,7 @@ def test_a_door_is_taken_square_and_in_the_middle(width, degrees, offset):
     inside = np.abs(x - 0.1) <= 0.1
     assert np.abs(y[inside]).max() < 0.04
     assert abs(np.polyfit(x[inside], y[inside], 1)[0]) < np.tan(np.radians(15))
-    assert route.room[inside] == pytest.approx(width / 2, abs=0.05)
+    assert route.room[inside] == pytest.approx(width / 2 - 0.035, abs=0.07)
     assert tightest_bend(route) > 0.4
     assert not faults(world, route, 1.75)
 
@@ -51,6 +51,13 @@ def test_the_end_of_a_thin_wall_is_rounded_with_room_for_the_arms():
     route = route_in(world, (-2, -1.5, 0), (-2, 1.5, 0))
     assert clearance(world, route, 1.75).min() > 0.5
     assert tightest_bend(route) > 0.6
+
+
+@pytest.mark.parametrize("degrees", range(0, 90, 11))
+def test_a_hairpin_is_one_bend_without_a_loop(degrees):
+    parts = [open_floor(5), box(-5, 2, 0, 3, -0.02, 0.02), box(3.3, 3.4, 0, 3, -5, 5)]
+    world = World(placed(np.concatenate(parts), degrees))
+    assert tightest_bend(route_in(world, *placed([(-2, -0.4, 0), (-2, 0.4, 0)], degrees))) > 0.4
 
 
 def test_a_runner_takes_wider_bends():

@@ -39,15 +39,16 @@ def diagnose(
 ) -> Job[NoRoute]:
     """The refusal for a failed search between (2, 3) `ends`, which `what` names."""
     start, goal = ends
-    for point, name in zip(ends, what, strict=True):
-        if inside := enclosure(terrain, point):
-            message = f"{who}'s {name} at {place(point)} is inside {named(inside)}; move it out"
-            return NoRoute(message, who, point, inside)
     finding = None
     if not failed.exhausted:
         finding = (yield from _missing_state(terrain, start, goal)) or (
             yield from _hindrance(terrain, start, goal)
         )
+    for point, name in zip(ends, what, strict=True):
+        inside = enclosure(terrain, point)
+        if inside and (finding is None or finding[2] == inside):  # else it is a room, with another way out
+            message = f"{who}'s {name} at {place(point)} is inside {named(inside)}; move it out"
+            return NoRoute(message, who, point, inside)
     at, why, blocker = finding or _dead_end(terrain, failed, goal)
     message = f"{who} can't reach its {what[1]} at {place(goal)}: the way ends at {place(at)}, where {why}"
     return NoRoute(message, who, at, blocker)

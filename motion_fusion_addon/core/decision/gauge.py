@@ -7,8 +7,9 @@ from ..motion.abilities import Abilities, abilities_of
 from ..shot import Character
 
 CELL = 0.1
-"""Metres, for bodies from 1.1 to 2.2 m tall. It halves or doubles for others."""
-CELLS_TALL = 15.5
+"""Metres, for bodies from 1.49 to 2.1 m tall. Others get a size that differs by a power of √2."""
+CELLS_TALL = 17.7
+"""Give or take a fifth. With fewer, a tread of a steep stair is too short to hold two cells."""
 CELLS_WIDE = 4.5
 """The largest radius, so that the clearance that a body needs is within what is measured."""
 
@@ -34,8 +35,9 @@ class Gauge:
     @property
     def cell(self) -> float:
         """The size of its grid's cells."""
-        by_height = round(math.log2(self.height / (CELLS_TALL * CELL)))
-        return CELL * 2.0 ** max(by_height, math.ceil(math.log2(self.radius / (CELLS_WIDE * CELL))))
+        by_height = round(2 * math.log2(self.height / (CELLS_TALL * CELL)))
+        by_width = math.ceil(2 * math.log2(self.radius / (CELLS_WIDE * CELL)))
+        return CELL * 2.0 ** (max(by_height, by_width) / 2)
 
     @property
     def berth(self) -> float:

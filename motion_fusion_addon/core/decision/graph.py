@@ -133,15 +133,18 @@ class Network:
         )
 
     def search(self, start: int, goal: int) -> tuple[Floats, Ints | None]:
-        """The least cost of reaching every place, and the edges that lead to the goal, if any do."""
+        """The least cost of reaching every place, and the places on the way to the goal, if there is one."""
         costs, before = dijkstra(self.matrix, indices=start, return_predecessors=True)
         if not np.isfinite(costs[goal]):
             return costs, None
         places = [goal]
         while places[-1] != start:
             places.append(before[places[-1]])
-        path = np.array(places[::-1], np.int64)
-        return costs, self._edges[np.searchsorted(self._keys, path[:-1] * self._count + path[1:])]
+        return costs, np.array(places[::-1], np.int64)
+
+    def edges_along(self, places: Ints) -> Ints:
+        """The edge from each place to the next, as an index into those that it was made from."""
+        return self._edges[np.searchsorted(self._keys, places[:-1] * self._count + places[1:])]
 
     def leading_to(self, goal: int) -> Ints:
         """The places from which the goal can be reached."""

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Floats, Point
+from ..machine.knowledge import routing_machine
 from ..plan import Route
 from ..progress import Job, drain
 from ..report import Problem
@@ -55,7 +56,9 @@ class Router:
 
     def __init__(self, world: World, character: Character, planner: Planner = "shortest") -> None:
         self.who, self.planner, self._start = character.name, planner, character.start
-        self.terrain = Terrain(world, Rules(gauge_of(character), character.machine))
+        load = character.carry.mass if character.carry else 0.0
+        machine = routing_machine(character.machine, character.body, character.speed, load)
+        self.terrain = Terrain(world, Rules(gauge_of(character), machine))
         gauge = self.terrain.gauge
         self._style = Style(BEND_SECONDS * max(character.speed or 0.0, gauge.can.walk), gauge.berth)
 

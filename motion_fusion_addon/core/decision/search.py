@@ -80,7 +80,8 @@ def explore(
         graph = Graph(terrain, squares)
         edges, (first, last) = edges_of(graph), graph.patch_at(np.array([start, goal]))
         network = Network(len(graph.middles), edges.sources, edges.targets, edges.costs)
-        costs, path = network.search(first, last)
+        costs, places = network.search(first, last)
+        path = None if places is None else network.edges_along(places)
         wanted = _promising(terrain, edges, costs, goal, costs[last])
         if wanted and path is None:
             near_goal = terrain.squares_along(

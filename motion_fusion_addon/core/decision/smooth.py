@@ -21,6 +21,8 @@ SPACING = 0.15
 ROUNDS = 12
 SETTLED = 0.01
 LONGEST_MOVE = 0.25
+FURTHEST_INWARD = 0.9
+"""As a share of a bend's radius; samples that moved past its centre would cross and leave a loop."""
 INERTIA = 0.15
 BERTH_WEIGHT = 60.0
 WALL_WEIGHT = 2500.0
@@ -70,7 +72,9 @@ def smooth(terrain: Terrain, leg: Leg, style: Style, discs: Discs) -> Floats:
         shares = strip.pass_through(via, shares)
         moves = strip.solve(*_bounds(terrain, points, strip.left, style, discs))
         longest = np.abs(moves).max()
-        points = points + strip.left * moves[:, None] * min(1, LONGEST_MOVE * scale / max(longest, 1e-9))
+        inward = (moves[1:-1] * strip.turns).max() / strip.step
+        excess = max(1, longest / (LONGEST_MOVE * scale), inward / FURTHEST_INWARD)
+        points = points + strip.left * (moves / excess)[:, None]
         if longest < SETTLED * scale:
             break
         along = distances_along(points)
@@ -86,6 +90,7 @@ class _Strip:
         self.left = lefts(points)
         self.ways = np.diff(points[:, :2], axis=0)
         self.step = float(np.hypot(*self.ways.T).mean())
+        self.turns = turn_between(self.ways[:-1], self.ways[1:])
         self.bands, self.pull = np.zeros((3, len(points))), np.zeros(len(points))
         self.bands[2] = INERTIA * self.step / scale**2
         self.bands[2, [0, -1]] = 1e12
@@ -100,10 +105,9 @@ class _Strip:
 
     def stiffen(self, bend: float) -> None:
         """Keep it short, and its curvature low."""
-        turns = turn_between(self.ways[:-1], self.ways[1:])
         self.add((-1, 1), np.zeros(len(self.ways)), 1 / self.step)
-        self.pull[1:-1] += turns
-        self.add((1, -2, 1), turns * self.step, bend**2 / self.step**3)
+        self.pull[1:-1] += self.turns
+        self.add((1, -2, 1), self.turns * self.step, bend**2 / self.step**3)
 
     def aim(self, headings: Floats, weights: Floats) -> None:
         """Turn each segment towards a heading."""

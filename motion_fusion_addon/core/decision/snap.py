@@ -53,26 +53,26 @@ def standing_place(terrain: Terrain, point: Floats) -> Floats | None:
 
 
 def enclosure(terrain: Terrain, point: Floats) -> str | None:
-    """The one object that is all round a point and over it, if there is one."""
+    """The object that is over a point and on most sides of it, if there is one."""
     world, height = terrain.world, terrain.gauge.height
     waist = point + WAIST * height * UP
     _, struck = world.surface.first_hits(waist, waist + np.vstack([2 * height * COMPASS, 20 * height * UP]))
-    names = {world.name_of(triangle) for triangle in struck}
-    return names.pop() if len(names) == 1 else None
+    *around, above = (world.name_of(triangle) for triangle in struck)
+    return above if 2 * around.count(above) >= len(around) else None
 
 
 def _why_not(terrain: Terrain, point: Floats) -> tuple[str, str | None]:
     world, gauge, reach = terrain.world, terrain.gauge, REACH * terrain.cell
     surface = world.surface
     floor = float(surface.floor_under(point + 0.5 * terrain.cell * UP))
-    if inside := enclosure(terrain, point):
-        return f"is inside {named(inside)}; move it out", inside
     if floor < point[2] - reach and surface.ceiling_over(point) > point[2] + reach:
         if np.isfinite(floor):
             return f"is in mid-air, {point[2] - floor:.2f} m above the floor; move it down", None
         if np.isfinite(above := surface.ceiling_over(point)):
             return f"is {above - point[2]:.2f} m under the floor; move it up", None
         return "is in mid-air, with no floor under it; move it onto the set", None
+    if inside := enclosure(terrain, point):
+        return f"is inside {named(inside)}; move it out", inside
     feet = point + terrain.cell * UP
     share, triangle = surface.first_hits(feet, point + gauge.can.upright * UP)
     if np.isfinite(share):
