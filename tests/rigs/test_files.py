@@ -10,7 +10,7 @@ from motion_fusion_addon import api, cli
 from motion_fusion_addon.blender import rigs
 from motion_fusion_addon.blender.blendfile import new_file, save_copy
 from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.skeleton import Joint
+from motion_fusion_addon.core.motion.skeleton import ELBOWS, WRISTS, Joint
 
 FRAMES = 12
 DOWNLOADED = {
@@ -35,6 +35,8 @@ def test_a_downloaded_rig_is_mapped_and_keyed_with_no_set_up(scene, data, file):
     mapping = rig.humanoid.mapping
     assert [mapping.name_of(joint) for joint in (Joint.HEAD, Joint.LEFT_ELBOW, Joint.LEFT_BALL)] == bones
     assert rig.body.height == pytest.approx(height, abs=0.03) and not mapping.doubts
+    turns = rig.humanoid.alignment
+    assert np.degrees(rot.angle_of(rot.multiply(turns[WRISTS], rot.inverse(turns[ELBOWS])))).max() < 20
     assert misses(obj, key(obj)).max() < 1e-4
     assert set(scene.objects) == set(rigs.rig_objects(obj)) and scene.render.fps == 30
 

@@ -17,8 +17,9 @@ THUMB_BENDS = np.radians([[0, 0, 0], [0, 8, 12], [0, 18, 24]])
 LITTLE_FINGER_EXTRA = 0.7  # a relaxed hand curls this much more at its little finger than at its index
 SPREAD_KEPT = np.array([0.9, 0.45, 0.3])
 # Where the thumb points in those three poses: forward, towards the palm's side, and down the hand.
-THUMB_AIMS = rot.unit(np.array([[0.65, 0.15, 0.75], [0.38, 0.36, 0.85], [0.62, 0.3, 0.72]]))
+THUMB_AIMS = rot.unit(np.array([[0.65, 0.15, 0.75], [0.42, 0.22, 0.88], [0.62, 0.3, 0.72]]))
 KNUCKLE = 0.33  # of the hand's length: bones that start nearer to the wrist are the palm
+THUMB_REACH = 0.85  # of the nearest finger's distance from the wrist
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class Hand:
     Attributes:
         along: From the wrist to the knuckles; None if nothing shows it.
         thumbward: Across the palm towards the thumb; None if nothing shows it.
-        fingers: The bones of each, from the knuckle on; the index first.
+        fingers: The bones of each, from the knuckle on.
     """
 
     along: Floats | None
@@ -48,17 +49,16 @@ def find_hand(armature: Armature, wrist: int) -> Hand:
     ]
     fingers = [finger for finger in fingers if finger]
     if len(fingers) < 2:
-        along = rot.unit(skin.mean(0)) if len(skin) else None
-        return Hand(along, None, fingers, thumb[:3])
+        return Hand(_pointing(skin), None, fingers, thumb[:3])
     knuckles = heads[[finger[0] for finger in fingers]]
     along = rot.unit(knuckles.mean(0))
-    if not thumb:
-        return Hand(along, None, fingers, [])
+    if not thumb:  # as in a mitten, whose fingers are weighted by chance
+        return Hand(_pointing(skin) if len(skin) else along, None, fingers, [])
     middles = np.array([heads[finger].mean(0) for finger in fingers])
     spread = middles - middles.mean(0)
     across = np.linalg.svd(spread - np.outer(spread @ along, along))[2][0]
     across *= np.sign(heads[thumb].mean(0) @ across) or 1
-    return Hand(along, across, [fingers[i] for i in np.argsort(-middles @ across)], thumb[:3])
+    return Hand(along, across, fingers, thumb[:3])
 
 
 def finger_poses(armature: Armature, hand: Hand, alignment: Floats, side: float) -> dict[int, Floats]:
@@ -70,7 +70,7 @@ def finger_poses(armature: Armature, hand: Hand, alignment: Floats, side: float)
     heads = rot.rotate(alignment, armature.heads)
     palmward = -side * rot.Y
     turns = {}
-    for rank, finger in enumerate(hand.fingers):
+    for rank, finger in enumerate(sorted(hand.fingers, key=lambda finger: -heads[finger, 0].mean())):
         bends = FINGER_BENDS.copy()
         bends[1] *= 1 + LITTLE_FINGER_EXTRA * rank / max(len(hand.fingers) - 1, 1)
         turns |= _curl(finger, rot.unit(np.diff(heads[finger], axis=0)), bends, palmward)
@@ -81,6 +81,14 @@ def finger_poses(armature: Armature, hand: Hand, alignment: Floats, side: float)
         turns |= {bone: rot.about(axis, THUMB_BENDS[:, i]) for i, bone in enumerate(hand.thumb) if i}
     back = rot.inverse(alignment)
     return {bone: rot.multiply(back, rot.multiply(turn, alignment)) for bone, turn in turns.items()}
+
+
+def _pointing(skin: Floats) -> Floats | None:
+    """From the wrist to the middle of the far end of a hand's skin, which the thumb does not reach."""
+    if not len(skin):
+        return None
+    distances = rot.norm(skin)
+    return rot.unit(skin[distances > 0.75 * distances.max()].mean(0))
 
 
 def _curl(finger: list[int], directions: Floats, bends: Floats, palmward: Floats) -> dict[int, Floats]:
@@ -98,8 +106,8 @@ def _curl(finger: list[int], directions: Floats, bends: Floats, palmward: Floats
 
 
 def _digits(armature: Armature, wrist: int) -> list[list[int]]:
-    """Each unbranched run of skinned bones that ends the hand."""
-    inside = armature.below[wrist] & armature.skinned
+    """Each unbranched run of bones that ends the hand and moves its skin."""
+    inside = armature.below[wrist] & armature.below[:, armature.skinned].any(1)
     inside &= [role_of(name) != "marker" for name in armature.names]
     inside[wrist] = False
     branches = np.bincount(armature.parents[inside], minlength=len(armature))
@@ -113,8 +121,10 @@ def _digits(armature: Armature, wrist: int) -> list[list[int]]:
 
 
 def _thumb(armature: Armature, heads: Floats, digits: list[list[int]]) -> list[int]:
-    """The digit that is named so, else the one whose last joints lie nearest to the wrist."""
+    """The digit that is named so, else the one whose last joints lie clearly nearest to the wrist."""
     named = [digit for digit in digits if role_of(armature.names[digit[0]]) == "thumb"]
     if named or len(digits) < 2:
         return named[0] if named else []
-    return min(digits, key=lambda digit: float(rot.norm(heads[digit[-3:]]).mean()))
+    distances = np.array([rot.norm(heads[digit[-3:]]).mean() for digit in digits])
+    nearest, second = np.argsort(distances)[:2]
+    return digits[nearest] if distances[nearest] < THUMB_REACH * distances[second] else []

@@ -18,10 +18,10 @@ _WORDS = {
 }
 # Checked first, since these come joined to the words above: "LeftHandThumb1", "ForeArmTwist".
 _QUALIFIERS = {
+    "marker": r"(?<!b)end$|nub|leaf|top",
     "twist": r"twist|roll",
     "thumb": r"thumb",
     "finger": r"finger|index|middle|pinky|little|handring",
-    "marker": r"(?<!b)end$|nub|leaf|top",
     "extra": r"hair|skirt|cape|cloak|coat|wing|tail|cloth|weapon",
 }
 
