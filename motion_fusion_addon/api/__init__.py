@@ -9,13 +9,14 @@ from .batches import BatchResult, batch
 from .bones import map_bone
 from .calibrating import CalibrateResult, calibrate
 from .capturing import CaptureResult, capture
-from .cast import add_character, remove_character
-from .clips import ImportedClips, add_clip, apply_clip
+from .cast import add_character, add_prop, remove_character
+from .clips import ImportedClips, add_clip, apply_clip, play_clip, remove_clip
 from .demo import load_demo
 from .directing import add_look, add_meeting, add_pin, add_resource, add_waypoint, mark
-from .editing import add_curve, add_tree, move_item, remove_item
+from .editing import add_curve, add_tree, move_item, prefer_clip, remove_item, reserve_resource
 from .exporting import export
-from .fusing import FuseResult, clear, fuse, fuse_job
+from .fusing import FuseResult, clear, fuse
+from .fusing import fuse_job as fuse_job
 from .loading import load_shot
 from .rendering import render
 from .saving import save_shot
@@ -37,6 +38,7 @@ __all__ = [
     "add_meeting",
     "add_pin",
     "add_polish_layer",
+    "add_prop",
     "add_resource",
     "add_tree",
     "add_waypoint",
@@ -47,17 +49,20 @@ __all__ = [
     "clear",
     "export",
     "fuse",
-    "fuse_job",
     "keep_take",
     "load_demo",
     "load_shot",
     "map_bone",
     "mark",
     "move_item",
+    "play_clip",
+    "prefer_clip",
     "remove_character",
+    "remove_clip",
     "remove_item",
     "remove_take",
     "render",
+    "reserve_resource",
     "save_shot",
     "train",
     "use_take",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -15,7 +16,9 @@ from ..blender.units import metres_per_unit
 from ..core.errors import MotionFusionError
 from ..core.files import AnyPath, readable
 from ..core.limits import check_cast
-from ..core.shotfile.schema import default_id
+from ..core.shotfile.schema import CharacterEntry, default_id
+from ..core.shotfile.values import Place as FilePlace
+from ..core.shotfile.values import read_values
 
 Who = CharacterSettings | bpy.types.Object | str
 """A character, its armature, or its name."""
@@ -50,7 +53,7 @@ def add_character(
         character: An armature of the scene; or a name for a new mannequin, or for the rig of a file.
         start: By default, where an armature stands; for a new character, the 3D cursor.
         goal: A point or an object, as are `via` and `face`. By default, a few steps ahead.
-        heading: The way it faces at the start, in radians from +X. By default, along its route.
+        heading: The way it faces at the start, in degrees from +X. By default, along its route.
         rig: A file to import the character from, at `height` if that is given.
         bones: Corrections to the mapping that is found, such as {"left_knee": "Shin.L"}.
         speed: In m/s. `delay` and `arrive` are seconds from the first frame.
@@ -63,7 +66,9 @@ def add_character(
     check_cast(len(settings.cast) + 1)
     for place in (start, goal, face, *via):
         check_place(place)
-    with in_context(scene):
+    _checked(character, speed=speed, delay=delay, arrive=arrive, heading=heading, priority=priority)
+    heading = None if heading is None else math.radians(heading)
+    with in_context(scene, update=False):
         if isinstance(character, str):
             armature = _new_armature(scene, character, rig, height, bones)
             start = scene.cursor.location if start is None else start
@@ -81,6 +86,7 @@ def add_character(
     if goal is None:
         goal = Vector(start) + Vector((math.cos(facing), math.sin(facing), 0)) * FIRST_WALK / unit
 
+    _forget_strangers(scene)
     settings.format = FORMAT
     uid = _free_id(scene, armature.name)
     member = settings.cast.add()
@@ -92,11 +98,11 @@ def add_character(
         member.face = markers.marker_at(scene, face, "target", f"{armature.name} faces")
     for place in via:
         member.waypoints.add().marker = markers.marker_at(scene, place, "waypoint", f"{armature.name} via")
-    for name in clips:
+    for name in [clips] if isinstance(clips, str) else clips:
         member.clips.add().name = name
     member.ready_made, member.rig_file = isinstance(character, str), str(readable(rig)) if rig else ""
     member.speed, member.delay, member.arrive = (speed or 0.0) / unit, delay, arrive or 0.0
-    member.priority, member.greets = priority, greets
+    member.priority, member.greets = int(priority), bool(greets)
     settings.active_character = len(settings.cast) - 1
     return member
 
@@ -115,6 +121,18 @@ def remove_character(character: Who, *, scene: bpy.types.Scene | None = None) ->
     settings.cast.remove(list(settings.cast).index(member))
     settings.active_character = max(0, min(settings.active_character, len(settings.cast) - 1))
     markers.discard(scene, unused)
+
+
+def add_prop(
+    character: Who, *, kind: str = "ball", size: float | None = None, scene: bpy.types.Scene | None = None
+) -> bpy.types.Object:
+    """Give a character a new "ball" or "box" to carry, `size` metres across, and return it."""
+    from ..blender import props
+
+    member = find_character(character, scene)
+    given = _checked(member.armature, carry=kind or "?", carry_size=size)
+    with in_context(member.id_data):
+        return props.add_prop(member, given["carry"], size)
 
 
 def find_character(character: Who, scene: bpy.types.Scene | None = None) -> CharacterSettings:
@@ -143,6 +161,12 @@ def check_place(place: Any) -> None:
     raise MotionFusionError(f"A place is a point (x, y, z) or an object, not {place!r}.")
 
 
+def _checked(character: str | bpy.types.Object, **given: object) -> dict[str, Any]:
+    """Options, by the rules of the shot file's keys of those names. Blender would clamp them in silence."""
+    known = {name: value for name, value in given.items() if value}
+    return read_values(CharacterEntry, known, FilePlace(Path(), (getattr(character, "name", character),)))
+
+
 def _new_armature(
     scene: bpy.types.Scene, name: str, rig: AnyPath | None, height: float | None, bones: dict[str, str] | None
 ) -> bpy.types.Object:
@@ -169,10 +193,20 @@ def _checked_armature(scene: bpy.types.Scene, obj: bpy.types.Object, imported: o
 
 
 def _towards(start: Sequence[float], place: Place | None, otherwise: float) -> float:
+    from ..blender.rigs.objects import world_matrix
+
     if place is None:
         return otherwise
-    to = place.matrix_world.translation if isinstance(place, bpy.types.Object) else place
+    to = world_matrix(place).translation if isinstance(place, bpy.types.Object) else place
     return math.atan2(to[1] - start[1], to[0] - start[0])
+
+
+def _forget_strangers(scene: bpy.types.Scene) -> None:
+    """Drop characters of whom nothing is in the scene, such as those that came with copied settings."""
+    cast = settings_of(scene).cast
+    for index in reversed(range(len(cast))):
+        if not (in_scene(scene, cast[index].armature) or in_scene(scene, cast[index].goal)):
+            remove_character(cast[index])
 
 
 def _free_id(scene: bpy.types.Scene, name: str) -> int:

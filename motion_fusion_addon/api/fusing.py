@@ -11,6 +11,7 @@ from ..blender.blendfile import new_file, open_file, save_copy
 from ..blender.memory import forget_take
 from ..blender.settings import cast_of, settings_of
 from ..blender.units import frame_rate
+from ..core.errors import MotionFusionError
 from ..core.files import AnyPath, writable
 from ..core.progress import Job, Watch, drain
 from ..core.summary import fuse_report, problem_line, take_length
@@ -69,6 +70,8 @@ def fuse_file(
     """Replace the open file by a shot file or a .blend, fuse it, and save it as `output`."""
     started = time.perf_counter()
     writable(output, ".blend")
+    if seed is not None and abs(seed) >= 2**31:
+        raise MotionFusionError(f"The seed must be a whole number of up to 9 digits, not {seed}.")
     if Path(source).suffix.lower() == ".blend":
         scene = open_file(source)
     else:

@@ -13,7 +13,7 @@ import bpy
 from ..blender import markers
 from ..blender.changes import new_data_removed_on_failure, object_mode
 from ..blender.nodes.library import append_tree
-from ..blender.set_files import scene_with_set, set_digest, show
+from ..blender.set_files import scene_with_set, show
 from ..blender.settings import FORMAT, CharacterSettings, cast_of, settings_of
 from ..blender.units import metres_per_unit
 from ..core.arrays import Point
@@ -22,8 +22,9 @@ from ..core.files import AnyPath
 from ..core.shotfile.schema import CharacterEntry, LookEntry, ShotFile, StopEntry, default_id
 from ..core.shotfile.text import read_shot_file, table_text
 from ..core.shotfile.values import nearest
-from .cast import add_character
+from .cast import add_character, add_prop
 from .directing import add_look, add_meeting, add_pin, add_resource, add_waypoint, mark
+from .saving import stage_digest
 
 DEFAULT_FPS = 30
 Objects = dict[str, bpy.types.Object]
@@ -34,7 +35,6 @@ def load_shot(path: AnyPath) -> bpy.types.Scene:
 
     That is the current scene if it is empty, and else a new one. A failure changes nothing.
     """
-    from ..blender.reading import not_set
     from .clips import add_clip
 
     shot = read_shot_file(path)
@@ -54,7 +54,7 @@ def load_shot(path: AnyPath) -> bpy.types.Scene:
             only = [cast[name] for name in place.only]
             add_resource(at=place.at, radius=place.radius, name=place.name, only=only, scene=scene)
         bpy.context.view_layer.update()
-        settings_of(scene).set_digest = set_digest(scene, not_set(scene))
+        settings_of(scene).set_digest = stage_digest(scene)
         settings_of(scene).active_character = 0
     return scene
 
@@ -79,11 +79,15 @@ def _scene_put_back_on_failure() -> Iterator[bpy.types.Scene | None]:
 
 def _forget_stored_shot(scene: bpy.types.Scene, shot: ShotFile) -> None:
     """A .blend set may hold a shot of its own. Only its armatures that the shot file names are kept."""
+    from ..blender.props import OURS
     from ..blender.rigs import rig_objects
 
     kept = {entry.name for entry in shot.character if not (entry.rig or entry.height)}
     left = [member for member in cast_of(scene) if _name_in_file(scene, member.armature) not in kept]
-    unused = {obj for member in left for obj in (*rig_objects(member.armature), member.carry) if obj}
+    unused = {*rig_objects(*(member.armature for member in left))}
+    carried = {entry.carry_object for entry in shot.character}
+    props = (member.carry for member in left if member.carry and OURS in member.carry)
+    unused |= {prop for prop in props if _name_in_file(scene, prop) not in carried}
     stored = markers.markers_in(scene)
     scene.property_unset("motion_fusion")
     markers.discard(scene, stored - unused)
@@ -110,8 +114,8 @@ def _apply_settings(scene: bpy.types.Scene, shot: ShotFile, objects: Objects) ->
     if shot.fps or shot.set.suffix.lower() != ".blend":
         fps = shot.fps or DEFAULT_FPS
         scene.render.fps, scene.render.fps_base = round(fps), round(fps) / fps
-    if shot.set.suffix.lower() != ".blend":
-        scene.frame_start = 1
+    if shot.frame_start is not None or shot.set.suffix.lower() != ".blend":
+        scene.frame_start = 1 if shot.frame_start is None else shot.frame_start
     scene.frame_current, settings.fitted_end = scene.frame_start, scene.frame_end
     for kind, patterns in (("NO_FLOOR", shot.no_floor), ("IGNORE", shot.ignore)):
         for pattern in patterns:
@@ -145,7 +149,7 @@ def _add_member(scene: bpy.types.Scene, entry: CharacterEntry, objects: Objects)
             start=entry.start,
             goal=entry.goal,
             face=entry.face,
-            heading=None if entry.heading is None else math.radians(entry.heading),
+            heading=entry.heading,
             rig=entry.rig,
             height=entry.height,
             bones=entry.bones,
@@ -167,11 +171,7 @@ def _add_member(scene: bpy.types.Scene, entry: CharacterEntry, objects: Objects)
 
 def _direct(member: CharacterSettings, entry: CharacterEntry, objects: Objects) -> None:
     def target(aim: LookEntry) -> markers.Place | None:
-        if aim.object and aim.object not in objects:
-            raise MotionFusionError(
-                f"the set has no object '{aim.object}'. The nearest name is '{nearest(aim.object, objects)}'."
-            )
-        return objects[aim.object] if aim.object else aim.at
+        return _named(aim.object, objects) if aim.object else aim.at
 
     for stop in _way(entry):
         add_waypoint(member, at=stop.at, time=stop.time, wait=stop.wait)
@@ -184,12 +184,23 @@ def _direct(member: CharacterSettings, entry: CharacterEntry, objects: Objects) 
 
 
 def _add_prop(member: CharacterSettings, entry: CharacterEntry, objects: Objects) -> None:
-    from ..blender.props import SHAPES, add_prop
+    from ..blender.props import SHAPES
 
     kind = entry.carry or "ball"
-    member.carry = objects.get(f"{entry.name} {kind}") or add_prop(member, kind, entry.carry_size)
+    own = _named(entry.carry_object, objects) if entry.carry_object else objects.get(f"{entry.name} {kind}")
+    if own and own.type != "MESH":
+        raise MotionFusionError(f"'{own.name}' is no mesh, so it can't be carried.")
+    member.carry = own or add_prop(member, kind=kind, size=entry.carry_size)
     member.carry_shape, member.carry_mass = SHAPES[kind], entry.carry_mass or member.carry_mass
     member.carry_policy = str(entry.policy or "")
+
+
+def _named(name: str, objects: Objects) -> bpy.types.Object:
+    if name not in objects:
+        raise MotionFusionError(
+            f"the set has no object '{name}'. The nearest name is '{nearest(name, objects)}'."
+        )
+    return objects[name]
 
 
 def _way(entry: CharacterEntry) -> list[StopEntry]:

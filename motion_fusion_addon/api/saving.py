@@ -3,6 +3,8 @@
 import glob
 import math
 import tomllib
+import zlib
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ import bpy
 import numpy as np
 
 from ..blender import markers, paths
-from ..blender.changes import in_context
+from ..blender.changes import at_first_frame, in_context, object_mode
 from ..blender.nodes.library import tree_source
 from ..blender.set_files import set_digest
 from ..blender.settings import CharacterSettings, cast_of, in_scene, settings_of
@@ -31,44 +33,60 @@ def save_shot(path: AnyPath, *, scene: bpy.types.Scene | None = None) -> list[st
     `<name>_set.blend`, which the shot then names as its set.
     """
     scene, path = scene or bpy.context.scene, writable(path, ".toml")
-    with in_context(scene):
+    with object_mode(), in_context(scene), at_first_frame(scene):
         writer = _Writer(scene, path.with_name(f"{path.stem}_set.blend"))
         shot = writer.shot()
-    if writer.in_blend:
-        with atomic(shot.set) as scratch:
+    with ExitStack() as both:
+        if writer.in_blend:
+            if shot.set.exists() and (not path.exists() or shot.set == Path(bpy.data.filepath)):
+                raise MotionFusionError(f"Saving would overwrite {shot.set}: give the shot another name.")
+            scratch = both.enter_context(atomic(shot.set))
             bpy.data.libraries.write(str(scratch), {scene}, path_remap="ABSOLUTE")
-    write_shot_file(shot, path)
+        write_shot_file(shot, path)
     return [f"{what} is kept in {shot.set.name}, not as text." for what in writer.in_blend] + writer.left_out
 
 
+def stage_digest(scene: bpy.types.Scene) -> str:
+    """Changes with the set's shape, with its keys, and with the scene's unit."""
+    from ..blender.reading import not_set
+    from ..blender.rigs.actions import digest
+
+    left_out = not_set(scene)
+    animations = (obj.animation_data for obj in scene.objects if obj not in left_out)
+    keys = sorted(digest(data.action) for data in animations if data and data.action)
+    return f"{set_digest(scene, left_out)} {zlib.crc32(repr(keys).encode()):08x} {metres_per_unit(scene):g}"
+
+
 class _Writer:
-    """Describes a scene, and notes what needs the .blend and what is lost."""
+    """Describes a scene, and notes what needs the .blend, what is lost, and the rigs that loading remakes."""
 
     def __init__(self, scene: bpy.types.Scene, blend: Path) -> None:
         self.scene, self.blend, self.unit = scene, blend, metres_per_unit(scene)
         self.in_blend: list[str] = []
         self.left_out: list[str] = []
+        self.remade: list[bpy.types.Object] = []
 
     def shot(self) -> schema.ShotFile:
-        from ..blender.reading import not_set
-
         scene, settings = self.scene, settings_of(self.scene)
-        if not Path(settings.set_file).is_file() or settings.set_digest != set_digest(scene, not_set(scene)):
+        if not Path(settings.set_file).is_file() or settings.set_digest != stage_digest(scene):
             self.in_blend.append("The set")
         characters = tuple(self._character(member) for member in cast_of(scene))
-        tree = self._tree(settings.tree)
+        tree, clips = self._tree(settings.tree), self._clips()
+        self._note_the_rest()
+        stage = self.blend if self.in_blend else Path(settings.set_file)
         return schema.ShotFile(
-            set=self.blend if self.in_blend else Path(settings.set_file),
+            set=stage,
             ignore=self._marked("IGNORE"),
             no_floor=self._marked("NO_FLOOR"),
             fps=round(frame_rate(scene), DIGITS),
+            frame_start=None if scene.frame_start == 1 and stage.suffix != ".blend" else scene.frame_start,
             seed=settings.seed,
             planner=settings.planner,
             key_tolerance=_tidy(settings.key_tolerance * self.unit * settings.reduce_keys),
             character=characters,
             meeting=self._meetings(),
             resource=self._resources(),
-            clip=self._clips(),
+            clip=clips,
             notes=tomllib.loads(settings.notes) or None,
             **tree,
         )
@@ -125,6 +143,7 @@ class _Writer:
         ):
             self.in_blend.append(f"{member.armature.name}'s rig")
             return {}
+        self.remade.append(member.armature)
         return {
             "rig": Path(member.rig_file) if member.rig_file else None,
             "height": _tidy(read_rig(member.armature).body.height),
@@ -144,10 +163,11 @@ class _Writer:
         if not (prop := prop_of(member)):
             return {}
         kind = "ball" if prop.shape == "sphere" else "box"
-        if OURS not in member.carry or min(prop.size) != max(prop.size):
-            self.left_out.append(f"The prop '{prop.name}' is written as a plain {kind} of its longest side.")
-        size, mass, policy = _tidy(max(prop.size)), _tidy(prop.mass), prop.policy and Path(prop.policy)
-        return {"carry": kind, "carry_size": size, "carry_mass": mass, "policy": policy}
+        keys = {"carry": kind, "carry_mass": _tidy(prop.mass), "policy": prop.policy and Path(prop.policy)}
+        if OURS in member.carry and min(prop.size) == max(prop.size):
+            return keys | {"carry_size": _tidy(max(prop.size))}
+        self.in_blend.append(f"The prop '{prop.name}'")
+        return keys | {"carry_object": prop.name}
 
     def _aim(self, aim: Any) -> dict[str, Any]:
         """The keys of a pin or a look. A still marker is written as a point, and all else by name."""
@@ -190,12 +210,25 @@ class _Writer:
             if "file" in table and Path(table["file"]).is_file():
                 clips.append(schema.ClipEntry(**table | {"file": Path(table["file"])}))
             else:
-                self.left_out.append(f"The clip '{table.get('name')}' is left out: no file holds it.")
+                self.in_blend.append(f"The clip '{table.get('name')}'")
         return tuple(clips)
 
+    def _note_the_rest(self) -> None:
+        """What has no key, because it is no part of what is asked."""
+        from ..blender.rigs import has_polish_layer, take_names
+
+        made = [
+            one.armature for one in cast_of(self.scene) if f"{one.armature.name}'s rig" not in self.in_blend
+        ]
+        self.left_out += [f"{obj.name}'s polish layer is left out." for obj in made if has_polish_layer(obj)]
+        self.left_out += [f"The take '{name}' is left out." for name in take_names(self.remade)]
+        if not self.in_blend:
+            unused = (clip.name for clip in self.scene.motion_fusion_library.clips if not clip.use)
+            self.left_out += [f"The clip '{name}' is not in use, and is left out." for name in unused]
+
     def _marked(self, kind: str) -> tuple[str, ...]:
-        marks = settings_of(self.scene).marks
-        return tuple(glob.escape(mark.object.name) for mark in marks if mark.kind == kind and mark.object)
+        marks = (mark for mark in settings_of(self.scene).marks if in_scene(self.scene, mark.object))
+        return tuple(glob.escape(mark.object.name) for mark in marks if mark.kind == kind)
 
     def _place(self, obj: bpy.types.Object | None) -> Point | None:
         return _point(obj.matrix_world.translation) if in_scene(self.scene, obj) else None

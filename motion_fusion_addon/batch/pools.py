@@ -34,7 +34,7 @@ def cluster_pool(address: str) -> Iterator[Submit]:
         from distributed import Client
     except ImportError:
         raise MotionFusionError(
-            "A scheduler needs Dask, in a Python outside Blender: pip install 'motion-fusion[cluster]'."
+            "A scheduler needs Dask, in a Python outside Blender: in a checkout, pip install '.[cluster]'."
         ) from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)

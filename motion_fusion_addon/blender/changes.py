@@ -42,11 +42,15 @@ def object_mode() -> Iterator[None]:
 
 
 @contextmanager
-def in_context(scene: bpy.types.Scene) -> Iterator[None]:
-    """Make a scene the context's for the block, with its transforms up to date."""
+def in_context(scene: bpy.types.Scene, *, update: bool = True) -> Iterator[None]:
+    """Make a scene the context's for the block, with its transforms up to date.
+
+    Once an object has been added, an update works through the whole scene: skip it for each of a crowd.
+    """
     layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
     with bpy.context.temp_override(scene=scene, view_layer=layer):
-        layer.update()
+        if update:
+            layer.update()
         yield
 
 

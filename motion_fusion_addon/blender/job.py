@@ -23,7 +23,7 @@ from .movers import read_movers
 from .nodes.timeline import store_states
 from .paths import may_move
 from .props import props_keyed
-from .rigs import Keys, prepare_keys, read_rig, write_keys
+from .rigs import Keys, Rig, prepare_keys, read_rig, write_keys
 from .sets import read_world
 from .settings import cast_of, settings_of
 from .units import metres_per_unit
@@ -37,11 +37,11 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
     started, timings, kept = time.perf_counter(), Timings(), kept_for(scene)
     yield Progress("Reading the cast", 0.0)
     with object_mode():
-        shot, world = yield from part(_read(scene, timings), 0.0, READ)
+        shot, world, rigs = yield from part(_read(scene, timings), 0.0, READ)
         kept.core = kept.core or Memory()
         take = yield from part(fuse(shot, world, kept.core), READ, SOLVED)
         limits.check_length(len(shot.characters), take_length(take))
-        keys = yield from part(_prepare(scene, take, timings), SOLVED, 1.0)
+        keys = yield from part(_prepare(scene, rigs, take, timings), SOLVED, 1.0)
         with timings.stage("write"), in_context(scene), props_keyed(scene, take.performances):
             unfollowed = write_keys(keys)
             take = replace(take, problems=(*reading.read_meetings(scene)[1], *take.problems, *unfollowed))
@@ -53,31 +53,31 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
     return kept.take
 
 
-def _read(scene: bpy.types.Scene, timings: Timings) -> Job[tuple[Shot, World]]:
-    """Rigs are measured a step each, and kept. The rest is read in one step, so it is of one moment."""
-    cast = reading.free_cast(scene)
-    for count, member in enumerate(cast):
-        with timings.stage("read"):
-            read_rig(member.armature)
-        yield Progress("Reading the cast", count / len(cast))
+def _read(scene: bpy.types.Scene, timings: Timings) -> Job[tuple[Shot, World, list[Rig]]]:
+    """Rigs are measured a step each. The rest is read in one step, so it is of one moment."""
+    cast, rigs = reading.free_cast(scene), []
+    for member in cast:
+        with timings.stage("read"), in_context(scene, update=False):
+            rigs.append(read_rig(member.armature))
+        yield Progress("Reading the cast", len(rigs) / len(cast))
     animated = any(map(may_move, markers_in(scene)))
     with timings.stage("read"), in_context(scene), at_first_frame(scene) if animated else nullcontext():
-        shot = reading.read_shot(scene)
+        shot = reading.read_shot(scene, rigs)
         limits.check_shot(shot)
         player = filter(None, [scene.motion_fusion_library.player])
         movers, moving = read_movers(scene, [*(member.armature for member in cast), *player])
         world = read_world(scene, reading.not_set(scene) | moving)
-    return replace(shot, movers=movers), world
+    return replace(shot, movers=movers), world, rigs
 
 
-def _prepare(scene: bpy.types.Scene, take: Take, timings: Timings) -> Job[list[Keys]]:
+def _prepare(scene: bpy.types.Scene, rigs: list[Rig], take: Take, timings: Timings) -> Job[list[Keys]]:
     settings, keys = settings_of(scene), []
     tolerance = settings.key_tolerance * metres_per_unit(scene) if settings.reduce_keys else 0.0
-    for member in reading.free_cast(scene):
-        yield Progress("Making keys", len(keys) / len(take.performances))
-        with timings.stage("keys"):
-            motion = take.performances[member.armature.name].motion
-            keys.append(prepare_keys(read_rig(member.armature), motion, scene.frame_start, tolerance))
+    for rig in rigs:
+        yield Progress("Making keys", len(keys) / len(rigs))
+        with timings.stage("keys"), in_context(scene, update=False):
+            motion = take.performances[rig.obj.name].motion
+            keys.append(prepare_keys(rig, motion, scene.frame_start, tolerance))
     return keys
 
 

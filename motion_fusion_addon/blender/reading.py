@@ -1,6 +1,7 @@
 """A scene's settings and markers, as the `Shot` that `core` fuses."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import bpy
@@ -17,24 +18,30 @@ from .clips import scene_clips
 from .movers.finding import find_moving
 from .nodes.read import read_machine
 from .props import prop_of
-from .rigs import read_rig, standing_place
+from .rigs import Rig, read_rig, standing_place
 from .settings import CharacterSettings, cast_of, in_scene, settings_of
 from .units import frame_rate, metres_per_unit
 
 
-def read_shot(scene: bpy.types.Scene) -> Shot:
-    """Everything but the set and what moves by its own keys. Locked characters are left out."""
-    return shot_of(scene, [read_character(scene, member) for member in free_cast(scene)])
+def read_shot(scene: bpy.types.Scene, rigs: Sequence[Rig] = ()) -> Shot:
+    """Everything but the set and what moves by its own keys. Locked characters are left out.
+
+    `rigs` are those that have been read already.
+    """
+    read = {rig.obj: rig for rig in rigs}
+    return _shot_of(scene, [_character(scene, one, read.get(one.armature)) for one in free_cast(scene)])
 
 
 def free_cast(scene: bpy.types.Scene) -> list[CharacterSettings]:
     """The characters that a Fuse moves."""
     cast = cast_of(scene)
     check_cast(len(cast))
+    if scene.library:
+        raise MotionFusionError(f"The scene '{scene.name}' is linked: fuse it in its own file, or append it.")
     if not cast:
         raise MotionFusionError("The shot has no cast: add a character first.")
-    names = [member.armature.name for member in cast]
-    if twice := next((name for name in names if names.count(name) > 1), None):
+    twice, count = Counter(member.armature.name for member in cast).most_common(1)[0]
+    if count > 1:
         raise MotionFusionError(
             f"Two characters are named '{twice}': remove one from the cast, or rename it."
         )
@@ -43,14 +50,15 @@ def free_cast(scene: bpy.types.Scene) -> list[CharacterSettings]:
     return [member for member in cast if not member.locked]
 
 
-def shot_of(scene: bpy.types.Scene, characters: list[Character]) -> Shot:
+def _shot_of(scene: bpy.types.Scene, characters: list[Character]) -> Shot:
     """The shot round characters that have been read."""
     settings, clips = settings_of(scene), scene_clips(scene)
     known = [clip.name for clip in clips]
     for character in characters:
-        if missing := next((name for name in character.clips if name and name not in known), None):
+        wanted = (*character.clips, *(state.clip for state in character.machine.states))
+        if missing := next((name for name in wanted if name and name not in known), None):
             held = ", ".join(known) or "none"
-            raise MotionFusionError(f"{character.name} prefers the clip '{missing}'; the library has {held}.")
+            raise MotionFusionError(f"{character.name} needs the clip '{missing}'; the library has {held}.")
     return Shot(
         characters=tuple(characters),
         fps=frame_rate(scene),
@@ -62,17 +70,17 @@ def shot_of(scene: bpy.types.Scene, characters: list[Character]) -> Shot:
     )
 
 
-def read_character(scene: bpy.types.Scene, member: CharacterSettings) -> Character:
+def _character(scene: bpy.types.Scene, member: CharacterSettings, rig: Rig | None) -> Character:
     """One character, in metres and seconds. A waypoint, pin or look whose marker was deleted is gone too."""
     return replace(
-        read_blocking(scene, member),
+        read_blocking(scene, member, rig),
         pins=tuple(Pin(pin.limb, *aim) for pin, aim in _aims(scene, member, member.pins)),
         looks=tuple(Look(*aim) for _, aim in _aims(scene, member, member.looks)),
         carry=prop_of(member),
     )
 
 
-def read_blocking(scene: bpy.types.Scene, member: CharacterSettings) -> Character:
+def read_blocking(scene: bpy.types.Scene, member: CharacterSettings, rig: Rig | None = None) -> Character:
     """Only what a character's route depends on. This never steps through frames."""
     unit, name = metres_per_unit(scene), member.armature.name
     curve = unit * paths.curve_points(member.curve) if in_scene(scene, member.curve) else None
@@ -90,7 +98,7 @@ def read_blocking(scene: bpy.types.Scene, member: CharacterSettings) -> Characte
     return Character(
         name=name,
         id=member.uid,
-        body=read_rig(member.armature).body,
+        body=(rig or read_rig(member.armature)).body,
         machine=read_machine(member.tree or settings_of(scene).tree, unit),
         start=_point(stands),
         goal=place_of(scene, member.goal) if in_scene(scene, member.goal) else _point(curve[-1]),
@@ -116,6 +124,8 @@ def read_meetings(scene: bpy.types.Scene) -> tuple[tuple[Meeting, ...], tuple[Pr
     for count, item in enumerate(settings_of(scene).meetings, 1):
         pair = [cast[armature] for armature in {item.first: 0, item.second: 0} if armature in cast]
         free = [member.armature.name for member in pair if not member.locked]
+        if not pair and not in_scene(scene, item.marker):
+            continue
         if len(pair) < 2 or not in_scene(scene, item.marker):
             problems.append(Problem(f"Meeting {count} was left out: it needs two of the cast and a marker."))
         elif len(free) == 2:
@@ -146,7 +156,7 @@ def _resources(scene: bpy.types.Scene) -> tuple[Resource, ...]:
             item.marker.name,
             place_of(scene, item.marker),
             markers.radius_of(item.marker) * metres_per_unit(scene),
-            tuple(choice.armature.name for choice in item.only if choice.armature),
+            tuple(choice.armature.name for choice in item.only if in_scene(scene, choice.armature)),
         )
         for item in settings_of(scene).resources
         if in_scene(scene, item.marker)

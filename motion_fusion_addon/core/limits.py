@@ -45,8 +45,9 @@ def check_shot(shot: Shot) -> None:
 
 def _least_seconds(character: Character) -> float:
     points = (character.start, *character.via, character.goal)
-    distance = sum(math.dist(a[:2], b[:2]) for a, b in itertools.pairwise(points))
+    line = points if character.curve is None else character.curve
+    distance = sum(math.dist(a[:2], b[:2]) for a, b in itertools.pairwise(line))
     speed = character.speed or abilities_of(character.body).walk
     standing = character.delay + sum(stop.wait for stop in character.stops)
     stopping = [(stop.time or 0.0) + stop.wait for stop in character.stops]
-    return max(character.arrive or distance / speed, standing, *stopping)
+    return max(character.arrive or standing + distance / speed, standing, *stopping)

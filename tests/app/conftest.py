@@ -2,11 +2,22 @@
 
 from itertools import product
 
+import bpy
 import pytest
+
+from motion_fusion_addon import api
 
 FLOOR = ("Floor", (-8, -6, -0.2), (8, 6, 0))
 FACES = ((1, 2, 4, 3), (5, 7, 8, 6), (1, 5, 6, 2), (3, 4, 8, 7), (1, 3, 7, 5), (2, 6, 8, 4))
 WALK = '[[character]]\nname = "Ada"\nstart = [-1, 0, 0]\ngoal = [1, 0, 0]\n'
+
+
+@pytest.fixture
+def ada(scene):
+    """A character that walks 2.5 m along X, on a plane."""
+    bpy.ops.mesh.primitive_plane_add(size=20)
+    scene.frame_end = 2
+    return api.add_character("Ada", start=(-1, 0, 0), goal=(1.5, 0, 0))
 
 
 @pytest.fixture

@@ -14,13 +14,6 @@ from motion_fusion_addon.blender.blendfile import open_file, save_copy
 from motion_fusion_addon.blender.memory import last_take
 
 
-@pytest.fixture
-def ada(scene):
-    bpy.ops.mesh.primitive_plane_add(size=20)
-    scene.frame_end = 2
-    return api.add_character("Ada", start=(-1, 0, 0), goal=(1.5, 0, 0))
-
-
 def test_waypoints_speed_and_final_facing_are_met(scene, ada):
     places = [(2, 3, 0), (6, 3, 0)]
     for place in places:
@@ -130,13 +123,6 @@ def test_a_drawn_curve_is_followed_whichever_way_it_was_drawn(scene, ada):
     assert (hips[0, 0], hips[:, 1].max(), hips[-1, 0]) == pytest.approx((-1, 0.75, 3), abs=0.1)
 
 
-def test_another_scene_is_fused_without_being_shown(scene, ada):
-    bpy.context.window.scene = bpy.data.scenes.new("Other")
-    api.fuse(scene=scene)
-    bpy.context.window.scene = scene
-    assert path_of("Ada", "hips")[-1, 0, 0] == pytest.approx(1.5, abs=0.1)
-
-
 def test_the_report_has_modes_that_cover_the_shot(scene, ada):
     report = json.loads(json.dumps(api.fuse().report))
     modes = report["characters"]["Ada"]["modes"]
@@ -173,25 +159,6 @@ def test_a_refusal_changes_nothing(scene, ada):
     assert state_of_file() == before
 
 
-def test_a_fuse_is_one_undo_step_and_its_take_goes_with_it(scene, ada):
-    bpy.ops.ed.undo_push(message="Blocked")
-    api.fuse()
-    bpy.ops.ed.undo_push(message="Fuse")
-    first = state_of_file()
-    ada.goal.location.y = 1
-    api.fuse()
-    bpy.ops.ed.undo_push(message="Fuse")
-    second = keys_of("Ada")
-    assert last_take(scene) is not None
-
-    bpy.ops.ed.undo()
-    assert state_of_file() == first
-    assert last_take(bpy.context.scene) is None
-    bpy.data.objects["Ada goal"].location.y = 1
-    api.fuse()
-    assert keys_of("Ada") == second
-
-
 def test_a_locked_character_keeps_its_keys_and_is_avoided_where_it_was_moved_by_hand(scene, ada):
     api.fuse()
     ada.locked, ada.armature.location.y = True, 2
@@ -221,21 +188,3 @@ def test_clear_removes_the_fused_keys_but_not_the_blocking(scene, ada):
     api.fuse()
     api.clear()
     assert (len(bpy.data.actions), len(scene.motion_fusion.cast), last_take(scene)) == (0, 1, None)
-
-
-def test_renamed_and_deleted_objects_leave_nothing_stale(scene, ada):
-    bo = api.add_character("Bo", start=(0, 3, 0))
-    api.add_meeting("Ada", "Bo")
-    bpy.data.objects.remove(api.add_waypoint("Ada", at=(0, -4, 0)).marker)
-    scene.collection.objects.unlink(bo.armature)
-    bpy.data.objects["Ada"].name = 'Zoë "Z"'
-    result = api.fuse()
-    assert list(result.report["characters"]) == ['Zoë "Z"']
-    assert result.problems == ("Meeting 1 was left out: it needs two of the cast and a marker.",)
-    assert result.report["characters"]['Zoë "Z"']["distance_m"] < 3
-
-
-def test_settings_of_a_later_format_are_refused(scene, ada):
-    scene.motion_fusion.format += 1
-    with pytest.raises(api.MotionFusionError, match="update Motion Fusion"):
-        api.fuse()

@@ -18,6 +18,7 @@ EVERY_KEY = """
 ignore = ["DoorA"]
 no_floor = ["DoorB"]
 fps = 29.97
+frame_start = 0
 seed = 7
 planner = "wavefront"
 key_tolerance = 0.004
@@ -85,7 +86,7 @@ def test_every_key_reaches_the_shot(scene, write_shot):
     )
     numbers = ada.body.height, ada.heading, ada.speed, ada.delay, ada.arrive, ada.stops[0].wait
     assert numbers == pytest.approx((1.6, math.pi / 2, 1.2, 0.5, 12, 1.5), abs=0.002)
-    assert (ada.pins[0].start, ada.looks[0].end) == pytest.approx((189 / 29.97, 19 / 29.97))
+    assert (ada.pins[0].start, ada.looks[0].end) == pytest.approx((190 / 29.97, 20 / 29.97))
     assert (bo.curve[1].tolist(), bo.carry.name) == ([2, -4, 0], "Bo ball")
     assert (shot.meetings[0].action, shot.meetings[0].time, shot.resources[0].only) == ("wave", 9, ("Ada",))
     assert [obj.name for kind in ("IGNORE", "NO_FLOOR") for obj in marked(scene, kind)] == ["DoorA", "DoorB"]
@@ -116,6 +117,42 @@ def test_what_no_file_holds_is_saved_beside_the_shot_and_listed(scene, tmp_path)
     assert (mine.name, mine.start, bo.name) == ("Mine", pytest.approx((1, 2, 0), abs=1e-3), "Bo")
     assert sum(obj.type == "ARMATURE" for obj in loaded.objects) == 2
     assert (loaded.motion_fusion.cast[1].tree.name, len(marked(loaded, "NO_FLOOR"))) == ("Bo States", 1)
+
+
+@pytest.mark.parametrize("change", ["keyed", "unit", "moved"])
+def test_a_set_that_no_longer_matches_its_file_is_saved_beside_the_shot(scene, write_shot, tmp_path, change):
+    api.load_shot(write_shot(character(), DOORS))
+    door = scene.objects["DoorA"]
+    if change == "keyed":
+        door.keyframe_insert("location", frame=1)
+    elif change == "unit":
+        scene.unit_settings.scale_length = 0.5
+    else:
+        door.location.x += 1
+    assert api.save_shot(tmp_path / "copy.toml") == ["The set is kept in copy_set.blend, not as text."]
+
+
+def test_a_prop_of_the_scene_comes_back_and_takes_are_listed(scene, write_shot, tmp_path):
+    api.load_shot(write_shot())
+    api.fuse()
+    api.keep_take("First")
+    bpy.ops.mesh.primitive_cylinder_add(radius=0.1, depth=0.3)
+    scene.motion_fusion.cast[0].carry = bpy.context.object
+    assert api.save_shot(tmp_path / "copy.toml") == [
+        "The prop 'Cylinder' is kept in copy_set.blend, not as text.",
+        "The take 'First' is left out.",
+    ]
+    new_file()
+    (ada,) = read_shot(api.load_shot(tmp_path / "copy.toml")).characters
+    assert (ada.carry.name, ada.carry.size[2]) == ("Cylinder", pytest.approx(0.3))
+
+
+def test_saving_never_overwrites_a_set_that_is_not_the_shots(scene, tmp_path):
+    api.add_character("Ada")
+    (tmp_path / "yard_set.blend").write_text("weeks of work")
+    with pytest.raises(api.MotionFusionError, match="another name"):
+        api.save_shot(tmp_path / "yard.toml")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["weeks of work"]
 
 
 def test_a_stop_joins_the_way_where_it_adds_least(scene, write_shot):
@@ -176,6 +213,13 @@ def test_an_animated_target_is_read_on_every_frame(scene):
 def test_a_bad_place_is_refused_before_anything_is_added(scene, place):
     with pytest.raises(api.MotionFusionError, match="A place is"):
         api.add_character("Ada", goal=place)
+    assert not scene.objects
+
+
+@pytest.mark.parametrize("option", [{"speed": -1}, {"delay": np.nan}, {"priority": 0.5}, {"arrive": "soon"}])
+def test_a_bad_number_is_refused_before_anything_is_added(scene, option):
+    with pytest.raises(api.MotionFusionError, match=f"Ada: '{next(iter(option))}' must be"):
+        api.add_character("Ada", **option)
     assert not scene.objects
 
 

@@ -48,7 +48,10 @@ def settings_of(scene: bpy.types.Scene) -> ShotSettings:
 
 def in_scene(scene: bpy.types.Scene, obj: bpy.types.Object | None) -> bool:
     """Whether a stored pointer leads to an object that is still part of the scene."""
-    return obj is not None and scene.objects.get(obj.name) is not None and scene in obj.users_scene
+    if obj is None:
+        return False
+    # Only the first test is as quick in a crowd as in a small scene.
+    return obj.visible_get(view_layer=scene.view_layers[0]) or scene in obj.users_scene
 
 
 def cast_of(scene: bpy.types.Scene) -> list[CharacterSettings]:

@@ -74,6 +74,7 @@ class CharacterEntry:
     tree: Path | None = key(v.file, None)
     tree_name: str | None = key(v.text, None)
     carry: str | None = key(v.word("ball", "box"), None)
+    carry_object: str | None = key(v.text, None)
     carry_size: float | None = key(v.number(0.02, 2, "metres"), None)
     carry_mass: float | None = key(v.number(0.01, 100, "kg"), None)
     policy: Path | None = key(v.file, None)
@@ -123,13 +124,14 @@ class ClipEntry:
 
 @dataclass(frozen=True, kw_only=True)
 class ShotFile:
-    """The whole file. Without `fps`, a .blend set keeps its own rate, and any other gets 30."""
+    """The whole file. A .blend set has its own `fps` and `frame_start`; any other gets 30 and 1."""
 
     format: int = key(v.integer, FORMAT)
     set: Path = key(v.file)
     ignore: tuple[str, ...] = key(v.several(v.text), ())
     no_floor: tuple[str, ...] = key(v.several(v.text), ())
     fps: float | None = key(v.number(6, 240), None)
+    frame_start: int | None = key(v.frame, None)
     seed: int = key(v.integer, 1)
     planner: str = key(v.word(*get_args(Planner)), "shortest")
     key_tolerance: float = key(v.number(0, 0.1, "metres"), 0.0)
@@ -176,8 +178,10 @@ def _check_character(entry: CharacterEntry, place: Place) -> None:
         raise place.error("'curve' needs at least two points.")
     if any((aim.at is None) == (aim.object is None) for aim in (*entry.pin, *entry.look)):
         raise place.error("each pin and each look needs either 'at' or 'object'.")
-    if not entry.carry and (entry.carry_size or entry.carry_mass or entry.policy):
-        raise place.error("'carry_size', 'carry_mass' and 'policy' need a prop: add carry = \"ball\".")
+    if not entry.carry and (entry.carry_object or entry.carry_size or entry.carry_mass or entry.policy):
+        raise place.error("'policy' and the 'carry_' keys need a prop's shape: add carry = \"ball\".")
+    if entry.carry_object and entry.carry_size:
+        raise place.error("a 'carry_object' has its own size: remove 'carry_size'.")
 
 
 def _check_names(names: tuple[str, ...], cast: Counter[str], place: Place) -> None:

@@ -7,6 +7,7 @@ import difflib
 import unicodedata
 from collections.abc import Callable, Collection
 from dataclasses import MISSING, dataclass, field, fields, replace
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from ..arrays import Point
 from ..errors import MotionFusionError
 
 MAX_COORDINATE = 1e7
+MAX_FRAME = 990_000
+"""Blender's timeline ends at 1,048,574, and the longest shot has to fit before that."""
 MAX_NAME_BYTES = 63
 """Blender cuts longer names short."""
 
@@ -28,7 +31,7 @@ class Place:
 
     def error(self, message: str) -> MotionFusionError:
         """An error that starts with the file and the table."""
-        return MotionFusionError(f"{', '.join((self.file.name, *self.tables))}: {message}")
+        return MotionFusionError(f"{', '.join(filter(None, (self.file.name, *self.tables)))}: {message}")
 
     def wrong(self, value: object, wanted: str) -> MotionFusionError:
         """The error for a value of the wrong kind."""
@@ -52,15 +55,20 @@ def nearest(word: str, known: Collection[str]) -> str:
 
 def read_table(kind: type, raw: dict[str, Any], place: Place) -> Any:
     """Build the dataclass `kind` from a TOML table."""
+    values = read_values(kind, raw, place)
+    for item in fields(kind):
+        if item.default is MISSING and item.name not in raw:
+            raise place.error(f"the key '{item.name}' is missing.")
+    return kind(**values)
+
+
+def read_values(kind: type, raw: dict[str, Any], place: Place) -> dict[str, Any]:
+    """The clean values of some of the keys of the dataclass `kind`."""
     known = {item.name: item for item in fields(kind)}
     for name in raw:
         if name not in known:
             raise place.error(f"unknown key {name!r:.60}. The nearest known one is '{nearest(name, known)}'.")
-    values = {name: known[name].metadata["reader"](raw[name], replace(place, key=name)) for name in raw}
-    for name, item in known.items():
-        if item.default is MISSING and name not in raw:
-            raise place.error(f"the key '{name}' is missing.")
-    return kind(**values)
+    return {name: known[name].metadata["reader"](raw[name], replace(place, key=name)) for name in raw}
 
 
 def tables(kind: type) -> Reader:
@@ -158,6 +166,12 @@ def point(value: Any, place: Place) -> Point:
     return float(value[0]), float(value[1]), float(value[2])
 
 
+def frame(value: Any, place: Place) -> int:
+    """The number of a frame on which a scene can start."""
+    number(0, MAX_FRAME)(value, place)
+    return integer(value, place)
+
+
 def frame_range(value: Any, place: Place) -> tuple[int, int]:
     """A first and a last frame."""
     if isinstance(value, list) and len(value) == 2:
@@ -209,4 +223,4 @@ def _folded(name: str) -> str:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+    return isinstance(value, Real) and not isinstance(value, bool)
