@@ -33,9 +33,9 @@ MAY_LACK = {"macos-x64": "mujoco-core"}
 
 
 def requirements() -> list[str]:
-    """The project's dependencies that Blender does not bring."""
+    """The project's dependencies that Blender does not bring, without the markers that test this machine."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    return [line for line in project["dependencies"] if not line.startswith(IN_BLENDER)]
+    return [line.partition(";")[0] for line in project["dependencies"] if not line.startswith(IN_BLENDER)]
 
 
 def wheels_for(platform: str) -> list[Path]:

@@ -16,6 +16,10 @@ from .plaza import write_plaza
 RUNS = 3
 KEY_BYTES = 72
 RATE = "character-frames/s"
+ENABLE = (
+    "import bpy, os, sys, motion_fusion_addon; motion_fusion_addon.register();"
+    "print('HEAVY', len({'scipy', 'cv2', 'mujoco'} & set(sys.modules)), flush=True); os._exit(0)"
+)
 
 
 def measure_here(shot: str, again: bool) -> dict:
@@ -40,6 +44,7 @@ def measure_here(shot: str, again: bool) -> dict:
         ),
     }
     if again:
+        bpy.context.view_layer.update()  # As the viewport does, to show the first Fuse.
         before = {digest(action) for action in bpy.data.actions}
         cast[len(cast) // 2].goal.location.x -= 1
         figures["again"] = api.fuse().report["timings"]
@@ -77,6 +82,8 @@ def main() -> None:
         _scaling("100 characters", hundred, small)
         _scaling("10 characters, 10 times as long", measure(write_plaza(folder, 10, 300), 1), small)
         _scaling("500 characters", measure(write_plaza(folder, 500), 1), small)
+    imported = int(_answer([sys.executable, "-c", ENABLE], "HEAVY"))
+    row("Of SciPy, OpenCV and MuJoCo, those that enabling the add-on imports", imported, 3, at_most=0)
 
 
 def _scaling(what: str, large: dict, small: dict) -> None:

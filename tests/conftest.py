@@ -8,6 +8,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from motion_fusion_addon.cli.startup import load_blender
+from motion_fusion_addon.core.errors import MotionFusionError
+
 _resources = tempfile.TemporaryDirectory(prefix="motion-fusion-tests-")
 os.environ["BLENDER_USER_RESOURCES"] = _resources.name
 _status = pytest.StashKey[int]()
@@ -35,6 +38,15 @@ def scene():
     scene = new_file()
     scene.render.fps = 30
     return scene
+
+
+def pytest_terminal_summary(terminalreporter, exitstatus):
+    """If the failures come from a Blender that can't load, end with what to install."""
+    if exitstatus:
+        try:
+            load_blender()
+        except MotionFusionError as error:
+            terminalreporter.write_line(str(error), red=True)
 
 
 def pytest_sessionfinish(session, exitstatus):

@@ -217,10 +217,8 @@ class _Writer:
         """What has no key, because it is no part of what is asked."""
         from ..blender.rigs import has_polish_layer, take_names
 
-        made = [
-            one.armature for one in cast_of(self.scene) if f"{one.armature.name}'s rig" not in self.in_blend
-        ]
-        self.left_out += [f"{obj.name}'s polish layer is left out." for obj in made if has_polish_layer(obj)]
+        polished = filter(has_polish_layer, self.remade)
+        self.left_out += [f"{obj.name}'s polish layer is left out." for obj in polished]
         self.left_out += [f"The take '{name}' is left out." for name in take_names(self.remade)]
         if not self.in_blend:
             unused = (clip.name for clip in self.scene.motion_fusion_library.clips if not clip.use)

@@ -6,6 +6,8 @@ from ..core.errors import MotionFusionError
 
 DEBIAN_PACKAGES = {
     "libGL": "libgl1",
+    "libGLX": "libglx0",
+    "libOpenGL": "libopengl0",
     "libX11": "libx11-6",
     "libXext": "libxext6",
     "libXfixes": "libxfixes3",

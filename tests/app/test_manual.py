@@ -1,0 +1,57 @@
+"""The manual covers the public surface, its links lead somewhere, and its examples run."""
+
+import inspect
+import re
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+
+import bpy
+
+from motion_fusion_addon import api
+from motion_fusion_addon.core.shotfile import schema
+from motion_fusion_addon.core.shotfile.text import read_shot_file
+
+ROOT = Path(__file__).parents[2]
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
+
+
+def examples(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+
+
+def test_every_public_name_is_documented_with_options_that_exist():
+    text = page("scripting")
+    assert [name for name in api.__all__ if f"`{name}" not in text] == []
+    for name, listed in re.findall(r"`(\w+)\(([^`]*=)\)`", text):
+        parameters = inspect.signature(getattr(api, name)).parameters
+        assert all(parameters[option].kind.name == "KEYWORD_ONLY" for option in re.findall(r"(\w+)=", listed))
+
+
+def test_the_scripting_example_runs(scene):
+    exec(examples("scripting", "python")[1], {"api": api})
+    assert (len(scene.motion_fusion.problems), len(bpy.data.actions)) == (0, 4)
+
+
+def test_every_key_of_a_shot_file_is_documented():
+    keys = {item.name for kind in vars(schema).values() if is_dataclass(kind) for item in fields(kind)}
+    text = page("shot-file")
+    assert {key for key in keys - {"tables", "key"} if not re.search(rf"[`\[.\n]{key}[`\] ]", text)} == set()
+
+
+def test_the_example_shot_file_is_valid(tmp_path):
+    for name in ("courtyard.glb", "ada.fbx"):
+        (tmp_path / name).touch()
+    whole, tables = examples("shot-file", "toml")
+    (tmp_path / "shot.toml").write_text(whole.replace("[[meeting]]", f"{tables}[[meeting]]"))
+    bo = read_shot_file(tmp_path / "shot.toml").character[1]
+    assert (len(bo.stop), len(bo.pin), len(bo.look)) == (1, 1, 1)
+
+
+def test_every_link_leads_to_a_file():
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    pattern = r"\]\((?!https?:)([^)#\s]+)"
+    links = [path.parent / link for path in pages for link in re.findall(pattern, path.read_text("utf-8"))]
+    assert [str(link) for link in links if not link.exists()] == []
