@@ -1,4 +1,4 @@
-"""The claims of one rehearsal: moving things, moves already planned, and places kept for those still to come."""
+"""The claims of one rehearsal: moving things, moves already planned, and places kept for later."""
 
 import numpy as np
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..errors import MotionFusionError
 from ..machine.conditions import Compare, leaves
 from ..machine.facts import Fact, Facts
-from ..machine.model import Machine
+from ..machine.model import Machine, State
 from ..machine.reasons import reason
 from ..modes import LEAPS, Mode
 from ..motion.abilities import ACCELERATION, GRAVITY, TURN_RATE, Abilities, abilities_of
@@ -23,7 +24,10 @@ JOG = 1.2
 _FREE_MODES = (Mode.WALK, Mode.RUN)
 CHOSEN_HERE = (*_FREE_MODES, Mode.STOOP)
 """The modes that a machine may choose wherever the set allows walking."""
+_IN_THE_WAY = (Fact.STEP, Fact.OBSTACLE_HEIGHT, Fact.OBSTACLE_DEPTH, Fact.GAP, Fact.RISE)
 _SLOPE_REACH = 0.8  # m
+_BRISK = 1.1
+"""Of the natural speed: the most in a tight gap."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +55,7 @@ def cruise_of(course: Course, character: Character, speed: float, moments: Momen
     limit = np.array([_speed_in(each, character, abilities, speed) for each in manners])[manner]
     free = np.array([each.mode in _FREE_MODES for each in manners])[manner]
     limit = np.where(free, limit / (1 + np.minimum(slope, 1.0) ** 2), limit)
+    limit = np.minimum(limit, _ground_limit(course, character, abilities))
     grip = ACCELERATION * (2 if limit.max() > abilities.run else 1)
     for piece in course.pieces:
         if not piece.leap:
@@ -65,17 +70,30 @@ def tests(machine: Machine, modes: Collection[Mode]) -> set[Fact]:
     return {leaf.fact for condition in conditions for leaf in leaves(condition) if isinstance(leaf, Compare)}
 
 
+def steady_facts(character: Character, speed: float) -> dict[Fact, Floats | float]:
+    """What holds all along open ground."""
+    return dict.fromkeys(_IN_THE_WAY, 0.0) | {
+        Fact.SPEED: speed,
+        Fact.FROUDE: speed**2 / (GRAVITY * character.body.hip_height),
+        Fact.LOAD: character.carry.mass if character.carry else 0.0,
+    }
+
+
+def carry_state(character: Character) -> State:
+    """The state whose range of speeds a carrier keeps to."""
+    if state := character.machine.state_of(Mode.CARRY):
+        return state
+    raise MotionFusionError(f"{character.name}'s state machine has no carry state for its prop: add one.")
+
+
 def _manners(
     course: Course, character: Character, speed: float, slope: Floats, moments: Moments | None
 ) -> tuple[Ints, tuple[Manner, ...]]:
     """The route's manners, with the machine deciding again wherever the set leaves it the choice."""
     route, machine, body = course.route, character.machine, character.body
-    values: dict[Fact, Floats | float] = {
-        Fact.SPEED: speed,
-        Fact.FROUDE: speed**2 / (GRAVITY * body.hip_height),
+    values = steady_facts(character, speed) | {
         Fact.SLOPE: np.arctan(slope),
         Fact.HEADROOM: route.headroom[np.searchsorted(route.along[:-1], course.along)],
-        Fact.LOAD: character.carry.mass if character.carry else 0.0,
     }
     if moments:
         values |= {Fact.TIME: moments.time, Fact.NEAR: moments.near}
@@ -83,6 +101,8 @@ def _manners(
     chosen = machine.run(facts, CHOSEN_HERE)
     manner, manners = course.span.copy(), [span.manner for span in route.spans]
     free = np.array([each.mode in _FREE_MODES for each in manners])[manner]
+    # Standing is a matter of pauses. Between them, one whose hub is a stand goes as its route does.
+    free &= np.array([state.mode is not Mode.IDLE for state in machine.states])[chosen]
     for index in np.unique(chosen[free]):
         state, where = machine.states[index], np.flatnonzero(free & (chosen == index))
         manner[where] = len(manners)
@@ -98,7 +118,22 @@ def _speed_in(manner: Manner, character: Character, abilities: Abilities, speed:
     state = next((state for state in character.machine.states if state.id == manner.state), None)
     if state:
         speed = state.limit(speed)
+    if character.carry:
+        speed = min(speed, carry_state(character).max_speed)
     return max(min(speed, abilities.speed_in(manner.mode)), 0.05)
+
+
+def _ground_limit(course: Course, character: Character, abilities: Abilities) -> Floats:
+    """Steep stairs are taken slowly, and nobody runs through a tight gap."""
+    route = course.route
+    tight = route.room.min(axis=1) < character.body.radius
+    limit = np.where(tight[np.searchsorted(route.along[:-1], course.along)], _BRISK * abilities.walk, np.inf)
+    for index, span in enumerate(route.spans):
+        if span.manner.mode is Mode.STAIRS:
+            here = course.span == index
+            rise = np.abs(np.diff(course.points[here, 2])).sum()
+            limit[here] = np.minimum(limit[here], abilities.ascent * (span.end - span.start) / (rise + 1e-6))
+    return limit
 
 
 def _through_bends(limit: Floats, heading: Floats, grip: float) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..arrays import Floats
+from ..shot import Character
 from .moves import Move
 from .outline import RADIUS
 from .passages import narrow_at
@@ -41,7 +42,9 @@ def by_refuges(move: Move, reservations: Reservations, roads: Roads) -> Iterator
     """Trips by way of a place near the start where nobody comes, the shortest first."""
     stage = move.stage
     character, start = stage.character, stage.course.points[0]
-    places = _undisturbed(_standing_room(move, roads), move, reservations)
+    places = _undisturbed(
+        standing_room(character, start, REFUGE_REACH, _REFUGE_GRID, roads), move, reservations
+    )
     narrow = np.flatnonzero(narrow_at(stage, stage.course.along))
     onward = stage.course.points[narrow[0] if len(narrow) else -1]
     eyes = eyes_of(character, places)
@@ -56,10 +59,10 @@ def by_refuges(move: Move, reservations: Reservations, roads: Roads) -> Iterator
         length[np.linalg.norm(places - best, axis=1) < _REFUGES_APART] = math.inf
 
 
-def _standing_room(move: Move, roads: Roads) -> Floats:
-    character = move.stage.character
-    steps = np.arange(-REFUGE_REACH, REFUGE_REACH + _REFUGE_GRID, _REFUGE_GRID)
-    points = move.stage.course.points[0] + np.stack(np.meshgrid(steps, steps, [0.0]), -1).reshape(-1, 3)
+def standing_room(character: Character, centre: Floats, reach: float, grid: float, roads: Roads) -> Floats:
+    """(n, 3), the points of a grid round a centre at which a character has room to stand."""
+    steps = np.arange(-reach, reach + grid, grid)
+    points = centre + np.stack(np.meshgrid(steps, steps, [0.0]), -1).reshape(-1, 3)
     probe = roads.router(character).probe(points)
     points[:, 2] = probe.floor
     return points[(probe.clearance >= character.body.radius) & probe.plain]

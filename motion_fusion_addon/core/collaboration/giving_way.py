@@ -20,12 +20,14 @@ from .roads import Trip
 from .search import search, tolls_of
 from .stretch import Stretch
 from .swerve import swerve
-from .timing import Cue
+from .timing import Cue, goes_by_the_moment
 from .touches import TOO_CLOSE, avoided_by_detour, conflicts_of, touches_of
-from .traffic import COLLISION, Band, band_of, frames_of, others_in, traffic_of
+from .traffic import COLLISION, band_of, frames_of, others_in, traffic_of
 
 NEAR_LANES, FAR_LANES = 1.4, 3.0
 """m beside its route within which a character first looks for a way, and then in a crowd or if that fails."""
+SQUEEZING = TOO_CLOSE + 0.03
+"""The share of the outlines that is kept clear where there is no room for comfort."""
 _CROWD = 6
 """People in the way."""
 _FIRST_LAG = 3.5
@@ -33,6 +35,16 @@ _FIRST_LAG = 3.5
 _TIME_TO_GO = 2.0
 """s for which a place has to stay free after the character is due to leave it."""
 _DETOURS = 2
+_RETIMINGS, _TIMED_PLACES = 2, 64
+
+
+@dataclass(frozen=True, order=True)
+class _Bound:
+    """Of one search: ticks of delay, metres beside the route, and the share of the outlines to keep clear."""
+
+    lag: int
+    reach: float
+    scale: float = 1.0
 
 
 @dataclass(kw_only=True)
@@ -75,51 +87,71 @@ class GivingWay(Unhindered):
         self.claims.leave(move, round(time * self.fps))
 
     def _on_route(self, stage: Stage, cue: Cue, stay: float) -> Move:
+        """Where gaits are chosen by the moment, they are chosen again once the delays are known."""
+        move, straight = self._paced(stage, cue, stay)
+        for _ in range(_RETIMINGS if move is not straight and goes_by_the_moment(stage) else 0):
+            along = np.linspace(0.01, stage.course.along[-1], _TIMED_PLACES, endpoint=False)
+            delays = move.stretch.time_at(along) - straight.stretch.time_at(along)
+            held_up = tuple(along.tolist()), tuple(delays.tolist())
+            again, straight = self._paced(stage, replace(cue, held_up=held_up), stay)
+            if len(again.blocked) > len(move.blocked):
+                break
+            move = replace(again, cue=cue)
+        return move
+
+    def _paced(self, stage: Stage, cue: Cue, stay: float) -> tuple[Move, Move]:
+        """The least blocked move along a stage's route, and the one that would give way to nobody."""
         moves: list[Move] = []
-        planned: tuple[Move, tuple[Touch, ...]] | None = None
+        planned: list[tuple[Move, tuple[Touch, ...]]] = []
         for pace, ticks in self.paces(stage, cue):
             straight = Move(stage, cue, *self.straight(stage, pace, ticks))
             in_the_way = self._touches(straight, stay, 1.0)
-            planned = planned or (straight, in_the_way)
+            planned.append((straight, in_the_way))
             moves += (
                 self._searches(straight, pace, ticks, stay, len(in_the_way)) if in_the_way else [straight]
             )
             if not moves[-1].blocked:
                 break
         best = min(moves, key=lambda move: len(move.blocked))
-        return replace(best, conflicts=conflicts_of(*planned, best)) if planned else best
+        straight, in_the_way = planned[0]
+        if in_the_way:
+            best = replace(best, conflicts=conflicts_of(straight, in_the_way, best))
+        return best, straight
 
     def _searches(self, straight: Move, pace: Pace, ticks: int | None, stay: float, crowd: int) -> list[Move]:
         """Ways past the others within ever wider bounds, until one is clear."""
         stage, moves = straight.stage, []
         key = ("places", pace, self.margin(stage))
         places = self.roads.memory.recall(key, lambda: places_of(pace, stage, self.margin(stage)))
-        for lag, reach in self._bounds(stage, pace, ticks, crowd):
-            found = self._search(stage, pace, places, band_of(pace, lag), reach, stay, ticks is not None)
+        bounds = self._bounds(stage, pace, ticks, crowd)
+        for bound in [*bounds, replace(bounds[-1], scale=SQUEEZING)]:
+            found = self._search(stage, pace, places, bound, stay, ticks is not None)
             move = Move(stage, straight.cue, *found)
             moves.append(replace(move, blocked=self._touches(move, stay, TOO_CLOSE)))
             if not moves[-1].blocked:
                 break
         return moves
 
-    def _bounds(self, stage: Stage, pace: Pace, ticks: int | None, crowd: int) -> list[tuple[int, float]]:
-        """Ticks of delay, and metres beside the route."""
+    def _bounds(self, stage: Stage, pace: Pace, ticks: int | None, crowd: int) -> list[_Bound]:
         wait = self.claims.waits.get(stage.key, 0.0)
         reach = FAR_LANES if crowd > _CROWD and not wait else NEAR_LANES
         if ticks is not None:
-            return [(ticks + 1 - len(pace.solo), each) for each in sorted({reach, FAR_LANES})]
+            return [_Bound(ticks + 1 - len(pace.solo), each) for each in sorted({reach, FAR_LANES})]
         plan = pace.course.points[:, :2]
         settled = self.claims.reservations.settled(plan.min(0) - FAR_LANES, plan.max(0) + FAR_LANES)
         first = math.ceil((_FIRST_LAG + 1.3 * wait) / pace.tick)
         longest = max(math.ceil((settled / self.fps - pace.start) / pace.tick) + 1, first)
-        return sorted({(first, reach), (min(3 * first, longest), FAR_LANES), (longest, FAR_LANES)})
+        return sorted(
+            {_Bound(first, reach), *(_Bound(min(lag, longest), FAR_LANES) for lag in (3 * first, longest))}
+        )
 
     def _search(
-        self, stage: Stage, pace: Pace, places: Places, band: Band, reach: float, stay: float, timed: bool
+        self, stage: Stage, pace: Pace, places: Places, bound: _Bound, stay: float, timed: bool
     ) -> tuple[Stretch, Floats]:
         if len(pace.along) == 1:
             return self.straight(stage, pace, None)
         name, recall = stage.character.name, self.roads.memory.recall
+        band, reach = band_of(pace, bound.lag), bound.reach
         others = others_in(band, pace, places, reach, self.claims.reservations, name, self.fps)
         ending = self._ending(stage, pace, places, len(band.first), stay)
         if timed:
@@ -129,12 +161,12 @@ class GivingWay(Unhindered):
         def work_out() -> tuple[Stretch, Floats]:
             router = self.roads.router(stage.character)
             lanes = recall(("lanes", pace, reach), lambda: lanes_of(pace, places, stage, router, reach))
-            traffic = traffic_of(band, pace, places, lanes, others)
+            traffic = traffic_of(band, pace, places, lanes, others, bound.scale)
             tolls = tolls_of(pace, lanes, narrow_at(stage, pace.along), timed, keep_right)
             way = search(band, tolls, traffic, ending)
             return self.walked(stage, pace, way.stations, swerve(pace, lanes, band, traffic, way, keep_right))
 
-        key = ("way", places, self.fps, reach, keep_right, ending.tobytes(), others.digest())
+        key = ("way", places, self.fps, reach, bound.scale, keep_right, ending.tobytes(), others.digest())
         return recall(key, work_out)
 
     def _ending(self, stage: Stage, pace: Pace, places: Places, ticks: int, stay: float) -> Floats:

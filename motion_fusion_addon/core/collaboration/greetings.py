@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Ints
 from ..machine.facts import Fact, Facts
 from ..modes import Mode
 from ..plan import Gesture, Track
@@ -82,7 +82,7 @@ def _greeting(
     looks = np.flatnonzero((facing > np.cos(FIELD_OF_VIEW)) & (distance < FURTHEST_SIGHT))
     if not len(looks):
         return None
-    wishes = np.array([_wishes(character, distance[looks], frames[looks] / fps) for character in pair])
+    wishes = np.array([_wishes(each, tracks, distance[looks], frames[looks], fps) for each in pair])
     looks = looks[np.isin(wishes, _GREETINGS).all(axis=0)]
     eyes = [eyes_of(character, tracks[character.name].position[frames[looks]]) for character in pair]
     if not len(looks) or not len(looks := looks[in_sight(surface, *eyes)]):
@@ -90,7 +90,7 @@ def _greeting(
     gaps = np.flatnonzero(np.diff(looks) * step > _PASSING_SECONDS * fps)
     last = looks[gaps[0] if len(gaps) else -1]
     closest = looks[0] + int(distance[looks[0] : last + 1].argmin())
-    wishes = np.array([_wishes(each, distance[closest, None], frames[closest, None] / fps) for each in pair])
+    wishes = np.array([_wishes(each, tracks, distance[[closest]], frames[[closest]], fps) for each in pair])
     action = Mode.HANDSHAKE if (wishes == Mode.HANDSHAKE).all() else Mode.WAVE
     at = point_of((first.position[frames[closest]] + second.position[frames[closest]]) / 2)
     return Greeting(
@@ -98,9 +98,12 @@ def _greeting(
     )
 
 
-def _wishes(character: Character, distance: Floats, times: Floats) -> np.ndarray:
+def _wishes(
+    character: Character, tracks: dict[str, Track], distance: Floats, frames: Ints, fps: float
+) -> np.ndarray:
     """The mode that a character's machine chooses with another at each distance."""
-    machine, facts = character.machine, Facts(character.body.height, {Fact.NEAR: distance, Fact.TIME: times})
+    machine, position = character.machine, tracks[character.name].position[frames]
+    facts = Facts(character.body.height, {Fact.NEAR: distance, Fact.TIME: frames / fps}, position)
     return np.array([state.mode for state in machine.states])[machine.choose(facts, _GREETINGS)]
 
 

@@ -13,6 +13,7 @@ from ..motion.abilities import abilities_of
 from ..progress import Job, Progress, part
 from ..shot import Character, Meeting, Resource, Shot
 from .course import Course
+from .cruise import carry_state
 from .meetings import Venue, describe, venue_of
 from .roads import Disc, Roads, Trip, point_of
 
@@ -52,6 +53,7 @@ class Stage:
         index: Its place in the character's itinerary; `final` is set on the last.
         barred: Resources that are not for this character.
         speed: The speed that it keeps unless it is due somewhere.
+        not_before: The time before which it does not set off.
     """
 
     character: Character
@@ -62,6 +64,7 @@ class Stage:
     course: Course
     barred: tuple[Disc, ...]
     speed: float
+    not_before: float = 0.0
 
     @property
     def key(self) -> tuple[str, int]:
@@ -110,8 +113,8 @@ def points_visited(character: Character, meetings: list[Meeting]) -> list[Point]
 
 
 def rerouted(stage: Stage, trip: Trip, roads: Roads) -> Job[Stage | None]:
-    """The stage by another trip between the same ends, if there is a way and its route is not drawn."""
-    if stage.trip.curve is not None:
+    """The stage by another trip between the same ends, if there is a way. A drawn one takes no waypoints."""
+    if trip.curve is not None and trip.via:
         return None
     try:
         course = yield from roads.course(stage.character, trip)
@@ -119,6 +122,21 @@ def rerouted(stage: Stage, trip: Trip, roads: Roads) -> Job[Stage | None]:
         return None
     same_ends = np.allclose(course.points[[0, -1]], stage.course.points[[0, -1]], rtol=0, atol=1e-3)
     return replace(stage, trip=trip, course=course) if same_ends else None
+
+
+def split(stage: Stage, along: float, call: Call, roads: Roads) -> Job[list[Stage]]:
+    """A stage as two, with a call at this distance along it."""
+    trip, course = stage.trip, stage.course
+    passed = sum(course.along[np.linalg.norm(course.points - at, axis=1).argmin()] < along for at in trip.via)
+    curves = (
+        [None, None] if trip.curve is None else _cut(np.array(trip.curve), [trip.start, call.at, trip.end])
+    )
+    to = replace(trip, end=call.at, via=trip.via[:passed], curve=curves[0])
+    first = replace(
+        stage, final=False, call=call, trip=to, course=(yield from roads.course(stage.character, to))
+    )
+    on = replace(trip, start=point_of(first.course.points[-1]), via=trip.via[passed:], curve=curves[1])
+    return [first, replace(stage, trip=on, course=(yield from roads.course(stage.character, on)))]
 
 
 def _places(character: Character, meetings: list[Meeting]) -> list[Point | Call]:
@@ -183,6 +201,8 @@ def _stages(character: Character, places: list[Point | Call], shot: Shot, roads:
     barred = tuple((each.at, each.radius + character.body.radius) for each in closed)
     spread = character.random(shot.seed, "speed").uniform(-SPEED_SPREAD, SPEED_SPREAD)
     speed = character.speed or abilities_of(character.body).walk * (1 + spread)
+    if character.carry:
+        speed = carry_state(character).limit(speed)
     slots = [slot for slot, place in enumerate(places) if isinstance(place, Call)]
     calls = [place for place in places if isinstance(place, Call)]
     curves = (
@@ -195,7 +215,7 @@ def _stages(character: Character, places: list[Point | Call], shot: Shot, roads:
         partners = tuple(disc for disc in (left, call.partner) if disc)
         trip = Trip(start, call.at, via, barred)
         if curves is not None:
-            trip = Trip(start, call.at, curve=_clear_of(curves[index], partners))
+            trip = Trip(start, call.at, (), barred, _clear_of(curves[index], partners))
         course = yield from _course(character, trip, closed, roads)
         stage = Stage(character, index, index == len(calls) - 1, call, trip, course, barred, speed)
         if any(np.linalg.norm(course.points - centre, axis=1).min() < radius for centre, radius in partners):
@@ -216,8 +236,8 @@ def _course(character: Character, trip: Trip, closed: list[Resource], roads: Roa
         closed, key=lambda each: np.linalg.norm(course.points - each.at, axis=1).min() - each.radius
     )
     raise MotionFusionError(
-        f"{character.name} has no way but through '{blocker.name}', which is only for {', '.join(blocker.only)}: "
-        f"add {character.name} to those, or open another way."
+        f"{character.name} has no way but through '{blocker.name}', which is only for "
+        f"{', '.join(blocker.only)}: add {character.name} to those, or open another way."
     )
 
 

@@ -94,7 +94,8 @@ def _check(meeting: Meeting, cast: dict[str, Character]) -> None:
             raise MotionFusionError(f"A meeting names '{name}', and the cast is {', '.join(cast)}.")
         if prop := cast[name].carry:
             raise MotionFusionError(
-                f"{name} has no hand free for {describe(meeting)}: remove the meeting, or the prop '{prop.name}'."
+                f"{name} has no hand free for {describe(meeting)}: "
+                f"remove the meeting, or the prop '{prop.name}'."
             )
         if not cast[name].machine.state_of(meeting.action):
             raise MotionFusionError(

@@ -14,7 +14,7 @@ from ..plan import Manner
 from ..shot import Character
 
 X, Y, Z, HEIGHT, XX, XY, YY, VX, VY, RADIUS = range(10)
-"""Columns: the centre of the base, the height, the ellipse's shape matrix, the velocity, the long half-axis."""
+"""Columns: the base's centre, the height, the ellipse's shape matrix, the velocity, the long half-axis."""
 PERSONAL_SPACE = 0.04
 """m added all round a body."""
 _STANDING, _STRIDE = 0.06, 0.26  # of the hips' height: beyond the toes, and a natural stride's reach

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..progress import Job, part
 from ..shot import Shot
@@ -11,13 +11,14 @@ from .giving_way import GivingWay
 from .itinerary import Itineraries, rerouted
 from .moves import Move, Touch, Unhindered
 from .passages import bottlenecks_of, grants_of
-from .rehearsal import Rehearsal, rehearse
+from .rehearsal import LONG_WAIT, Rehearsal, rehearse
 from .roads import Roads
 
 ROUNDS = 7
 """The most rehearsals that are tried."""
 ON_TIME = 0.05  # s
 _DETOUR_RADIUS = 0.9  # m
+_HEAD_START = 3.5  # s
 
 
 def settle(shot: Shot, plans: Itineraries, forecast: Rehearsal, alone: Unhindered) -> Job[Rehearsal]:
@@ -37,20 +38,24 @@ def settle(shot: Shot, plans: Itineraries, forecast: Rehearsal, alone: Unhindere
             keep_right=remedies.keep_right,
         )
         low, high = 1 - 0.25**attempt, 1 - 0.25 ** (attempt + 1)
-        runs.append(
-            (yield from part(rehearse(remedies.plans, remedies.order, mover, shot.seed, forecast), low, high))
-        )
+        run = rehearse(remedies.plans, remedies.order, mover, shot.seed, remedies.meetings_as_in or forecast)
+        runs.append((yield from part(run, low, high)))
         if not (yield from part(remedies.apply(runs[-1], alone.roads), high, high)):
             break
     return min(runs, key=trouble_in)
 
 
-def trouble_in(rehearsal: Rehearsal) -> tuple[int, int, float]:
-    """How many overlap, how many come too close, and the seconds by which they are late."""
+def trouble_in(rehearsal: Rehearsal) -> tuple[int, int, float, float]:
+    """How many overlap, how many come too close, the seconds of lateness, and those of long waits to meet."""
     moves = [move for moves in rehearsal.moves.values() for move in moves]
     touches = [touch for move in moves for touch in move.blocked]
     late = sum(move.late for move in moves if move.late > ON_TIME)
-    return sum(touch.deep for touch in touches), len(touches), late
+    return sum(touch.deep for touch in touches), len(touches), late, _kept_waiting(rehearsal)
+
+
+def _kept_waiting(rehearsal: Rehearsal) -> float:
+    waits = (rehearsal.wait_after(move) for moves in rehearsal.moves.values() for move in moves)
+    return sum(wait for wait in waits if wait > 2 * LONG_WAIT)
 
 
 def _ranked(shot: Shot, forecast: Rehearsal) -> tuple[list[str], dict[Key, float]]:
@@ -73,12 +78,16 @@ def _ranked(shot: Shot, forecast: Rehearsal) -> tuple[list[str], dict[Key, float
 
 @dataclass
 class _Remedies:
-    """For each two that get in each other's way, in turn: swap them, keep both right, send one round."""
+    """For each two that get in each other's way, in turn: swap them, keep both right, give one a head start
+    to back out of the other's way, send one round. Meetings that kept someone waiting are aimed later, once.
+    """
 
     order: list[str]
     plans: Itineraries
     keep_right: set[str] = field(default_factory=set)
+    held_back: set[frozenset[str]] = field(default_factory=set)
     tried: Counter[frozenset[str]] = field(default_factory=Counter)
+    meetings_as_in: Rehearsal | None = None
 
     def apply(self, run: Rehearsal, roads: Roads) -> Job[bool]:
         """Change what may help, and say whether anything was changed."""
@@ -92,6 +101,8 @@ class _Remedies:
                 self.tried[frozenset([name])] += 1
                 for conflict in move.conflicts:
                     changed |= self._promote(name, conflict.other)
+        if not changed and not self.meetings_as_in and _kept_waiting(run):
+            self.meetings_as_in, changed = run, True
         return changed
 
     def _unblock(self, move: Move, touch: Touch, run: Rehearsal, roads: Roads) -> Job[bool]:
@@ -103,10 +114,16 @@ class _Remedies:
         if self.tried[pair] <= 2 and touch.other in self.order and not pair <= self.keep_right:
             self.keep_right |= pair
             return True
-        if self.tried[pair] > 4:
+        if self.tried[pair] > 5:
             return False
-        self.keep_right -= pair
         theirs = [each for each in run.moves.get(touch.other, ()) if each.stretch.last >= touch.frame]
+        if theirs and pair not in self.held_back:
+            self.held_back.add(pair)
+            stages, index = self.plans.stages[touch.other], theirs[0].stage.index
+            ready = max(move.cue.ready, theirs[0].cue.ready)
+            stages[index] = replace(stages[index], not_before=ready + _HEAD_START)
+            return True
+        self.keep_right -= pair
         for stage in (each.stage for each in (move, *theirs[:1])):
             if detour := (yield from rerouted(stage, stage.trip.avoiding((touch.at, _DETOUR_RADIUS)), roads)):
                 self.plans.stages[stage.character.name][stage.index] = detour

@@ -26,11 +26,21 @@ class Rehearsal:
     moves: dict[str, list[Move]]
     meetings: dict[int, tuple[int, int]] = field(default_factory=dict)
 
+    def wait_after(self, move: Move) -> float:
+        """Seconds for which one who has come to a meeting waits for it to begin."""
+        meeting, stretch = move.stage.call.meeting, move.stretch
+        if meeting is None or not stretch.along[-1]:
+            return 0.0
+        return (self.meetings[meeting][0] - stretch.last) / stretch.fps
+
 
 def rehearse(
     plans: Itineraries, order: list[str], mover: Unhindered, seed: int, forecast: Rehearsal | None = None
 ) -> Job[Rehearsal]:
-    """Move the highest in `order` that is not waiting for a partner, until all are at their goals."""
+    """Move the highest in `order` that is not waiting for a partner, until all are at their goals.
+
+    Meetings without a time are aimed at when they began in `forecast`.
+    """
     run = _Run(plans, mover, forecast, Rehearsal({name: [] for name in plans.stages}))
     cues = {name: _first_cue(stages[0], seed) for name, stages in plans.stages.items()}
     rank = {name: place for place, name in enumerate(order)}
@@ -60,6 +70,7 @@ class _Run:
     def step(self, name: str, cue: Cue) -> Job[dict[str, Cue]]:
         """Walk a character's next stage, and return the cues of those who may go on after it."""
         stage = self.plans.stages[name][len(self.result.moves[name])]
+        cue = replace(cue, ready=max(cue.ready, stage.not_before))
         if stage.call.meeting is not None:
             return (yield from self._meet(stage, cue, stage.call.meeting))
         cue = replace(cue, due=stage.call.due, strict=stage.call.due is not None)
@@ -88,7 +99,8 @@ class _Run:
         if begin is None and move.stretch.last / fps > partner.stretch.last / fps + LONG_WAIT:
             later = _in_time(partner.stage, partner.cue, move.stretch.last / fps, strict=False)
             again = yield from self.mover.move(partner.stage, later, seconds)
-            if not again.blocked and again.stretch.last <= move.stretch.last + LONG_WAIT * fps:
+            at_ease = again.stretch.stands_on_the_way <= partner.stretch.stands_on_the_way
+            if at_ease and not again.blocked and again.stretch.last <= move.stretch.last + LONG_WAIT * fps:
                 self._keep(partner := again)
         start = max(move.stretch.last, partner.stretch.last, round((begin or 0.0) * fps))
         self.result.meetings[index] = start, start + round(seconds * fps)
@@ -103,7 +115,9 @@ class _Run:
     def _leave(self, move: Move, time: float) -> dict[str, Cue]:
         time = max(time, (move.stretch.last + 1) / self.mover.fps)
         self.mover.leave(move, time)
-        return {move.stage.character.name: Cue(time, float(move.stretch.facing[-1]))}
+        return {
+            move.stage.character.name: Cue(time, float(move.stretch.facing[-1]), after=move.stage.call.what)
+        }
 
 
 def _in_time(stage: Stage, cue: Cue, begin: float | None, strict: bool) -> Cue:

@@ -52,7 +52,7 @@ class Roads:
     def _routed(self, character: Character, trip: Trip) -> Job[Course]:
         router = self.router(character)
         if trip.curve is not None:
-            return course_of(router.follow(np.array([trip.start, *trip.curve, trip.end])))
+            return course_of(router.follow(np.array([trip.start, *trip.curve, trip.end]), trip.avoid))
         return course_of((yield from router.routing(trip.start, trip.end, trip.via, trip.avoid)))
 
 

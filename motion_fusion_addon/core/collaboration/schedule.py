@@ -1,42 +1,27 @@
 """The collaboration layer: from what is asked of each character to tracks that fit together."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..errors import MotionFusionError
-from ..limits import check_length
-from ..machine.facts import Fact
 from ..modes import Mode
-from ..plan import Encounter, Gesture, Schedule, Track
+from ..plan import Encounter, Schedule
 from ..progress import Job, part
 from ..report import Problem
-from ..shot import Meeting, Shot
+from ..shot import Shot
 from ..world.world import World
-from .cruise import CHOSEN_HERE, tests
+from .draft import Draft, draft_of
+from .goals import with_room_at_goals
 from .greetings import Greeting, greetings_in, waves_for
-from .itinerary import itineraries_of
-from .meetings import GESTURE_SECONDS, Venue, in_order
+from .meetings import GESTURE_SECONDS, in_order
 from .memory import Memory
 from .moves import Move, Unhindered
 from .passages import bottlenecks_of
-from .ranking import ON_TIME, settle, trouble_in
-from .rehearsal import Rehearsal, rehearse
+from .ranking import ON_TIME, trouble_in
 from .roads import Roads
-from .sight import Onlookers, eyes_of
-from .stretch import track_of
 
-LAST_STAND = 0.7
-"""s for which everyone stands at the end."""
 _TIME_FOR_A_HANDSHAKE = GESTURE_SECONDS[Mode.HANDSHAKE] + 3.0
 """s, with stopping, stepping round each other and setting off again."""
-
-
-@dataclass(frozen=True, eq=False)
-class _Draft:
-    venues: list[Venue]
-    run: Rehearsal
-    tracks: dict[str, Track]
 
 
 def schedule(
@@ -52,7 +37,8 @@ def schedule(
     memory.begin(world)
     alone = Unhindered(Roads(world, shot.planner, memory), shot.fps, dict(margins or {}))
     meetings = in_order(shot.meetings, {character.name: character for character in shot.characters})
-    draft = yield from part(_draft(shot, meetings, alone), 0.0, 0.9)
+    shot, crowded = with_room_at_goals(shot, alone.roads)
+    draft = yield from part(draft_of(shot, meetings, alone), 0.0, 0.9)
     draft = yield from part(_with_handshakes(shot, draft, alone), 0.9, 0.9)
     tracks, encounters = dict(draft.tracks), _encounters(draft, shot)
     for greeting, gestures in waves_for(_greetings(shot, draft, world), shot, draft.tracks):
@@ -71,53 +57,16 @@ def schedule(
         ),
         passages=tuple(place.passage() for place in bottlenecks_of(draft.run, shot.resources)),
         encounters=tuple(sorted(encounters, key=lambda each: each.start)),
-        problems=tuple(dict.fromkeys(problem for move in moves for problem in _problems(move))),
+        problems=tuple(dict.fromkeys([*crowded, *draft.problems, *(p for m in moves for p in _problems(m))])),
     )
 
 
-def _draft(shot: Shot, meetings: list[Meeting], alone: Unhindered) -> Job[_Draft]:
-    plans = yield from part(itineraries_of(shot, meetings, alone.roads), 0.0, 0.45)
-    forecast = yield from part(rehearse(plans, list(plans.stages), alone, shot.seed), 0.45, 0.55)
-    check_length(len(shot.characters), _frames(shot, forecast))
-    watched = replace(alone, onlookers=_onlookers(shot, forecast, alone.roads.world))
-    run = yield from part(settle(shot, plans, forecast, watched), 0.55, 1.0)
-    return _Draft(plans.venues, run, _tracks(shot, plans.venues, run))
-
-
-def _onlookers(shot: Shot, forecast: Rehearsal, world: World) -> Onlookers | None:
-    if not any(Fact.NEAR in tests(character.machine, CHOSEN_HERE) for character in shot.characters):
-        return None
-    tracks = _tracks(shot, [], forecast)
-    eyes = {each.name: eyes_of(each, tracks[each.name].position) for each in shot.characters}
-    return Onlookers(eyes, world.surface, shot.fps)
-
-
-def _tracks(shot: Shot, venues: list[Venue], run: Rehearsal) -> dict[str, Track]:
-    gestures: dict[str, list[Gesture]] = {name: [] for name in run.moves}
-    for index, venue in enumerate(venues):
-        names, action = venue.meeting.characters, venue.meeting.action
-        for name, partner, target in zip(names, names[::-1], venue.targets, strict=True):
-            gestures[name].append(Gesture(action, partner, target, *run.meetings[index]))
-    frames = _frames(shot, run)
-    return {
-        name: track_of([move.stretch for move in moves], frames, tuple(gestures[name]))
-        for name, moves in run.moves.items()
-    }
-
-
-def _frames(shot: Shot, run: Rehearsal) -> int:
-    """The length of the shot: until the last one stands at its goal, and every pin and look is over."""
-    ends = [max(moves[-1].stretch.last / shot.fps, moves[-1].cue.due or 0) for moves in run.moves.values()]
-    ends += [each.end for character in shot.characters for each in (*character.pins, *character.looks)]
-    return math.ceil((max(ends) + LAST_STAND) * shot.fps) + 1
-
-
-def _greetings(shot: Shot, draft: _Draft, world: World) -> list[Greeting]:
+def _greetings(shot: Shot, draft: Draft, world: World) -> list[Greeting]:
     met = {frozenset(venue.meeting.characters) for venue in draft.venues}
     return greetings_in(shot, draft.tracks, met, world.surface)
 
 
-def _with_handshakes(shot: Shot, draft: _Draft, alone: Unhindered) -> Job[_Draft]:
+def _with_handshakes(shot: Shot, draft: Draft, alone: Unhindered) -> Job[Draft]:
     """The draft with each handshake that two decide on, unless that makes anyone late or gets in the way."""
     taken: set[str] = set()
     for greeting in _greetings(shot, draft, alone.roads.world):
@@ -129,10 +78,10 @@ def _with_handshakes(shot: Shot, draft: _Draft, alone: Unhindered) -> Job[_Draft
             ]
             timed = sorted([*timed, (greeting.closest, greeting.meeting)], key=lambda each: each[0])
             try:
-                trial = yield from _draft(shot, [meeting for _, meeting in timed], alone)
+                trial = yield from draft_of(shot, [meeting for _, meeting in timed], alone)
             except MotionFusionError:
                 continue
-            if trouble_in(trial.run) <= trouble_in(draft.run):
+            if trouble_in(trial.run)[:3] <= trouble_in(draft.run)[:3]:
                 draft = trial
                 taken.update(names)
     return draft
@@ -147,7 +96,7 @@ def _has_time(moves: list[Move], frame: int, alone: Unhindered) -> bool:
     return pace.arrival(len(pace.solo) - 1) + _TIME_FOR_A_HANDSHAKE <= due.cue.due
 
 
-def _encounters(draft: _Draft, shot: Shot) -> list[Encounter]:
+def _encounters(draft: Draft, shot: Shot) -> list[Encounter]:
     meetings = enumerate(venue.meeting for venue in draft.venues)
     return [
         Encounter(each.characters, each.action, each.at, *draft.run.meetings[index], each in shot.meetings)
@@ -162,9 +111,12 @@ def _problems(move: Move) -> list[Problem]:
         x, y, _ = touch.at
         message = (
             f"{name} finds no way past {touch.other} at ({x:.1f}, {y:.1f}): make room, or change a delay."
+            if touch.frame
+            else f"{name} and {touch.other} start too close together: move one of them."
         )
         problems.append(Problem(message, name, touch.frame))
     if move.late > ON_TIME:
-        message = f"{name} reaches {move.stage.call.what} {move.late:.1f} s late, held up by others: allow more time."
+        what = move.stage.call.what
+        message = f"{name} reaches {what} {move.late:.1f} s late, held up by others: allow more time."
         problems.append(Problem(message, name, stretch.last))
     return problems

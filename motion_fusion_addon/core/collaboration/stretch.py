@@ -49,6 +49,15 @@ class Stretch:
     def last(self) -> int:
         return self.first + len(self.position) - 1
 
+    @property
+    def stands_on_the_way(self) -> float:
+        """Seconds without a step, between the first step and the last."""
+        return float(np.sum(np.trim_zeros(np.diff(self.along)) == 0) / self.fps)
+
+    def time_at(self, along: Floats) -> Floats:
+        """When each distance along its course is reached."""
+        return (self.first + np.searchsorted(self.along, along)) / self.fps
+
 
 def stretch_of(
     pace: Pace,

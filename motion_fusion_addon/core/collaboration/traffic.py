@@ -49,8 +49,8 @@ def others_in(
     return reservations.near(name, frames_of(pace, len(band.first) - 1, fps), centres, radius)
 
 
-def traffic_of(band: Band, pace: Pace, places: Places, lanes: Lanes, others: Others) -> Floats:
-    """(ticks + 1, lanes, band width), the cost of being there then."""
+def traffic_of(band: Band, pace: Pace, places: Places, lanes: Lanes, others: Others, scale: float) -> Floats:
+    """(ticks + 1, lanes, band width), the cost of being there then, with outlines multiplied by `scale`."""
     count = len(lanes.offsets)
     # Each blocked run of lanes is marked at its two ends, and a running sum over the lanes fills it in.
     marks = np.zeros((len(band.first), count + 1, band.width), np.float32)
@@ -61,7 +61,7 @@ def traffic_of(band: Band, pace: Pace, places: Places, lanes: Lanes, others: Oth
         tick = some.tick[other]
         station = band.first[tick] + column
         low, high = blocked_between(
-            places.outlines[station], places.sideways[station], some.outlines[other], pace.tick
+            places.outlines[station], places.sideways[station], some.outlines[other], pace.tick, scale
         )
         first = np.clip(np.ceil(low / lanes.width) + lanes.middle, 0, count).astype(int)
         end = np.clip(np.floor(high / lanes.width) + lanes.middle + 1, 0, count).astype(int)

@@ -1,0 +1,93 @@
+"""A plan of the whole cast for one list of meetings: routed, forecast, and settled."""
+
+import math
+from dataclasses import dataclass, replace
+
+from ..limits import check_length
+from ..machine.facts import Fact
+from ..plan import Gesture, Track
+from ..progress import Job, part
+from ..report import Problem
+from ..shot import Meeting, Shot
+from .cruise import CHOSEN_HERE, tests
+from .itinerary import Itineraries, itineraries_of
+from .meetings import Venue
+from .moves import Unhindered
+from .pauses import first_pause, may_pause, paused
+from .ranking import settle
+from .rehearsal import Rehearsal, rehearse
+from .sight import Onlookers, eyes_of
+from .stretch import track_of
+
+LAST_STAND = 0.7
+"""s for which everyone stands at the end."""
+MOST_PAUSES = 8
+"""For one character. Each takes a new plan."""
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """The meetings as staged, everyone's moves and tracks, and the pauses that could not be made."""
+
+    venues: list[Venue]
+    run: Rehearsal
+    tracks: dict[str, Track]
+    problems: tuple[Problem, ...] = ()
+
+
+def draft_of(shot: Shot, meetings: list[Meeting], alone: Unhindered) -> Job[Draft]:
+    """Plan the cast, and again for as long as a machine asks for one more pause."""
+    plans = yield from part(itineraries_of(shot, meetings, alone.roads), 0.0, 0.45)
+    draft = yield from part(_settled(shot, plans, alone), 0.45, 1.0)
+    pausing, problems = [each.name for each in shot.characters if may_pause(each)], []
+    for count in range(MOST_PAUSES + 1 if pausing else 0):
+        onlookers = _onlookers(shot, draft.tracks, alone)
+        pauses = {name: pause for name in pausing if (pause := first_pause(draft.run.moves[name], onlookers))}
+        for name, pause in list(pauses.items()):
+            if math.isinf(pause.end) or count == MOST_PAUSES:
+                what = "stand for ever" if math.isinf(pause.end) else f"stop more than {MOST_PAUSES} times"
+                message = f"{name}'s state machine would have it {what}, so it walks on: change that rule."
+                problems.append(Problem(message, name, round(pause.start * shot.fps)))
+                pausing.remove(name)
+                del pauses[name]
+            else:
+                check_length(len(shot.characters), math.ceil(pause.end * shot.fps))
+                plans.stages[name] = yield from part(paused(plans.stages[name], pause, alone.roads), 1, 1)
+        if not pauses:
+            break
+        draft = yield from part(_settled(shot, plans, alone), 1.0, 1.0)
+    return replace(draft, problems=tuple(problems))
+
+
+def _settled(shot: Shot, plans: Itineraries, alone: Unhindered) -> Job[Draft]:
+    forecast = yield from part(rehearse(plans, list(plans.stages), alone, shot.seed), 0.0, 0.2)
+    check_length(len(shot.characters), _frames(shot, forecast))
+    if any(Fact.NEAR in tests(character.machine, CHOSEN_HERE) for character in shot.characters):
+        alone = replace(alone, onlookers=_onlookers(shot, _tracks(shot, [], forecast), alone))
+    run = yield from part(settle(shot, plans, forecast, alone), 0.2, 1.0)
+    return Draft(plans.venues, run, _tracks(shot, plans.venues, run))
+
+
+def _onlookers(shot: Shot, tracks: dict[str, Track], alone: Unhindered) -> Onlookers:
+    eyes = {each.name: eyes_of(each, tracks[each.name].position) for each in shot.characters}
+    return Onlookers(eyes, alone.roads.world.surface, shot.fps)
+
+
+def _tracks(shot: Shot, venues: list[Venue], run: Rehearsal) -> dict[str, Track]:
+    gestures: dict[str, list[Gesture]] = {name: [] for name in run.moves}
+    for index, venue in enumerate(venues):
+        names, action = venue.meeting.characters, venue.meeting.action
+        for name, partner, target in zip(names, names[::-1], venue.targets, strict=True):
+            gestures[name].append(Gesture(action, partner, target, *run.meetings[index]))
+    frames = _frames(shot, run)
+    return {
+        name: track_of([move.stretch for move in moves], frames, tuple(gestures[name]))
+        for name, moves in run.moves.items()
+    }
+
+
+def _frames(shot: Shot, run: Rehearsal) -> int:
+    """The length of the shot: until the last one stands at its goal, and every pin and look is over."""
+    ends = [max(moves[-1].stretch.last / shot.fps, moves[-1].cue.due or 0) for moves in run.moves.values()]
+    ends += [each.end for character in shot.characters for each in (*character.pins, *character.looks)]
+    return math.ceil((max(ends) + LAST_STAND) * shot.fps) + 1

@@ -1,0 +1,94 @@
+"""Stands that a character's machine asks for, by the time or by who is near."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from ..machine.conditions import Compare, leaves
+from ..machine.facts import Fact, Facts
+from ..modes import Mode
+from ..motion.curves import runs
+from ..progress import Job
+from ..shot import Character
+from .cruise import CHOSEN_HERE, steady_facts, tests
+from .itinerary import Call, Stage, split
+from .moves import Move
+from .roads import Roads, point_of
+from .sight import Onlookers
+
+_CHOICES = (*CHOSEN_HERE, Mode.IDLE)
+_LOOK_SECONDS = 0.1
+_SHORTEST = 0.8
+"""s. Nobody stops for less."""
+_BRAKING = 0.45
+"""s by which one who stops at a place gets there later than one who walks on."""
+_BY_A_STAND = 0.5
+"""m from the start of a stage within which a character pauses at the start instead."""
+
+
+@dataclass(frozen=True)
+class Pause:
+    """From `start` to `end` seconds, `along` metres into a stage. The end may be infinite."""
+
+    index: int
+    along: float
+    start: float
+    end: float
+
+
+def may_pause(character: Character) -> bool:
+    """Whether its machine goes by the time or by others in choosing to stand."""
+    machine = character.machine
+    asked = tests(machine, _CHOICES if machine.hub.mode is Mode.IDLE else [Mode.IDLE])
+    return not asked.isdisjoint((Fact.TIME, Fact.NEAR))
+
+
+def first_pause(moves: list[Move], onlookers: Onlookers) -> Pause | None:
+    """The first time at which a character walks on though its machine chooses to stand."""
+    for move in moves:
+        stage, stretch = move.stage, move.stretch
+        step = max(round(_LOOK_SECONDS * stretch.fps), 1)
+        walking = np.array([each.mode in CHOSEN_HERE for each in stretch.manners])[stretch.manner[::step]]
+        position, along = stretch.position[::step], stretch.along[::step]
+        times = (stretch.first + step * np.arange(len(along))) / stretch.fps
+        for first, end in runs(walking & _stands(stage, position, times, onlookers)):
+            if times[end - 1] - times[first] >= _SHORTEST:
+                start = float(times[first])
+                stops_at = float(np.interp(start - _BRAKING, times, along))
+                return Pause(stage.index, stops_at, start, _end(stage, position[first], start, onlookers))
+    return None
+
+
+def paused(stages: list[Stage], pause: Pause, roads: Roads) -> Job[list[Stage]]:
+    """A character's stages with a pause in them."""
+    stage = stages[pause.index]
+    parts = [stage]
+    if pause.along > _BY_A_STAND:
+        at = point_of(stage.course.at(stage.course.points, np.array([pause.along]))[0])
+        call = Call(at, "its pause", wait=max(pause.end - pause.start - _SHORTEST, 0.0))
+        parts = yield from split(stage, pause.along, call, roads)
+    parts[-1] = replace(parts[-1], not_before=pause.end)
+    stages = [*stages[: pause.index], *parts, *stages[pause.index + 1 :]]
+    return [replace(each, index=index) for index, each in enumerate(stages)]
+
+
+def _stands(stage: Stage, position: Floats, times: Floats, onlookers: Onlookers) -> Bools:
+    character, machine = stage.character, stage.character.machine
+    values = steady_facts(character, stage.speed) | {Fact.TIME: times}
+    if Fact.NEAR in tests(machine, _CHOICES):
+        values[Fact.NEAR] = onlookers.nearest(character, position, times)
+    chosen = machine.run(Facts(character.body.height, values, position), _CHOICES)
+    return np.array([state.mode is Mode.IDLE for state in machine.states])[chosen]
+
+
+def _end(stage: Stage, place: Floats, start: float, onlookers: Onlookers) -> float:
+    """When the machine lets one who stands at a place go on."""
+    character = stage.character
+    terms = (leaf for each in character.machine.transitions for leaf in leaves(each.condition))
+    limits = [term.limit + 1e-6 for term in terms if isinstance(term, Compare) and term.fact is Fact.TIME]
+    # Once the others have come to rest, only the clock changes anything.
+    times = np.arange(start, len(onlookers.eyes[character.name]) / onlookers.fps, _LOOK_SECONDS)
+    times = np.unique([*times, *(limit for limit in limits if limit > start)])
+    free = ~_stands(stage, np.tile(place, (len(times), 1)), times, onlookers)
+    return float(times[free].min(initial=np.inf))
