@@ -1,0 +1,76 @@
+"""Whole shots on rigs that the tests build, judged on the baked file."""
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from judging import verdict_on
+from rigs.staging import mixamo, played
+
+from motion_fusion_addon import api
+from motion_fusion_addon.api.fusing import fuse_file
+from motion_fusion_addon.blender import rigs
+from motion_fusion_addon.blender.blendfile import new_file, save_copy
+from motion_fusion_addon.blender.memory import last_take
+from motion_fusion_addon.blender.rigs.actions import fcurves_of
+from motion_fusion_addon.core.motion import rotations as rot
+from motion_fusion_addon.core.motion.skeleton import ANKLES, BALLS
+from motion_fusion_addon.core.shotfile.text import read_shot_file, write_shot_file
+
+
+def test_a_rigify_rig_and_a_mixamo_rig_shake_hands_with_no_fault(data, rigify_file, tmp_path):
+    new_file()
+    mixamo()
+    files = rigify_file, save_copy(tmp_path / "mixamo.blend")
+    source, shot = read_shot_file(data.parent / "shots" / "handshake.toml"), tmp_path / "shot.toml"
+    cast = tuple(replace(entry, rig=file) for entry, file in zip(source.character, files, strict=True))
+    write_shot_file(replace(source, character=cast), shot)
+    assert not fuse_file(shot, tmp_path / "out.blend").problems
+    assert verdict_on(tmp_path / "out.blend", shot)["faults"] == []
+
+
+def walkers(scene, goals):
+    bpy.ops.mesh.primitive_plane_add(size=30)
+    scene.frame_end = 2
+    return [
+        api.add_character(f"Walker {row}", start=(0, 3 * row, 0), goal=(goal, 3 * row, 0))
+        for row, goal in enumerate(goals)
+    ]
+
+
+def keys_of(obj):
+    return [
+        np.array([key.co for key in curve.keyframe_points]) for curve in fcurves_of(rigs.fused_action(obj))
+    ]
+
+
+def test_reduced_keys_of_a_walk_keep_the_feet_planted(scene):
+    (member,) = walkers(scene, [4])
+    api.fuse()
+    frames = range(1, scene.frame_end + 1)
+    full, count = played(member.armature, frames), sum(map(len, keys_of(member.armature)))
+    scene.motion_fusion.reduce_keys, scene.motion_fusion.key_tolerance = True, 0.02
+    api.fuse()
+    gaps = rot.norm(played(member.armature, frames) - full)
+    planted = last_take(scene).performances[member.armature.name].contacts
+    assert gaps.max() < 0.02 and max(gaps[:, ANKLES][planted].max(), gaps[:, BALLS][planted].max()) < 0.002
+    assert sum(map(len, keys_of(member.armature))) < 0.6 * count
+
+
+def test_anothers_longer_walk_only_adds_keys_at_the_end(scene):
+    near, far = walkers(scene, [2, 3])
+    api.fuse()
+    before = keys_of(near.armature)
+    far.goal.location.x += 3
+    api.fuse()
+    for old, new in zip(before, keys_of(near.armature), strict=True):
+        np.testing.assert_allclose(new[: len(old)], old, atol=1e-5)
+
+
+def test_the_root_keeps_to_a_flat_floor_and_is_still_in_a_stand(scene):
+    near, _ = walkers(scene, [2, 6])
+    api.fuse()
+    root = rigs.read_rig(near.armature).controls.root
+    path = rigs.sample_poses([near.armature], range(1, scene.frame_end + 1, 3))[0][:, root, :3, 3]
+    assert np.abs(path[:, 2]).max() < 0.002 and np.ptp(path[-10:], axis=0).max() < 1e-5
+    np.testing.assert_allclose(path[-1], (2, 0, 0), atol=0.08)
