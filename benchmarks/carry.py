@@ -1,20 +1,21 @@
 """Blending against constant blends, against PPO on every joint, and against Stable-Baselines3.
 
-    python -m benchmarks.carry [--figures docs/images]
+    python -m benchmarks.carry [--figures docs/images] [--keep DIR]
 
 Each figure is the median of three seeds, with 200 fresh episodes each. It takes a quarter of an hour.
 """
 
 import argparse
 import importlib.util
+import json
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 
 from motion_fusion_addon.core.learning.episodes import Episodes, Score, Task, evaluate
-from motion_fusion_addon.core.learning.policy import Policy
+from motion_fusion_addon.core.learning.policy import Policy, load_policy, save_policy
 from motion_fusion_addon.core.learning.training import Trainer
 from motion_fusion_addon.core.progress import drain
 
@@ -38,17 +39,37 @@ class Run:
     seconds: float
     early: Score
     final: Score
+    peer: tuple[float, float] | None
+    """Stable-Baselines3's seconds and drop rate, taken straight after ours."""
 
 
-def train(task: Task, seed: int) -> Run:
-    started = time.process_time()
+def train(name: str, seed: int) -> Run:
+    task, started = TASKS[name], time.process_time()
     trainer = Trainer(task, STEPS, seed)
     job = trainer.run()
     early = next(trainer.policy() for _ in job if trainer.steps >= EARLY)
     final = drain(job)
-    seconds = time.process_time() - started
-    scores = (drain(evaluate(task, policy.act, seed)) for policy in (early, final))
-    return Run(final, trainer.curve, seconds, *scores)
+    seconds, peer = time.process_time() - started, None
+    if name == BLENDING and importlib.util.find_spec("stable_baselines3"):
+        from .carry_peer import train_peer
+
+        peer = train_peer(task, STEPS, seed)
+    first, last = (drain(evaluate(task, policy.act, seed)) for policy in (early, final))
+    return Run(final, trainer.curve, seconds, first, last, peer)
+
+
+def kept_run(name: str, seed: int, folder: Path | None) -> Run:
+    """A run from the folder, where it is put first if it is missing."""
+    if folder is None:
+        return train(name, seed)
+    figures = folder / f"{TASKS[name].control}_{TASKS[name].senses}_{seed}.json"
+    if not figures.exists():
+        run = train(name, seed)
+        save_policy(run.policy, figures.with_suffix(".npz"))
+        figures.write_text(json.dumps(vars(run) | {"policy": None}, default=asdict))
+    kept = json.loads(figures.read_text())
+    scores = {key: Score(**kept[key]) for key in ("early", "final")}
+    return Run(**kept | scores | {"policy": load_policy(figures.with_suffix(".npz"))})
 
 
 def constant_drop_rate(action: np.ndarray, seed: int) -> float:
@@ -73,9 +94,7 @@ def percent(shares) -> float:
 
 
 def compare_with_peer(ours: list[Run]) -> None:
-    from .carry_peer import train_peer
-
-    seconds, drops = zip(*(train_peer(Task(), STEPS, seed) for seed in SEEDS), strict=True)
+    seconds, drops = zip(*(run.peer for run in ours), strict=True)
     own_seconds = np.median([run.seconds for run in ours])
     row("Carry: 500,000 steps, against Stable-Baselines3", own_seconds, np.median(seconds), "s", at_most=1)
     held = 100 - percent(run.final.drop_rate for run in ours)
@@ -85,13 +104,14 @@ def compare_with_peer(ours: list[Run]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--figures", type=Path, metavar="DIR", help="draw the reward curves and the poses")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep each run here, and reuse it")
     args = parser.parse_args()
 
     for name, action in (("uniform", np.zeros(Task().actions)), ("best constant", best_constant())):
         drops = percent(constant_drop_rate(action, seed) for seed in SEEDS)
         row(f"Carry: drops with the {name} blend", drops, 90, "%", at_least=1)
 
-    runs = {name: [train(task, seed) for seed in SEEDS] for name, task in TASKS.items()}
+    runs = {name: [kept_run(name, seed, args.keep) for seed in SEEDS] for name in TASKS}
     for name, group in runs.items():
         most, least = ({"at_most": 1}, {"at_least": 1}) if name == BLENDING else ({}, {})
         row(f"Carry, {name}: drops at 100,000", percent(run.early.drop_rate for run in group), 100, "%")
@@ -106,7 +126,7 @@ def main() -> None:
 
         draw_curves({name: [run.curve for run in group] for name, group in runs.items()}, args.figures)
         draw_poses({name: runs[name][0].policy for name in list(TASKS)[:3]}, args.figures)
-    if importlib.util.find_spec("stable_baselines3"):
+    if all(run.peer for run in runs[BLENDING]):
         compare_with_peer(runs[BLENDING])
     else:
         print("To compare with Stable-Baselines3: pip install stable-baselines3")

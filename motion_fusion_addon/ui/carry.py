@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 import bpy
 from bpy.props import BoolProperty, IntProperty, PointerProperty, StringProperty
 
+from ..api import add_prop
 from ..api.training import MAX_STEPS, STEPS, Curve, TrainResult, carry_task, train_job
 from ..blender.clips import scene_clips
-from ..blender.props import add_prop
 from ..blender.settings import cast_of, in_scene
 from ..core.errors import MotionFusionError
 from ..core.modes import Mode
@@ -48,7 +48,7 @@ class AddBall(CharacterButton):
     bl_label = "Add Ball"
 
     def run(self, context: Any) -> None:
-        add_prop(active_character(context), "ball")
+        add_prop(active_character(context), kind="ball")
 
 
 class Train(JobButton):

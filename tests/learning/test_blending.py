@@ -63,9 +63,9 @@ def test_no_joint_turns_past_the_limit_and_all_keep_their_proportions(previous, 
 
 def test_the_reward_needs_the_prop_held_and_grows_with_the_hands_position_and_direction():
     up, tipped = rot.Z, rot.unit(np.array([0.4, 0, 1]))
-    assert reward(True, 0.0, 0.0, up) == pytest.approx(1)
-    assert reward(False, 0.0, 0.0, up) == 0
-    for worse in ((0.05, 0.0, up), (0.0, 0.1, up), (0.0, 0.0, tipped)):
+    assert reward(True, 0.0, 0.0, up, 0.0) == pytest.approx(1)
+    assert reward(False, 0.0, 0.0, up, 0.0) == 0
+    for worse in ((0.05, 0, up, 0), (0, 0.1, up, 0), (0, 0, tipped, 0), (0, 0, up, 0.05)):
         assert 0.3 < reward(True, *worse) < 0.99
 
 
@@ -90,17 +90,33 @@ def test_the_root_follows_the_travel_and_not_the_twist_of_the_pelvis():
     assert travel_heading(motion)[20:-20] == pytest.approx(2.0, abs=0.02)
 
 
-def test_a_clip_of_another_body_gives_the_carry_pose_and_its_tilts():
-    motion, starter = gliding(mannequin_body(1.5), heading=-1.0), starter_references()
-    arms = Arms(motion.body)
-    pose = arms.pose(starter.angles_for(arms, BALL)[0])
+def holding(name, angles, height=1.5):
+    """A clip of another body, going another way, with its arms at some angles."""
+    motion = gliding(mannequin_body(height), heading=-1.0)
+    pose = Arms(motion.body).pose(angles)
     for joints, local in ((SHOULDERS, pose.upper), (ELBOWS, pose.forearm), (WRISTS, pose.hand)):
         motion.rotations[:, joints] = rot.multiply(motion.rotations[:, :1], local)
-    found = references_from([Clip("tray", Mode.CARRY, motion, np.ones((60, 2), bool))])
+    return Clip(name, Mode.CARRY, motion, np.ones((60, 2), bool))
+
+
+@pytest.mark.parametrize("given", [1, 3, 5])
+def test_clips_give_their_own_poses_and_the_tilts_that_they_lack(given):
+    starter = starter_references()
+    poses = starter.angles_for(Arms(mannequin_body(1.5)), BALL)
+    found = references_from([holding("tray", angles) for angles in poses[:given]])
     assert found.pads == pytest.approx(starter.pads, abs=1e-6)
     assert np.abs(rot.dot(found.hands, starter.hands)) == pytest.approx(1)
 
 
-def test_a_clip_whose_palms_do_not_face_up_is_refused():
-    with pytest.raises(MotionFusionError, match=r"'stroll'.*palms"):
-        references_from([Clip("stroll", Mode.CARRY, gliding(mannequin_body()), np.ones((60, 2), bool))])
+def test_a_clip_that_grips_a_box_gives_level_palms_side_by_side():
+    references = references_from([holding("crate", np.radians([-10, 8, 0, 55, 0, 0, 0] * 2))])
+    arms = Arms(mannequin_body())
+    pose = arms.pose(references.angles_for(arms, BALL))
+    assert pose.normal[0] == pytest.approx(rot.Z, abs=1e-6)
+    assert rot.norm(pose.pad[:, 0] - pose.pad[:, 1]) == pytest.approx([0.1] * 5, abs=0.005)
+    assert pose.place[0, 2] < starter_references().pads[0, 0, 2] - 0.05, "it is held lower, as in the clip"
+
+
+def test_a_clip_whose_arms_hang_is_refused():
+    with pytest.raises(MotionFusionError, match=r"'stroll'.*both hands out"):
+        references_from([holding("stroll", np.zeros(14))])

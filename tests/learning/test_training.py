@@ -14,6 +14,8 @@ from motion_fusion_addon.core.learning.policy import SHIPPED, load_policy, save_
 from motion_fusion_addon.core.learning.training import ROUND, Trainer
 from motion_fusion_addon.core.progress import drain
 
+BALL_POLICY = SHIPPED["sphere"]
+
 
 def test_advantages_are_discounted_surprises_that_stop_at_an_end():
     ended = np.array([[False], [True], [False]])
@@ -40,7 +42,7 @@ def test_the_gradients_match_finite_differences():
 
 
 def test_the_reward_grows_with_training():
-    trainer = Trainer(Task(), 25 * ROUND, seed=1)
+    trainer = Trainer(Task(), 30 * ROUND, seed=1)
     drain(trainer.run())
     assert trainer.curve[-1][1] > 1.5 * trainer.curve[0][1]
 
@@ -52,7 +54,7 @@ def test_the_same_seed_gives_the_same_policy():
 
 
 def test_the_shipped_policy_holds_the_ball_that_the_uniform_blend_drops():
-    policy = load_policy()
+    policy = load_policy(BALL_POLICY)
     score = drain(evaluate(policy.task, policy.act, seed=7, count=40))
     assert score.drop_rate <= 0.05
     assert score.in_place >= 0.95
@@ -61,7 +63,7 @@ def test_the_shipped_policy_holds_the_ball_that_the_uniform_blend_drops():
 
 
 def test_a_saved_policy_acts_the_same(tmp_path):
-    policy, seen = load_policy(), np.random.default_rng(0).normal(size=(5, 16))
+    policy, seen = load_policy(BALL_POLICY), np.random.default_rng(0).normal(size=(5, 16))
     save_policy(policy, tmp_path / "bälle #1.NPZ")
     assert np.array_equal(load_policy(tmp_path / "bälle #1.NPZ").act(seen), policy.act(seen))
 
@@ -78,7 +80,7 @@ def test_a_saved_policy_acts_the_same(tmp_path):
     ],
 )
 def test_a_damaged_or_newer_policy_is_refused(tmp_path, changes, message):
-    with np.load(SHIPPED) as stored:
+    with np.load(BALL_POLICY) as stored:
         np.savez_compressed(tmp_path / "bad.npz", **{**stored, **changes})
     with pytest.raises(MotionFusionError, match=message):
         load_policy(tmp_path / "bad.npz")
@@ -86,7 +88,7 @@ def test_a_damaged_or_newer_policy_is_refused(tmp_path, changes, message):
 
 @pytest.mark.parametrize("length", [0, 100, 20_000])
 def test_a_policy_cut_short_is_refused(tmp_path, length):
-    (tmp_path / "cut.npz").write_bytes(SHIPPED.read_bytes()[:length])
+    (tmp_path / "cut.npz").write_bytes(BALL_POLICY.read_bytes()[:length])
     with pytest.raises(MotionFusionError, match="no carry policy"):
         load_policy(tmp_path / "cut.npz")
 

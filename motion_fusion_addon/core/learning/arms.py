@@ -5,6 +5,7 @@ and the wrist's turns about X and Y. The right arm's angles are those of its mir
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,8 +21,8 @@ RANGES = np.radians([(-170, 50), (-40, 130), (-80, 90), (0, 145), (-80, 130), (-
 """(14, 2), how far a person's joints go."""
 FOREARM_SHARE = 0.6
 """Of the twist, the share that the forearm's bone takes, so that neither end of it wrings the skin."""
-EDGE_DEPTH = 0.8
-"""A prop lies on the inner edges of two hands, which are about this thick beside their middles."""
+BEARING = {"sphere": 0.8, "box": 1.25}
+"""How thick a hand is where a prop lies, against its middle: a ball is on its edge, a box on its heel."""
 PALM_NORMALS = np.outer(-SIDES, rot.Y)
 
 _AXES = np.array([rot.Y, rot.X, rot.Z, -rot.Y, rot.Z, rot.X, rot.Y])
@@ -38,26 +39,26 @@ class ArmPose:
     elbow: Floats
     pad: Floats
 
-    @property
+    @cached_property
     def place(self) -> Floats:
         """(..., 3), the spot between the palms on which the prop belongs."""
         return self.pad.mean(axis=-2)
 
-    @property
+    @cached_property
     def normal(self) -> Floats:
         """(..., 3), the way that the palms face."""
         return rot.unit(rot.rotate(self.hand, PALM_NORMALS).sum(axis=-2))
 
 
 class Arms:
-    """One body's arms."""
+    """One body's arms, under a prop of some shape."""
 
-    def __init__(self, body: Body) -> None:
+    def __init__(self, body: Body, shape: str = "sphere") -> None:
         self.body = body
         self.middle = body.rest[SHOULDERS].mean(axis=0)
         self.shoulders = body.rest[SHOULDERS] - self.middle
         self.upper, self.lower = rot.norm(body.offsets[ELBOWS]), rot.norm(body.offsets[WRISTS])
-        self.pads = np.column_stack([body.palm[:, :2] * (1, EDGE_DEPTH), [-body.hand_length / 2] * 2])
+        self.pads = np.column_stack([body.palm[:, :2] * (1, BEARING[shape]), [-body.hand_length / 2] * 2])
 
     def pose(self, angles: Floats) -> ArmPose:
         """Forward kinematics, from angles (..., 14)."""

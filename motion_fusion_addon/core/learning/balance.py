@@ -29,6 +29,8 @@ NEAR = np.radians(20)
 FORESIGHT = (2, 7)
 """The frames ahead at which the carrier knows how its own walk will jolt its hands."""
 PLACE_SCALE, REACH_SCALE, TILT_SCALE = 0.06, 0.15, 0.25
+STEADY_SHARE, STEADY_TURN = 0.3, np.radians(2)
+"""This share of the reward is for steady palms, and half of it is lost at this turn in one frame."""
 OFF_HANDS = 0.7
 """The prop has left the hands once it is this many hand lengths from its place."""
 PROP_SIZES, PROP_MASSES = (0.02, 2.0), (0.01, 100.0)
@@ -64,17 +66,19 @@ def target_angles(control: Control, actions: Floats, references: Floats) -> Floa
     return references[0] + np.abs(actions) * (np.where(actions < 0, *RANGES.T) - references[0])
 
 
-def reward(held: Bools, miss: Floats, stray: Floats, normal: Floats) -> Floats:
+def reward(held: Bools, miss: Floats, stray: Floats, normal: Floats, turn: Floats) -> Floats:
     """From 0 to 1 for a frame: for the time held, for the hands' position, and for their direction.
 
     Args:
         miss: Metres from the prop to its place on the palms.
         stray: Metres from the hands to where the carry pose has them.
         normal: (..., 3), the way that the palms face.
+        turn: Radians by which that has changed since the frame before. Unpunished, the hands tremble.
     """
     position = 0.3 * np.exp(-((miss / PLACE_SCALE) ** 2)) + 0.1 * np.exp(-((stray / REACH_SCALE) ** 2))
     direction = 0.3 * np.exp(-2 * (1 - normal[..., 2]) / TILT_SCALE**2)
-    return held * (0.3 + position + direction)
+    steadiness = 1 - STEADY_SHARE + STEADY_SHARE / (1 + (turn / STEADY_TURN) ** 2)
+    return held * (0.3 + position + direction) * steadiness
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +105,7 @@ class Balance:
     def __init__(
         self, body: Body, prop: Prop, references: References, control: Control, walks: Walks, count: int
     ) -> None:
-        self.arms, self._control, self._walks = Arms(body), control, walks
+        self.arms, self._control, self._walks = Arms(body, prop.shape), control, walks
         self._physics = Physics(self.arms, prop)
         self._references = references.angles_for(self.arms, prop)
         self._lift = prop.size[2] / 2
@@ -141,21 +145,25 @@ class Balance:
         return rot.rotate(rot.inverse(self._turn), self.props[:, POSITION] - self._position)
 
     def step(self, actions: Floats) -> Outcome:
-        """Go on by one frame."""
-        before, was_at = self._colliders, self.offsets()
-        target = target_angles(self._control, actions, self._references)
+        """Go on by one frame, as a policy's actions ask."""
+        return self.move_towards(target_angles(self._control, actions, self._references))
+
+    def move_towards(self, target: Floats) -> Outcome:
+        """Go on by one frame, with the arms on their way to some angles (..., 14)."""
+        before, was_off, faced = self._colliders, self.offsets() - self._seat(self._pose), self._pose.normal
         self.angles, limited = blending.limit_turn(self.angles, blending.ease_towards(self.angles, target))
         self.frame += 1
         self._pose_arms()
         self.props = self._physics.step(self.props, before, self._colliders)
 
         centres, pose = self.offsets(), self._pose
-        self._drift = RATE * (centres - was_at)
-        miss = rot.norm(centres - self._seat(pose))
+        is_off = centres - self._seat(pose)
+        self._drift, miss = RATE * (is_off - was_off), rot.norm(is_off)
         fallen = centres[:, 2] < np.minimum(pose.pad, pose.elbow)[..., 2].min(axis=1) - self._lift
         dropped = fallen | (miss > max(OFF_HANDS * self.arms.body.hand_length, self._lift))
         stray = rot.norm(pose.pad - self._home.pad).mean(axis=1)
-        return Outcome(reward(~dropped, miss, stray, pose.normal), dropped, fallen, miss, limited)
+        earned = reward(~dropped, miss, stray, pose.normal, rot.norm(pose.normal - faced))
+        return Outcome(earned, dropped, fallen, miss, limited)
 
     def _seat(self, pose: ArmPose) -> Floats:
         """Where the prop's centre belongs."""

@@ -10,18 +10,21 @@ from ..motion import curves
 from ..motion import rotations as rot
 from ..motion.clip import Motion
 from ..motion.skeleton import CLAVICLES, ELBOWS, SHOULDERS, WRISTS, Joint, to_local, to_world
+from ..progress import Job, Progress
 from ..report import Problem
-from ..shot import Prop
-from ..take import PropPath
+from ..shot import Character, Prop
+from ..take import Performance, PropPath
 from ..world.surface import Surface
 from .arms import ArmPose
 from .balance import Balance, check_prop
 from .falling import fall
 from .physics import POSITION, ROTATION
-from .policy import Policy, load_policy
+from .policy import SHIPPED, Policy, load_policy
 from .walks import RATE, Walks, between_shoulders, travel_heading
 
 FLAT_HAND = -1.0
+GIVING_UP = np.radians([-10, 10, -10, 20, 60, 0, 0] * 2)
+"""Once the prop has left the hands the arms sink to these angles, so that it can't lodge on them."""
 LET_GO_SECONDS = (0.3, 1.1)
 """From when to when, after the prop has fallen, the arms go back to the walk's."""
 GRAZE = 0.01
@@ -29,38 +32,61 @@ GRAZE = 0.01
 TOWARDS_SURFACE = np.delete(np.indices((3, 3, 3)).reshape(3, -1).T - 1.0, 13, axis=0)
 
 
-def carry(motion: Motion, prop: Prop, surface: Surface, name: str) -> tuple[Motion, PropPath, list[Problem]]:
-    """The motion with both hands under the prop, the prop's simulated path, and `name`'s problems."""
+def carrying(character: Character, walk: Performance, surface: Surface) -> Job[Performance]:
+    """A performance with both hands under the character's prop, and with the prop's simulated path."""
+    name, prop, motion = character.name, character.carry, walk.motion
+    assert prop is not None
     try:
         check_prop(prop)
-        policy = load_policy(prop.policy)
+        policy = load_policy(prop.policy or SHIPPED[prop.shape])
     except MotionFusionError as error:
         raise MotionFusionError(f"{name}: {error}") from None
     heading = travel_heading(motion)
-    walk = _squared_up(motion, heading)
-    origin, turn = between_shoulders(walk), rot.about(rot.Z, heading)
+    square = _squared_up(motion, heading)
+    origin, turn = between_shoulders(square), rot.about(rot.Z, heading)
 
     ticks = np.arange(len(motion)) * RATE / motion.fps
     frames = np.arange(np.ceil(ticks[-1]) + 2) * motion.fps / RATE
     carrier = Walks(_resampled(origin, frames)[:, None], _resampled(heading, frames)[:, None])
     balance = Balance(motion.body, prop, policy.task.references, policy.task.control, carrier, 1)
-    angles, states, in_hand = _play(policy, balance, len(frames))
+    angles, states, in_hand = yield from _play(policy, balance, len(frames), f"{name} carries the prop")
     held = ticks <= in_hand
     poses = np.concatenate([states[:, :7], fall(prop, states[-1], surface, len(frames) - len(states))])
 
     position = _resampled(poses[:, POSITION], ticks)
     path = PropPath(position, rot.unit(curves.sample(rot.continuous(poses[:, ROTATION]), ticks)))
-    holding = _with_arms(walk, balance.arms.pose(_resampled(angles, ticks)), turn)
+    holding = _with_arms(square, balance.arms.pose(_resampled(angles, ticks)), turn)
     share = curves.ramp((ticks - len(states)) / RATE, *LET_GO_SECONDS[::-1])
     result = _mixed(motion, holding, share)
-    return result, path, _problems(result, prop, path, surface, held, name)
+    problems = [*walk.problems, *_problems(result, prop, path, surface, held, name)]
+    problems += [
+        Problem(f"{name} has no hand free for a pin: remove it, or '{prop.name}'.", name, round(at))
+        for at in (pin.start * motion.fps for pin in character.pins if pin.limb.endswith("hand"))
+    ]
+    return replace(walk, motion=result, prop=path, problems=tuple(problems))
 
 
-def _play(policy: Policy, balance: Balance, frames: int) -> tuple[Floats, Floats, int]:
+def carry(motion, prop, surface, name):  # type: ignore
+    from types import SimpleNamespace
+
+    from ..progress import drain
+
+    done = drain(
+        carrying(SimpleNamespace(name=name, carry=prop, pins=()), Performance(motion, None, None), surface)
+    )
+    return done.motion, done.prop, list(done.problems)
+
+
+def _play(policy: Policy, balance: Balance, frames: int, stage: str) -> Job[tuple[Floats, Floats, int]]:
     """The arms' angles and the prop's state on each frame until it has fallen, and when it left the hands."""
     angles, states, in_hand = [balance.angles[0]], [balance.props[0]], frames
     for frame in range(1, frames):
-        outcome = balance.step(policy.act(balance.observe(policy.task.senses)))
+        if frame % RATE == 1:
+            yield Progress(stage, frame / frames)
+        if frame <= in_hand:
+            outcome = balance.step(policy.act(balance.observe(policy.task.senses)))
+        else:
+            outcome = balance.move_towards(GIVING_UP)
         angles.append(balance.angles[0])
         states.append(balance.props[0])
         if outcome.dropped[0]:

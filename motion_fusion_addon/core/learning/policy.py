@@ -19,7 +19,7 @@ from .network import HIDDEN, Layers, forward
 from .references import References
 
 FORMAT = 1
-SHIPPED = Path(__file__).with_name("ball.npz")
+SHIPPED = {"sphere": Path(__file__).with_name("ball.npz"), "box": Path(__file__).with_name("box.npz")}
 MAX_BYTES = 2**20
 """Of a policy file, unpacked. Ours take about 30 kB."""
 MAX_DEVIATIONS = 10.0
@@ -57,9 +57,9 @@ def save_policy(policy: Policy, path: AnyPath) -> None:
         np.savez(stream, format=FORMAT, about=json.dumps(about), **arrays)
 
 
-def load_policy(path: AnyPath | None = None) -> Policy:
-    """Read a policy; by default, the one that ships for a ball."""
-    path = readable(path or SHIPPED, "policy")
+def load_policy(path: AnyPath) -> Policy:
+    """Read a policy. Nothing in the file is run."""
+    path = readable(path, "policy")
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
