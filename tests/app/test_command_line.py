@@ -9,7 +9,7 @@ from pathlib import Path
 import bpy
 import pytest
 
-from motion_fusion_addon import api
+from motion_fusion_addon import api, register
 from motion_fusion_addon.blender.blendfile import open_file, save_copy
 from motion_fusion_addon.cli import main
 from motion_fusion_addon.core import limits
@@ -146,6 +146,12 @@ def test_a_missing_system_library_is_named_with_its_package(tmp_path):
     done = run("-m", "motion_fusion_addon", "fuse", "shot.toml", "-o", "out.blend", path=[tmp_path])
     assert done.returncode == 2
     assert "from the package libxkbcommon0" in done.stderr
+
+
+def test_a_blender_whose_numpy_is_too_old_is_told_so(monkeypatch):
+    monkeypatch.setattr("numpy.__version__", "1.24.3")
+    with pytest.raises(RuntimeError, match=r"needs Blender 4\.5"):
+        register()
 
 
 def test_enabling_imports_no_heavy_library_and_disabling_leaves_nothing():

@@ -4,6 +4,7 @@ A reader takes the raw TOML value and its `Place`, and returns the clean value o
 """
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Callable, Collection
 from dataclasses import MISSING, dataclass, field, fields, replace
@@ -139,7 +140,7 @@ def word(*known: str) -> Reader:
     """One of a few words, in any letter case."""
 
     def read(value: Any, place: Place) -> str:
-        plain = text(value, place).strip().casefold().replace(" ", "_").replace("-", "_")
+        plain = re.sub("[ -]", "_", unicodedata.normalize("NFKC", text(value, place)).strip().casefold())
         if plain not in known:
             raise place.wrong(value, f"one of {', '.join(known)}")
         return plain
