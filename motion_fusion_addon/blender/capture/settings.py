@@ -44,7 +44,7 @@ class CaptureSettings(bpy.types.PropertyGroup):
     )
     board: StringProperty(
         name="Board",
-        description="charuco:5x7:0.038 (squares, then a square's side in metres) or chess:9x6:0.025 (corners)",
+        description="charuco:5x7:0.038 (squares, and their side in metres) or chess:9x6:0.025 (corners)",
         default="charuco:5x7:0.038",
     )
     calibration_a: _path("Camera A", _FOOTAGE)

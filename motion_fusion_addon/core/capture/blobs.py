@@ -3,33 +3,24 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from itertools import combinations, islice
+from itertools import islice
 
 import cv2
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from ..arrays import Floats, Ints
-from ..errors import MotionFusionError
 from ..progress import Job, Progress
+from .backdrop import Backdrop
 from .footage import Footage, Picture
+from .palette import SuitColours
+from .spots import Spots, find_spots
 from .suit import SUIT
 from .tracks import Tracks
 
 CANDIDATES = 4  # kept for each colour in a frame
 _LONGEST_SIDE = 2000  # pixels: larger pictures are shrunk
-_DARK = 56  # of 255: the suit's black is below it, and a patch in shadow above
-_GREY = 0.25  # the least saturation of a patch
-_HUE_TOLERANCE, _SATURATION_TOLERANCE = 20.0, 0.36
-_LEAST_DIFFERENCE = 0.35  # between two colours of a suit, in tolerances
-_CHANGED = 24  # levels by which a channel must differ from the background
-_LEAST_AREA = 4  # pixels
-_LARGEST = 0.2  # of the picture's longer side
 _STILL_WORTH = 0.3  # of a spot that is also in the background, against one that is not
 _BORDERED = 0.15  # share of dark round a still spot for it to be a patch of someone standing there
-_ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
-_NOTHING = 0
 _SIGMA = 0.002  # of a likeliest spot, as a share of the picture's longer side
 
 
@@ -66,62 +57,19 @@ class Blobs:
         return self.chosen(np.zeros(self.area.shape[:2], int))
 
 
-class Palette:
-    """Sorts pixels by patch. It goes by hue and saturation, which shading leaves alone."""
-
-    def __init__(self, colours: Floats) -> None:
-        wanted = _to_hsv(colours)
-        _check(wanted)
-        levels = np.indices((32, 32, 32)).reshape(3, -1).T * 8 + 4
-        cells = _to_hsv(levels[:, ::-1] / 255)
-        distance = _distance(cells[:, None], wanted)
-        coloured = (distance.min(1) < 1) & (cells[:, 1] > _GREY) & (cells[:, 2] * 255 > _DARK)
-        self._table = np.where(coloured, distance.argmin(1) + 1, _NOTHING).astype(np.uint8)
-
-    def labels(self, pixels: Picture) -> Picture:
-        """For BGR pixels (n, 3), the number of each one's patch, from 1."""
-        blue, green, red = (pixels >> 3).astype(np.uint16).T
-        return self._table.take(blue << 10 | green << 5 | red)
-
-
-def _to_hsv(colours: Floats) -> Floats:
-    return np.asarray(cv2.cvtColor(colours[None].astype(np.float32), cv2.COLOR_RGB2HSV)[0], np.float32)
-
-
-def _distance(a: Floats, b: Floats) -> Floats:
-    hue = np.abs(a[..., 0] - b[..., 0])
-    return np.hypot(
-        np.minimum(hue, 360 - hue) / _HUE_TOLERANCE, (a[..., 1] - b[..., 1]) / _SATURATION_TOLERANCE
-    )
-
-
-def _check(colours: Floats) -> None:
-    for name, (_, saturation, value) in zip(SUIT.names, colours, strict=True):
-        if saturation < _GREY or value * 255 < _DARK:
-            raise MotionFusionError(
-                f"The colour of the {name} patch is too grey or dark. Pick it where it is lit."
-            )
-    for a, b in combinations(range(len(SUIT)), 2):
-        if _distance(colours[a], colours[b]) < _LEAST_DIFFERENCE:
-            raise MotionFusionError(
-                f"The {SUIT.names[a]} and {SUIT.names[b]} patches have nearly the same colour. Change one."
-            )
-
-
-def find_blobs(footage: Footage, palette: Palette) -> Job[Blobs]:
+def find_blobs(footage: Footage, colours: SuitColours) -> Job[Blobs]:
     """Search a video once. Only pixels that have changed, or might be a still patch, are looked at."""
     shrink = -(-max(footage.size) // _LONGEST_SIDE)
     samples = []
     for _, picture in islice(footage.frames(max(1, min(footage.count // 9, round(footage.fps)))), 9):
         samples.append(_shrunk(picture, shrink))
         yield Progress(f"Looking at the background of {footage.name}", 0.0)
-    background = _median(samples)
+    finder = _Finder(samples, colours)
     del samples
-    still = _still_patches(background, palette)
     times, found = [], []
     for time, picture in footage.frames():
         times.append(time)
-        found.append(_candidates(_shrunk(picture, shrink), background, still, palette))
+        found.append(finder.candidates(_shrunk(picture, shrink)))
         yield Progress(f"Tracking {footage.name}", min(1.0, len(times) / footage.count))
     table = np.array(found)
     pixels, area = (table[..., :2] + 0.5) * shrink - 0.5, table[..., 2] * shrink**2
@@ -136,104 +84,43 @@ def _shrunk(picture: Picture, factor: int) -> Picture:
     return np.ascontiguousarray(picture)
 
 
-def _median(pictures: list[Picture]) -> Picture:
-    """The median of medians of three: nearly the median, and far quicker."""
-    while len(pictures) >= 3:
-        threes = zip(pictures[::3], pictures[1::3], pictures[2::3], strict=False)
-        pictures = [np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c)) for a, b, c in threes]
-    return pictures[0]
+class _Finder:
+    """Finds the spots in one camera's frames. Some samples of them give the backdrop and the light."""
 
+    def __init__(self, samples: list[Picture], colours: SuitColours) -> None:
+        self._backdrop = Backdrop(samples)
+        moving = [sample.reshape(-1, 3)[self._backdrop.changed(sample)[::3]] for sample in samples]
+        most = 3 * np.median([len(pixels) for pixels in moving])  # more, and the phone was being touched
+        self._palette = colours.palette(np.concatenate([pixels for pixels in moving if len(pixels) <= most]))
+        # The performer may have stood still for most of the samples, and so be part of the backdrop.
+        picture = self._backdrop.picture
+        dark = cv2.inRange(picture, np.zeros(3), np.full(3, self._palette.dark))
+        near_dark = cv2.dilate(dark, np.ones((1 + max(picture.shape) // 25,) * 2, np.uint8))
+        still = find_spots(picture, np.flatnonzero(near_dark > 0), self._palette)
+        self._still = still.only(still.bordered > _BORDERED)
+        self._still_rows = _rows(self._still, np.zeros(len(self._still.area)))
+        self._is_changed = np.zeros(dark.size, bool)
 
-@dataclass(frozen=True, eq=False)
-class _Spots:
-    """Regions of one label each. `members` are flat pixel indices, and `owner` the spot of each."""
+    def candidates(self, picture: Picture) -> Floats:
+        """(16, CANDIDATES, 4): x, y, area and worth."""
+        changed, still = self._backdrop.changed(picture, self._palette.contrast), self._still
+        self._is_changed[changed] = True
+        touched = still.share_of(self._is_changed) > 0
+        unchanged = still.members[touched[still.owner] & ~self._is_changed[still.members]]
+        spots = find_spots(picture, np.sort(np.append(changed, unchanged), kind="stable"), self._palette)
+        rows = np.vstack([_rows(spots, spots.share_of(self._is_changed)), self._still_rows[~touched]])
+        self._is_changed[changed] = False
 
-    members: Ints
-    owner: Ints
-    label: Ints
-    area: Floats
-    centre: Floats
-    bordered: Floats
-    plausible: Floats
-
-
-def _spots(picture: Picture, looked_at: Ints, palette: Palette) -> _Spots | None:
-    """The spots among some pixels, given by their flat indices."""
-    labels = palette.labels(picture.reshape(-1, 3).take(looked_at, 0))
-    members, labels = looked_at[labels != _NOTHING], labels[labels != _NOTHING]
-    if not len(members):
-        return None
-    y, x = np.divmod(members, picture.shape[1])
-    owner = _connect(y * (picture.shape[1] + 1) + x, picture.shape[1] + 1, labels)
-    area = np.bincount(owner).astype(float)
-    label = np.zeros(len(area), int)
-    label[owner] = labels
-    centre = np.column_stack([np.bincount(owner, axis) for axis in (x, y)]) / area[:, None]
-    dx, dy = x - centre[owner, 0], y - centre[owner, 1]
-    xx, xy, yy = (np.bincount(owner, moment) / area for moment in (dx * dx, dx * dy, dy * dy))
-    plausible = (area >= _LEAST_AREA) & (np.sqrt(12 * (xx + yy)) < _LARGEST * max(picture.shape))
-    bordered = np.zeros(len(area))
-    bordered[plausible] = _dark_border(
-        picture, centre[plausible], xx[plausible], xy[plausible], yy[plausible]
-    )
-    return _Spots(members, owner, label, area, centre, bordered, plausible)
-
-
-def _connect(places: Ints, width: int, labels: Picture) -> Ints:
-    """Number the regions of one label among pixels, given by their rising places in rows of some width.
-
-    OpenCV's labelling knows no colours, and would visit every pixel. This joins runs along the rows.
-    """
-    starts = np.append(True, (np.diff(places) != 1) | (labels[1:] != labels[:-1]))
-    run, firsts = np.cumsum(starts) - 1, np.flatnonzero(starts)
-    # Where two runs touch, the first pixel of one lies just above or below the other.
-    here, beside = np.tile(firsts, 2), np.concatenate([places[firsts] - width, places[firsts] + width])
-    there = np.searchsorted(places, beside).clip(0, len(places) - 1)
-    touch = (places[there] == beside) & (labels[there] == labels[here])
-    links = sparse.csr_array(
-        (np.ones(touch.sum()), (run[here[touch]], run[there[touch]])), (len(firsts),) * 2
-    )
-    return connected_components(links, directed=False)[1][run]
-
-
-def _dark_border(picture: Picture, centre: Floats, xx: Floats, xy: Floats, yy: Floats) -> Floats:
-    """The share of dark pixels on an ellipse just outside each spot, given its second moments."""
-    wide = np.sqrt(xx + 1)[:, None]
-    lean = xy[:, None] / wide
-    tall = np.sqrt(yy[:, None] + 1 - lean**2)
-    x = centre[:, :1] + 2.8 * wide * np.cos(_ANGLES)
-    y = centre[:, 1:] + 2.8 * (lean * np.cos(_ANGLES) + tall * np.sin(_ANGLES))
-    ring = picture[y.astype(int).clip(0, len(picture) - 1), x.astype(int).clip(0, picture.shape[1] - 1)]
-    return (ring.max(-1) < _DARK).mean(1)
-
-
-def _still_patches(background: Picture, palette: Palette) -> Ints:
-    """The pixels of the background that could be patches, since a performer may stand in it."""
-    dark = cv2.inRange(background, np.zeros(3), np.full(3, float(_DARK)))
-    reach = max(background.shape) // 25
-    spots = _spots(
-        background, np.flatnonzero(cv2.dilate(dark, np.ones((reach, reach), np.uint8)) > 0), palette
-    )
-    return spots.members[spots.bordered[spots.owner] > _BORDERED] if spots else np.zeros(0, int)
-
-
-def _candidates(picture: Picture, background: Picture, still: Ints, palette: Palette) -> Floats:
-    """(16, CANDIDATES, 4): x, y, area and worth."""
-    found = np.tile(np.array([np.nan, np.nan, 0, 0], np.float32), (len(SUIT), CANDIDATES, 1))
-    channels = cv2.threshold(cv2.absdiff(picture, background), _CHANGED, 255, cv2.THRESH_BINARY)[1]
-    changed = cv2.cvtColor(channels, cv2.COLOR_BGR2GRAY).ravel() > 0
-    unchanged = still[~changed[still]]
-    changed[unchanged] = True
-    spots = _spots(picture, np.flatnonzero(changed), palette)
-    if spots is None:
+        patch = np.append(spots.label, still.label[~touched]) - 1
+        order = np.lexsort((-rows[:, 3], patch))
+        rank = np.arange(len(order)) - np.searchsorted(patch[order], patch[order])
+        kept = order[rank < CANDIDATES]
+        found = np.full((len(SUIT), CANDIDATES, 4), (np.nan, np.nan, 0, 0), np.float32)
+        found[patch[kept], rank[rank < CANDIDATES]] = rows[kept]
         return found
-    changed[unchanged] = False
-    moving = np.bincount(spots.owner, changed[spots.members]) / spots.area
+
+
+def _rows(spots: Spots, moving: Floats) -> Floats:
+    """(spots, 4): x, y, area and worth, given the share of each that differs from the backdrop."""
     worth = np.sqrt(spots.area) * (0.1 + np.minimum(spots.bordered, 0.4)) * np.maximum(moving, _STILL_WORTH)
-    order = np.lexsort((-worth, spots.label))
-    order = order[spots.plausible[order]]
-    patch = spots.label[order] - 1
-    rank = np.arange(len(order)) - np.searchsorted(patch, patch)
-    kept = rank < CANDIDATES
-    found[patch[kept], rank[kept]] = np.column_stack([spots.centre, spots.area, worth])[order[kept]]
-    return found
+    return np.column_stack([spots.centre, spots.area, worth])

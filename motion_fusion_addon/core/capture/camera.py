@@ -15,6 +15,7 @@ from ..motion import rotations as rot
 Size = tuple[int, int]
 
 _UNDISTORT_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 1e-3)
+_OFF_CENTRE = 0.08  # of the picture: no lens's axis is further from the middle
 _SAME_SHAPE = 0.002  # two picture sizes whose aspect ratios differ by less are scaled copies
 
 
@@ -72,6 +73,12 @@ class Camera:
 
     def for_pictures(self, size: Size, footage: str, rescale: bool) -> Camera:
         """This camera for footage of some size. Another size than its own needs `rescale`."""
+        if self.size is None and np.abs(self.matrix[:2, 2] / size - 0.5).max() > _OFF_CENTRE:
+            width, height = 2 * self.matrix[:2, 2]
+            raise MotionFusionError(
+                f"{footage} is {size[0]}x{size[1]}, but camera '{self.name}' gives no size and seems "
+                f"calibrated for about {width:.0f}x{height:.0f}.\nAdd the size to its file, or calibrate again."
+            )
         if self.size is None or self.size == size:
             return replace(self, size=size)
         scale = np.divide(size, self.size)

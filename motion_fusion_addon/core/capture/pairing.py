@@ -4,6 +4,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import MotionFusionError
+from ..motion import rotations as rot
 from ..progress import Job, part
 from .camera import Cameras
 from .first_pose import FEWEST_LANDMARKS
@@ -16,6 +17,8 @@ Names = tuple[str, str]
 
 _FEWEST_FRAMES = 4
 _AGREES, _DISAGREES = 0.002, 0.015  # the usual miss between two rays, as a share of the performer's size
+_BRIEFLY_DISAGREES = 0.009  # any two takes fit roughly for a moment
+_SAME_PLACE = 2.0  # pixels
 _MUCH_BETTER = 0.5
 _SIZES = (0.45, 1.45)  # of a performer, in standard bodies
 _UNITS = (1.0, 0.1, 0.01, 0.0254, 10.0, 25.4)  # what a file's lengths may have to be multiplied by
@@ -33,6 +36,10 @@ def synchronise(
                 f"Nobody is in view in {name}.\n"
                 "Check the tracker, its box or colours, and that the whole body shows."
             )
+    if _are_copies(*tracks):
+        raise MotionFusionError(
+            f"{names[0]} and {names[1]} are the same footage, given twice.\nGive one video from each camera."
+        )
     if (
         offset is not None
         and not -tracks[1].times[-1] + LEAST_OVERLAP <= offset <= tracks[0].times[-1] - LEAST_OVERLAP
@@ -49,7 +56,7 @@ def synchronise(
                 f"The cameras are swapped: {names[0]} fits camera '{cameras[1].name}', and {names[1]} fits "
                 f"'{cameras[0].name}'.\nGive the videos in the other order."
             )
-    if sync is None or miss > _DISAGREES:
+    if sync is None or miss > (_BRIEFLY_DISAGREES if sync.is_brief else _DISAGREES):
         raise MotionFusionError(
             f"{names[0]} and {names[1]} have no overlap in time in which they show the same motion.\n"
             "Check that they show one take and one person, and that no camera moved since the calibration."
@@ -60,6 +67,12 @@ def synchronise(
 def _attempt(views: Views, offset: float | None) -> Job[tuple[Sync | None, float]]:
     sync = (yield from views.find()) if offset is None else Sync(offset, 0.0)
     return sync, views.disagreement(sync.offset) if sync else np.inf
+
+
+def _are_copies(first: Tracks, second: Tracks) -> bool:
+    """Whether everything lies at the same pixels in both, as in a video that was converted."""
+    apart = rot.norm(first.pixels - second.at(first.times).pixels)
+    return bool((apart < _SAME_PLACE).sum() > np.isfinite(apart).sum() / 2)
 
 
 def _in_view(tracks: Tracks) -> Bools:

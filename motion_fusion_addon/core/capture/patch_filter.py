@@ -3,7 +3,7 @@
 Each patch has a place and a velocity. A frame of either camera corrects them across its line of
 sight, so a patch that one camera loses is carried by the other. A patch that is lost, or that a
 look-alike has led astray, is found again where both cameras see its colour at the right distance
-from the rest of the body.
+from the rest of the body, or where one sees it clearly within reach of its neighbour.
 """
 
 from collections.abc import Iterator
@@ -33,7 +33,10 @@ _GATE = 4.0  # standard deviations
 _AGREEING = 0.75  # share of the other patches that a place must be within reach of
 _FEWEST = 5  # patches that make a body
 _BETTER = 1.5  # times the worth, for a spot to take over from the one being followed
+_CLEAR = 0.35  # of the followed patches' usual worth, for one camera to find a patch by itself
 _PATCHES = np.arange(len(SUIT))
+_SAME, _CARRIED = np.eye(6), np.eye(6, k=3)
+_NOISE = np.stack([_CARRIED @ _CARRIED.T, _CARRIED + _CARRIED.T, _CARRIED.T @ _CARRIED], -1)
 _LINKS = [
     ("waist", "head"),
     ("left_hip", "right_hip"),
@@ -46,13 +49,15 @@ _LINKS = [
         )
     ),
 ]  # fmt: skip
+_START, _END = np.vectorize(SUIT.names.index)(_LINKS).T
+_NEIGHBOUR = np.full(len(SUIT), SUIT.names.index("left_hip"))  # the next patch towards the waist
+_NEIGHBOUR[_END] = _START
 
 
 def _reach() -> Floats:
     """(16, 16), the furthest that two patches can be apart: their distance along the bones."""
-    start, end = np.vectorize(SUIT.names.index)(_LINKS).T
     lengths = np.zeros((len(SUIT), len(SUIT)))
-    lengths[start, end] = rot.norm(SUIT.rest[start] - SUIT.rest[end])
+    lengths[_START, _END] = rot.norm(SUIT.rest[_START] - SUIT.rest[_END])
     return shortest_path(lengths, directed=False) * _STRETCH + _SLACK
 
 
@@ -81,12 +86,11 @@ class _Filter:
         self._power = (SUIT.agility**2 * _RESTLESSNESS)[:, None, None]
 
     def predict(self, seconds: float) -> None:
-        step = np.eye(6) + seconds * np.eye(6, k=3)
-        noise = np.diag(np.repeat([seconds**3 / 3, seconds], 3)) + seconds**2 / 2 * (
-            np.eye(6, k=3) + np.eye(6, k=-3)
-        )
+        step = _SAME + seconds * _CARRIED
+        noise = np.dot(_NOISE, (seconds**3 / 3, seconds**2 / 2, seconds))
         self._state = self._state @ step.T
-        self._covariance = step @ self._covariance @ step.T + self._power * noise
+        even = (self._covariance + self._covariance.swapaxes(1, 2)) / 2  # or rounding errors grow and grow
+        self._covariance = step @ even @ step.T + self._power * noise
         # Along the line of sight of the one camera that sees a patch, only the bones say where it is.
         doubts = self._covariance[:, [0, 1, 2], [0, 1, 2]]
         self._live &= (doubts.min(1) < _LOST**2) & self._fits(self._state[:, None, :3], self._live)[:, 0]
@@ -105,10 +109,28 @@ class _Filter:
         astray = rot.norm(place - self._state[:, :3]) > _ASTRAY
         better = (frame.worth[_PATCHES, best] > _BETTER * followed) & astray
         found = offers.any(1) & (better | ~self._live) & (anchors.sum() >= _FEWEST)
-        self._state[found] = np.pad(place[found], ((0, 0), (0, 3)))
-        self._covariance[found] = np.diag(np.repeat([2 * _SPOT_SIGMA, _START_SPEED], 3) ** 2)
-        self._live |= found
-        return np.where(found, best, np.where(self._live, choice, -1))
+        self._restart(found, place, 2 * _SPOT_SIGMA)
+        choice = np.where(found, best, np.where(self._live, choice, -1))
+        if not self._live.all() and (choice >= 0).sum() >= _FEWEST:
+            choice = self._find_alone(frame, choice)
+        return choice
+
+    def _find_alone(self, frame: _Frame, choice: Ints) -> Ints:
+        """Find lost patches that only this camera sees, at the depth of their neighbours."""
+        depths = rot.dot(frame.rays, (self._state[_NEIGHBOUR, :3] - frame.origin)[:, None])
+        places = frame.origin + depths[..., None] * frame.rays
+        near = rot.norm(places - self._state[_NEIGHBOUR, None, :3]) < _REACH[_PATCHES, _NEIGHBOUR, None]
+        usual = frame.worth[_PATCHES, choice][choice >= 0].mean()
+        offers = frame.worth * (near & (frame.worth > _CLEAR * usual))
+        found, best = offers.any(1) & ~self._live & self._live[_NEIGHBOUR], offers.argmax(1)
+        self._restart(found, places[_PATCHES, best], _ASTRAY)
+        return np.where(found, best, choice)
+
+    def _restart(self, patches: Bools, places: Floats, doubt: float) -> None:
+        if patches.any():
+            self._state[patches, :3], self._state[patches, 3:] = places[patches], 0.0
+            self._covariance[patches] = np.diag(np.repeat([doubt, _START_SPEED], 3) ** 2)
+            self._live |= patches
 
     def _follow(self, frame: _Frame) -> Ints:
         """The Kalman update, by each patch's likeliest candidate near its prediction."""

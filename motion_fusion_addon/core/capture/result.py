@@ -25,6 +25,7 @@ from .trackers import Fit
 _LIMBS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
 _LONG_GAP = 0.5  # seconds
 _UNSURE = 0.05  # seconds of doubt in the offset
+_POOR_FIT = 2.0  # standard deviations by which the usual ray misses its landmark
 _MOST_LISTED = 8
 
 
@@ -84,7 +85,10 @@ def finish(fit: Fit, calibration: Calibration, fps: float) -> Capture:
         guessed=np.any(list(gaps.values()), axis=0),
         sync=fit.sync,
         miss=float(np.nanmedian(misses * fit.rays.sigma * focal)),
-        problems=(*_doubts(fit, fps), *_long_gaps(gaps, int(fit.frames[0]), fps)),
+        problems=(
+            *_doubts(fit, float(np.nanmedian(misses)), fps),
+            *_long_gaps(gaps, int(fit.frames[0]), fps),
+        ),
     )
 
 
@@ -110,13 +114,20 @@ def _long_gaps(gaps: dict[str, Bools], first: int, fps: float) -> list[str]:
     return lines[:_MOST_LISTED] + [f"And {more} more long gaps: see the action's markers."] * (more > 0)
 
 
-def _doubts(fit: Fit, fps: float) -> list[str]:
+def _doubts(fit: Fit, miss: float, fps: float) -> list[str]:
     doubts = []
     if fit.sync.sigma > _UNSURE:
         doubts.append(
             f"The offset of {fit.sync.offset * fps:.1f} frames may be {fit.sync.sigma * fps:.0f} off. "
             "Set it yourself, or film a take with a jump or a wide swing of the arms."
         )
+    elif fit.sync.is_brief:
+        doubts.append(
+            f"At the offset of {fit.sync.offset * fps:.1f} frames the videos overlap too briefly to be sure "
+            "of it. Check that they show one take, and set the offset yourself."
+        )
+    if miss > _POOR_FIT:
+        doubts.append("The skeleton fits the two views poorly. If a camera moved or zoomed, calibrate again.")
     if fit.unit != 1:
         doubts.append(
             f"The calibration's lengths were multiplied by {fit.unit:g} to give a human height. "

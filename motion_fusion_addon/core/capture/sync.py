@@ -13,6 +13,7 @@ from .triangulation import epipolar_error, meet
 
 LEAST_OVERLAP = 0.3  # seconds
 _LEAST_SHARE = 0.2  # of the shorter take that must overlap the other
+_BRIEF, _BRIEF_SHARE = 1.0, 0.75  # an overlap under both these seconds and this share proves little
 _COARSE_STEP = 1 / 30  # seconds, unless frames are further apart
 _COARSE_SAMPLES, _FINE_SAMPLES = 60, 400  # frames compared at each offset
 _FINE_STEPS = np.linspace(-2.5, 2.5, 101)  # in coarse steps
@@ -22,10 +23,16 @@ _DRAWS = 200
 
 @dataclass(frozen=True)
 class Sync:
-    """`offset` is the seconds by which the second video started after the first; `sigma` its doubt."""
+    """How two videos lie in time.
+
+    Attributes:
+        offset, sigma: The seconds by which the second started after the first, and the doubt in that.
+        is_brief: Whether it was found from so short an overlap that the fit may be luck.
+    """
 
     offset: float
     sigma: float
+    is_brief: bool = False
 
 
 class Views:
@@ -49,7 +56,7 @@ class Views:
         offsets, shortest = steps * self._step, min(np.ptp(first), np.ptp(second))
         costs = np.full((len(offsets), self._first.shape[1]), np.inf)
         for index, offset in enumerate(offsets):
-            overlap = min(first[-1], second[-1] + offset) - max(first[0], second[0] + offset)
+            overlap = self._overlap(offset)
             if overlap >= max(LEAST_OVERLAP, _LEAST_SHARE * shortest):
                 errors = self._errors(*self._paired(offset, _COARSE_SAMPLES, exact=False))
                 costs[index] = _costs(errors) * (shortest / overlap) ** 0.25  # a short overlap fits by luck
@@ -61,8 +68,9 @@ class Views:
         rough = _best(offsets[possible], costs[possible])
         fine = self.refine(rough.offset)
         sigma = max(fine.sigma, rough.sigma if rough.sigma > self._step else 0.0)
+        is_brief = self._overlap(fine.offset) < min(_BRIEF, _BRIEF_SHARE * shortest)
         # Many pairs were started together, so an offset that can't be told from none is taken as none.
-        return Sync(fine.offset if abs(fine.offset) > 2 * sigma else 0.0, sigma)
+        return Sync(fine.offset if abs(fine.offset) > 2 * sigma else 0.0, sigma, is_brief)
 
     def refine(self, offset: float) -> Sync:
         """The best offset near a rough one, to a fraction of a frame."""
@@ -83,6 +91,10 @@ class Views:
         seen = np.isfinite(errors)
         behind = (meet(self._origins, first, second)[2] < 0).any(0)
         return float(np.median(np.where(behind, 1.0, errors)[seen])) if seen.any() else np.inf
+
+    def _overlap(self, offset: float) -> float:
+        first, second = self._times
+        return float(min(first[-1], second[-1] + offset) - max(first[0], second[0] + offset))
 
     def _paired(
         self, offset: float, most: int, span: float | None = None, exact: bool = True

@@ -1,6 +1,6 @@
 """The ways from two cameras' footage to a fitted figure."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..arrays import Floats, Ints
@@ -8,7 +8,7 @@ from ..progress import Job, part
 from ..report import Timings
 from .articulation import Figure
 from .bands import match_bands
-from .blobs import Blobs, Palette, find_blobs
+from .blobs import Blobs, find_blobs
 from .camera import Cameras, scaled
 from .first_pose import first_pose
 from .fit import FROM_NEAR, fit_figure
@@ -17,6 +17,7 @@ from .layout import ANATOMY
 from .markerless import PoseModel, track_person
 from .openpose import read_openpose
 from .pairing import Names, measure, rays_at, shared_frames, synchronise
+from .palette import SuitColours
 from .patch_filter import follow_patches
 from .requests import Box
 from .sides import repair_sides
@@ -60,10 +61,10 @@ class Fit:
 
 def fit_suit(session: Session, footage: tuple[Footage, Footage], colours: Floats) -> Job[Fit]:
     """Capture a performer in the suit, whose patches have these colours (16, 3)."""
-    palette = Palette(colours)
+    suit = SuitColours(colours)
     with session.timings.stage("track"):
-        first = yield from part(find_blobs(footage[0], palette), 0.0, 0.35)
-        second = yield from part(find_blobs(footage[1], palette), 0.35, 0.7)
+        first = yield from part(find_blobs(footage[0], suit), 0.0, 0.35)
+        second = yield from part(find_blobs(footage[1], suit), 0.35, 0.7)
     return (yield from part(fit_blobs(session, first, second), 0.7, 1.0))
 
 
@@ -88,7 +89,8 @@ def fit_blobs(session: Session, first: Blobs, second: Blobs) -> Job[Fit]:
         a, b = (match_bands(figure, times, *view) for view in zip(cameras, blobs, tracks, strict=True))
         if session.offset is None:
             finer = Views(cameras, (a, b)).refine(0.0)
-            sync, b = Sync(sync.offset + finer.offset, finer.sigma), b.delayed(finer.offset)
+            sync = replace(sync, offset=sync.offset + finer.offset, sigma=finer.sigma)
+            b = b.delayed(finer.offset)
         kept = shared_frames(cameras, (a, b), session.names, session.fps)
         figure, frames = figure[kept[0] - frames[0] : kept[-1] + 1 - frames[0]], kept
         rays = rays_at(cameras, (a, b), frames / session.fps)
