@@ -6,7 +6,9 @@ import bpy
 
 from ..blender import markers
 from ..blender.nodes.build import default_tree
-from ..blender.settings import settings_of
+from ..blender.settings import ResourceSettings, settings_of
+from ..blender.settings.character import ClipChoice
+from ..blender.settings.shot import CastChoice
 from ..core.errors import MotionFusionError
 from .cast import Who, find_character
 
@@ -37,8 +39,24 @@ def add_tree(character: Who | None = None, *, scene: bpy.types.Scene | None = No
     return owner.tree
 
 
+def prefer_clip(character: Who, name: str = "", *, scene: bpy.types.Scene | None = None) -> ClipChoice:
+    """Have a character use a clip of the library before the others of its mode."""
+    member = find_character(character, scene)
+    choice = member.clips.add()
+    choice.name, member.active_clip = name, len(member.clips) - 1
+    return choice
+
+
+def reserve_resource(resource: ResourceSettings, character: Who) -> CastChoice:
+    """Add a character to those who alone may use a place that `add_resource` marked."""
+    armature = find_character(character, resource.id_data).armature
+    choice = resource.only.add()
+    choice.armature, resource.active_only = armature, len(resource.only) - 1
+    return choice
+
+
 def remove_item(item: Any) -> None:
-    """Remove a waypoint, pin, look, meeting or resource, and its marker if nothing else uses that."""
+    """Remove an item, such as a waypoint, pin or meeting, and its marker if nothing else uses that."""
     scene, marker = item.id_data, getattr(item, "marker", None) or getattr(item, "target", None)
     items, index = _place_of(item)
     items.remove(index)

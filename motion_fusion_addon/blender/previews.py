@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ..core.arrays import Point
 from ..core.collaboration.itinerary import points_visited
@@ -38,11 +39,12 @@ class Request:
 
 @dataclass(frozen=True, eq=False)
 class Preview:
-    """A route, or the reason that there is none."""
+    """A route; or the reason that there is none, and the object in the way if one is."""
 
     request: Request
     route: Route | None
     refusal: str = ""
+    blocker: str | None = None
 
 
 def read_requests(scene: bpy.types.Scene) -> tuple[list[Request], list[str]]:
@@ -80,9 +82,12 @@ def preview(request: Request) -> Job[Preview]:
     router, curve = Router(request.world, request.character, request.planner), request.character.curve
     start, *via, goal = request.places
     try:
-        route = (yield from router.routing(start, goal, via)) if curve is None else router.follow(curve)
+        if curve is None:
+            route = yield from router.routing(start, goal, via)
+        else:
+            route = router.follow(np.vstack([start, curve, goal]))
     except MotionFusionError as error:
-        return Preview(request, None, str(error))
+        return Preview(request, None, str(error), getattr(error, "blocker", None))
     return Preview(request, route)
 
 

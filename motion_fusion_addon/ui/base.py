@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import bpy
 
 from ..blender.settings import in_scene
+from ..blender.units import frame_rate
 from ..core.errors import MotionFusionError
 
 TAB = "Motion Fusion"
@@ -100,6 +101,22 @@ def active_character(context: Any) -> Any:
     return member if member and in_scene(context.scene, member.armature) else None
 
 
+def draw_optional(layout: Any, owner: Any, name: str, inside: str = "") -> None:
+    """Draw a number for which 0 leaves the choice to Fuse. Other values show the words `inside`."""
+    split = layout.split(factor=0.4)
+    split.use_property_split = False
+    label = split.row()
+    label.alignment = "RIGHT"
+    label.label(text=owner.bl_rna.properties[name].name)
+    split.prop(owner, name, text=inside if getattr(owner, name) else "Auto")
+
+
+def draw_moment(layout: Any, context: Any, owner: Any, name: str) -> None:
+    """Draw an optional time in seconds, with the frame that it falls on."""
+    frame = context.scene.frame_start + getattr(owner, name) * frame_rate(context.scene)
+    draw_optional(layout, owner, name, f"Frame {frame:.0f}")
+
+
 def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
     """Draw text wrapped to the region's width, since a label is one line."""
     width = context.region.width / (context.preferences.system.ui_scale or 1.0)
@@ -109,9 +126,10 @@ def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
         column.label(text=line, icon=icon if number == 0 or icon == "NONE" else "BLANK1")
 
 
-def redraw() -> None:
-    """Redraw the editors that show our state."""
+def redraw(only: str | None = None) -> None:
+    """Redraw the editors that show our state, or `only` one type of their regions: a viewport can be slow."""
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
-            if area.type in {"VIEW_3D", "NODE_EDITOR"}:
-                area.tag_redraw()
+            for region in area.regions if area.type in {"VIEW_3D", "NODE_EDITOR"} else ():
+                if only in (None, region.type):
+                    region.tag_redraw()

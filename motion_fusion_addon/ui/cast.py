@@ -4,7 +4,7 @@ from typing import Any
 
 from .. import api
 from ..core.errors import MotionFusionError
-from .base import Button, Panel, active_character, scene_settings
+from .base import Button, Panel, active_character, draw_optional, scene_settings
 from .lists import object_name, of_scene
 from .selection import SelectMarker, select_only
 
@@ -82,7 +82,7 @@ class CastPanel(Panel):
             column = layout.column()
             column.active = not member.locked
             draw_marker(column, member, "goal")
-            column.prop(member, "speed")
+            draw_optional(column, member, "speed")
 
 
 CLASSES = (

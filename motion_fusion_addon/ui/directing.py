@@ -6,7 +6,7 @@ import bpy
 from bpy.props import IntProperty
 
 from .. import api
-from .base import CharacterButton, CharacterPanel, active_character
+from .base import CharacterButton, CharacterPanel, active_character, draw_moment
 from .cast import draw_marker
 from .lists import Listing, object_name, of_character
 from .node_editor import draw_tree_choice
@@ -87,7 +87,7 @@ class PreferClip(CharacterButton):
     bl_label = "Prefer a Clip"
 
     def run(self, context: Any) -> None:
-        active_character(context).clips.add()
+        api.prefer_clip(active_character(context))
 
 
 def _waypoint_row(layout: Any, context: Any, waypoint: Any) -> None:
@@ -128,8 +128,9 @@ class RoutePanel(CharacterPanel):
             buttons.operator(MoveWaypoint.bl_idname, text="", icon="TRIA_DOWN").by = 1
         if waypoint := WAYPOINTS.active(context):
             column = layout.column()
-            for name in ("marker", "time", "wait"):
-                column.prop(waypoint, name)
+            column.prop(waypoint, "marker")
+            draw_moment(column, context, waypoint, "time")
+            column.prop(waypoint, "wait")
 
 
 class TimingPanel(CharacterPanel):
@@ -137,9 +138,10 @@ class TimingPanel(CharacterPanel):
     bl_label = "Timing"
 
     def fill(self, layout: Any, context: Any) -> None:
-        column = layout.column()
-        for name in ("delay", "arrive", "priority"):
-            column.prop(active_character(context), name)
+        column, member = layout.column(), active_character(context)
+        column.prop(member, "delay")
+        draw_moment(column, context, member, "arrive")
+        column.prop(member, "priority")
 
 
 class BehaviorPanel(CharacterPanel):

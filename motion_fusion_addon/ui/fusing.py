@@ -172,8 +172,19 @@ class OptionsPanel(Panel):
         settings = scene_settings(context)
         draw_tree_choice(layout, settings, own=False)
         column = layout.column()
-        for name in ("seed", "planner", "reduce_keys"):
-            column.prop(settings, name)
+        column.prop(settings, "seed")
+        column.prop(settings, "planner")
+
+
+class KeysPanel(Panel):
+    bl_idname = "MOTIONFUSION_PT_keys"
+    bl_parent_id = FusePanel.bl_idname
+    bl_label = "Keys and Export"
+    bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
+
+    def fill(self, layout: Any, context: Any) -> None:
+        settings, column = scene_settings(context), layout.column()
+        column.prop(settings, "reduce_keys")
         row = column.row()
         row.active = settings.reduce_keys
         row.prop(settings, "key_tolerance")
@@ -182,4 +193,4 @@ class OptionsPanel(Panel):
         row.operator("motion_fusion.export", icon="EXPORT")
 
 
-CLASSES = (Fuse, Clear, AddPolishLayer, KeepTake, UseTake, RemoveTake, FusePanel, OptionsPanel)
+CLASSES = (Fuse, Clear, AddPolishLayer, KeepTake, UseTake, RemoveTake, FusePanel, OptionsPanel, KeysPanel)

@@ -86,13 +86,14 @@ class JobButton(Button):
     def _work(self, context: Any) -> set[str]:
         until = time.monotonic() + self.slice_seconds
         try:
+            self.progress = next(self.job)
             while time.monotonic() < until:
                 self.progress = next(self.job)
         except StopIteration as finished:
             self.finish(context, finished.value)
             return {"FINISHED"}
         context.workspace.status_text_set(f"{_caption(self.progress)}. Press Esc to cancel")
-        redraw()
+        redraw(only="UI")
         return {"RUNNING_MODAL"}
 
 

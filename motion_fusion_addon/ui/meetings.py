@@ -4,7 +4,7 @@ from typing import Any
 
 from .. import api
 from ..blender.settings import in_scene
-from .base import Button, Panel, active_character, scene_settings
+from .base import Button, Panel, active_character, draw_moment, scene_settings
 from .cast import selected_armatures
 from .lists import of_scene
 from .selection import select_only
@@ -50,8 +50,9 @@ class MeetingsPanel(Panel):
         MEETINGS.draw(layout, context)
         if meeting := MEETINGS.active(context):
             column = layout.column()
-            for name in ("first", "second", "marker", "action", "time"):
+            for name in ("first", "second", "marker", "action"):
                 column.prop(meeting, name)
+            draw_moment(column, context, meeting, "time")
 
 
 CLASSES = (AddMeeting, *MEETINGS.classes("Remove this meeting and its marker"), MeetingsPanel)

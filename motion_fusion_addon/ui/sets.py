@@ -61,7 +61,7 @@ class SaveShot(Button, ExportHelper):
     def run(self, context: Any) -> None:
         left_out = api.save_shot(self.filepath)
         if left_out:
-            self.report({"WARNING"}, f"Saved. Not in the file: {'; '.join(left_out)}")
+            self.report({"WARNING"}, f"Saved. {' '.join(left_out)}")
         else:
             self.report({"INFO"}, f"Saved {self.filepath}")
 
@@ -115,7 +115,7 @@ class AddUser(Button):
         )
 
     def run(self, context: Any) -> None:
-        RESOURCES.active(context).only.add().armature = active_character(context).armature
+        api.reserve_resource(RESOURCES.active(context), active_character(context))
 
 
 def _mark_row(layout: Any, context: Any, mark: Any) -> None:

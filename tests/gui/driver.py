@@ -1,7 +1,7 @@
 """Works Blender's window from inside, as a user does. Each step is a generator that yields to let it redraw.
 
-Blender tells no script where a button is. So the mouse moves over the sidebar until Blender's own
-"Copy Python Command" or "Copy Data Path" names the one that is wanted, whatever the layout has become.
+Blender tells no script where a button is. So the mouse sweeps the sidebar, and Blender's own
+"Copy Python Command" or "Copy Data Path" names each button on the way, whatever the layout has become.
 """
 
 import importlib
@@ -9,6 +9,7 @@ import os
 import sys
 import time
 import traceback
+from itertools import pairwise
 from pathlib import Path
 
 import bpy
@@ -18,13 +19,14 @@ from mathutils import Vector
 TAB = "Motion Fusion"
 PATIENCE = 240
 """Seconds. Steps wait for what they expect, never for a fixed time, so a slow machine only takes longer."""
-ROW = 17
-"""Pixels between the places tried: less than a button's height."""
-COLUMNS = {"middle": 0.62, "left": 0.25, "lock": 0.73, "edge": 0.835}
-"""Shares of the sidebar's width."""
+PITCH = 14
+"""Pixels between the rows tried: less than the smallest button."""
+COLUMNS = (0.25, 0.62, 0.7, 0.835)
+"""Shares of the sidebar's width, which between them cross every button."""
+PROBE_KEY = "F19"
 FOLDER = Path(sys.argv[sys.argv.index("--") + 1])
 
-_seen: dict[str, int] = {}
+_met: list[tuple[str, tuple[int, int]]] = []
 _mouse = [0, 0]
 
 
@@ -113,40 +115,55 @@ def stroke(points):
     yield from rest()
 
 
-def _under_mouse():
-    with inside("UI"):
+class Probe(bpy.types.Operator):
+    """Notes which button is under the mouse. A key calls it, so that one redraw serves a whole sweep."""
+
+    bl_idname = "wm.probe_button"
+    bl_label = "Probe"
+
+    def invoke(self, context, event):
+        context.window_manager.clipboard = ""
         if bpy.ops.ui.copy_python_command_button.poll():
             bpy.ops.ui.copy_python_command_button()
         elif bpy.ops.ui.copy_data_path_button.poll():
             bpy.ops.ui.copy_data_path_button(full_path=True)
-        else:
-            return ""
-    return bpy.context.window_manager.clipboard
+        _met.append((context.window_manager.clipboard, (event.mouse_x, event.mouse_y)))
+        return {"CANCELLED"}
 
 
-def hover(wanted, column="middle"):
-    """Put the mouse on the sidebar's button whose command or data path contains `wanted`."""
+def find(wanted):
+    """A pixel of the sidebar's first button whose command or data path contains `wanted`."""
     sidebar = region("UI")
-    x, top = sidebar.x + sidebar.width * COLUMNS[column], sidebar.y + sidebar.height
-    start = _seen.get(wanted, top)
-    for y in sorted(range(top - ROW, sidebar.y, -ROW), key=lambda y: abs(y - start)):
-        yield from move(x, y)
-        yield
-        if wanted in (found := _under_mouse()):
-            _seen[wanted] = y
-            return
-        _seen.setdefault(found.removeprefix("bpy.ops.motion_fusion"), y)
-    raise AssertionError(f"the sidebar has no {wanted} in its {column} column")
+    for y in range(sidebar.y + sidebar.height - PITCH, sidebar.y, -PITCH):
+        for share in COLUMNS:
+            _mouse[:] = round(sidebar.x + share * sidebar.width), y
+            _send("MOUSEMOVE", "NOTHING")  # Leaves the last button,
+            _send("MOUSEMOVE", "NOTHING")  # and enters this one.
+            _send(PROBE_KEY, "PRESS")
+            _send(PROBE_KEY, "RELEASE")
+    _met.clear()
+    yield from rest()
+    # Between buttons, Blender goes on naming the last one. So only a change of name shows a button's place.
+    for (before, _), (name, place) in pairwise(_met):
+        if name != before and wanted in name:
+            return place
+    raise AssertionError(f"the sidebar has no {wanted}, only {list(dict(_met))}")
 
 
-def click(wanted, column="middle"):
-    yield from hover(wanted, column)
+def click(wanted, shift=0):
+    """Click a button of the sidebar, or `shift` pixels to its right."""
+    x, y = yield from find(wanted)
+    yield from move(x + shift, y)
+    yield from rest()
     yield from press("LEFTMOUSE")
 
 
 def open_tab():
     """Give the viewport the whole window, and show our tab."""
     yield from rest()
+    bpy.utils.register_class(Probe)
+    keymap = bpy.context.window_manager.keyconfigs.addon.keymaps.new("User Interface")
+    keymap.keymap_items.new(Probe.bl_idname, PROBE_KEY, "PRESS")
     for kind in ("OUTLINER", "PROPERTIES", "DOPESHEET_EDITOR"):
         if area(kind):
             with inside(of=kind):

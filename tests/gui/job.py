@@ -18,7 +18,6 @@ from driver import (
     addon,
     area,
     click,
-    hover,
     inside,
     move,
     on_screen,
@@ -64,7 +63,7 @@ def select(*names):
 
 def pick(name):
     """Click a character's row in the cast."""
-    yield from click(f'objects["{name}"].name', "left")
+    yield from click(f"cast[{list(CAST).index(name)}].locked", shift=-80)
     assert settings().cast[settings().active_character] == member(name)
     assert window().view_layer.objects.active.name == name, "the viewport follows the list"
 
@@ -139,10 +138,12 @@ def open_the_door():
 
 def cancel_then_fuse_and_undo():
     before, jobs = state_of_file(), addon("ui.jobs").JobButton
-    yield from hover(".fuse(")
-    for key in ("LEFTMOUSE", "ESC"):
-        yield from press(key, redraws=0)
-        assert bool(jobs.running) == (key == "LEFTMOUSE")
+    usual, jobs.slice_seconds = jobs.slice_seconds, 0  # A step at a time, so that Esc is never too late.
+    yield from click(".fuse(")
+    yield from until(lambda: jobs.running.progress.done > 0.1, "the Fuse shows progress")
+    yield from press("ESC")
+    jobs.slice_seconds = usual
+    assert not jobs.running
     assert state_of_file() == before, "Esc changes nothing"
     yield from fuse_cleanly()
     after = state_of_file()
@@ -159,7 +160,7 @@ def cancel_then_fuse_and_undo():
 
 def drag_a_goal():
     yield from pick("Flo")
-    yield from click(".select_marker(marker='goal'", "edge")
+    yield from click(".select_marker(marker='goal'")
     goal, key = member("Flo").goal, ("routes", member("Flo").uid)
     yield from move(*on_screen(goal.location))
     yield from press("G")
@@ -183,12 +184,12 @@ def drag_a_goal():
 
 def polish_and_lock():
     yield from pick("Di")
-    yield from click(".add_polish_layer(", "left")
+    yield from click(".add_polish_layer(")
     head = bpy.data.objects["Di"].pose.bones["head"]
     head.rotation_quaternion.rotate(Quaternion((0, 1, 0), 0.3))
     head.keyframe_insert("rotation_quaternion", frame=1)
     assert len(curves_of(bpy.data.objects["Di"].animation_data.action)) == 4
-    yield from click("cast[1].locked", "lock")
+    yield from click("cast[1].locked")
     assert member("Bo").locked
 
 
@@ -202,7 +203,7 @@ def add_a_waypoint_and_a_pin_out_of_reach():
     assert (yield from fuse())
     assert (keys_of("Bo"), keys_of("Di")) == kept, "locked keys and polish survive"
     yield from panels.unfold("Problems")
-    yield from click(".show_problem(", "left")
+    yield from click(".show_problem(")
     assert window().view_layer.objects.active.name == "Ed"
     assert 10 <= window().scene.frame_current <= 20
 
@@ -212,7 +213,7 @@ def draw_everything():
     with inside():
         for operator in ("add_look", "add_waypoint", "add_preference", "add_resource", "add_user"):
             getattr(bpy.ops.motion_fusion, operator)()
-        addon("api").add_clip(bpy.data.objects["Flo"], mode="walk")
+        addon("api").add_clip(bpy.data.objects["Flo"], action=fused("Flo").name, mode="walk")
     shown = bpy.context.window_manager.motion_fusion_overlay
     shown.grid = shown.footprints = True
     yield from panels.draw_all()
@@ -227,7 +228,7 @@ def draw_everything():
     shown.grid = window().scene.motion_fusion_library.clips[0].use = False
 
     yield from panels.unfold("Fuse", "Options")
-    yield from click(".edit_tree(", "edge")
+    yield from click(".edit_tree(")
     tree, editor = settings().tree, addon("ui.node_editor")
     with inside():
         assert [node.mode for node in editor.outlined(bpy.context, tree)] in (["walk"], ["idle"])
@@ -250,7 +251,7 @@ def draw_everything():
 def draw_a_route():
     yield from panels.unfold("Cast", "Route", "Fuse")
     yield from pick("Ed")
-    yield from click(".draw_route(", "edge")
+    yield from click(".draw_route(")
     corners = np.array([(-3, 1.8, 0), (-2, 2.2, 0), (-1.2, 0.2, 0)])
     yield from stroke(np.linspace(corners[:-1], corners[1:], 5, endpoint=False).swapaxes(0, 1).reshape(-1, 3))
     yield from press("TAB")
@@ -292,6 +293,6 @@ def steps():
         compare_takes,
         send_to_the_farm,
     ):
-        began = time.monotonic()
+        began = time.process_time()
         yield from step()
-        print(f"{step.__name__.replace('_', ' ')}: {time.monotonic() - began:.0f} s", flush=True)
+        print(f"{step.__name__.replace('_', ' ')}: {time.process_time() - began:.0f} s of CPU", flush=True)

@@ -81,7 +81,7 @@ def directing():
 
 def node_tree():
     yield from panels.unfold("Fuse", "Options")
-    yield from click(".edit_tree(", "edge")
+    yield from click(".edit_tree(")
     tree, timeline = settings().tree, addon("blender.nodes.timeline")
     scene, ada = window().scene, settings().cast[0].armature
     scene.frame_set(

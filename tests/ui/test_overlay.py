@@ -45,13 +45,14 @@ def test_a_route_is_coloured_by_mode_and_follows_the_set_and_the_tree(scene, ada
     tree = api.add_tree()
     refreshed(scene)
     tree.nodes["Stoop"].mute = True
-    assert "stoop" in route_of(scene).labels[0].text.lower()
+    assert "stoop" in refreshed(scene).complaint(None).lower()
+    assert route_of(scene).labels[0].text == "No route"
 
 
 def test_a_fault_of_one_character_is_shown_and_the_others_keep_their_routes(scene, ada):
     bpy.data.objects.remove(api.add_character("Bo", start=(0, 2, 0)).goal)
     assert route_of(scene).modes
-    assert "Bo has no goal" in refreshed(scene).faults[0]
+    assert "Bo has no goal" in refreshed(scene).complaint(None)
 
 
 def test_a_fuse_adds_footprints_and_conflicts_and_clear_takes_them_away(scene):

@@ -144,16 +144,7 @@ class _LogicNode(MachineNode):
         terms = sources(self.inputs[0])
         if not terms or not all(gives(term, ConditionSocket) for term in terms):
             return "Link a condition"
-        return "Undo the loop" if self._feeds_itself() else None
-
-    def _feeds_itself(self) -> bool:
-        waiting, passed = [self], set()
-        while waiting:
-            for term in sources(waiting.pop().inputs[0]):
-                if isinstance(term, _LogicNode) and term.name not in passed:
-                    passed.add(term.name)
-                    waiting.append(term)
-        return self.name in passed
+        return "Undo the loop" if self in _nodes_behind(self.inputs[0]) else None
 
 
 class AndNode(_LogicNode):
@@ -179,6 +170,19 @@ class NotNode(_LogicNode):
     def setup(self) -> None:
         self.inputs.new(ConditionSocket.bl_idname, "Condition")
         self.outputs.new(ConditionSocket.bl_idname, "Holds")
+
+
+def facts_behind(socket: Any) -> list[Fact]:
+    """The quantities that the condition linked to an input compares."""
+    return [Fact(node.fact) for node in _nodes_behind(socket) if isinstance(node, CompareNode)]
+
+
+def _nodes_behind(socket: Any) -> list[Any]:
+    found = sources(socket)
+    for node in found:
+        if isinstance(node, _LogicNode):
+            found += [term for term in sources(node.inputs[0]) if term not in found]
+    return found
 
 
 CLASSES = (CompareNode, RegionNode, AndNode, OrNode, NotNode)

@@ -7,9 +7,12 @@ import uuid
 from functools import cache
 from typing import Any
 
+import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
+from ...core.machine.knowledge import facts_known_for
 from ...core.modes import Mode
+from .conditions import QUANTITIES, facts_behind
 from .tree import ConditionSocket, MachineNode, StateSocket, gives, shown_as, sources
 
 STATE_COLOUR = (0.16, 0.27, 0.2)
@@ -33,6 +36,10 @@ def _make_hub(node: Any, is_hub: bool) -> None:
         node.id_data.hub_id = node.state_id
 
 
+def _clip_names(node: Any, context: Any, typed: str = "") -> list[str]:
+    return context.scene.motion_fusion_library.clips.keys()
+
+
 class StateNode(MachineNode):
     """A way of moving"""
 
@@ -49,7 +56,9 @@ class StateNode(MachineNode):
         options=set(),
     )
     clip: StringProperty(
-        name="Clip", description="The name of a clip in the library; empty for the mode's own"
+        name="Clip",
+        description="A clip of the library to play in this state; empty for any clip of its mode",
+        search=_clip_names,
     )
     min_speed: FloatProperty(description="In metres a second", min=0)
     max_speed: FloatProperty(description="In metres a second; 0 for no limit", min=0)
@@ -124,6 +133,10 @@ class StateNode(MachineNode):
             return "Make one state the hub" if self.mode in HUB_MODES else None
         return None
 
+    def note(self) -> str | None:
+        is_missing = self.clip.strip() and self.clip.strip() not in _clip_names(self, bpy.context)
+        return "The library has no such clip" if is_missing else None
+
 
 @cache
 def _kept(items: tuple[tuple[str, str, str], ...]) -> tuple[tuple[str, str, str], ...]:
@@ -191,8 +204,13 @@ class TransitionNode(MachineNode):
         column = layout.column(align=True)
         column.prop(self, "target", text="")
         column.prop(self, "order")
-        if self.is_skipped() and not self.mute:
-            layout.label(text="Unused: its state is gone", icon="INFO")
+
+    def note(self) -> str | None:
+        if self.is_skipped():
+            return None if self.mute else "Unused: its state is gone"
+        known = facts_known_for(Mode(self.target_node().mode))
+        unknown = [fact for fact in facts_behind(self.inputs["When"]) if fact not in known]
+        return f"{QUANTITIES[unknown[0]].label} can't decide this" if unknown else None
 
     def fault(self) -> str | None:
         if self.is_skipped():

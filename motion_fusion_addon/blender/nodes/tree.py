@@ -50,7 +50,7 @@ class ConditionSocket(_Socket):
 
 
 class MachineNode(bpy.types.Node):
-    """A node that says what is wrong with it. Subclasses fill in `setup`, `draw_settings` and `fault`."""
+    """A node that says what is wrong with it. Subclasses fill in `setup` and the methods below it."""
 
     @classmethod
     def poll(cls, tree: Any) -> bool:
@@ -69,6 +69,8 @@ class MachineNode(bpy.types.Node):
             row = layout.row()
             row.alert = True
             row.label(text=fault, icon="ERROR")
+        elif note := self.note():
+            layout.label(text=note, icon="INFO")
 
     def setup(self) -> None:
         """Add the sockets of a new node."""
@@ -78,6 +80,10 @@ class MachineNode(bpy.types.Node):
 
     def fault(self) -> str | None:
         """What to change before the tree can be used, in a few words."""
+        return None
+
+    def note(self) -> str | None:
+        """Why a sound node may not do what it seems to, in a few words."""
         return None
 
 

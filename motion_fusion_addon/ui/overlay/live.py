@@ -32,7 +32,7 @@ PAUSE = 0.005
 HIDDEN_OPACITY = 0.25
 
 
-@dataclass
+@dataclass(eq=False)
 class Part:
     """One thing on show. It is made again when its `source` changes."""
 
@@ -40,6 +40,7 @@ class Part:
     layer: Layer
     labels: list[Label] = field(default_factory=list)
     modes: set[Mode] = field(default_factory=set)
+    refusal: str = ""
 
 
 class Picture:
@@ -64,6 +65,11 @@ class Picture:
                 return True
         self.work = None
         return self.is_stale
+
+    def complaint(self, about: int | None) -> str:
+        """Why a route is missing: that of the character with this id, or else any."""
+        parts = [self.parts.get(("routes", about)), *self.parts.values()]
+        return next(iter(self.faults + [part.refusal for part in parts if part and part.refusal]), "")
 
     def _refresh(self, scene: Any) -> Iterator[object]:
         """The scene is read before the first pause, since an undo during one would free it."""
@@ -113,8 +119,8 @@ def _route_part(preview: "Preview") -> Part:
         layer = Layer(pictures.route_shape(preview.route), HIDDEN_OPACITY)
         return Part(preview.request, layer, modes={span.manner.mode for span in preview.route.spans})
     start, *_, goal = preview.request.places
-    label = Label(preview.refusal, goal, pictures.REFUSED)
-    return Part(preview.request, Layer(pictures.refusal_shape(start, goal)), [label])
+    label = Label(f"Blocked by {preview.blocker}" if preview.blocker else "No route", goal, pictures.REFUSED)
+    return Part(preview.request, Layer(pictures.refusal_shape(start, goal)), [label], refusal=preview.refusal)
 
 
 _pictures: dict[int, Picture] = {}
@@ -145,8 +151,11 @@ def _work() -> float | None:
         with bpy.context.temp_override(window=window):
             if _must_wait():
                 return None
-            more |= _pictures[window.scene.session_uid].step(window.scene)
-    redraw()
+            picture = _pictures[window.scene.session_uid]
+            before = dict(picture.parts), picture.faults
+            more |= picture.step(window.scene)
+            if before != (picture.parts, picture.faults):
+                redraw()
     return PAUSE if more else None
 
 

@@ -10,11 +10,12 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from .shapes import Colour, Shape
+from .shapes import Colour, Shape, plate
 
 SHADER = "SMOOTH_COLOR"
 FONT = 0
 TEXT_SIZE = 12
+PLATE = (0.08, 0.08, 0.08, 0.75)
 
 
 class Layer:
@@ -47,14 +48,18 @@ class Layer:
         }
 
 
-def write(text: str, at: Sequence[float], colour: Colour) -> float:
-    """Draw a line of text at a place in pixels, and return its width."""
+def width_of(text: str) -> float:
+    """Of a line of text, in pixels."""
     blf.size(FONT, TEXT_SIZE * bpy.context.preferences.system.ui_scale)
-    blf.color(FONT, *colour[:3], 1.0)
-    blf.position(FONT, at[0], at[1], 0)
-    blf.enable(FONT, blf.SHADOW)
-    blf.shadow(FONT, 6, 0, 0, 0, 0.9)
-    blf.shadow_offset(FONT, 0, 0)
-    blf.draw(FONT, text)
-    blf.disable(FONT, blf.SHADOW)
     return blf.dimensions(FONT, text)[0]
+
+
+def write(text: str, at: Sequence[float], colour: Colour) -> float:
+    """Draw a line of text on a dark plate, at a place in pixels, and return its width."""
+    width, size = width_of(text), TEXT_SIZE * bpy.context.preferences.system.ui_scale
+    x, y = round(at[0]), round(at[1])
+    Layer(plate((x - size / 4, y - size / 3), (x + width + size / 4, y + size), PLATE)).paint()
+    blf.color(FONT, *colour[:3], 1.0)
+    blf.position(FONT, x, y, 0)
+    blf.draw(FONT, text)
+    return width

@@ -25,8 +25,8 @@ MODE_COLOURS: dict[Mode, Colour] = {
     Mode.WAVE: (1.0, 1.0, 1.0),
     Mode.CARRY: (0.6, 0.8, 0.1),
 }
-REFUSED = (1.0, 0.15, 0.1, 0.9)
-CONFLICT = (1.0, 0.55, 0.45, 0.9)
+REFUSED = (1.0, 0.35, 0.3, 0.9)
+CONFLICT = (1.0, 0.75, 0.5, 0.9)
 RESOURCE = (0.45, 0.8, 1.0, 0.9)
 FOOTPRINT = (0.05, 0.05, 0.08, 0.65)
 WALKABLE = (0.1, 0.6, 0.75, 0.35)
@@ -84,9 +84,14 @@ def resource_picture(take: Take) -> tuple[Shape, list[Label]]:
 def conflict_picture(take: Take, first_frame: int) -> tuple[Shape, list[Label]]:
     """A ring where each conflict would have been, its frame, and around then who gave way and how."""
     conflicts = take.schedule.conflicts
-    labels = [Label(str(first_frame + conflict.frame), conflict.at, CONFLICT) for conflict in conflicts]
+    labels = [Label(f"Frame {first_frame + c.frame}", c.at, CONFLICT) for c in conflicts]
     labels += [
-        Label(f"{c.character} changes {c.settled_by} for {c.other}", c.at, CONFLICT, c.frame)
+        Label(
+            f"Frame {first_frame + c.frame}: {c.character} changes {c.settled_by} for {c.other}",
+            c.at,
+            CONFLICT,
+            c.frame,
+        )
         for c in conflicts
     ]
     return joined(ring(conflict.at, CONFLICT_RADIUS, CONFLICT) for conflict in conflicts), labels

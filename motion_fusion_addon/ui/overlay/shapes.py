@@ -62,13 +62,22 @@ def soles(prints: Floats, colour: Colour) -> Shape:
     )
 
 
+def plate(low: tuple[float, float], high: tuple[float, float], colour: Colour) -> Shape:
+    """A rectangle, in any unit."""
+    return _quads(_rectangle(low, high)[None], colour)
+
+
 def frame_around(low: tuple[float, float], high: tuple[float, float], width: float, colour: Colour) -> Shape:
     """A border outside a rectangle, in any unit."""
-    inner = np.array([(*low, 0), (high[0], low[1], 0), (*high, 0), (low[0], high[1], 0)])
+    inner = _rectangle(low, high)
     outer = inner + 2 * width * _SQUARE
     return _quads(
         np.stack([inner, outer, np.roll(outer, -1, axis=0), np.roll(inner, -1, axis=0)], axis=1), colour
     )
+
+
+def _rectangle(low: tuple[float, float], high: tuple[float, float]) -> Floats:
+    return np.array([(*low, 0), (high[0], low[1], 0), (*high, 0), (low[0], high[1], 0)])
 
 
 def _quads(corners: Floats, colours: Floats | Colour) -> Shape:

@@ -1,7 +1,6 @@
 """The overlay's switches, and its draw handlers in the 3D viewport."""
 
 import textwrap
-from collections import Counter
 from typing import Any, ClassVar
 
 import bpy
@@ -13,19 +12,21 @@ from mathutils import Vector
 from ...blender.nodes.states import mode_label
 from ...blender.units import frame_rate, metres_per_unit
 from ...core.modes import Mode
-from ..base import Panel, redraw, scene_settings
+from ..base import Panel, active_character, redraw, scene_settings
 from . import live
-from .paint import write
+from .paint import width_of, write
 from .pictures import MODE_COLOURS, REFUSED, Label
 
 KINDS = ("grid", "routes", "footprints", "resources", "conflicts")
 """From the bottom layer to the top."""
 MOMENT = 1.0
 """Seconds before and after a conflict in which it is spelled out."""
-MAX_LABELS = 60
-LINE_LETTERS = 48
-LINE_HEIGHT = 15
+MAX_LABELS = 40
+LINE_LETTERS = 70
+LINE_HEIGHT = 16
 MARGIN = 14
+LAST_OPERATOR = 26
+"""Pixels that Blender's own folded panel takes at the bottom."""
 
 _handles: list[Any] = []
 
@@ -88,30 +89,36 @@ def _draw_words() -> None:
     scene, parts = context.scene, _shown_parts(context)
     now, moment = scene.frame_current - scene.frame_start, MOMENT * frame_rate(scene)
     labels = [label for part in parts for label in part.labels]
-    _draw_labels(
-        context, [label for label in labels if label.frame is None or abs(label.frame - now) <= moment]
-    )
+    current = [label for label in labels if label.frame is not None and abs(label.frame - now) <= moment]
+    _draw_labels(context, current + [label for label in labels if label.frame is None])
     _draw_key(context, {mode for part in parts for mode in part.modes})
 
 
 def _draw_labels(context: Any, labels: list[Label]) -> None:
-    """Labels of one place stack downwards."""
-    height = LINE_HEIGHT * context.preferences.system.ui_scale
-    lines: Counter[object] = Counter()
-    for label in labels[:MAX_LABELS]:
-        place = Vector(label.at) / metres_per_unit(context.scene)
-        at = location_3d_to_region_2d(context.region, context.region_data, place)
-        for line in textwrap.wrap(label.text, LINE_LETTERS) if at else ():
-            lines[label.at] += 1
-            write(line, (at.x, at.y - lines[label.at] * height), label.colour)
+    """Each hangs under its place. One that would cover another is left out until the view comes nearer."""
+    height, unit = LINE_HEIGHT * context.preferences.system.ui_scale, metres_per_unit(context.scene)
+    taken: list[tuple[float, float, float]] = []
+    for label in labels:
+        at = location_3d_to_region_2d(context.region, context.region_data, Vector(label.at) / unit)
+        if at is None or not (0 < at.x < context.region.width and 0 < at.y < context.region.height):
+            continue
+        half, y = width_of(label.text) / 2, at.y - 1.5 * height
+        if all(abs(at.x - x) > half + other or abs(y - line) >= height for x, line, other in taken):
+            write(label.text, (at.x - half, y), label.colour)
+            taken.append((at.x, y, half))
+        if len(taken) == MAX_LABELS:
+            return
 
 
 def _draw_key(context: Any, modes: set[Mode]) -> None:
     """The colours of the modes on show along the bottom, and above them why a route is missing."""
-    x = y = margin = MARGIN * context.preferences.system.ui_scale
-    for fault in live.picture_of(context.scene).faults[:1]:
-        for number, line in enumerate(reversed(textwrap.wrap(fault, LINE_LETTERS)), 1):
-            write(line, (x, y + 1.2 * number * margin), REFUSED)
+    scale, member = context.preferences.system.ui_scale, active_character(context)
+    margin = MARGIN * scale
+    toolbar = next(region for region in context.area.regions if region.type == "TOOLS")
+    x, y = margin + toolbar.width, margin + LAST_OPERATOR * scale
+    complaint = live.picture_of(context.scene).complaint(member.uid if member else None)
+    for number, line in enumerate(reversed(textwrap.wrap(complaint, LINE_LETTERS)), 1):
+        write(line, (x, y + (number + 0.3) * LINE_HEIGHT * scale), REFUSED)
     for mode in Mode:
         if mode in modes and mode is not Mode.IDLE:
             x += write(f"■ {mode_label(mode)}", (x, y), MODE_COLOURS[mode]) + margin

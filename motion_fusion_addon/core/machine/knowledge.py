@@ -1,0 +1,52 @@
+"""Which facts are known when each mode is decided.
+
+Routes are planned before anything is timed, so what lies on the way can't depend on time or on others.
+"""
+
+from dataclasses import replace
+
+from ..modes import LEAPS, Mode
+from ..motion.abilities import GRAVITY, abilities_of
+from ..motion.body import Body
+from .conditions import And, Compare, Condition, Not, Or
+from .facts import Fact, Facts
+from .model import Machine
+
+_OF_THE_MOMENT = frozenset({Fact.TIME, Fact.NEAR})
+_ON_THE_WAY = frozenset({*LEAPS, Mode.STEP_OVER, Mode.STAIRS})
+
+
+def facts_known_for(mode: Mode) -> frozenset[Fact]:
+    """The facts that a transition into a mode can go by. The others are unknown, and fire nothing."""
+    if mode in _ON_THE_WAY:
+        return frozenset(Fact) - _OF_THE_MOMENT
+    if mode in (Mode.HANDSHAKE, Mode.WAVE):
+        return _OF_THE_MOMENT
+    return frozenset({Mode.IDLE: [Fact.SPEED], Mode.CARRY: [Fact.LOAD]}.get(mode, Fact))
+
+
+def routing_machine(machine: Machine, body: Body, speed: float | None, load: float) -> Machine:
+    """A machine with a character's speed and load put in, wherever they decide what it can get past.
+
+    Machines that then decide alike are equal, so their characters still share one grid.
+    """
+    speed = speed or abilities_of(body).walk
+    own = {Fact.SPEED: speed, Fact.FROUDE: speed**2 / (GRAVITY * body.hip_height), Fact.LOAD: load}
+    transitions = (
+        replace(each, condition=_given(each.condition, Facts(body.height, own)))
+        if machine.state(each.target).mode in {*_ON_THE_WAY, Mode.STOOP}
+        else each
+        for each in machine.transitions
+    )
+    return replace(machine, transitions=tuple(transitions))
+
+
+def _given(condition: Condition, facts: Facts) -> Condition:
+    """An empty And always holds, and an empty Or never does."""
+    if isinstance(condition, And | Or):
+        return type(condition)(tuple(_given(term, facts) for term in condition.terms))
+    if isinstance(condition, Not):
+        return Not(_given(condition.term, facts))
+    if isinstance(condition, Compare) and condition.fact in facts.values:
+        return And() if condition.truth(facts)[0] else Or(())
+    return condition
