@@ -59,7 +59,7 @@ def test_one_against_a_long_stream_gets_its_turn(one_door):
 @pytest.mark.parametrize(
     ("kind", "boxes", "top"),
     [
-        ("passage", [floor(), box(1, 5, 0, 3, 0.45), box(1, 5, 0, 3, y1=-0.45)], 0.0),
+        ("passage", [floor(half_width=2), box(1, 5, 0, 3, 0.45, 2), box(1, 5, 0, 3, -2, -0.45)], 0.0),
         ("sill", [floor(), box(3, 3.12, 0, 0.42)], 0.0),
         ("ledge", [floor(x1=3), floor(3, z=0.9)], 0.9),
         ("gap", [floor(x1=3), floor(3.8)], 0.0),

@@ -13,6 +13,7 @@ from ..machine.model import Machine, State
 from ..machine.reasons import reason
 from ..modes import LEAPS, Mode
 from ..motion.abilities import ACCELERATION, GRAVITY, TURN_RATE, Abilities, abilities_of
+from ..motion.curves import runs
 from ..plan import Manner
 from ..shot import Character
 from .course import SPACING, Course, blurred
@@ -91,9 +92,10 @@ def _manners(
 ) -> tuple[Ints, tuple[Manner, ...]]:
     """The route's manners, with the machine deciding again wherever the set leaves it the choice."""
     route, machine, body = course.route, character.machine, character.body
+    after = np.searchsorted(route.along[:-1], course.along)
     values = steady_facts(character, speed) | {
         Fact.SLOPE: np.arctan(slope),
-        Fact.HEADROOM: route.headroom[np.searchsorted(route.along[:-1], course.along)],
+        Fact.HEADROOM: np.maximum(route.headroom[after], route.headroom[np.maximum(after - 1, 0)]),
     }
     if moments:
         values |= {Fact.TIME: moments.time, Fact.NEAR: moments.near}
@@ -104,9 +106,10 @@ def _manners(
     # Standing is a matter of pauses. Between them, one whose hub is a stand goes as its route does.
     free &= np.array([state.mode is not Mode.IDLE for state in machine.states])[chosen]
     for index in np.unique(chosen[free]):
-        state, where = machine.states[index], np.flatnonzero(free & (chosen == index))
-        manner[where] = len(manners)
-        manners.append(Manner(state.mode, reason(machine, state, facts, where[0]), state.id, state.clip))
+        state = machine.states[index]
+        for start, end in runs(free & (chosen == index)):
+            manner[start:end] = len(manners)
+            manners.append(Manner(state.mode, reason(machine, state, facts, start), state.id, state.clip))
     return manner, tuple(manners)
 
 

@@ -22,7 +22,7 @@ _ROUND_A_CORNER = 4.0
 """m that a refuge counts as further away for being out of sight."""
 _GROUP_REACH = 4.0
 """m from the way within which others who stand for good are gone round in the same detour."""
-_LOOK_SECONDS, _HEAD_START = 0.2, 2.5
+_LOOK_SECONDS = 0.2
 
 
 def round_the_parked(move: Move, reservations: Reservations) -> Trip | None:
@@ -39,12 +39,14 @@ def round_the_parked(move: Move, reservations: Reservations) -> Trip | None:
 
 
 def by_refuges(move: Move, reservations: Reservations, roads: Roads) -> Iterator[Trip]:
-    """Trips by way of a place near the start where nobody comes, the shortest first."""
+    """Trips by way of a place where nobody comes, short of where the move is blocked, the shortest first."""
     stage = move.stage
     character, start = stage.character, stage.course.points[0]
     places = _undisturbed(
         standing_room(character, start, REFUGE_REACH, _REFUGE_GRID, roads), move, reservations
     )
+    way = np.subtract(move.blocked[0].at, start)
+    places = places[(places - start) @ way <= way @ way]
     narrow = np.flatnonzero(narrow_at(stage, stage.course.along))
     onward = stage.course.points[narrow[0] if len(narrow) else -1]
     eyes = eyes_of(character, places)
@@ -70,7 +72,7 @@ def standing_room(character: Character, centre: Floats, reach: float, grid: floa
 
 def _undisturbed(places: Floats, move: Move, reservations: Reservations) -> Floats:
     start, fps = move.stage.course.points[0, :2], move.stretch.fps
-    first = round((move.cue.ready + _HEAD_START) * fps)
+    first = round(move.cue.ready * fps)
     last = max(reservations.settled(start - REFUGE_REACH, start + REFUGE_REACH), first)
     frames = np.arange(first, last + 1, max(round(_LOOK_SECONDS * fps), 1))
     reach = np.full(len(frames), 2 * REFUGE_REACH)
