@@ -65,8 +65,11 @@ def add_clip(
         in_place=in_place,
         contact_speed=contact_speed,
     )
-    origins = [Path(source).expanduser()] if isinstance(source, str | PathLike) else source
-    return drain(import_clips(scene or bpy.context.scene, origins, Request(given, name, action)))
+    scene, request = scene or bpy.context.scene, Request(given, name, action)
+    if isinstance(source, str | PathLike):
+        return drain(import_clips(scene, [Path(source).expanduser()], request))
+    with object_mode(), in_context(scene if scene in source.users_scene else (*source.users_scene, scene)[0]):
+        return drain(import_clips(scene, source, request))
 
 
 def import_job(paths: Iterable[AnyPath], *, scene: bpy.types.Scene) -> Job[ImportedClips]:
@@ -74,8 +77,9 @@ def import_job(paths: Iterable[AnyPath], *, scene: bpy.types.Scene) -> Job[Impor
     return import_clips(scene, [Path(path) for path in paths], Request(Overrides()))
 
 
-def remove_clip(name: str, *, scene: bpy.types.Scene) -> None:
+def remove_clip(name: str, *, scene: bpy.types.Scene | None = None) -> None:
     """Take a clip out of the library, and out of the characters' preferences."""
+    scene = scene or bpy.context.scene
     library = scene.motion_fusion_library
     library.clips.remove(library.clips.find(find_clip(scene, name).name))
     library.active_clip = min(library.active_clip, len(library.clips) - 1)
@@ -84,20 +88,23 @@ def remove_clip(name: str, *, scene: bpy.types.Scene) -> None:
             member.clips.remove(member.clips.find(name))
 
 
-def apply_clip(name: str, armature: bpy.types.Object, *, scene: bpy.types.Scene | None = None) -> None:
+def apply_clip(name: str, armature: bpy.types.Object, *, scene: bpy.types.Scene | None = None) -> list[str]:
     """Put a clip's whole take on a rig where it stands, with no route and with its feet cleaned.
 
-    It becomes the rig's fused action. The scene's frame range is extended to hold it.
+    It becomes the rig's fused action. The scene's frame range is extended to hold it. Returns the problems.
     """
     scene = scene or bpy.context.scene
     clip = analysis_of(find_clip(scene, name)).whole
     with object_mode(), in_context(scene):
-        scene.frame_end = max(scene.frame_end, playing.put_on_rig(scene, clip, armature))
+        last, problems = playing.put_on_rig(scene, clip, armature)
+    scene.frame_end = max(scene.frame_end, last)
+    return [problem.message for problem in problems]
 
 
-def play_clip(name: str | None, *, scene: bpy.types.Scene) -> None:
+def play_clip(name: str | None, *, scene: bpy.types.Scene | None = None) -> None:
     """Show a clip on a mannequin at the 3D cursor; None takes the mannequin away."""
-    with object_mode():
+    scene = scene or bpy.context.scene
+    with object_mode(), in_context(scene):
         if name is None:
             playing.stop(scene)
         else:

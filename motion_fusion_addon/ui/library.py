@@ -172,7 +172,10 @@ class ApplyClip(ClipButton):
         return super().why_not(context) or (None if _active_armature(context) else "Select an armature")
 
     def run(self, context: Any) -> None:
-        api.apply_clip(self.clip_name(context), _active_armature(context), scene=context.scene)
+        for problem in api.apply_clip(
+            self.clip_name(context), _active_armature(context), scene=context.scene
+        ):
+            self.report({"WARNING"}, problem)
 
 
 class ClipList(bpy.types.UIList):

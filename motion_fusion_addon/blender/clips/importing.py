@@ -12,8 +12,9 @@ from ...core.motion.clips.overrides import Overrides
 from ...core.motion.clips.recognition import named_modes
 from ...core.motion.clips.space import find_up, lies_on_zero
 from ...core.progress import Job, Progress
+from .settings import free_name
 from .sources import SUFFIXES, Source, sources_in, sources_on
-from .store import Entry, free_name, prepare, store
+from .store import Entry, prepare, store
 
 MAX_FILES = 500
 LISTED_ACTIONS = 12

@@ -7,6 +7,7 @@ from ...core.motion import rotations as rot
 from ...core.motion.clip import Clip
 from ...core.motion.clips.edits import moved, turned
 from ...core.motion.clips.planting import retargeted
+from ...core.report import Problem
 from ..mannequin import add_mannequin
 from ..rigs import place_rig, prepare_keys, read_rig, rig_objects, standing_place, write_keys
 from ..settings import in_scene
@@ -17,14 +18,17 @@ PLAYER_HEIGHT = 1.75
 PLAYER_COLOUR = (0.55, 0.55, 0.55)
 
 
-def put_on_rig(scene: bpy.types.Scene, clip: Clip, armature: bpy.types.Object) -> int:
-    """Key a clip on an armature from the scene's first frame, and return the last frame keyed."""
+def put_on_rig(scene: bpy.types.Scene, clip: Clip, armature: bpy.types.Object) -> tuple[int, list[Problem]]:
+    """Key a clip on an armature from the scene's first frame.
+
+    Returns the last frame keyed, and whatever keeps the rig from following its keys.
+    """
     rig = read_rig(armature)
     place, heading = standing_place(armature)
     motion = retargeted(clip, rig.body, frame_rate(scene))
     motion = moved(turned(motion, rot.about(rot.Z, heading)), np.asarray(place))
-    write_keys([prepare_keys(rig, motion, scene.frame_start)])
-    return scene.frame_start + len(motion) - 1
+    problems = write_keys([prepare_keys(rig, motion, scene.frame_start)])
+    return scene.frame_start + len(motion) - 1, problems
 
 
 def play(scene: bpy.types.Scene, clip: Clip) -> None:
@@ -38,9 +42,8 @@ def play(scene: bpy.types.Scene, clip: Clip) -> None:
     for obj in rig_objects(player):
         obj.hide_render = True
     place_rig(player, np.array(scene.cursor.location) * unit, 0.0)
-    last = put_on_rig(scene, clip, player)
-    scene.use_preview_range = True
-    scene.frame_preview_start, scene.frame_preview_end = scene.frame_start, last
+    library.own_preview = scene.use_preview_range, scene.frame_preview_start, scene.frame_preview_end
+    _set_preview(scene, True, scene.frame_start, put_on_rig(scene, clip, player)[0])
     scene.frame_set(scene.frame_start)
 
 
@@ -50,7 +53,7 @@ def is_playing(scene: bpy.types.Scene) -> bool:
 
 
 def stop(scene: bpy.types.Scene) -> None:
-    """Remove the mannequin of `play`, with its mesh and keys, and end the preview range."""
+    """Remove the mannequin of `play`, with its mesh and keys, and put the preview range back."""
     player = scene.motion_fusion_library.player
     if player is None:
         return
@@ -60,4 +63,10 @@ def stop(scene: bpy.types.Scene) -> None:
         m for obj in objects if obj.type == "MESH" for m in obj.data.materials if m and PLAYER_NAME in m.name
     ]
     bpy.data.batch_remove([*objects, *(obj.data for obj in objects), *shirts, *filter(None, [action])])
-    scene.use_preview_range = False
+    _set_preview(scene, *scene.motion_fusion_library.own_preview)
+
+
+def _set_preview(scene: bpy.types.Scene, is_used: int, start: int, end: int) -> None:
+    scene.use_preview_range = True
+    scene.frame_preview_start, scene.frame_preview_end = start, end
+    scene.use_preview_range = bool(is_used)

@@ -6,7 +6,14 @@ A clip keeps its take as it was read, so that any setting can be changed without
 import math
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatProperty,
+    IntProperty,
+    IntVectorProperty,
+    StringProperty,
+)
 from bpy.types import PropertyGroup
 
 from ...core.modes import Mode
@@ -23,9 +30,36 @@ def mode_label(mode: Mode) -> str:
     return mode.replace("_", " ").title()
 
 
+def free_name(name: str, taken: set[str]) -> str:
+    """The name, numbered if it is taken."""
+    numbered = (f"{name} {number}" if number > 1 else name for number in range(1, len(taken) + 2))
+    return next(candidate for candidate in numbered if candidate not in taken)
+
+
+def _renamed(clip: "ClipSettings", _context: bpy.types.Context) -> None:
+    """Keep names unique, and let the characters and states that name a clip follow it."""
+    scene, old = clip.id_data, clip.known_as
+    taken = {other.name for other in scene.motion_fusion_library.clips if other != clip}
+    name = free_name(clip.name.strip() or old or "Clip", taken)
+    if name != clip.name:
+        clip.name = name  # This comes back here.
+        return
+    clip.known_as = name
+    if not old:
+        return
+    for preferred in (choice for member in scene.motion_fusion.cast for choice in member.clips):
+        if preferred.name == old:
+            preferred.name = name
+    for node in (node for tree in bpy.data.node_groups if not tree.library for node in tree.nodes):
+        if node.bl_idname == "MotionFusionState" and node.clip == old:
+            node.clip = name
+
+
 class ClipSettings(PropertyGroup):
     """One take, and the settings that the user gave for it. A number of 0 is found unaided."""
 
+    name: StringProperty(name="Name", description="What characters and states call the clip", update=_renamed)
+    known_as: StringProperty(name="Known As", description="The name before a change", options={"HIDDEN"})
     take: StringProperty(name="Take", description="The motion, packed", options={"HIDDEN"})
     digest: StringProperty(name="Digest", description="Tells takes apart", options={"HIDDEN"})
     length: whole("Length", "The frames in the take")
@@ -83,6 +117,9 @@ class LibrarySettings(PropertyGroup):
     clips: CollectionProperty(type=ClipSettings)
     active_clip: whole("Active Clip", "The clip shown below")
     player: pointer("Player", "The mannequin that plays a clip", "ARMATURE")
+    own_preview: IntVectorProperty(
+        name="Own Preview", description="The preview range before playing: on, start, end", options={"HIDDEN"}
+    )
 
 
 def _as_typed(value: float) -> float:

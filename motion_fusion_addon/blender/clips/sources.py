@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -91,9 +91,22 @@ def _read_action(armature: bpy.types.Object, action: bpy.types.Action, where: st
     first, last = action.frame_range
     check_size(where, len(armature.data.bones), round(last - first))
     try:
-        return read_action(armature, action)
+        with _moving(armature):
+            return read_action(armature, action)
     except MotionFusionError as error:
         raise MotionFusionError(str(error) if where in str(error) else f"{where}: {error}") from None
+
+
+@contextmanager
+def _moving(armature: bpy.types.Object) -> Iterator[None]:
+    """Blender poses no armature in a hidden collection, nor any in a scene that was never evaluated."""
+    objects = bpy.context.scene.collection.objects
+    with ExitStack() as undo:
+        if armature not in objects.values():
+            objects.link(armature)
+            undo.callback(objects.unlink, armature)
+        bpy.context.evaluated_depsgraph_get()
+        yield
 
 
 def _owner(action: bpy.types.Action, armatures: list[bpy.types.Object]) -> bpy.types.Object | None:
@@ -137,8 +150,12 @@ def _imported(path: Path) -> bpy.types.Scene:
         else:
             scene.render.fps = _gltf_rate(path)
             bpy.ops.import_scene.gltf(filepath=str(path), import_pack_images=False, disable_bone_shape=True)
-    except (RuntimeError, ValueError, LookupError, TypeError) as error:
-        cause = "it is ASCII, and only binary FBX can be read" if "ASCII" in str(error) else _DAMAGED
+    except (RuntimeError, ValueError, LookupError, TypeError, AttributeError):
+        with path.open("rb") as file:
+            is_text = (
+                path.suffix.lower() == ".fbx" and b"FBX" in (head := file.read(200)) and b"\0" not in head
+            )
+        cause = "it is ASCII, and only binary FBX can be read" if is_text else _DAMAGED
         raise MotionFusionError(f"Can't import {path.name}: {cause}. Export it again.") from None
     return scene
 

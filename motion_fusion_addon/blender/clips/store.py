@@ -12,7 +12,7 @@ from ...core.motion.clip import Clip, Motion
 from ...core.motion.clips.analysis import Analysis, analyse
 from ...core.motion.clips.overrides import Overrides
 from ...core.motion.clips.packing import pack, unpack
-from .settings import ClipSettings
+from .settings import ClipSettings, free_name
 
 REMEMBERED = 500
 
@@ -59,12 +59,6 @@ def store_motion(scene: bpy.types.Scene, motion: Motion, name: str) -> ClipSetti
     """Add a motion in metres, with Z up, to the library under a name that is still free."""
     name = free_name(name, set(scene.motion_fusion_library.clips.keys()))
     return store(scene, prepare(motion, name, Overrides(unit=1.0, up="Z")))
-
-
-def free_name(name: str, taken: set[str]) -> str:
-    """The name, numbered if it is taken."""
-    numbered = (f"{name} {number}" if number > 1 else name for number in range(1, len(taken) + 2))
-    return next(candidate for candidate in numbered if candidate not in taken)
 
 
 def find_clip(scene: bpy.types.Scene, name: str) -> ClipSettings:

@@ -48,7 +48,7 @@ def read_bvh(path: Path) -> Recording:
 
 def _rate(seconds: float) -> float | None:
     """Frames a second, with the file's rounding of the frame time undone."""
-    if seconds <= 0:
+    if seconds < 1e-9:
         return None
     rate = 1 / seconds
     return float(round(rate)) if abs(rate - round(rate)) < 5e-4 * rate else rate
@@ -97,8 +97,9 @@ def _table(text: str, frames: int, width: int, name: str) -> Floats:
         )
     if not len(values) and not frames:
         raise MotionFusionError(f"{name} has a skeleton but no frames. Export it again with its animation.")
-    if len(values) % width or len(values) < frames * width:
-        for index, row in enumerate(rows[:-1]):
+    has_long_rows = len(rows) == frames and len(values) > frames * width
+    if len(values) % width or len(values) < frames * width or has_long_rows:
+        for index, row in enumerate(rows if has_long_rows else rows[:-1]):
             if len(row.split()) != width:
                 raise MotionFusionError(
                     f"{name}, frame {index + 1}: {len(row.split())} values for {width} channels. "

@@ -4,8 +4,9 @@ import numpy as np
 
 from ...arrays import Bools, Floats
 from .. import rotations as rot
+from ..abilities import GRAVITY
 from ..clip import Motion
-from ..curves import smooth
+from ..curves import runs, smooth
 from ..skeleton import ANKLES, BALLS
 from .edits import size_of, velocity, without_short
 
@@ -16,7 +17,8 @@ STILL_SHARE = 0.3
 JITTER = 0.012
 SHORTEST_CONTACT = 0.06
 SHORTEST_LIFT = 0.09
-"""Seconds."""
+LONGEST_APEX = 0.25
+"""Seconds. At the top of a jump the feet are slow too, for less than this."""
 
 
 def sole_points(motion: Motion) -> Floats:
@@ -39,6 +41,12 @@ def sole_speeds(motion: Motion) -> Floats:
     return np.minimum(steps[:-1], steps[1:])
 
 
+def is_falling(motion: Motion) -> Bools:
+    """(frames,), whether the pelvis accelerates downwards nearly as it would in the air."""
+    height = smooth(motion.root[:, 2], 0.03 * motion.fps)
+    return velocity(velocity(height, motion.fps), motion.fps) < -0.4 * GRAVITY
+
+
 def find_contacts(motion: Motion, still: float | None = None) -> Bools:
     """(frames, 2), whether each foot is planted: some point of its sole is slower than `still` m/s.
 
@@ -49,5 +57,9 @@ def find_contacts(motion: Motion, still: float | None = None) -> Bools:
         slow = sole_speeds(motion) < np.maximum(STILL * np.sqrt(size_of(motion)), STILL_SHARE * pace)[:, None]
     else:
         slow = sole_speeds(motion) < still
+    falling = is_falling(motion)
+    for foot in slow.T:
+        for start, end in runs(foot):
+            foot[start:end] = end - start > LONGEST_APEX * motion.fps or not falling[start:end].all()
     joined = (~without_short(~foot, SHORTEST_LIFT * motion.fps) for foot in slow.T)
     return np.stack([without_short(foot, SHORTEST_CONTACT * motion.fps) for foot in joined], 1)

@@ -56,7 +56,7 @@ def read_text(path: Path) -> str:
             text = data.decode("utf-8-sig")
         except UnicodeDecodeError:
             text = data.decode("cp1252", "replace")
-    text = text.rstrip("\x1a\0")
+    text = text.rstrip("\x1a\0").replace("\r", "\n")
     if not text.strip():
         raise MotionFusionError(f"{path.name} is empty. Export or download it again.")
     return text

@@ -7,12 +7,12 @@ import numpy as np
 
 from ...arrays import Bools, Floats
 from .. import rotations as rot
-from ..abilities import GRAVITY
 from ..clip import Motion
 from ..curves import runs, smooth
 from ..skeleton import ANKLES, SHOULDERS, WRISTS, Joint
 from .cycles import Stride, find_strides, head_height, repeated
 from .edits import facing, longest, size_of, velocity
+from .feet import is_falling
 
 STOOPED = 0.85
 """The share of its height under which the head is ducked."""
@@ -39,11 +39,9 @@ class Signs:
     @cached_property
     def flight(self) -> tuple[int, int]:
         """The longest time in the air that the pelvis spends falling freely."""
-        motion = self.motion
-        fall = velocity(velocity(smooth(motion.root[:, 2], 0.03 * motion.fps), motion.fps), motion.fps)
-        airborne = ~self.contacts.any(1)
+        airborne, falling = ~self.contacts.any(1), is_falling(self.motion)
         for start, end in runs(airborne):
-            airborne[start:end] = np.median(fall[start:end]) < -0.4 * GRAVITY
+            airborne[start:end] = falling[start:end].mean() >= 0.5
         return longest(airborne)
 
     @cached_property
