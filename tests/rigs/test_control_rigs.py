@@ -82,6 +82,37 @@ def test_a_home_made_ik_rig_gets_keys_on_its_targets(scene):
     assert {"LeftControl", "RightPole"} <= keyed_bones(obj)
 
 
+def with_switched_arm(ik_share):
+    """A left arm that copies an FK chain, and then by a switch an IK chain."""
+    rows = [*TRUNK, *LEFT, *RIGHT]
+    arm = [row for row in LEFT if row[0] in ("LeftArm", "LeftForeArm", "LeftHand")]
+    for chain in ("FK", "IK"):
+        parents = ["LeftShoulder", *(chain + row[0] for row in arm)]
+        rows += [(chain + row[0], parent, *row[2:4], 0) for row, parent in zip(arm, parents, strict=False)]
+    rows += [("Reach", None, *arm[2][2:4], 0), ("Pole", None, (0.48, 0.5, 1.45), (0.48, 0.6, 1.45), 0)]
+    obj = build(figure(rows))
+    bones = obj.pose.bones
+    for name, *_ in arm:
+        for chain, influence in (("FK", 1), ("IK", ik_share)):
+            copy = bones[name].constraints.new("COPY_TRANSFORMS")
+            copy.target, copy.subtarget, copy.influence = obj, chain + name, influence
+    ik, copy = (
+        bones["IKLeftForeArm"].constraints.new("IK"),
+        bones["IKLeftHand"].constraints.new("COPY_ROTATION"),
+    )
+    ik.target = ik.pole_target = copy.target = obj
+    ik.subtarget = copy.subtarget = "Reach"
+    ik.pole_subtarget, ik.chain_count, ik.pole_angle = "Pole", 2, np.pi
+    return obj
+
+
+@pytest.mark.parametrize("ik_share", [0, 1])
+def test_a_home_made_switch_plays_the_motion_either_way(scene, ik_share):
+    obj = with_switched_arm(ik_share)
+    assert misses(obj, key(obj)).max() < 0.002
+    assert {"FKLeftForeArm", "Reach", "Pole"} <= keyed_bones(obj)
+
+
 def test_a_constraint_that_spoils_the_motion_is_a_problem(scene):
     obj, peg = build(), bpy.data.objects.new("Peg", None)
     scene.collection.objects.link(peg)

@@ -111,6 +111,7 @@ def test_an_export_imported_again_matches_the_baked_joints(scene, request, tmp_p
     joints = joints_of(again, range(first, last + 1))
     (root,) = [bone.name for bone in again.data.bones if not bone.parent]
     travel = joints.pop(root)
+    assert root not in baked or rot.norm(travel - baked[root]).max() < 0.002
     assert len(joints) > 20 and all(name.startswith(("DEF-", "mixamorig:")) for name in joints)
     assert max(rot.norm(joints[name] - baked[name]).max() for name in joints) < 0.002
     hips = next(iter(joints.values()))

@@ -57,6 +57,16 @@ EXTRAS = {
     "a tail": list(chain("tail", "Hips", (0, 0.1, 0.95), (0, 0.2, -0.1), 5)),
     "a cape": both("cape", "Spine2", (0.12, 0.12, 1.45), (0.02, 0.02, -0.25), 5),
     "a sword": list(chain("sword", "RightHand", (-0.8, 0, 1.43), (0, -0.4, 0), 2)),
+    "Unreal's IK bones": [
+        ("ik_root", None, (0, 0, 0), (0, 0.1, 0), 0),
+        *((f"ik_{row[0]}", "ik_root", *row[2:4], 0) for row in ROWS if row[0].endswith(("Foot", "Hand"))),
+    ],
+    "twist bones beside the limbs": [
+        (f"{name}_twist", name, np.add(head, tail) / 2, tail, size)
+        for name, _, head, tail, size in ROWS
+        if name.endswith(("Arm", "Leg"))
+    ],
+    "wings": both("wing", "Spine2", (0.06, 0.12, 1.4), (0.3, 0.15, 0.1), 4),
     "a face": both("brow", "Head", (0.02, -0.08, 1.72), (0.015, 0.005, 0)),
 }
 

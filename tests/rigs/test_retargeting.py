@@ -91,11 +91,16 @@ def test_a_turned_scaled_or_mirrored_parent_changes_nothing(scene, scale):
     assert misses(obj, key(obj)).max() < EXACT
 
 
-def test_a_rig_stretched_along_one_axis_keeps_its_hands_and_feet(scene):
+def test_an_unevenly_scaled_rig_is_a_problem_until_its_scale_is_applied(scene):
     obj = build(figure(ROOTED))
     obj.scale = (0.95, 0.95, 1.1)
+    rig = rigs.read_rig(obj)
+    (problem,) = rigs.write_keys([rigs.prepare_keys(rig, wander(rig.body), 1)])
+    assert "Apply > Scale" in problem.message
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.object.transform_apply(location=False, rotation=False)
     assert rigs.read_rig(obj).body.height == pytest.approx(1.98)
-    assert misses(obj, key(obj))[[*ANKLES, *WRISTS]].max() < 0.002
+    assert misses(obj, key(obj)).max() < EXACT
 
 
 def test_a_scene_in_centimetres_is_read_in_metres(scene):

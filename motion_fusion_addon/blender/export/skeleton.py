@@ -16,6 +16,7 @@ from ..rigs.skin import parts_of
 
 FACING = rot.about(rot.Z, -np.pi / 2)  # the rest pose faces -Y, which the exporters turn to their "front"
 ROOT_LENGTH = 0.15  # of the body's height
+UNDERFOOT = 0.1  # of the body's height: a root bone this near to where the rig stands becomes the origin
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +49,14 @@ def plain_skeleton(rig: Rig, poses: Floats, fps: float) -> Skeleton:
     columns = [armature.names.index(name) for name in body.names]
 
     standing = _matrix(rot.multiply(FACING, rig.humanoid.alignment[0]), np.zeros(3), rig.scale)
-    standing[:3, 3] = -standing[:3, :3] @ rig.humanoid.stance
+    stance = rig.humanoid.stance
+    root_head = armature.heads[root] if root >= 0 else stance
+    is_underfoot = rot.norm(root_head - stance) < UNDERFOOT * rig.humanoid.body.height
+    standing[:3, 3] = -standing[:3, :3] @ (root_head if is_underfoot else stance)
     resting = standing @ armature.rest
     moves = poses @ np.linalg.inv(resting)
     rest = np.concatenate([np.eye(4)[None], _rigid(resting[columns])])
+    rest[0, :3, 3] = standing[:3] @ np.r_[root_head, 1]
     root_moves = moves[:, root] if root >= 0 else _root_moves(rig, poses, fps)
     moved = np.concatenate([root_moves[:, None], moves[:, columns]], axis=1) @ rest
     sizes = np.cbrt(np.abs(np.linalg.det(moved[..., :3, :3])))

@@ -1,5 +1,6 @@
 """Write characters as FBX, glb or BVH files, from a scene of their own that is then removed."""
 
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -35,6 +36,8 @@ def write_character(objects: Sequence[bpy.types.Object], poses: Sequence[Floats]
             made += [_mesh(part, objects[0], made[0], skeleton, undo) for part in parts_of(objects[0])]
             made += [_prop(obj, pose[:, 0], undo) for obj, pose in zip(objects[1:], poses[1:], strict=True)]
         with _staged(made, source, len(poses[0])):
+            undo.callback(logging.disable, logging.root.manager.disable)
+            logging.disable(logging.WARNING)  # the glTF exporter warns of each channel that is keyed once
             try:
                 _run_exporter(str(path), kind)
             except (RuntimeError, AttributeError) as error:

@@ -23,6 +23,19 @@ _JOINTS = LIMBS[:, [0, 2]].ravel()
 
 def check_playback(cast: Sequence[tuple[Rig, Motion, int]]) -> list[Problem]:
     """A problem for each rig that plays its motion, keyed from a given frame, visibly wrong."""
+    even = [entry for entry in cast if not entry[0].is_stretched]
+    return [*(_stretched(rig.obj) for rig, *_ in cast if rig.is_stretched), *_disturbed(even)]
+
+
+def _stretched(obj: bpy.types.Object) -> Problem:
+    return Problem(
+        f"{obj.name} is scaled unevenly, so its limbs change length as they turn and its feet slide: "
+        "select it with its meshes, and use Object > Apply > Scale.",
+        obj.name,
+    )
+
+
+def _disturbed(cast: Sequence[tuple[Rig, Motion, int]]) -> list[Problem]:
     suspects = [(*entry, cause) for entry in cast if (cause := _interference(entry[0].obj))]
     if not suspects:
         return []

@@ -59,6 +59,12 @@ class Rig:
         return self.humanoid.body.scaled(self.scale)
 
     @property
+    def is_stretched(self) -> bool:
+        """Whether the object is scaled more along one axis than along another."""
+        stretches = np.linalg.svd(self.shape, compute_uv=False)
+        return bool(np.ptp(stretches) > UNEVEN_SCALE * stretches.mean())
+
+    @property
     def attitude(self) -> Floats:
         """The turn from the reference pose to the rest pose of the trunk, in the world."""
         return rot.multiply(self.placement.turn, rot.inverse(self.humanoid.alignment[0]))
