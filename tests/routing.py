@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial.transform import Rotation
-from staging import box, floor
+from staging import box, floor, fused, mannequin
 
 from motion_fusion_addon.core.decision.lines import lefts, turn_between
 from motion_fusion_addon.core.modes import LEAPS, Mode
@@ -47,6 +47,9 @@ class Corridor:
     goal: np.ndarray
     modes: list
     edges: list
+
+    def fused(self):
+        return fused(self.world, mannequin("Ada", self.height, tuple(self.start), tuple(self.goal)))
 
 
 def corridor(seed, count=3, beyond=False):

@@ -138,11 +138,19 @@ def test_a_curve_is_followed_on_the_floor_beneath_it():
 
 def test_a_curve_takes_a_sill_and_is_left_only_for_a_pillar():
     world = world_of(floor=open_floor(), sill=box(-3, -2.9, 0, 0.3, -8, 8), pillar=box(2, 3, 0, 3, -0.5, 0.5))
-    route = Router(world, mannequin()).follow(np.array([(-6, 0, 0), (6, 0, 0)]))
+    route = Router(world, mannequin()).follow(np.repeat([(-6, 0, 0), (6, 0, 0)], 2, axis=0))
     assert modes(route) == ["step_over"]
     assert np.abs(route.points[route.points[:, 0] < 0, 1]).max() < 0.05
     assert [problem.message[:20] for problem in route.problems] == ["Ada leaves its curve"]
     assert clearance(world, route, 1.75).min() > 0.28
+
+
+def test_the_way_to_a_curve_and_from_it_is_found_freely():
+    world = world_of(floor=open_floor(), wall=wall_with_door(1.0))
+    curve = [(-5, 3, 0), (-3, 5, 0)]
+    route = Router(world, mannequin()).follow(np.array([START, *curve, GOAL]))
+    assert max(miss(route, point) for point in curve) < 0.1
+    assert not faults(world, route, 1.75)
 
 
 def test_the_wavefront_finds_a_door_in_a_thick_wall():

@@ -12,7 +12,6 @@ from ..report import Problem
 from .discs import Discs
 from .lines import resampled
 from .refusal import place
-from .snap import snap
 from .terrain import Terrain
 
 EVERY = 5
@@ -26,18 +25,19 @@ STRAY = 0.3
 
 
 def waypoints_on(
-    terrain: Terrain, curve: Floats, who: str, avoid: Sequence[tuple[Point | Floats, float]]
+    terrain: Terrain, curve: Floats, ends: Floats, avoid: Sequence[tuple[Point | Floats, float]]
 ) -> Floats:
-    """(n, 3), from the curve's start to its end, leaving out the stretches that can't be walked."""
+    """(n, 3), along the curve, but for what can't be walked and what is at the route's (2, 3) `ends`."""
     points, gauge = resampled(curve, terrain.cell), terrain.gauge
     points[:, 2] = _heights(terrain, points)
-    start, end = snap(terrain, points[0], who, "curve's start"), snap(terrain, points[-1], who, "curve's end")
     blocked = terrain.probe(points).clearance < gauge.squeeze
-    blocked |= Discs.sparing(avoid, np.array([start, end])).cut(points, points)
+    blocked |= Discs.sparing(avoid, ends).cut(points, points)
     kept = ~binary_dilation(blocked, iterations=LEEWAY)
-    kept &= np.arange(len(points)) % EVERY == 0
-    kept[:EVERY] = kept[-EVERY:] = False
-    return np.vstack([start, points[kept], end])
+    apart = np.linalg.norm((points[[0, -1]] - ends)[:, :2], axis=1) / terrain.cell
+    first, spared = (EVERY * (gap < LEEWAY) for gap in apart)
+    last = len(points) - 1 - spared
+    chosen = np.linspace(first, last, max((last - first) // EVERY + 1, 0)).round().astype(np.int64)
+    return points[chosen[kept[chosen]]]
 
 
 def _heights(terrain: Terrain, points: Floats) -> Floats:
@@ -53,11 +53,12 @@ def _heights(terrain: Terrain, points: Floats) -> Floats:
 
 
 def strays(route: Route, curve: Floats, who: str) -> list[Problem]:
-    """A problem if the route had to leave its curve."""
-    gaps = KDTree(resampled(np.asarray(curve, float), STRAY / 10)[:, :2]).query(route.points[:, :2])[0]
+    """A problem if the route had to leave out a part of its curve."""
+    drawn = resampled(curve, STRAY / 3)
+    gaps = KDTree(route.points[:, :2]).query(drawn[:, :2])[0]
     if gaps.max() <= STRAY:
         return []
-    at = place(route.points[gaps.argmax()])
+    at = place(drawn[gaps.argmax()])
     return [
         Problem(
             f"{who} leaves its curve by {gaps.max():.2f} m at {at} to get past the set; move the curve", who

@@ -87,12 +87,18 @@ class Router:
         return replace(route, problems=(*problems, *route.problems))
 
     def follow(self, curve: Floats, avoid: Sequence[tuple[Place, float]] = ()) -> Route:
-        """The route along an animator's (n, 3) curve. It leaves the curve only to get past something."""
-        stops = waypoints_on(self.terrain, np.asarray(curve, float), self.who, avoid)
-        names = ["curve's start", *["curve"] * (len(stops) - 2), "curve's end"]
+        """The route along an animator's curve, given as (n, 3) points between a start and a goal.
+
+        It finds its own way to the curve and from it, and leaves it only to get past something.
+        """
+        curve = np.asarray(curve, float)
+        start, goal = self.snap(curve[0]), self.snap(curve[-1], "goal")
+        via = waypoints_on(self.terrain, curve[1:-1], np.array([start, goal]), avoid)
+        stops, names = np.vstack([start, via, goal]), ["start", *["curve"] * len(via), "goal"]
         style = replace(self._style, berth=self.terrain.gauge.radius)
         route = drain(self._through(stops, names, Discs.sparing(avoid, stops), style, "shortest"))
-        return replace(route, problems=(*([] if avoid else strays(route, curve, self.who)), *route.problems))
+        strayed = [] if avoid else strays(route, curve[1:-1], self.who)
+        return replace(route, problems=(*strayed, *route.problems))
 
     def snap(self, point: Place, what: str = "start") -> Floats:
         """(3,), the nearest place where it can stand. `what` names the point in a refusal."""

@@ -18,6 +18,8 @@ from .terrain import Terrain
 
 REFERENCE_HEIGHT = 1.75
 SPACING = 0.15
+FEELER = 1.0
+"""Cells; how far to each side walls are also looked for, since a cell knows only its nearest."""
 ROUNDS = 12
 SETTLED = 0.01
 LONGEST_MOVE = 0.25
@@ -145,18 +147,19 @@ def _bounds(
 ) -> tuple[Floats, Floats, Floats]:
     """What the walls on each side and the discs ask of each sample. Also puts the samples on the floor."""
     gauge, count = terrain.gauge, len(points)
-    feelers = (points + np.array([0, 1, -1])[:, None, None] * gauge.squeeze * 0.7 * left).reshape(-1, 3)
+    feelers = (points + np.array([0, 1, -1])[:, None, None] * FEELER * terrain.cell * left).reshape(-1, 3)
     probe = terrain.probe(feelers)
     points[:, 2] = np.where(np.isnan(probe.floor[:count]), points[:, 2], probe.floor[:count])
-    gaps, gains = _each_side(points, left, probe.wall.reshape(3, count, 2))
+    walls = probe.wall.reshape(3, count, 2)
+    gaps, gains = _each_side(points, left, walls)
 
-    # Well away from the steps and low ceilings that it takes, it gives the others the berth of a wall.
-    reach = round(1.5 * style.berth / max(np.hypot(*(points[1] - points[0])[:2]), 1e-3))
-    plain = minimum_filter1d(probe.plain[:count].view(np.uint8), 2 * reach + 1) > 0
-    soft = terrain.probe(points, plain_only=True).wall
-    soft_gaps, soft_gains = _each_side(points, left, np.where(plain[:, None], soft, np.inf)[None])
-    nearer = soft_gaps < gaps
-    soft_gaps, soft_gains = np.where(nearer, soft_gaps, gaps), np.where(nearer, soft_gains, gains)
+    soft_gaps, soft_gains = gaps, gains
+    if not terrain.is_plain(points):
+        # Well away from the steps and low ceilings that it takes, it gives the others the berth of a wall.
+        reach = round(1.5 * style.berth / max(np.hypot(*(points[1] - points[0])[:2]), 1e-3))
+        plain = minimum_filter1d(probe.plain[:count].view(np.uint8), 2 * reach + 1) > 0
+        soft = np.where(plain[:, None], terrain.probe(points, plain_only=True).wall, np.inf)
+        soft_gaps, soft_gains = _each_side(points, left, np.concatenate([walls, soft[None]]))
 
     # Its ends may be nearer to a wall than it likes: it takes its time to get clear.
     along = distances_along(points)

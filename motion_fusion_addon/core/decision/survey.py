@@ -39,7 +39,7 @@ def survey(terrain: Terrain, parts: list[Floats | Hurdle], who: str) -> Route:
     points[walked, 2] = _real_floor(terrain, points, probe.floor)[walked]
 
     left = lefts(points)
-    room = _room(terrain, points, left)
+    room = _room(terrain, points, left, probe.clearance)
     headroom = _headroom(terrain, points, left, room)
     for hurdle, first, last in hurdles:
         points[first : last + 1, 2] = np.linspace(points[first, 2], points[last, 2], last - first + 1)
@@ -79,7 +79,7 @@ def _real_floor(terrain: Terrain, points: Floats, cells: Floats) -> Floats:
     return np.where(bridged - floor > BUMP * terrain.cell, bridged, floor)
 
 
-def _room(terrain: Terrain, points: Floats, left: Floats) -> Floats:
+def _room(terrain: Terrain, points: Floats, left: Floats, clearance: Floats) -> Floats:
     """Feel sideways from every other sample, and take the nearest wall that is abreast on each side."""
     cell, chosen = terrain.cell, np.unique(np.append(np.arange(0, len(points), 2), len(points) - 1))
     room = np.full((len(chosen), 2), ROOM * cell)
@@ -87,6 +87,7 @@ def _room(terrain: Terrain, points: Floats, left: Floats) -> Floats:
     origins, ways = points[chosen][each], left[chosen][each] * (1 - 2 * sides)[:, None]
     feelers, going = origins.copy(), np.arange(room.size)
     reached, nearest = np.zeros(room.size), room.reshape(-1)
+    least = clearance[chosen][each]
     while len(going):
         probe = terrain.probe(feelers[going])
         offsets, way = (probe.wall - origins[going, :2]).clip(-1e3, 1e3), ways[going]
@@ -96,7 +97,7 @@ def _room(terrain: Terrain, points: Floats, left: Floats) -> Floats:
         nearest[going] = np.minimum(nearest[going], np.where(abreast, aside, np.inf))
         stands = ~np.isnan(probe.floor)
         unseen = going[~stands & (nearest[going] > reached[going] + 1.5 * cell)]
-        nearest[unseen] = reached[unseen]
+        nearest[unseen] = np.maximum(reached[unseen], least[unseen])
         reached[going] += np.clip(probe.clearance - cell, 1.2 * cell, FARTHEST * cell)
         feelers[going] = origins[going] + reached[going, None] * way
         feelers[going, 2] = probe.floor

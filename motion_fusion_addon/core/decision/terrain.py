@@ -107,26 +107,28 @@ class Terrain:
     def probe(self, points: Floats, reach: float | None = None, plain_only: bool = False) -> Probe:
         """Look at the floor nearest in height to each of (n, 3) points, if it is within `reach`."""
         count = len(points)
-        floor, wall = np.full(count, np.nan), np.full((count, 2), np.inf)
+        floor, wall = np.full(count, np.nan), np.full((2, count), np.inf)
         ceiling, cost, plain = np.full(count, np.inf), np.full(count, np.inf), np.zeros(count, bool)
         for square, asked in by_square(self.grid.squares(points)):
             ground = self.ground(square)
             footing = ground.plain_footing if plain_only else ground.footing
-            found, floors = self.floors(footing, points[asked], reach)
-            asked, kinds = asked[found], ground.kind_of[floors]
-            floor[asked], wall[asked] = ground.tile.z[floors], footing.walls.take(floors, axis=0)
-            ceiling[asked], cost[asked], plain[asked] = (
-                ground.tile.ceiling[floors],
-                ground.costs[kinds],
-                ground.plain[kinds],
-            )
+            found, floors = self.floors(footing, points.take(asked, axis=0), reach)
+            asked, kinds = asked[found], ground.kind_of[floors].astype(np.intp)
+            floor[asked], ceiling[asked] = ground.tile.z[floors], ground.tile.ceiling[floors]
+            wall[0][asked], wall[1][asked] = footing.walls.take(floors, axis=0).T
+            cost[asked], plain[asked] = ground.costs[kinds], ground.plain[kinds]
         stands = ~np.isnan(floor)
-        clearance = np.minimum(np.hypot(*(wall - points[:, :2]).T), FARTHEST * self.cell) * stands
-        return Probe(floor, wall, clearance, np.where(stands, ceiling - floor, np.inf), cost, plain)
+        clearance = np.minimum(np.hypot(*(wall - points.T[:2])), FARTHEST * self.cell) * stands
+        return Probe(floor, wall.T, clearance, np.where(stands, ceiling - floor, np.inf), cost, plain)
+
+    def is_plain(self, points: Floats) -> bool:
+        """Whether all that it can stand on in the tiles of (n, 3) points is plain."""
+        grounds = (self.ground(square) for square, _ in by_square(self.grid.squares(points)))
+        return all(ground.plain_footing is ground.footing for ground in grounds)
 
     def floors(self, footing: Footing, points: Floats, reach: float | None = None) -> tuple[Bools, Ints]:
         """Which points of one tile have a floor to stand on, and those floors."""
-        floors = footing.tile.nearest(points, footing.heights)
+        floors = footing.tile.nearest(points, footing.heights).astype(np.intp)
         found = np.abs(footing.heights[floors] - points[:, 2]) <= (reach or REACH * self.cell)
         return found, floors[found]
 

@@ -34,7 +34,8 @@ class Brinks:
 def find_brinks(surface: Surface, tile: Tile, pieces: Pieces, under: Ints, corners: Floats) -> Brinks:
     """Try the edges of the triangles on top of each rim cell. `corners` are those that were cut to pieces."""
     rim = ((tile.rises < 0) | ((tile.neighbours < 0) & ~tile.limits.any(2))).any(1)
-    on_top = rim[under] & ((pieces.high + BEVEL) * tile.cell > tile.z[under])
+    on_top = np.flatnonzero(rim[under])
+    on_top = on_top[(pieces.high[on_top] + BEVEL) * tile.cell > tile.z[under[on_top]]]
     floors, points, square = _edges_near(tile, under[on_top], corners[pieces.triangles[on_top]])
 
     floors, points, outward = np.tile(floors, 2), np.tile(points, (2, 1)), np.concatenate([square, -square])

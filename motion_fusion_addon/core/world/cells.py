@@ -1,5 +1,7 @@
 """Which cells of a plan grid a triangle touches, and the array idioms that go with ragged lists."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
@@ -26,18 +28,22 @@ def least_of_each(keys: Ints, values: Floats) -> Ints:
 
 def groups(keys: Ints) -> list[Ints]:
     """The indices that share each distinct key."""
-    if not len(keys):
-        return []
-    if keys.min() == keys.max():
-        return [np.arange(len(keys))]
-    order = np.argsort(keys, kind="stable")
-    return np.split(order, np.flatnonzero(run_starts(keys[order]))[1:])
+    order = keys.argsort(kind="stable")
+    bounds = [*run_starts(keys[order]).nonzero()[0].tolist(), len(keys)]
+    return [order[first:last] for first, last in pairwise(bounds)]
 
 
 def by_square(squares: Ints) -> list[tuple[tuple[int, int], Ints]]:
     """Sort (n, 2) grid coordinates into the distinct squares, each with the indices that lie in it."""
     found = groups(squares[:, 0] * 2**32 + squares[:, 1])
     return [((int(squares[each[0], 0]), int(squares[each[0], 1])), each) for each in found]
+
+
+def rectangles(first: Ints, last: Ints) -> tuple[Ints, Ints]:
+    """Every square from `first` to `last`, both (n, 2) and inclusive, with its rectangle's index."""
+    sizes = last - first + 1
+    owners, nth = spread(np.zeros(len(sizes), np.int64), sizes[:, 0] * sizes[:, 1])
+    return owners, first[owners] + np.column_stack(np.divmod(nth, sizes[owners, 1]))
 
 
 def touched(plan: Floats, side: int) -> tuple[Ints, Ints, Ints]:
@@ -48,13 +54,16 @@ def touched(plan: Floats, side: int) -> tuple[Ints, Ints, Ints]:
     """
     x, y = np.ascontiguousarray(plan.T)
     triangles, rows = _cells_between(x.min(0), x.max(0), side)
-    x, y = x[:, triangles] - rows, y[:, triangles]
-    run, climb = np.roll(x, -1, 0) - x, np.roll(y, -1, 0) - y
-    crosses = (np.minimum(x, x + run) <= 1) & (np.maximum(x, x + run) >= 0)
-    run = np.where(np.abs(run) < 1e-12, 1e-12, run)
-    enters, leaves = y + climb * np.clip(-x / run, 0, 1), y + climb * np.clip((1 - x) / run, 0, 1)
-    low = np.where(crosses, np.minimum(enters, leaves), np.inf).min(0)
-    high = np.where(crosses, np.maximum(enters, leaves), -np.inf).max(0)
+    low, high = np.full(len(rows), np.inf), np.full(len(rows), -np.inf)
+    for start, end in ((0, 1), (1, 2), (2, 0)):
+        run, climb = x[end] - x[start], (y[end] - y[start])[triangles]
+        run = np.where(np.abs(run) < 1e-12, 1e-12, run)[triangles]
+        before, level = rows - x[start][triangles], y[start][triangles]
+        crosses = (np.minimum(run, 0) <= before + 1) & (np.maximum(run, 0) >= before)
+        for border in (before, before + 1):
+            reached = level + climb * (border / run).clip(0, 1)
+            np.minimum(low, reached, out=low, where=crosses)
+            np.maximum(high, reached, out=high, where=crosses)
     strips, columns = _cells_between(low, high, side)
     return triangles[strips], rows[strips], columns
 

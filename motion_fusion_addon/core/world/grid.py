@@ -47,7 +47,7 @@ class Block:
     def __init__(self, surface: Surface, no_floor: Bools, square: Square, cell: float) -> None:
         corner = (np.array(square) * CORE - HALO + OFFSET) * cell
         near = surface.within(corner, corner + SIDE * cell)
-        corners = surface.triangles[near]
+        corners = surface.triangles.take(near, axis=0)
         pieces = rasterise((corners - (*corner, 0)) / cell, SIDE)
         self.tile, under = build_tile(pieces, no_floor[near], corner, cell)
         self.brinks: Brinks = find_brinks(surface, self.tile, pieces, under, corners)

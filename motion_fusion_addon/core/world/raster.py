@@ -9,6 +9,8 @@ from .cells import touched
 
 STEEP = 1.2
 """The gradient from which a piece's height is found by clipping, since its plane would overstate it."""
+SHORT = 1.5
+"""A triangle that is no taller than this is near enough to its plane all the same."""
 UPRIGHT = 10.0
 """The gradient from which a triangle is a line in the ground plan."""
 
@@ -47,22 +49,25 @@ def rasterise(corners: Floats, side: int) -> Pieces:
     gradient = np.hypot(*lean.T)[which]
     low, high = _plane_span(corners, lean, which, x, y)
 
-    steep = np.flatnonzero(gradient > STEEP)
+    heights = corners[..., 2].T
+    tall = np.abs(heights - np.roll(heights, 1, 0)).max(0) > SHORT
+    steep = np.flatnonzero(gradient > np.where(tall, STEEP, UPRIGHT)[which])
     local = corners[which[steep]] - np.column_stack([x[steep], y[steep], np.zeros(len(steep))])[:, None]
     lines = np.zeros((len(which), 2, 2), np.float32)
     low[steep], high[steep], lines[steep] = _clipped(local, lean[which[steep]])
 
     kept, cells = np.flatnonzero(low <= high), x * side + y
-    kept = kept[np.argsort(low[kept], kind="stable")]
     kept = kept[np.argsort(cells[kept].astype(np.uint16), kind="stable")]
-    return Pieces(cells[kept], which[kept], low[kept], high[kept], gradient[kept], lines[kept])
+    span = np.ptp(np.append(low[kept], 0)) + 1
+    kept = kept[np.argsort(cells[kept] * span + low[kept], kind="stable")]  # quick, as it is nearly in order
+    return Pieces(*(each.take(kept, axis=0) for each in (cells, which, low, high, gradient, lines)))
 
 
 def _plane_span(corners: Floats, lean: Floats, which: Ints, x: Ints, y: Ints) -> tuple[Floats, Floats]:
     """The heights of each triangle's plane over a whole cell, within those of the triangle itself."""
     a, b, c = corners[..., 2].T
     at_origin = a - (lean * (corners[:, 0, :2] - 0.5)).sum(1)
-    middle = at_origin[which] + lean[which, 0] * x + lean[which, 1] * y
+    middle = at_origin[which] + lean[:, 0][which] * x + lean[:, 1][which] * y
     half = np.abs(lean).sum(1)[which] / 2
     lowest, highest = np.minimum(np.minimum(a, b), c)[which], np.maximum(np.maximum(a, b), c)[which]
     return np.clip(middle - half, lowest, highest), np.clip(middle + half, lowest, highest)

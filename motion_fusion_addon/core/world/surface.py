@@ -6,14 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .cells import by_square, spread, touched
+from .bins import TILE, Bins
+from .cells import by_square, rectangles, spread
 
-TILE = 8.0
-"""Metres; the triangles of each such square are sorted into bins when it is first asked about."""
 SLACK = 1e-6
 """By how much a point may miss a triangle, so that none slips between two."""
-LONGEST_PIECE = 0.5
-PAIRS_AT_ONCE = 400_000
+LONGEST_PIECE = 0.3
 
 
 class Surface:
@@ -24,12 +22,13 @@ class Surface:
         a, b, c = self.triangles.transpose(1, 0, 2)
         self.low, self.high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
         self._shelves = _shelve(self.low, self.high)
-        self._bins: dict[tuple[int, int], _Bins] = {}
+        self._bins: dict[tuple[int, int], Bins] = {}
 
     def within(self, low: Floats, high: Floats) -> Ints:
         """The triangles whose boxes meet a rectangle of the ground plan, in order."""
         near = np.concatenate([np.empty(0, int), *(shelf.near(low, high) for shelf in self._shelves)])
-        return np.sort(near[((self.low[near, :2] <= high) & (self.high[near, :2] >= low)).all(1)])
+        meets = (self.low.take(near, axis=0)[:, :2] <= high) & (self.high.take(near, axis=0)[:, :2] >= low)
+        return np.sort(near[meets[:, 0] & meets[:, 1]])
 
     def floor_under(self, points: Floats) -> Floats:
         """The height of the highest triangle at or below each point; -inf where there is none."""
@@ -62,9 +61,9 @@ class Surface:
         known = np.flatnonzero(np.isfinite(flat[:, 0] + flat[:, 1]))
         for square, members in by_square(np.floor(flat[known, :2] / TILE).astype(np.int64)):
             bins, inside = self._bins_of(square), known[members]
-            x, y, z = (flat[inside] - (*bins.corner, 0)).T
-            for asked, local in bins.level.pairs(bins.index(x) * bins.side + bins.index(y)):
-                height = way * bins.heights(local, x[asked], y[asked])
+            x, y, z = flat.take(inside, axis=0).T
+            for asked, heights in bins.levels(x, y):
+                height = way * heights
                 beyond = height > way * (z[asked] + SLACK)
                 np.minimum.at(nearest, inside[asked[beyond]], height[beyond])
         return way * nearest.reshape(np.shape(points)[:-1])
@@ -79,23 +78,17 @@ class Surface:
         step = (ends[segments] - starts[segments]) / counts[owners, None]
         first = starts[segments] + step * nth[:, None]
         low, high = np.minimum(first, first + step), np.maximum(first, first + step)
-        pieces, squares = _rectangles(*(np.floor(end[:, :2] / TILE).astype(np.int64) for end in (low, high)))
+        pieces, squares = rectangles(*(np.floor(end[:, :2] / TILE).astype(np.int64) for end in (low, high)))
         for square, members in by_square(squares):
-            bins, inside = self._bins_of(square), pieces[members]
-            boxes, spots = _rectangles(*(bins.index(end[inside, :2] - bins.corner) for end in (low, high)))
-            for asked, local in bins.every.pairs(spots[:, 0] * bins.side + spots[:, 1]):
-                piece, triangle = inside[boxes[asked]], bins.triangles[local]
-                for axis in (2, 0, 1):
-                    meets = self.low[triangle, axis] <= high[piece, axis] + SLACK
-                    meets &= self.high[triangle, axis] >= low[piece, axis] - SLACK
-                    piece, triangle = piece[meets], triangle[meets]
-                yield segments[piece], triangle
+            inside = pieces[members]
+            for asked, triangles in self._bins_of(square).meeting(low[inside] - SLACK, high[inside] + SLACK):
+                yield segments[inside[asked]], triangles
 
-    def _bins_of(self, square: tuple[int, int]) -> "_Bins":
+    def _bins_of(self, square: tuple[int, int]) -> Bins:
         if square not in self._bins:
             corner = TILE * np.array(square, np.float64)
             near = self.within(corner - SLACK, corner + TILE + SLACK)
-            self._bins[square] = _Bins(near, self.triangles[near], corner)
+            self._bins[square] = Bins(near, self.triangles.take(near, axis=0), corner)
         return self._bins[square]
 
 
@@ -126,61 +119,6 @@ def _shelve(low: Floats, high: Floats) -> list[_Shelf]:
         order = np.argsort(keys, kind="stable")
         shelves.append(_Shelf(size, keys[order], members[order]))
     return shelves
-
-
-class _Lists:
-    """A list of triangles for each bin."""
-
-    def __init__(self, bins: Ints, triangles: Ints, size: int) -> None:
-        self.counts = np.bincount(bins, minlength=size)
-        self.starts = np.cumsum(self.counts) - self.counts
-        self.triangles = triangles[np.argsort(bins.astype(np.uint16), kind="stable")].astype(np.int32)
-
-    def pairs(self, bins: Ints) -> Iterator[tuple[Ints, Ints]]:
-        """Each query with each triangle in its bin, in batches of bounded size."""
-        counts = self.counts[bins]
-        batch = max(1, len(bins) * PAIRS_AT_ONCE // max(1, int(counts.sum())))
-        for first in range(0, len(bins), batch):
-            asked, slots = spread(self.starts[bins[first : first + batch]], counts[first : first + batch])
-            yield asked + first, self.triangles[slots]
-
-
-class _Bins:
-    """One tile's triangles on a grid that is as fine as they are many, from the tile's corner."""
-
-    def __init__(self, triangles: Ints, corners: Floats, corner: Floats) -> None:
-        self.triangles, self.corner = triangles, corner
-        self.side = int(np.clip(3 * np.sqrt(len(triangles)), 16, 255))
-        corners = corners - (*corner, 0)
-        local, x, y = touched(corners[..., :2] * (self.side / TILE), self.side)
-        self.origins, u, v = corners[:, 0].T.copy(), *(corners[:, 1:] - corners[:, :1]).transpose(1, 2, 0)
-        area = u[0] * v[1] - u[1] * v[0]
-        level = np.abs(area) > 1e-6 * np.linalg.norm(np.cross(u, v, axis=0), axis=0)
-        self.inverse = np.array([v[1], -v[0], -u[1], u[0]]) / np.where(level, area, 1.0)
-        self.climbs = np.array([u[2], v[2]])
-        bins, kept = x * self.side + y, level[local]
-        self.every = _Lists(bins, local, self.side**2)
-        self.level = _Lists(bins[kept], local[kept], self.side**2)
-
-    def index(self, metres: Floats) -> Ints:
-        return np.clip((metres * (self.side / TILE)).astype(np.int64), 0, self.side - 1)
-
-    def heights(self, local: Ints, x: Floats, y: Floats) -> Floats:
-        """Of each triangle at a spot of the plan; NaN where the spot is outside it."""
-        origins, inverse, climbs = (
-            table.take(local, axis=1) for table in (self.origins, self.inverse, self.climbs)
-        )
-        x, y = x - origins[0], y - origins[1]
-        u, v = inverse[0] * x + inverse[1] * y, inverse[2] * x + inverse[3] * y
-        inside = (u >= -1e-9) & (v >= -1e-9) & (u + v <= 1 + 1e-9)
-        return np.where(inside, origins[2] + u * climbs[0] + v * climbs[1], np.nan)
-
-
-def _rectangles(first: Ints, last: Ints) -> tuple[Ints, Ints]:
-    """Every square from `first` to `last`, both (n, 2) and inclusive, with its rectangle's index."""
-    sizes = last - first + 1
-    owners, nth = spread(np.zeros(len(sizes), np.int64), sizes[:, 0] * sizes[:, 1])
-    return owners, first[owners] + np.column_stack(np.divmod(nth, sizes[owners, 1]))
 
 
 def _crossing(starts: Floats, ends: Floats, corners: Floats) -> Floats:

@@ -81,13 +81,17 @@ class Tile:
         return (np.minimum(x, y) >= HALO) & (np.maximum(x, y) < HALO + CORE)
 
     def nearest(self, points: Floats, heights: Floats) -> Ints:
-        """In each point's cell, the floor whose entry in `heights` is nearest to it.
+        """For points within the tile, the floor in their cell whose entry in `heights` is nearest to it.
 
         `heights` has one more entry than there are floors, an infinite one that -1 picks.
         """
-        x, y = ((points[:, :2] - self.corner) / self.cell).astype(np.int64).clip(0, SIDE - 1).T
+        x, y = (((points[:, axis] - self.corner[axis]) / self.cell).astype(np.int64) for axis in (0, 1))
         column = self.columns.take(x * SIDE + y, axis=0)
-        return column[np.arange(len(points)), np.abs(heights[column] - points[:, 2:]).argmin(1)]
+        best, *others = column.T
+        for other in others:
+            nearer = np.abs(heights[other] - points[:, 2]) < np.abs(heights[best] - points[:, 2])
+            best = np.where(nearer, other, best)
+        return best
 
 
 def build_tile(pieces: Pieces, no_floor: Bools, corner: Floats, cell: float) -> tuple[Tile, Ints]:
