@@ -1,14 +1,14 @@
 """The layers in order: from a shot and its set to every character's motion."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from .collaboration import memory as plans
 from .collaboration.clashes import find_clashes, widened
 from .collaboration.schedule import schedule
 from .plan import Schedule
-from .progress import Job, Progress, part
+from .progress import Job, part
 from .report import Problem, Timings
-from .shot import Character, Shot
+from .shot import Shot
 from .solving.cast import Poses, perform_all
 from .take import Performance, Take
 from .world.world import World
@@ -43,18 +43,12 @@ def fuse(shot: Shot, world: World, memory: Memory | None = None) -> Job[Take]:
         margins = widened(margins, clashes)
     for character in shot.characters:
         if character.carry:
-            yield Progress(f"{character.name} carries the {character.carry.name}", high)
+            from .learning.carry import carrying
+
             with timings.stage("carry"):
-                solved[character.name] = _carrying(character, solved[character.name], world)
+                job = carrying(character, solved[character.name], world.surface)
+                solved[character.name] = yield from part(job, high, high)
     return Take(plan, solved, (*_problems(plan, solved), *(clash.problem() for clash in clashes)), timings)
-
-
-def _carrying(character: Character, walk: Performance, world: World) -> Performance:
-    from .learning.carry import carry
-
-    assert character.carry is not None
-    motion, prop, problems = carry(walk.motion, character.carry, world.surface, character.name)
-    return replace(walk, motion=motion, prop=prop, problems=(*walk.problems, *problems))
 
 
 def _problems(plan: Schedule, solved: dict[str, Performance]) -> list[Problem]:

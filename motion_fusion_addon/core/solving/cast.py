@@ -1,12 +1,12 @@
 """Solve a whole cast, and reuse the motion of those for whom nothing has changed."""
 
-import hashlib
 from collections.abc import Hashable
-from dataclasses import dataclass, field, fields, is_dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..arrays import Floats
+from ..digest import content_digest
 from ..motion.library import Library
 from ..plan import Schedule, Track
 from ..progress import Job, Progress
@@ -16,7 +16,7 @@ from ..world.surface import Surface
 from .gaze import eye_height
 from .perform import Stage, perform
 
-TAIL = 1.0
+TAIL = 1.5
 """Seconds of standing solved past the shot's end, so that no key depends on where the shot ends."""
 BLOCK = 32
 """Frames. Tracks are solved to a whole number of these, so that a small change of length reuses them."""
@@ -45,7 +45,7 @@ def perform_all(shot: Shot, plan: Schedule, surface: Surface, poses: Poses) -> J
             for partner in (gesture.partner for gesture in track.gestures)
         }
         asked = (name, character.body, character.clips, character.pins, character.looks, character.fidelity)
-        key = (surface, shot.clips, shot.fps, shot.seed, _digest((asked, track, tuple(eyes.values()))))
+        key = (surface, shot.clips, shot.fps, shot.seed, content_digest((asked, track, tuple(eyes.values()))))
         if poses.kept.get(character.id, (None,))[0] != key:
             stage = Stage(surface, library, shot.fps, shot.seed, eyes)
             poses.kept[character.id] = key, perform(character, track, stage)
@@ -70,16 +70,3 @@ def _cut(whole: Performance, frames: int) -> Performance:
     motion = replace(motion, root=motion.root[:frames], rotations=motion.rotations[:frames], grip=grip)
     problems = tuple(replace(one, frame=min(one.frame or 0, frames - 1)) for one in whole.problems)
     return replace(whole, motion=motion, contacts=whole.contacts[:frames], problems=problems)
-
-
-def _digest(value: object) -> bytes:
-    """A hash of nested dataclasses, tuples and arrays, by their content."""
-    if isinstance(value, np.ndarray):
-        content = value.tobytes()
-    elif isinstance(value, tuple):
-        content = b"".join(map(_digest, value))
-    elif is_dataclass(value):
-        content = b"".join(_digest(getattr(value, part.name)) for part in fields(value))
-    else:
-        content = repr(value).encode()
-    return hashlib.blake2b(content, digest_size=16).digest()

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..motion import limbs
 from ..motion import rotations as rot
-from ..motion.skeleton import ANKLES, HIPS, KNEES, PARENTS, SHOULDERS, Joint
+from ..motion.skeleton import PARENTS, SHOULDERS, Joint
 from .feet import Feet
+from .legs import leg_span
 from .optimiser import Rows
 from .pose import BEND_SHARES, Pose
 
@@ -45,11 +45,8 @@ class LegReach:
     def __init__(self, pose: Pose, feet: Feet) -> None:
         body = pose.body
         self.frames, sides = np.nonzero(feet.free < 0.5)
-        hips = np.stack([pose.joint(hip) for hip in HIPS], 1)
-        self.lines = (hips - feet.ankles(body))[self.frames, sides]
-        self.longest = limbs.span(*rot.norm(body.offsets[[KNEES, ANKLES]]), feet.straightest)[
-            self.frames, sides
-        ]
+        self.lines = (pose.hips() - feet.ankles(body))[self.frames, sides]
+        self.longest = leg_span(body, feet.straightest)[self.frames, sides]
         self.weights = self.WEIGHT * np.exp(-25 * feet.free[self.frames, sides])
 
     def rows(self, change: Floats) -> Rows:

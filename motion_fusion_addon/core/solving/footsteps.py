@@ -215,10 +215,10 @@ def _phase(bouts: list[_Bout], frames: int, fps: float) -> Floats:
             values.append(phase - 0.75)
         times.extend(bout.land)
         values.extend(phase + np.arange(len(bout.land)) / 2)
-    times.append(frames + 2.0 * fps)
+    times.append(times[-1] + 3.0 * fps)
     values.append(values[-1] + 0.25)
     ordered = np.maximum.accumulate(times) + 1e-6 * np.arange(len(times))
-    return PchipInterpolator(ordered, values)(np.arange(frames))
+    return PchipInterpolator(ordered, values)(np.minimum(np.arange(frames), ordered[-1]))
 
 
 def _level(track: Track, first: Prints, bouts: list[_Bout]) -> Floats:

@@ -55,12 +55,14 @@ class Gait:
         step: The length that a step would have there.
         shares: Their weights add up to 1.
         resting: From 0 to 1, how much of the pose comes from the idle clip instead.
+        stooping: From 0 to 1, how much of it comes from the stoop clip.
     """
 
     speed: Floats
     step: Floats
     shares: tuple[Share, ...]
     resting: Floats
+    stooping: Floats
 
     def figure(self, name: str, at: ArrayLike) -> Floats:
         """A `Stride` figure at fractional frames, mixed by the weights there."""
@@ -107,7 +109,7 @@ def gait_of(track: Track, repertoire: Repertoire, fps: float, stretch: float) ->
         step += weight * length * leg * stretch
         shares.append(Share(stride, weight, np.minimum(eased / own, 1.3) ** 0.7))
     resting = (1 - depth) * curves.ramp(eased, 0.5 * natural, 0.0)
-    return Gait(speed, step, tuple(shares), resting)
+    return Gait(speed, step, tuple(shares), resting, depth)
 
 
 def _manner_of(track: Track, mode: Mode) -> Manner:

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from ..motion import curves, limbs
 from ..motion import rotations as rot
+from ..motion.body import Body
 from ..motion.skeleton import ANKLES, BALLS, HIPS, KNEES, Joint
 from .feet import Feet
 from .pose import Pose
@@ -17,19 +18,35 @@ DORSIFLEXION = np.radians(30)
 """How far the shin may lean over the foot. Past that the heel comes up."""
 HEEL_RISE, PUSHING_KNEE = np.radians(20), np.radians(15)
 """The most that a trailing heel rises beyond the clip's, to keep this much bend in its knee."""
+MOST_RAISED = 0.03
+"""In legs."""
 GIVE = 0.008
 """In legs, the distance from full reach at which a swinging leg begins to fall short."""
 KNEE_RESPONSE = 0.028
 """Seconds over which a knee's bend is smoothed in the air, at a bend of 60 degrees."""
 
 
+def leg_span(body: Body, bend: Floats) -> Floats:
+    """From hip to ankle, with the knees bent by (..., 2) radians."""
+    upper, lower = rot.norm(body.offsets[[KNEES, ANKLES]])
+    return limbs.span(upper, lower, bend)
+
+
+def straighten(pose: Pose, feet: Feet, weight: Floats, fps: float) -> None:
+    """Raise the pelvis by the slack that a whole step leaves: longer feet than the clip's would crouch."""
+    body = pose.body
+    slack = leg_span(body, feet.straightest) - rot.norm(pose.hips() - feet.ankles(body))
+    slack = np.where(feet.free < 0.1, slack, np.inf).min(1).clip(0, MOST_RAISED * body.leg_length)
+    pose.root[:, 2] -= weight * curves.envelope(-slack, 0.12 * fps)
+
+
 def push_off(pose: Pose, feet: Feet, fps: float) -> None:
     """Raise the heel of a trailing foot that the leg would not reach, sooner than let the pelvis sink."""
     body = pose.body
-    hips = np.stack([pose.joint(hip) for hip in HIPS], 1)
+    hips = pose.hips()
     line = hips - feet.ankles(body)
     trailing = curves.ramp(rot.dot(line, rot.rotate(feet.base, rot.X)) / body.leg_length, 0.1, 0.3)
-    longest = limbs.span(*rot.norm(body.offsets[[KNEES, ANKLES]]), np.maximum(feet.straightest, PUSHING_KNEE))
+    longest = leg_span(body, np.maximum(feet.straightest, PUSHING_KNEE))
     gain = rot.norm(line) - rot.norm(hips - replace(feet, pitch=feet.pitch + HEEL_RISE).ankles(body))
     share = np.clip((rot.norm(line) - longest) / np.maximum(gain, 0.02 * body.leg_length), 0, 1)
     share *= trailing * (feet.free < 0.25)
@@ -40,7 +57,7 @@ def pose_legs(pose: Pose, feet: Feet, swivel: Floats, fps: float) -> Floats:
     """(frames, 22, 4), the whole body's world rotations. `swivel` (frames, 2) turns the knees to the left."""
     if swivel.any():
         feet = replace(feet, base=rot.multiply(rot.about(rot.Z, 0.4 * swivel * feet.free), feet.base))
-    hips = np.stack([pose.joint(hip) for hip in HIPS], 1)
+    hips = pose.hips()
     for _ in range(2):
         _, shin = _reach(pose, hips, feet, swivel)
         lean = rot.rotate(rot.multiply(rot.inverse(feet.base), shin), rot.Z)

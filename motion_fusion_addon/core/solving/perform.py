@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..modes import LEAPS, Mode
+from ..motion import curves
 from ..motion.body import Body
 from ..motion.clip import Motion
 from ..motion.library import Library
@@ -27,7 +28,7 @@ from .ground import Ground
 from .hands import Grasp, reach_for, take_hold
 from .hurdling import knees_out
 from .leap import Leap, Site, move_body, move_feet, site_of
-from .legs import pose_legs, push_off
+from .legs import pose_legs, push_off, straighten
 from .optimiser import Constraint, displace
 from .pose import Pose
 from .stooping import GAP, room_above
@@ -63,6 +64,7 @@ def perform(character: Character, track: Track, stage: Stage) -> Performance:
         next((p.manner for p in track.phases if p.manner.mode is Mode.IDLE), Manner(Mode.IDLE))
     )
     pose = lay_out(track, gait, steps, feet, idle, body, fps, offset)
+    straighten(pose, feet, (1 - gait.resting) * curves.ramp(gait.stooping, 0.1, 0.0), fps)
     narrow = squeeze(pose, track, fps)
 
     grasps: list[Grasp] = []

@@ -8,7 +8,7 @@ from ..arrays import Floats
 from ..motion import rotations as rot
 from ..motion.body import Body
 from ..motion.clip import Clip
-from ..motion.skeleton import PARENTS, Joint
+from ..motion.skeleton import HIPS, PARENTS, Joint
 from .stride import UPPER
 
 BEND_SHARES = np.array([0.5, 0.7, 0.87, 1.0, 0.9, 0.6, *[1.0, 0.5, 0.5, 0.5] * 2])
@@ -27,12 +27,16 @@ class Pose:
     grip: Floats
 
     def joint(self, joint: int, frames: slice = slice(None)) -> Floats:
-        """(frames, 3), where a joint of the upper body or a hip is."""
+        """(frames, 3), where a joint of the upper body is."""
         point = self.root[frames].copy()
         while joint != Joint.PELVIS:
             point += rot.rotate(self.upper[frames, PARENTS[joint]], self.body.offsets[joint])
             joint = PARENTS[joint]
         return point
+
+    def hips(self, frames: slice = slice(None)) -> Floats:
+        """(frames, 2, 3)."""
+        return self.root[frames, None] + rot.rotate(self.upper[frames, :1], self.body.offsets[HIPS])
 
     def turn(self, vectors: Floats, shares: Floats, frames: slice = slice(None)) -> None:
         """Turn each joint in the world by its share of (frames, 3) rotation vectors."""
