@@ -39,16 +39,15 @@ def load_demo() -> bpy.types.Scene:
 
 
 def _add_cast(scene: bpy.types.Scene) -> None:
+    top, meeting = TERRACE_TOP, (-2.4, -0.1, 0)
     with in_context(scene):
-        ada = add_character(
-            "Ada", height=1.72, start=(4.4, 1.5, TERRACE_TOP), goal=(-4.0, 1.5, 0), priority=1
-        ).armature
-        bo = add_character("Bo", height=1.84, start=(4.6, -1.6, 0), goal=(-3.6, -1.7, 0)).armature
-        add_character("Cy", height=1.64, start=(-4.2, 1.2, 0), goal=(4.6, 1.9, TERRACE_TOP), delay=1.8)
+        ada = add_character("Ada", height=1.72, start=(4.4, 1.5, top), goal=(-2.9, -1.9, 0), priority=1)
+        bo = add_character("Bo", height=1.84, start=(4.6, -1.6, 0), goal=(-4.0, 1.2, 0))
+        add_character("Cy", height=1.64, start=(-4.2, 1.2, 0), goal=(4.3, 2.2, top), delay=1.8)
         add_character(
-            "Di", height=1.76, start=(-3.6, -1.9, 0), goal=(4.5, 0.9, TERRACE_TOP), via=[(1.2, -1.4, 0)]
+            "Di", height=1.76, start=(-3.6, -1.9, 0), via=[(1.2, -1.4, 0)], goal=(4.9, 1.0, top), face=meeting
         )
-        add_meeting(ada, bo, at=(-2.4, -0.1, 0))
+        add_meeting(ada.armature, bo.armature, at=meeting)
 
 
 def write_demo(folder: Path, *, video: bool, watch: Callable[[Progress], None] | None = None) -> FuseResult:

@@ -66,17 +66,6 @@ def carrying(character: Character, walk: Performance, surface: Surface) -> Job[P
     return replace(walk, motion=result, prop=path, problems=tuple(problems))
 
 
-def carry(motion, prop, surface, name):  # type: ignore
-    from types import SimpleNamespace
-
-    from ..progress import drain
-
-    done = drain(
-        carrying(SimpleNamespace(name=name, carry=prop, pins=()), Performance(motion, None, None), surface)
-    )
-    return done.motion, done.prop, list(done.problems)
-
-
 def _play(policy: Policy, balance: Balance, frames: int, stage: str) -> Job[tuple[Floats, Floats, int]]:
     """The arms' angles and the prop's state on each frame until it has fallen, and when it left the hands."""
     angles, states, in_hand = [balance.angles[0]], [balance.props[0]], frames
