@@ -13,7 +13,7 @@ ACCELERATION = 1.6
 """m/s², the most that a walker speeds up or slows down by; a runner may use twice this."""
 TURN_RATE = math.radians(130)
 """rad/s, the peak of a turn on the spot or at a walk."""
-LEAP_SECONDS = {Mode.JUMP: 1.9, Mode.DROP: 1.9, Mode.CLIMB: 3.0}
+LEAP_SECONDS = {Mode.JUMP: 2.2, Mode.DROP: 2.3, Mode.CLIMB: 3.0}
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from .leap import Leap, Site, eased, standing_height, through
 FASTEST = 2.45
 """m/s over the ground for a hip height of 0.92 m. A wider gap takes a higher arc."""
 LONGEST_FLIGHT = 0.6
-SPARE = 0.55
+SPARE = 0.85
 """Seconds left after a landing for getting up."""
 SOFTNESS = 0.05
 """Seconds over which the push and the braking set in."""
@@ -44,7 +44,7 @@ def drop(site: Site, body: Body) -> Leap:
     """A hop down from a ledge, out of a crouch."""
     hip, time = body.hip_height, site.time
     pace = np.sqrt(hip / 0.92)
-    start, end = (0.30 * hip, 0.78 * hip), (site.length - 0.1 * hip, site.rise + 1.0 * hip)
+    start, end = (0.30 * hip, 0.78 * hip), (site.length - 0.1 * hip, site.rise + 0.94 * hip)
     rising = 0.8 * pace
     flight = (rising + np.sqrt(rising**2 + 2 * GRAVITY * max(start[1] - end[1], 0.05))) / GRAVITY
     off = min(0.78, time[-1] - SPARE - flight)

@@ -111,7 +111,7 @@ def move_feet(leap: Leap, site: Site, feet: Feet, fps: float) -> None:
     splay = rot.about(rot.Z, 2.5 * outward * [1, -1])
     feet.place[inner] = place
     feet.base[inner] = rot.multiply(splay, rot.slerp(base, last_base, arrived))
-    feet.free[inner], feet.flex[inner] = leap.free[own], curves.ramp(leap.free[own], 1.0, 0.45)
+    feet.free[inner], feet.flex[inner] = leap.free[own], curves.smooth(1 - leap.free, SMOOTHING * fps)[own]
     weight = curves.window(site.time, LEAP_MARGIN + 0.1, site.time[-1] - LEAP_MARGIN - 0.1, 0.2)
     feet.pitch[site.frames] = curves.mix(feet.pitch[site.frames], leap.pitch, weight)
     feet.straightest[site.frames] = curves.mix(feet.straightest[site.frames], 3 * STRAIGHTEST, weight)

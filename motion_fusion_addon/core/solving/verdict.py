@@ -60,7 +60,7 @@ def judge(motion: Motion, character: Character, track: Track, surface: Surface) 
 def _at_risk(track: Track, character: Character, fps: float) -> Bools:
     """The frames on which more than a sole could reach the set. Of a plain stand, a few stand for all."""
     body, every = character.body, np.arange(len(track))
-    near = (track.room.min(1) < 1.25 * body.radius) | (track.headroom < 1.08 * body.height)
+    near = (track.room.min(1) < 1.4 * body.radius) | (track.headroom < 1.08 * body.height)
     near |= np.abs(np.gradient(track.position[:, 2])) * fps > 0.5
     near &= (rot.norm(np.gradient(track.position, axis=0)) > 1e-4) | (every % 10 == 0)
     near |= ~in_modes(track, [Mode.IDLE, Mode.WALK, Mode.RUN, Mode.HANDSHAKE])
