@@ -22,10 +22,12 @@ class Moving:
     Attributes:
         obstacles: Those that the cast has to avoid, each with the frame of its last movement.
         worn: Those that go wherever a driven character goes.
+        skinless: The locked armatures that move no mesh.
     """
 
     obstacles: dict[bpy.types.Object, float]
     worn: set[bpy.types.Object]
+    skinless: set[bpy.types.Object]
 
 
 def moving_objects(scene: bpy.types.Scene, driven: Collection[bpy.types.Object]) -> set[bpy.types.Object]:
@@ -38,10 +40,11 @@ def find_moving(scene: bpy.types.Scene, driven: Collection[bpy.types.Object]) ->
     """Sort a scene's objects. A locked character is an obstacle even if it stands still."""
     cast, driven = cast_of(scene), set(driven)
     ours = {*driven, *(member.carry for member in cast if member.carry and member.armature in driven)}
-    locked = {obj for member in cast if member.armature not in driven for obj in rig_objects(member.armature)}
+    rigs = {member.armature: rig_objects(member.armature) for member in cast if member.armature not in driven}
+    locked = {obj for rig in rigs.values() for obj in rig}
     routes = {member.curve for member in cast}
     own: dict[bpy.types.Object, float] = {}
-    moving = Moving({}, set())
+    moving = Moving({}, set(), {each for each, rig in rigs.items() if all(obj.type != "MESH" for obj in rig)})
     for obj in scene.objects:
         leaders = _leaders(obj)
         if obj not in locked and not ours.isdisjoint(leaders):
@@ -52,6 +55,15 @@ def find_moving(scene: bpy.types.Scene, driven: Collection[bpy.types.Object]) ->
         if (last > STILL or obj in locked) and obj not in routes:
             moving.obstacles[obj] = last
     return moving
+
+
+def needs_its_scene(obj: bpy.types.Object) -> bool:
+    """Whether an object would move otherwise in another scene: it is simulated, or driven by the scene."""
+    return any(
+        leader.rigid_body
+        or any(_reads_scene(curve) for each in _animations(leader) for curve in each.drivers)
+        for leader in _leaders(obj)
+    )
 
 
 def _leaders(obj: bpy.types.Object) -> set[bpy.types.Object]:
@@ -80,16 +92,22 @@ def _last_movement(obj: bpy.types.Object) -> float:
     """The last frame on which an object's own animation changes its place or shape."""
     if obj.rigid_body and obj.rigid_body.type == "ACTIVE" and obj.rigid_body.enabled:
         return ENDLESS
+    return max((end for animation in _animations(obj) for end in _ends(animation)), default=STILL)
+
+
+def _animations(obj: bpy.types.Object) -> list[bpy.types.AnimData]:
     blocks = (obj, obj.data if obj.type == "CURVE" else None, getattr(obj.data, "shape_keys", None))
-    animations = (block.animation_data for block in blocks if block and block.animation_data)
-    return max((end for animation in animations for end in _ends(animation)), default=STILL)
+    return [block.animation_data for block in blocks if block and block.animation_data]
+
+
+def _reads_scene(curve: bpy.types.FCurve) -> bool:
+    return any(target.id_type == "SCENE" for each in curve.driver.variables for target in each.targets)
 
 
 def _ends(animation: bpy.types.AnimData) -> Iterator[float]:
     for curve in (curve for curve in animation.drivers if _moves(curve)):
         # A driver that reads other properties is rigging; one that reads the frame is animation.
-        variables = (target.id_type for variable in curve.driver.variables for target in variable.targets)
-        if "frame" in curve.driver.expression or "SCENE" in variables:
+        if "frame" in curve.driver.expression or _reads_scene(curve):
             yield ENDLESS
     if animation.action:
         yield _action_end(animation.action)

@@ -1,8 +1,9 @@
 """Moving objects as upright cylinders, followed through the scene's frames."""
 
 import math
+import time
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import bpy
 import numpy as np
@@ -11,26 +12,39 @@ from ...core.arrays import Floats
 from ...core.collaboration.cover import Cover, cover_of
 from ...core.limits import MAX_FRAMES
 from ...core.motion.curves import sample
+from ...core.progress import Job, Progress, drain
 from ...core.shot import Mover
-from ..sets import mesh_arrays
+from ..changes import in_context
 from ..settings import marked
 from ..units import frame_rate, metres_per_unit
-from .finding import ENDLESS, find_moving
+from .finding import ENDLESS, Moving, find_moving, needs_its_scene
+from .playing import Shape, shapes_in, stage_for
 
 SAMPLE_SECONDS = 0.1
 ENDLESS_SECONDS = 60.0
 """How long an animation without an end is followed for, if the scene's range is shorter."""
 LARGEST_PART = 3.5
 """m. What can't be covered with smaller balls is scenery, such as water or a sky, and no obstacle."""
+BONE_RADIUS = 0.1
+"""m round the bones of a locked character that has no skin."""
+_STEP_SECONDS = 0.25
+"""Of work between two reports of progress."""
 
 
 @dataclass(frozen=True, eq=False)
 class _Followed:
-    """One object's cover, and its centres (parts, 3) on each frame that is sampled, in scene units."""
+    """One object's cover, and its centres (parts, 3) on each frame that is sampled, in metres."""
 
     cover: Cover
     vertices: int
-    centres: list[Floats]
+    centres: list[Floats] = field(default_factory=list)
+
+    def add(self, shape: Shape | None, unit: float) -> None:
+        """A mesh that is hidden or rebuilt on the way can't be followed, and stays where it last was."""
+        if shape and len(shape.vertices) == self.vertices:
+            self.centres.append(self.cover.centres(shape.vertices) * unit)
+        else:
+            self.centres.append(self.centres[-1])
 
 
 def read_movers(
@@ -38,13 +52,47 @@ def read_movers(
 ) -> tuple[tuple[Mover, ...], set[bpy.types.Object]]:
     """What the `driven` armatures have to avoid, and the objects to leave out of the set."""
     moving = find_moving(scene, driven)
-    ignored = marked(scene, "IGNORE")
-    solid = {obj for obj in moving.obstacles if not obj.hide_render and obj not in ignored}
-    solid = set(_meshes(solid)) if solid else solid
-    movers = (
-        _follow(scene, solid, _frames(scene, {obj: moving.obstacles[obj] for obj in solid})) if solid else ()
+    return drain(following(scene, driven)), {*moving.obstacles, *moving.worn}
+
+
+def following(scene: bpy.types.Scene, driven: Collection[bpy.types.Object]) -> Job[tuple[Mover, ...]]:
+    """What the `driven` armatures have to avoid. Between steps the scene is as it was."""
+    ends = _solid(scene, find_moving(scene, driven))
+    if not ends:
+        return ()
+    frames, whole, unit = _frames(scene, ends), any(map(needs_its_scene, ends)), metres_per_unit(scene)
+    followed: dict[bpy.types.Object, _Followed] = {}
+    done = 0
+    while done < len(frames):
+        yield Progress("Following what moves", done / len(frames))
+        # A simulation has to be played in one go.
+        until = math.inf if whole else time.perf_counter() + _STEP_SECONDS
+        with stage_for(scene, ends, whole) as stage:
+            for frame in frames[done:]:
+                stage.frame_set(frame)
+                shapes = shapes_in(stage, ends, with_triangles=not done)
+                followed = followed if done else _covered(shapes, unit)
+                for obj, each in followed.items():
+                    each.add(shapes.get(obj), unit)
+                done += 1
+                if time.perf_counter() > until:
+                    break
+    every_frame = np.arange(frames[-1] - frames[0] + 1) / frames.step
+    return tuple(
+        each.cover.mover(_name_of(obj), sample(np.array(each.centres), every_frame))
+        for obj, each in sorted(followed.items(), key=lambda item: item[0].name)
     )
-    return movers, {*moving.obstacles, *moving.worn}
+
+
+def _solid(scene: bpy.types.Scene, moving: Moving) -> dict[bpy.types.Object, float]:
+    """The obstacles that show in the scene, each with the frame of its last movement."""
+    ignored = marked(scene, "IGNORE")
+    shown = {obj for obj in moving.obstacles if not obj.hide_render and obj not in ignored}
+    shown = {obj for obj in shown if obj.type != "ARMATURE" or obj in moving.skinless}
+    if not shown:
+        return {}
+    with in_context(scene):
+        return {obj: moving.obstacles[obj] for obj in shapes_in(scene, shown, with_triangles=False)}
 
 
 def _frames(scene: bpy.types.Scene, ends: dict[bpy.types.Object, float]) -> range:
@@ -56,46 +104,13 @@ def _frames(scene: bpy.types.Scene, ends: dict[bpy.types.Object, float]) -> rang
     return range(first, math.ceil(min(max(last, first), first + MAX_FRAMES)) + step, step)
 
 
-def _follow(scene: bpy.types.Scene, objects: set[bpy.types.Object], frames: range) -> tuple[Mover, ...]:
-    now, unit = (scene.frame_current, scene.frame_subframe), metres_per_unit(scene)
-    followed: dict[bpy.types.Object, _Followed] = {}
-    try:
-        for frame in frames:
-            scene.frame_set(frame)
-            meshes = _meshes(objects)
-            if frame == frames[0]:
-                followed = {
-                    obj: _Followed(cover_of(vertices * unit, triangles), len(vertices), [])
-                    for obj, (vertices, triangles) in meshes.items()
-                }
-            for obj, each in followed.items():
-                # A mesh that is hidden or rebuilt on the way can't be followed, and stays where it last was.
-                same = obj in meshes and len(meshes[obj][0]) == each.vertices
-                each.centres.append(each.cover.centres(meshes[obj][0] * unit) if same else each.centres[-1])
-    finally:
-        scene.frame_set(now[0], subframe=now[1])
-    every_frame = np.arange(frames[-1] - frames[0] + 1) / frames.step
-    return tuple(
-        each.cover.mover(_name_of(obj), sample(np.array(each.centres), every_frame))
-        for obj, each in sorted(followed.items(), key=lambda item: item[0].name)
-        if each.cover.radii.max() <= LARGEST_PART
-    )
-
-
-def _meshes(objects: set[bpy.types.Object]) -> dict[bpy.types.Object, tuple[Floats, np.ndarray]]:
-    """The world's vertices (n, 3) and triangles (m, 3) of each object that shows any, instances included."""
-    parts: dict[bpy.types.Object, list[tuple[Floats, np.ndarray]]] = {}
-    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
-        owner = (instance.parent if instance.is_instance else instance.object).original
-        if owner in objects and instance.object.type == "MESH" and len(instance.object.data.polygons):
-            vertices, triangles = mesh_arrays(instance.object.data)
-            matrix, before = np.array(instance.matrix_world), parts.setdefault(owner, [])
-            offset = sum(len(each) for each, _ in before)
-            before.append((vertices @ matrix[:3, :3].T + matrix[:3, 3], triangles + offset))
-    return {
-        owner: (np.concatenate([v for v, _ in each]), np.concatenate([t for _, t in each]))
-        for owner, each in parts.items()
-    }
+def _covered(shapes: dict[bpy.types.Object, Shape], unit: float) -> dict[bpy.types.Object, _Followed]:
+    followed = {}
+    for obj, shape in shapes.items():
+        cover = cover_of(shape.vertices * unit, shape.triangles, BONE_RADIUS * (obj.type == "ARMATURE"))
+        if cover.radii.max() <= LARGEST_PART:
+            followed[obj] = _Followed(cover, len(shape.vertices))
+    return followed
 
 
 def _name_of(obj: bpy.types.Object) -> str:

@@ -38,8 +38,8 @@ class Cover:
         return Mover(name, centres - (0, 0, half), self.radii, 2 * half)
 
 
-def cover_of(vertices: Floats, triangles: Ints) -> Cover:
-    """Cover a mesh given in metres: (n, 3) and (m, 3)."""
+def cover_of(vertices: Floats, triangles: Ints, thickness: float = 0.0) -> Cover:
+    """Cover a mesh given in metres, (n, 3) and (m, 3), and all within `thickness` of it."""
     corners, weights = _samples(vertices, triangles)
     points = np.einsum("sc,scx->sx", weights, vertices[corners])
     # Each new part starts from the sample that is furthest from all so far.
@@ -53,7 +53,7 @@ def cover_of(vertices: Floats, triangles: Ints) -> Cover:
     order = np.argsort(part, kind="stable")
     _, starts, part = np.unique(part[order], return_index=True, return_inverse=True)
     radii = np.maximum.reduceat(rot.norm(points[order] - _means(points[order], starts)[part]), starts)
-    return Cover(corners[order], weights[order], starts, radii)
+    return Cover(corners[order], weights[order], starts, radii + thickness)
 
 
 def _samples(vertices: Floats, triangles: Ints) -> tuple[Ints, Floats]:

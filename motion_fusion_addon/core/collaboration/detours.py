@@ -18,6 +18,7 @@ from .sight import eyes_of, in_sight
 
 REFUGE_REACH, _REFUGE_GRID, _REFUGES_APART = 6.0, 0.25, 1.2  # m
 _REFUGES = 3
+_BY_THE_GOAL = 1.0  # m
 _ROUND_A_CORNER = 4.0
 """m that a refuge counts as further away for being out of sight."""
 _GROUP_REACH = 4.0
@@ -39,25 +40,29 @@ def round_the_parked(move: Move, reservations: Reservations) -> Trip | None:
 
 
 def by_refuges(move: Move, reservations: Reservations, roads: Roads) -> Iterator[Trip]:
-    """Trips by way of a place where nobody comes, short of where the move is blocked, the shortest first."""
-    stage = move.stage
-    character, start = stage.character, stage.course.points[0]
-    places = _undisturbed(
-        standing_room(character, start, REFUGE_REACH, _REFUGE_GRID, roads), move, reservations
-    )
-    way = np.subtract(move.blocked[0].at, start)
-    places = places[(places - start) @ way <= way @ way]
-    narrow = np.flatnonzero(narrow_at(stage, stage.course.along))
-    onward = stage.course.points[narrow[0] if len(narrow) else -1]
+    """Trips by way of a place where nobody comes, the shortest first.
+
+    It is near the goal if others have yet to pass there, and else near the start, short of the blockage.
+    """
+    stage, blockage = move.stage, np.array(move.blocked[0].at)
+    character, trip, (start, end) = stage.character, stage.trip, stage.course.points[[0, -1]]
+    at_end = math.dist(blockage, end) < min(_BY_THE_GOAL, math.dist(blockage, start))
+    centre = end if at_end else start
+    places = standing_room(character, centre, REFUGE_REACH, _REFUGE_GRID, roads)
+    places = _undisturbed(places, centre, move, reservations)
+    if not at_end:
+        places = places[(places - start) @ (blockage - start) <= math.dist(blockage, start) ** 2]
+    narrow = stage.course.points[narrow_at(stage, stage.course.along)]
+    far_end = (start, *narrow)[-1] if at_end else (*narrow, end)[0]
     eyes = eyes_of(character, places)
-    hidden = ~in_sight(roads.world.surface, np.broadcast_to(eyes_of(character, start), eyes.shape), eyes)
-    length = np.linalg.norm(places - start, axis=1) + np.linalg.norm(places - onward, axis=1)
+    hidden = ~in_sight(roads.world.surface, np.broadcast_to(eyes_of(character, centre), eyes.shape), eyes)
+    length = np.linalg.norm(places - centre, axis=1) + np.linalg.norm(places - far_end, axis=1)
     length += _ROUND_A_CORNER * hidden
     for _ in range(_REFUGES):
         if math.isinf(length.min(initial=math.inf)):
             return
-        best = places[length.argmin()]
-        yield replace(stage.trip, via=(point_of(best), *stage.trip.via))
+        best = point_of(places[length.argmin()])
+        yield replace(trip, via=(*trip.via, best) if at_end else (best, *trip.via))
         length[np.linalg.norm(places - best, axis=1) < _REFUGES_APART] = math.inf
 
 
@@ -70,13 +75,13 @@ def standing_room(character: Character, centre: Floats, reach: float, grid: floa
     return points[(probe.clearance >= character.body.radius) & probe.plain]
 
 
-def _undisturbed(places: Floats, move: Move, reservations: Reservations) -> Floats:
-    start, fps = move.stage.course.points[0, :2], move.stretch.fps
+def _undisturbed(places: Floats, centre: Floats, move: Move, reservations: Reservations) -> Floats:
+    middle, fps = centre[:2], move.stretch.fps
     first = round(move.cue.ready * fps)
-    last = max(reservations.settled(start - REFUGE_REACH, start + REFUGE_REACH), first)
+    last = max(reservations.settled(middle - REFUGE_REACH, middle + REFUGE_REACH), first)
     frames = np.arange(first, last + 1, max(round(_LOOK_SECONDS * fps), 1))
     reach = np.full(len(frames), 2 * REFUGE_REACH)
-    others = reservations.near(move.stage.character.name, frames, np.tile(start, (len(frames), 1)), reach)
+    others = reservations.near(move.stage.character.name, frames, np.tile(middle, (len(frames), 1)), reach)
     outlines = others.outlines[others.firm | others.parked]
     if not len(outlines):
         return places

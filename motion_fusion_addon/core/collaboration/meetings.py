@@ -140,4 +140,4 @@ def _reach_ahead(body: Body, hands: float) -> float:
     """How far from the joined hands a body stands, with its elbow a little bent."""
     reach, shoulder, aside = _arm(body)
     ahead = math.sqrt(max(reach**2 - (shoulder - hands) ** 2 - aside**2, 0.0))
-    return max(_EASY_REACH * ahead, float(body.tip[:, 0].max()) + 0.07 * body.height)
+    return max(_EASY_REACH * ahead, float(body.tip[:, 0].max()) + 0.07 * body.height, 0.2 * body.height)
