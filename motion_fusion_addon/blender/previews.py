@@ -92,5 +92,11 @@ def preview(request: Request) -> Job[Preview]:
 
 
 def walkable(request: Request) -> Walkable:
-    """Where the character can stand, in the parts of the set that routes have needed so far."""
-    return Router(request.world, request.character, request.planner).walkable()
+    """Where the character can stand, in the parts of the set that routes have needed so far.
+
+    That is nowhere if it can't stand at its start, which its route's refusal explains.
+    """
+    try:
+        return Router(request.world, request.character, request.planner).walkable()
+    except MotionFusionError:
+        return Walkable(np.empty((0, 3)), request.gauge.cell)

@@ -126,6 +126,13 @@ def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
         column.label(text=line, icon=icon if number == 0 or icon == "NONE" else "BLANK1")
 
 
+def main_region(area: Any, editor: str) -> Any:
+    """The view of an area, if that is an editor of this type and is on a screen; else None."""
+    if bpy.app.background or area is None or area.type != editor:
+        return None
+    return next(region for region in area.regions if region.type == "WINDOW")
+
+
 def redraw(only: str | None = None) -> None:
     """Redraw the editors that show our state, or `only` one type of their regions: a viewport can be slow."""
     for window in bpy.context.window_manager.windows:

@@ -1,12 +1,23 @@
 """The Cast panel: who is in the shot."""
 
+from itertools import count
 from typing import Any
 
+import bpy
+from mathutils import Vector
+
 from .. import api
+from ..blender.settings import cast_of
+from ..blender.units import metres_per_unit
 from ..core.errors import MotionFusionError
 from .base import Button, Panel, active_character, draw_optional, scene_settings
 from .lists import object_name, of_scene
-from .selection import SelectMarker, select_only
+from .selection import draw_marker, select_only
+
+NAMES = ("Ada", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal")
+"""For mannequins: short, since markers are named after them."""
+ELBOW_ROOM = 1.0
+"""Metres between mannequins that are added at one place."""
 
 
 def selected_armatures(context: Any) -> list[Any]:
@@ -50,22 +61,28 @@ class AddMannequin(Button):
     bl_label = "Add Mannequin"
 
     def run(self, context: Any) -> None:
-        select_only(context, api.add_character().goal)
+        name = next((name for name in NAMES if name not in bpy.data.objects), "Extra")
+        select_only(context, api.add_character(name, start=_free_place(context.scene)).goal)
+
+
+def _free_place(scene: Any) -> Vector:
+    """The 3D cursor, or the first place beside it where nobody starts."""
+    step = ELBOW_ROOM / metres_per_unit(scene)
+    starts = [(member.start or member.armature).matrix_world.translation for member in cast_of(scene)]
+    places = (scene.cursor.location + Vector((steps * step, 0, 0)) for steps in count())
+    return next(place for place in places if all((place - start).length > 0.9 * step for start in starts))
 
 
 def _character_row(layout: Any, context: Any, member: Any) -> None:
+    from ..blender.rigs import has_polish_layer
+
     object_name(layout, context, member.armature, "ARMATURE_DATA")
+    if member.armature and has_polish_layer(member.armature):
+        layout.label(icon="NLA_PUSHDOWN")
     layout.prop(member, "locked", text="", emboss=False, icon="LOCKED" if member.locked else "UNLOCKED")
 
 
 CAST = of_scene("character", "cast", _character_row)
-
-
-def draw_marker(layout: Any, member: Any, marker: str) -> None:
-    """A character's start or goal, with a button that selects it."""
-    row = layout.row(align=True)
-    row.prop(member, marker)
-    row.operator(SelectMarker.bl_idname, text="", icon="RESTRICT_SELECT_OFF").marker = marker
 
 
 class CastPanel(Panel):
@@ -81,7 +98,7 @@ class CastPanel(Panel):
         if member := active_character(context):
             column = layout.column()
             column.active = not member.locked
-            draw_marker(column, member, "goal")
+            draw_marker(column, context, member, "goal")
             draw_optional(column, member, "speed")
 
 

@@ -6,11 +6,10 @@ import bpy
 from bpy.props import IntProperty
 
 from .. import api
-from .base import CharacterButton, CharacterPanel, active_character, draw_moment
-from .cast import draw_marker
+from .base import CharacterButton, CharacterPanel, active_character, draw_moment, main_region
 from .lists import Listing, object_name, of_character
 from .node_editor import draw_tree_choice
-from .selection import select_only
+from .selection import draw_marker, select_only
 
 
 class AddWaypoint(CharacterButton):
@@ -54,7 +53,7 @@ class DrawRoute(CharacterButton):
     def run(self, context: Any) -> None:
         curve = api.add_curve(active_character(context))
         select_only(context, curve)
-        if context.area and context.area.type == "VIEW_3D" and context.active_object == curve:
+        if main_region(context.area, "VIEW_3D") and context.active_object == curve:
             context.scene.tool_settings.curve_paint_settings.depth_mode = "SURFACE"
             bpy.ops.object.mode_set(mode="EDIT")
             bpy.ops.wm.tool_set_by_id(name="builtin.draw")
@@ -116,19 +115,19 @@ class RoutePanel(CharacterPanel):
 
     def fill(self, layout: Any, context: Any) -> None:
         member = active_character(context)
-        draw_marker(layout, member, "start")
+        draw_marker(layout, context, member, "start")
         layout.prop(member, "use_heading")
         layout.prop(member, "face", text="Face at Goal")
         row = layout.row(align=True)
         row.prop(member, "curve")
         row.operator(DrawRoute.bl_idname, text="", icon="GREASEPENCIL")
-        if buttons := WAYPOINTS.draw(layout, context):
+        if buttons := WAYPOINTS.draw(layout, context, "Waypoints"):
             buttons.separator()
             buttons.operator(MoveWaypoint.bl_idname, text="", icon="TRIA_UP").by = -1
             buttons.operator(MoveWaypoint.bl_idname, text="", icon="TRIA_DOWN").by = 1
         if waypoint := WAYPOINTS.active(context):
             column = layout.column()
-            column.prop(waypoint, "marker")
+            draw_marker(column, context, waypoint, "marker")
             draw_moment(column, context, waypoint, "time")
             column.prop(waypoint, "wait")
 
@@ -153,7 +152,7 @@ class BehaviorPanel(CharacterPanel):
         draw_tree_choice(layout, member, own=True)
         layout.prop(member, "greets")
         layout.prop(member, "fidelity")
-        PREFERENCES.draw(layout, context)
+        PREFERENCES.draw(layout, context, "Preferred Clips")
 
 
 class AimsPanel(CharacterPanel):
@@ -161,11 +160,12 @@ class AimsPanel(CharacterPanel):
     bl_label = "Pins and Looks"
 
     def fill(self, layout: Any, context: Any) -> None:
-        for listing, fields in ((PINS, ("limb", "target")), (LOOKS, ("target",))):
-            listing.draw(layout, context)
+        for listing, title in ((PINS, "Pins"), (LOOKS, "Looks")):
+            listing.draw(layout, context, title)
             if aim := listing.active(context):
-                for name in fields:
-                    layout.prop(aim, name)
+                if listing is PINS:
+                    layout.prop(aim, "limb")
+                draw_marker(layout, context, aim, "target")
                 column = layout.column(align=True)
                 column.prop(aim, "frame_start", text="Frame Start")
                 column.prop(aim, "frame_end")

@@ -32,13 +32,15 @@ class Listing:
         owner = self.owner(context)
         return active_item(owner, self.items, self.index) if owner else None
 
-    def draw(self, layout: Any, context: Any, **add: Any) -> Any:
+    def draw(self, layout: Any, context: Any, title: str = "") -> Any:
         """Draw the list and return its column of buttons; while it is empty, only a button to add to it."""
         owner, adder = self.owner(context), f"motion_fusion.add_{self.noun}"
         count = len(getattr(owner, self.items))
         if not count:
-            layout.operator(adder, **{"icon": "ADD", **add})
+            layout.operator(adder, icon="ADD")
             return None
+        if title:
+            layout.label(text=title)
         row = layout.row()
         rows = min(max(count, 2), 6)
         row.template_list(f"MOTIONFUSION_UL_{self.noun}", "", owner, self.items, owner, self.index, rows=rows)

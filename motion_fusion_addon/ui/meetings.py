@@ -7,7 +7,7 @@ from ..blender.settings import in_scene
 from .base import Button, Panel, active_character, draw_moment, scene_settings
 from .cast import selected_armatures
 from .lists import of_scene
-from .selection import select_only
+from .selection import draw_marker, select_only
 
 
 def _cast(context: Any) -> list[Any]:
@@ -50,8 +50,9 @@ class MeetingsPanel(Panel):
         MEETINGS.draw(layout, context)
         if meeting := MEETINGS.active(context):
             column = layout.column()
-            for name in ("first", "second", "marker", "action"):
+            for name in ("first", "second", "action"):
                 column.prop(meeting, name)
+            draw_marker(column, context, meeting, "marker")
             draw_moment(column, context, meeting, "time")
 
 

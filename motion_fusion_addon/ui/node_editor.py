@@ -10,13 +10,14 @@ from .. import api
 from ..blender.nodes import conditions, states
 from ..blender.nodes.tree import TREE_TYPE, MachineNode
 from ..blender.settings import in_scene
-from .base import Button, active_character, scene_settings
+from .base import Button, active_character, main_region, scene_settings
 from .overlay.paint import Layer
 from .overlay.shapes import frame_around
 
 ACTIVE_COLOUR = (1.0, 0.8, 0.1, 1.0)
 FAULT_COLOUR = (1.0, 0.15, 0.1, 1.0)
 OUTLINE = 7
+MARGIN = 40
 FIRST_DRAW = 0.2
 """Seconds after which a new editor has drawn its nodes, and so knows their sizes."""
 
@@ -31,13 +32,19 @@ def _followed_tree(context: Any, member: Any) -> Any:
     return member.tree or scene_settings(context).tree
 
 
-def _frame_nodes() -> None:
+def frame_nodes() -> None:
+    """Fill each of our editors with its tree. Blender's View All leaves half of the room unused."""
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
-            if area.ui_type == TREE_TYPE and area.spaces.active.edit_tree:
-                region = next(region for region in area.regions if region.type == "WINDOW")
+            if area.ui_type == TREE_TYPE and (tree := area.spaces.active.edit_tree) and tree.nodes:
+                region = main_region(area, "NODE_EDITOR")
+                corners = np.array([corner for node in tree.nodes for corner in bounds(node)])
+                (left, bottom), (right, top) = (
+                    region.view2d.view_to_region(*corner, clip=False)
+                    for corner in (corners.min(axis=0) - MARGIN, corners.max(axis=0) + MARGIN)
+                )
                 with bpy.context.temp_override(window=window, area=area, region=region):
-                    bpy.ops.node.view_all()
+                    bpy.ops.view2d.zoom_border(xmin=left, xmax=right, ymin=bottom, ymax=top)
 
 
 def _open_editor(context: Any, tree: Any) -> None:
@@ -51,7 +58,7 @@ def _open_editor(context: Any, tree: Any) -> None:
         editor.ui_type = TREE_TYPE
         editor.spaces.active.node_tree = tree
         editor.spaces.active.show_region_ui = False
-        bpy.app.timers.register(_frame_nodes, first_interval=FIRST_DRAW)
+        bpy.app.timers.register(frame_nodes, first_interval=FIRST_DRAW)
 
 
 class EditTree(Button):
@@ -134,11 +141,16 @@ def _draw_outlines() -> None:
         return
     scale = context.preferences.system.ui_scale
     for node, colour in outlined(context, context.space_data.edit_tree).items():
-        left, top = _corner(node) * scale
-        width, height = node.dimensions
-        if node.hide:
-            top += height / 2 - 10 * scale
-        Layer(frame_around((left, top - height), (left + width, top), OUTLINE * scale, colour)).paint()
+        Layer(frame_around(*bounds(node), OUTLINE * scale, colour)).paint()
+
+
+def bounds(node: Any) -> tuple[tuple[float, float], tuple[float, float]]:
+    """A drawn node's lower left and upper right corners, in its editor's view."""
+    scale = bpy.context.preferences.system.ui_scale
+    (left, top), (width, height) = _corner(node) * scale, node.dimensions
+    if node.hide:
+        top += height / 2 - 10 * scale
+    return (left, top - height), (left + width, top)
 
 
 def _corner(node: Any) -> Any:
@@ -157,8 +169,8 @@ def unregister() -> None:
     bpy.types.SpaceNodeEditor.draw_handler_remove(_handles.pop(), "WINDOW")
     bpy.types.NODE_HT_header.remove(draw_header)
     bpy.types.NODE_MT_add.remove(draw_add_menu)
-    if bpy.app.timers.is_registered(_frame_nodes):
-        bpy.app.timers.unregister(_frame_nodes)
+    if bpy.app.timers.is_registered(frame_nodes):
+        bpy.app.timers.unregister(frame_nodes)
 
 
 CLASSES = (EditTree,)

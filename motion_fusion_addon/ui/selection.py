@@ -1,13 +1,15 @@
-"""Keeps the cast list and the viewport's selection on the same character."""
+"""Keeps the cast list, the selection and the markers' names in step, and places markers."""
 
+import re
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty
+from bpy.props import StringProperty
 
-from ..blender.markers import markers_of
+from ..blender.markers import OURS, markers_of
 from ..blender.settings import ShotSettings, in_scene
-from .base import CharacterButton, active_character, redraw, scene_settings
+from ..core.errors import MotionFusionError
+from .base import Button, active_character, main_region, redraw, scene_settings
 
 _OWNER = object()
 
@@ -46,16 +48,53 @@ def follow_list() -> None:
     redraw()
 
 
-class SelectMarker(CharacterButton):
-    """Select this marker, to move it with G"""
+def follow_names() -> None:
+    """Rename a renamed character's markers. Its start marker still tells the name that it had."""
+    scene = bpy.context.scene
+    for member in scene_settings(bpy.context).cast if not scene.library else ():
+        had = member.start and member.armature and re.fullmatch(r"(.+) start(\.\d+)?", member.start.name)
+        if not had or had[1] == member.armature.name:
+            continue
+        meetings = (
+            each.marker
+            for each in scene.motion_fusion.meetings
+            if member.armature in (each.first, each.second)
+        )
+        for marker in {*markers_of(member), *filter(None, meetings)}:
+            before, found, after = f" {marker.name} ".partition(f" {had[1]} ")
+            if found and marker.get(OURS) and not marker.library:
+                marker.name = f"{before} {member.armature.name} {after}".strip()
 
-    bl_idname = "motion_fusion.select_marker"
-    bl_label = "Select Marker"
 
-    marker: EnumProperty(name="Marker", items=[("goal", "Goal", ""), ("start", "Start", "")])
+class PlaceMarker(Button):
+    """Select this marker and slide it over the set's surfaces. Click to put it down, or press Esc"""
+
+    bl_idname = "motion_fusion.place_marker"
+    bl_label = "Place Marker"
+
+    name: StringProperty(name="Marker", description="The name of the object")
 
     def run(self, context: Any) -> None:
-        select_only(context, getattr(active_character(context), self.marker))
+        marker = context.scene.objects.get(self.name)
+        select_only(context, marker)
+        if context.mode != "OBJECT" or not marker or context.view_layer.objects.active != marker:
+            raise MotionFusionError(f"'{self.name}' can't be selected: unhide it, and switch to Object Mode.")
+        if self.options.is_invoke and (view := main_region(context.area, "VIEW_3D")):
+            with context.temp_override(region=view):
+                bpy.ops.transform.translate(
+                    "INVOKE_DEFAULT", snap=True, snap_elements={"FACE"}, snap_target="CENTER"
+                )
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        return self.execute(context)
+
+
+def draw_marker(layout: Any, context: Any, owner: Any, name: str) -> None:
+    """A setting that points to a marker, with the button that places it."""
+    row = layout.row(align=True)
+    row.prop(owner, name)
+    if in_scene(context.scene, marker := getattr(owner, name)):
+        row.operator(PlaceMarker.bl_idname, text="", icon="RESTRICT_SELECT_OFF").name = marker.name
 
 
 @bpy.app.handlers.persistent
@@ -65,6 +104,7 @@ def _subscribe(*_: object) -> None:
     for key, notify in (
         ((bpy.types.LayerObjects, "active"), follow_viewport),
         ((ShotSettings, "active_character"), follow_list),
+        ((bpy.types.Object, "name"), follow_names),
     ):
         bpy.msgbus.subscribe_rna(key=key, owner=_OWNER, args=(), notify=notify)
 
@@ -81,4 +121,4 @@ def unregister() -> None:
     bpy.msgbus.clear_by_owner(_OWNER)
 
 
-CLASSES = (SelectMarker,)
+CLASSES = (PlaceMarker,)

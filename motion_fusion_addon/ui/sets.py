@@ -2,22 +2,28 @@
 
 from typing import Any, ClassVar
 
-import bpy
+import numpy as np
 from bpy.props import EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from .. import api
-from .base import Button, Panel, active_character, paragraph, scene_settings
+from ..blender.changes import in_context
+from ..blender.markers import markers_in
+from ..blender.units import metres_per_unit
+from .base import Button, Panel, active_character, main_region, paragraph, scene_settings
 from .lists import Listing, object_name, of_scene
-from .selection import select_only
+from .selection import draw_marker, select_only
 
 
-def frame_everything(context: Any) -> None:
-    """Bring a scene that was just loaded into view."""
-    if context.area and context.area.type == "VIEW_3D":
-        region = next(region for region in context.area.regions if region.type == "WINDOW")
-        with context.temp_override(region=region):
-            bpy.ops.view3d.view_all()
+def frame_the_shot(context: Any, scene: Any) -> None:
+    """Bring the markers of a scene that was just loaded into view. The whole set may be far larger."""
+    if view := main_region(context.area, "VIEW_3D"):
+        with in_context(scene):
+            places = np.array([marker.matrix_world.translation for marker in markers_in(scene)])
+        if len(places):
+            low, high = places.min(axis=0), places.max(axis=0)
+            view.data.view_location = (low + high) / 2
+            view.data.view_distance = 1.5 * np.linalg.norm(high - low) + 3 / metres_per_unit(scene)
 
 
 class LoadDemo(Button):
@@ -27,8 +33,7 @@ class LoadDemo(Button):
     bl_label = "Load Demo"
 
     def run(self, context: Any) -> None:
-        api.load_demo()
-        frame_everything(context)
+        frame_the_shot(context, api.load_demo())
 
 
 class LoadShot(Button, ImportHelper):
@@ -40,8 +45,7 @@ class LoadShot(Button, ImportHelper):
     filter_glob: StringProperty(default="*.toml", options={"HIDDEN"})
 
     def run(self, context: Any) -> None:
-        api.load_shot(self.filepath)
-        frame_everything(context)
+        frame_the_shot(context, api.load_shot(self.filepath))
 
 
 class SaveShot(Button, ExportHelper):
@@ -165,12 +169,10 @@ class ResourcesPanel(Panel):
     def fill(self, layout: Any, context: Any) -> None:
         RESOURCES.draw(layout, context)
         if resource := RESOURCES.active(context):
-            layout.prop(resource, "marker")
+            draw_marker(layout, context, resource, "marker")
             if resource.marker:
                 layout.prop(resource.marker, "empty_display_size", text="Radius")
-            if resource.only:
-                layout.label(text="Only For")
-            USERS.draw(layout, context)
+            USERS.draw(layout, context, "Only For")
 
 
 CLASSES = (

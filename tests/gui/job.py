@@ -6,6 +6,7 @@ times, one character is polished by hand, and the file is saved for a render far
 
 import os
 import time
+from itertools import combinations
 from pathlib import Path
 
 import bpy
@@ -52,6 +53,10 @@ def picture():
 
 def fused(name):
     return addon("blender.rigs").fused_action(bpy.data.objects[name])
+
+
+def drawn(tree):
+    return [node for node in tree.nodes if node.bl_idname != "NodeReroute"]
 
 
 def select(*names):
@@ -127,6 +132,9 @@ def cast_and_block():
     yield from grab(x=1.0, y=-0.6)
     assert np.allclose(settings().meetings[0].marker.location, (-2, -2.4, 0), atol=0.05)
     yield from panels.unfold("Cast", "Fuse", "Problems")
+    bpy.data.objects["Flo"].name = "Fay"
+    yield from until(lambda: member("Fay").goal.name == "Fay goal", "markers follow a new name")
+    bpy.data.objects["Fay"].name = "Flo"
 
 
 def open_the_door():
@@ -160,11 +168,10 @@ def cancel_then_fuse_and_undo():
 
 def drag_a_goal():
     yield from pick("Flo")
-    yield from click(".select_marker(marker='goal'")
+    yield from click('.place_marker(name="Flo goal"')
     goal, key = member("Flo").goal, ("routes", member("Flo").uid)
-    yield from move(*on_screen(goal.location))
-    yield from press("G")
-    yield from press("X")
+    yield from move(*on_screen((2, 3, 0)))
+    yield from until(lambda: np.allclose(goal.location, (2, 3, 0), atol=0.05), "the goal lies on the floor")
     yield from move(*on_screen((7.3, 3, yard.TERRACE)))
 
     def follows():
@@ -177,6 +184,8 @@ def drag_a_goal():
 
     yield from until(follows, "the route follows the goal in mid-drag")
     yield from press("LEFTMOUSE")
+    assert abs(goal.location.z - yard.TERRACE) < 0.001
+    assert not window().scene.tool_settings.use_snap, "the animator's own snapping is left alone"
     before = keys_of("Flo")
     yield from fuse_cleanly()
     assert keys_of("Flo") != before
@@ -232,12 +241,16 @@ def draw_everything():
     tree, editor = settings().tree, addon("ui.node_editor")
     with inside():
         assert [node.mode for node in editor.outlined(bpy.context, tree)] in (["walk"], ["idle"])
+    yield from until(lambda: all(node.dimensions.y for node in drawn(tree)), "the tree is drawn")
+    for one, other in combinations(drawn(tree), 2):
+        (low, high), (other_low, other_high) = editor.bounds(one), editor.bounds(other)
+        assert (np.maximum(low, other_low) > np.minimum(high, other_high)).any(), (one, "overlaps", other)
     added = [tree.nodes.new(cls.bl_idname) for cls in (*nodes.states.CLASSES, *nodes.conditions.CLASSES)]
     for fact in nodes.conditions.QUANTITIES:
         added.append(tree.nodes.new(nodes.conditions.CompareNode.bl_idname))
         added[-1].fact = fact.value
     area("NODE_EDITOR").tag_redraw()
-    yield from until(lambda: all(node.dimensions.y for node in tree.nodes), "every node is drawn")
+    yield from until(lambda: all(node.dimensions.y for node in drawn(tree)), "every node is drawn")
     with inside(of="NODE_EDITOR"):
         bpy.ops.wm.call_menu(name="NODE_MT_add")
     yield from photograph("nodes")

@@ -8,6 +8,8 @@ from driver import (
     area,
     click,
     inside,
+    move,
+    on_screen,
     open_tab,
     over_viewport,
     photograph,
@@ -17,66 +19,80 @@ from driver import (
     until,
     window,
 )
-from job import fuse, fuse_cleanly, grab, picture, settings
+from job import fuse, fuse_cleanly, picture, settings
 from mathutils import Vector
 
 
 def look(eye, at):
-    view = area().spaces.active.region_3d
-    offset = Vector(eye) - Vector(at)
-    view.view_rotation, view.view_location, view.view_distance = (
-        offset.to_track_quat("Z", "Y"),
-        at,
-        offset.length,
-    )
+    view, offset = area().spaces.active.region_3d, Vector(eye) - Vector(at)
+    view.view_rotation = offset.to_track_quat("Z", "Y")
+    view.view_location, view.view_distance = at, offset.length
 
 
-def settled(name, of=None):
+def settled(name):
     yield from over_viewport()
     yield from until(lambda: not picture().is_stale and not picture().work, "the overlay is up to date")
-    yield from photograph(name, of or area())
+    yield from photograph(name, area())
+
+
+def place(marker, point):
+    yield from click(f'.place_marker(name="{marker.name}"')
+    yield from move(*on_screen(point))
+    yield from rest()
+    yield from press("LEFTMOUSE")
 
 
 def first_shot():
+    """The steps of docs/first-shot.md, from Blender's startup file."""
     yield from open_tab()
-    bpy.data.batch_remove(list(bpy.data.objects))
     with inside():
         bpy.ops.mesh.primitive_plane_add(size=12)
-        bpy.ops.mesh.primitive_cube_add(size=1.5, location=(0, -2, 0.75))
-    look((12, -7, 9), (0, -1, 0))
-    yield from click(".add_mannequin(")
-    yield from grab(y=-1.0)
+    look((-3, -13, 9), (1.2, -0.5, 0))
+    for start, goal in (((-4, 1, 0), (4.5, 0, 0)), ((4, 3, 0), (-4, -3, 0))):
+        yield from move(*on_screen(start))
+        yield from press("RIGHTMOUSE", shift=True)
+        yield from click(".add_mannequin(")
+        yield from place(settings().cast[-1].goal, goal)
+        yield from fuse_cleanly()
+    yield from click(".add_meeting(")
+    yield from place(settings().meetings[0].marker, (0, -2.8, 0))
     yield from fuse_cleanly()
-    window().scene.frame_set(75)
-    yield from settled("first-shot")
+    take = addon("blender.memory").last_take(window().scene)
+    shake = next(iter(take.schedule.tracks.values())).gestures[0]
+    window().scene.frame_set((shake.start + shake.end) // 2)
+    yield from panels.unfold("Cast", "Meetings", "Fuse", "Problems")
+    yield from settled("ui-first-shot")
+
+
+def start_again():
+    settings().cast.clear()
+    settings().meetings.clear()
+    bpy.data.batch_remove(list(bpy.data.objects))
 
 
 def shut_door():
-    bpy.data.objects.remove(bpy.data.objects["Cube"])
-    yard.add_wall()
-    yard.add_door()
-    for side in (-1, 1):
-        yard.add_box("Wall", (-0.1, 0.1), sorted((4 * side, 6 * side)), (0, 2.5))
-    member = settings().cast[0]
-    member.armature.location.x, member.armature.name, member.goal.location = 2, "Ada", (-2, 0, 0)
+    start_again()
+    for add in (yard.add_floor, yard.add_wall, yard.add_door):
+        add()
+    with inside():
+        addon("api").add_character("Ada", start=(-2, 0, 0), goal=(2, 0, 0))
     yield from panels.unfold("Fuse", "Problems")
     assert not (yield from fuse())
     yield from over_viewport()
     yield from press("ESC")
-    yield from photograph("shut-door", region("UI"), height=380)
+    yield from photograph("ui-shut-door", region("UI"), height=450)
 
 
 def directing():
-    window().scene.motion_fusion.cast.clear()
+    start_again()
     yield from panels.unfold("Set")
     yield from click(".load_demo(")
-    yield from panels.unfold("Cast", "Route", "Fuse", "Overlay", "Problems")
+    yield from panels.unfold("Cast", "Route", "Fuse", "Overlay")
     yield from fuse_cleanly()
-    shown = bpy.context.window_manager.motion_fusion_overlay
-    shown.footprints = True
-    look((-5, -14, 16), (2.2, 0, 0))
+    bpy.context.window_manager.motion_fusion_overlay.footprints = True
+    look((-1, -9.5, 11), (1.6, -0.2, 0))
     window().scene.frame_set(110)
-    yield from settled("overlay")
+    yield from settled("ui-overlay")
 
 
 def node_tree():
@@ -84,15 +100,13 @@ def node_tree():
     yield from click(".edit_tree(")
     tree, timeline = settings().tree, addon("blender.nodes.timeline")
     scene, ada = window().scene, settings().cast[0].armature
-    scene.frame_set(
-        next(f for f in range(scene.frame_end) if timeline.active_state(tree, ada, f).mode == "stoop")
-    )
+    frames = range(scene.frame_end)
+    scene.frame_set(next(each for each in frames if timeline.active_state(tree, ada, each).mode == "stoop"))
     with inside():
         bpy.ops.screen.area_close()
     yield from rest(10)
-    with inside(of="NODE_EDITOR"):
-        bpy.ops.node.view_all()
-    yield from photograph("node-tree", area("NODE_EDITOR"))
+    addon("ui.node_editor").frame_nodes()
+    yield from photograph("ui-node-tree", area("NODE_EDITOR"))
 
 
 def steps():

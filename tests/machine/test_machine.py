@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from motion_fusion_addon.core.machine.conditions import And, Compare, Not, Or, Region, Unit
 from motion_fusion_addon.core.machine.default import default_machine
 from motion_fusion_addon.core.machine.facts import Fact, Facts
+from motion_fusion_addon.core.machine.knowledge import routing_machine
 from motion_fusion_addon.core.machine.model import Machine, State, Transition
 from motion_fusion_addon.core.machine.reasons import reason
 from motion_fusion_addon.core.modes import Mode
@@ -117,3 +118,13 @@ def test_the_reason_gives_the_facts_that_decided():
     machine, way = default_machine(), facts(1.78, headroom=[3.0, 1.42], speed=1.2)
     assert reason(machine, machine.state("stoop"), way, 1) == "1.42 m of headroom, 1.78 m tall"
     assert reason(machine, machine.hub, way, 0) == ""
+
+
+def test_routing_knows_a_characters_speed_and_leaves_the_default_machine_alone():
+    body, slow = mannequin_body(1.8), Not(Compare(Fact.SPEED, "above", 2.0))
+    assert routing_machine(default_machine(), body, 3.0, 1.0) == default_machine()
+    machine = Machine((WALK, STOOP), (Transition("walk", "stoop", And((LOW, slow))),))
+    natural, brisk, fast = (routing_machine(machine, body, speed, 0.0) for speed in (None, 1.9, 3.0))
+    assert natural == brisk
+    assert modes(brisk, brisk.choose(facts(headroom=[1.4, 2]))) == [Mode.STOOP, Mode.WALK]
+    assert modes(fast, fast.choose(facts(headroom=[1.4]))) == [Mode.WALK]

@@ -161,3 +161,10 @@ def test_appending_says_what_is_wrong_and_leaves_nothing_behind(tree, tmp_path):
         with pytest.raises(MotionFusionError, match=message):
             append_tree(tmp_path / file, name)
     assert not bpy.data.node_groups
+
+
+def test_a_transition_says_when_its_condition_cannot_decide_it(tree):
+    assert not any(node.note() or node.fault() for node in tree.nodes if node.bl_idname != "NodeReroute")
+    feeding(feeding(tree.nodes["To Jump"])).fact = feeding(tree.nodes["To Run"]).fact = "time"
+    assert tree.nodes["To Jump"].note() == "Time can't decide this"
+    assert tree.nodes["To Run"].note() is None

@@ -1,9 +1,10 @@
 """Every button runs with no window, and changes the shot as its tooltip says."""
 
 import bpy
+import numpy as np
 import pytest
 import yard
-from baked import keys_of, state_of_file
+from baked import keys_of, path_of, state_of_file
 
 from motion_fusion_addon import api, ui
 from motion_fusion_addon.blender.mannequin import add_mannequin
@@ -170,3 +171,58 @@ def test_disabling_leaves_no_handler_and_enabling_again_keeps_the_shot(scene, ad
     assert left == ([], [])
     assert len(ours()) == count > 0
     assert ops.fuse.poll()
+
+
+def test_mannequins_added_at_one_place_stand_apart_and_fuse(scene):
+    for _ in range(3):
+        ops.add_mannequin()
+    assert cast_names(scene) == ["Ada", "Bo", "Cy"]
+    ops.fuse()
+    assert not scene.motion_fusion.problems
+
+
+def test_markers_follow_a_new_name_unless_they_have_their_own(scene, ada):
+    meeting = api.add_meeting(api.add_character("Adam", start=(0, 2, 0)), ada).marker
+    member, waypoint = scene.motion_fusion.cast[0], api.add_waypoint(ada).marker
+    ada.name, waypoint.name = "Old Ada", "Kitchen"
+    for _ in range(2):
+        selection.follow_names()
+    names = [marker.name for marker in (member.start, member.goal, meeting, waypoint)]
+    assert names == ["Old Ada start", "Old Ada goal", "Adam meets Old Ada", "Kitchen"]
+
+
+def test_placing_a_marker_selects_it_or_says_why_not(scene, ada):
+    ops.place_marker(name="Ada goal")
+    assert bpy.context.selected_objects == [scene.motion_fusion.cast[0].goal]
+    scene.motion_fusion.cast[0].start.hide_set(True)
+    with pytest.raises(RuntimeError, match="unhide"):
+        ops.place_marker(name="Ada start")
+
+
+def test_a_pin_a_look_and_a_wait_from_the_sidebar_are_baked(scene, ada):
+    member = scene.motion_fusion.cast[0]
+    for add in (ops.add_waypoint, ops.add_pin, ops.add_look):
+        add()
+    pin, look, stop = member.pins[0], member.looks[0], member.waypoints[0]
+    stop.time, stop.wait = 3, 3
+    pin.target.location, look.target.location = (0.4, -0.25, 1.15), (1, 3, 1.6)
+    for aim in (pin, look):
+        aim.frame_start, aim.frame_end = 120, 150
+    ops.fuse()
+    assert not scene.motion_fusion.problems
+    hips, hand = path_of("Ada", "hips", "hand.R")[119:150].swapaxes(0, 1)
+    assert abs(hips[:, :2]).max() < 0.15
+    assert np.ptp(hand, axis=0).max() < 0.01
+    assert np.linalg.norm(hand[0] - pin.target.location) < 0.12
+    scene.frame_set(135)
+    head = ada.pose.bones["head"]
+    turn = (head.matrix @ head.bone.matrix_local.inverted()).to_quaternion()
+    assert abs(turn.to_euler().z) > 0.9
+
+
+def test_a_resource_is_reserved_for_the_active_character(scene, ada):
+    ops.add_resource()
+    ops.add_user()
+    assert [user.armature for user in scene.motion_fusion.resources[0].only] == [ada]
+    ops.remove_user()
+    assert not scene.motion_fusion.resources[0].only

@@ -87,3 +87,24 @@ def test_a_track_that_stands_or_turns_back_draws_no_broken_triangle(points):
     band = shapes.ribbon(np.array(points, float), (1, 1, 1, 1), 0.1)
     assert np.isfinite(band.corners).all()
     assert len(band.corners) == len(band.colours)
+
+
+def test_a_start_in_the_air_has_no_grid_and_says_why(scene, ada):
+    bpy.context.window_manager.motion_fusion_overlay.grid = True
+    ada.location.x = -20
+    assert "Ada's start" in refreshed(scene).complaint(None)
+
+
+def test_a_shut_door_is_named_at_the_goal(scene, ada):
+    yard.add_wall()
+    yard.add_door()
+    assert [label.text for label in route_of(scene).labels] == ["Blocked by Door"]
+
+
+def test_a_drawn_route_goes_on_to_the_goal(scene, ada):
+    points = api.add_curve(ada).data.splines.new("POLY").points
+    points.add(1)
+    points.foreach_set("co", (-1, 2, 0, 1, 0, 2, 0, 1))
+    corners = route_of(scene).layer.shape.corners
+    assert corners[:, 1].max() > 1.9
+    assert corners[-1] == pytest.approx((1.5, 0, 0), abs=0.1)

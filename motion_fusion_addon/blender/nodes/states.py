@@ -11,12 +11,14 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ...core.machine.knowledge import facts_known_for
-from ...core.modes import Mode
+from ...core.modes import GAITS, LEAPS, Mode
 from .conditions import QUANTITIES, facts_behind
 from .tree import ConditionSocket, MachineNode, StateSocket, gives, shown_as, sources
 
 STATE_COLOUR = (0.16, 0.27, 0.2)
 HUB_MODES = (Mode.WALK, Mode.RUN, Mode.STOOP)
+_PACED = {*GAITS, Mode.STEP_OVER, Mode.CARRY}
+_ROUTED = {*GAITS, Mode.STEP_OVER, *LEAPS}
 
 
 def mode_label(mode: str) -> str:
@@ -65,7 +67,7 @@ class StateNode(MachineNode):
     shown_min: shown_as(
         "min_speed",
         scaled=True,
-        name="Min",
+        name="Min Speed",
         description="The lowest speed in this state",
         unit="VELOCITY",
         min=0,
@@ -73,7 +75,7 @@ class StateNode(MachineNode):
     shown_max: shown_as(
         "max_speed",
         scaled=True,
-        name="Max",
+        name="Max Speed",
         description="The highest speed in this state; 0 for no limit",
         unit="VELOCITY",
         min=0,
@@ -118,14 +120,19 @@ class StateNode(MachineNode):
         column = layout.column(align=True)
         column.prop(self, "mode", text="")
         column.prop(self, "clip", text="", icon="ACTION", placeholder="Any clip")
-        for name in ("shown_min", "shown_max", "cost"):
-            column.prop(self, name)
+        if self.mode in _PACED:
+            column.prop(self, "shown_min")
+            column.prop(self, "shown_max")
+        if self.mode in _ROUTED:
+            column.prop(self, "cost")
         row = column.row(align=True)
-        row.prop(self, "is_hub", toggle=True)
-        row.prop(self, "latched", toggle=True)
+        if self.mode in HUB_MODES:
+            row.prop(self, "is_hub", toggle=True)
+        if self.mode in (*HUB_MODES, Mode.IDLE):
+            row.prop(self, "latched", toggle=True)
 
     def fault(self) -> str | None:
-        if 0 < self.max_speed < self.min_speed:
+        if self.mode in _PACED and 0 < self.max_speed < self.min_speed:
             return "Set Min below Max"
         if self.is_hub and self.mode not in HUB_MODES:
             return "A hub must walk, run or stoop"

@@ -22,7 +22,9 @@ def facts_known_for(mode: Mode) -> frozenset[Fact]:
         return frozenset(Fact) - _OF_THE_MOMENT
     if mode in (Mode.HANDSHAKE, Mode.WAVE):
         return _OF_THE_MOMENT
-    return frozenset({Mode.IDLE: [Fact.SPEED], Mode.CARRY: [Fact.LOAD]}.get(mode, Fact))
+    if mode is Mode.IDLE:
+        return frozenset(Fact) - {Fact.HEADROOM, Fact.SLOPE}
+    return frozenset([Fact.LOAD] if mode is Mode.CARRY else Fact)
 
 
 def routing_machine(machine: Machine, body: Body, speed: float | None, load: float) -> Machine:

@@ -11,7 +11,7 @@ _PHRASES = {
     Fact.OBSTACLE_HEIGHT: "an obstacle {:.2f} m high",
     Fact.OBSTACLE_DEPTH: "{:.2f} m deep",
     Fact.GAP: "a gap of {:.2f} m",
-    Fact.RISE: "a ledge of {:+.2f} m",
+    Fact.RISE: "a ledge of {:.2f} m",
     Fact.STEP: "steps of {:.2f} m",
     Fact.SLOPE: "a slope of {:.0f}°",
     Fact.SPEED: "{:.2f} m/s",
@@ -31,10 +31,14 @@ def reason(machine: Machine, state: State, facts: Facts, place: int = 0) -> str:
         if not isinstance(leaf, Compare):
             phrases.append(f"{'in' if leaf.truth(facts)[place] == 1 else 'outside'} {leaf.name}")
         elif math.isfinite(value := facts[leaf.fact][place]):
-            phrases.append(
-                _PHRASES[leaf.fact].format(math.degrees(value) if leaf.fact is Fact.SLOPE else value)
-            )
+            phrases.append(_phrase(leaf.fact, value))
             by_height |= leaf.unit is not Unit.PLAIN
     if by_height:
         phrases.append(f"{facts.height:.2f} m tall")
     return ", ".join(dict.fromkeys(phrases))
+
+
+def _phrase(fact: Fact, value: float) -> str:
+    if fact is Fact.RISE and value < 0:
+        return f"a drop of {-value:.2f} m"
+    return _PHRASES[fact].format(math.degrees(value) if fact is Fact.SLOPE else value)

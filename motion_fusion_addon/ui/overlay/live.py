@@ -29,7 +29,7 @@ TAKE = "take"
 SLICE = 0.04
 """Seconds of planning between redraws."""
 PAUSE = 0.005
-HIDDEN_OPACITY = 0.25
+HIDDEN_OPACITY = 0.15
 
 
 @dataclass(eq=False)
@@ -136,8 +136,12 @@ def picture_of(scene: Any) -> Picture:
 
 
 def _must_wait() -> bool:
-    """A running job is left alone, as is a mesh in Edit Mode, whose every change would rebuild the set."""
-    return bool(JobButton.running) or bpy.context.mode not in ("OBJECT", "POSE", "EDIT_CURVE")
+    """A job or the drag of a bone is not slowed, nor is a mesh in Edit Mode read at its every change."""
+    mode = bpy.context.mode
+    is_posing = mode == "POSE" and any(
+        "TRANSFORM" in each.bl_idname for each in bpy.context.window.modal_operators
+    )
+    return bool(JobButton.running) or is_posing or mode not in ("OBJECT", "POSE", "EDIT_CURVE")
 
 
 def _work() -> float | None:
