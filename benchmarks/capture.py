@@ -151,16 +151,21 @@ def speed(scratch: Path) -> None:
     row("Suit capture of 23 s against 2.3 s: memory", costs["long"][2], costs["short"][2], "MB", at_most=2)
 
 
-def real_person(model: Path) -> None:
-    footage = data_folder() / "footage" / "pose2sim"
-    single = footage / "single" / "cameras.toml"
-    cameras = read_calibration(single).cameras
-    keypoints = [
-        drain(read_openpose(footage / "openpose" / f"cam0{n}_json", 60, BOXES[n - 1])) for n in (1, 2)
+def openpose_joints(data: Path) -> np.ndarray:
+    """(frames, 12, 3): the `LIMBS` of the man on the beam, plainly triangulated from OpenPose's points."""
+    footage = data / "footage" / "pose2sim"
+    cameras = read_calibration(footage / "single" / "cameras.toml").cameras
+    rays = [
+        camera.rays(drain(read_openpose(footage / "openpose" / f"cam0{number}_json", 60, box)).pixels)
+        for number, camera, box in zip((1, 2), cameras, BOXES, strict=True)
     ]
-    rays = [camera.rays(view.pixels) for camera, view in zip(cameras, keypoints, strict=True)]
-    reference = meet(np.array([camera.centre for camera in cameras]), *rays)[0]
-    reference = reference[:, [ANATOMY.names.index(name) for name in LIMBS]]
+    points = meet(np.array([camera.centre for camera in cameras]), *rays)[0]
+    return points[:, [ANATOMY.names.index(name) for name in LIMBS]]
+
+
+def real_person(model: Path) -> None:
+    footage, reference = data_folder() / "footage" / "pose2sim", openpose_joints(data_folder())
+    single = footage / "single" / "cameras.toml"
     for name, file, limit in (
         ("single", single, 1),
         ("multi", footage / "calibration" / "Calib_scene.toml", None),

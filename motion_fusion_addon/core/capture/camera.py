@@ -77,7 +77,7 @@ class Camera:
             width, height = 2 * self.matrix[:2, 2]
             raise MotionFusionError(
                 f"{footage} is {size[0]}x{size[1]}, but camera '{self.name}' gives no size and seems "
-                f"calibrated for about {width:.0f}x{height:.0f}.\nAdd the size to its file, or calibrate again."
+                f"calibrated for about {width:.0f}x{height:.0f}.\nGive its size, or calibrate again."
             )
         if self.size is None or self.size == size:
             return replace(self, size=size)
@@ -106,6 +106,13 @@ Cameras = tuple[Camera, Camera]
 def baseline(cameras: Cameras) -> float:
     """The distance between two cameras."""
     return float(rot.norm(cameras[0].centre - cameras[1].centre))
+
+
+def nudged(cameras: Cameras, angle: float) -> Cameras:
+    """The cameras, with the second turned about the line from the first."""
+    first, second = cameras
+    turn = rot.to_matrix(rot.from_rotvec(angle * rot.unit(second.centre - first.centre)))
+    return first, second.in_world(turn, second.centre - turn @ second.centre)
 
 
 def scaled(cameras: Cameras, factor: float) -> Cameras:

@@ -92,6 +92,7 @@ def _read(path: Path) -> tuple[list[Camera], dict[str, Any]]:
         raise MotionFusionError(f"{path.name} is in format {metadata['format']}: update Motion Fusion.")
     if isinstance(document.get("cameras"), dict):
         document = {f"cam_{number}": table for number, table in document["cameras"].items()}
+        metadata["z_up"] = False  # Caliscope's world is wherever its board lay
     cameras = [
         _camera(path, title, table)
         for title, table in document.items()

@@ -9,7 +9,7 @@ from ..motion.clip import Motion
 from ..motion.clips.feet import sole_points, sole_speeds
 from ..motion.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Joint
 
-_AGREES = np.radians(20)  # a world whose Z is this near the performer's up is taken to be level
+_AGREES = np.radians(12)  # a world whose Z is this near the performer's up is taken to be level
 _STILLEST = 0.35  # share of the frames in which a foot is taken to be on the floor
 _TRUST_IN_STANCE = 0.15  # metres: footprints spread wider than this overrule the performer's lean
 _OFF_FLOOR = 0.02  # metres

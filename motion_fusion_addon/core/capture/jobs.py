@@ -1,6 +1,5 @@
 """The two jobs of capture, from a request to a result: calibrating, and capturing a take."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -60,7 +59,7 @@ def capture(request: CaptureRequest, timings: Timings) -> Job[Capture]:
     calibration, session, fitting = (_from_keypoints if is_openpose else _from_footage)(request, timings)
     fit = yield from fitting
     with timings.stage("clean"):
-        return finish(fit, replace(calibration, cameras=session.cameras), session.fps)
+        return finish(fit, calibration.may_be_level, session.fps)
 
 
 def _from_footage(request: CaptureRequest, timings: Timings) -> tuple[Calibration, Session, Job[Fit]]:

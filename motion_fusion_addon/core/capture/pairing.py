@@ -1,8 +1,10 @@
 """Making sure that two sets of tracks show one person at one time, through the cameras they are said to."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Floats, Ints
 from ..errors import MotionFusionError
 from ..motion import rotations as rot
 from ..progress import Job, part
@@ -16,8 +18,9 @@ from .triangulation import Rays
 Names = tuple[str, str]
 
 _FEWEST_FRAMES = 4
-_AGREES, _DISAGREES = 0.002, 0.015  # the usual miss between two rays, as a share of the performer's size
-_BRIEFLY_DISAGREES = 0.009  # any two takes fit roughly for a moment
+_AGREES, _DISAGREES = 0.0035, 0.015  # the usual miss between two rays, as a share of the performer's size
+_BARELY_AGREES = 0.009  # asked of a brief overlap or a nudged camera, with which more fits by luck
+_MOST_NUDGE = np.radians(4)
 _SAME_PLACE = 2.0  # pixels
 _MUCH_BETTER = 0.5
 _SIZES = (0.45, 1.45)  # of a performer, in standard bodies
@@ -28,35 +31,27 @@ def synchronise(
     cameras: Cameras, tracks: tuple[Tracks, Tracks], names: Names, offset: float | None, twins: Ints | None
 ) -> Job[Sync]:
     """Find the offset unless it is given, or say why the two views can't belong together."""
-    for view, name in zip(tracks, names, strict=True):
-        if len(view.times) < _FEWEST_FRAMES or np.ptp(view.times) < LEAST_OVERLAP:
-            raise MotionFusionError(f"{name} is too short: a take must last {LEAST_OVERLAP} s or more.")
-        if _in_view(view).sum() < _FEWEST_FRAMES:
-            raise MotionFusionError(
-                f"Nobody is in view in {name}.\n"
-                "Check the tracker, its box or colours, and that the whole body shows."
-            )
-    if _are_copies(*tracks):
-        raise MotionFusionError(
-            f"{names[0]} and {names[1]} are the same footage, given twice.\nGive one video from each camera."
-        )
-    if (
-        offset is not None
-        and not -tracks[1].times[-1] + LEAST_OVERLAP <= offset <= tracks[0].times[-1] - LEAST_OVERLAP
-    ):
-        raise MotionFusionError(
-            f"{names[0]} and {names[1]} have no overlap in time at an offset of {offset:.2f} s.\n"
-            "Correct the offset, or leave it out to have it found."
-        )
-    sync, miss = yield from part(_attempt(Views(cameras, tracks, twins), offset), 0.0, 0.5)
+    _check(tracks, names, offset)
+    views = Views(cameras, tracks, twins)
+    sync, miss = yield from part(_attempt(views, offset), 0.0, 0.4)
     if miss > _AGREES:
-        _, swapped = yield from part(_attempt(Views(cameras[::-1], tracks, twins), offset), 0.5, 1.0)
-        if swapped < min(_MUCH_BETTER * miss, _DISAGREES):
+        _, swapped = yield from part(_attempt(Views(cameras[::-1], tracks, twins), offset), 0.4, 0.7)
+        is_swapped = swapped < min(_MUCH_BETTER * miss, _DISAGREES)
+        # Pressing Record often tips a phone a little.
+        again, less = yield from part(_attempt(Views(cameras, tracks, twins, tipped=True), offset), 0.7, 1.0)
+        if again and not again.is_brief and less < min(_MUCH_BETTER * miss, swapped, _BARELY_AGREES):
+            nudge = views.twist(again.offset)
+            if abs(nudge) < _MOST_NUDGE:
+                return replace(again, nudge=nudge)
+        for view, name in zip(tracks, names, strict=True):
+            if _is_still(view) and min(miss, swapped) > _BARELY_AGREES:
+                raise _nobody(name)
+        if is_swapped:
             raise MotionFusionError(
                 f"The cameras are swapped: {names[0]} fits camera '{cameras[1].name}', and {names[1]} fits "
                 f"'{cameras[0].name}'.\nGive the videos in the other order."
             )
-    if sync is None or miss > (_BRIEFLY_DISAGREES if sync.is_brief else _DISAGREES):
+    if sync is None or miss > (_BARELY_AGREES if sync.is_brief else _DISAGREES):
         raise MotionFusionError(
             f"{names[0]} and {names[1]} have no overlap in time in which they show the same motion.\n"
             "Check that they show one take and one person, and that no camera moved since the calibration."
@@ -64,19 +59,45 @@ def synchronise(
     return sync
 
 
+def _check(tracks: tuple[Tracks, Tracks], names: Names, offset: float | None) -> None:
+    for view, name in zip(tracks, names, strict=True):
+        if len(view.times) < _FEWEST_FRAMES or np.ptp(view.times) < LEAST_OVERLAP:
+            raise MotionFusionError(f"{name} is too short: a take must last {LEAST_OVERLAP} s or more.")
+        if (view.seen.sum(1) >= FEWEST_LANDMARKS).sum() < _FEWEST_FRAMES:
+            raise _nobody(name)
+    if _are_copies(*tracks):
+        raise MotionFusionError(
+            f"{names[0]} and {names[1]} are the same footage, given twice.\nGive one video from each camera."
+        )
+    earliest, latest = LEAST_OVERLAP - tracks[1].times[-1], tracks[0].times[-1] - LEAST_OVERLAP
+    if offset is not None and not earliest <= offset <= latest:
+        raise MotionFusionError(
+            f"{names[0]} and {names[1]} have no overlap in time at an offset of {offset:.2f} s.\n"
+            "Correct the offset, or leave it out to have it found."
+        )
+
+
 def _attempt(views: Views, offset: float | None) -> Job[tuple[Sync | None, float]]:
     sync = (yield from views.find()) if offset is None else Sync(offset, 0.0)
     return sync, views.disagreement(sync.offset) if sync else np.inf
+
+
+def _nobody(name: str) -> MotionFusionError:
+    return MotionFusionError(
+        f"Nobody is in view in {name}.\nCheck the tracker, its box or colours, and that the whole body shows."
+    )
+
+
+def _is_still(tracks: Tracks) -> bool:
+    """Whether what was tracked stays put, as things in an empty room do."""
+    pixels = tracks.pixels[:, tracks.seen.any(0)]
+    return bool(np.nanmedian(rot.norm(pixels - np.nanmedian(pixels, 0))) < _SAME_PLACE / 2)
 
 
 def _are_copies(first: Tracks, second: Tracks) -> bool:
     """Whether everything lies at the same pixels in both, as in a video that was converted."""
     apart = rot.norm(first.pixels - second.at(first.times).pixels)
     return bool((apart < _SAME_PLACE).sum() > np.isfinite(apart).sum() / 2)
-
-
-def _in_view(tracks: Tracks) -> Bools:
-    return tracks.seen.sum(1) >= FEWEST_LANDMARKS
 
 
 def rays_at(cameras: Cameras, tracks: tuple[Tracks, Tracks], times: Floats) -> Rays:

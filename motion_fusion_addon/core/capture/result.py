@@ -14,8 +14,7 @@ from ..motion.clips.edits import moved, turned
 from ..motion.clips.planting import plant_feet
 from ..motion.curves import runs
 from ..motion.skeleton import NAMES
-from .camera import Cameras, scaled
-from .camera_files import Calibration
+from .camera import Cameras
 from .first_pose import FEWEST_LANDMARKS
 from .fit import OUTLIER
 from .ground import find_level
@@ -26,6 +25,7 @@ _LIMBS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
 _LONG_GAP = 0.5  # seconds
 _UNSURE = 0.05  # seconds of doubt in the offset
 _POOR_FIT = 2.0  # standard deviations by which the usual ray misses its landmark
+_MOVED = np.radians(0.75)
 _MOST_LISTED = 8
 
 
@@ -68,10 +68,10 @@ class Capture:
         }
 
 
-def finish(fit: Fit, calibration: Calibration, fps: float) -> Capture:
+def finish(fit: Fit, may_be_level: bool, fps: float) -> Capture:
     """Level a fit, plant its feet, and list what the animator should know about it."""
-    fitted, cameras = fit.figure.motion(fps), scaled(calibration.cameras, fit.unit)
-    turn, shift = find_level(fitted, calibration.may_be_level)
+    fitted, cameras = fit.figure.motion(fps), fit.cameras
+    turn, shift = find_level(fitted, may_be_level)
     first, second = (camera.in_world(rot.to_matrix(turn), shift) for camera in cameras)
     misses = fit.rays.misses(fit.figure.landmarks)
     gaps = _gaps(fit, misses < 2 * OUTLIER)
@@ -127,7 +127,15 @@ def _doubts(fit: Fit, miss: float, fps: float) -> list[str]:
             "of it. Check that they show one take, and set the offset yourself."
         )
     if miss > _POOR_FIT:
-        doubts.append("The skeleton fits the two views poorly. If a camera moved or zoomed, calibrate again.")
+        doubts.append(
+            "The skeleton fits the two views poorly. Check that the videos are not swapped and, "
+            "if a camera moved or zoomed, calibrate again."
+        )
+    if abs(fit.sync.nudge) > _MOVED:
+        doubts.append(
+            f"A camera has tipped by about {np.degrees(abs(fit.sync.nudge)):.1f} degrees since the "
+            "calibration. That was allowed for, but calibrating again is more exact."
+        )
     if fit.unit != 1:
         doubts.append(
             f"The calibration's lengths were multiplied by {fit.unit:g} to give a human height. "

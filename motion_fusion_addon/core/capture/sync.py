@@ -28,24 +28,29 @@ class Sync:
     Attributes:
         offset, sigma: The seconds by which the second started after the first, and the doubt in that.
         is_brief: Whether it was found from so short an overlap that the fit may be luck.
+        nudge: Radians by which the second camera had to be turned for the views to agree.
     """
 
     offset: float
     sigma: float
     is_brief: bool = False
+    nudge: float = 0.0
 
 
 class Views:
     """Two cameras' tracks as rays, to be compared at any offset.
 
     `twins` gives each landmark's mirror image, where a tracker may have taken one for the other.
+    With `tipped`, a miss that all rays share is put down to the cameras, and does not count.
     """
 
-    def __init__(self, cameras: Cameras, tracks: tuple[Tracks, Tracks], twins: Ints | None = None) -> None:
+    def __init__(
+        self, cameras: Cameras, tracks: tuple[Tracks, Tracks], twins: Ints | None = None, tipped: bool = False
+    ) -> None:
         self._origins = np.array([camera.centre for camera in cameras])
         self._first, self._second = (c.rays(t.pixels) for c, t in zip(cameras, tracks, strict=True))
         self._times = tracks[0].times, tracks[1].times
-        self._twins = twins
+        self._twins, self._tipped = twins, tipped
         self._size = (_apparent_size(self._first) + _apparent_size(self._second)) / 2
         self._step = max(_COARSE_STEP, min(view.period for view in tracks))
 
@@ -92,6 +97,13 @@ class Views:
         behind = (meet(self._origins, first, second)[2] < 0).any(0)
         return float(np.median(np.where(behind, 1.0, errors)[seen])) if seen.any() else np.inf
 
+    def twist(self, offset: float) -> float:
+        """The turn of the second camera, about the line from the first, that brings most rays together."""
+        base = rot.unit(self._origins[1] - self._origins[0])
+        first, second = (rot.cross(rays, base) for rays in self._paired(offset, _FINE_SAMPLES))
+        angles = np.arctan2(rot.cross(second, first) @ base, rot.dot(first, second))
+        return float(np.nanmedian(angles)) if np.isfinite(angles).any() else 0.0
+
     def _overlap(self, offset: float) -> float:
         first, second = self._times
         return float(min(first[-1], second[-1] + offset) - max(first[0], second[0] + offset))
@@ -113,6 +125,8 @@ class Views:
             crossed = epipolar_error(self._origins, first, second[:, self._twins])
             exchanged = np.nansum(np.abs(crossed) - np.abs(errors), 1) < 0
             errors = np.where(exchanged[:, None], crossed, errors)
+        if self._tipped and (seen := np.isfinite(errors)).any():
+            errors = errors - np.median(errors[seen])
         return errors / self._size
 
 

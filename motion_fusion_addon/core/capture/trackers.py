@@ -9,7 +9,7 @@ from ..report import Timings
 from .articulation import Figure
 from .bands import match_bands
 from .blobs import Blobs, find_blobs
-from .camera import Cameras, scaled
+from .camera import Cameras, nudged, scaled
 from .first_pose import first_pose
 from .fit import FROM_NEAR, fit_figure
 from .footage import Footage
@@ -49,12 +49,13 @@ class Session:
 class Fit:
     """A figure at some `frames` of the first camera, and the `rays` that it was fitted to.
 
-    `unit` is what the calibration's lengths had to be multiplied by to be in metres.
+    `unit` is what the calibration's lengths had to be multiplied by to give `cameras` in metres.
     """
 
     figure: Figure
     frames: Ints
     rays: Rays
+    cameras: Cameras
     sync: Sync
     unit: float
 
@@ -77,8 +78,9 @@ def fit_blobs(session: Session, first: Blobs, second: Blobs) -> Job[Fit]:
         )
         blobs = first, second.delayed(sync.offset)
     with session.timings.stage("track"):
-        size, unit = measure(session.cameras, (rough[0], rough[1].delayed(sync.offset)), SUIT)
-        cameras = scaled(session.cameras, unit)
+        cameras = nudged(session.cameras, sync.nudge)
+        size, unit = measure(cameras, (rough[0], rough[1].delayed(sync.offset)), SUIT)
+        cameras = scaled(cameras, unit)
         tracks = yield from part(follow_patches(cameras, blobs, size), 0.1, 0.3)
     with session.timings.stage("fit"):
         frames = shared_frames(cameras, tracks, session.names, session.fps)
@@ -95,7 +97,7 @@ def fit_blobs(session: Session, first: Blobs, second: Blobs) -> Job[Fit]:
         figure, frames = figure[kept[0] - frames[0] : kept[-1] + 1 - frames[0]], kept
         rays = rays_at(cameras, (a, b), frames / session.fps)
         figure = yield from part(fit_figure(figure, rays, session.fps, FROM_NEAR), 0.65, 1.0)
-    return Fit(figure, frames, rays, sync, unit)
+    return Fit(figure, frames, rays, cameras, sync, unit)
 
 
 def fit_markerless(
@@ -126,11 +128,12 @@ def fit_tracks(session: Session, tracks: tuple[Tracks, Tracks]) -> Job[Fit]:
         matching = synchronise(session.cameras, tracks, session.names, session.offset, ANATOMY.twins)
         sync = yield from part(matching, 0.0, 0.2)
     with session.timings.stage("fit"):
-        tracks = repair_sides(session.cameras, (tracks[0], tracks[1].delayed(sync.offset)), ANATOMY)
-        _, unit = measure(session.cameras, tracks, ANATOMY)
-        cameras = scaled(session.cameras, unit)
+        cameras = nudged(session.cameras, sync.nudge)
+        tracks = repair_sides(cameras, (tracks[0], tracks[1].delayed(sync.offset)), ANATOMY)
+        _, unit = measure(cameras, tracks, ANATOMY)
+        cameras = scaled(cameras, unit)
         frames = shared_frames(cameras, tracks, session.names, session.fps)
         rays = rays_at(cameras, tracks, frames / session.fps)
         start = first_pose(rays.crossings(), ANATOMY, session.fps)
         figure = yield from part(fit_figure(start, rays, session.fps), 0.2, 1.0)
-    return Fit(figure, frames, rays, sync, unit)
+    return Fit(figure, frames, rays, cameras, sync, unit)

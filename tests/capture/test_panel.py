@@ -1,0 +1,97 @@
+"""The Capture panel's buttons, and marks in the clip editor."""
+
+from itertools import product
+
+import bpy
+import numpy as np
+import pytest
+from baked import state_of_file
+from bpy_extras.object_utils import world_to_camera_view
+from capture.filming import flag_quarter_turn, read_video, write_video
+from mathutils import Vector
+
+from motion_fusion_addon import ui
+from motion_fusion_addon.api.capturing import capture_job
+from motion_fusion_addon.blender.capture import marks
+from motion_fusion_addon.blender.capture.reading import capture_request
+from motion_fusion_addon.core.capture.camera_files import read_calibration
+from motion_fusion_addon.core.capture.footage import open_footage
+
+buttons = bpy.ops.motion_fusion
+
+
+@pytest.fixture
+def panel(scene, studio):
+    """The panel's settings, filled in for the suit take."""
+    ui.register()
+    settings = scene.motion_fusion_capture
+    settings.take_a = settings.calibration_a = str(studio / "a.mp4")
+    settings.take_b = settings.calibration_b = str(studio / "b.mp4")
+    settings.cameras, settings.tracker = str(studio / "cameras.toml"), "suit"
+    yield settings
+    ui.unregister()
+
+
+def test_points_clicked_in_the_clip_editor_calibrate_the_cameras(panel, scene, studio, tmp_path):
+    cameras = read_calibration(studio / "cameras.toml").cameras
+    places = np.array(list(product((0, 1.2, 2), (-0.7, 0.7), (0.1, 1.5))))
+    for index, camera in enumerate(cameras):
+        buttons.open_footage(stage="calibration", camera=index)
+        tracks = bpy.data.movieclips[f"{camera.name}.mp4"].tracking.tracks
+        for place, (x, y) in zip(places, (camera.project(places) + 0.5) / camera.size, strict=True):
+            tracks.new(name=", ".join(map(str, place)), frame=1).markers[0].co = x, 1 - y
+    panel.method = "POINTS"
+    assert buttons.calibrate(filepath=str(tmp_path / "own")) == {"FINISHED"}
+    assert (panel.cameras, "px" in panel.calibration_note) == (str(tmp_path / "own.toml"), True)
+    for letter, camera in zip("AB", cameras, strict=True):
+        assert scene.objects[f"Capture Camera {letter}"].location[:] == pytest.approx(camera.centre, abs=0.08)
+
+
+def test_a_shown_camera_sees_what_the_real_one_saw(panel, scene, studio):
+    scene.unit_settings.scale_length = 0.01
+    buttons.show_cameras()
+    buttons.show_cameras()
+    assert len(bpy.data.cameras) == 2
+    camera, point = read_calibration(studio / "cameras.toml").cameras[1], np.array([1.2, 0.2, 1.0])
+    scene.render.resolution_x, scene.render.resolution_y = camera.size
+    x, y, _ = world_to_camera_view(scene, scene.objects["Capture Camera B"], Vector(point * 100))
+    assert np.multiply((x, 1 - y), camera.size) - 0.5 == pytest.approx(camera.project(point), abs=0.2)
+
+
+def test_a_drawn_box_is_read_in_pixels(panel, scene):
+    panel.tracker = "markerless"
+    buttons.open_footage(camera=1)
+    marks.set_box(bpy.data.movieclips["b.mp4"], np.array([0.25, 0.9]), np.array([0.5, 0.2]))
+    assert capture_request(scene, "").boxes == (None, pytest.approx((160, 36, 160, 252), abs=0.01))
+
+
+def test_a_box_on_an_upright_phones_video(scene, studio, tmp_path):
+    flag_quarter_turn(write_video(tmp_path / "a.mp4", read_video(studio / "a.mp4")[:2]))
+    footage = open_footage(tmp_path / "a.mp4")
+    marks.set_box(marks.open_clip(footage), np.array([0.0, 1.0]), np.array([0.5, 0.5]))
+    assert marks.read_box(footage) == pytest.approx((0, 0, 180, 320), abs=0.01)
+
+
+def test_capture_adds_an_action_and_a_clip_and_marks_its_guesses(panel, scene, studio, tmp_path):
+    pictures = read_video(studio / "a.mp4")
+    pictures[30:34] = [np.zeros_like(pictures[0])] * 4
+    panel.take_a = str(write_video(tmp_path / "a.mp4", pictures))
+    panel.has_offset, panel.offset = True, 7.4
+    buttons.own_suit_colours()
+    assert buttons.capture() == {"FINISHED"}
+    assert "offset 7.40 frames" in panel.take_note
+    assert list(scene.motion_fusion_library.clips.keys()) == ["Capture"]
+    markers = scene.objects["Capture"].animation_data.action.pose_markers
+    assert any(marker.name.startswith("Guessed") and 21 <= marker.frame <= 24 for marker in markers)
+
+
+def test_a_cancelled_or_refused_capture_changes_nothing(panel, scene):
+    before = state_of_file()
+    job = capture_job(capture_request(scene, ""), scene)
+    while next(job).done < 0.1:
+        pass
+    job.close()
+    panel.take_b = panel.take_a
+    with pytest.raises(RuntimeError, match="the same footage"):
+        buttons.capture()
+    assert state_of_file() == before
