@@ -23,14 +23,10 @@ def squeeze(pose: Pose, track: Track, fps: float) -> Floats:
     """Turn the shoulders and quiet the arms where the way is narrow. Returns how narrow, from 0 to 1."""
     body = pose.body
     room = track.room.min(1) - WALL_GAP
-    if room.min() > body.shoulder_radius + body.arm_length / 2:
-        return np.zeros(len(room))
-    tight = curves.ramp(room, body.radius - WALL_GAP, body.shoulder_radius + 0.01)
-    reach = curves.envelope(_reach_aside(pose, track), 0.15 * fps)
-    grazing = (reach + WALL_GAP - track.room) / np.maximum(reach - body.shoulder_radius, WALL_GAP)
-    narrow = curves.envelope(np.maximum(tight, grazing.max(1).clip(0, 1)), 0.18 * fps)
+    narrow = curves.ramp(room, body.radius - WALL_GAP, body.shoulder_radius + 0.01)
     if not narrow.any():
         return narrow
+    narrow = curves.envelope(narrow, 0.18 * fps)
     width, depth = body.shoulder_radius + 0.02 * body.height, 0.55 * body.shoulder_radius
     cosine = np.sqrt(np.clip((np.maximum(room, 0) ** 2 - depth**2) / (width**2 - depth**2), 0, 1))
     twist = curves.envelope(np.minimum(np.arccos(cosine), MOST_TWIST), 0.22 * fps)
@@ -40,14 +36,6 @@ def squeeze(pose: Pose, track: Track, fps: float) -> Floats:
         pose.blend(hanging, 0.88 * narrow, slice(None), slice(shoulder, shoulder + 3))
     pose.turn(np.outer(twist, rot.Z), TWIST_SHARES)
     return narrow
-
-
-def _reach_aside(pose: Pose, track: Track) -> Floats:
-    """(frames, 2), how far from the track the fingertips swing, to the left and to the right."""
-    body, left = pose.body, rot.rotate(rot.about(rot.Z, track.facing), rot.Y)
-    wrists = np.stack([pose.joint(wrist) for wrist in WRISTS], 1)
-    tips = wrists + rot.rotate(pose.upper[:, WRISTS], -body.hand_length * rot.Z)
-    return SIDES * rot.dot(tips - track.position[:, None], left[:, None]) + body.radii[WRISTS]
 
 
 def clear_torso(pose: Pose, narrow: Floats, fps: float) -> None:

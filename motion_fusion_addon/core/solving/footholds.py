@@ -6,6 +6,7 @@ from ..arrays import Floats, Ints
 from ..motion import rotations as rot
 from ..motion.abilities import abilities_of
 from ..motion.body import Body
+from ..motion.skeleton import KNEES
 from ..plan import Obstacle
 from .footing import UNFIT, Prints, sole_ends
 
@@ -15,6 +16,8 @@ SHORTEST, LONGEST = 7, 60
 """The gaps between two prints that are tried, in candidates."""
 BEFORE, BEHIND = 0.42, 0.38
 """Room for the shin between a shoe and an obstacle that is stepped over, as shares of its height."""
+CALF = 1.3
+"""How far the calf bulges behind the ankle, in radii of the shin."""
 
 
 def blocked_by(obstacle: Obstacle, prints: Prints, body: Body) -> Floats:
@@ -25,6 +28,7 @@ def blocked_by(obstacle: Obstacle, prints: Prints, body: Body) -> Floats:
     way = rot.unit((far - near) * [1, 1, 0]) if depth > 1e-3 else rot.unit(heading.mean(0))
     along = rot.dot(prints.place - near, way)
     heel, tip = sole_ends(body)
+    heel = min(heel, -CALF * body.radii[KNEES].max())
     height = max(near[2] - prints.place[:, 2].min(), 0.3 * body.hip_height)
     inside = np.minimum(along + tip + BEFORE * height, depth + BEHIND * height - along - heel)
     return UNFIT * np.clip(inside / (BEFORE * height), 0, 3)

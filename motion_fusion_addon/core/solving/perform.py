@@ -19,9 +19,10 @@ from . import flight, pins
 from .arms import clear_torso, squeeze
 from .climb import climb
 from .constraints import Headroom, LegReach
+from .dodging import dodge
 from .feet import Feet, draw_feet
 from .footsteps import plan_footsteps
-from .gait import Repertoire, gait_of
+from .gait import Repertoire, gait_of, in_modes
 from .gaze import look
 from .gestures import gesture_with
 from .ground import Ground
@@ -33,7 +34,7 @@ from .optimiser import Constraint, displace
 from .pose import Pose
 from .stooping import GAP, room_above
 from .style import lay_out
-from .verdict import judge
+from .verdict import at_risk, judge
 
 STEP_VARIATION = 0.04
 """The most by which a character's steps are longer or shorter than the clip's, so that none march in time."""
@@ -76,6 +77,8 @@ def perform(character: Character, track: Track, stage: Stage) -> Performance:
             move_body(leap, site, pose, repertoire.pick(phase.manner))
             grasps += leap.grasps
     clear_torso(pose, narrow, fps)
+    if dodge(pose, surface, at_risk(track, character, fps) & ~in_modes(track, [Mode.CLIMB]), fps):
+        clear_torso(pose, narrow, fps)
     for gesture in track.gestures:
         # Both take the library's clip rather than their own, so that their hands shake as one.
         clip = stage.library.pick(

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import Floats
+from ..modes import Mode
 from ..motion import curves
 from ..motion import rotations as rot
 from ..motion.body import Body
@@ -19,6 +20,8 @@ LEAN_REACH = 0.42
 """How far a stooping head reaches past the body's outline, in hip heights."""
 ONSET = 0.24
 """Seconds, the sigma over which a character ducks and straightens up."""
+CREEP = 0.7
+"""The depth of a stoop that the node tree asks for where there is room to stand."""
 DEPTHS = np.linspace(0, 1, 9)
 
 
@@ -35,11 +38,14 @@ def room_above(track: Track, body: Body) -> Floats:
 def stoop_depth(track: Track, body: Body, clip: Clip, fps: float) -> tuple[Floats, Clip]:
     """(frames,) from 0, upright, to 1, the whole clip: as deep as the opening needs and no deeper."""
     room = room_above(track, body) - GAP
-    if room.min() >= body.height:
-        return np.zeros(len(track)), clip
-    clip = deepened(clip, body, float(room.min()))
-    needed = np.interp(-room, -_heights(clip, body), DEPTHS)
-    return curves.envelope(needed, ONSET * fps, hold=1.3), clip
+    needed = np.zeros(len(track))
+    if room.min() < body.height:
+        clip = deepened(clip, body, float(room.min()))
+        needed = np.interp(-room, -_heights(clip, body), DEPTHS)
+    for phase in track.phases:
+        if phase.manner.mode is Mode.STOOP and room[phase.start : phase.end].min() > body.height + 2 * GAP:
+            needed[phase.start : phase.end] = CREEP
+    return curves.envelope(needed, ONSET * fps, hold=1.3) if needed.any() else needed, clip
 
 
 @lru_cache(maxsize=64)

@@ -39,7 +39,7 @@ def judge(motion: Motion, character: Character, track: Track, surface: Surface) 
     """Measure skate and penetration, and check every pin and look."""
     name, joints = character.name, motion.positions()
     slip, sunk = feet_on_ground(motion, joints, surface)
-    depths = np.maximum(sunk, cut_depths(motion, joints, surface, _at_risk(track, character, motion.fps)))
+    depths = np.maximum(sunk, cut_depths(motion, joints, surface, at_risk(track, character, motion.fps)))
     counted = np.isfinite(slip) & ~in_modes(track, [Mode.IDLE])
     skate = float(slip[counted].mean()) if counted.any() else 0.0
     problems = list(_unmet(motion, character))
@@ -57,7 +57,7 @@ def judge(motion: Motion, character: Character, track: Track, surface: Surface) 
     return Verdict(skate, float(depths.max()), tuple(problems))
 
 
-def _at_risk(track: Track, character: Character, fps: float) -> Bools:
+def at_risk(track: Track, character: Character, fps: float) -> Bools:
     """The frames on which more than a sole could reach the set. Of a plain stand, a few stand for all."""
     body, every = character.body, np.arange(len(track))
     near = (track.room.min(1) < 1.4 * body.radius) | (track.headroom < 1.08 * body.height)
