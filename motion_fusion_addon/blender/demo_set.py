@@ -110,7 +110,7 @@ def _add_daylight_and_camera(scene: bpy.types.Scene) -> None:
     use_daylight_workbench(scene)
     add_sky(scene, "Sky")
     sun = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
-    sun.location.z = 6.0
+    sun.location = EAST + 3, 0, 6  # Off the set, as the viewport draws its ray.
     aim_sun(sun)
     camera = scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     camera.location, camera.data.lens = EYE, LENS

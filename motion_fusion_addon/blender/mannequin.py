@@ -11,7 +11,7 @@ from mathutils import Matrix
 
 from ..core.arrays import Floats, Point
 from ..core.motion import rotations as rot
-from ..core.motion.mannequin.bones import BONES, INDEX, STATURE
+from ..core.motion.mannequin.bones import BONES, DIGITS, INDEX, STATURE
 from ..core.motion.mannequin.figure import Material, mannequin_skin
 from .changes import editing
 from .materials import plain_material
@@ -121,4 +121,8 @@ def _build_bones() -> bpy.types.Armature:
             made.head, made.tail = (rot.rotate(turn, np.array([bone.head, bone.tail])) + shift) / STATURE
             made.align_roll(rot.rotate(turn, bone.bend).tolist())
             made.parent = data.edit_bones[bone.parent or root.name]
+    body, fingers = data.collections.new("Body"), data.collections.new("Fingers")
+    for bone in data.bones:
+        (fingers if bone.name.split(".")[0] in DIGITS else body).assign(bone)
+    fingers.is_visible = False  # From any distance, their sticks would black out the hands.
     return data

@@ -38,6 +38,7 @@ class TrainingSettings(bpy.types.PropertyGroup):
         name="Save As",
         description="The policy's file. Empty saves it beside the .blend, named after the prop",
         subtype="FILE_PATH",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set(),
     )
 
 
@@ -108,36 +109,43 @@ class CarryPanel(Panel):
     bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: Any, context: Any) -> None:
-        training = isinstance(JobButton.running, Train)
-        if member := active_character(context):
-            column = layout.column()
-            column.enabled = not training
-            _draw_options(column, context, member)
-        else:
+        member = active_character(context)
+        if member is None:
             paragraph(layout, context, "Pick a character in the cast to give it something to carry.", "INFO")
+            return
+        row = layout.row(align=True)
+        row.prop(member, "carry", text=f"{member.armature.name} Carries", translate=False)
+        if _carrier(context):
+            layout.prop(member, "carry_shape")
+            layout.prop(member, "carry_mass", text="Mass (kg)")
+            layout.prop(member, "carry_policy", placeholder="Shipped")
+        else:
+            row.operator(AddBall.bl_idname, text="", icon="ADD")
+
+
+class TrainingPanel(Panel):
+    bl_idname = "MOTIONFUSION_PT_training"
+    bl_parent_id = CarryPanel.bl_idname
+    bl_label = "Training"
+    bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
+
+    def fill(self, layout: Any, context: Any) -> None:
+        training, options = isinstance(JobButton.running, Train), context.scene.motion_fusion_training
+        column = layout.column()
+        column.enabled = not training
+        for name in ("steps", "seed", "use_clips"):
+            column.prop(options, name)
+        column.prop(options, "output", placeholder="Beside the .blend")
         row = layout.row(align=True)
         draw_job(row, Train, icon="PLAY")
         if training:
             row.operator(CancelTraining.bl_idname, text="", icon="X")
         if Train.curve:
             steps, reward = Train.curve[-1]
-            layout.label(text=f"Reward {reward:.0f} of {BEST_REWARD}, at {steps:,} steps")
+            layout.label(text=f"Reward {reward:.0f} of {BEST_REWARD} at step {steps:,}")
             _chart.draw(layout, Train.curve, (Train.total, BEST_REWARD))
         if Train.verdict:
             paragraph(layout, context, Train.verdict)
-
-
-def _draw_options(layout: Any, context: Any, member: Any) -> None:
-    row = layout.row(align=True)
-    row.prop(member, "carry", text=f"{member.armature.name} Carries", translate=False)
-    if not in_scene(context.scene, member.carry):
-        row.operator(AddBall.bl_idname, text="", icon="ADD")
-        return
-    for name in ("carry_shape", "carry_mass", "carry_policy"):
-        layout.prop(member, name)
-    layout.separator()
-    for name in ("steps", "seed", "use_clips", "output"):
-        layout.prop(context.scene.motion_fusion_training, name)
 
 
 def _carrier(context: Any) -> Any:
@@ -163,7 +171,7 @@ def _default_output(prop: bpy.types.Object) -> str:
     return path
 
 
-CLASSES = (TrainingSettings, AddBall, Train, CancelTraining, CarryPanel)
+CLASSES = (TrainingSettings, AddBall, Train, CancelTraining, CarryPanel, TrainingPanel)
 
 
 def register() -> None:
