@@ -14,6 +14,7 @@ from ..blender.units import frame_rate
 from ..core.errors import MotionFusionError
 from ..core.files import AnyPath, writable
 from ..core.progress import Job, Watch, drain
+from ..core.shotfile.text import read_shot_file
 from ..core.summary import fuse_report, problem_line, take_length
 from ..core.take import Take
 from .loading import load_shot
@@ -69,12 +70,14 @@ def fuse_file(
 ) -> FuseResult:
     """Replace the open file by a shot file or a .blend, fuse it, and save it as `output`."""
     started = time.perf_counter()
-    writable(output, ".blend")
+    output = writable(output, ".blend")
     if seed is not None and abs(seed) >= 2**31:
         raise MotionFusionError(f"The seed must be a whole number of up to 9 digits, not {seed}.")
     if Path(source).suffix.lower() == ".blend":
         scene = open_file(source)
     else:
+        if output.resolve() in read_shot_file(source).files():
+            raise MotionFusionError(f"{output} is an input of the shot: choose another name for the output.")
         blank = new_file()
         if (scene := load_shot(source)) != blank:
             bpy.data.scenes.remove(blank)

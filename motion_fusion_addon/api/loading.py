@@ -15,18 +15,22 @@ from ..blender.changes import new_data_removed_on_failure, object_mode
 from ..blender.nodes.library import append_tree
 from ..blender.set_files import scene_with_set, show
 from ..blender.settings import FORMAT, CharacterSettings, cast_of, settings_of
-from ..blender.units import metres_per_unit
+from ..blender.units import frame_rate, metres_per_unit
+from ..core import limits
 from ..core.arrays import Point
 from ..core.errors import MotionFusionError
 from ..core.files import AnyPath
+from ..core.shot import Stop
 from ..core.shotfile.schema import CharacterEntry, LookEntry, ShotFile, StopEntry, default_id
 from ..core.shotfile.text import read_shot_file, table_text
 from ..core.shotfile.values import nearest
-from .cast import add_character, add_prop
+from .cast import MANNEQUIN_HEIGHT, add_character, add_prop
 from .directing import add_look, add_meeting, add_pin, add_resource, add_waypoint, mark
 from .saving import stage_digest
 
 DEFAULT_FPS = 30
+BRISK = 1.2
+"""Times the root of a height in metres: a speed in m/s above anyone's natural walk."""
 Objects = dict[str, bpy.types.Object]
 
 
@@ -43,6 +47,7 @@ def load_shot(path: AnyPath) -> bpy.types.Scene:
         _forget_stored_shot(scene, shot)
         objects = _by_name_in_file(scene)
         _apply_settings(scene, shot, objects)
+        _check_length(scene, shot, objects)
         for clip in shot.clip:
             options = {name: value for name, value in asdict(clip).items() if value is not None}
             add_clip(options.pop("file"), scene=scene, **options)
@@ -126,6 +131,20 @@ def _apply_settings(scene: bpy.types.Scene, shot: ShotFile, objects: Objects) ->
                     *(pattern, nearest(pattern, objects)),
                 )
             mark(found, kind=kind, scene=scene)
+
+
+def _check_length(scene: bpy.types.Scene, shot: ShotFile, objects: Objects) -> None:
+    """Refuse what is plainly too long now, since a crowd takes a while to build. Fuse checks again."""
+    free = [entry for entry in shot.character if not entry.locked]
+    for entry in free:
+        height = entry.height or (math.inf if entry.rig or entry.name in objects else MANNEQUIN_HEIGHT)
+        metres = limits.length_of(entry.curve or (entry.start, *entry.via, entry.goal)) * metres_per_unit(
+            scene
+        )
+        walking = metres / (entry.speed or BRISK * math.sqrt(height))
+        stops = [Stop(stop.at, stop.time, stop.wait) for stop in entry.stop]
+        seconds = limits.least_seconds(walking, entry.delay, entry.arrive, stops)
+        limits.check_length(len(free), seconds * frame_rate(scene), entry.name)
 
 
 def _tree(entry: ShotFile | CharacterEntry) -> bpy.types.NodeTree | None:

@@ -19,7 +19,7 @@ from . import reading
 from .changes import at_first_frame, in_context, object_mode
 from .markers import markers_in
 from .memory import kept_for
-from .movers import read_movers
+from .movers import following, moving_objects
 from .nodes.timeline import store_states
 from .paths import may_move
 from .props import props_keyed
@@ -54,19 +54,21 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
 
 
 def _read(scene: bpy.types.Scene, timings: Timings) -> Job[tuple[Shot, World, list[Rig]]]:
-    """Rigs are measured a step each. The rest is read in one step, so it is of one moment."""
+    """Rigs and what moves take steps. The markers and the set are read in one, so they are of one moment."""
+    reading.check_libraries(scene)
     cast, rigs = reading.free_cast(scene), []
     for member in cast:
         with timings.stage("read"), in_context(scene, update=False):
             rigs.append(read_rig(member.armature))
-        yield Progress("Reading the cast", len(rigs) / len(cast))
+        yield Progress("Reading the cast", len(rigs) / len(cast) / 2)
+    driven = [*(rig.obj for rig in rigs), *filter(None, [scene.motion_fusion_library.player])]
     animated = any(map(may_move, markers_in(scene)))
     with timings.stage("read"), in_context(scene), at_first_frame(scene) if animated else nullcontext():
         shot = reading.read_shot(scene, rigs)
         limits.check_shot(shot)
-        player = filter(None, [scene.motion_fusion_library.player])
-        movers, moving = read_movers(scene, [*(member.armature for member in cast), *player])
-        world = read_world(scene, reading.not_set(scene) | moving)
+        world = read_world(scene, reading.not_set(scene) | moving_objects(scene, driven))
+    with timings.stage("read"):
+        movers = yield from part(following(scene, driven), 0.5, 1.0)
     return replace(shot, movers=movers), world, rigs
 
 

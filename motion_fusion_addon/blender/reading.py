@@ -19,7 +19,7 @@ from .movers.finding import find_moving
 from .nodes.read import read_machine
 from .props import prop_of
 from .rigs import Rig, read_rig, standing_place
-from .settings import CharacterSettings, cast_of, in_scene, settings_of
+from .settings import CharacterSettings, cast_of, in_scene, marked, settings_of
 from .units import frame_rate, metres_per_unit
 
 
@@ -48,6 +48,18 @@ def free_cast(scene: bpy.types.Scene) -> list[CharacterSettings]:
     if all(member.locked for member in cast):
         raise MotionFusionError("Every character is locked: unlock those that Fuse should move.")
     return [member for member in cast if not member.locked]
+
+
+def check_libraries(scene: bpy.types.Scene) -> None:
+    """Blender stands an empty in for what it can't find, and the cast would walk straight through that."""
+    objects = set(scene.objects) - marked(scene, "IGNORE")
+    blocks = [block for obj in objects for block in (obj, obj.data, obj.instance_collection) if block]
+    for block in (*blocks, *scene.collection.children_recursive):
+        if block.is_missing:
+            raise MotionFusionError(
+                f"'{block.name}' is linked from {block.library.filepath}, and can't be found there: "
+                "relocate that library, or take it out of the scene."
+            )
 
 
 def _shot_of(scene: bpy.types.Scene, characters: list[Character]) -> Shot:

@@ -2,10 +2,11 @@
 
 import itertools
 import math
+from collections.abc import Iterable, Sequence
 
 from .errors import MotionFusionError
 from .motion.abilities import abilities_of
-from .shot import Character, Shot
+from .shot import Shot, Stop
 
 MAX_CHARACTERS = 1_000
 MAX_FRAMES = 54_000
@@ -37,17 +38,21 @@ def check_length(characters: int, frames: float, who: str = "The shot") -> None:
 
 def check_shot(shot: Shot) -> None:
     """Refuse a shot that would be too long even if everyone went straight to their goal."""
-    needs = [(character.name, _least_seconds(character)) for character in shot.characters]
-    needs += [(" meeting ".join(meeting.characters), meeting.time or 0.0) for meeting in shot.meetings]
-    who, seconds = max(needs, key=lambda need: need[1])
-    check_length(len(shot.characters), seconds * shot.fps, who)
+    needs = {" meeting ".join(meeting.characters): meeting.time or 0.0 for meeting in shot.meetings}
+    for who in shot.characters:
+        line = (who.start, *who.via, who.goal) if who.curve is None else who.curve.tolist()
+        walking = length_of(line) / (who.speed or abilities_of(who.body).walk)
+        needs[who.name] = least_seconds(walking, who.delay, who.arrive, who.stops)
+    longest = max(needs, key=needs.__getitem__)
+    check_length(len(shot.characters), needs[longest] * shot.fps, longest)
 
 
-def _least_seconds(character: Character) -> float:
-    points = (character.start, *character.via, character.goal)
-    line = points if character.curve is None else character.curve
-    distance = sum(math.dist(a[:2], b[:2]) for a, b in itertools.pairwise(line))
-    speed = character.speed or abilities_of(character.body).walk
-    standing = character.delay + sum(stop.wait for stop in character.stops)
-    stopping = [(stop.time or 0.0) + stop.wait for stop in character.stops]
-    return max(character.arrive or standing + distance / speed, standing, *stopping)
+def length_of(line: Iterable[Sequence[float]]) -> float:
+    """Along the ground plan."""
+    return sum(math.dist(a[:2], b[:2]) for a, b in itertools.pairwise(line))
+
+
+def least_seconds(walking: float, delay: float, arrive: float | None, stops: Sequence[Stop]) -> float:
+    """When a character is done at the earliest, if it needs `walking` seconds at its own pace."""
+    standing = delay + sum(stop.wait for stop in stops)
+    return max(arrive or standing + walking, standing, *((stop.time or 0.0) + stop.wait for stop in stops))

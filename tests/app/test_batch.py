@@ -57,7 +57,7 @@ def test_an_interrupted_batch_resumes_and_then_does_only_what_changed(write_shot
     ) as first:
         until((out / ".batch" / "a.fuse.json").exists)
         second = until(lambda: blenders_of(first.pid))[0]
-        first.send_signal(signal.SIGINT)
+        first.send_signal(signal.SIGTERM)
     assert (first.returncode, second.is_running()) == (130, False)
     assert listing(out) == ["a.blend", "a.report.json"]
 
@@ -125,10 +125,18 @@ def cluster(tmp_path):
     """A scheduler's address, and the processes of its two workers."""
     distributed = pytest.importorskip("distributed")
     with ExitStack() as stack:
-        options = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": None, "scheduler_port": 0}
-        local = stack.enter_context(distributed.LocalCluster(**options))
+        options = {
+            "n_workers": 0,
+            "host": "127.0.0.1",
+            "dashboard_address": "127.0.0.1:0",
+            "scheduler_port": 0,
+        }
+        local = stack.enter_context(
+            distributed.LocalCluster(**options, scheduler_kwargs={"dashboard": False})
+        )
         command = [sys.executable, "-m", "dask", "worker", local.scheduler_address, "--host=127.0.0.1"]
-        command += ["--nthreads=1", "--no-nanny", "--no-dashboard", f"--local-directory={tmp_path}"]
+        command += ["--nthreads=1", "--no-nanny", f"--local-directory={tmp_path}"]
+        command += ["--no-dashboard", "--dashboard-address=127.0.0.1:0"]
         workers = [stack.enter_context(subprocess.Popen(command, env=ENVIRONMENT)) for _ in range(2)]
         for worker in workers:
             stack.callback(worker.kill)
@@ -140,15 +148,18 @@ def test_a_cluster_that_loses_a_worker_gives_the_keys_of_a_local_run(cluster, wr
     address, workers = cluster
 
     def end_a_busy_worker(_progress):
-        if workers[0].poll() is None:
-            blender = until(lambda: blenders_of(workers[0].pid))[0]
-            workers[0].kill()
-            workers[0].wait()
-            blender.kill()
+        if all(worker.poll() is None for worker in workers):
+            worker, blender = until(lambda: [(one, run) for one in workers for run in blenders_of(one.pid)])[
+                0
+            ]
+            worker.kill()
+            worker.wait()
+            with suppress(psutil.NoSuchProcess):
+                blender.kill()
 
     shot = write_shot()
     result = api.batch([shot], tmp_path / "out", seeds=[1, 2], scheduler=address, watch=end_a_busy_worker)
-    assert (result.problems, workers[0].poll()) == ((), -signal.SIGKILL)
+    assert (result.problems, {worker.poll() for worker in workers}) == ((), {None, -signal.SIGKILL})
     for seed in (1, 2):
         fuse_file(shot, tmp_path / "local.blend", seed=seed)
         local = keys_of("Ada")

@@ -112,12 +112,14 @@ def test_a_damaged_set_is_named(tmp_path, capsys, suffix):
         ("none.toml", "out.blend", "does not exist"),
         (".", "out.blend", "can't be read"),
         ("damaged.blend", "out.blend", "can't open"),
+        ("staged.toml", "damaged.blend", "is an input"),
         ("shot.toml", "out.txt", "must end in .blend"),
         ("shot.toml", "shot.obj/out.blend", "Can't write"),
     ],
 )
 def test_bad_paths_give_status_2(write_shot, tmp_path, capsys, source, output, words):
     write_shot()
+    (tmp_path / "staged.toml").write_text('set = "damaged.blend"')
     (tmp_path / "damaged.blend").write_text("BLENDER-v405")
     assert main(["fuse", str(tmp_path / source), "-o", str(tmp_path / output)]) == 2
     assert words in capsys.readouterr().err

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import bpy
@@ -10,6 +11,7 @@ import pytest
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender.blendfile import save_copy
+from motion_fusion_addon.blender.reading import read_shot
 from motion_fusion_addon.blender.set_files import MAX_SET_BYTES
 from motion_fusion_addon.core import limits
 from motion_fusion_addon.core.world.world import MOST_TRIANGLES
@@ -40,12 +42,21 @@ def write_dense_set(scene, path):
     return save_copy(path)
 
 
+@pytest.mark.parametrize("frames", [limits.MAX_FRAMES - 200, limits.MAX_FRAMES + 1])
+def test_a_scene_is_measured_by_its_waits_and_its_way(scene, ada, frames):
+    ada.speed, ada.delay = 0.25, frames / 30 - 10
+    with pytest.raises(api.MotionFusionError, match="Ada") if frames > limits.MAX_FRAMES else nullcontext():
+        limits.check_shot(read_shot(scene))
+
+
 def test_one_step_past_each_limit_is_refused(scene, write_shot, tmp_path):
-    too_late = (limits.MAX_CHARACTER_FRAMES / 20 + 1) / 30
+    too_late = (limits.MAX_CHARACTER_FRAMES / limits.MAX_CHARACTERS + 1) / 30
     shots = {
         "the limit is 1,000": write_shot(cast(limits.MAX_CHARACTERS + 1), name="crowd"),
         "the limit is 54,000": write_shot(cast(1, f"arrive = {(limits.MAX_FRAMES + 1) / 30}"), name="long"),
-        "1,000,000 character-frames": write_shot(cast(20, f"arrive = {too_late}"), name="both"),
+        "1,000,000 character-frames": write_shot(
+            cast(limits.MAX_CHARACTERS, f"arrive = {too_late}"), name="both"
+        ),
         "2,000,000,000 bytes": write_shot(name="heavy"),
         "5,000,000 triangles": write_dense_set(scene, tmp_path / "dense.blend"),
     }

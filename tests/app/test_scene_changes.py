@@ -135,7 +135,7 @@ def test_a_scene_that_copied_only_the_settings_starts_a_new_cast(scene, ada):
     assert (len(bpy.context.scene.motion_fusion.cast), len(scene.motion_fusion.cast)) == (1, 2)
 
 
-def test_a_linked_set_is_walked_on_and_a_linked_scene_is_refused(scene, ada, tmp_path):
+def test_a_linked_set_is_walked_on_but_a_linked_scene_or_a_lost_library_is_refused(scene, ada, tmp_path):
     scene.objects["Plane"].location.z = 0.1
     source = save_copy(tmp_path / "library.blend")
     scene = new_file()
@@ -147,6 +147,12 @@ def test_a_linked_set_is_walked_on_and_a_linked_scene_is_refused(scene, ada, tmp
     api.add_character("Bo", goal=(1, 0, 0))
     assert not api.fuse().problems
     assert path_of("Bo", "foot.L")[..., 2].min() > 0.1
+
+    saved = save_copy(tmp_path / "shot.blend")
+    source.unlink()
+    open_file(saved)
+    with pytest.raises(api.MotionFusionError, match=r"'Plane' is linked from .*library\.blend"):
+        api.fuse()
 
 
 def test_a_reopened_file_keeps_no_memory_and_fuses_to_the_same_keys(scene, ada, tmp_path):

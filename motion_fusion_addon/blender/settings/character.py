@@ -4,7 +4,7 @@ import bpy
 from bpy.props import CollectionProperty, FloatProperty, PointerProperty, StringProperty
 from bpy.types import PropertyGroup
 
-from .fields import amount, choice, pointer, seconds, switch, whole
+from .fields import amount, choice, file_path, pointer, seconds, switch, whole
 
 TREE_TYPE = "MotionFusionTree"
 
@@ -106,8 +106,4 @@ class CharacterSettings(PropertyGroup):
         ("box", "Box", "A cuboid"),
     )
     carry_mass: amount("Mass", "The prop's mass, in kilograms", "NONE", 1.0)
-    carry_policy: StringProperty(
-        name="Policy",
-        description="A policy that you trained. Empty uses the shipped one",
-        subtype="FILE_PATH",
-    )
+    carry_policy: file_path("Policy", "A policy that you trained. Empty uses the shipped one")

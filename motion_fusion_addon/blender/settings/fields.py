@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
 
 def pointer(name: str, description: str, kind: str | None = None) -> Any:
@@ -30,6 +30,12 @@ def seconds(name: str, description: str) -> Any:
 def whole(name: str, description: str, default: int = 0) -> Any:
     """An integer."""
     return IntProperty(name=name, description=description, default=default, options=set())
+
+
+def file_path(name: str, description: str) -> Any:
+    """A path, which may start at the .blend."""
+    relative = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+    return StringProperty(name=name, description=description, subtype="FILE_PATH", options=relative)
 
 
 def switch(name: str, description: str) -> Any:
