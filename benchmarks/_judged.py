@@ -10,7 +10,7 @@ from .common import data_folder
 
 
 def judged(shot: Path) -> dict:
-    """The Fuse's exit `status`, last `message` and `peak` bytes; if it wrote a file, the referee's verdict too."""
+    """The Fuse's exit `status`, last `message` and `peak` bytes, and the verdict on what it wrote."""
     blend, figures = shot.with_suffix(".blend"), shot.with_suffix(".json")
     command = [sys.executable, "-m", "motion_fusion_addon", "fuse", shot, "-o", blend]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as fusing:

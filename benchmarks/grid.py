@@ -63,7 +63,6 @@ def beside_bvh_tree(what: str, triangles: np.ndarray) -> None:
     _, first, faces = np.unique(corners @ (1, np.pi, np.e), return_index=True, return_inverse=True)
     lists = corners[first].tolist(), faces.reshape(-1, 3).tolist()
     tree = best_of(lambda: BVHTree.FromPolygons(*lists, all_triangles=True), 2)
-    del lists
     ours = best_of(lambda: whole_grid(triangles), 1)
     row(f"Whole grid of a million triangles, {what}, beside a `BVHTree`", ours, tree, "s", at_most=5)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from routing import corridor, faults, modes, open_floor, world_of
+from routing import corridor, faults, modes, open_floor, placed, world_of
 from staging import box, flight, floor, mannequin, obstacle
 
 from motion_fusion_addon.core.decision.refusal import NoRoute
@@ -81,6 +81,36 @@ def test_wide_stairs_are_taken_nearly_square():
     world = World(np.concatenate([floor(x1=3), *flight(3, 0, 6, 0.17, 0.28)]) * (1, 5, 1))
     x, y, _ = Router(world, mannequin()).route((0, -2.5, 0), (7, 2.5, 1.02)).points.T
     assert np.abs(np.gradient(y, x)[(x > 3) & (x < 4.4)]).max() < np.tan(np.radians(10))
+
+
+@pytest.mark.parametrize("degrees", [0, 41, 200])
+@pytest.mark.parametrize(
+    ("parts", "wanted"),
+    [
+        ([floor(), box(3, 3.8, 0, 0.7)], ["climb", "drop"]),
+        ([floor(), box(3, 3.1, 0, 0.3), box(3.7, 3.8, 0, 0.25)], ["step_over", "step_over"]),
+        ([floor(x1=2), floor(2.6, 3.4), floor(4)], ["jump", "jump"]),
+    ],
+)
+def test_obstacles_close_together_are_taken_in_one_line(parts, wanted, degrees):
+    world = World(placed(np.concatenate(parts), degrees))
+    route = Router(world, mannequin()).route(*placed([(0, 0, 0), (6, 0, 0)], degrees))
+    assert modes(route) == wanted
+    assert np.abs(placed(route.points, -degrees)[:, 1]).max() < 0.02
+    assert not route.problems
+
+
+@pytest.mark.parametrize("width", [0.05, 0.11, 0.13, 0.15, 0.18])
+def test_a_slot_in_the_floor_needs_no_jump(width):
+    assert modes(past("jump", width, without("jump"))) in ([], ["step_over"])
+
+
+@pytest.mark.parametrize("height", [1.15, 1.45, 1.55, 2.05, 2.3])
+def test_steep_stairs_at_a_slant_to_the_grid_are_open_to_every_size(height):
+    scale = height / 1.75
+    world = World(scale * placed(np.concatenate([floor(x1=3), *flight(3, 0, 8, 0.2, 0.24)]), 20))
+    route = Router(world, mannequin(height=height)).route(*scale * placed([(0, 0, 0), (6, 0, 1.6)], 20))
+    assert modes(route) == ["stairs"]
 
 
 def test_a_kerb_is_taken_in_stride():

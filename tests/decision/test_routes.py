@@ -46,6 +46,13 @@ def test_a_door_is_taken_square_and_in_the_middle(width, degrees, offset):
     assert not faults(world, route, 1.75)
 
 
+@pytest.mark.parametrize("degrees", range(0, 90, 13))
+def test_a_tight_gap_is_passed_in_its_middle_to_a_centimetre(degrees):
+    world = World(placed(np.concatenate([open_floor(5), *wall_with_door(0.52)]), degrees))
+    x, y, _ = placed(route_in(world, *placed([(-2, -0.5, 0), (2, -0.5, 0)], degrees)).points, -degrees).T
+    assert np.abs(y[np.abs(x - 0.1) <= 0.1]).max() < 0.012
+
+
 def test_the_end_of_a_thin_wall_is_rounded_with_room_for_the_arms():
     world = world_of(floor=open_floor(), screen=box(-8, 2, 0, 3, 0, 0))
     route = route_in(world, (-2, -1.5, 0), (-2, 1.5, 0))

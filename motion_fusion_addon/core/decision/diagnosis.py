@@ -107,7 +107,7 @@ def _hindrance(terrain: Terrain, start: Floats, goal: Floats) -> Job[Finding | N
         if edge < len(crossings):
             return _too_much(terrain, crossings[np.array([edge])])
         need = 2 * terrain.gauge.squeeze
-        return edges.gates[edge], f"a gap is narrower than the {need:.2f} m that it needs; widen it", None
+        return edges.gates[edge], f"the way is narrower than the {need:.2f} m that it needs; widen it", None
     return None
 
 

@@ -14,6 +14,8 @@ from .rules import TOLERANCE
 from .terrain import Terrain
 
 NO_PATCH, NOT_LOADED = -1, -2
+AWKWARD = 5.0
+"""Times its height, the way that is added to a crossing for each end on stairs or under a low ceiling."""
 OFF_CENTRE = 0.7
 """Cells; crossings lie some way apart, so the best may be this far from the middle of a passage."""
 
@@ -110,6 +112,8 @@ class Graph:
         widths[inside] = np.minimum(widths[inside], self.terrain.probe(exits[inside]).clearance)
         for ends, patches in ((entries, sources), (exits, targets)):
             totals[inside] += 0.5 * np.hypot(*(ends[inside] - self.middles[patches[inside]])[:, :2].T)
+            level = self.terrain.probe(ends[inside], plain_only=True).clearance
+            totals[inside] += AWKWARD * self.terrain.gauge.height * (level < 1.5 * self.terrain.cell)
         hemmed_in = widths < (LANDING - OFF_CENTRE) * self.terrain.cell  # by more than the link's own edge
         totals += self.terrain.tightness(np.where(hemmed_in, np.minimum(widths, room), room))
         return Edges(sources.clip(min=0), targets, totals, exits, widths + OFF_CENTRE * self.terrain.cell)

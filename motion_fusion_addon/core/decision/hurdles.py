@@ -16,6 +16,8 @@ SIBLING_SPACING = 3.5
 """Cells; like crossings further apart than this may have something between them."""
 SAME_EDGE = 0.08
 """Cells."""
+RUN_UP = 2.0
+"""Times a stand's distance from its edge: the way that it takes to line up with a crossing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,9 @@ class Hurdle:
     def in_line(self, before: Floats, after: Floats) -> "Hurdle":
         """Moved along its edge towards the line between the corners before and after it."""
         left, middle = np.cross(UP, self.way), (self.start + self.end) / 2
-        back, ahead = (max(float(np.hypot(*(point - middle)[:2])), 1e-6) for point in (before, after))
+        run_up = RUN_UP * np.hypot(*(self.start - self.crossing.near[0])[:2])
+        gaps = np.abs(np.array([self.start - before, after - self.end]) @ self.way)
+        back, ahead = (gaps - run_up).clip(min=1e-6)
         wanted = ((before - middle) @ left * ahead + (after - middle) @ left * back) / (ahead + back)
         slide = float(np.clip(wanted, *self.slide))
         near, far = self.crossing.near + slide * left, self.crossing.far + slide * left
@@ -82,7 +86,7 @@ def _slide(terrain: Terrain, crossings: Crossings, chosen: int, usable: Bools) -
     back = LANDING * cell * crossings.way[chosen]
     landings = np.vstack([crossings.entry[siblings] - back, crossings.exit[siblings] + back])
     clearance = terrain.probe(landings).clearance.reshape(2, -1).min(0)
-    spots = aside[siblings[clearance >= min(berth, clearance.max()) - SAME_EDGE * cell]]
+    spots = aside[siblings[clearance >= min(berth, clearance.max() - cell) - SAME_EDGE * cell]]
     on_left, on_right = crossings.room[chosen]
     keep = min(berth, (on_left + on_right) / 2)
     low, high = np.clip(spots[[0, -1]], keep - on_right, on_left - keep).clip(

@@ -55,9 +55,9 @@ def _in_line(stages: list[list[Floats]], hurdles: list[Hurdle], discs: Discs) ->
         corners.append([point for walk in walks for point in (*_bends(walk), walk[-1])][:-1])
     corners[0].insert(0, stages[0][0][0])
     corners[-1].append(stages[-1][-1][-1])
-    placed = []
+    placed: list[Hurdle] = []
     for index, hurdle in enumerate(hurdles, 1):
-        before = next(each[-1] for each in corners[index - 1 :: -1] if each)
+        before = corners[index - 1][-1] if corners[index - 1] else placed[-1].end
         moved = hurdle.in_line(before, next(each[0] for each in corners[index:] if each))
         blocked = discs.cut(moved.start[None], moved.end[None])[0]
         placed.append(hurdle.in_line(hurdle.start, hurdle.end) if blocked else moved)

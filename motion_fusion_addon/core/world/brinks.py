@@ -12,6 +12,8 @@ from .tile import BUMP, SIDE, Tile
 
 BEVEL = 1.0
 """Cells; how far below a floor its outermost edge may lie."""
+SLOT = 0.9
+"""Cells; a narrower crack is walked across as if it were not there."""
 FOOT = 1.5
 """Cells; how far out from an edge the floor below it is measured."""
 
@@ -43,7 +45,9 @@ def find_brinks(surface: Surface, tile: Tile, pieces: Pieces, under: Ints, corne
     lift = np.array([0, 0, 0.3 * tile.cell])
     just_out = surface.floor_under(top + lift + 0.1 * tile.cell * outward)
     falls = np.flatnonzero(just_out < points[:, 2] - 0.12 * tile.cell)
-    below = surface.floor_under(top[falls] + lift + FOOT * tile.cell * outward[falls])
+    feet = top[falls] + lift + np.array([FOOT, SLOT])[:, None, None] * tile.cell * outward[falls]
+    below, in_slot = surface.floor_under(feet)
+    below = np.where(np.abs(below - top[falls, 2]) < BUMP * tile.cell, in_slot, below)
     deep = below < top[falls, 2] - BUMP * tile.cell
     falls, below = falls[deep], below[deep]
 

@@ -21,6 +21,8 @@ LANDING = 3.5
 DEEPEST_OBSTACLE = 6.0
 HIGHEST_OBSTACLE = 7.0
 HIGHEST_LEDGE = 20.0
+WIDEST_SLOT = 2.0
+"""A narrower gap is stepped over, as an obstacle of next to no height."""
 WIDEST_GAP = 20.0
 GAP_RISE = 3.0
 ROOM = 14.0
@@ -135,7 +137,11 @@ def _gaps(surface: Surface, brinks: Brinks, cell: float) -> Crossings:
     near, way = near[found], way[found]
     far = near + (width[found, None] + 0.2 * cell) * way
     far[:, 2] = landing[found]
-    return _between(Mode.JUMP, near, far, way, (near[:, 2], far[:, 2]), cell)
+    gaps = _between(Mode.JUMP, near, far, way, (near[:, 2], far[:, 2]), cell)
+    slots = (width[found] < WIDEST_SLOT * cell) & (np.abs(far - near)[:, 2] < BUMP * cell)
+    gaps.kinds[slots] = KINDS.index(Mode.STEP_OVER)
+    near[slots, 2] = far[slots, 2] = np.maximum(near, far)[slots, 2] + 0.1 * cell
+    return gaps
 
 
 def _first(
