@@ -44,7 +44,7 @@ def captured(data: Path, mode: Mode) -> list[Clip]:
 
 
 def flexions(motion: Motion) -> np.ndarray:
-    """(frames, 3, 2): each hip's, knee's and ankle's turn about its parent's side-to-side axis, in degrees."""
+    """(frames, 3, 2): the flexion of each hip, knee and ankle, in degrees."""
     down = rot.rotate(to_local(motion.rotations)[:, [HIPS, KNEES, ANKLES]], -rot.Z)
     return np.degrees(np.arctan2(down[..., 0], -down[..., 2])) * np.array([1, -1, 1])[:, None]
 

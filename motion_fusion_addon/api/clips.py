@@ -40,7 +40,8 @@ def add_clip(
 
     Args:
         mode: What Fuse uses the clip for, such as "walk".
-        action: Which one, where there are several; without it, all of them.
+        action: Which one, where there are several. Without it, all of them; or an armature's active one,
+            if a mode, a name or frames are given.
         frames: The first and the last to use, counted from 1.
         fps: Where the file's own rate is missing or wrong.
         unit: Metres per unit of the file.

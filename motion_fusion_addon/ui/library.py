@@ -15,7 +15,7 @@ from ..blender.clips.store import analysis_of
 from ..core.errors import MotionFusionError
 from ..core.motion.clips.analysis import Analysis
 from ..core.progress import Job
-from .base import Button, Panel, active_character, active_item, paragraph
+from .base import Button, Panel, active_character, active_item, draw_optional, paragraph
 from .jobs import JobButton, draw_job
 
 SHOWN_PROBLEMS = 5
@@ -248,17 +248,16 @@ class OverridesPanel(Panel):
         clip: Any = _active_clip(context)
         if not isinstance(found := _examined(clip), str):
             paragraph(layout.box(), context, _settings_in_use(found, clip.length))
-        column = layout.column(align=True)
-        column.prop(clip, "first", text="Frames")
-        column.prop(clip, "last", text="To")
-        for name in ("fps", "unit", "up", "drift", "in_place", "contact_speed"):
+        for name, unit in (("first", ""), ("last", ""), ("fps", ""), ("unit", "m"), ("contact_speed", "m/s")):
+            draw_optional(layout, clip, name, unit)
+        for name in ("up", "drift", "in_place"):
             layout.prop(clip, name)
         for name in ("heading", "floor"):
             row = layout.row(align=True, heading=name.title())
             row.prop(clip, f"has_{name}", text="")
             value = row.row()
             value.active = getattr(clip, f"has_{name}")
-            value.prop(clip, name, text="")
+            value.prop(clip, name, text="m" if name == "floor" else "")
 
 
 def _settings_in_use(found: Analysis, length: int) -> str:

@@ -80,6 +80,16 @@ def test_a_cycle_has_no_seam_and_a_pelvis_that_does_not_limp():
     assert np.allclose(joints[:, Joint.LEFT_HIP], other_step[:, Joint.LEFT_HIP], atol=1e-6)
 
 
+def test_a_wrist_that_flips_over_in_the_capture_is_steady_in_the_cycle():
+    take = gait()
+    flips = np.arange(len(take)) % 20 == 9
+    take.rotations[flips, Joint.LEFT_WRIST] = rot.multiply(
+        take.rotations[flips, Joint.LEFT_WRIST], rot.about(rot.Z, 3.0)
+    )
+    wrist = found(take, frames=(1, len(take))).clip.cycle.motion.rotations[:, Joint.LEFT_WRIST]
+    assert np.degrees(rot.angle_of(rot.multiply(rot.inverse(wrist[:-1]), wrist[1:]))).max() < 3
+
+
 @pytest.mark.parametrize("held", [1, 30])
 def test_a_calibration_pose_is_left_out(held):
     take = cut(gait(), np.maximum(np.arange(-held, 90), 0))

@@ -134,6 +134,9 @@ def test_of_several_actions_one_is_named_or_the_plainest_is_used(scene, walk):
     obj = imported_by_blender(walk)
     obj.animation_data.action.name = "Walk_Injured"
     obj.animation_data.action.copy().name = "Walk"
+    assert api.add_clip(obj, mode="walk").names == ("Walk_Injured",)
+    library().clear()
+    obj.animation_data.action = None
     with pytest.raises(
         MotionFusionError, match=r"holds 2 actions. Name one as the action: 'Walk', 'Walk_Inj"
     ):

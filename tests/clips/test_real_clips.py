@@ -71,6 +71,7 @@ def test_a_game_library_gives_one_clip_for_each_mode_that_it_has(scene, data):
     modes = {"Crouch_Fwd_Loop": "stoop", "Idle_Loop": "idle", "Sprint_Loop": "run", "Walk_Loop": "walk"}
     assert {name: analysis.used.mode for name, analysis in used.items()} == modes
     assert used["Walk_Loop"].used.in_place
+    assert used["Walk_Loop"].clip.cycle.duty < 0.57  # Its toes drag from there on.
     assert_stands_upright("Walk_Loop", used["Walk_Loop"].whole.motion)
 
 

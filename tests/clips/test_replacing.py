@@ -99,6 +99,13 @@ def test_a_stairs_clip_does_not_add_its_own_steps_to_the_sets(data):
     assert own == pytest.approx(starter, abs=5)
 
 
+def test_a_cartoon_walk_whose_feet_outrun_its_legs_does_not_jolt_the_body():
+    clip = clip_of(gait(), "walk")
+    take = take_with("walk", replace(clip, cycle=replace(clip.cycle, stride=2.2 * clip.cycle.stride)))
+    assert take.problems == ()
+    assert rot.norm(np.diff(take.performances["Ada"].motion.root, 2, axis=0)).max() * 30**2 < 10
+
+
 def test_a_leap_faces_ahead_however_its_performer_turned():
     jump = starter_clip(Mode.JUMP).motion
     turn = rot.about(rot.Z, np.linspace(0, 1.5, len(jump)))[:, None]

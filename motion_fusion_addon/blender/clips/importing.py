@@ -36,6 +36,11 @@ class Request:
     name: str | None = None
     action: str | None = None
 
+    @property
+    def is_for_one(self) -> bool:
+        """Whether the choices can only be meant for a single take."""
+        return bool(self.name or self.given.mode or self.given.frames)
+
 
 def import_clips(
     scene: bpy.types.Scene, origins: list[Path] | bpy.types.Object, request: Request
@@ -102,6 +107,9 @@ def _from_armature(armature: bpy.types.Object, request: Request, problems: list[
     sources = sources_on(armature)
     if not sources:
         raise MotionFusionError(f"No action in this file moves the bones of {armature.name!r}.")
+    active = armature.animation_data and armature.animation_data.action
+    if request.is_for_one and not request.action and active and active.name in (s.action for s in sources):
+        request = replace(request, action=active.name)
     return _entries(sources, request, armature.name, "", problems)
 
 
@@ -137,7 +145,7 @@ def _chosen(sources: list[Source], request: Request, origin: str) -> list[Source
     """The action asked for; or all of them, unless the request can only be meant for one."""
     names = [source.action for source in sources]
     if request.action is None:
-        if len(sources) > 1 and (request.name or request.given.mode or request.given.frames):
+        if len(sources) > 1 and request.is_for_one:
             likely = [name for name in names if str(request.given.mode) in name.lower()]
             raise MotionFusionError(
                 f"{origin} holds {len(names)} actions. Name one as the action: {_listed(likely or names)}."

@@ -47,7 +47,7 @@ def _renamed(clip: "ClipSettings", _context: bpy.types.Context) -> None:
     clip.known_as = name
     if not old:
         return
-    for preferred in (choice for member in scene.motion_fusion.cast for choice in member.clips):
+    for preferred in (each for member in scene.motion_fusion.cast for each in member.clips):
         if preferred.name == old:
             preferred.name = name
     for node in (node for tree in bpy.data.node_groups if not tree.library for node in tree.nodes):

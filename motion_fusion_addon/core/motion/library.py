@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import Floats
-from ..modes import LEAPS, Mode
+from ..modes import GAITS, LEAPS, Mode
 from . import rotations as rot
 from .body import Body
 from .clip import Clip
@@ -19,6 +19,12 @@ from .starter import starter_clip
 
 TURN_SECONDS = 0.15
 """A turn of the pelvis that is slower than about this is the performer's way, and no part of the manner."""
+TRUNK_SECONDS = 0.1
+"""Over which a leap's trunk is smoothed: the set may ask for a harder push than the performer gave."""
+SHORTEST_LEGS = 0.3
+"""As a share of the height."""
+LONGEST_STANCE = 1.7
+"""How far a body can travel over one footprint, in legs."""
 BOWS = np.radians(np.arange(0, 75, 5))
 BOW_SHARES = np.array([0.7, 0.85, 1, 1, 0.85, 0.7, *[1, 0.5, 0.5, 0.5] * 2])
 """How much of a bow each joint above the legs takes. The head looks ahead, and the arms hang."""
@@ -84,8 +90,8 @@ def _manner_of(clip: Clip) -> Clip:
     """A clip without what belongs to the place where it was captured. The shot's own set decides that."""
     if clip.mode in LEAPS:
         return _facing_ahead(clip)
-    if clip.mode in (Mode.STAIRS, Mode.STEP_OVER):
-        return _on_level_legs(clip)
+    if clip.mode in (Mode.STAIRS, Mode.STEP_OVER) or _has_cartoon_legs(clip):
+        clip = _on_starter_legs(clip)
     if clip.mode is Mode.STOOP and clip.cycle:
         return replace(clip, motion=clip.cycle.motion, contacts=clip.cycle.contacts)
     return clip
@@ -95,10 +101,21 @@ def _facing_ahead(clip: Clip) -> Clip:
     """A leap in which the performer no longer turns to the obstacle, or away from it."""
     motion = clip.motion
     back = rot.about(rot.Z, -smooth(facing(motion), TURN_SECONDS * motion.fps))
-    return replace(clip, motion=replace(motion, rotations=rot.multiply(back[:, None], motion.rotations)))
+    rotations = rot.continuous(rot.multiply(back[:, None], motion.rotations))
+    trunk = rotations[:, : Joint.LEFT_CLAVICLE]
+    trunk[:] = rot.unit(smooth(trunk, TRUNK_SECONDS * motion.fps))
+    return replace(clip, motion=replace(motion, rotations=rotations))
 
 
-def _on_level_legs(clip: Clip) -> Clip:
+def _has_cartoon_legs(clip: Clip) -> bool:
+    """Whether a gait's steps are such as no leg could take with its foot planted."""
+    if clip.cycle is None or clip.mode not in GAITS:
+        return False
+    body, stance = clip.cycle.motion.body, clip.cycle.stride * clip.cycle.duty
+    return body.leg_length < max(SHORTEST_LEGS * body.height, stance / LONGEST_STANCE)
+
+
+def _on_starter_legs(clip: Clip) -> Clip:
     """The clip's trunk, head and arms over the starter's legs, which hold no height of a step or a sill."""
     level = starter_clip(clip.mode).cycle
     assert clip.cycle is not None and level is not None

@@ -10,7 +10,7 @@ from .. import rotations as rot
 from ..abilities import GRAVITY
 from ..clip import Cycle, Motion
 from ..curves import smooth
-from ..skeleton import ANKLES, MIRRORED, Joint, to_local
+from ..skeleton import ANKLES, MIRRORED, SHOULDERS, Joint, to_local, to_world
 from .edits import closed, cut, facing, longest, moved, pose_change, size_of
 from .feet import sole_points, sole_speeds
 
@@ -28,6 +28,13 @@ SLOWEST_RUN = 0.55
 """In units of sqrt(g * hip height)."""
 DUTIES = (0.22, 0.8)
 WALK_DUTIES = (0.54, 0.7)
+DRAG = 0.04
+"""Metres by which an adult's toes may creep forward while they still count as planted."""
+SURGE = 0.012
+"""Metres by which an adult's pelvis runs ahead of its steady path, at most."""
+WIDEST_SWING = np.radians(130)
+FASTEST_SWING = np.radians(1400)
+"""A sprinter's shoulder may swing as wide, but not as fast, in radians a second."""
 FLIP = np.array([1, -1, 1, -1])
 """Mirrors a rotation from left to right."""
 
@@ -120,7 +127,7 @@ def make_cycle(motion: Motion, stride: Stride, *, may_fly: bool) -> Cycle:
     piece = _sampled(motion, np.linspace(stride.start, stride.end, steps + 1))
     piece = _straightened(_mirrored_on(piece) if stride.is_one_step else piece)
     travel = piece.root[-1] - piece.root[0]
-    loop = _denoised(closed(piece))
+    loop = _denoised(_steadied(closed(piece)))
     landings, duty = _stance_by_speed(loop, travel)
     is_fast = travel[0] * loop.fps / SAMPLES > SLOWEST_RUN * np.sqrt(GRAVITY * loop.body.hip_height)
     if duty < WALK_DUTIES[0] and not (may_fly and is_fast):
@@ -132,7 +139,7 @@ def make_cycle(motion: Motion, stride: Stride, *, may_fly: bool) -> Cycle:
     root = loop.root + np.outer(warp, travel)
     loop = _evened(replace(loop, fps=piece.fps, root=root - root.mean(0) * [1, 1, 0]))
     lowest = sole_points(loop)[..., 2].min(-1) + (phase[:, None] - 0.5) * travel[2]
-    cycle = Cycle(loop, float(travel[0]), duty)
+    cycle = Cycle(loop, float(travel[0]), _until_dragged(loop, travel[0], duty))
     return replace(cycle, motion=moved(loop, -np.median(lowest[cycle.contacts]) * rot.Z))
 
 
@@ -151,8 +158,9 @@ def _mirrored_on(step: Motion) -> Motion:
     travel = step.root[-1] - step.root[0]
     back = rot.about(rot.Z, -np.arctan2(travel[1], travel[0]))
     root, poses = rot.rotate(back, step.root - step.root[0] * [1, 1, 0]), rot.multiply(back, step.rotations)
-    gap = rot.to_rotvec(rot.multiply(rot.inverse(poses[-1]), poses[0, MIRRORED] * FLIP))
-    poses = rot.multiply(poses, rot.from_rotvec(np.linspace(0, 1, len(poses))[:, None, None] * gap))
+    local = to_local(poses)
+    gap = rot.to_rotvec(rot.multiply(rot.inverse(local[-1]), local[0, MIRRORED] * FLIP))
+    poses = to_world(rot.multiply(local, rot.from_rotvec(np.linspace(0, 1, len(poses))[:, None, None] * gap)))
     return replace(
         step,
         root=np.concatenate([root, root[1:] * [1, -1, 1] + root[-1] - root[0]]),
@@ -173,11 +181,29 @@ def _straightened(piece: Motion) -> Motion:
 
 
 def _evened(loop: Motion) -> Motion:
-    """The pelvis doing the same in both steps. Footprints are even, so any other pelvis would limp."""
+    """The pelvis doing the same in both steps. Footprints are even, so any other pelvis would limp.
+
+    It surges and sways smoothly, without the jolts of a performer who is braking or turning.
+    """
     other = np.roll(np.arange(SAMPLES), SAMPLES // 2)
     rotations = loop.rotations.copy()
     rotations[:, Joint.PELVIS] = rot.slerp(rotations[:, 0], rotations[other, 0] * FLIP, 0.5)
-    return replace(loop, root=(loop.root + loop.root[other] * [1, -1, 1]) / 2, rotations=rotations)
+    waves = np.fft.rfft(loop.root + loop.root[other] * [1, -1, 1], axis=0) / 2
+    waves[3:, :2] = 0
+    root = np.fft.irfft(waves, SAMPLES, axis=0)
+    root[:, 0] /= max(np.ptp(root[:, 0]) / (2 * SURGE * size_of(loop)), 1)
+    return replace(loop, root=root, rotations=rotations)
+
+
+def _steadied(loop: Motion) -> Motion:
+    """A joint that swings further than in any gait is a glitch, and is held still."""
+    local = to_local(loop.rotations)
+    for joint in range(1, Joint.LEFT_HIP):
+        apart = 2 * np.arccos(np.minimum(np.abs(local[:, joint] @ local[:, joint].T), 1))
+        may_swing = joint in SHOULDERS and np.diagonal(apart, 1).max() * loop.fps < FASTEST_SWING
+        if apart.max() > WIDEST_SWING and not may_swing:
+            local[:, joint] = local[apart.sum(0).argmin(), joint]
+    return replace(loop, rotations=to_world(local))
 
 
 def _denoised(loop: Motion) -> Motion:
@@ -211,6 +237,17 @@ def _stance_by_reach(loop: Motion) -> tuple[Floats, float]:
     ahead = sole_points(loop)[..., 0]
     landings, lifts = ahead[:, :, 0].argmax(0) / SAMPLES + 0.02, ahead[:, :, 2].argmin(0) / SAMPLES - 0.02
     return landings % 1, float(np.clip(np.mean((lifts - landings) % 1), *WALK_DUTIES))
+
+
+def _until_dragged(loop: Motion, stride: float, duty: float) -> float:
+    """A walk's duty, without the end of a stance in which the toes are already dragged forward.
+
+    Held on its print for that long, the foot would pull the pelvis down into a lunge.
+    """
+    tips = sole_points(loop)[:, :, 2, 0]
+    ahead = (tips[:, 0] + np.roll(tips[:, 1], SAMPLES // 2)) / 2 + stride * np.arange(SAMPLES) / SAMPLES
+    held = np.flatnonzero(ahead < ahead[round(0.6 * duty * SAMPLES)] + DRAG * size_of(loop))
+    return float(min(duty, max(held[-1] / SAMPLES, WALK_DUTIES[0])))
 
 
 def head_height(motion: Motion) -> Floats:
