@@ -15,6 +15,7 @@ import tempfile
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 
+import bpy  # noqa: F401  (it makes mathutils importable)
 from mathutils import Matrix, Vector
 
 from motion_fusion_addon.api.cast import MANNEQUIN_HEIGHT
