@@ -45,7 +45,9 @@ def obstacle(kind, size, depth=0.12):
 
 
 def mannequin(name="Ada", height=1.75, start=(0, 0, 0), goal=(6, 0, 0), **settings):
-    return Character(name, sum(name.encode()), mannequin_body(height), default_machine(), start, goal, **settings)
+    return Character(
+        name, sum(name.encode()), mannequin_body(height), default_machine(), start, goal, **settings
+    )
 
 
 def fused(boxes, *characters, memory=None, **settings):

@@ -28,13 +28,13 @@ def soles(motion: Motion, joints: Floats) -> Floats:
 
 
 def feet_on_ground(motion: Motion, joints: Floats, surface: Surface) -> tuple[Floats, Floats]:
-    """Per frame: the slip of the supporting sole in m/s (infinite in the air), and how deep a sole sinks."""
+    """Per frame: the slip of the supporting sole in m/s (infinite in the air), and the least sole height."""
     points = soles(motion, joints)
     height = points[..., 2] - surface.floor_under(points + 0.08 * rot.Z)
     planted = height < ON_GROUND
     speed = rot.norm(np.diff(points[..., :2], axis=0)) * motion.fps
     slip = np.where(planted[1:] & planted[:-1], speed, np.inf).min((1, 2))
-    return np.append(np.inf, slip), np.maximum(-height.min((1, 2)), 0)
+    return np.append(np.inf, slip), height.min((1, 2))
 
 
 def cut_depths(motion: Motion, joints: Floats, surface: Surface, frames: Bools) -> Floats:

@@ -22,7 +22,8 @@ from .pins import FADE, held, miss_of, on_every_frame
 MOST_SKATE = 0.03
 """m/s, the mean slip of the supporting sole."""
 MOST_PENETRATION = 0.025
-LONGEST_AIRBORNE = 1.0
+AIRBORNE, LONGEST_AIRBORNE = 0.04, 1.0
+"""Metres under the middle of both soles, which may rest on an edge beside it, and seconds."""
 PIN_TOLERANCE, LOOK_TOLERANCE = 0.01, np.radians(5)
 
 
@@ -38,8 +39,8 @@ class Verdict:
 def judge(motion: Motion, character: Character, track: Track, surface: Surface) -> Verdict:
     """Measure skate and penetration, and check every pin and look."""
     name, joints = character.name, motion.positions()
-    slip, sunk = feet_on_ground(motion, joints, surface)
-    depths = np.maximum(sunk, cut_depths(motion, joints, surface, at_risk(track, character, motion.fps)))
+    slip, height = feet_on_ground(motion, joints, surface)
+    depths = np.maximum(-height, cut_depths(motion, joints, surface, at_risk(track, character, motion.fps)))
     counted = np.isfinite(slip) & ~in_modes(track, [Mode.IDLE])
     skate = float(slip[counted].mean()) if counted.any() else 0.0
     problems = list(_unmet(motion, character))
@@ -50,7 +51,7 @@ def judge(motion: Motion, character: Character, track: Track, surface: Surface) 
         problems.append(
             Problem(f"{name} cuts {100 * depths.max():.1f} cm into the set", name, int(depths.argmax()))
         )
-    for start, end in curves.runs(np.isinf(slip)):
+    for start, end in curves.runs(height > AIRBORNE):
         if end - start > LONGEST_AIRBORNE * motion.fps and not character.pins:
             message = f"{name} has no ground under either foot for {(end - start) / motion.fps:.1f} s"
             problems.append(Problem(message, name, start))
