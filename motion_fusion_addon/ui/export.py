@@ -24,7 +24,7 @@ class Export(Button):
         name="Format",
         items=(
             ("FBX", "FBX", "Skeleton, skin and motion"),
-            ("GLB", "glb", "Skeleton, skin and motion, as binary glTF"),
+            ("GLB", "glTF Binary (.glb)", "Skeleton, skin and motion, as binary glTF"),
             ("BVH", "BVH", "Skeleton and motion"),
         ),
     )

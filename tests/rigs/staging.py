@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import bpy
 import numpy as np
-from mathutils import Matrix
-from rigs.figures import box, figure, transformed, wander
+from mathutils import Euler, Matrix
+from rigs.figures import box, figure, nameless, posed, rolled, transformed, wander
 
 from motion_fusion_addon.blender import rigs
 from motion_fusion_addon.blender.changes import editing
 from motion_fusion_addon.blender.rigs.sampling import joint_columns
 from motion_fusion_addon.core.motion import rotations as rot
 
+ROTATION_MODES = ["QUATERNION", "AXIS_ANGLE", "XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"]
 BOX_FACES = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
 
 
@@ -52,6 +53,23 @@ def mixamo(name="Ada"):
     armature = transformed(figure(), np.array(placement.inverted()))
     obj = build(replace(armature, names=tuple(f"mixamorig:{bone}" for bone in armature.names)), name)
     obj.matrix_basis = placement
+    return obj
+
+
+def disguised(seed):
+    """The test figure with other names, rolls, rest pose, axes, unit, rotation modes and placement."""
+    random, armature = np.random.default_rng(seed), figure()
+    for side in ("Left", "Right"):
+        for bone, most in {"Hand": 15, "ForeArm": 25, "Arm": 45, "Foot": 15, "Leg": 12, "UpLeg": 15}.items():
+            armature = posed(armature, side + bone, random.uniform(-most, most, 3))
+    size = 10 ** random.uniform(-1, 2)
+    quarter_turns = Euler(random.integers(0, 4, 3) * np.pi / 2).to_matrix().to_4x4()
+    change = quarter_turns @ Matrix.Rotation(random.uniform(0, 7), 4, "Z") @ Matrix.Scale(size, 4)
+    armature = transformed(rolled(armature, random.uniform(0, 7, len(armature))), np.array(change))
+    obj = build(nameless(armature, seed))
+    obj.location, obj.rotation_euler, obj.scale = *random.uniform(-3, 3, (2, 3)), (1 / size,) * 3
+    for bone in obj.pose.bones:
+        bone.rotation_mode = random.choice(ROTATION_MODES)
     return obj
 
 

@@ -72,6 +72,19 @@ def test_the_users_nla_stays_as_it_was_under_the_fused_action(ada):
     assert tracks(ada) == before and data.action is None
 
 
+def test_clear_leaves_the_pose_of_a_bone_that_was_never_keyed(ada):
+    key(ada)
+    ada.pose.bones["HeadTop_End"].location.x = 0.25
+    api.clear()
+    assert ada.pose.bones["HeadTop_End"].location.x == 0.25
+
+
+def test_a_rig_held_in_its_rest_position_is_a_problem(ada):
+    ada.data.pose_position, rig = "REST", rigs.read_rig(ada)
+    (problem,) = rigs.write_keys([rigs.prepare_keys(rig, wander(rig.body), 1)])
+    assert "Pose Position" in problem.message and ada.data.pose_position == "REST"
+
+
 def test_clear_leaves_a_rig_that_had_no_animation_with_none(ada):
     key(ada)
     api.clear()

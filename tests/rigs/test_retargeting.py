@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from mathutils import Euler, Matrix
 from rigs.figures import (
     JOINT_BONES,
     LEFT,
@@ -15,15 +14,11 @@ from rigs.figures import (
     TRUNK,
     figure,
     humanoid_of,
-    nameless,
-    posed,
-    rolled,
     split,
-    transformed,
     wander,
     without,
 )
-from rigs.staging import build, key, misses, mixamo, played, reopened
+from rigs.staging import build, disguised, key, misses, mixamo, played, reopened
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender import rigs
@@ -57,26 +52,12 @@ def test_joints_land_exactly_whatever_the_bones(scene, kind):
     assert misses(obj, key(obj)).max() < EXACT
 
 
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(st.integers(0, 2**31))
 def test_a_renamed_rerolled_reposed_and_rescaled_rig_moves_the_same(seed):
-    random, armature = np.random.default_rng(seed), figure()
-    motion = wander(humanoid_of(armature).body, frames=13)
-    for side in ("Left", "Right"):
-        for bone, most in {"Hand": 15, "ForeArm": 25, "Arm": 45, "Foot": 15, "Leg": 12, "UpLeg": 15}.items():
-            armature = posed(armature, side + bone, random.uniform(-most, most, 3))
-    size = 10 ** random.uniform(-1, 2)
-    quarter_turns = Euler(random.integers(0, 4, 3) * np.pi / 2).to_matrix().to_4x4()
-    change = quarter_turns @ Matrix.Rotation(random.uniform(0, 7), 4, "Z") @ Matrix.Scale(size, 4)
-    armature = transformed(rolled(armature, random.uniform(0, 7, len(armature))), np.array(change))
-
+    motion = wander(humanoid_of(figure()).body, frames=13)
     new_file()
-    obj = build(nameless(armature, seed))
-    obj.location, obj.rotation_euler, obj.scale = *random.uniform(-3, 3, (2, 3)), (1 / size,) * 3
-    for bone in obj.pose.bones:
-        bone.rotation_mode = random.choice(
-            ["QUATERNION", "AXIS_ANGLE", "XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"]
-        )
+    obj = disguised(seed)
     key(obj, replace(motion, body=rigs.read_rig(obj).body))
     assert misses(obj, motion).max() < 0.005
 

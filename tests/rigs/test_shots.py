@@ -1,11 +1,12 @@
 """Whole shots on rigs that the tests build, judged on the baked file."""
 
 from dataclasses import replace
+from functools import partial
 
 import bpy
 import numpy as np
 from judging import verdict_on
-from rigs.staging import mixamo, played
+from rigs.staging import build, disguised, mixamo, played
 
 from motion_fusion_addon import api
 from motion_fusion_addon.api.fusing import fuse_file
@@ -27,6 +28,18 @@ def test_a_rigify_rig_and_a_mixamo_rig_shake_hands_with_no_fault(data, rigify_fi
     write_shot_file(replace(source, character=cast), shot)
     assert not fuse_file(shot, tmp_path / "out.blend").problems
     assert verdict_on(tmp_path / "out.blend", shot)["faults"] == []
+
+
+def test_a_renamed_rerolled_reposed_and_rescaled_rig_walks_the_same():
+    walks = []
+    for make in (build, *(partial(disguised, seed) for seed in range(3))):
+        scene = new_file()
+        scene.frame_end = 2
+        bpy.ops.mesh.primitive_plane_add(size=30)
+        obj = api.add_character(make(), start=(0, 0, 0), goal=(3, 1, 0)).armature
+        api.fuse()
+        walks.append(played(obj, range(1, scene.frame_end, 4)))
+    assert rot.norm(np.array(walks[1:]) - walks[0]).max() < 0.005
 
 
 def walkers(scene, goals):

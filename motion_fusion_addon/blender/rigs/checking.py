@@ -23,16 +23,21 @@ _JOINTS = LIMBS[:, [0, 2]].ravel()
 
 def check_playback(cast: Sequence[tuple[Rig, Motion, int]]) -> list[Problem]:
     """A problem for each rig that plays its motion, keyed from a given frame, visibly wrong."""
-    even = [entry for entry in cast if not entry[0].is_stretched]
-    return [*(_stretched(rig.obj) for rig, *_ in cast if rig.is_stretched), *_disturbed(even)]
+    flaws = {rig.obj: _flaw(rig) for rig, *_ in cast}
+    problems = [Problem(f"{obj.name} {flaw}.", obj.name) for obj, flaw in flaws.items() if flaw]
+    return problems + _disturbed([entry for entry in cast if not flaws[entry[0].obj]])
 
 
-def _stretched(obj: bpy.types.Object) -> Problem:
-    return Problem(
-        f"{obj.name} is scaled unevenly, so its limbs change length as they turn and its feet slide: "
-        "select it with its meshes, and use Object > Apply > Scale.",
-        obj.name,
-    )
+def _flaw(rig: Rig) -> str | None:
+    """Why no keys could play right on a rig, and what to do about it."""
+    if rig.is_stretched:
+        return (
+            "is scaled unevenly, so its limbs change length as they turn and its feet slide: "
+            "select it with its meshes, and use Object > Apply > Scale"
+        )
+    if rig.obj.data.pose_position == "REST":
+        return "shows its rest pose and not its keys: choose Pose Position in the armature's properties"
+    return None
 
 
 def _disturbed(cast: Sequence[tuple[Rig, Motion, int]]) -> list[Problem]:

@@ -102,7 +102,8 @@ def clear_keys(obj: bpy.types.Object) -> None:
         bpy.data.actions.remove(data.action)
     if data.action in (None, action):
         _restore_action(data, before)
-    for bone in obj.pose.bones if obj.pose else ():
+    keyed = {curve.data_path.rpartition(".")[0] for curve in fcurves_of(action)}
+    for bone in (bone for bone in obj.pose.bones if bone.path_from_id() in keyed) if obj.pose else ():
         bone.matrix_basis = Matrix(np.reshape(before["pose"].get(bone.name, np.eye(4)), (4, 4)))
     if not action.users:
         bpy.data.actions.remove(action)
