@@ -6,7 +6,7 @@ from ..arrays import Floats
 from ..motion import curves
 from ..motion.abilities import GRAVITY
 from ..motion.body import Body
-from .leap import Leap, Site, eased, standing_height, through
+from .leap import FADE, Leap, Site, eased, standing_height, through
 
 FASTEST = 2.45
 """m/s over the ground for a hip height of 0.92 m. A wider gap takes a higher arc."""
@@ -88,7 +88,7 @@ def _pelvis(
     rise = float(np.clip(2 * (start[1] - crouch) / max(up, 0.1), 0.15, 0.3))
     absorb = float(np.clip(2.2 * (end[1] - site.rise - squat) / max(-down, 0.1), 0.1, 0.3))
     height = [(0.05, tall, 0), (off - rise, crouch, 0), (off, start[1], up), (on, end[1], down)]
-    height += [(on + absorb, site.rise + squat, 0), (last, site.rise + tall, 0)]
+    height += [(on + absorb, site.rise + squat, 0), (last - FADE / 2, site.rise + tall, 0)]
     travel = curves.smooth(through(site.time, distance), SOFTNESS / site.time[1])
     return np.column_stack([travel, through(site.time, height)])
 
