@@ -8,6 +8,7 @@ import bpy
 from ..blender.blendfile import new_file, save_copy
 from ..blender.changes import in_context, new_data_removed_on_failure, object_mode
 from ..blender.demo_set import TERRACE_TOP, build_set
+from ..blender.render.graphics import has_graphics
 from ..blender.set_files import show
 from ..blender.settings import settings_of
 from ..core.files import writable
@@ -19,7 +20,9 @@ from .rendering import render_job
 
 FPS = 24
 SIZE = (800, 450)
-FUSED = 0.1
+DRAFT_SIZE, DRAFT_STEP = (480, 270), 2
+"""With no graphics driver, a video this small and of every second frame takes no longer."""
+FUSED = 0.05
 """The share of the demo's time that passes before its video starts."""
 
 
@@ -64,5 +67,6 @@ def _demo_job(folder: Path, video: bool) -> Job[FuseResult]:
     result = yield from part(fuse_job(), 0.0, FUSED if movie else 1.0)
     save_copy(blend)
     if movie:
-        yield from part(render_job(movie), FUSED, 1.0)
+        size, step = (SIZE, 1) if has_graphics() else (DRAFT_SIZE, DRAFT_STEP)
+        yield from part(render_job(movie, size=size, step=step), FUSED, 1.0)
     return result

@@ -47,8 +47,9 @@ def render_job(
     frames: tuple[int, int] | None = None,
     size: tuple[int, int] | None = None,
     engine: Engine = "workbench",
+    step: int = 1,
 ) -> Job[Path]:
-    """`render`, a picture at a time. Closing it early writes nothing."""
+    """`render`, a picture at a time, for a video every `step` frames. Closing it early writes nothing."""
     output = writable(output, ".mp4", ".png")
     if engine not in get_args(Engine):
         raise MotionFusionError(f"There is no engine '{engine}': choose from {', '.join(get_args(Engine))}.")
@@ -62,7 +63,7 @@ def render_job(
         atomic(output) as scratch,
     ):
         if is_video:
-            encode(studio, (yield from render_stills(studio, span, Path(folder))), scratch)
+            encode(studio, (yield from render_stills(studio, span[::step], Path(folder))), step, scratch)
         else:
             yield from render_sheet(studio, span, Path(folder), scratch)
     return output

@@ -14,6 +14,7 @@ from motion_fusion_addon import api
 from motion_fusion_addon.api.rendering import render_job
 from motion_fusion_addon.blender.blendfile import save_copy
 from motion_fusion_addon.blender.mannequin import add_mannequin
+from motion_fusion_addon.core.progress import drain
 
 SIZE = (96, 64)
 
@@ -53,6 +54,11 @@ def test_a_video_follows_the_action_and_leaves_the_scene_alone(scene, walker, tm
     assert all(map(shows_red, pictures))
     assert state_of(scene) == before
     assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_a_video_of_every_second_frame_lasts_as_long(scene, walker, tmp_path):
+    video = cv2.VideoCapture(str(drain(render_job(tmp_path / "half.mp4", frames=(1, 4), size=SIZE, step=2))))
+    assert (video.get(cv2.CAP_PROP_FRAME_COUNT), video.get(cv2.CAP_PROP_FPS)) == (2, 15)
 
 
 def test_a_sheet_sees_through_walls_and_roofs(scene, walker, tmp_path):
@@ -106,4 +112,5 @@ def test_with_no_egl_driver_the_command_renders_with_cycles(scene, walker, tmp_p
         timeout=120,
     )
     assert done.returncode == 0, done.stderr
+    assert b"libegl1" in done.stderr
     assert shows_red(frames_of(tmp_path / "shot.mp4")[0])

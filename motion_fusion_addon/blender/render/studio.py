@@ -1,5 +1,6 @@
 """A scratch copy of a scene, set up for quick renders, and removed afterwards with all that it added."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,8 +18,9 @@ Block = TypeVar("Block", bound=bpy.types.ID)
 NAME = "Motion Fusion preview"
 SKY = (0.42, 0.52, 0.66)
 TOWARDS_SUN = Vector((-0.6, 0.12, 0.8)).normalized()
-SUN_STRENGTH = 2.2
-SAMPLES = 8
+SUN_STRENGTH = 1.6
+SAMPLES, DRAFT_SAMPLES = 8, 4
+NO_DRIVER = "There is no EGL driver, so Cycles renders a grainy draft: install libegl1 and libgl1-mesa-dri."
 
 
 class Studio:
@@ -68,7 +70,7 @@ def studio_of(scene: bpy.types.Scene, size: tuple[int, int], engine: Engine) -> 
     studio = Studio(scene)
     try:
         _set_output(studio.scene, size)
-        _set_engine(studio.scene, engine if has_graphics() else "cycles")
+        _set_engine(studio.scene, engine)
         _light(studio)
         yield studio
     finally:
@@ -92,11 +94,17 @@ def _set_output(scene: bpy.types.Scene, size: tuple[int, int]) -> None:
 
 
 def _set_engine(scene: bpy.types.Scene, engine: Engine) -> None:
-    if engine == "cycles":
+    draft = engine != "cycles" and not has_graphics()
+    if draft:
+        logging.getLogger(__name__).warning(NO_DRIVER)
+    if draft or engine == "cycles":
+        if not hasattr(scene, "cycles"):
+            raise MotionFusionError("This render needs Cycles: enable it in Preferences > Add-ons.")
         scene.render.engine = "CYCLES"
         scene.render.use_persistent_data = True
-        scene.cycles.device, scene.cycles.samples, scene.cycles.max_bounces = "CPU", SAMPLES, 2
-        scene.cycles.use_denoising = False
+        scene.cycles.samples, scene.cycles.max_bounces = (DRAFT_SAMPLES, 1) if draft else (SAMPLES, 2)
+        scene.cycles.device, scene.cycles.min_light_bounces = "CPU", 2
+        scene.cycles.use_denoising = scene.cycles.use_light_tree = False
     elif engine == "eevee":
         scene.render.engine = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
         scene.eevee.taa_render_samples = SAMPLES
@@ -124,6 +132,8 @@ def add_sky(scene: bpy.types.Scene, name: str) -> bpy.types.World:
         world.use_nodes = True
     background = next(node for node in world.node_tree.nodes if node.type == "BACKGROUND")
     background.inputs["Color"].default_value = (*SKY, 1.0)
+    if hasattr(world, "cycles"):
+        world.cycles.sampling_method = "NONE"  # An even sky needs no samples: they go to the sun.
     return world
 
 

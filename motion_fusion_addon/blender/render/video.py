@@ -27,8 +27,8 @@ def render_stills(studio: Studio, frames: range, folder: Path) -> Job[list[Path]
     return stills
 
 
-def encode(studio: Studio, stills: Sequence[Path], output: Path) -> None:
-    """Join pictures of one folder into an H.264 video, at the studio's size and frame rate."""
+def encode(studio: Studio, stills: Sequence[Path], step: int, output: Path) -> None:
+    """Join pictures of one folder into an H.264 video, at the studio's size; each lasts `step` frames."""
     source = studio.scene.render
     scene = studio.own(bpy.data.scenes.new(NAME))
     editor = scene.sequence_editor_create()
@@ -42,6 +42,7 @@ def encode(studio: Studio, stills: Sequence[Path], output: Path) -> None:
     render = scene.render
     for setting in ("resolution_x", "resolution_y", "resolution_percentage", "fps", "fps_base"):
         setattr(render, setting, getattr(source, setting))
+    render.fps_base *= step
     render.engine, render.dither_intensity = source.engine, 0
     if bpy.app.version >= (5, 0):
         render.image_settings.media_type = "VIDEO"
