@@ -12,7 +12,7 @@ from ..world.crossings import LANDING, UP, Crossings
 from .terrain import Terrain
 
 FURTHEST_SLIDE = 8.0
-SIBLING_SPACING = 3.5
+SIBLING_SPACING = 4.5
 """Cells; like crossings further apart than this may have something between them."""
 SAME_EDGE = 0.08
 """Cells."""
@@ -86,7 +86,8 @@ def _slide(terrain: Terrain, crossings: Crossings, chosen: int, usable: Bools) -
     back = LANDING * cell * crossings.way[chosen]
     landings = np.vstack([crossings.entry[siblings] - back, crossings.exit[siblings] + back])
     clearance = terrain.probe(landings).clearance.reshape(2, -1).min(0)
-    spots = aside[siblings[clearance >= min(berth, clearance.max() - cell) - SAME_EDGE * cell]]
+    onward = clearance.max() >= terrain.gauge.squeeze  # else the next edge is there, all along
+    spots = aside[siblings[clearance >= onward * min(berth, clearance.max() - cell) - SAME_EDGE * cell]]
     on_left, on_right = crossings.room[chosen]
     keep = min(berth, (on_left + on_right) / 2)
     low, high = np.clip(spots[[0, -1]], keep - on_right, on_left - keep).clip(

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.interpolate import CubicSpline
-from scipy.ndimage import grey_closing, minimum_filter1d
+from scipy.ndimage import grey_closing, grey_opening, minimum_filter1d
 
 from ..arrays import Floats
 from ..plan import Route
@@ -39,7 +39,7 @@ def survey(terrain: Terrain, parts: list[Floats | Hurdle], who: str) -> Route:
     points[walked, 2] = _real_floor(terrain, points, probe.floor)[walked]
 
     left = lefts(points)
-    room = _room(terrain, points, left, probe.clearance)
+    room = _room(terrain, points, left)
     headroom = _headroom(terrain, points, left, room)
     for hurdle, first, last in hurdles:
         points[first : last + 1, 2] = np.linspace(points[first, 2], points[last, 2], last - first + 1)
@@ -79,7 +79,7 @@ def _real_floor(terrain: Terrain, points: Floats, cells: Floats) -> Floats:
     return np.where(bridged - floor > BUMP * terrain.cell, bridged, floor)
 
 
-def _room(terrain: Terrain, points: Floats, left: Floats, clearance: Floats) -> Floats:
+def _room(terrain: Terrain, points: Floats, left: Floats) -> Floats:
     """Feel sideways from every other sample, and take the nearest wall that is abreast on each side."""
     cell, chosen = terrain.cell, np.unique(np.append(np.arange(0, len(points), 2), len(points) - 1))
     room = np.full((len(chosen), 2), ROOM * cell)
@@ -87,7 +87,7 @@ def _room(terrain: Terrain, points: Floats, left: Floats, clearance: Floats) -> 
     origins, ways = points[chosen][each], left[chosen][each] * (1 - 2 * sides)[:, None]
     feelers, going = origins.copy(), np.arange(room.size)
     reached, nearest = np.zeros(room.size), room.reshape(-1)
-    least = clearance[chosen][each]
+    known_free = np.zeros(room.size)
     while len(going):
         probe = terrain.probe(feelers[going])
         offsets, way = (probe.wall - origins[going, :2]).clip(-1e3, 1e3), ways[going]
@@ -96,12 +96,15 @@ def _room(terrain: Terrain, points: Floats, left: Floats, clearance: Floats) -> 
         abreast = (np.abs(ahead) < BESIDE * cell) & (aside > np.abs(ahead))
         nearest[going] = np.minimum(nearest[going], np.where(abreast, aside, np.inf))
         stands = ~np.isnan(probe.floor)
-        unseen = going[~stands & (nearest[going] > reached[going] + 1.5 * cell)]
-        nearest[unseen] = np.maximum(reached[unseen], least[unseen])
+        unseen = going[~stands & (nearest[going] > reached[going] + 0.5 * cell)]
+        guess = np.maximum(reached[unseen] - 0.8 * cell, known_free[unseen])
+        nearest[unseen] = np.minimum(nearest[unseen], guess)
+        known_free[going] = reached[going] + probe.clearance
         reached[going] += np.clip(probe.clearance - cell, 1.2 * cell, FARTHEST * cell)
         feelers[going] = origins[going] + reached[going, None] * way
         feelers[going, 2] = probe.floor
         going = going[stands & (reached[going] < nearest[going] - cell)]
+    room = grey_opening(room, (3, 1), mode="nearest")  # one feeler alone may overshoot
     return np.column_stack([np.interp(np.arange(len(points)), chosen, side) for side in room.T])
 
 

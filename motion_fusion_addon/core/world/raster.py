@@ -60,7 +60,7 @@ def rasterise(corners: Floats, side: int) -> Pieces:
     kept = kept[np.argsort(cells[kept].astype(np.uint16), kind="stable")]
     span = np.ptp(np.append(low[kept], 0)) + 1
     kept = kept[np.argsort(cells[kept] * span + low[kept], kind="stable")]  # quick, as it is nearly in order
-    return Pieces(*(each.take(kept, axis=0) for each in (cells, which, low, high, gradient, lines)))
+    return Pieces(cells[kept], which[kept], low[kept], high[kept], gradient[kept], lines.take(kept, axis=0))
 
 
 def _plane_span(corners: Floats, lean: Floats, which: Ints, x: Ints, y: Ints) -> tuple[Floats, Floats]:
