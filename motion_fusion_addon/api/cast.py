@@ -20,7 +20,7 @@ from ..core.shotfile.schema import CharacterEntry, default_id
 from ..core.shotfile.values import Place as FilePlace
 from ..core.shotfile.values import read_values
 
-Who = CharacterSettings | bpy.types.Object | str
+Who: TypeAlias = CharacterSettings | bpy.types.Object | str
 """A character, its armature, or its name."""
 
 MANNEQUIN_HEIGHT = 1.75

@@ -208,7 +208,7 @@ class _Writer:
         clips = []
         for table in clip_tables(self.scene):
             if "file" in table and Path(table["file"]).is_file():
-                clips.append(schema.ClipEntry(**table | {"file": Path(table["file"])}))
+                clips.append(schema.ClipEntry(file=Path(table.pop("file")), **table))
             else:
                 self.in_blend.append(f"The clip '{table.get('name')}'")
         return tuple(clips)

@@ -73,7 +73,7 @@ def _read(scene: bpy.types.Scene, timings: Timings) -> Job[tuple[Shot, World, li
 
 
 def _prepare(scene: bpy.types.Scene, rigs: list[Rig], take: Take, timings: Timings) -> Job[list[Keys]]:
-    settings, keys = settings_of(scene), []
+    settings, keys = settings_of(scene), list[Keys]()
     tolerance = settings.key_tolerance * metres_per_unit(scene) if settings.reduce_keys else 0.0
     for rig in rigs:
         yield Progress("Making keys", len(keys) / len(rigs))

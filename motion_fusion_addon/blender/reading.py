@@ -96,8 +96,6 @@ def read_blocking(scene: bpy.types.Scene, member: CharacterSettings, rig: Rig | 
     """Only what a character's route depends on. This never steps through frames."""
     unit, name = metres_per_unit(scene), member.armature.name
     curve = unit * paths.curve_points(member.curve) if in_scene(scene, member.curve) else None
-    if curve is None and not in_scene(scene, member.goal):
-        raise MotionFusionError(f"{name} has no goal: pick an object as its Goal.")
     has_start = in_scene(scene, member.start)
     stands, facing = (
         (place_of(scene, member.start), markers.heading_of(member.start))
@@ -106,6 +104,12 @@ def read_blocking(scene: bpy.types.Scene, member: CharacterSettings, rig: Rig | 
     )
     if curve is not None and np.linalg.norm(curve[-1] - stands) < np.linalg.norm(curve[0] - stands) - 0.01:
         curve = curve[::-1]
+    if in_scene(scene, member.goal):
+        goal = place_of(scene, member.goal)
+    elif curve is not None:
+        goal = _point(curve[-1])
+    else:
+        raise MotionFusionError(f"{name} has no goal: pick an object as its Goal.")
     way = [(place_of(scene, item.marker), item) for item in member.waypoints if in_scene(scene, item.marker)]
     return Character(
         name=name,
@@ -113,7 +117,7 @@ def read_blocking(scene: bpy.types.Scene, member: CharacterSettings, rig: Rig | 
         body=(rig or read_rig(member.armature)).body,
         machine=read_machine(member.tree or settings_of(scene).tree, unit),
         start=_point(stands),
-        goal=place_of(scene, member.goal) if in_scene(scene, member.goal) else _point(curve[-1]),
+        goal=goal,
         via=tuple(at for at, _ in way),
         curve=curve,
         heading=facing if member.use_heading else None,

@@ -45,7 +45,7 @@ class LookEntry:
 class PinEntry(LookEntry):
     """`[[character.pin]]`."""
 
-    limb: str = key(v.word(*get_args(Limb)))
+    limb: Limb = key(v.word(*get_args(Limb)))
 
 
 @dataclass(frozen=True, kw_only=True)
