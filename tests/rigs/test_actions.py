@@ -135,27 +135,18 @@ def test_an_action_edited_by_hand_is_kept_as_a_take(ada, edit, tolerance):
     motion = key(ada, tolerance=tolerance)
     edited = rigs.fused_action(ada)
     EDITS[edit](moving_curve(ada))
-    key(ada, motion, first_frame=2, tolerance=tolerance)
+    key(ada, motion, tolerance=tolerance)
     assert rigs.take_names([ada]) == ["Edited 1"] and rigs.fused_action(ada) != edited
     api.use_take("Edited 1")
     assert rigs.fused_action(ada) == edited
 
 
-@pytest.mark.parametrize(
-    ("edit", "tolerance", "stays"), [("a value", 0, False), ("a handle", 0, True), ("a handle", 0.003, False)]
-)
-def test_the_same_motion_again_takes_back_only_edits_that_change_a_pose(ada, edit, tolerance, stays):
-    motion = key(ada, tolerance=tolerance)
-    edited = rigs.fused_action(ada)
-    EDITS[edit](moving_curve(ada))
-    key(ada, motion, tolerance=tolerance)
-    assert (rigs.fused_action(ada) == edited) == stays != rigs.take_names([ada]).count("Edited 1")
-
-
 @pytest.mark.parametrize("tolerance", [0, 0.003])
-def test_saving_and_renaming_are_no_edits(ada, tmp_path, tolerance):
+def test_saving_renaming_and_selecting_are_no_edits(ada, tmp_path, tolerance):
     key(ada, tolerance=tolerance)
     ada.name, ada.data.bones["Head"].name = "Eve", "Skull"
+    point = moving_curve(ada).keyframe_points[3]
+    point.select_control_point = not point.select_control_point
     key(reopened(tmp_path)["Eve"], seed=1)
     assert bpy.data.actions.keys() == ["Eve fused"]
 

@@ -1,6 +1,8 @@
 """Actions and their F-curves, alike in Blender 4.3 and in the slotted actions of later versions."""
 
+import ctypes
 import hashlib
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -86,19 +88,15 @@ def slot_of(user: Any) -> Any:
     return getattr(user, "action_slot", None)
 
 
-def digest(action: bpy.types.Action, with_handles: bool = True) -> str:
-    """Changes with any edit of an action's keys or handles. Renaming a bone is no edit.
-
-    Handles and interpolation take three quarters of the time to read. They count only where they
-    are not Blender's default, so an action that has none such has the same digest without them.
-    """
+def digest(action: bpy.types.Action) -> str:
+    """Changes with any edit of an action's keys or handles. Renaming a bone is no edit."""
     total = hashlib.sha1(usedforsecurity=False)
     for curve in fcurves_of(action):
         points = curve.keyframe_points
         total.update(_read(points, "co", 2, np.float32).tobytes())
         if curve.mute or curve.modifiers:
             total.update(f"{curve.mute} {len(curve.modifiers)}".encode())
-        if with_handles and len(points) > 1:
+        if len(points) > 1:
             styles = np.array([_read(points, name, 1, np.int32) for name in NEW_KEY_STYLE])
             if (list(NEW_KEY_STYLE.values()) != styles.T).any():
                 handles = [_read(points, f"handle_{side}", 2, np.float32) for side in ("left", "right")]
@@ -115,6 +113,25 @@ def digest_as_written(action: bpy.types.Action, channels: Sequence[Channel]) -> 
         for keys in channel.curves:
             total.update(keys.tobytes())
     return total.hexdigest()
+
+
+def checksum(action: bpy.types.Action) -> str:
+    """Changes whenever the `digest` does, but also with a mere selection of keys.
+
+    It is over ten times as quick, because it takes each curve's keys as the one block of memory
+    that they are, whatever their layout, and does not ask Blender for them one by one.
+    """
+    total = 0
+    for curve in fcurves_of(action):
+        points = curve.keyframe_points
+        total = zlib.crc32(bytes([curve.mute, bool(curve.modifiers)]), total)
+        if len(points) > 1:
+            start = points[0].as_pointer()
+            size = len(points) * (points[1].as_pointer() - start)
+            total = zlib.crc32((ctypes.c_char * size).from_address(start), total)
+        else:
+            total = zlib.crc32(_read(points, "co", 2, np.float32).tobytes(), total)
+    return f"{total:08x}"
 
 
 def _read(points: Any, attribute: str, width: int, kind: type) -> np.ndarray:

@@ -17,7 +17,7 @@ from ...core.motion.clip import Motion
 from ...core.motion.skeleton import Joint
 from ...core.report import Problem
 from . import stack, takes
-from .actions import Channel, assign, digest_as_written, fcurves_of, new_action, slot_of
+from .actions import Channel, assign, checksum, digest_as_written, fcurves_of, new_action, slot_of
 from .bones import bone_matrices
 from .checking import check_playback
 from .rig import Rig
@@ -50,8 +50,7 @@ def prepare_keys(rig: Rig, motion: Motion, first_frame: int, tolerance: float = 
     target = (humanoid.alignment, humanoid.joints, rig.controls, rig.placement, rig.scale, modes)
     keys = Keys(rig, motion, first_frame, content_digest((target, motion, first_frame, tolerance)))
     old = stack.fused_action(rig.obj)
-    # Where every frame has a key, handles move no pose: an edit of them alone can stay where it is.
-    if old and old[MARK].get("source") == keys.source and not stack.is_edited(old, tolerance > 0):
+    if old and old[MARK].get("source") == keys.source and not stack.is_edited(old):
         return keys
     return replace(keys, channels=list(_channels(rig, motion, first_frame, tolerance)))
 
@@ -72,7 +71,8 @@ def write_keys(cast: Sequence[Keys]) -> list[Problem]:
             undo.callback(bpy.data.actions.remove, action)
             before = old[MARK]["before"].to_dict() if old else _state(obj)
             action[MARK] = {"format": stack.FORMAT, "role": "fused", "before": before}
-            action[MARK].update({"source": keys.source, "digest": digest_as_written(action, keys.channels)})
+            action[MARK].update({"source": keys.source, "checksum": checksum(action)})
+            action[MARK]["digest"] = digest_as_written(action, keys.channels)
             takes.keep_if_edited(obj, edited, undo)
             stack.play(obj, action, undo)
             replaced.append((obj, old, action))

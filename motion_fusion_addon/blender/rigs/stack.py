@@ -10,13 +10,13 @@ from typing import Any
 import bpy
 
 from ...core.errors import MotionFusionError
-from .actions import assign, digest, new_action, slot_of
+from .actions import assign, checksum, digest, new_action, slot_of
 
 MARK = "motion_fusion"
 """The custom property of our actions: `format`, `role`, and for a fused one the keys below.
 
-`source` is a digest of what it was made from, `digest` one of its keys as written, and `before` what
-Clear has to put back.
+`source` is a digest of what it was made from, `digest` and `checksum` are of its keys as written, and
+`before` is what Clear has to put back.
 """
 FORMAT = 1
 FUSED_TRACK, STASH_TRACK, TAKE_PREFIX = "Motion Fusion", "[Action Stash]", "Take: "
@@ -28,9 +28,10 @@ def role_of(action: bpy.types.Action | None) -> str:
     return action[MARK].get("role", "") if action and MARK in action else ""
 
 
-def is_edited(action: bpy.types.Action, with_handles: bool = True) -> bool:
+def is_edited(action: bpy.types.Action) -> bool:
     """Whether a fused action's keys differ from those that were written."""
-    return action[MARK].get("digest") != digest(action, with_handles)
+    mark = action[MARK]
+    return mark.get("checksum") != checksum(action) and mark.get("digest") != digest(action)
 
 
 def player(obj: bpy.types.Object) -> Any:
