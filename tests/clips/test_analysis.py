@@ -101,6 +101,14 @@ def test_a_calibration_pose_is_left_out(held):
     assert_is_the_walk(analysis.clip)
 
 
+def test_a_figure_that_falls_and_stays_down_is_not_stood_up_again():
+    take = stand(120)
+    fall = rot.about(rot.Y, np.interp(np.arange(120), [20, 35], [0, -np.pi / 2]))
+    root = rot.rotate(fall, take.root) + np.outer(np.interp(np.arange(120), [20, 35], [0, -0.5]), rot.X)
+    used = found(replace(take, root=root, rotations=rot.multiply(fall[:, None], take.rotations))).used
+    assert (used.up, used.mode) == ("Z", None)
+
+
 def test_drift_is_removed_unless_the_user_keeps_it():
     take = gait()
     take = moved(take, np.outer(np.linspace(0, 0.08, len(take)), rot.Z))

@@ -61,6 +61,7 @@ def test_every_file_stands_upright_at_a_human_size_with_its_mode_and_speed(scene
             assert (name, found[name].used.mode) == (name, mode)
             assert found[name].used.frames[0] < frame < found[name].used.frames[1], name
     assert found["35_01"].used.frames[0] == 2
+    assert found["03_01"].used.frames[0] >= 5  # Its T pose fades over four frames.
     assert found["07_01"].used.drift
     assert found["walk1"].used.in_place
 

@@ -9,17 +9,23 @@ from .. import limbs
 from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip, Motion
-from ..curves import ease, envelope, runs, sample, smooth, soft_max
+from ..curves import ease, envelope, fair, runs, sample, smooth, soft_max
 from ..skeleton import ANKLES, BALLS, HIPS, KNEES
 from .edits import moved, size_of
 from .feet import find_contacts, sole_points
 from .space import TERRAIN_STEP
 
 TOE_BEND = np.radians(45)
+TOE_RELEASE = 0.08
+"""Seconds over which the toes straighten in the air."""
 PIVOT_DEPTH = 0.004
 """Metres: points of the sole within about this of its lowest share the weight."""
 STRAIGHTEST = np.radians(6)
 """The pelvis comes down before a planted leg's knee gets straighter than this."""
+KEPT_BEND = 0.7
+"""The share of its captured bend that a knee keeps at least."""
+KNEE_RESPONSE = 0.025
+"""Seconds over which a knee's bend is smoothed in the air."""
 SWING_CLEARANCE = 0.015
 
 
@@ -48,15 +54,19 @@ def plant_feet(motion: Motion, contacts: Bools | None = None) -> Motion:
     thigh, shin = rot.norm(motion.body.offsets[[KNEES, ANKLES]])
 
     line = targets - joints[:, HIPS]
-    longest = limbs.span(thigh, shin, STRAIGHTEST)
+    own = limbs.bend_for(thigh, shin, rot.norm(joints[:, ANKLES] - joints[:, HIPS]))
+    longest = limbs.span(thigh, shin, STRAIGHTEST + KEPT_BEND * np.maximum(own - STRAIGHTEST, 0))
     too_high = -line[..., 2] - np.sqrt(
         np.maximum(longest**2 - (line[..., :2] ** 2).sum(-1), 0.25 * longest**2)
     )
     drop = envelope(np.maximum(too_high * contacts, 0).max(1), 0.06 * motion.fps)
     line += drop[:, None, None] * rot.Z
     # A leg in the air stops short of its target before its knee would snap straight.
-    eased = -soft_max(-rot.norm(line), -longest, 0.01 * longest * smooth(~contacts, 0.03 * motion.fps))
-    line = rot.unit(line) * eased[..., None]
+    bend = limbs.bend_for(thigh, shin, np.minimum(rot.norm(line), longest))
+    if len(motion) > 2:
+        trust = np.where(contacts, 1e4, np.sin(bend / 2) ** 2 * 4 + 0.1)
+        bend = np.stack([fair(bend[:, s], trust[:, s], KNEE_RESPONSE * motion.fps) for s in range(2)], 1)
+    line = rot.unit(line) * limbs.span(thigh, shin, bend)[..., None]
 
     rotations = motion.rotations.copy()
     guide = limbs.guide_of(rotations[:, HIPS], rotations[:, KNEES], thigh, shin)
@@ -71,7 +81,8 @@ def _with_toes_flat(motion: Motion, contacts: Bools) -> Motion:
         rotations[:, BALLS] = rotations[:, ANKLES]
         return replace(motion, rotations=rotations)
     foot, toes = (-np.arcsin(rot.rotate(rotations[:, j], rot.X)[..., 2].clip(-1, 1)) for j in (ANKLES, BALLS))
-    excess = np.maximum(toes - np.maximum(foot - TOE_BEND, 0), 0) * smooth(contacts, 0.03 * motion.fps)
+    excess = np.maximum(toes - np.maximum(foot - TOE_BEND, 0), 0)
+    excess *= np.minimum(2 * smooth(contacts, TOE_RELEASE * motion.fps), 1)
     rotations[:, BALLS] = rot.multiply(rotations[:, BALLS], rot.about(rot.Y, -excess))
     return replace(motion, rotations=rotations)
 
@@ -93,7 +104,7 @@ def _foot_shift(sole: Floats, planted: Bools, size: float) -> Floats:
         before, after = start - 1 if start else min(end, len(sole) - 1), end if end < len(sole) else start - 1
         share = np.linspace(0, 1, end - start + 2)[1:-1]
         shift[start:end] = shift[before] + np.outer(ease(share), shift[after] - shift[before])
-        clear = SWING_CLEARANCE * size * np.minimum(4 * np.minimum(share, 1 - share), 1)
+        clear = SWING_CLEARANCE * size * np.minimum(14 * np.minimum(share, 1 - share), 1)
         least = min(floor[before], floor[after]) + clear - lowest[start:end]
         shift[start:end, 2] = soft_max(shift[start:end, 2], least, clear)
     return shift

@@ -33,12 +33,21 @@ def find_unit(motion: Motion) -> float:
 
 
 def find_up(motion: Motion) -> str:
-    """The axis along which the soles' normal and the line from the feet to the head mostly lie."""
+    """The axis along which the soles' normal and the line from the feet to the head mostly lie.
+
+    A figure that falls or lies down is upright along two. Then it is the one with a steady floor.
+    """
     joints = motion.positions()
     standing = rot.unit(joints[:, Joint.HEAD] - joints[:, ANKLES].mean(1))
     soles = rot.rotate(motion.rotations[:, ANKLES], rot.Z).mean(1)
     up = (standing + 0.5 * soles).mean(0)
-    return max(UP_AXES, key=lambda name: float(UP_AXES[name] @ up))
+    usual = max(UP_AXES, key=lambda name: float(UP_AXES[name] @ up))
+    unsteady = {
+        name: (joints @ axis).min(1).std() * (1 if name == usual else 2)
+        for name, axis in UP_AXES.items()
+        if name == usual or (standing @ axis > 0.9).mean() > 0.05
+    }
+    return min(unsteady, key=lambda name: unsteady[name])
 
 
 def lies_on_zero(motion: Motion) -> bool:

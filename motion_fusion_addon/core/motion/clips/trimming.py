@@ -38,7 +38,7 @@ def _between_jumps(motion: Motion) -> tuple[int, int]:
     frames = len(motion)
     if frames < 6:
         return 0, frames
-    jumps = np.zeros(frames - 1, bool)
+    jumps, around = np.zeros(frames - 1, bool), max(9, round(0.25 * motion.fps))
     for change, least in (
         (
             pose_change(motion.rotations[:-1], motion.rotations[1:]),
@@ -46,7 +46,7 @@ def _between_jumps(motion: Motion) -> tuple[int, int]:
         ),
         (rot.norm(np.diff(motion.root, axis=0)), JUMP_DISTANCE * size_of(motion)),
     ):
-        jumps |= change > np.maximum(least, JUMP_RATIO * median_filter(change, 9, mode="mirror"))
+        jumps |= change > np.maximum(least, JUMP_RATIO * median_filter(change, around, mode="mirror"))
     after = np.flatnonzero(jumps) + 1
     edge = min(EDGE_SECONDS * motion.fps, frames / 4)
     return int(after[after <= edge].max(initial=0)), int(after[after >= frames - edge].min(initial=frames))
