@@ -12,7 +12,7 @@ from ...core.arrays import Floats
 from ...core.collaboration.cover import Cover, cover_of
 from ...core.limits import MAX_FRAMES
 from ...core.motion.curves import sample
-from ...core.progress import Job, Progress, drain
+from ...core.progress import Job, Progress
 from ...core.shot import Mover
 from ..changes import in_context
 from ..settings import marked
@@ -45,14 +45,6 @@ class _Followed:
             self.centres.append(self.cover.centres(shape.vertices) * unit)
         else:
             self.centres.append(self.centres[-1])
-
-
-def read_movers(
-    scene: bpy.types.Scene, driven: Collection[bpy.types.Object]
-) -> tuple[tuple[Mover, ...], set[bpy.types.Object]]:
-    """What the `driven` armatures have to avoid, and the objects to leave out of the set."""
-    moving = find_moving(scene, driven)
-    return drain(following(scene, driven)), {*moving.obstacles, *moving.worn}
 
 
 def following(scene: bpy.types.Scene, driven: Collection[bpy.types.Object]) -> Job[tuple[Mover, ...]]:

@@ -104,7 +104,7 @@ def _points(motion: Motion, frames: Ints) -> Floats:
 
 def _cut(first: Floats, second: Floats, shaking: Bools, skin: float) -> Bools:
     """(frames,), whether an edge of either crosses a triangle of the other, once both have a skin."""
-    towards = rot.unit((second[:, 0] - first[:, 0]) * (1, 1, 0))[:, None]
+    towards = rot.unit((second[:, 0] - first[:, 0]) * np.array([1.0, 1.0, 0.0]))[:, None]
     # Joints have no thickness, so the two are moved towards each other by that of their skins.
     second = second - towards * np.where(shaking, 0.0, skin)[:, None, None]
     frames = np.flatnonzero(rot.dot(first, towards).max(1) > rot.dot(second, towards).min(1))

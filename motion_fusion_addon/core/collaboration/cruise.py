@@ -73,7 +73,8 @@ def tests(machine: Machine, modes: Collection[Mode]) -> set[Fact]:
 
 def steady_facts(character: Character, speed: float) -> dict[Fact, Floats | float]:
     """What holds all along open ground."""
-    return dict.fromkeys(_IN_THE_WAY, 0.0) | {
+    return {
+        **dict.fromkeys(_IN_THE_WAY, 0.0),
         Fact.SPEED: speed,
         Fact.FROUDE: speed**2 / (GRAVITY * character.body.hip_height),
         Fact.LOAD: character.carry.mass if character.carry else 0.0,

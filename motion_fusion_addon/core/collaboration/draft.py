@@ -89,5 +89,6 @@ def _tracks(shot: Shot, venues: list[Venue], run: Rehearsal) -> dict[str, Track]
 def _frames(shot: Shot, run: Rehearsal) -> int:
     """The length of the shot: until the last one stands at its goal, and every pin and look is over."""
     ends = [max(moves[-1].stretch.last / shot.fps, moves[-1].cue.due or 0) for moves in run.moves.values()]
-    ends += [each.end for character in shot.characters for each in (*character.pins, *character.looks)]
+    for character in shot.characters:
+        ends += [pin.end for pin in character.pins] + [look.end for look in character.looks]
     return math.ceil((max(ends) + LAST_STAND) * shot.fps) + 1

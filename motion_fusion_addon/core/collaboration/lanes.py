@@ -92,7 +92,7 @@ def _roomy(points: Floats, stage: Stage, router: Router, width: float) -> Bools:
     body, middle = stage.character.body, len(points) // 2
     probe = router.probe(points.reshape(-1, 3))
     floor, clearance, headroom, plain = (
-        np.reshape(values, points.shape[:2])
+        np.asarray(values).reshape(points.shape[:2])
         for values in (probe.floor, probe.clearance, probe.headroom, probe.plain)
     )
     rise = np.abs(np.diff(floor, axis=0))

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -99,7 +100,7 @@ class Unhindered:
         elif due is not None and (cue.strict or due > arrival + _WORTH_WAITING):
             for spare in SPARE_SECONDS:
                 pace = recall(
-                    ("timed", key, spare), lambda s=spare: timed_pace(stage, cue, due, s, onlookers)
+                    ("timed", key, spare), partial(timed_pace, stage, cue, due, spare, onlookers)
                 )
                 if pace is None:
                     break

@@ -70,9 +70,9 @@ def bottlenecks_of(rehearsal: Rehearsal, marked: tuple[Resource, ...]) -> list[B
     counts = Counter[str]()
     for move in (move for moves in rehearsal.moves.values() for move in moves):
         route, stretch = move.stage.course.route, move.stretch
-        for place in found[: len(marked)]:
-            inside = np.linalg.norm(stretch.position - place.at, axis=1) < place.radius
-            place.uses += [_use(move, start, end - 1) for start, end in runs(inside)]
+        for zone in found[: len(marked)]:
+            inside = np.linalg.norm(stretch.position - zone.at, axis=1) < zone.radius
+            zone.uses += [_use(move, start, end - 1) for start, end in runs(inside)]
         for start, end in runs(_narrow(move.stage)):
             low, high = route.along[start], route.along[end - 1]
             at, radius = point_of(route.points[(start + end) // 2]), max(float(high - low) / 2, 0.3)

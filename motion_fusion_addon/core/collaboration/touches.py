@@ -37,7 +37,7 @@ def touches_of(
     others = others.where(_touching(mine[others.tick], others.outlines, scale))
     if not len(others.tick):
         return ()
-    deep, touches = _touching(mine[others.tick], others.outlines, OVERLAPPING), []
+    deep, touches = _touching(mine[others.tick], others.outlines, OVERLAPPING), list[Touch]()
     for owner in np.unique(others.owner):
         theirs = np.flatnonzero(others.owner == owner)
         tick, parked = others.tick[theirs].min(), others.outlines[theirs[others.parked[theirs]]]
@@ -46,7 +46,8 @@ def touches_of(
         touches.append(
             Touch(reservations.owners[owner], int(frames[tick]), at, disc, bool(deep[theirs].any()))
         )
-    return tuple(sorted(touches, key=lambda touch: (touch.frame, touch.other)))
+    touches.sort(key=lambda touch: (touch.frame, touch.other))
+    return tuple(touches)
 
 
 def conflicts_of(planned: Move, touches: tuple[Touch, ...], walked: Move) -> tuple[Conflict, ...]:
