@@ -46,8 +46,7 @@ def _first_foot(time: Floats, site: Site, body: Body, hanging: Floats) -> tuple[
     """It is tucked up, set down outside the hand, and drawn in beside the other foot at the end."""
     hip, rise = body.hip_height, site.rise
     wide, closing = 0.2 * hip, SECOND_FOOT + 0.1
-    high = float(np.interp(rise / hip, [0.4, 0.8], [0, 1]))
-    leave = curves.mix(SPRING + 0.05, MOUNTED - 0.16, high)
+    leave = float(np.interp(rise / hip, [0.4, 0.8], [SPRING + 0.05, MOUNTED - 0.16]))
     over = (leave + 2 * FIRST_FOOT) / 3
     tuck = curves.ramp(time, leave, over)
     height = curves.mix(hanging, rise + 0.05 * hip * curves.ramp(time, FIRST_FOOT, FIRST_FOOT - 0.1), tuck)
@@ -89,7 +88,7 @@ def _lean(time: Floats, site: Site, body: Body, pelvis: Floats) -> Floats:
     trunk = body.rest[SHOULDERS, 2].mean() - body.hip_height
     above = (site.top + 0.9 * body.arm_length - pelvis) / trunk
     propped = np.arccos(np.clip(above, np.cos(np.radians(80)), np.cos(np.radians(12))))
-    at_release = np.interp(HANDS_OFF, time, propped)
+    at_release = float(np.interp(HANDS_OFF, time, propped))
     rising = eased(time, {HANDS_OFF - 0.1: at_release, SECOND_FOOT: 0.45, time[-1]: 0.02})
     lean = np.where(time < HANDS_OFF - 0.1, propped * curves.ramp(time, 0.0, HANDS_ON), rising)
     return curves.smooth(lean, 0.05 / (time[1] - time[0]))

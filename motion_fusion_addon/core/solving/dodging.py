@@ -59,6 +59,6 @@ def _strikes(pose: Pose, surface: Surface) -> Bools:
     )
     tips = wrists + rot.rotate(pose.upper[:, WRISTS], -body.hand_length * rot.Z)
     ends = np.stack([elbows, tips])
-    outward = rot.unit((ends - (shoulders[:, :1] + shoulders[:, 1:]) / 2) * [1, 1, 0])
+    outward = rot.unit((ends - (shoulders[:, :1] + shoulders[:, 1:]) / 2) * (rot.X + rot.Y))
     ends += outward * (body.radii[[ELBOWS, WRISTS]] + GAP)[:, None, :, None]
     return np.isfinite(surface.hits(np.stack([shoulders, ends[0]]), ends)).any(0)

@@ -22,6 +22,8 @@ MOST_RAISED = 0.03
 """In legs."""
 GIVE = 0.008
 """In legs, the distance from full reach at which a swinging leg begins to fall short."""
+MOST_LOWERED = 0.008
+"""Metres by which filtering a knee may bring its foot nearer the ground."""
 KNEE_RESPONSE = 0.028
 """Seconds over which a knee's bend is smoothed in the air, at a bend of 60 degrees."""
 
@@ -88,7 +90,9 @@ def _reach(
     longest = limbs.span(upper, lower, feet.straightest * np.minimum(0.3 + 2 * loose, 1))
     length = -curves.soft_max(-rot.norm(line), -longest, GIVE * body.leg_length * loose)
     if fps:
-        length = limbs.span(upper, lower, _filtered(limbs.bend_for(upper, lower, length), loose, fps))
+        filtered = limbs.span(upper, lower, _filtered(limbs.bend_for(upper, lower, length), loose, fps))
+        excess = filtered - length
+        length += np.minimum(excess, MOST_LOWERED * np.tanh(np.maximum(excess, 0) / MOST_LOWERED))
     toes = rot.rotate(feet.base, rot.X) + 0.6 * rot.rotate(pose.upper[:, Joint.PELVIS, None], rot.X)
     guide = rot.about(rot.Z, np.arctan2(toes[..., 1], toes[..., 0]) + swivel * (1 - 0.25 * feet.free))
     return limbs.reach(rot.unit(line) * length[..., None], upper, lower, guide, limbs.KNEE)

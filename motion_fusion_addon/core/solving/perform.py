@@ -38,6 +38,9 @@ from .verdict import at_risk, judge
 
 STEP_VARIATION = 0.04
 """The most by which a character's steps are longer or shorter than the clip's, so that none march in time."""
+SHORTER = 0.9
+GRAZE = 0.018
+"""Metres of a cut into the set from which other footsteps are tried."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +55,24 @@ class Stage:
 
 
 def perform(character: Character, track: Track, stage: Stage) -> Performance:
+    """Solve a track. Where the body grazes the set, try setting off on the other foot, and shorter steps."""
+    variation, offset, foot = character.random(stage.seed, "manner").random(3)
+    stretch, lead = 1 + STEP_VARIATION * (2 * variation - 1), int(foot < 0.5)
+    tried = []
+    for step, side in ((stretch, lead), (stretch, 1 - lead), (SHORTER * stretch, lead)):
+        tried.append(_attempt(character, track, stage, step, side, offset))
+        if tried[-1].penetration < GRAZE:
+            break
+    return min(tried, key=lambda one: one.penetration)
+
+
+def _attempt(
+    character: Character, track: Track, stage: Stage, stretch: float, lead: int, offset: float
+) -> Performance:
     """Plan the footprints, lay the clips along the track, and correct them to meet every constraint."""
     body, fps, surface = character.body, stage.fps, stage.surface
-    stretch, offset, foot = character.random(stage.seed, "manner").random(3)
-    lead = int(foot < 0.5)
     repertoire = Repertoire(stage.library, body, character.clips)
-    gait = gait_of(track, repertoire, fps, 1 + STEP_VARIATION * (2 * stretch - 1))
+    gait = gait_of(track, repertoire, fps, stretch)
     ground = Ground(surface, track)
     steps = plan_footsteps(track, gait, body, ground, fps, lead)
     feet = draw_feet(steps, track, gait, body, ground, fps)

@@ -75,7 +75,8 @@ def stride_of(clip: Clip) -> Stride:
     place -= rolled_ankle(body, pitch, toe_pitch(body, pitch, toe_flex(age)[:, None]))
     x, width, z = (place * np.stack([[1, 1], SIDES, [1, 1]], -1)).mean(1).T
     line = from_landing(joints[:, ANKLES] - joints[:, HIPS])
-    knee = limbs.bend_for(*rot.norm(body.offsets[[KNEES, ANKLES]]), rot.norm(line))
+    thigh, shin = rot.norm(body.offsets[[KNEES, ANKLES]])
+    knee = limbs.bend_for(thigh, shin, rot.norm(line))
     swing = _swing(x, z / leg, cycle.stride)
     root = motion.root - [0, motion.root[:, 1].mean(), z[flat] - body.heel[:, 2].mean()]
     upper = motion.rotations[:, :UPPER]
