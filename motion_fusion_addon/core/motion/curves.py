@@ -8,7 +8,7 @@ from ..arrays import Floats
 
 def ease(share: ArrayLike) -> Floats:
     """From 0 to 1 as `share` goes from 0 to 1, setting off and arriving with no speed."""
-    x = np.clip(share, 0.0, 1.0)
+    x = np.asarray(share).clip(0.0, 1.0)
     return x * x * (3 - 2 * x)
 
 

@@ -56,15 +56,23 @@ def inverse(q: Floats) -> Floats:
 
 def rotate(q: Floats, vectors: Floats) -> Floats:
     """Vectors (..., 3) turned by `q`."""
-    twice = 2 * cross(q[..., 1:], vectors)
-    return vectors + q[..., :1] * twice + cross(q[..., 1:], twice)
+    w, x, y, z = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
+    a, b, c = vectors[..., 0], vectors[..., 1], vectors[..., 2]
+    i, j, k = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
+    out = np.empty((*i.shape, 3))
+    out[..., 0] = a + w * i + y * k - z * j
+    out[..., 1] = b + w * j + z * i - x * k
+    out[..., 2] = c + w * k + x * j - y * i
+    return out
 
 
 def about(axis: Floats, angle: ArrayLike) -> Floats:
     """A turn of `angle` radians about a unit axis."""
     half = np.asarray(angle, float)[..., None] / 2
     vector = np.sin(half) * axis
-    return np.concatenate([np.broadcast_to(np.cos(half), (*vector.shape[:-1], 1)), vector], -1)
+    out = np.empty((*vector.shape[:-1], 4))
+    out[..., :1], out[..., 1:] = np.cos(half), vector
+    return out
 
 
 def from_rotvec(vectors: Floats) -> Floats:

@@ -23,6 +23,8 @@ from .ground import Ground
 TURN_PER_STEP = np.radians(42)
 STANCE_WIDTH, STANCE_TOE_OUT, STANCE_BACK = 1.15, np.radians(8), 0.025
 """A stand: ankles apart in hip widths, their outward turn, and how far behind the pelvis, in legs."""
+NUDGES = np.linspace(-0.16, 0.16, 17)
+"""In legs, the moves along itself that a standing foot tries."""
 SWING = 0.44
 """Seconds for the swing of a leg one metre long, when the pace does not set it."""
 PAUSE = 0.35
@@ -100,8 +102,13 @@ class _Planner:
 
     def stand(self, frame: int) -> Prints:
         """Both feet side by side, each moved a little along itself if that gives it a better hold."""
+        plain = self._best_stand(frame, np.zeros(1))
+        if plain.cost.max() < 0.01 and np.abs(plain.place[:, 2] - self.track.position[frame, 2]).max() < 0.01:
+            return plain
+        return self._best_stand(frame, NUDGES * self.body.leg_length)
+
+    def _best_stand(self, frame: int, nudges: Floats) -> Prints:
         body, facing = self.body, self.track.facing[frame]
-        nudges = np.array([0, *np.outer(np.arange(1, 9), [0.02, -0.02]).ravel()]) * body.leg_length
         local = body.offsets[HIPS, None] * [0, STANCE_WIDTH, 0]
         local = local + np.outer(nudges - STANCE_BACK * body.leg_length, rot.X)
         places = self.track.position[frame] + rot.rotate(rot.about(rot.Z, facing), local)

@@ -66,19 +66,13 @@ def displace(pose: Pose, constraints: Sequence[Constraint], fps: float, fidelity
 
 def solve(frames: int, constraints: Sequence[Constraint], fps: float, fidelity: float = 1.0) -> Floats:
     """(frames, 6), by Gauss-Newton steps on the constraints that are broken."""
-    from scipy.linalg import solveh_banded
-
-    objective = fidelity * _objective(frames, fps)
     change = np.zeros((frames, UNKNOWNS))
     pushing: Bools | bool = False
     for _ in range(ROUNDS):
         rows = Rows.joined([constraint.rows(change) for constraint in constraints])
         # A row that pushed in the last step stays in, though that step may have overshot it.
         active = pushing | (rows.values > 0)
-        bands, pull = objective.copy(), np.zeros_like(change)
-        _add(bands, pull, rows[active], change)
-        flat = bands.reshape(len(bands), -1)
-        solved = solveh_banded(flat, pull.ravel(), lower=True, check_finite=False).reshape(change.shape)
+        solved = _step(rows[active], change, fps, fidelity)
         solved[:, 3:] *= (MAX_BEND / np.maximum(rot.norm(solved[:, 3:]), MAX_BEND))[:, None]
         change, step = solved, solved - change
         pushing = rows.values + rot.dot(rows.gradients, step[rows.frames]) > 0
@@ -87,19 +81,31 @@ def solve(frames: int, constraints: Sequence[Constraint], fps: float, fidelity: 
     return change
 
 
-def _objective(frames: int, fps: float) -> Floats:
-    """The lower bands (13, frames, 6) of the cost of a displacement and of its acceleration."""
-    inertia = STIFFNESS * (RESPONSE * fps) ** 4
-    bands = np.zeros((2 * UNKNOWNS + 1, frames, UNKNOWNS))
-    bands[::UNKNOWNS] = curves.bending_bands(frames)[..., None] * inertia
-    bands[0] += STIFFNESS
-    return bands
+def _step(rows: Rows, change: Floats, fps: float, fidelity: float) -> Floats:
+    """The displacement that is best for some rows. Where none bends the trunk, only the pelvis is solved."""
+    from scipy.linalg import solveh_banded
 
-
-def _add(bands: Floats, pull: Floats, rows: Rows, change: Floats) -> None:
-    frames, gradients = rows.frames, rows.gradients
+    count = UNKNOWNS if rows.gradients[:, 3:].any() else 3
+    bands, pull = fidelity * _objective(len(change), count, fps), np.zeros((len(change), count))
+    gradients = rows.gradients[:, :count]
     weighted = gradients * rows.weights[:, None]
-    np.add.at(pull, frames, weighted * (rot.dot(gradients, change[frames]) - rows.values)[:, None])
-    for band in range(UNKNOWNS):
-        width = UNKNOWNS - band
-        np.add.at(bands[band, :, :width], frames, weighted[:, band:] * gradients[:, :width])
+    np.add.at(
+        pull, rows.frames, weighted * (rot.dot(rows.gradients, change[rows.frames]) - rows.values)[:, None]
+    )
+    for band in range(count):
+        np.add.at(
+            bands[band, :, : count - band], rows.frames, weighted[:, band:] * gradients[:, : count - band]
+        )
+    solved = np.zeros_like(change)
+    flat = solveh_banded(bands.reshape(len(bands), -1), pull.ravel(), lower=True, check_finite=False)
+    solved[:, :count] = flat.reshape(pull.shape)
+    return solved
+
+
+def _objective(frames: int, count: int, fps: float) -> Floats:
+    """The lower bands, (bands, frames, count), of the cost of a displacement and of its acceleration."""
+    inertia = STIFFNESS * (RESPONSE * fps) ** 4
+    bands = np.zeros((2 * count + 1, frames, count))
+    bands[::count] = curves.bending_bands(frames)[..., None] * inertia[:count]
+    bands[0] += STIFFNESS[:count]
+    return bands
