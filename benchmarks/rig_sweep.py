@@ -4,12 +4,12 @@ The pairs are dealt out over the yard's three lanes. `python -m benchmarks.rig_s
 only those whose name holds all the given words. Knight.glb is left out: its props confuse the referee.
 """
 
-import json
+import re
 import subprocess
 import sys
 import tempfile
 from dataclasses import replace
-from itertools import product
+from itertools import product, takewhile
 from pathlib import Path
 
 from motion_fusion_addon.api.fusing import fuse_file
@@ -44,13 +44,15 @@ def recast(yard: ShotFile, pairs: dict[str, tuple[Path, Path]]) -> ShotFile:
 
 def faults_of(shot: ShotFile, folder: Path) -> list[str]:
     """The problems that Fuse lists, and the faults that the referee finds."""
-    source, blend, verdict = (folder / f"sweep.{suffix}" for suffix in ("toml", "blend", "json"))
+    source, blend = folder / "sweep.toml", folder / "sweep.blend"
     write_shot_file(shot, source)
     problems = fuse_file(source, blend).problems
-    verdict.unlink(missing_ok=True)
-    referee = [sys.executable, data_folder().parent / "tools" / "referee.py", blend]
-    subprocess.run([*referee, "--shot", source, "--json", verdict], capture_output=True, check=False)
-    return [*map(str, problems), *json.loads(verdict.read_text())["faults"]]
+    referee = [sys.executable, data_folder().parent / "tools" / "referee.py", blend, "--shot", source]
+    lines = subprocess.run(referee, capture_output=True, text=True, check=False).stdout.splitlines()
+    header = next(at for at, line in enumerate(lines) if "skate_cm_s" in line)
+    below = lines[header + 1 + len(shot.character) :]
+    faults = takewhile(lambda line: not re.match(r"clean, |\d+ faults", line), below)
+    return [*problems, *filter(None, faults)]
 
 
 def main(words: list[str]) -> None:

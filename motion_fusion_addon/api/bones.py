@@ -17,7 +17,7 @@ def map_bone(character: Who, joint: str, bone: str | None, *, scene: bpy.types.S
     from ..core.motion.skeleton import NAMES
 
     is_armature = isinstance(character, bpy.types.Object) and character.type == "ARMATURE"
-    armature = character if is_armature else find_character(character, scene).armature
+    armature: bpy.types.Object = character if is_armature else find_character(character, scene).armature
     check_editable(armature)
     if joint not in NAMES:
         raise MotionFusionError(f"{joint!r} is no joint. The joints are {', '.join(NAMES)}.")

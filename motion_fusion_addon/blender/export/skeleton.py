@@ -65,7 +65,7 @@ def plain_skeleton(rig: Rig, poses: Floats, fps: float) -> Skeleton:
 
     to_rest = standing.copy()
     to_rest[:3, :3] = standing[:3, :3] @ rig.shape
-    lengths = np.r_[ROOT_LENGTH * rig.body.height, rot.norm(body.tails - body.heads) * rig.scale]
+    lengths = np.r_[ROOT_LENGTH * rig.body.height, rot.norm(body.ends - body.heads) * rig.scale]
     name = armature.names[root] if root >= 0 else "root" + "_" * ("root" in body.names)
     return Skeleton([name, *body.names], np.r_[-1, body.parents + 1], rest, lengths, moved, to_rest)
 

@@ -98,7 +98,7 @@ def digest(action: bpy.types.Action) -> str:
             total.update(f"{curve.mute} {len(curve.modifiers)}".encode())
         if len(points) > 1:
             styles = np.array([_read(points, name, 1, np.int32) for name in NEW_KEY_STYLE])
-            if (list(NEW_KEY_STYLE.values()) != styles.T).any():
+            if np.not_equal(styles.T, list(NEW_KEY_STYLE.values())).any():
                 handles = [_read(points, f"handle_{side}", 2, np.float32) for side in ("left", "right")]
                 total.update(styles.tobytes() + np.array(handles).tobytes())
     return total.hexdigest()

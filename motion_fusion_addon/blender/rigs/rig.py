@@ -135,7 +135,7 @@ def _fit(obj: bpy.types.Object, armature: Armature, shape: Floats, given: Mappin
         generated,
         [p[0] for p in prints],
     )
-    points = np.concatenate([armature.heads, armature.tails, *(p[1] for p in prints)], dtype=np.float32)
+    points = np.concatenate([armature.heads, armature.ends, *(p[1] for p in prints)], dtype=np.float32)
     points = np.concatenate([points, armature.rest[:, :3, 0] / rot.norm(shape[0])], dtype=np.float32)
     for at, (known, known_points, humanoid) in enumerate(_fitted):
         if known == key and np.abs(known_points - points).max() < SAME_SHAPE:

@@ -85,8 +85,8 @@ def controls(obj: bpy.types.Object, humanoid: Humanoid, mechanism: Mechanism) ->
     ]
     held = {index[name] for name in offsets if name in index}.union(*map(mechanism.carriers, keyed))
     held = {bone for bone in held if not names[bone].startswith(MACHINERY)}
-    chains = [tuple(_derived(stems[bone], "_ik") for bone in bones[limb[::2]]) for limb in LIMBS]
-    chains = [(top, end) for top, end in chains if top in index and end in index]
+    ik = [_derived(stem, "_ik") for stem in stems]
+    chains = [(ik[top], ik[end]) for top, _, end in bones[LIMBS] if ik[top] in index and ik[end] in index]
     if humanoid not in _sizes:
         _sizes[humanoid] = keeping_length(obj, chains)
     sizes = {index[name]: table for name, table in _sizes[humanoid].items()}

@@ -29,7 +29,7 @@ def readings(armature: Armature) -> Iterator[Armature]:
 
 def rejoined(armature: Armature, keep: Bools, parents: Ints) -> Armature:
     """The kept bones alone. One that loses its parent hangs from the bone that it lies on."""
-    heads, tails = armature.heads, _tails(armature)
+    heads, tails = armature.heads, armature.ends
     touching = TOUCHING * rot.norm(np.ptp(heads[keep], axis=0))
     parents = np.where(keep & (parents >= 0) & keep[parents], parents, -1)
     for bone in np.flatnonzero(keep & (parents < 0)):
@@ -50,7 +50,7 @@ def subset(armature: Armature, keep: Bools, parents: Ints) -> Armature:
         order.extend(np.flatnonzero(keep & (parents == bone)))
     index = np.full(len(armature) + 1, -1)
     index[order] = np.arange(len(order))
-    skin, heads, tails = armature.skin, armature.heads, _tails(armature)
+    skin, heads, tails = armature.skin, armature.heads, armature.ends
     if skin is not None:
         heirs = index[:-1].copy()
         for bone in np.intersect1d(skin.bones, np.flatnonzero(~keep)):
@@ -76,10 +76,6 @@ def _join_islands(parents: Ints, keep: Bools, heads: Floats, tails: Floats) -> N
     for root in roots[np.argsort(rot.norm(heads[roots] - middle))[:0:-1]]:
         gaps = _distances(heads[root], heads, tails)
         parents[root] = np.where(keep & (_tops(parents) != root), gaps, np.inf).argmin()
-
-
-def _tails(armature: Armature) -> Floats:
-    return armature.heads if armature.tails is None else armature.tails
 
 
 def _tops(parents: Ints) -> Ints:

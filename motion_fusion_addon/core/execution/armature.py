@@ -54,6 +54,11 @@ class Armature:
         """(bones, 3), the joints."""
         return self.rest[:, :3, 3]
 
+    @property
+    def ends(self) -> Floats:
+        """(bones, 3), the tails, or the joints where the file gives none."""
+        return self.heads if self.tails is None else self.tails
+
     @cached_property
     def below(self) -> Bools:
         """(bones, bones): `below[a, b]` if `b` is `a` or hangs from it."""

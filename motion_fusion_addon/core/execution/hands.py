@@ -69,7 +69,7 @@ def finger_poses(armature: Armature, hand: Hand, alignment: Floats, side: float)
     """
     heads = rot.rotate(alignment, armature.heads)
     palmward = -side * rot.Y
-    turns = {}
+    turns: dict[int, Floats] = {}
     for rank, finger in enumerate(sorted(hand.fingers, key=lambda finger: -heads[finger, 0].mean())):
         bends = FINGER_BENDS.copy()
         bends[1] *= 1 + LITTLE_FINGER_EXTRA * rank / max(len(hand.fingers) - 1, 1)
