@@ -23,10 +23,10 @@ def keys_of(name):
     return digest.hexdigest()
 
 
-def path_of(name, *bones):
-    """(frames, bones, 3): where bones start on each frame of the scene, in scene units."""
+def path_of(name, *bones, frames=None):
+    """(frames, bones, 3): where bones start on some frames, or on each of the scene, in scene units."""
     scene, armature, rows = bpy.context.scene, bpy.data.objects[name], []
-    for frame in range(scene.frame_start, scene.frame_end + 1):
+    for frame in frames or range(scene.frame_start, scene.frame_end + 1):
         scene.frame_set(frame)
         rows.append([armature.matrix_world @ armature.pose.bones[bone].head for bone in bones])
     return np.array(rows)

@@ -25,6 +25,7 @@ from ..core.shotfile.schema import CharacterEntry, LookEntry, ShotFile, StopEntr
 from ..core.shotfile.text import read_shot_file, table_text
 from ..core.shotfile.values import nearest
 from .cast import MANNEQUIN_HEIGHT, add_character, add_prop
+from .clips import add_clip, remove_clip
 from .directing import add_look, add_meeting, add_pin, add_resource, add_waypoint, mark
 from .saving import stage_digest
 
@@ -39,8 +40,6 @@ def load_shot(path: AnyPath) -> bpy.types.Scene:
 
     That is the current scene if it is empty, and else a new one. A failure changes nothing.
     """
-    from .clips import add_clip
-
     shot = read_shot_file(path)
     with object_mode(), new_data_removed_on_failure(), _scene_put_back_on_failure() as empty:
         scene = scene_with_set(shot.set, empty)
@@ -50,7 +49,8 @@ def load_shot(path: AnyPath) -> bpy.types.Scene:
         _check_length(scene, shot, objects)
         for clip in shot.clip:
             options = {name: value for name, value in asdict(clip).items() if value is not None}
-            add_clip(options.pop("file"), scene=scene, **options)
+            for problem in add_clip(options.pop("file"), scene=scene, **options).problems:
+                logging.getLogger(__name__).warning("note: %s", problem)
         cast = {entry.name: _add_member(scene, entry, objects) for entry in shot.character}
         for meeting in shot.meeting:
             first, second = (cast[name] for name in meeting.characters)
@@ -83,7 +83,9 @@ def _scene_put_back_on_failure() -> Iterator[bpy.types.Scene | None]:
 
 
 def _forget_stored_shot(scene: bpy.types.Scene, shot: ShotFile) -> None:
-    """A .blend set may hold a shot of its own. Only its armatures that the shot file names are kept."""
+    """A .blend set may hold a shot of its own. The armatures that the shot file names are kept, and the
+    clips that it does not.
+    """
     from ..blender.props import OURS
     from ..blender.rigs import rig_objects
 
@@ -97,6 +99,8 @@ def _forget_stored_shot(scene: bpy.types.Scene, shot: ShotFile) -> None:
     scene.property_unset("motion_fusion")
     markers.discard(scene, stored - unused)
     bpy.data.batch_remove(unused)
+    for name in {clip.name for clip in shot.clip} & set(scene.motion_fusion_library.clips.keys()):
+        remove_clip(name, scene=scene)
 
 
 def _by_name_in_file(scene: bpy.types.Scene) -> Objects:

@@ -43,6 +43,14 @@ def test_a_problem_gives_status_1_and_the_file(write_shot, tmp_path, capsys):
     assert len(open_file(tmp_path / "out.blend").motion_fusion.problems) > 0
 
 
+def test_a_pattern_that_matches_nothing_gets_a_note(write_shot, tmp_path, capsys):
+    assert (
+        main(["fuse", str(write_shot('ignore = "Wal"\n' + ada(), WALL)), "-o", str(tmp_path / "o.blend")])
+        == 0
+    )
+    assert "note: 'Wal' matches nothing in the set. The nearest name is 'Wall'." in capsys.readouterr().err
+
+
 def test_points_a_little_off_the_floor_are_snapped_to_it(write_shot, tmp_path):
     assert (
         main(["fuse", str(write_shot(ada("-1, 0, 0.15", "1, 0, -0.1"))), "-o", str(tmp_path / "o.blend")])
