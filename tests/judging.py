@@ -27,6 +27,11 @@ from motion_fusion_addon.core.shotfile.text import read_shot_file, write_shot_fi
 
 SHARED = Path(os.environ.get("MOTION_FUSION_DATA") or Path(__file__).parents[2] / "shared" / "data").parent
 TIMEOUT = 900
+WITH_FLOAT32 = (
+    "import json, runpy, sys; json.JSONEncoder.default = lambda _, value: float(value);"
+    "sys.argv.pop(0); runpy.run_path(sys.argv[0], run_name='__main__')"
+)
+"""Runs a script. Under NumPy 2 some of the referee's figures are float32, which `json` refuses."""
 POINTS, LISTS = ("start", "goal", "face", "at"), ("via", "curve")
 LENGTHS, TIMES = ("height", "radius"), ("speed", "delay", "arrive", "time", "wait")
 
@@ -78,7 +83,7 @@ def verdict_on(blend: Path, shot: Path | None = None) -> dict:
     """The referee's `faults`, and its figures by character, from a process without the add-on."""
     figures = blend.with_suffix(".verdict.json")
     figures.unlink(missing_ok=True)
-    command = [sys.executable, SHARED / "tools" / "referee.py", blend, "--json", figures]
+    command = [sys.executable, "-c", WITH_FLOAT32, SHARED / "tools" / "referee.py", blend, "--json", figures]
     done = subprocess.run(command + ["--shot", shot] * bool(shot), capture_output=True, timeout=TIMEOUT)
     if not figures.exists():
         raise RuntimeError(f"The referee gave no verdict: {done.stderr.decode()[-500:]}")
