@@ -82,7 +82,7 @@ def _with_toes_flat(motion: Motion, contacts: Bools) -> Motion:
         return replace(motion, rotations=rotations)
     foot, toes = (-np.arcsin(rot.rotate(rotations[:, j], rot.X)[..., 2].clip(-1, 1)) for j in (ANKLES, BALLS))
     excess = np.maximum(toes - np.maximum(foot - TOE_BEND, 0), 0)
-    excess *= np.minimum(2 * smooth(contacts, TOE_RELEASE * motion.fps), 1)
+    excess *= np.minimum(2 * smooth(contacts.astype(float), TOE_RELEASE * motion.fps), 1)
     rotations[:, BALLS] = rot.multiply(rotations[:, BALLS], rot.about(rot.Y, -excess))
     return replace(motion, rotations=rotations)
 

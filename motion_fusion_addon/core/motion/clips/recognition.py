@@ -89,7 +89,7 @@ def _keeps_running(signs: Signs) -> bool:
     start, end = signs.flight
     is_loop = signs.steps is not signs.motion
     alike = (flights > 0.6 * (end - start)).sum() >= max(2, 0.6 * len(flights))
-    return bool(signs.strides) and signs.contacts.all(1).mean() < 0.05 and (is_loop or bool(alike))
+    return bool(signs.strides and signs.contacts.all(1).mean() < 0.05 and (is_loop or alike))
 
 
 def _pumps(signs: Signs, mask: Bools, axis: int) -> bool:

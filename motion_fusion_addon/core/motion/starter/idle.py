@@ -7,7 +7,7 @@ from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip, Motion
 from ..skeleton import ANKLES, BALLS, HIPS, KNEES, SIDES, Joint
-from .posing import hang_arms, leg_angles, leg_rotations, periodic, trunk, turn, wave
+from .posing import Table, hang_arms, leg_angles, leg_rotations, periodic, trunk, turn, wave
 
 SECONDS = 12
 FPS = 30
@@ -18,9 +18,9 @@ STANCE_WIDTH = 1.15
 REACH = np.cos(np.radians(7 / 2))
 """The share of its length to which the straighter leg extends: a knee bent by 7 degrees."""
 
-WEIGHT = {0: 0.0, 12: 0.85, 24: 1.0, 36: 0.8, 50: -0.2, 62: -0.9, 76: -0.85, 88: -0.65}
+WEIGHT: Table = {0: 0.0, 12: 0.85, 24: 1.0, 36: 0.8, 50: -0.2, 62: -0.9, 76: -0.85, 88: -0.65}
 """From -1, on the right foot, to 1, on the left."""
-GAZE = {0: 0.0, 10: 0.5, 20: 5.0, 30: 5.5, 42: 1.0, 56: 0.0, 68: -4.0, 78: -4.2, 90: -0.6}
+GAZE: Table = {0: 0.0, 10: 0.5, 20: 9.0, 30: 9.8, 42: 1.5, 56: 0.0, 68: -7.0, 78: -7.5, 90: -1.0}
 
 
 def idle(body: Body) -> Clip:
@@ -30,8 +30,8 @@ def idle(body: Body) -> Clip:
     breath = wave(phase, 0.08, BREATHS)
     gaze = periodic(GAZE, phase)
     world = trunk(
-        turn(2.2 * weight, 1.0, 1.5 * weight),
-        turn(-1.3 * late, 1.0 - 0.8 * breath, 0.25 * gaze),
+        turn(3.6 * weight, 1.0, 1.5 * weight),
+        turn(-2.0 * late, 1.0 - 0.8 * breath, 0.25 * gaze),
         turn(-0.4 * late, 2.0 - 0.3 * breath + 0.8 * wave(phase, 0.3, 2), gaze),
     )
     drift = wave(phase[:, None] + [0.0, 0.17], 0.2, 2)
@@ -40,10 +40,10 @@ def idle(body: Body) -> Clip:
         swing=-3 + 0.9 * drift,
         spread=8 + 0.4 * breath[:, None] + 1.2 * SIDES * late[:, None],
         inward=12.0,
-        elbow=np.array([16.0, 18.0]) + 1.2 * drift,
+        elbow=np.array([18.0, 24.0]) + 1.2 * drift,
         shrug=0.8 * breath[:, None],
     )
-    root = body.hip_height * np.stack([0.025 + 0.004 * wave(phase, 0.1, 2), 0.024 * weight, 0 * phase], -1)
+    root = body.hip_height * np.stack([0.025 + 0.004 * wave(phase, 0.1, 2), 0.034 * weight, 0 * phase], -1)
     ankles = body.rest[ANKLES] * [1, STANCE_WIDTH, 1]
     reach = ankles - root[:, None] - rot.rotate(world[:, Joint.PELVIS, None], body.offsets[HIPS])
     highest = reach[..., 2] + np.sqrt((REACH * body.leg_length) ** 2 - (reach[..., :2] ** 2).sum(-1))
