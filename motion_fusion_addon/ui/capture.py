@@ -134,7 +134,7 @@ def _draw_footage(layout: Any, settings: Any, stage: str, icon: str | None) -> N
     column = layout.column(align=True)
     for camera, letter in enumerate("a" if settings.side_by_side else "ab"):
         row = column.row(align=True)
-        row.prop(settings, f"{stage}_{letter}")
+        row.prop(settings, f"{stage}_{letter}", placeholder="Video or folder")
         if icon:
             button = row.operator(OpenFootage.bl_idname, text="", icon=icon)
             button.stage, button.camera = stage, camera
@@ -151,7 +151,7 @@ class CapturePanel(Panel):
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def fill(self, layout: Any, context: Any) -> None:
-        layout.prop(_settings(context), "side_by_side")
+        paragraph(layout, context, "Turn two videos of one performer into an action and a clip.")
 
 
 class CamerasPanel(Panel):
@@ -167,10 +167,9 @@ class CamerasPanel(Panel):
             row.prop(settings, "board")
             row.operator(SaveBoard.bl_idname, text="", icon="EXPORT")
         _draw_footage(layout, settings, "calibration", "TRACKER" if settings.method == "POINTS" else None)
-        layout.prop(settings, "lenses")
         draw_job(layout, Calibrate, icon="OUTLINER_DATA_CAMERA")
         row = layout.row(align=True)
-        row.prop(settings, "cameras")
+        row.prop(settings, "cameras", placeholder="cameras.toml")
         row.operator(ShowCameras.bl_idname, text="", icon="HIDE_OFF")
         _draw_note(layout, context, settings.calibration_note)
 
@@ -184,15 +183,36 @@ class TakePanel(Panel):
         settings = _settings(context)
         layout.prop(settings, "tracker")
         _draw_footage(layout, settings, "take", "EYEDROPPER" if settings.tracker == "suit" else "SELECT_SET")
-        row = layout.row(heading="Offset")
-        row.prop(settings, "has_offset", text="")
-        number = row.row()
-        number.active = settings.has_offset
-        number.prop(settings, "offset", text="")
-        layout.prop(settings, "fps")
-        layout.prop(settings, "rescale")
         draw_job(layout, Capture, icon="ARMATURE_DATA")
         _draw_note(layout, context, settings.take_note)
 
 
-CLASSES = (Preferences, SaveBoard, Calibrate, ShowCameras, Capture, CapturePanel, CamerasPanel, TakePanel)
+class OptionsPanel(Panel):
+    bl_idname = "MOTIONFUSION_PT_capture_options"
+    bl_label = "Options"
+    bl_parent_id = CapturePanel.bl_idname
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def fill(self, layout: Any, context: Any) -> None:
+        settings = _settings(context)
+        layout.prop(settings, "side_by_side")
+        layout.prop(settings, "rescale")
+        layout.prop(settings, "lenses", placeholder="Optional")
+        layout.prop(settings, "fps")
+        layout.prop(settings, "has_offset")
+        row = layout.row()
+        row.active = settings.has_offset
+        row.prop(settings, "offset", text="Frames")
+
+
+CLASSES = (
+    Preferences,
+    SaveBoard,
+    Calibrate,
+    ShowCameras,
+    Capture,
+    CapturePanel,
+    CamerasPanel,
+    TakePanel,
+    OptionsPanel,
+)

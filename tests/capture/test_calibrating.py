@@ -126,11 +126,11 @@ def test_coplanar_or_too_few_points_are_refused(tmp_path, refusal):
 
 
 def test_known_points_as_a_spreadsheet_saves_them(tmp_path):
-    text = "Our room\n\nName; Z;X;Y;A_X;A_Y;B_X;B_Y\ndoor;0,5;\N{MINUS SIGN}1;2;10;20,5;;\n;;;;;;;\n"
+    text = "Our room\n\nZ; Name;X;Y;A X;A_Y;B_X;B_Y\n0,5;door;\N{MINUS SIGN}1;2;10;20,5;;\n;;;;;;;\n"
     (tmp_path / "p.csv").write_text(text, "utf-8-sig", newline="\r\n")
     points = read_known_points(tmp_path / "p.csv")
     assert points.places.tolist() == [[-1, 2, 0.5]]
     np.testing.assert_equal(points.pixels[:, 0], [[10, 20.5], [np.nan, np.nan]])
-    (tmp_path / "p.csv").write_text(text.replace("0,5;", "50 cm;", 1), "utf-8")
+    (tmp_path / "p.csv").write_text(text.replace("0,5;", "#REF!;", 1), "utf-8")
     with pytest.raises(MotionFusionError, match="line 4: 'z' must be a number"):
         read_known_points(tmp_path / "p.csv")

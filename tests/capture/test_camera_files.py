@@ -104,6 +104,9 @@ def test_opencvs_stereo_sample_is_read_with_the_file_beside_it(tmp_path, suffix)
         for key, value in values.items():
             storage.write(key, value)
         storage.release()
+    if suffix == ".yml":
+        text = (tmp_path / "intrinsics.yml").read_text()
+        (tmp_path / "intrinsics.yml").write_text(f"# Our rig\n{text}board: {{ columns: 9 }}\n")
     assert read_calibration(tmp_path / f"intrinsics{suffix}").cameras[1].centre == pytest.approx([3, 0, 4])
 
 

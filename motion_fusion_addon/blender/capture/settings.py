@@ -1,18 +1,11 @@
 """What the Capture panel stores with the scene, at `scene.motion_fusion_capture`."""
 
-from typing import Any
-
 import bpy
 from bpy.props import CollectionProperty, FloatProperty, FloatVectorProperty, PointerProperty, StringProperty
 
-from ..settings.fields import choice, switch
+from ..settings.fields import choice, file_path, switch
 
-_RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 _FOOTAGE = "A video, a folder of pictures, or a pattern such as left*.jpg"
-
-
-def _path(name: str, description: str) -> Any:
-    return StringProperty(name=name, description=description, subtype="FILE_PATH", options=_RELATIVE)
 
 
 class PatchColour(bpy.types.PropertyGroup):
@@ -32,7 +25,7 @@ class CaptureSettings(bpy.types.PropertyGroup):
     """The footage and the options of a calibration and of a take, and how the last of each went."""
 
     side_by_side: switch("Side by Side", "One video holds both cameras' pictures, A on the left")
-    cameras: _path(
+    cameras: file_path(
         "Cameras", "The calibration: written by Calibrate, or by Pose2Sim, Anipose, Caliscope or OpenCV"
     )
 
@@ -47,13 +40,13 @@ class CaptureSettings(bpy.types.PropertyGroup):
         description="charuco:5x7:0.038 (squares, and their side in metres) or chess:9x6:0.025 (corners)",
         default="charuco:5x7:0.038",
     )
-    calibration_a: _path("Camera A", _FOOTAGE)
-    calibration_b: _path("Camera B", _FOOTAGE)
-    lenses: _path("Lenses", "Optional: an earlier calibration of the same two lenses")
+    calibration_a: file_path("Camera A", _FOOTAGE)
+    calibration_b: file_path("Camera B", _FOOTAGE)
+    lenses: file_path("Lenses", "Optional: an earlier calibration of the same two lenses")
     calibration_note: StringProperty()
 
-    take_a: _path("Camera A", _FOOTAGE)
-    take_b: _path("Camera B", _FOOTAGE)
+    take_a: file_path("Camera A", _FOOTAGE)
+    take_b: file_path("Camera B", _FOOTAGE)
     tracker: choice(
         "Tracker",
         "How the performer is followed",

@@ -14,10 +14,16 @@ from scipy.spatial.transform import Rotation
 from ..arrays import Floats
 from ..errors import MotionFusionError
 from .camera import Camera, Cameras, baseline, scaled
-from .text import read_text, read_toml
+from .text import check_format, read_text, read_toml
 
 FORMAT = 1
 _OPENCV_SUFFIXES = (".yml", ".yaml", ".xml", ".json")
+_OPENCV_SIZE = ("image_width", "image_height")
+_OPENCV_KEYS = {
+    "camera": {"matrix": "camera_matrix", "distortions": "distortion_coefficients"},
+    "left": {"matrix": "M1", "distortions": "D1"},
+    "right": {"matrix": "M2", "distortions": "D2", "rotation": "R", "translation": "T"},
+}
 _DISTORTION_TERMS = (4, 5, 8, 12, 14)
 _LONGEST_BASELINE = 30.0  # no file states its unit, but cameras further apart than this are in millimetres
 
@@ -88,8 +94,7 @@ def _read(path: Path) -> tuple[list[Camera], dict[str, Any]]:
     document = _opencv_tables(path) if path.suffix.lower() in _OPENCV_SUFFIXES else read_toml(path)
     metadata = document.pop("metadata", None)
     metadata = metadata if isinstance(metadata, dict) else {}
-    if metadata.get("format", FORMAT) != FORMAT:
-        raise MotionFusionError(f"{path.name} is in format {metadata['format']}: update Motion Fusion.")
+    check_format(path, metadata.get("format", FORMAT), FORMAT)
     if isinstance(document.get("cameras"), dict):
         document = {f"cam_{number}": table for number, table in document["cameras"].items()}
         metadata["z_up"] = False  # Caliscope's world is wherever its board lay
@@ -142,23 +147,22 @@ def _opencv_tables(path: Path) -> dict[str, Any]:
     beside = path.with_name("extrinsics" + path.suffix)
     if "M2" in values and "R" not in values and beside.is_file():
         values = _opencv_values(beside) | values
-    names = {
-        "camera": {"matrix": "camera_matrix", "distortions": "distortion_coefficients"},
-        "left": {"matrix": "M1", "distortions": "D1"},
-        "right": {"matrix": "M2", "distortions": "D2", "rotation": "R", "translation": "T"},
-    }
-    sides = [values[key] for key in ("image_width", "image_height") if key in values]
+    sides = [values[key] for key in _OPENCV_SIZE if key in values]
     size = {"size": sides} if sides else {}
     return {
         title: {key: values[theirs] for key, theirs in keys.items() if theirs in values} | size
-        for title, keys in names.items()
+        for title, keys in _OPENCV_KEYS.items()
     }
 
 
 def _opencv_values(path: Path) -> dict[str, Any]:
+    text = read_text(path).lstrip()
+    if path.suffix.lower() in (".yml", ".yaml"):  # OpenCV wants its own header, with nothing before it
+        text = "%YAML:1.0\n" + re.sub(r"(?m)^%YAML.*", "", text)
+    wanted = [*_OPENCV_SIZE, *(key for keys in _OPENCV_KEYS.values() for key in keys.values())]
     try:
-        storage = cv2.FileStorage(read_text(path).lstrip(), cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
-        nodes = {key: storage.getNode(key) for key in storage.root().keys()}  # noqa: SIM118
+        storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
+        nodes = {key: node for key in wanted if not (node := storage.getNode(key)).empty()}
         return {key: node.mat() if node.isMap() else node.real() for key, node in nodes.items()}
     except (cv2.error, SystemError) as error:
         raise MotionFusionError(f"{path.name} is not a calibration file that OpenCV can read.") from error

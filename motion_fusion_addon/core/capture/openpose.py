@@ -66,10 +66,11 @@ def _people(file: Path) -> list[Floats]:
         people = [np.array(person["pose_keypoints_2d"], float).reshape(-1, 3) for person in listed]
     except (ValueError, KeyError, TypeError) as error:
         raise MotionFusionError(f"{file} is not OpenPose JSON with people[].pose_keypoints_2d.") from error
+    sure = [(person[:, 2] > _CONFIDENT) & np.isfinite(person).all(1) for person in people]
     return [
-        np.where(person[:, 2:] > _CONFIDENT, person, np.nan)
-        for person in people
-        if (person[:, 2] > _CONFIDENT).sum() >= _FEWEST_KEYPOINTS
+        np.where(seen[:, None], person, np.nan)
+        for person, seen in zip(people, sure, strict=True)
+        if seen.sum() >= _FEWEST_KEYPOINTS
     ]
 
 

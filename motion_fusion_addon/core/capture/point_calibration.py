@@ -18,6 +18,7 @@ from .text import read_text
 
 FEWEST_POINTS = 6
 COLUMNS = ("x", "y", "z", "a_x", "a_y", "b_x", "b_y")
+_COMMENT = re.compile(r"#(?!\S+[!?]$|n/a$)")  # but not a spreadsheet's #REF!
 _LEAST_DEPTH = 0.015  # the points' extent out of their plane, as a share of their extent along it
 _FOCAL_GUESSES = (0.5, 0.8, 1.3, 2.5)  # times the picture's longer side
 # What stays fixed unless there are this many points: each unknown needs a few to pin it down.
@@ -34,15 +35,16 @@ def read_known_points(path: Path) -> KnownPoints:
     lines = read_text(path).splitlines()
     for delimiter in ",;\t":
         rows = [[cell.strip().lower() for cell in row] for row in csv.reader(lines, delimiter=delimiter)]
-        header = next((index for index, row in enumerate(rows) if set(COLUMNS) <= set(row)), None)
+        titles = [[re.sub(r"[ -]", "_", cell) for cell in row] for row in rows]
+        header = next((index for index, row in enumerate(titles) if set(COLUMNS) <= set(row)), None)
         if header is not None:
             break
     else:
         raise MotionFusionError(f"{path.name} needs a header line with the columns {','.join(COLUMNS)}.")
     records = (
-        _record(dict(zip(rows[header], row, strict=False)), f"{path.name}, line {number}")
+        _record(dict(zip(titles[header], row, strict=False)), f"{path.name}, line {number}")
         for number, row in enumerate(rows[header + 1 :], header + 2)
-        if any(row) and not row[0].startswith("#")
+        if any(row) and not _COMMENT.match(row[0])
     )
     table = np.array(list(records)).reshape(-1, len(COLUMNS))
     return KnownPoints(table[:, :3], np.stack([table[:, 3:5], table[:, 5:]]))
@@ -53,7 +55,7 @@ def _record(cells: dict[str, str], where: str) -> list[float]:
     for column in COLUMNS:
         cell = cells.get(column, "").replace(",", ".").replace("\N{MINUS SIGN}", "-")
         if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d\d?)?", cell) and (cell or column in "xyz"):
-            raise MotionFusionError(f"{where}: '{column}' must be a number, not '{cell}'.")
+            raise MotionFusionError(f"{where}: '{column}' must be a number, not '{cells.get(column, '')}'.")
         values.append(float(cell or "nan"))
     return values
 

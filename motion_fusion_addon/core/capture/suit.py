@@ -12,7 +12,7 @@ from ..arrays import Floats
 from ..errors import MotionFusionError
 from ..motion.skeleton import Joint
 from .layout import Landmark, Layout
-from .text import read_toml
+from .text import check_format, read_toml
 
 FORMAT = 1
 
@@ -64,8 +64,7 @@ DEFAULT_COLOURS = np.array(
 def read_colours(path: Path, picture: Floats) -> Floats:
     """The colours in a suit file: each "#rrggbb", or [x, y] to pick it from an RGB picture of 0 to 255."""
     table = read_toml(path)
-    if table.pop("format", FORMAT) != FORMAT:
-        raise MotionFusionError(f"{path.name} is not in format {FORMAT}: update Motion Fusion.")
+    check_format(path, table.pop("format", FORMAT), FORMAT)
     colours = DEFAULT_COLOURS.copy()
     for name, value in table.items():
         if name not in SUIT.names:

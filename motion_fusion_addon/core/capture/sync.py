@@ -58,7 +58,7 @@ class Views:
         """The best of all offsets, or None if the performer is never seen by both for long enough."""
         first, second = self._times
         steps = np.arange(np.ceil((first[0] - second[-1]) / self._step), (first[-1] - second[0]) / self._step)
-        offsets, shortest = steps * self._step, min(np.ptp(first), np.ptp(second))
+        offsets, shortest = steps * self._step, min(float(np.ptp(first)), float(np.ptp(second)))
         costs = np.full((len(offsets), self._first.shape[1]), np.inf)
         for index, offset in enumerate(offsets):
             overlap = self._overlap(offset)
