@@ -61,7 +61,7 @@ def train(
     Args:
         prop: An object to take the size from. Else `size`, in metres; by default 0.22 each way.
         shape: "sphere" or "box".
-        mass: In kilograms.
+        mass: In kilograms. A `prop` that is a rigid body has its own.
         clips: Clips of the scene's library, whose arm poses are blended. The first is the carry pose.
         control: "blend"; or, for comparison, "joints" or "joints-near".
         senses: "full", or "pose" for the prop's position and rotation alone.

@@ -58,7 +58,15 @@ def add_prop(member: CharacterSettings, kind: str, size: float | None = None) ->
 def read_prop(
     scene: bpy.types.Scene, obj: bpy.types.Object, shape: Any, mass: float, policy: str = ""
 ) -> Prop:
-    """An object as the simulation sees it: its bounding box, or a sphere as wide as its longest side."""
+    """An object as the simulation sees it: its bounding box, or a sphere as wide as its longest side.
+
+    An object with rigid body settings has their mass, in place of `mass`.
+    """
+    if (body := obj.rigid_body) and body.type == "ACTIVE" and body.enabled and not body.kinematic:
+        raise MotionFusionError(
+            f"The prop '{obj.name}' is a dynamic rigid body, so it would ignore its keys: tick Animated "
+            "in its Rigid Body settings."
+        )
     if obj.parent or any(constraint.enabled for constraint in obj.constraints):
         raise MotionFusionError(
             f"The prop '{obj.name}' has a parent or a constraint, so it would not follow its simulation: "
@@ -67,7 +75,7 @@ def read_prop(
     low, high = _bounds(obj) * metres_per_unit(scene)
     x, y, z = (high - low).round(6).tolist()
     size = (max(x, y, z),) * 3 if shape == "sphere" else (x, y, z)
-    return Prop(obj.name, shape, size, mass, bpy.path.abspath(policy) or None)
+    return Prop(obj.name, shape, size, body.mass if body else mass, bpy.path.abspath(policy) or None)
 
 
 def prop_of(member: CharacterSettings) -> Prop | None:
@@ -89,13 +97,13 @@ def props_keyed(scene: bpy.types.Scene, performances: Mapping[str, Performance])
         for member in cast_of(scene):
             performance = performances.get(member.armature.name)
             if performance and performance.prop:
-                replaced.append((member.carry, stack.fused_action(member.carry)))
-                _play(scene, member.carry, performance.prop, undo)
+                old = stack.fused_action(member.carry)
+                replaced.append((member.carry, old, _play(scene, member.carry, performance.prop, undo)))
         yield
         undo.pop_all()
-    bpy.data.batch_remove({old for _, old in replaced if old and not old.users})
-    for obj, _ in replaced:
-        stack.fused_action(obj).name = f"{obj.name} fused"
+    bpy.data.batch_remove({old for _, old, _ in replaced if old and not old.users})
+    for obj, _, new in replaced:
+        new.name = f"{obj.name} fused"
 
 
 def clear_prop_keys(obj: bpy.types.Object) -> None:
@@ -112,7 +120,7 @@ def _bounds(obj: bpy.types.Object) -> Floats:
     return np.array([corners.min(axis=0), corners.max(axis=0)])
 
 
-def _play(scene: bpy.types.Scene, obj: bpy.types.Object, path: PropPath, undo: ExitStack) -> None:
+def _play(scene: bpy.types.Scene, obj: bpy.types.Object, path: PropPath, undo: ExitStack) -> bpy.types.Action:
     frames = np.arange(len(path.position), dtype=np.float32) + scene.frame_start
     origins = path.position / metres_per_unit(scene) - rot.rotate(path.rotation, _bounds(obj).mean(axis=0))
     turning, turns = rotation_channels(path.rotation, obj.rotation_mode)
@@ -128,3 +136,4 @@ def _play(scene: bpy.types.Scene, obj: bpy.types.Object, path: PropPath, undo: E
     action[stack.MARK] = {"format": stack.FORMAT, "role": "fused", "before": before, "digest": digest(action)}
     takes.keep_if_edited(obj, takes.free_name([obj], takes.EDITED), undo)
     stack.play(obj, action, undo)
+    return action

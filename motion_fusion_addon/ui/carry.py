@@ -117,7 +117,8 @@ class CarryPanel(Panel):
         row.prop(member, "carry", text=f"{member.armature.name} Carries", translate=False)
         if _carrier(context):
             layout.prop(member, "carry_shape")
-            layout.prop(member, "carry_mass", text="Mass (kg)")
+            body = member.carry.rigid_body
+            layout.prop(*((body, "mass") if body else (member, "carry_mass")), text="Mass (kg)")
             layout.prop(member, "carry_policy", placeholder="Shipped")
         else:
             row.operator(AddBall.bl_idname, text="", icon="ADD")

@@ -11,6 +11,7 @@ from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
 from motion_fusion_addon import api
+from motion_fusion_addon.blender.props import prop_of
 from motion_fusion_addon.core.learning.policy import SHIPPED, load_policy, save_policy
 
 RADIUS = 0.11
@@ -144,6 +145,22 @@ def test_a_second_fuse_gives_the_same_keys_and_clear_puts_the_ball_back(wall):
     api.clear()
     assert not (ball.animation_data and ball.animation_data.action)
     assert ball.location == lay
+
+
+def test_a_rigid_body_gives_its_mass_once_it_is_animated(scene, wall):
+    member = carrier()
+    with bpy.context.temp_override(object=member.carry):
+        bpy.ops.rigidbody.object_add()
+    with pytest.raises(api.MotionFusionError, match="tick Animated"):
+        api.fuse()
+    member.carry.rigid_body.kinematic, member.carry.rigid_body.mass = True, 4.0
+    assert prop_of(member).mass == 4.0
+
+
+def test_a_pinned_hand_is_reported(wall):
+    member = carrier()
+    api.add_pin(member, limb="left_hand", target=(1.2, 0.3, 1.0), frames=(120, 135))
+    assert any("no hand free" in line for line in api.fuse().problems)
 
 
 def test_a_missing_policy_is_refused_and_changes_nothing(wall, tmp_path):

@@ -103,8 +103,7 @@ def _set_engine(scene: bpy.types.Scene, engine: Engine) -> None:
         scene.render.engine = "CYCLES"
         scene.render.use_persistent_data = True
         scene.cycles.samples, scene.cycles.max_bounces = (DRAFT_SAMPLES, 1) if draft else (SAMPLES, 2)
-        scene.cycles.device, scene.cycles.min_light_bounces = "CPU", 2
-        scene.cycles.use_denoising = scene.cycles.use_light_tree = False
+        scene.cycles.device, scene.cycles.use_denoising = "CPU", False
     elif engine == "eevee":
         scene.render.engine = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
         scene.eevee.taa_render_samples = SAMPLES
@@ -132,8 +131,6 @@ def add_sky(scene: bpy.types.Scene, name: str) -> bpy.types.World:
         world.use_nodes = True
     background = next(node for node in world.node_tree.nodes if node.type == "BACKGROUND")
     background.inputs["Color"].default_value = (*SKY, 1.0)
-    if hasattr(world, "cycles"):
-        world.cycles.sampling_method = "NONE"  # An even sky needs no samples: they go to the sun.
     return world
 
 

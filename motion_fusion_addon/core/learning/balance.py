@@ -116,7 +116,7 @@ class Balance:
         self.walk, self.frame = np.zeros(count, int), np.zeros(count, int)
         self.angles = np.empty((count, ANGLES))
         self.props = np.empty((count, 13))
-        self._drift = np.empty((count, 3))
+        self._drift: Floats = np.empty((count, 3))
         self.restart(np.arange(count), np.arange(count) % walks.heading.shape[1])
 
     def restart(self, carriers: Ints, walks: Ints) -> None:

@@ -28,7 +28,7 @@ def fall(prop: Prop, state: Floats, surface: Surface, frames: int) -> Floats:
     data.qpos, data.qvel = state[: VELOCITY.start], state[VELOCITY.start :]
     poses = np.empty((frames, 7))
     for frame in range(min(frames, LONGEST_FALL)):
-        reach = max(prop.size) + 2 * rot.norm(data.qvel[:3]) / RATE
+        reach = max(prop.size) + 2 * float(rot.norm(data.qvel[:3])) / RATE
         data.mocap_pos, data.mocap_quat = _planes_near(data.qpos[POSITION], reach, surface)
         mujoco.mj_step(model, data, SUBSTEPS)
         poses[frame:] = data.qpos

@@ -49,12 +49,12 @@ class Policy:
 def save_policy(policy: Policy, path: AnyPath) -> None:
     """Write a policy, whole or not at all."""
     task, prop = policy.task, policy.task.prop
+    thing = {"name": prop.name, "shape": prop.shape, "size": prop.size, "mass": prop.mass}
     about = {"control": task.control, "senses": task.senses, "steps": policy.steps, "seed": policy.seed}
-    about["prop"] = {"name": prop.name, "shape": prop.shape, "size": prop.size, "mass": prop.mass}
     arrays: dict[str, Any] = {f"layer_{index}": layer for index, layer in enumerate(policy.layers)}
     arrays |= vars(task.references) | {"mean": policy.mean, "spread": policy.spread}
     with atomic(path) as scratch, scratch.open("wb") as stream:
-        np.savez(stream, format=FORMAT, about=json.dumps(about), **arrays)
+        np.savez(stream, format=FORMAT, about=json.dumps({**about, "prop": thing}), **arrays)
 
 
 def load_policy(path: AnyPath) -> Policy:

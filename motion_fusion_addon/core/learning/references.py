@@ -54,8 +54,8 @@ class References:
         pads = _resized(self.pads, mannequin_body(), arms.body)
         if prop.shape == "box":
             apart = pads - pads.mean(axis=1, keepdims=True)
-            span = min(BOX_SPAN * prop.size[1], rot.norm(arms.shoulders[0] - arms.shoulders[1]))
-            pads += apart * max(0.0, span / (2 * rot.norm(apart[0, 0])) - 1)
+            span = min(BOX_SPAN * prop.size[1], float(rot.norm(arms.shoulders[0] - arms.shoulders[1])))
+            pads += apart * max(0.0, span / (2 * float(rot.norm(apart[0, 0]))) - 1)
             pads[..., 2] += BOX_RAISE * arms.body.arm_length
         least = trunk_front(arms) + prop.size[0] / 2 + CHEST_GAP * arms.body.arm_length
         pads[..., 0] += max(0.0, least - pads[0, :, 0].mean())

@@ -67,7 +67,7 @@ def tube(sections: Floats, weights: Floats, material: int) -> Skin:
 
 def ramp(values: Floats, middle: ArrayLike, reach: ArrayLike) -> Floats:
     """A smooth step from 0 to 1, within `reach` either side of `middle`."""
-    share = np.clip((values - middle) / (2 * np.asarray(reach)) + 0.5, 0, 1)
+    share = np.clip((values - np.asarray(middle)) / (2 * np.asarray(reach)) + 0.5, 0, 1)
     return share * share * (3 - 2 * share)
 
 
