@@ -52,9 +52,7 @@ def boulders(side: float) -> np.ndarray:
 def whole_grid(triangles: np.ndarray) -> None:
     """Every tile, with its crossings and the graph for one body. A Fuse builds only those on its routes."""
     terrain = Router(World(triangles), WALKER).terrain
-    for square in terrain.squares_along(triangles[::50, 0], 0.0):
-        ground = terrain.ground(square)
-        _ = ground.block.crossings, ground.patch_costs
+    drain(terrain.loading(terrain.squares_along(triangles[::50, 0], 0.0), to_search=True))
 
 
 def beside_bvh_tree(what: str, triangles: np.ndarray) -> None:

@@ -5,6 +5,7 @@ import pytest
 from routing import open_floor, placed
 from staging import box, floor
 
+from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.modes import Mode
 from motion_fusion_addon.core.world.crossings import KINDS
 from motion_fusion_addon.core.world.world import World
@@ -24,6 +25,18 @@ def test_a_cell_holds_every_floor_above_it_with_its_ceiling():
     floors = column(tile, 0, 0)
     assert tile.z[floors] == pytest.approx([0, 2.7, 5.1])
     assert tile.ceiling[floors] == pytest.approx([2.5, 5, np.inf])
+
+
+def test_each_storey_of_a_tower_leads_on_to_itself():
+    tile = block_of(*(box(-1, 1, 3 * storey - 0.2, 3 * storey) for storey in range(-5, 35))).tile
+    floors = column(tile, 0, 0)
+    assert len(floors) == 40
+    assert (tile.z[tile.neighbours[floors]] == tile.z[floors, None]).all()
+
+
+def test_a_tile_with_more_faces_than_the_limit_is_refused():
+    with pytest.raises(MotionFusionError, match=r"too dense round \(5, 5\): more than 500 faces"):
+        block_of(*(box(-7, 7, z, z + 0.01, -7, 7) for z in np.arange(251) / 10))
 
 
 def test_the_side_of_a_ramp_is_only_as_high_as_the_ramp():

@@ -71,7 +71,7 @@ class Router:
     def routing(
         self, start: Place, goal: Place, via: Sequence[Place] = (), avoid: Sequence[tuple[Place, float]] = ()
     ) -> Job[Route]:
-        """As `route`, pausing for each tile that it has to build."""
+        """As `route`, pausing for each tile."""
         names = ["start", *(f"waypoint {number + 1}" for number in range(len(via))), "goal"]
         asked = np.array([start, *via, goal], float)
         stops = np.array([self.snap(point, name) for point, name in zip(asked, names, strict=True)])

@@ -75,7 +75,7 @@ def explore(
     wanted = terrain.squares_along(resampled(np.array([start, goal]), width / 8), width / 8)
     squares: set[Square] = set()
     while True:
-        yield from terrain.loading(wanted)
+        yield from terrain.loading(wanted, to_search=True)
         squares.update(wanted)
         graph = Graph(terrain, squares)
         edges, (first, last) = edges_of(graph), graph.patch_at(np.array([start, goal]))

@@ -97,12 +97,13 @@ class Terrain:
             self._grounds[square] = Ground(self.grid.block(square), self.rules, self._by_place)
         return self._grounds[square]
 
-    def loading(self, squares: list[Square]) -> Job[None]:
-        """Build tiles one by one, so that a long search can be cancelled."""
+    def loading(self, squares: list[Square], to_search: bool = False) -> Job[None]:
+        """Build tiles one by one, so that Esc is heard; `to_search`, with their patches and crossings."""
         for done, square in enumerate(squares):
-            if square not in self.grid.blocks:
-                yield Progress("Reading the set", done / len(squares))
-            self.ground(square)
+            yield Progress("Reading the set", done / len(squares))
+            ground = self.ground(square)
+            if to_search:
+                _ = ground.patch_costs, ground.block.crossings
 
     def probe(self, points: Floats, reach: float | None = None, plain_only: bool = False) -> Probe:
         """Look at the floor nearest in height to each of (n, 3) points, if it is within `reach`."""

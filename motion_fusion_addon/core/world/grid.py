@@ -7,10 +7,11 @@ from typing import TypeAlias
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..errors import MotionFusionError
 from .brinks import Brinks, find_brinks
 from .crossings import Crossings, find_crossings
 from .footing import Footing, find_footing
-from .raster import rasterise
+from .raster import pieces_expected, rasterise
 from .surface import Surface
 from .tile import CORE, HALO, SIDE, Tile, build_tile
 
@@ -21,6 +22,8 @@ OFFSET = 0.37
 TALLEST = 40.0
 """Cells; more headroom than this is as good as open sky."""
 FOOTINGS_KEPT = 12
+MOST_PIECES = 500 * SIDE**2
+"""Of triangles in one tile; as many take over a gigabyte to sort into floors."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +51,14 @@ class Block:
         corner = (np.array(square) * CORE - HALO + OFFSET) * cell
         near = surface.within(corner, corner + SIDE * cell)
         corners = surface.triangles.take(near, axis=0)
-        pieces = rasterise((corners - (*corner, 0)) / cell, SIDE)
+        in_cells = (corners - (*corner, 0)) / cell
+        if pieces_expected(in_cells, SIDE) > MOST_PIECES:
+            x, y = corner + SIDE * cell / 2
+            raise MotionFusionError(
+                f"The set is too dense round ({x:.0f}, {y:.0f}): more than {MOST_PIECES // SIDE**2} faces lie "
+                "over each spot. Have details there ignored, or use a simpler stand-in"
+            )
+        pieces = rasterise(in_cells, SIDE)
         self.tile, under = build_tile(pieces, no_floor[near], corner, cell)
         self.brinks: Brinks = find_brinks(surface, self.tile, pieces, under, corners)
         self._surface = surface

@@ -63,6 +63,14 @@ def rasterise(corners: Floats, side: int) -> Pieces:
     return Pieces(cells[kept], which[kept], low[kept], high[kept], gradient[kept], lines.take(kept, axis=0))
 
 
+def pieces_expected(corners: Floats, side: int) -> float:
+    """About how many pieces `rasterise` would make, at a small share of its cost."""
+    x, y = np.ascontiguousarray(corners[..., :2].T)
+    width, depth = (axis.max(0).clip(0, side) - axis.min(0).clip(0, side) for axis in (x, y))
+    area = np.abs((x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0])) / 2
+    return float((np.minimum(area, width * depth) + width + depth + 1).sum())
+
+
 def _plane_span(corners: Floats, lean: Floats, which: Ints, x: Ints, y: Ints) -> tuple[Floats, Floats]:
     """The heights of each triangle's plane over a whole cell, within those of the triangle itself."""
     a, b, c = corners[..., 2].T

@@ -87,11 +87,9 @@ class Tile:
         """
         x, y = (((points[:, axis] - self.corner[axis]) / self.cell).astype(np.int64) for axis in (0, 1))
         column = self.columns.take(x * SIDE + y, axis=0)
-        best, *others = column.T
-        for other in others:
-            nearer = np.abs(heights[other] - points[:, 2]) < np.abs(heights[best] - points[:, 2])
-            best = np.where(nearer, other, best)
-        return best
+        if column.shape[1] == 1:
+            return column[:, 0]
+        return column[np.arange(len(points)), np.abs(heights.take(column) - points[:, 2:]).argmin(1)]
 
 
 def build_tile(pieces: Pieces, no_floor: Bools, corner: Floats, cell: float) -> tuple[Tile, Ints]:
@@ -104,8 +102,7 @@ def build_tile(pieces: Pieces, no_floor: Bools, corner: Floats, cell: float) -> 
     gradient = np.minimum.reduceat(np.where(on_top, pieces.gradient, np.inf), first)
     forbidden = np.logical_or.reduceat(on_top & no_floor[pieces.triangles], first)
 
-    columns = _columns(cells)
-    neighbours = _neighbours(cells, columns, z, ceiling)
+    neighbours = _neighbours(cells, z, ceiling)
     steep = gradient > math.tan(MAX_SLOPE)
     gradient[steep] = 0
     steps = np.where(neighbours >= 0, z[neighbours] - z[:, None], 0)
@@ -115,7 +112,7 @@ def build_tile(pieces: Pieces, no_floor: Bools, corner: Floats, cell: float) -> 
         cell=cell,
         corner=corner,
         cells=cells,
-        columns=columns,
+        columns=_columns(cells),
         z=z * cell,
         ceiling=ceiling * cell,
         slope=np.arctan(gradient).astype(np.float32),
@@ -145,18 +142,25 @@ def _columns(cells: Ints) -> Ints:
     return columns
 
 
-def _neighbours(cells: Ints, columns: Ints, z: Floats, ceiling: Floats) -> Ints:
-    """In each next cell, the floor nearest in height of those that there is an opening to."""
+def _neighbours(cells: Ints, z: Floats, ceiling: Floats) -> Ints:
+    """In each next cell, the floor nearest in height of those that there is an opening to.
+
+    Only two can be that: the last one up to its own height, and the first one above.
+    """
+    span = np.ptp(np.append(z, 0)) + 1
+    keys = cells * span + z
     floors = np.arange(len(cells))
     neighbours = np.empty((len(cells), 4), np.int32)
     x, y = np.divmod(cells, SIDE)
     for way, (dx, dy) in enumerate(WAYS):
         inside = (np.minimum(x + dx, y + dy) >= 0) & (np.maximum(x + dx, y + dy) < SIDE)
         best, least = np.full(len(cells), -1), np.full(len(cells), np.inf)
-        for other in columns.take(np.where(inside, cells + dx * SIDE + dy, 0), axis=0).T:
+        beside = cells + dx * SIDE + dy
+        above = np.searchsorted(keys, beside * span + z, "right")
+        for other in (above - 1, np.minimum(above, len(cells) - 1)):
             opening = np.minimum(ceiling, ceiling[other]) - np.maximum(z, z[other])
             step = np.abs(z[other] - z)
-            better = (other >= 0) & (opening > LEAST_ROOM) & (step < least)
+            better = (other >= 0) & (cells[other] == beside) & (opening > LEAST_ROOM) & (step < least)
             best, least = np.where(better, other, best), np.where(better, step, least)
         neighbours[:, way] = np.where(inside, best, floors)
     return neighbours
