@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 from ..arrays import Bools, Floats, Ints
 from ..machine.facts import Fact, Facts
@@ -13,6 +13,7 @@ from ..plan import Gesture, Track
 from ..shot import Character, Meeting, Shot
 from ..world.surface import Surface
 from .meetings import GESTURE_SECONDS, RAISING_SECONDS
+from .rehearsal import FIRST_STAND
 from .roads import point_of
 from .sight import FURTHEST_SIGHT, eyes_of, in_sight
 
@@ -39,7 +40,7 @@ def greetings_in(
 ) -> list[Greeting]:
     """What each two who greet, and have not met, would do when they first come near: in order of time."""
     greeters = [character for character in shot.characters if character.greets and not character.carry]
-    pairs = (pair for pair in combinations(greeters, 2) if frozenset(each.name for each in pair) not in met)
+    pairs = (pair for pair in _near(greeters, tracks, shot.fps) if frozenset(c.name for c in pair) not in met)
     found = (_greeting(pair, tracks, surface, shot.fps) for pair in pairs)
     return sorted((greeting for greeting in found if greeting), key=lambda greeting: greeting.seen)
 
@@ -56,7 +57,7 @@ def waves_for(
     for greeting in greetings:
         a, b = greeting.meeting.characters
         both = np.convolve(free[a] & free[b], np.ones(length), "valid") > length - 0.5
-        earliest = max(greeting.seen - round(RAISING_SECONDS * shot.fps), 0)
+        earliest = max(greeting.seen - round(RAISING_SECONDS * shot.fps), round(FIRST_STAND * shot.fps))
         starts = earliest + np.flatnonzero(both[earliest : max(greeting.closest - length // 3, earliest + 1)])
         if len(starts) and all(cast[name].machine.state_of(Mode.WAVE) for name in (a, b)):
             start, end = int(starts[0]), int(starts[0]) + length
@@ -68,6 +69,27 @@ def waves_for(
                 greeting,
                 (Gesture(Mode.WAVE, b, head_b, start, end), Gesture(Mode.WAVE, a, head_a, start, end)),
             )
+
+
+def _near(
+    greeters: list[Character], tracks: dict[str, Track], fps: float
+) -> list[tuple[Character, Character]]:
+    """The pairs that ever come as close as any of them greets from."""
+    if len(greeters) < 2:
+        return []
+    step, reach = max(round(_LOOK_SECONDS * fps), 1), max(map(_reach, greeters))
+    places = np.stack([tracks[character.name].position[::step] for character in greeters], axis=1)
+    pairs = np.concatenate([cKDTree(each).query_pairs(reach, output_type="ndarray") for each in places])
+    return [(greeters[first], greeters[second]) for first, second in np.unique(pairs, axis=0)]
+
+
+def _reach(character: Character) -> float:
+    """The distance beyond which no transition into a greeting can hold, whatever the time and the place."""
+    machine, distances = character.machine, np.linspace(0, FURTHEST_SIGHT, 121)
+    facts = Facts(character.body.height, {Fact.NEAR: distances})
+    rules = (each for each in machine.transitions if machine.state(each.target).mode in _GREETINGS)
+    furthest = (distances[rule.condition.truth(facts) > 0].max(initial=0.0) for rule in rules)
+    return float(max(furthest, default=0.0) + distances[1])
 
 
 def _greeting(

@@ -82,6 +82,15 @@ def venue_of(meeting: Meeting, pair: list[Character], coming_from: Floats, roads
     )
 
 
+def has_room(meeting: Meeting, pair: list[Character], roads: Roads) -> bool:
+    """Whether the two can stand face to face there at all."""
+    try:
+        venue_of(meeting, pair, np.array([character.start for character in pair]), roads)
+    except MotionFusionError:
+        return False
+    return True
+
+
 def _check(meeting: Meeting, cast: dict[str, Character]) -> None:
     if meeting.action not in GESTURE_SECONDS:
         raise MotionFusionError(f"A meeting is a handshake or a wave, not '{meeting.action}'.")

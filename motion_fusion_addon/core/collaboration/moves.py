@@ -21,6 +21,7 @@ from .timing import Cue, natural_pace, timed_pace, too_late
 
 SPARE_SECONDS = (0.0, 0.8, 2.0, 5.0, 12.0)
 """The time set aside for giving way by one who is due somewhere, in the order in which it is tried."""
+ON_TIME = 0.05  # s
 _WORTH_WAITING = 0.4
 """s. One who would be no earlier than this at a meeting does not slow down for it."""
 
@@ -60,8 +61,14 @@ class Move:
 
     @property
     def late(self) -> float:
-        """Seconds past the time that the animator set."""
-        return max(self.stretch.arrival - self.cue.due, 0.0) if self.cue.strict and self.cue.due else 0.0
+        """Seconds past the time that the animator set; negative if it is early."""
+        return self.stretch.arrival - self.cue.due if self.cue.strict and self.cue.due else 0.0
+
+    @property
+    def off_time(self) -> bool:
+        """Whether it misses that time. Being early counts only at the end of a walk to a stop or a goal."""
+        exact = self.stage.call.meeting is None and self.stretch.along[-1] > 0
+        return bool((abs(self.late) if exact else self.late) > ON_TIME)
 
 
 @dataclass
@@ -98,10 +105,9 @@ class Unhindered:
         if due is not None and len(natural.along) == 1 and due >= cue.ready:
             yield natural, 0
         elif due is not None and (cue.strict or due > arrival + _WORTH_WAITING):
-            for spare in SPARE_SECONDS:
-                pace = recall(
-                    ("timed", key, spare), partial(timed_pace, stage, cue, due, spare, onlookers)
-                )
+            # The last sets off at once, for one who can't stay where it is until it has to leave.
+            for spare in sorted({*SPARE_SECONDS, max(due - arrival - _WORTH_WAITING, 0.0)}):
+                pace = recall(("timed", key, spare), partial(timed_pace, stage, cue, due, spare, onlookers))
                 if pace is None:
                     break
                 yield pace, max(round((due - pace.start) / pace.tick) - 1, len(pace.solo) - 1)

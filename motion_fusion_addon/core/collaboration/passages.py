@@ -68,7 +68,7 @@ def bottlenecks_of(rehearsal: Rehearsal, marked: tuple[Resource, ...]) -> list[B
     """The marked resources, and then those that the routes show, with everyone's uses."""
     found = [Bottleneck(each.name, each.at, each.radius, marked=True) for each in marked]
     counts = Counter[str]()
-    for move in (move for moves in rehearsal.moves.values() for move in moves):
+    for move in rehearsal.every_move():
         route, stretch = move.stage.course.route, move.stretch
         for zone in found[: len(marked)]:
             inside = np.linalg.norm(stretch.position - zone.at, axis=1) < zone.radius

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
+from ..plan import Conflict
 from ..progress import Job, part
 from ..shot import Shot
 from .claims import Claims, Key
@@ -16,9 +17,8 @@ from .roads import Roads
 
 ROUNDS = 7
 """The most rehearsals that are tried."""
-ON_TIME = 0.05  # s
 _DETOUR_RADIUS = 0.9  # m
-_HEAD_START = 3.5  # s
+_HEAD_START, _KEPT_WAITING = 3.5, 2 * LONG_WAIT  # s
 
 
 def settle(shot: Shot, plans: Itineraries, forecast: Rehearsal, alone: Unhindered) -> Job[Rehearsal]:
@@ -46,16 +46,24 @@ def settle(shot: Shot, plans: Itineraries, forecast: Rehearsal, alone: Unhindere
 
 
 def trouble_in(rehearsal: Rehearsal) -> tuple[int, int, float, float]:
-    """How many overlap, how many come too close, the seconds of lateness, and those of long waits to meet."""
-    moves = [move for moves in rehearsal.moves.values() for move in moves]
+    """How many overlap, how many come too close, the seconds off time, and those of long waits to meet."""
+    moves = rehearsal.every_move()
     touches = [touch for move in moves for touch in move.blocked]
-    late = sum(move.late for move in moves if move.late > ON_TIME)
+    late = sum(abs(move.late) for move in moves if move.off_time)
     return sum(touch.deep for touch in touches), len(touches), late, _kept_waiting(rehearsal)
 
 
+def troubled_in(rehearsal: Rehearsal) -> set[str]:
+    """Those who are blocked, off time or kept waiting, and those who block them."""
+    names = set()
+    for move in rehearsal.every_move():
+        if move.blocked or move.off_time or rehearsal.wait_after(move) > _KEPT_WAITING:
+            names |= {move.stage.character.name, *(touch.other for touch in move.blocked)}
+    return names
+
+
 def _kept_waiting(rehearsal: Rehearsal) -> float:
-    waits = (rehearsal.wait_after(move) for moves in rehearsal.moves.values() for move in moves)
-    return sum(wait for wait in waits if wait > 2 * LONG_WAIT)
+    return sum(wait for wait in map(rehearsal.wait_after, rehearsal.every_move()) if wait > _KEPT_WAITING)
 
 
 def _ranked(shot: Shot, forecast: Rehearsal) -> tuple[list[str], dict[Key, float]]:
@@ -92,18 +100,26 @@ class _Remedies:
     def apply(self, run: Rehearsal, roads: Roads) -> Job[bool]:
         """Change what may help, and say whether anything was changed."""
         changed = False
-        for move in (move for moves in run.moves.values() for move in moves):
+        for move in run.every_move():
             name = move.stage.character.name
             for touch in move.blocked:
                 if not _placed_so(move, touch):
                     changed |= yield from self._unblock(move, touch, run, roads)
-            if move.late > ON_TIME and not self.tried[frozenset([name])]:
+            if move.off_time and not self.tried[frozenset([name])]:
                 self.tried[frozenset([name])] += 1
-                for conflict in move.conflicts:
-                    changed |= self._promote(name, conflict.other)
+                for conflict in self._delays_of(move, run):
+                    changed |= self._promote(conflict.character, conflict.other)
         if not changed and not self.meetings_as_in and _kept_waiting(run):
             self.meetings_as_in, changed = run, True
         return changed
+
+    def _delays_of(self, move: Move, run: Rehearsal) -> list[Conflict]:
+        """Where a character gave way up to the end of a move, or one whom it meets did."""
+        name, index = move.stage.key
+        own = run.moves[name][: index + 1]
+        meetings = {each.stage.call.meeting for each in own} - {None}
+        partners = [each for each in run.every_move() if each.stage.call.meeting in meetings]
+        return [conflict for each in (*own, *partners) for conflict in each.conflicts]
 
     def _unblock(self, move: Move, touch: Touch, run: Rehearsal, roads: Roads) -> Job[bool]:
         name = move.stage.character.name

@@ -26,6 +26,9 @@ class Rehearsal:
     moves: dict[str, list[Move]]
     meetings: dict[int, tuple[int, int]] = field(default_factory=dict)
 
+    def every_move(self) -> list[Move]:
+        return [move for moves in self.moves.values() for move in moves]
+
     def wait_after(self, move: Move) -> float:
         """Seconds for which one who has come to a meeting waits for it to begin."""
         meeting, stretch = move.stage.call.meeting, move.stretch

@@ -13,13 +13,14 @@ from ..world.world import World
 from .draft import Draft, draft_of
 from .goals import with_room_at_goals
 from .greetings import Greeting, greetings_in, waves_for
-from .meetings import GESTURE_SECONDS, in_order
+from .meetings import GESTURE_SECONDS, has_room, in_order
 from .memory import Memory
 from .moves import Move, Unhindered
 from .passages import bottlenecks_of
-from .ranking import ON_TIME, trouble_in
+from .ranking import trouble_in, troubled_in
 from .roads import Roads
 
+_TRIALS = 4
 _TIME_FOR_A_HANDSHAKE = GESTURE_SECONDS[Mode.HANDSHAKE] + 3.0
 """s, with stopping, stepping round each other and setting off again."""
 
@@ -49,7 +50,7 @@ def schedule(
         encounters.append(
             Encounter(meeting.characters, Mode.WAVE, meeting.at, gesture.start, gesture.end, False)
         )
-    moves = [move for moves in draft.run.moves.values() for move in moves]
+    moves = draft.run.every_move()
     return Schedule(
         tracks=tracks,
         conflicts=tuple(
@@ -67,23 +68,33 @@ def _greetings(shot: Shot, draft: Draft, world: World) -> list[Greeting]:
 
 
 def _with_handshakes(shot: Shot, draft: Draft, alone: Unhindered) -> Job[Draft]:
-    """The draft with each handshake that two decide on, unless that makes anyone late or gets in the way."""
-    taken: set[str] = set()
+    """The draft with the handshakes that pairs decide on, one for each, less those that cause trouble."""
+    cast = {character.name: character for character in shot.characters}
+    wanted, taken = [], set[str]()
     for greeting in _greetings(shot, draft, alone.roads.world):
         names = greeting.meeting.characters
         willing = greeting.meeting.action is Mode.HANDSHAKE and taken.isdisjoint(names)
-        if willing and all(_has_time(draft.run.moves[name], greeting.closest, alone) for name in names):
-            timed = [
-                (draft.run.meetings[index][0], venue.meeting) for index, venue in enumerate(draft.venues)
-            ]
-            timed = sorted([*timed, (greeting.closest, greeting.meeting)], key=lambda each: each[0])
-            try:
-                trial = yield from draft_of(shot, [meeting for _, meeting in timed], alone)
-            except MotionFusionError:
-                continue
-            if trouble_in(trial.run)[:3] <= trouble_in(draft.run)[:3]:
-                draft = trial
-                taken.update(names)
+        willing = willing and all(_has_time(draft.run.moves[name], greeting.closest, alone) for name in names)
+        if willing and has_room(greeting.meeting, [cast[name] for name in names], alone.roads):
+            wanted.append(greeting)
+            taken.update(names)
+    scripted = [(draft.run.meetings[index][0], venue.meeting) for index, venue in enumerate(draft.venues)]
+    for _ in range(_TRIALS):
+        if not wanted:
+            break
+        timed = sorted(
+            [*scripted, *((each.closest, each.meeting) for each in wanted)], key=lambda each: each[0]
+        )
+        try:
+            trial = yield from draft_of(shot, [meeting for _, meeting in timed], alone)
+        except MotionFusionError:
+            troubled = set()
+        else:
+            if trouble_in(trial.run) <= trouble_in(draft.run):
+                return trial
+            troubled = troubled_in(trial.run)
+        calm = [each for each in wanted if troubled.isdisjoint(each.meeting.characters)]
+        wanted = calm if len(calm) < len(wanted) else wanted[: len(wanted) // 2]
     return draft
 
 
@@ -115,8 +126,12 @@ def _problems(move: Move) -> list[Problem]:
             else f"{name} and {touch.other} start too close together: move one of them."
         )
         problems.append(Problem(message, name, touch.frame))
-    if move.late > ON_TIME:
-        what = move.stage.call.what
-        message = f"{name} reaches {what} {move.late:.1f} s late, held up by others: allow more time."
+    if move.off_time:
+        why = (
+            "late, held up by others: allow more time"
+            if move.late > 0
+            else "early, to make way: change a delay"
+        )
+        message = f"{name} reaches {move.stage.call.what} {abs(move.late):.1f} s {why}."
         problems.append(Problem(message, name, stretch.last))
     return problems
