@@ -75,4 +75,4 @@ def join_frames(folder: Path, output: Path, size: Size) -> None:
     if missing := next((still for still in stills if not still.is_file()), None):
         raise MotionFusionError(f"{missing} is missing: do all workers share the output folder?")
     with studio_of(scene, video_size(scene, size), "workbench") as studio, atomic(output) as scratch:
-        encode(studio, stills, scratch)
+        encode(studio, stills, 1, scratch)

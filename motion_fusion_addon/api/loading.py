@@ -99,8 +99,9 @@ def _forget_stored_shot(scene: bpy.types.Scene, shot: ShotFile) -> None:
     scene.property_unset("motion_fusion")
     markers.discard(scene, stored - unused)
     bpy.data.batch_remove(unused)
-    for name in {clip.name for clip in shot.clip} & set(scene.motion_fusion_library.clips.keys()):
-        remove_clip(name, scene=scene)
+    for clip in shot.clip:
+        if clip.name and clip.name in scene.motion_fusion_library.clips:
+            remove_clip(clip.name, scene=scene)
 
 
 def _by_name_in_file(scene: bpy.types.Scene) -> Objects:

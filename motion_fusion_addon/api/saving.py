@@ -229,7 +229,7 @@ class _Writer:
         return tuple(glob.escape(mark.object.name) for mark in marks if mark.kind == kind)
 
     def _place(self, obj: bpy.types.Object | None) -> Point | None:
-        return _point(obj.matrix_world.translation) if in_scene(self.scene, obj) else None
+        return _point(obj.matrix_world.translation) if obj and in_scene(self.scene, obj) else None
 
 
 def _tidy(value: float) -> float:

@@ -4,8 +4,6 @@ Objects are referred to by pointer, so renaming is safe. A pointer keeps a delet
 outside the scene: ask `in_scene` before using one. Lengths and speeds are in scene units.
 """
 
-from typing import TypeGuard
-
 import bpy
 
 from ...core.errors import MotionFusionError
@@ -48,7 +46,7 @@ def settings_of(scene: bpy.types.Scene) -> ShotSettings:
     return settings
 
 
-def in_scene(scene: bpy.types.Scene, obj: bpy.types.Object | None) -> TypeGuard[bpy.types.Object]:
+def in_scene(scene: bpy.types.Scene, obj: bpy.types.Object | None) -> bool:
     """Whether a stored pointer leads to an object that is still part of the scene."""
     if obj is None:
         return False
