@@ -23,6 +23,7 @@ WALKS = (
     *(f"clips/cmu/{take}.bvh" for take in ("02_01", "07_01", "07_04", "08_01", "16_15", "35_01", "32_01")),
     *(f"clips/dialects/accad/Male1_{take}.bvh" for take in ("B3_Walk", "B1_StandToWalk", "B2_WalkToStand")),
     *(f"clips/dialects/{take}.bvh" for take in ("walk01", "walk1", "wd2_WalkForwardNormal00")),
+    "clips/cmu/amc/16_33.amc",
     "clips/dialects/human-base-animations.glb",
     "rigs/template.fbx",
 )

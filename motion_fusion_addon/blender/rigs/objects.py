@@ -1,5 +1,7 @@
 """The objects that make up a character, and where they are."""
 
+from collections import defaultdict
+
 import bpy
 from mathutils import Matrix
 
@@ -11,15 +13,17 @@ def rig_objects(*armatures: bpy.types.Object) -> list[bpy.types.Object]:
 
     One call looks through the whole file, so for a crowd pass them all at once.
     """
+    followers = defaultdict(list)
+    for obj in bpy.data.objects:
+        if parent := obj.parent:
+            followers[parent].append(obj)
+        if obj.type == "MESH":
+            for modifier in obj.modifiers:
+                if modifier.type == "ARMATURE":
+                    followers[modifier.object].append(obj)
     found, newest = set(armatures), set(armatures)
     while newest:
-        users = bpy.data.user_map(subset=newest, value_types={"OBJECT"})
-        newest = {
-            obj
-            for used, objects in users.items()
-            for obj in objects - found
-            if OURS not in obj and (obj.parent == used or (obj.type == "MESH" and deforms(used, obj)))
-        }
+        newest = {obj for leader in newest for obj in followers[leader] if OURS not in obj} - found
         found |= newest
     return [*armatures, *sorted(found.difference(armatures), key=lambda obj: obj.name)]
 

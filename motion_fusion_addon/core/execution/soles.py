@@ -7,14 +7,15 @@ from ..motion import rotations as rot
 
 SOLE_DEPTH = 0.015  # of the foot's length: skin this near to the floor bears on it
 STEEPEST_SOLE = np.radians(60)  # between the sole's normal and the shin
+SAME_SIDE = np.radians(2.5)
 MIN_POINTS = 8
 
 
 def sole_normal(points: Floats, shin_up: Floats, placed_up: Floats) -> Floats | None:
     """The upward normal of the broadest side that a foot's skin (points, 3) can stand on.
 
-    That is `placed_up` if the foot stands about as well as it was modelled. None if the skin has
-    no volume.
+    That is `placed_up` if the foot stands about as well on another side, as it was modelled. None if
+    the skin has no volume.
     """
     from scipy.spatial import ConvexHull, QhullError
 
@@ -34,9 +35,11 @@ def sole_normal(points: Floats, shin_up: Floats, placed_up: Floats) -> Floats | 
     depth = SOLE_DEPTH * 2 * rot.norm(points - points[hull.vertices].mean(0)).max()
     bearing = (heights < heights.min(0) + depth)[hull.simplices].all(1)
     support = areas @ bearing
-    if support[0] >= 0.7 * support.max() or support.max() < 0.06 * hull.area:
+    if len(options) == 1 or support.max() < 0.06 * hull.area:
         return placed_up
-    return options[np.flatnonzero(support[1:] >= 0.95 * support.max())[0] + 1]
+    side = options[1 + np.argmax(support[1:] >= 0.95 * support[1:].max())]
+    stands_as_placed = support[0] >= 0.7 * support.max() and side @ placed_up < np.cos(SAME_SIDE)
+    return placed_up if stands_as_placed else side
 
 
 def long_axis(points: Floats, up: Floats, ahead: Floats) -> Floats | None:
