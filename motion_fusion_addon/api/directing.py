@@ -145,7 +145,7 @@ def _add_aim(
 
 
 def _between(scene: bpy.types.Scene, one: bpy.types.Object, other: bpy.types.Object | None) -> Place:
-    ends = [obj.matrix_world.translation for obj in (one, other) if in_scene(scene, obj)]
+    ends = [obj.matrix_world.translation for obj in (one, other) if obj and in_scene(scene, obj)]
     return (ends[0] + ends[-1]) / 2 if ends else scene.cursor.location
 
 

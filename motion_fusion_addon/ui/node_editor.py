@@ -18,10 +18,10 @@ ACTIVE_COLOUR = (1.0, 0.8, 0.1, 1.0)
 FAULT_COLOUR = (1.0, 0.15, 0.1, 1.0)
 OUTLINE = 7
 MARGIN = 40
-FIRST_DRAW = 0.2
-"""Seconds after which a new editor has drawn its nodes, and so knows their sizes."""
 
 _handles: list[Any] = []
+_just_opened: set[int] = set()
+"""Trees to bring into view after their next draw, which gives their nodes a size."""
 
 
 def _shows_our_trees(context: Any) -> bool:
@@ -58,7 +58,7 @@ def _open_editor(context: Any, tree: Any) -> None:
         editor.ui_type = TREE_TYPE
         editor.spaces.active.node_tree = tree
         editor.spaces.active.show_region_ui = False
-        bpy.app.timers.register(frame_nodes, first_interval=FIRST_DRAW)
+        _just_opened.add(tree.session_uid)
 
 
 class EditTree(Button):
@@ -139,8 +139,11 @@ def _draw_outlines() -> None:
     context = bpy.context
     if not _shows_our_trees(context) or not context.space_data.edit_tree:
         return
-    scale = context.preferences.system.ui_scale
-    for node, colour in outlined(context, context.space_data.edit_tree).items():
+    tree, scale = context.space_data.edit_tree, context.preferences.system.ui_scale
+    if tree.session_uid in _just_opened:
+        _just_opened.clear()
+        bpy.app.timers.register(frame_nodes)
+    for node, colour in outlined(context, tree).items():
         Layer(frame_around(*bounds(node), OUTLINE * scale, colour)).paint()
 
 

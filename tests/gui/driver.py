@@ -134,7 +134,7 @@ class Probe(bpy.types.Operator):
 def find(wanted):
     """A pixel of the sidebar's first button whose command or data path contains `wanted`."""
     sidebar = region("UI")
-    for y in range(sidebar.y + sidebar.height - PITCH, sidebar.y, -PITCH):
+    for y in 2 * [*range(sidebar.y + sidebar.height - PITCH, sidebar.y, -PITCH)]:
         for share in COLUMNS:
             _mouse[:] = round(sidebar.x + share * sidebar.width), y
             _send("MOUSEMOVE", "NOTHING")  # Leaves the last button,
@@ -143,7 +143,8 @@ def find(wanted):
             _send(PROBE_KEY, "RELEASE")
     _met.clear()
     yield from rest()
-    # Between buttons, Blender goes on naming the last one. So only a change of name shows a button's place.
+    # Between buttons, Blender goes on naming the last one. So only a change of name shows a button's place,
+    # and the one that the mouse began on shows only in the second sweep.
     for (before, _), (name, place) in pairwise(_met):
         if name != before and wanted in name:
             return place

@@ -32,7 +32,6 @@ from driver import (
     until,
     window,
 )
-from mathutils import Quaternion
 
 CAST = {"Ada": 1.7, "Bo": 1.85, "Cy": 1.6, "Di": 1.75, "Ed": 1.8, "Flo": 1.3}
 RIG_FILES = {"Bo": "human-male.glb", "Ed": "template.fbx"}
@@ -73,13 +72,19 @@ def pick(name):
     assert window().view_layer.objects.active.name == name, "the viewport follows the list"
 
 
-def grab(**offsets):
-    """Move the selection with G."""
+def head_of(name):
+    """Its rotation as the keys have it."""
+    window().scene.frame_set(window().scene.frame_current)
+    return bpy.data.objects[name].pose.bones["head"].matrix_basis.to_quaternion()
+
+
+def transform(key, **amounts):
+    """Move the selection with G, or turn it with R."""
     yield from over_viewport()
-    for axis, distance in offsets.items():
-        yield from press("G")
+    for axis, amount in amounts.items():
+        yield from press(key)
         yield from press(axis.upper())
-        yield from type_text(f"{distance:.2f}")
+        yield from type_text(f"{amount:.2f}")
         yield from press("RET")
 
 
@@ -87,7 +92,9 @@ def fuse():
     jobs, stamp = addon("ui.jobs").JobButton, settings().stamp
     yield from click(".fuse(")
     yield from until(lambda: not jobs.running, "the Fuse ends")
-    return settings().stamp != stamp
+    if refused := settings().stamp == stamp:
+        yield from press("ESC")  # Closes the message.
+    return not refused
 
 
 def fuse_cleanly():
@@ -95,8 +102,16 @@ def fuse_cleanly():
     assert not settings().problems, [problem.message for problem in settings().problems]
 
 
-def draw_the_empty_scene():
+def try_the_demo():
     yield from open_tab()
+    first = window().scene.name
+    yield from click(".load_demo(")
+    assert len(settings().cast) == 4
+    yield from press("Z", ctrl=True)
+    assert bpy.data.scenes.keys() == [first]
+
+
+def draw_the_empty_scene():
     bpy.data.batch_remove(list(bpy.data.objects))
     yield from panels.draw_all()
     with inside():
@@ -129,7 +144,7 @@ def cast_and_block():
         each.goal.location = (7 - place % 2, 1.2 * place - 3, yard.TERRACE)
     yield from select("Ada", "Cy")
     yield from click(".add_meeting(")
-    yield from grab(x=1.0, y=-0.6)
+    yield from transform("G", x=1.0, y=-0.6)
     assert np.allclose(settings().meetings[0].marker.location, (-2, -2.4, 0), atol=0.05)
     yield from panels.unfold("Cast", "Fuse", "Problems")
     bpy.data.objects["Flo"].name = "Fay"
@@ -139,7 +154,6 @@ def cast_and_block():
 
 def open_the_door():
     assert not (yield from fuse()), "the shut door should block the way"
-    yield from over_viewport()
     yield from click(".ignore_blocker(")
     assert [mark.object.name for mark in settings().marks] == ["Door"]
 
@@ -194,10 +208,16 @@ def drag_a_goal():
 def polish_and_lock():
     yield from pick("Di")
     yield from click(".add_polish_layer(")
-    head = bpy.data.objects["Di"].pose.bones["head"]
-    head.rotation_quaternion.rotate(Quaternion((0, 1, 0), 0.3))
-    head.keyframe_insert("rotation_quaternion", frame=1)
-    assert len(curves_of(bpy.data.objects["Di"].animation_data.action)) == 4
+    before = head_of("Di")
+    for bone in bpy.data.objects["Di"].data.bones:
+        bone.select = bone.name == "head"
+    yield from over_viewport()
+    yield from press("TAB", ctrl=True)
+    yield from transform("R", z=20)
+    yield from press("I")
+    yield from press("TAB", ctrl=True)
+    assert abs(np.degrees(before.rotation_difference(head_of("Di")).angle) - 20) < 0.5
+    assert all("head" in curve.data_path for curve in curves_of(bpy.data.objects["Di"].animation_data.action))
     yield from click("cast[1].locked")
     assert member("Bo").locked
 
@@ -293,6 +313,7 @@ def send_to_the_farm():
 
 def steps():
     for step in (
+        try_the_demo,
         draw_the_empty_scene,
         bring_in_set_and_characters,
         cast_and_block,

@@ -79,8 +79,7 @@ def shut_door():
     yield from panels.unfold("Fuse", "Problems")
     assert not (yield from fuse())
     yield from over_viewport()
-    yield from press("ESC")
-    yield from photograph("ui-shut-door", region("UI"), height=450)
+    yield from photograph("ui-shut-door", region("UI"), height=435)
 
 
 def directing():

@@ -153,9 +153,10 @@ def _work() -> float | None:
     more = False
     for window in windows:
         with bpy.context.temp_override(window=window):
-            if _must_wait():
-                return None
             picture = _pictures[window.scene.session_uid]
+            if _must_wait():
+                picture.is_stale, picture.work = True, None
+                return None
             before = dict(picture.parts), picture.faults
             more |= picture.step(window.scene)
             if before != (picture.parts, picture.faults):
