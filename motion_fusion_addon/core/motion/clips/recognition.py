@@ -71,7 +71,7 @@ def _changes_level(signs: Signs, ledge: float) -> bool:
     motion = signs.motion
     lower_ankle = motion.positions()[:, ANKLES, 2].min(1)
     heights = footprint_heights(motion, signs.contacts)[1], lower_ankle, motion.root[:, 2]
-    return len(motion) > 1.5 * motion.fps and min(map(np.ptp, heights)) > ledge
+    return bool(len(motion) > 1.5 * motion.fps and min(map(np.ptp, heights)) > ledge)
 
 
 def _likely_stand(signs: Signs, named: set[Mode]) -> Mode | None:
