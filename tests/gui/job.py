@@ -12,6 +12,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import panels
+import wear
 import yard
 from baked import curves_of, keys_of, state_of_file
 from driver import (
@@ -306,9 +307,6 @@ def send_to_the_farm():
         bpy.ops.motion_fusion.save_shot(filepath=str(FOLDER / "job.toml"))
         bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / "job.blend"))
     yield from photograph("done")
-    panels.restore()
-    bpy.ops.preferences.addon_disable(module=addon("ui").__name__.removesuffix(".ui"))
-    yield from over_viewport()
 
 
 def steps():
@@ -326,6 +324,7 @@ def steps():
         draw_a_route,
         compare_takes,
         send_to_the_farm,
+        wear.reopen_delete_link_and_enable_again,
     ):
         began = time.process_time()
         yield from step()

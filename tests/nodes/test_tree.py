@@ -168,3 +168,13 @@ def test_a_transition_says_when_its_condition_cannot_decide_it(tree):
     feeding(feeding(tree.nodes["To Jump"])).fact = feeding(tree.nodes["To Run"]).fact = "time"
     assert tree.nodes["To Jump"].note() == "Time can't decide this"
     assert tree.nodes["To Run"].note() is None
+
+
+def test_blenders_own_append_brings_a_working_tree(tree, tmp_path):
+    add_region(tree, (3, 4, 0))
+    before, path = read_machine(tree), tmp_path / "trees.blend"
+    bpy.data.libraries.write(str(path), {tree})
+    new_file()
+    bpy.ops.wm.append(directory=f"{path}/NodeTree/", filename="States")
+    bpy.context.view_layer.update()
+    assert read_machine(bpy.data.node_groups["States"]) == before
