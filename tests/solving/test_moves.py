@@ -1,5 +1,6 @@
 """What the solver makes of each way of moving."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -131,9 +132,19 @@ def test_a_take_that_cuts_the_set_or_slides_is_reported():
 
     motion = performance.motion
     drift = np.outer(np.arange(len(motion)) / 30, [0, 0.05, 0])
-    sliding = type(motion)(motion.body, 30, motion.root + drift, motion.rotations)
+    sliding = replace(motion, root=motion.root + drift)
     (slip,) = judge(sliding, mannequin(), track, World(floor()).surface).problems
     assert "slip by 5.0 cm/s" in slip.message
+
+
+def test_a_joint_that_snaps_is_reported():
+    performance, track = across("stoop", 1.5)
+    rotations = performance.motion.rotations.copy()
+    rotations[20:, WRISTS[0]] = rot.multiply(rotations[20:, WRISTS[0]], rot.about(rot.Z, 1.5))
+    (snap,) = judge(
+        replace(performance.motion, rotations=rotations), mannequin(), track, World(floor()).surface
+    ).problems
+    assert ("left wrist snaps" in snap.message, snap.frame) == (True, 20)
 
 
 def test_a_longer_shot_leaves_a_motion_as_it_was_and_a_repeat_reuses_it():

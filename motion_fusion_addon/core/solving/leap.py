@@ -13,6 +13,7 @@ from ..motion import rotations as rot
 from ..motion.body import Body
 from ..motion.clip import Clip
 from ..motion.skeleton import Joint
+from ..motion.starter import starter_clip
 from ..plan import Phase, Track
 from .feet import STRAIGHTEST, Feet
 from .footsteps import LEAP_MARGIN, Footsteps
@@ -121,8 +122,10 @@ def move_body(leap: Leap, site: Site, pose: Pose, clip: Clip) -> None:
     """Put the pelvis on the leap's path, and play the clip so that it leaves and lands in time."""
     time, frames = site.time, site.frames
     root = site.origin + np.outer(leap.pelvis[:, 0], site.way) + np.outer(leap.pelvis[:, 1], rot.Z)
-    upper = curves.sample(upper_of(clip), _clip_frames(clip, time, leap.cues))
-    upper = rot.unit(curves.smooth(upper, SMOOTHING / time[1]))
+    upper = _played(clip, time, leap.cues)
+    if leap.grasps:  # The set decides where the hands go, and a clip's own arms may be far from there.
+        arms = slice(Joint.LEFT_CLAVICLE, None)
+        upper[:, arms] = _played(starter_clip(clip.mode), time, leap.cues)[:, arms]
     upper = rot.multiply(rot.about(rot.Z, np.arctan2(site.way[1], site.way[0])), upper)
     laid = Pose(pose.body, root, upper, pose.grip[frames])
     for _ in range(2):
@@ -139,6 +142,11 @@ def move_body(leap: Leap, site: Site, pose: Pose, clip: Clip) -> None:
 def standing_height(body: Body) -> float:
     """Of the pelvis, with the knees just unlocked."""
     return body.hip_height - 0.004 * body.leg_length
+
+
+def _played(clip: Clip, time: Floats, cues: tuple[float, float]) -> Floats:
+    upper = curves.sample(upper_of(clip), _clip_frames(clip, time, cues))
+    return rot.unit(curves.smooth(upper, SMOOTHING / time[1]))
 
 
 def _clip_frames(clip: Clip, time: Floats, cues: tuple[float, float]) -> Floats:

@@ -10,6 +10,7 @@ from ..modes import Mode
 from ..motion import curves
 from ..motion import rotations as rot
 from ..motion.clip import Motion
+from ..motion.skeleton import NAMES
 from ..plan import Track
 from ..report import Problem
 from ..shot import Character
@@ -24,6 +25,8 @@ MOST_SKATE = 0.03
 MOST_PENETRATION = 0.025
 AIRBORNE, LONGEST_AIRBORNE = 0.04, 1.0
 """Metres under the middle of both soles, which may rest on an edge beside it, and seconds."""
+FASTEST_SPIN = 1500.0
+"""Degrees a second, of any part of the body."""
 PIN_TOLERANCE, LOOK_TOLERANCE = 0.01, np.radians(5)
 
 
@@ -51,6 +54,7 @@ def judge(motion: Motion, character: Character, track: Track, surface: Surface) 
         problems.append(
             Problem(f"{name} cuts {100 * depths.max():.1f} cm into the set", name, int(depths.argmax()))
         )
+    problems += _snaps(motion, name)
     for start, end in curves.runs(height > AIRBORNE):
         if end - start > LONGEST_AIRBORNE * motion.fps and not character.pins:
             message = f"{name} has no ground under either foot for {(end - start) / motion.fps:.1f} s"
@@ -68,6 +72,15 @@ def at_risk(track: Track, character: Character, fps: float) -> Bools:
     for pin in character.pins:
         near[held(pin.start - FADE, pin.end + FADE, len(track), fps)] = True
     return curves.smooth(near.astype(float), 0.1 * fps) > 0.12
+
+
+def _snaps(motion: Motion, name: str) -> Iterator[Problem]:
+    turned = np.abs(rot.dot(motion.rotations[1:], motion.rotations[:-1]))
+    frame, joint = divmod(int(turned.argmin()), len(NAMES))
+    rate = 2 * np.degrees(np.arccos(min(turned[frame, joint], 1))) * motion.fps
+    if rate > FASTEST_SPIN:
+        what = f"{name}'s {NAMES[joint].replace('_', ' ')} snaps round at {rate:,.0f}° a second"
+        yield Problem(f"{what}. Try a lower speed, or another clip", name, frame + 1)
 
 
 def _unmet(motion: Motion, character: Character) -> Iterator[Problem]:
