@@ -157,8 +157,8 @@ class Balance:
         self.props = self._physics.step(self.props, before, self._colliders)
 
         centres, pose = self.offsets(), self._pose
-        is_off: Floats = centres - self._seat(pose)
-        self._drift, miss = RATE * (is_off - was_off), rot.norm(is_off)
+        is_off = centres - self._seat(pose)
+        self._drift, miss = (is_off - was_off) * float(RATE), rot.norm(is_off)
         fallen = centres[:, 2] < np.minimum(pose.pad, pose.elbow)[..., 2].min(axis=1) - self._lift
         dropped = fallen | (miss > max(OFF_HANDS * self.arms.body.hand_length, self._lift))
         stray = rot.norm(pose.pad - self._home.pad).mean(axis=1)
