@@ -32,6 +32,8 @@ _CROWD = 6
 """People in the way."""
 _FIRST_LAG = 3.5
 """s of delay within which a way is first looked for, beyond the wait that is forecast."""
+_MOST_CELLS = 600_000
+"""Ticks times stations in one search, which then takes about 0.5 GB."""
 _TIME_TO_GO = 2.0
 """s for which a place has to stay free after the character is due to leave it."""
 _DETOURS = 2
@@ -65,7 +67,7 @@ class GivingWay(Unhindered):
         for _ in range(_DETOURS):
             if trip := round_the_parked(best, reservations):
                 best = yield from self._better(best, trip, stay)
-        if any(not touch.parked and touch.frame > 0 for touch in best.blocked):
+        if not all(touch.lasting for touch in best.blocked):
             for trip in by_refuges(best, reservations, self.roads):
                 best = yield from self._better(best, trip, stay)
                 if not best.blocked:
@@ -120,16 +122,23 @@ class GivingWay(Unhindered):
 
     def _searches(self, straight: Move, pace: Pace, ticks: int | None, stay: float, crowd: int) -> list[Move]:
         """Ways past the others within ever wider bounds, until one is clear."""
-        stage, moves = straight.stage, []
+        stage, moves = straight.stage, list[Move]()
         key = ("places", pace, self.margin(stage))
         places = self.roads.memory.recall(key, lambda: places_of(pace, stage, self.margin(stage)))
-        bounds = self._bounds(stage, pace, ticks, crowd)
-        for bound in [*bounds, replace(bounds[-1], scale=SQUEEZING)]:
-            found = self._search(stage, pace, places, bound, stay, ticks is not None)
-            move = Move(stage, straight.cue, *found)
+
+        def attempt(bound: _Bound) -> tuple[Touch, ...]:
+            move = Move(
+                stage, straight.cue, *self._search(stage, pace, places, bound, stay, ticks is not None)
+            )
             moves.append(replace(move, blocked=self._touches(move, stay, TOO_CLOSE)))
-            if not moves[-1].blocked:
+            return moves[-1].blocked
+
+        for bound in self._bounds(stage, pace, ticks, crowd):
+            if not (blocked := attempt(bound)):
+                return moves
+            if bound.reach == FAR_LANES and all(touch.lasting for touch in blocked):
                 break
+        attempt(replace(bound, scale=SQUEEZING))
         return moves
 
     def _bounds(self, stage: Stage, pace: Pace, ticks: int | None, crowd: int) -> list[_Bound]:
@@ -140,10 +149,11 @@ class GivingWay(Unhindered):
         plan = pace.course.points[:, :2]
         settled = self.claims.reservations.settled(plan.min(0) - FAR_LANES, plan.max(0) + FAR_LANES)
         first = math.ceil((_FIRST_LAG + 1.3 * wait) / pace.tick)
-        longest = max(math.ceil((settled / self.fps - pace.start) / pace.tick) + 1, first)
-        return sorted(
-            {_Bound(first, reach), *(_Bound(min(lag, longest), FAR_LANES) for lag in (3 * first, longest))}
-        )
+        longest = math.ceil((settled / self.fps - pace.start) / pace.tick) + 1
+        lags = [max(min(3 * first, longest), first)]
+        while lags[-1] < longest and band_of(pace, lag := min(3 * lags[-1], longest)).cells < _MOST_CELLS:
+            lags.append(lag)
+        return sorted({_Bound(first, reach), *(_Bound(lag, FAR_LANES) for lag in lags)})
 
     def _search(
         self, stage: Stage, pace: Pace, places: Places, bound: _Bound, stay: float, timed: bool

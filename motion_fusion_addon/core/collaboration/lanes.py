@@ -91,10 +91,10 @@ def _roomy(points: Floats, stage: Stage, router: Router, width: float) -> Bools:
     """Where (lanes, stations, 3) is clear of walls, and ground of the same kind as the route's."""
     body, middle = stage.character.body, len(points) // 2
     probe = router.probe(points.reshape(-1, 3))
-    floor, clearance, headroom, plain = (
-        np.asarray(values).reshape(points.shape[:2])
-        for values in (probe.floor, probe.clearance, probe.headroom, probe.plain)
+    floor, clearance, headroom = np.reshape(
+        [probe.floor, probe.clearance, probe.headroom], (3, len(points), -1)
     )
+    plain = probe.plain.reshape(floor.shape)
     rise = np.abs(np.diff(floor, axis=0))
     even = np.insert(rise <= _STEEPEST_ACROSS * width, middle, True, axis=0)
     high = headroom >= np.minimum(headroom[middle], abilities_of(body).upright)

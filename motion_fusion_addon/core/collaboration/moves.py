@@ -41,6 +41,11 @@ class Touch:
     parked: tuple[Point, float] | None = None
     deep: bool = False
 
+    @property
+    def lasting(self) -> bool:
+        """Whether waiting can't help."""
+        return bool(self.parked) or self.frame == 0
+
 
 @dataclass(frozen=True, eq=False)
 class Move:

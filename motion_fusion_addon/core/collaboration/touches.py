@@ -1,6 +1,7 @@
 """Who is in the way of a move, and how that was settled."""
 
 import math
+from operator import attrgetter
 from typing import Literal
 
 import numpy as np
@@ -46,8 +47,7 @@ def touches_of(
         touches.append(
             Touch(reservations.owners[owner], int(frames[tick]), at, disc, bool(deep[theirs].any()))
         )
-    touches.sort(key=lambda touch: (touch.frame, touch.other))
-    return tuple(touches)
+    return tuple(sorted(touches, key=attrgetter("frame", "other")))
 
 
 def conflicts_of(planned: Move, touches: tuple[Touch, ...], walked: Move) -> tuple[Conflict, ...]:

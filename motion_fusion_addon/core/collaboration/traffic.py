@@ -25,6 +25,10 @@ class Band:
     first: Ints
     width: int
 
+    @property
+    def cells(self) -> int:
+        return len(self.first) * self.width
+
 
 def band_of(pace: Pace, lag: int) -> Band:
     """Every station that is no more than `lag` ticks behind the quickest way."""
