@@ -1,7 +1,6 @@
 """Who is in the way of a move, and how that was settled."""
 
 import math
-from operator import attrgetter
 from typing import Literal
 
 import numpy as np
@@ -47,7 +46,7 @@ def touches_of(
         touches.append(
             Touch(reservations.owners[owner], int(frames[tick]), at, disc, bool(deep[theirs].any()))
         )
-    return tuple(sorted(touches, key=attrgetter("frame", "other")))
+    return tuple(sorted(touches, key=lambda touch: (touch.frame, touch.other)))
 
 
 def conflicts_of(planned: Move, touches: tuple[Touch, ...], walked: Move) -> tuple[Conflict, ...]:
@@ -62,7 +61,7 @@ def conflicts_of(planned: Move, touches: tuple[Touch, ...], walked: Move) -> tup
 
 def avoided_by_detour(blocked: Move, detour: Move) -> tuple[Conflict, ...]:
     """The conflicts that only another route settled."""
-    listed = {each.other for each in (*detour.blocked, *detour.conflicts)}
+    listed = {each.other for each in detour.blocked} | {each.other for each in detour.conflicts}
     return tuple(
         Conflict(detour.stage.character.name, touch.other, touch.frame, touch.at, "direction")
         for touch in blocked.blocked
