@@ -1,27 +1,33 @@
-"""Capture: accuracy on rendered suit footage and on a real person, speed against decoding, and growth.
+"""Capture: accuracy on rendered suit footage, real boards and a real person; speed and growth.
 
 Rendering the footage takes a few minutes. The real person needs $MOTION_FUSION_MODEL.
 """
 
+import json
 import os
+import re
+import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from motion_fusion_addon.core.capture import jobs
+from motion_fusion_addon.core.capture.camera import baseline
 from motion_fusion_addon.core.capture.camera_files import read_calibration
 from motion_fusion_addon.core.capture.layout import ANATOMY
 from motion_fusion_addon.core.capture.openpose import read_openpose
-from motion_fusion_addon.core.capture.requests import CaptureRequest, Sources
+from motion_fusion_addon.core.capture.requests import CalibrationRequest, CaptureRequest, Sources
 from motion_fusion_addon.core.capture.result import Capture
 from motion_fusion_addon.core.capture.triangulation import meet
 from motion_fusion_addon.core.motion import rotations as rot
+from motion_fusion_addon.core.motion.clip import Motion
+from motion_fusion_addon.core.motion.clips.edits import cut
 from motion_fusion_addon.core.motion.skeleton import NAMES
 from motion_fusion_addon.core.progress import drain
 from motion_fusion_addon.core.report import Timings
@@ -29,7 +35,14 @@ from motion_fusion_addon.core.report import Timings
 from ._studio import Shoot, film, pose_at, read_take
 from .common import best_of, data_folder, row
 
-TAKES = {"walk": "07_01", "run": "09_01", "jump": "13_11"}
+TAKES = {
+    "walk": ("07_01", Shoot(seed=11), 1),
+    "run": ("09_01", Shoot(seed=12), 1),
+    "jump": ("13_11", Shoot(seed=13), 1),
+    "walk from the side": ("35_01", Shoot(seed=21, bearings=(55, 120)), None),
+    "run from behind": ("35_17", Shoot(seed=22, bearings=(150, 215)), None),
+}
+"""Each CMU take, how it is filmed, and its target as a share of the limits."""
 SWAPPED = 0.1  # metres from the truth at which a joint may be following another patch
 BOXES = ((230.0, 340.0, 340.0, 840.0), (395.0, 400.0, 370.0, 740.0))
 LIMBS = [name for name in ANATOMY.names if name in NAMES]
@@ -47,108 +60,95 @@ def decode(folder: Path) -> None:
             pass
 
 
+def filmed(motion: Motion, folder: Path, shoot: Shoot) -> Path:
+    if not (folder / "b.mp4").exists():
+        film(motion, folder, shoot)
+    return folder
+
+
+def cmu_take(number: str) -> Motion:
+    return read_take(data_folder() / "clips" / "cmu" / f"{number}.bvh")
+
+
 def accuracy(scratch: Path) -> None:
-    for seed, (name, take) in enumerate(TAKES.items(), 11):
-        truth = read_take(data_folder() / "clips" / "cmu" / f"{take}.bvh")
-        film(truth, scratch / name, Shoot(seed=seed))
-        found = suit_capture(scratch / name, Timings())
-        times = (found.first_frame + np.arange(len(found.joints))) / Shoot.fps
+    for name, (take, shoot, target) in TAKES.items():
+        truth = cmu_take(take)
+        found = suit_capture(filmed(truth, scratch / name, shoot), Timings())
+        times = (found.first_frame + np.arange(len(found.joints))) / shoot.fps
         errors = rot.norm(found.joints - pose_at(truth, times).positions())
-        row(f"Suit {name}: mean joint error", errors.mean() * 1000, 15, "mm", at_most=1)
-        row(f"Suit {name}: 95th percentile", np.quantile(errors, 0.95) * 1000, 35, "mm", at_most=1)
-        row(
-            f"Suit {name}: offset error",
-            abs(found.sync.offset * Shoot.fps - Shoot.offset),
-            0.3,
-            "frames",
-            at_most=1,
-        )
-        row(
-            f"Suit {name}: most frames with one joint 10 cm off",
-            (errors > SWAPPED).sum(0).max(),
-            5,
-            at_most=1,
-        )
+        for what, value, limit, unit in (
+            ("mean joint error", errors.mean() * 1000, 15, "mm"),
+            ("95th percentile", np.quantile(errors, 0.95) * 1000, 35, "mm"),
+            ("offset error", abs(found.sync.offset * shoot.fps - shoot.offset), 0.3, "frames"),
+            ("most frames with one joint 10 cm off", (errors > SWAPPED).sum(0).max(), 5, ""),
+        ):
+            row(f"Suit {name}: {what}", value, limit, unit, at_most=target)
+
+
+def boards() -> None:
+    folder = data_folder() / "footage" / "opencv"
+    sources = Sources(folder / "left*.jpg", folder / "right*.jpg")
+    found = drain(jobs.calibrate(CalibrationRequest(sources, "chess:9x6:0.025")))
+    row("OpenCV's chessboard: stereo error", found.rms, 0.25, "px", at_most=1)
+    row("OpenCV's chessboard: baseline", baseline(found.cameras) * 1000, 83.5, "mm")
+    for take in ("upright", "sideways"):
+        folder = data_folder() / "footage" / "caliscope" / take
+        sources, lenses = Sources(folder / "cam_0.mp4", folder / "cam_2.mp4"), (folder / "camera_array.toml",)
+        found = drain(jobs.calibrate(CalibrationRequest(sources, "charuco:4x5:0.054", lenses=lenses)))
+        row(f"Caliscope's {take} board: stereo error", found.rms, 0.6, "px", at_most=1)
 
 
 def drives_a_shot(scratch: Path) -> None:
     """Capture the walk by the command line, and have the referee judge the yard walked with it."""
     shared, walk = data_folder().parent, scratch / "walk"
-    shot = (
-        (shared / "shots" / "yard.toml")
-        .read_text()
-        .replace('"yard.obj"', repr(str(shared / "shots" / "yard.obj")))
-    )
-    (walk / "yard.toml").write_text(shot + '\n[[clip]]\nfile = "walk.bvh"\nmode = "walk"\n')
-    product = [sys.executable, "-m", "motion_fusion_addon"]
+    shutil.copyfile(shared / "shots" / "yard.obj", walk / "yard.obj")
+    shot = (shared / "shots" / "yard.toml").read_text()
+    (walk / "yard.toml").write_text(f'{shot}\n[[clip]]\nfile = "walk.bvh"\nmode = "walk"\n')
+    product = "-m motion_fusion_addon"
     commands = [
-        [
-            *product,
-            *[
-                "capture",
-                "a.mp4",
-                "b.mp4",
-                "--cameras",
-                "cameras.toml",
-                "--tracker",
-                "suit",
-                "-o",
-                "walk.bvh",
-            ],
-        ],
-        [*product, "fuse", "yard.toml", "-o", "yard.blend"],
-        [sys.executable, str(shared / "tools" / "referee.py"), "yard.blend", "--shot", "yard.toml"],
+        shlex.split(f"{product} capture a.mp4 b.mp4 --cameras cameras.toml --tracker suit -o walk.bvh"),
+        shlex.split(f"{product} fuse yard.toml -o yard.blend"),
+        [shared / "tools" / "referee.py", "yard.blend", "--shot", "yard.toml"],
     ]
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
-    clean = sum(not subprocess.run(command, cwd=walk, env=environment).returncode for command in commands)
-    row(
-        "Captured walk in the yard: capture, fuse and referee that are clean",
-        clean,
-        len(commands),
-        at_least=1,
-    )
+    done = [subprocess.run([sys.executable, *command], cwd=walk, env=environment) for command in commands]
+    clean = sum(not process.returncode for process in done)
+    row("Captured walk in the yard: clean steps of capture, fuse and referee", clean, 3, at_least=1)
 
 
-def cost(folder: Path) -> tuple[float, float, float]:
-    """Capture in a fresh process: CPU seconds to track and sync, and in all; and peak megabytes."""
-    done = subprocess.run(
-        [sys.executable, "-m", "benchmarks.capture", str(folder)], capture_output=True, check=True
-    )
-    tracking, whole, memory = map(float, done.stdout.split())
-    return tracking, whole, memory
+def cost(folder: Path) -> dict[str, float]:
+    """What `measure_cost` finds in a fresh process."""
+    command = [sys.executable, "-m", "benchmarks.capture", folder]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
-def report_cost(folder: Path) -> None:
+def measure_cost(folder: Path) -> dict[str, float]:
+    """The least CPU seconds to decode, to track and synchronise, and to do all; and the peak megabytes."""
     time.perf_counter = time.process_time  # so that the stages are timed in CPU seconds
-    runs = [Timings(), Timings()]
+    runs, decoding = [Timings() for _ in range(3)], []
     for timings in runs:
         suit_capture(folder, timings)
-    peak = next(
-        line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith("VmHWM")
-    )
-    print(
-        min(t["track"] + t["sync"] for t in runs),
-        min(sum(t.values()) for t in runs),
-        int(peak.split()[1]) / 1024,
-    )
+        decoding.append(best_of(lambda: decode(folder), 1))
+    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return {
+        "decoding": min(decoding),
+        "tracking": min(timings["track"] + timings["sync"] for timings in runs),
+        "whole": min(sum(timings.values()) for timings in runs),
+        "memory": int(peak[1]) / 1024,
+    }
 
 
 def speed(scratch: Path) -> None:
-    long = read_take(data_folder() / "clips" / "cmu" / "01_01.bvh")
-    tenth = len(long) // 10
-    film(
-        replace(long, root=long.root[:tenth], rotations=long.rotations[:tenth]),
-        scratch / "short",
-        Shoot(exposures=2),
-    )
-    film(long, scratch / "long", Shoot(exposures=2))
-    costs = {name: cost(scratch / name) for name in ("walk", "short", "long")}
-    for name in ("walk", "long"):
-        decoding = best_of(lambda name=name: decode(scratch / name))
-        row(f"Suit tracking against decoding, {name} take", costs[name][0], decoding, "s", at_most=5)
-        row(f"The same with the skeleton's fit, {name} take", costs[name][1], decoding, "s")
-    row("Suit capture of 23 s against 2.3 s: time", costs["long"][1], costs["short"][1], "s", at_most=12)
-    row("Suit capture of 23 s against 2.3 s: memory", costs["long"][2], costs["short"][2], "MB", at_most=2)
+    motion = cmu_take("01_01")
+    short = cost(filmed(cut(motion, slice(len(motion) // 10)), scratch / "short", Shoot(exposures=2)))
+    long = cost(filmed(motion, scratch / "long", Shoot(exposures=2)))
+    for name, take in (("2.3 s", short), ("23 s", long)):
+        row(
+            f"Suit tracking against decoding, {name} take", take["tracking"], take["decoding"], "s", at_most=5
+        )
+        row(f"The same with the skeleton's fit, {name} take", take["whole"], take["decoding"], "s")
+    row("Suit capture of 23 s against 2.3 s: time", long["whole"], short["whole"], "s", at_most=12)
+    row("Suit capture of 23 s against 2.3 s: memory", long["memory"], short["memory"], "MB", at_most=2)
 
 
 def openpose_joints(data: Path) -> np.ndarray:
@@ -188,10 +188,14 @@ def main() -> None:
         accuracy(Path(scratch))
         drives_a_shot(Path(scratch))
         speed(Path(scratch))
+    boards()
     if model := os.environ.get("MOTION_FUSION_MODEL"):
         real_person(Path(model))
 
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)
-    report_cost(Path(sys.argv[1])) if sys.argv[1:] else main()
+    if sys.argv[1:]:
+        print(json.dumps(measure_cost(Path(sys.argv[1]))))
+    else:
+        main()

@@ -35,7 +35,8 @@ class OpenFootage(Button):
             return
         context.scene.frame_set(context.scene.frame_start)
         window, area = _clip_editor(context)
-        area.spaces.active.clip, area.spaces.active.show_region_ui = clip, True
+        editor = area.spaces.active
+        editor.clip, editor.show_region_ui, editor.show_region_toolbar = clip, True, False
         bpy.app.timers.register(lambda: _present(window, area), first_interval=0.3)
 
 
@@ -49,7 +50,6 @@ def _clip_editor(context: Any) -> tuple[Any, Any]:
     bpy.ops.wm.window_new()
     area = windows[-1].screen.areas[0]
     area.type = "CLIP_EDITOR"
-    area.spaces.active.show_region_toolbar = False
     return windows[-1], area
 
 

@@ -68,6 +68,21 @@ def test_the_printed_board_is_found_at_its_true_size(tmp_path, spec):
     assert rot.norm(corners[1] - corners[0]) / 2000 == pytest.approx(Board.parse(spec).square, rel=0.01)
 
 
+def test_a_sheet_of_a4_is_found_three_metres_from_a_phone(tmp_path):
+    sheet = cv2.resize(printed("charuco:5x7:0.038", tmp_path), (90, 143), interpolation=cv2.INTER_AREA)
+    picture = np.full((1080, 1920, 3), 120, np.uint8)
+    picture[400:543, 900:990] = cv2.GaussianBlur(sheet, (0, 0), 0.6)
+    assert np.isfinite(CornerFinder(Board.parse("charuco:5x7:0.038")).find(picture)[:, 0]).sum() >= 18
+
+
+def test_a_board_that_never_comes_close_is_refused(tmp_path, refusal):
+    sheet = cv2.resize(printed("charuco:5x7:0.038", tmp_path), (90, 143), interpolation=cv2.INTER_AREA)
+    for name, gap in (("a", 500), ("b", 510)):
+        write_video(tmp_path / f"{name}.mp4", [np.pad(sheet, ((8, 9), (gap, gap), (0, 0)), "edge")] * 5, 5)
+    videos = tmp_path / "a.mp4", tmp_path / "b.mp4"
+    assert "Too few close views" in refusal("calibrate", *videos, "--board", "charuco:5x7:0.038")
+
+
 def test_two_phones_that_started_apart_are_calibrated_from_a_waved_board(tmp_path):
     paper = cv2.GaussianBlur(printed("charuco:5x7:0.038", tmp_path), (0, 0), 0.8)
     lens = np.array([[600.0, 0, 320], [0, 600, 240], [0, 0, 1]])
@@ -75,7 +90,7 @@ def test_two_phones_that_started_apart_are_calibrated_from_a_waved_board(tmp_pat
         turn = rot.to_matrix(rot.about(rot.Y, bearing))
         camera, frames = Camera(name, (640, 480), lens, np.zeros(5), turn, np.array([0, 0, 0.75])), []
         for time in start + np.arange(30) / 6:
-            waves = np.sin(time * np.array([1.3, 0.9, 0.7, 1.1, 1.7, 0.5]) + np.arange(6))
+            waves = np.sin((time + 2 * (time > 3)) * np.array([1.3, 0.9, 0.7, 1.1, 1.7, 0.5]) + np.arange(6))
             sheet = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * paper.shape[1::-1]
             flat = np.pad(sheet - sheet.mean(0), ((0, 0), (0, 1))) / 2000
             pixels = camera.project(rot.rotate(rot.from_rotvec(0.4 * waves[:3]), flat) + 0.1 * waves[3:])

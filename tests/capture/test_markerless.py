@@ -55,6 +55,14 @@ def test_without_a_box_the_whole_frame_is_searched(data, model, tmp_path):
     assert (np.abs(hips - BOXES[1][:2] - np.divide(BOXES[1][2:], 2)) < 90).all()
 
 
+@pytest.mark.parametrize(("turns", "box"), [(1, (100, 79, 185, 92)), (-1, (195, 99, 185, 92))])
+def test_a_camera_on_its_side_with_no_flag(data, model, tmp_path, turns, box):
+    picture = np.rot90(open_footage(data / "footage/pose2sim/single/cam02.mp4").first()[::4, ::4], turns)
+    video = open_footage(write_video(tmp_path / "a.mp4", [picture.copy()]))
+    x = drain(track_person(video, PoseModel(model.read_bytes()), box)).pixels[0, :, 0]
+    assert turns * (x[ANATOMY.pair("ankle")].mean() - x[ANATOMY.pair("shoulder")].mean()) > 100
+
+
 def test_an_empty_box_is_refused(data, model):
     footage = open_footage(data / "footage/pose2sim/single/cam01.mp4")
     with pytest.raises(MotionFusionError, match="Nobody is in view in the box"):

@@ -128,7 +128,7 @@ class CornerFinder:
         self._board = board
         layouts = [False, True] if board.rows % 2 == 0 else [False]
         self._printings = [
-            (cv2.aruco.CharucoDetector(board.charuco(legacy)), negative)
+            (_far_sighted(board.charuco(legacy)), negative)
             for legacy in (layouts if board.is_charuco else [])
             for negative in (False, True)
         ]
@@ -161,6 +161,15 @@ class CornerFinder:
                 corners[ids.ravel()] = pixels.reshape(-1, 2)
                 break
         return corners
+
+
+def _far_sighted(board: cv2.aruco.CharucoBoard) -> cv2.aruco.CharucoDetector:
+    """A detector for a board across a room. OpenCV's defaults lose a sheet of A4 at two metres."""
+    corners, markers = cv2.aruco.CharucoParameters(), cv2.aruco.DetectorParameters()
+    corners.tryRefineMarkers = True
+    markers.minMarkerPerimeterRate = 0.015
+    markers.perspectiveRemovePixelPerCell, markers.perspectiveRemoveIgnoredMarginPerCell = 8, 0.25
+    return cv2.aruco.CharucoDetector(board, corners, markers)
 
 
 def spans_plane(corners: Floats) -> bool:

@@ -22,6 +22,8 @@ _MOST_SEARCHED = 240  # frames of each video
 _MOST_USED = 40  # views in a solve, whose time grows with their cube
 _SEARCHES_PER_SECOND = 10
 _LEAST_TILT = np.radians(8)  # between views of the board, or the focal length can't be told from the distance
+_LEAST_EXTENT = 0.12  # of the picture's longer side: the diagonal of the corners, at their closest
+_MOSTLY = 0.75  # of each camera's views that must be shared, for the pair's solve to refine the lenses
 _OUTLIER = 2.0  # times the median error of a view
 
 
@@ -64,7 +66,9 @@ def calibrate_with_board(
             f"{footage[0].name} has {footage[0].count} pictures and {footage[1].name} has "
             f"{footage[1].count}.\nThey are paired in order, so each camera needs one of each pose."
         )
-    return _solve_pair(board, lenses, first.corners, paired, known)
+    shared = np.isfinite(first.corners + paired).any((1, 2)).sum()
+    refine = not known and shared >= _MOSTLY * max(len(first.found), len(second.found))
+    return _solve_pair(board, lenses, first.corners, paired, refine)
 
 
 def _search(footage: Footage, board: Board) -> Job[Sightings]:
@@ -100,11 +104,19 @@ def _seen(points: Floats, corners: Floats) -> list[Floats]:
 
 
 def _measure_lens(footage: Footage, board: Board, sightings: Sightings) -> Camera:
-    corners = sightings.corners[_spread(sightings.found)]
+    corners = sightings.corners[sightings.found]
+    extent = rot.norm(np.nanmax(corners, 1) - np.nanmin(corners, 1))
+    closest = np.sort(np.argsort(-extent)[: max(_MOST_USED, (extent > extent.max() / 2).sum())])
+    corners = corners[_spread(closest)]
     if len(corners) < FEWEST_VIEWS:
         raise MotionFusionError(
             f"Too few views of the board in {footage.name}: {len(corners)} of the {FEWEST_VIEWS} needed.\n"
             "Film it for longer, tilted several ways, or give known lenses with --lenses."
+        )
+    if extent.max() < _LEAST_EXTENT * max(footage.size):
+        raise MotionFusionError(
+            f"Too few close views of the board in {footage.name}: it is too small to measure the lens by.\n"
+            "Bring it close to each camera in turn, or give known lenses with --lenses."
         )
     _, matrix, distortion, turns, _ = cv2.calibrateCamera(
         _seen(board.corners(), corners), _seen(corners, corners), footage.size, np.eye(3), np.zeros(5),
@@ -147,17 +159,26 @@ def _find_offset(board: Board, lenses: Cameras, first: Sightings, second: Sighti
     def misfit(offset: float) -> float:
         paired = resample(second.times + offset, b, first.times)
         both = np.isfinite(a + paired).all((1, 2))
-        if both.sum() < needed:
-            return np.inf
-        here, there = (path[both].reshape(-1, 3) - path[both].mean((0, 1)) for path in (a, paired))
-        left, _, right = np.linalg.svd(here.T @ there)
-        travel = rot.norm(a[both] - a[both].mean(0)).mean()
-        return float(rot.norm(here @ left @ right - there).mean() / max(travel, 1e-9))
+        return _unlikeness(a[both], paired[both]) if both.sum() >= needed else np.inf
 
     step = float(np.diff(first.times).mean()) if len(first.times) > 1 else 1.0
     coarse = np.arange(-round(second.times[-1] / step), len(first.times)) * step
     best = min(sorted(coarse, key=abs), key=misfit)
     return float(min(sorted(best + np.linspace(-step, step, 41), key=abs), key=misfit))
+
+
+def _unlikeness(first: Floats, second: Floats) -> float:
+    """How far one path (frames, points, 3) usually is from a rigid copy of another, against its travel.
+
+    A far board's pose is often wrong, so the worst frames are left out of the fit.
+    """
+    kept = np.ones(len(first), bool)
+    for _ in range(4):
+        here, there = (path - path[kept].mean((0, 1)) for path in (first, second))
+        left, _, right = np.linalg.svd(here[kept].reshape(-1, 3).T @ there[kept].reshape(-1, 3))
+        misses = rot.norm(here @ left @ right - there).mean(1)
+        kept = misses <= _OUTLIER * np.median(misses)
+    return float(np.median(misses) / max(np.median(rot.norm(first - np.median(first, 0))), 1e-9))
 
 
 def _renumber(board: Board, lenses: Cameras, first: Floats, second: Floats) -> Floats:
@@ -170,7 +191,7 @@ def _renumber(board: Board, lenses: Cameras, first: Floats, second: Floats) -> F
     return np.take_along_axis(second, orders[agreement[view, order].argmax(-1)][..., None], 1)
 
 
-def _solve_pair(board: Board, lenses: Cameras, first: Floats, second: Floats, known: bool) -> Calibration:
+def _solve_pair(board: Board, lenses: Cameras, first: Floats, second: Floats, refine: bool) -> Calibration:
     shared = np.isfinite(first + second)
     views = _spread(np.flatnonzero([spans_plane(board.corners()[seen[:, 0]]) for seen in shared]))
     if len(views) < FEWEST_SHARED:
@@ -183,7 +204,7 @@ def _solve_pair(board: Board, lenses: Cameras, first: Floats, second: Floats, kn
     # Views in which the board moved between the two exposures stand out once the pair is solved.
     _, errors = _stereo(board, lenses, first, second, cv2.CALIB_FIX_INTRINSIC)
     good = errors <= max(_OUTLIER * np.median(errors), np.sort(errors)[FEWEST_SHARED - 1])
-    refine = not known and good.sum() >= 2 * FEWEST_VIEWS
+    refine = refine and good.sum() >= 2 * FEWEST_VIEWS
     flags = cv2.CALIB_USE_INTRINSIC_GUESS | cv2.CALIB_FIX_K3 if refine else cv2.CALIB_FIX_INTRINSIC
     return _stereo(board, lenses, first[good], second[good], flags)[0]
 

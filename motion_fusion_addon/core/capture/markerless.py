@@ -81,11 +81,12 @@ class Crop:
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
-    """A person: `pixels` and `sigma` of the `ANATOMY`, and the crop that suits them."""
+    """A person: `pixels` and `sigma` of the `ANATOMY`, the crop that suits them, and their probability."""
 
     pixels: Floats
     sigma: Floats
     crop: Crop
+    presence: float
 
 
 class PoseModel:
@@ -113,7 +114,7 @@ class PoseModel:
             pixels, visibility = pixels[_OUTPUTS], expit(found[_OUTPUTS, 3])
             seen = (visibility > _VISIBLE) & ((pixels >= 0) & (pixels < picture.shape[1::-1])).all(1)
             sigma = _SIGMA * crop.side / np.maximum(visibility, _VISIBLE)
-            sighting = Sighting(np.where(seen[:, None], pixels, np.nan), sigma, crop)
+            sighting = Sighting(np.where(seen[:, None], pixels, np.nan), sigma, crop, presence)
         return sighting
 
     def _run(self, square: cv2.typing.MatLike) -> tuple[Floats, float]:
@@ -158,13 +159,17 @@ def track_person(footage: Footage, model: PoseModel, box: Box | None) -> Job[Tra
 
 
 def _start(footage: Footage, model: PoseModel, box: Box) -> Crop:
-    sighting = model.look(footage.first(), Crop.round(box), _SETTLING_RUNS)
-    if sighting is None:
+    """The crop that suits the person in a box. A wide box may hold one who is filmed on their side."""
+    picture, upright = footage.first(), Crop.round(box)
+    sideways = [Crop(upright.centre, way * upright.up[::-1]) for way in (1, -1)] if box[2] > box[3] else []
+    found = [model.look(picture, crop, _SETTLING_RUNS) for crop in (upright, *sideways)]
+    best = max(filter(None, found), key=lambda sighting: sighting.presence, default=None)
+    if best is None:
         raise MotionFusionError(
             f"Nobody is in view in the box on the first frame of {footage.name}.\n"
             "Draw it round the whole performer, and check that the videos are not swapped."
         )
-    return sighting.crop
+    return best.crop
 
 
 def _search_crops(size: Size) -> list[Crop]:
