@@ -28,7 +28,8 @@ class AddMeeting(Button):
     def run(self, context: Any) -> None:
         cast, member = _cast(context), active_character(context)
         wanted = [*selected_armatures(context), member and member.armature, *cast]
-        first, second, *_ = dict.fromkeys(armature for armature in wanted if armature in cast)
+        pair = [*dict.fromkeys(armature for armature in wanted if armature in cast)][:2]
+        first, second = sorted(pair, key=cast.index)
         select_only(context, api.add_meeting(first, second).marker)
 
 

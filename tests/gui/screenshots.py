@@ -27,6 +27,7 @@ def look(eye, at):
     view, offset = area().spaces.active.region_3d, Vector(eye) - Vector(at)
     view.view_rotation = offset.to_track_quat("Z", "Y")
     view.view_location, view.view_distance = at, offset.length
+    yield from rest()
 
 
 def settled(name):
@@ -47,7 +48,7 @@ def first_shot():
     yield from open_tab()
     with inside():
         bpy.ops.mesh.primitive_plane_add(size=12)
-    look((-3, -13, 9), (1.2, -0.5, 0))
+    yield from look((-1, -11.5, 9), (1.4, -0.3, 0))
     for start, goal in (((-4, 1, 0), (4.5, 0, 0)), ((4, 3, 0), (-4, -3, 0))):
         yield from move(*on_screen(start))
         yield from press("RIGHTMOUSE", shift=True)
@@ -89,7 +90,7 @@ def directing():
     yield from panels.unfold("Cast", "Route", "Fuse", "Overlay")
     yield from fuse_cleanly()
     bpy.context.window_manager.motion_fusion_overlay.footprints = True
-    look((-1, -9.5, 11), (1.6, -0.2, 0))
+    yield from look((-1, -9.5, 11), (1.6, -0.2, 0))
     window().scene.frame_set(110)
     yield from settled("ui-overlay")
 

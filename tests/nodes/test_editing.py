@@ -194,3 +194,10 @@ def test_a_carrier_keeps_to_its_carry_state(scene, tree):
     tree.nodes.remove(tree.nodes["Carry"])
     with pytest.raises(api.MotionFusionError, match=r"Ada.*carry"):
         api.fuse()
+
+
+def test_a_stoop_that_only_the_tree_asks_for_is_seen(scene, tree):
+    replace_condition(tree, "To Stoop", "MotionFusionCompare", fact="time", relation="above", limit=2.0)
+    assert "stoop" in modes()
+    heights = path_of("Ada", "head")[:, 0, 2]
+    assert heights[100] < heights[30] - 0.15
