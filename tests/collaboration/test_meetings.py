@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from rooms import arrival, hall, nearest, partition, planned, ruled, speeds, walker, world_of
-from staging import box
+from staging import box, fused
 
 from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.machine.conditions import Compare, Region
@@ -128,3 +128,16 @@ def test_the_rule_for_greeting_is_the_machines(open_floor, x, expected):
     yard = Region("Yard", (x, 0, 0), ((2, 0, 0), (0, 9, 0), (0, 0, 1)))
     machine = ruled(Mode.WAVE, Compare(Fact.NEAR, "below", 5.0), yard)
     assert actions(planned(open_floor, *passers(3.0, machine=machine))) == expected
+
+
+@pytest.mark.parametrize("heights", [(1.85, 1.58), (1.48, 1.26), (1.2, 1.2), (2.05, 1.3)])
+def test_two_of_any_heights_reach_each_other_and_keep_their_fingers_off_the_chest(open_floor, heights):
+    cast = [
+        walker(name, (x, 0), (x, 1), h)
+        for name, x, h in zip(("Ada", "Bo"), (-1.5, 1.5), heights, strict=True)
+    ]
+    take = fused(open_floor, *cast, meetings=(HELLO,))
+    assert not take.problems
+    frame = take.schedule.encounters[0].start + 45
+    for one, other in (cast, cast[::-1]):
+        assert abs(take.performances[one.name].motion.root[frame, 0]) - 0.6 * other.body.hand_length > 0.21

@@ -20,6 +20,10 @@ RAISING_SECONDS = 0.6
 EYES = 0.93
 """Of the height."""
 _HANDS, _EASY_REACH = 0.61, 0.82  # of the height, and of the arm's full reach
+_LEAN = 0.04
+"""Of the height: how far the trunk comes forward in a handshake."""
+_CHEST_ROOM = 0.21
+"""m from the middle of the trunk to the partner's fingertips."""
 _WAVING_GAPS = (3.0, 2.2, 1.5)  # m
 _TURNS = np.radians([0, 30, -30, 60, -60, 90])
 _UP = np.array([0.0, 0.0, 1.0])
@@ -61,7 +65,7 @@ def venue_of(meeting: Meeting, pair: list[Character], coming_from: Floats, roads
     bodies = [character.body for character in pair]
     hands = _hand_height(bodies)
     if meeting.action is Mode.HANDSHAKE:
-        choices = [np.array([_reach_ahead(body, hands) for body in bodies])]
+        choices = [np.array([_reach_ahead(*each, hands) for each in (bodies, bodies[::-1])])]
     else:
         choices = [np.full(2, gap / 2) for gap in _WAVING_GAPS]
     axis = _axis(at, coming_from)
@@ -145,8 +149,11 @@ def _hand_height(bodies: list[Body]) -> float:
     return float(np.clip(easy, lowest, highest) if lowest < highest else (lowest + highest) / 2)
 
 
-def _reach_ahead(body: Body, hands: float) -> float:
-    """How far from the joined hands a body stands, with its elbow a little bent."""
+def _reach_ahead(body: Body, partner: Body, hands: float) -> float:
+    """How far from the joined hands a body stands, with its elbow a little bent if that leaves room."""
     reach, shoulder, aside = _arm(body)
     ahead = math.sqrt(max(reach**2 - (shoulder - hands) ** 2 - aside**2, 0.0))
-    return max(_EASY_REACH * ahead, float(body.tip[:, 0].max()) + 0.07 * body.height, 0.2 * body.height)
+    lean = _LEAN * body.height
+    clear_of_fingers = min(_CHEST_ROOM + 0.6 * partner.hand_length + lean, ahead + lean)
+    clear_of_toes = float(body.tip[:, 0].max()) + 0.07 * body.height
+    return max(_EASY_REACH * ahead, clear_of_fingers, clear_of_toes, 0.2 * body.height)
