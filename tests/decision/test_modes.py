@@ -113,6 +113,12 @@ def test_steep_stairs_at_a_slant_to_the_grid_are_open_to_every_size(height):
     assert modes(route) == ["stairs"]
 
 
+def test_a_ledge_with_no_room_to_stand_on_is_not_climbed():
+    world = world_of(ledges=[floor(x1=3), floor(3, 3.54, 0.5), floor(3.54, z=1.0)])
+    with pytest.raises(NoRoute, match="too little room to climb"):
+        Router(world, mannequin()).route((0, 0, 0), (6, 0, 1.0))
+
+
 def test_a_kerb_is_taken_in_stride():
     assert modes(past("climb", 0.12, without("stairs"))) == []
 

@@ -105,7 +105,8 @@ class Rules:
         wide = (crossings.room.sum(1) >= 2 * self.gauge.squeeze) & (
             crossings.room.min(1) > self.gauge.squeeze / 2
         )
-        return np.choose(crossings.kinds, fits) & wide
+        stands = (crossings.apron >= 1.9 * can.stand_off) | (crossings.kinds == KINDS.index(Mode.STEP_OVER))
+        return np.choose(crossings.kinds, fits) & wide & stands
 
     def _stepped_on(self, crossings: Crossings) -> Bools:
         """Obstacles too deep to step over, but low enough to put a foot on."""

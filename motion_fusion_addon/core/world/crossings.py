@@ -25,6 +25,7 @@ WIDEST_SLOT = 2.0
 """A narrower gap is stepped over, as an obstacle of next to no height."""
 WIDEST_GAP = 20.0
 GAP_RISE = 3.0
+SHIN = 2.8
 ROOM = 14.0
 """As far as room is measured to each side."""
 UP = np.array([0.0, 0.0, 1.0])
@@ -41,6 +42,7 @@ class Crossings:
         entry, exit: (n, 3), on the floor before and behind it.
         headroom: (n,), over the higher of those floors.
         room: (n, 2), to the left and to the right.
+        apron: (n,), the lesser of the free lengths before and behind it, at the height of the shins.
     """
 
     kinds: Ints
@@ -51,6 +53,7 @@ class Crossings:
     exit: Floats
     headroom: Floats
     room: Floats
+    apron: Floats
 
     def __len__(self) -> int:
         return len(self.kinds)
@@ -79,16 +82,22 @@ def find_crossings(surface: Surface, tile: Tile, brinks: Brinks) -> Crossings:
     found = replace(found, entry=entry, exit=exit_)[np.isfinite(entry[:, 2] + exit_[:, 2])]
     found = replace(found, headroom=_headroom(surface, found, tile.cell))
     found = found[found.headroom > HIGHEST_OBSTACLE * tile.cell]
-    return replace(found, room=side_room(surface, found, tile.cell))
+    return replace(found, room=_side_room(surface, found, tile.cell), apron=_apron(surface, found, tile.cell))
 
 
-def side_room(surface: Surface, crossings: Crossings, cell: float) -> Floats:
+def _side_room(surface: Surface, crossings: Crossings, cell: float) -> Floats:
     """(n, 2), the least distance to anything beside the legs and the trunk, on the left and the right."""
     left = np.cross(UP, crossings.way)
     starts = _stations(crossings, 4, cell)[:, :, None] + np.array([1.5, 6.0])[:, None] * cell * UP
     sides = (ROOM * cell * np.stack([left, -left], axis=1))[:, :, None, None]
     shares = surface.hits(starts[:, None], starts[:, None] + sides)
     return shares.min(axis=(2, 3), initial=1.0) * ROOM * cell
+
+
+def _apron(surface: Surface, crossings: Crossings, cell: float) -> Floats:
+    starts = np.array([crossings.entry, crossings.exit]) + SHIN * cell * UP
+    shares = surface.hits(starts, starts + LANDING * cell * np.array([-crossings.way, crossings.way]))
+    return (1 + shares.min(0)) * LANDING * cell
 
 
 def _between(
@@ -98,7 +107,9 @@ def _between(
     entry[:, 2], exit_[:, 2] = floors
     count = len(near)
     kinds = np.full(count, KINDS.index(mode))
-    return Crossings(kinds, near, far, way, entry, exit_, np.zeros(count), np.zeros((count, 2)))
+    return Crossings(
+        kinds, near, far, way, entry, exit_, np.zeros(count), np.zeros((count, 2)), np.zeros(count)
+    )
 
 
 def _obstacles(surface: Surface, brinks: Brinks, cell: float) -> Crossings:

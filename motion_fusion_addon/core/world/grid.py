@@ -55,8 +55,8 @@ class Block:
         if pieces_expected(in_cells, SIDE) > MOST_PIECES:
             x, y = corner + SIDE * cell / 2
             raise MotionFusionError(
-                f"The set is too dense round ({x:.0f}, {y:.0f}): more than {MOST_PIECES // SIDE**2} faces lie "
-                "over each spot. Have details there ignored, or use a simpler stand-in"
+                f"The set is too dense round ({x:.0f}, {y:.0f}): more than {MOST_PIECES // SIDE**2} faces "
+                "lie over each spot. Have details there ignored, or use a simpler stand-in"
             )
         pieces = rasterise(in_cells, SIDE)
         self.tile, under = build_tile(pieces, no_floor[near], corner, cell)
