@@ -33,12 +33,15 @@ def synchronise(
     """Find the offset unless it is given, or say why the two views can't belong together."""
     _check(tracks, names, offset)
     views = Views(cameras, tracks, twins)
-    sync, miss = yield from part(_attempt(views, offset), 0.0, 0.4)
+    known = None if offset is None else Sync(offset, 0.0)
+    sync, miss = yield from part(_attempt(views, known), 0.0, 0.4)
     if miss > _AGREES:
-        _, swapped = yield from part(_attempt(Views(cameras[::-1], tracks, twins), offset), 0.4, 0.7)
+        if sync and not sync.is_brief and miss < _BARELY_AGREES:
+            known = sync  # near enough for the other explanations to be tried at this offset alone
+        _, swapped = yield from part(_attempt(Views(cameras[::-1], tracks, twins), known), 0.4, 0.7)
         is_swapped = swapped < min(_MUCH_BETTER * miss, _DISAGREES)
         # Pressing Record often tips a phone a little.
-        again, less = yield from part(_attempt(Views(cameras, tracks, twins, tipped=True), offset), 0.7, 1.0)
+        again, less = yield from part(_attempt(Views(cameras, tracks, twins, tipped=True), known), 0.7, 1.0)
         if again and not again.is_brief and less < min(_MUCH_BETTER * miss, swapped, _BARELY_AGREES):
             nudge = views.twist(again.offset)
             if abs(nudge) < _MOST_NUDGE:
@@ -77,8 +80,8 @@ def _check(tracks: tuple[Tracks, Tracks], names: Names, offset: float | None) ->
         )
 
 
-def _attempt(views: Views, offset: float | None) -> Job[tuple[Sync | None, float]]:
-    sync = (yield from views.find()) if offset is None else Sync(offset, 0.0)
+def _attempt(views: Views, known: Sync | None) -> Job[tuple[Sync | None, float]]:
+    sync = known or (yield from views.find())
     return sync, views.disagreement(sync.offset) if sync else np.inf
 
 
