@@ -65,7 +65,7 @@ def venue_of(meeting: Meeting, pair: list[Character], coming_from: Floats, roads
     bodies = [character.body for character in pair]
     hands = _hand_height(bodies)
     if meeting.action is Mode.HANDSHAKE:
-        choices = [np.array([_reach_ahead(*each, hands) for each in (bodies, bodies[::-1])])]
+        choices = [np.array([_reach_ahead(one, other, hands) for one, other in (bodies, bodies[::-1])])]
     else:
         choices = [np.full(2, gap / 2) for gap in _WAVING_GAPS]
     axis = _axis(at, coming_from)
