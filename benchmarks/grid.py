@@ -61,7 +61,7 @@ def beside_bvh_tree(what: str, triangles: np.ndarray) -> None:
     _, first, faces = np.unique(corners @ (1, np.pi, np.e), return_index=True, return_inverse=True)
     lists = corners[first].tolist(), faces.reshape(-1, 3).tolist()
     tree = best_of(lambda: BVHTree.FromPolygons(*lists, all_triangles=True), 2)
-    ours = best_of(lambda: whole_grid(triangles), 1)
+    ours = best_of(lambda: whole_grid(triangles), 2)
     row(f"Whole grid of a million triangles, {what}, beside a `BVHTree`", ours, tree, "s", at_most=5)
 
 

@@ -43,7 +43,7 @@ class Bins:
         area = u[0] * v[1] - u[1] * v[0]
         level = np.abs(area) > 1e-6 * np.linalg.norm(np.cross(u, v, axis=0), axis=0)
         inverse = np.array([v[1], -v[0], -u[1], u[0]]) / np.where(level, area, 1.0)
-        self._planes = np.vstack([a, inverse, u[2], v[2]])
+        self._planes = np.vstack([a, inverse, u[2], v[2]]).T.copy()
         bins, kept = x * self._side + y, level[local]
         self._every = _Lists(bins, local, self._side**2)
         self._level = self._every if kept.all() else _Lists(bins[kept], local[kept], self._side**2)
@@ -51,7 +51,7 @@ class Bins:
     def levels(self, x: Floats, y: Floats) -> Iterator[tuple[Ints, Floats]]:
         """Batches of (spot, height of a triangle over or under it), with NaN for a near miss."""
         for asked, local in self._level.pairs(self._bin(self._index(x, 0), self._index(y, 1))):
-            x0, y0, z0, ux, uy, vx, vy, u_climb, v_climb = self._planes.take(local, axis=1)
+            x0, y0, z0, ux, uy, vx, vy, u_climb, v_climb = self._planes.take(local, axis=0).T
             dx, dy = x[asked] - x0, y[asked] - y0
             u, v = ux * dx + uy * dy, vx * dx + vy * dy
             inside = (np.minimum(u, v) >= -1e-9) & (u + v <= 1 + 1e-9)

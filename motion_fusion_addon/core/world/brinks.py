@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .cells import least_of_each
+from .cells import any_way, least_of_each
 from .raster import Pieces
 from .surface import Surface
 from .tile import BUMP, SIDE, Tile
@@ -35,7 +35,10 @@ class Brinks:
 
 def find_brinks(surface: Surface, tile: Tile, pieces: Pieces, under: Ints, corners: Floats) -> Brinks:
     """Try the edges of the triangles on top of each rim cell. `corners` are those that were cut to pieces."""
-    rim = ((tile.rises < 0) | ((tile.neighbours < 0) & ~tile.limits.any(2))).any(1)
+    unwalled = (tile.limits[..., 0] == 0) & (tile.limits[..., 1] == 0)
+    rim = any_way((tile.rises < 0) | ((tile.neighbours < 0) & unwalled))
+    if not rim.any():
+        return Brinks(np.empty((0, 3)), np.empty((0, 3)), np.empty(0))
     on_top = np.flatnonzero(rim[under])
     on_top = on_top[(pieces.high[on_top] + BEVEL) * tile.cell > tile.z[under[on_top]]]
     floors, points, square = _edges_near(tile, under[on_top], corners[pieces.triangles[on_top]])

@@ -10,7 +10,7 @@ from ..arrays import Bools, Floats, Ints
 def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """Lay the ranges `start` to `start + count` end to end: each item's range, and its value."""
     owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
+    return owners, np.arange(len(owners)) + (starts - np.cumsum(counts) + counts)[owners]
 
 
 def run_starts(keys: Ints | Floats) -> Bools:
@@ -18,6 +18,11 @@ def run_starts(keys: Ints | Floats) -> Bools:
     starts = np.ones(len(keys), bool)
     starts[1:] = keys[1:] != keys[:-1]
     return starts
+
+
+def any_way(flags: Bools) -> Bools:
+    """As `flags.any(1)` for (n, 4), which NumPy takes twenty times as long over."""
+    return np.ascontiguousarray(flags).view(np.uint32)[:, 0] != 0
 
 
 def least_of_each(keys: Ints, values: Floats) -> Ints:
@@ -42,8 +47,9 @@ def by_square(squares: Ints) -> list[tuple[tuple[int, int], Ints]]:
 def rectangles(first: Ints, last: Ints) -> tuple[Ints, Ints]:
     """Every square from `first` to `last`, both (n, 2) and inclusive, with its rectangle's index."""
     sizes = last - first + 1
-    owners, nth = spread(np.zeros(len(sizes), np.int64), sizes[:, 0] * sizes[:, 1])
-    return owners, first[owners] + np.column_stack(np.divmod(nth, sizes[owners, 1]))
+    owners, x = spread(first[:, 0], sizes[:, 0])
+    strips, y = spread(first[:, 1][owners], sizes[:, 1][owners])
+    return owners[strips], np.array([x[strips], y]).T
 
 
 def touched(plan: Floats, side: int) -> tuple[Ints, Ints, Ints]:
@@ -60,10 +66,10 @@ def touched(plan: Floats, side: int) -> tuple[Ints, Ints, Ints]:
         run = np.where(np.abs(run) < 1e-12, 1e-12, run)[triangles]
         before, level = rows - x[start][triangles], y[start][triangles]
         crosses = (np.minimum(run, 0) <= before + 1) & (np.maximum(run, 0) >= before)
+        level = np.where(crosses, level, np.nan)
         for border in (before, before + 1):
             reached = level + climb * (border / run).clip(0, 1)
-            np.minimum(low, reached, out=low, where=crosses)
-            np.maximum(high, reached, out=high, where=crosses)
+            low, high = np.fmin(low, reached), np.fmax(high, reached)
     strips, columns = _cells_between(low, high, side)
     return triangles[strips], rows[strips], columns
 

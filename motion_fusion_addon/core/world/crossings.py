@@ -69,6 +69,11 @@ class Crossings:
 
 def find_crossings(surface: Surface, tile: Tile, brinks: Brinks) -> Crossings:
     """Those that are entered from a tile's core and have nothing in their way."""
+    if not len(brinks.points):
+        return _ledges(brinks, tile.cell)[0]
+    spots = (brinks.points[:, :2] - tile.corner) / tile.cell
+    own = ((spots > HALO - LANDING - 1) & (spots < HALO + CORE + LANDING + 1)).all(1)
+    brinks = Brinks(brinks.points[own], brinks.outward[own], brinks.below[own])
     found = Crossings.joined(
         [
             _obstacles(surface, brinks, tile.cell),
@@ -137,12 +142,11 @@ def _ledges(brinks: Brinks, cell: float) -> tuple[Crossings, Crossings]:
 
 
 def _gaps(surface: Surface, brinks: Brinks, cell: float) -> Crossings:
-    near, way = brinks.points, brinks.outward
+    run_up = np.isfinite(_grounded(surface, brinks.points - LANDING * cell * brinks.outward, cell)[:, 2])
+    near, way, below = brinks.points[run_up], brinks.outward[run_up], brinks.below[run_up]
     above = near + GAP_RISE * cell * UP + 0.2 * cell * way
     level = near[:, 2] - GAP_RISE * cell
-    level = np.where(
-        brinks.below > near[:, 2] - HIGHEST_STEP * cell, np.maximum(level, brinks.below + 1.5 * cell), level
-    )
+    level = np.where(below > near[:, 2] - HIGHEST_STEP * cell, np.maximum(level, below + 1.5 * cell), level)
     width, landing, _ = _first(surface, above, way, WIDEST_GAP * cell, lambda floor: floor > level[:, None])
     found = np.isfinite(width) & (width > 0.5 * cell)
     near, way = near[found], way[found]

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..errors import MotionFusionError
 from .brinks import Brinks, find_brinks
+from .cells import any_way
 from .crossings import Crossings, find_crossings
 from .footing import Footing, find_footing
 from .raster import pieces_expected, rasterise
@@ -51,7 +52,7 @@ class Block:
         corner = (np.array(square) * CORE - HALO + OFFSET) * cell
         near = surface.within(corner, corner + SIDE * cell)
         corners = surface.triangles.take(near, axis=0)
-        in_cells = (corners - (*corner, 0)) / cell
+        in_cells = ((np.ascontiguousarray(corners.T) - np.append(corner, 0)[:, None, None]) / cell).T
         if pieces_expected(in_cells, SIDE) > MOST_PIECES:
             x, y = corner + SIDE * cell / 2
             raise MotionFusionError(
@@ -111,7 +112,7 @@ def _sort_floors(tile: Tile) -> Kinds:
     )
     slope = np.round(np.degrees(tile.slope) / 2).astype(np.int64)
     codes = (headroom * 64 + slope) * 2 + tile.barred
-    stepped = np.flatnonzero(tile.rises.any(1) & ~tile.barred)
+    stepped = np.flatnonzero(any_way(tile.rises != 0) & ~tile.barred)
     codes[stepped] = -1 - stepped
     _, first, of_floor = np.unique(codes, return_index=True, return_inverse=True)
     return Kinds(

@@ -55,8 +55,8 @@ def find_patches(tile: Tile, onward: Ints, half_widths: Floats) -> Patches:
     of_floor[middles] = np.arange(len(middles))
     of_floor = np.where(np.append(own, False), of_floor[summits], -1)
 
-    ways, floors = np.nonzero(own & (around >= 0) & (summits[around] != summits[:-1]))
-    others = around[ways, floors]
+    joins = np.flatnonzero(own & (around >= 0) & (summits[around] != summits[:-1]))
+    floors, others = joins % len(tile), around.take(joins)
     width = np.minimum(widths[floors], widths[others])
     merit = width - 1e-3 * tile.cell * off_centre[others]
     best = least_of_each(summits[floors] * len(summits) + summits[others], -merit)

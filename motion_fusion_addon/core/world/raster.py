@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from .cells import touched
+from .cells import run_starts, touched
 
+LEAST_ROOM = 5.5
+"""Solids with less than this between them are one."""
 STEEP = 1.2
 """The gradient from which a piece's height is found by clipping, since its plane would overstate it."""
 SHORT = 1.5
@@ -17,7 +19,7 @@ UPRIGHT = 10.0
 
 @dataclass(frozen=True, eq=False)
 class Pieces:
-    """Sorted by cell, then from the bottom up.
+    """Sorted by cell; then from the bottom up, in a cell that can hold more than one solid.
 
     Attributes:
         cells: (pieces,), x * side + y.
@@ -36,15 +38,16 @@ class Pieces:
 
 
 def rasterise(corners: Floats, side: int) -> Pieces:
-    """Cut (n, 3, 3) triangles on a square grid whose corner is the origin."""
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    size = np.linalg.norm(normals, axis=1)
+    """Cut (n, 3, 3) triangles on a square grid whose corner is the origin. Fortran order is quickest."""
+    a, b, c = corners.transpose(1, 2, 0)
+    normals = np.cross(b - a, c - a, axis=0).T
+    size = np.sqrt(np.einsum("ij,ij->i", normals, normals))
     solid = np.flatnonzero(size > 1e-12)
     lean = (
         -normals[:, :2]
         / np.where(np.abs(normals[:, 2]) > 1e-6 * size, normals[:, 2], 1e-6 * size + 1e-30)[:, None]
     )
-    which, x, y = touched(corners[solid, :, :2], side)
+    which, x, y = touched(corners.T[:2].take(solid, axis=2).T, side)
     which = solid[which]
     gradient = np.hypot(*lean.T)[which]
     low, high = _plane_span(corners, lean, which, x, y)
@@ -56,11 +59,22 @@ def rasterise(corners: Floats, side: int) -> Pieces:
     lines = np.zeros((len(which), 2, 2), np.float32)
     low[steep], high[steep], lines[steep] = _clipped(local, lean[which[steep]])
 
-    kept, cells = np.flatnonzero(low <= high), x * side + y
-    kept = kept[np.argsort(cells[kept].astype(np.uint16), kind="stable")]
-    span = np.ptp(np.append(low[kept], 0)) + 1
-    kept = kept[np.argsort(cells[kept] * span + low[kept], kind="stable")]  # quick, as it is nearly in order
+    cells = x * side + y
+    kept = _in_order(cells, low, low <= high)
     return Pieces(cells[kept], which[kept], low[kept], high[kept], gradient[kept], lines.take(kept, axis=0))
+
+
+def _in_order(cells: Ints, low: Floats, real: Bools) -> Ints:
+    """The indices of the real pieces, as `Pieces` keeps them. Most cells hold only one sheet of ground."""
+    order = np.argsort(cells.astype(np.uint16), kind="stable")
+    order = order[real[order]]
+    cells, low = cells[order], low[order]
+    first = np.flatnonzero(run_starts(cells))
+    layered = np.maximum.reduceat(low, first) - np.minimum.reduceat(low, first) > LEAST_ROOM
+    mixed = np.flatnonzero(layered.repeat(np.diff(first, append=len(cells))))
+    keys = cells[mixed] * (np.ptp(np.append(low[mixed], 0)) + 1) + low[mixed]
+    order[mixed] = order[mixed[np.argsort(keys, kind="stable")]]
+    return order
 
 
 def pieces_expected(corners: Floats, side: int) -> float:
@@ -74,11 +88,12 @@ def pieces_expected(corners: Floats, side: int) -> float:
 def _plane_span(corners: Floats, lean: Floats, which: Ints, x: Ints, y: Ints) -> tuple[Floats, Floats]:
     """The heights of each triangle's plane over a whole cell, within those of the triangle itself."""
     a, b, c = corners[..., 2].T
-    at_origin = a - (lean * (corners[:, 0, :2] - 0.5)).sum(1)
+    at_origin = a - lean[:, 0] * (corners[:, 0, 0] - 0.5) - lean[:, 1] * (corners[:, 0, 1] - 0.5)
     middle = at_origin[which] + lean[:, 0][which] * x + lean[:, 1][which] * y
-    half = np.abs(lean).sum(1)[which] / 2
+    half = ((np.abs(lean[:, 0]) + np.abs(lean[:, 1])) / 2)[which]
     lowest, highest = np.minimum(np.minimum(a, b), c)[which], np.maximum(np.maximum(a, b), c)[which]
-    return np.clip(middle - half, lowest, highest), np.clip(middle + half, lowest, highest)
+    low, high = (np.minimum(np.maximum(end, lowest), highest) for end in (middle - half, middle + half))
+    return low, high
 
 
 def _clipped(corners: Floats, lean: Floats) -> tuple[Floats, Floats, Floats]:

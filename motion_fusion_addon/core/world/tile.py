@@ -12,8 +12,8 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..motion.abilities import MAX_SLOPE
-from .cells import least_of_each, run_starts, spread
-from .raster import UPRIGHT, Pieces
+from .cells import any_way, least_of_each, run_starts, spread
+from .raster import LEAST_ROOM, UPRIGHT, Pieces
 
 CORE = 100
 HALO = 10
@@ -21,8 +21,6 @@ HALO = 10
 SIDE = CORE + 2 * HALO
 WAYS = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
 
-LEAST_ROOM = 5.5
-"""Solids with less than this between them are one."""
 BUMP = 0.8
 """A lower step is only rough ground."""
 HIGH_STEP = 2.0
@@ -97,7 +95,8 @@ def build_tile(pieces: Pieces, no_floor: Bools, corner: Floats, cell: float) -> 
     starts = _solids(pieces)
     first, under = np.flatnonzero(starts), np.cumsum(starts) - 1
     cells, z = pieces.cells[first], np.maximum.reduceat(pieces.high, first)
-    ceiling = np.where(np.roll(run_starts(cells), -1), np.inf, np.roll(pieces.low[first], -1))
+    bottoms = np.minimum.reduceat(pieces.low, first)
+    ceiling = np.where(np.roll(run_starts(cells), -1), np.inf, np.roll(bottoms, -1))
     on_top = pieces.high > z[under] - 0.2
     gradient = np.minimum.reduceat(np.where(on_top, pieces.gradient, np.inf), first)
     forbidden = np.logical_or.reduceat(on_top & no_floor[pieces.triangles], first)
@@ -126,7 +125,7 @@ def build_tile(pieces: Pieces, no_floor: Bools, corner: Floats, cell: float) -> 
 
 
 def _solids(pieces: Pieces) -> Bools:
-    """True for the lowest piece of each solid."""
+    """True for the first piece of each solid."""
     if not len(pieces.cells):
         return np.zeros(0, bool)
     stacked = pieces.cells * (pieces.high.max() - pieces.low.min() + 2 * LEAST_ROOM)
@@ -168,7 +167,7 @@ def _neighbours(cells: Ints, z: Floats, ceiling: Floats) -> Ints:
 
 def _unclimbable(steep: Bools, neighbours: Ints, steps: Floats) -> Bools:
     """Steep ground, but not the bevel of a step, which has level ground at about its height beside it."""
-    beside_level = ((neighbours >= 0) & ~steep[neighbours] & (np.abs(steps) < BUMP)).any(1)
+    beside_level = any_way((neighbours >= 0) & ~steep[neighbours] & (np.abs(steps) < BUMP))
     return steep & ~beside_level
 
 
