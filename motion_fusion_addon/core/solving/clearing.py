@@ -54,8 +54,8 @@ class Swings:
         return extra
 
 
-def clear_ground(steps: Steps, bows: Floats, body: Body, ground: Ground) -> Swings:
-    """Feel the ground along each of one foot's swings."""
+def clear_ground(steps: Steps, bows: Floats, pitches: Floats, body: Body, ground: Ground) -> Swings:
+    """Feel the ground along each of one foot's swings, in which its toes point down by at least `pitches`."""
     prints = steps.prints
     grid = np.linspace(0, 1, SAMPLES)
 
@@ -71,9 +71,12 @@ def clear_ground(steps: Steps, bows: Floats, body: Body, ground: Ground) -> Swin
     swings = np.flatnonzero(steps.land[1:] - steps.lift[:-1] > 1)
     swings = swings[np.abs(excess(way(swings))).max(1, initial=0) > 0.004]
     heel, tip = sole_ends(body)
-    around = outline(body, np.linspace(heel - MARGIN, tip + MARGIN, 12), along(prints.yaw, swings))
+    stations = np.linspace(heel - MARGIN, tip + MARGIN, 12)
+    around = outline(body, stations, along(prints.yaw, swings))
     normal = along(prints.normal, swings)[:, :, None, None]
     around[..., 2] = -rot.dot(around, normal) / normal[..., 2]
+    raised = np.outer(np.sin(pitches[swings]), np.maximum(body.ball[:, 0].min() - stations, 0))
+    around[..., 2] += raised[:, None, :, None]
     over = excess(way(swings)[:, :, None, None] + around).max((2, 3), initial=0.0)
     over[:, 1:-1] = np.maximum(over[:, 1:-1], np.maximum(over[:, :-2], over[:, 2:]))
     over[:, [0, -1]] = 0

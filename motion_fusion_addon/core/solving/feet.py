@@ -97,7 +97,10 @@ def _draw(
     up = (PUSH_OFF * sharp * (rise > 0))[following] * (following > here)
     pitch += up * curves.ramp(age, 0.45, 1.0) * curves.ramp(share, 0.75, 0.0)
 
-    swings = clear_ground(steps, bow, body, ground)
+    pointed = np.append(down[1:], 0)
+    pitch += np.maximum(pointed[here] - pitch, 0) * curves.window(age, 1.1, 2.0, 0.3) * (pointed[here] > 0)
+
+    swings = clear_ground(steps, bow, pointed, body, ground)
     delayed = swings.delayed(here, share)
     progress = np.where(delayed < 1, table(1 + np.minimum(delayed, 1 - 1 / SAMPLES))[:, 2], 1.0)
     progress = curves.mix(progress, 1.0, np.clip((delayed - 1) * SAMPLES + 1, 0, 1))
