@@ -1,4 +1,4 @@
-"""ORCA (pyrvo) and JuPedSim's collision-free speed model on a crowd, with their published defaults."""
+"""ORCA (pyrvo) and JuPedSim's collision-free speed model, with its defaults, on a crowd."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,8 +28,10 @@ def orca(crowd: Crowd, seed: int) -> Iterator[np.ndarray]:
 
     simulator, random = pyrvo.RVOSimulator(), np.random.default_rng(seed)
     simulator.set_time_step(STEP)
+    # At the door, the best of seven settings that were tried: with longer horizons it jams for good.
+    horizons = (0.5, 0.2) if crowd.walls else (2.0, 1.0)
     for start, radius, speed in zip(crowd.starts, crowd.radii, crowd.speeds, strict=True):
-        simulator.add_agent(tuple(start), 5.0, 10, 2.0, 1.0, radius, speed)
+        simulator.add_agent(tuple(start), 5.0, 10, *horizons, radius, speed)
     for x0, y0, x1, y1 in crowd.walls:
         simulator.add_obstacle([(x0, y0), (x1, y0), (x1, y1), (x0, y1)])
     simulator.process_obstacles()

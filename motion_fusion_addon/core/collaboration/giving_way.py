@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..progress import Job
+from .bounds import FAR_LANES, Bound, bounds_of
 from .claims import Claims
 from .detours import by_refuges, round_the_parked
 from .itinerary import Stage, rerouted
@@ -24,29 +25,12 @@ from .timing import Cue, goes_by_the_moment
 from .touches import TOO_CLOSE, avoided_by_detour, conflicts_of, touches_of
 from .traffic import COLLISION, band_of, frames_of, others_in, traffic_of
 
-NEAR_LANES, FAR_LANES = 1.4, 3.0
-"""m beside its route within which a character first looks for a way, and then in a crowd or if that fails."""
 SQUEEZING = TOO_CLOSE + 0.03
 """The share of the outlines that is kept clear where there is no room for comfort."""
-_CROWD = 6
-"""People in the way."""
-_FIRST_LAG = 3.5
-"""s of delay within which a way is first looked for, beyond the wait that is forecast."""
-_MOST_CELLS = 600_000
-"""Ticks times stations in one search, which then takes about 0.5 GB."""
 _TIME_TO_GO = 2.0
 """s for which a place has to stay free after the character is due to leave it."""
 _DETOURS = 2
 _RETIMINGS, _TIMED_PLACES = 2, 64
-
-
-@dataclass(frozen=True, order=True)
-class _Bound:
-    """Of one search: ticks of delay, metres beside the route, and the share of the outlines to keep clear."""
-
-    lag: int
-    reach: float
-    scale: float = 1.0
 
 
 @dataclass(kw_only=True)
@@ -126,37 +110,24 @@ class GivingWay(Unhindered):
         key = ("places", pace, self.margin(stage))
         places = self.roads.memory.recall(key, lambda: places_of(pace, stage, self.margin(stage)))
 
-        def attempt(bound: _Bound) -> tuple[Touch, ...]:
+        def attempt(bound: Bound) -> tuple[Touch, ...]:
             move = Move(
                 stage, straight.cue, *self._search(stage, pace, places, bound, stay, ticks is not None)
             )
             moves.append(replace(move, blocked=self._touches(move, stay, TOO_CLOSE)))
             return moves[-1].blocked
 
-        for bound in self._bounds(stage, pace, ticks, crowd):
+        wait = self.claims.waits.get(stage.key, 0.0)
+        for bound in bounds_of(pace, ticks, crowd, wait, self.claims.reservations, self.fps):
             if not (blocked := attempt(bound)):
                 return moves
-            if bound.reach == FAR_LANES and all(touch.lasting for touch in blocked):
+            if bound.reach >= FAR_LANES and all(touch.lasting for touch in blocked):
                 break
         attempt(replace(bound, scale=SQUEEZING))
         return moves
 
-    def _bounds(self, stage: Stage, pace: Pace, ticks: int | None, crowd: int) -> list[_Bound]:
-        wait = self.claims.waits.get(stage.key, 0.0)
-        reach = FAR_LANES if crowd > _CROWD and not wait else NEAR_LANES
-        if ticks is not None:
-            return [_Bound(ticks + 1 - len(pace.solo), each) for each in sorted({reach, FAR_LANES})]
-        plan = pace.course.points[:, :2]
-        settled = self.claims.reservations.settled(plan.min(0) - FAR_LANES, plan.max(0) + FAR_LANES)
-        first = math.ceil((_FIRST_LAG + 1.3 * wait) / pace.tick)
-        longest = math.ceil((settled / self.fps - pace.start) / pace.tick) + 1
-        lags = [max(min(3 * first, longest), first)]
-        while lags[-1] < longest and band_of(pace, lag := min(3 * lags[-1], longest)).cells < _MOST_CELLS:
-            lags.append(lag)
-        return sorted({_Bound(first, reach), *(_Bound(lag, FAR_LANES) for lag in lags)})
-
     def _search(
-        self, stage: Stage, pace: Pace, places: Places, bound: _Bound, stay: float, timed: bool
+        self, stage: Stage, pace: Pace, places: Places, bound: Bound, stay: float, timed: bool
     ) -> tuple[Stretch, Floats]:
         if len(pace.along) == 1:
             return self.straight(stage, pace, None)
