@@ -8,8 +8,8 @@ from .reservations import Reservations
 from .traffic import band_of
 
 NEAR_LANES, FAR_LANES, FURTHEST_LANES = 1.4, 3.0, 6.0
-"""m beside its route within which a character looks: at first; in a crowd, or if that fails; in a throng."""
-_CROWD, _THRONG = 6, 20
+"""m beside its route within which a character looks: at first, if that fails, and in a crowd."""
+_CROWD = 6
 """People in the way."""
 _FIRST_LAG = 3.5
 """s of delay within which a way is first looked for, beyond the wait that is forecast."""
@@ -36,8 +36,7 @@ def bounds_of(
         crowd: How many are in the way.
         wait: The seconds for which it is expected to queue. Spreading out does not shorten a queue.
     """
-    far = FURTHEST_LANES if crowd > _THRONG and not wait else FAR_LANES
-    reach = far if crowd > _CROWD and not wait else NEAR_LANES
+    reach, far = (FURTHEST_LANES, FURTHEST_LANES) if crowd > _CROWD and not wait else (NEAR_LANES, FAR_LANES)
     if ticks is not None:
         return [Bound(ticks + 1 - len(pace.solo), each) for each in sorted({reach, far})]
     plan = pace.course.points[:, :2]
