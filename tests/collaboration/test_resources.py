@@ -95,3 +95,9 @@ def test_one_who_may_not_use_the_only_door_is_refused(one_door):
     cast = walker("Ada", (-3, 1), (3, 1)), walker("Bo", (-5, 0), (5, 0))
     with pytest.raises(MotionFusionError, match="Bo has no way but through 'Staff', which is only for Ada"):
         planned(one_door, *cast, resources=(Resource("Staff", MIDDLE, 0.6, ("Ada",)),))
+
+
+def test_two_narrows_close_together_are_one_use_of_one_door():
+    second = [each + np.array([0.85, 0, 0]) for each in partition(0, depth=0.05)]
+    plan = planned(world_of(hall(), partition(0, depth=0.05), second), walker("Ada", (-4, 0), (4, 0)))
+    assert [each.order for each in plan.passages] == [("Ada",)]

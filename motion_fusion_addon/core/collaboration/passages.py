@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -52,6 +52,19 @@ class Bottleneck:
     marked: bool = False
     uses: list[Use] = field(default_factory=list)
 
+    def add(self, use: Use) -> None:
+        """Note a use. One that carries on the last, past a wider spot, is joined to it."""
+        last = self.uses[-1] if self.uses else None
+        if (
+            last
+            and last.stage is use.stage
+            and use.enters < last.leaves + CHANGE_OVER
+            and use.way @ last.way > 0
+        ):
+            self.uses[-1] = replace(last, leaves=use.leaves)
+        else:
+            self.uses.append(use)
+
     def passage(self) -> Passage:
         """For the report."""
         uses = sorted(self.uses, key=lambda use: use.enters + use.leaves)
@@ -82,7 +95,7 @@ def bottlenecks_of(rehearsal: Rehearsal, marked: tuple[Resource, ...]) -> list[B
                 found.append(place := Bottleneck(f"{kind} {counts[kind]}", at, radius))
             if not place.marked:
                 rows = np.searchsorted(stretch.along[:-1], [low + 1e-6, high - 1e-6])
-                place.uses.append(_use(move, *rows))
+                place.add(_use(move, *rows))
     return found
 
 
