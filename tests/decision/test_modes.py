@@ -119,6 +119,13 @@ def test_a_ledge_with_no_room_to_stand_on_is_not_climbed():
         Router(world, mannequin()).route((0, 0, 0), (6, 0, 1.0))
 
 
+@pytest.mark.parametrize("degrees", [0, 25, 45])
+def test_a_sill_shorter_than_a_foot_is_stepped_over_and_not_on(degrees):
+    world = World(placed(np.concatenate([floor(), box(3, 3.22, 0, 0.3)]), degrees, (2, 2, 0)))
+    ends = placed([(1, 0, 0), (5, 0, 0)], degrees, (2, 2, 0))
+    assert modes(Router(world, mannequin()).route(*ends)) == ["step_over"]
+
+
 def test_a_kerb_is_taken_in_stride():
     assert modes(past("climb", 0.12, without("stairs"))) == []
 

@@ -26,7 +26,7 @@ BUMP = 0.8
 HIGH_STEP = 2.0
 """A single step that is higher is taken as a stair."""
 HIGHEST_STEP = 5.6
-RIDGE = 4
+RIDGE = 5
 """A raised strip no wider than this is stepped over, not stood on."""
 LONGEST_TREAD = 6
 WALL_HEIGHT = 12.0
