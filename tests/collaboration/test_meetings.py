@@ -141,3 +141,12 @@ def test_two_of_any_heights_reach_each_other_and_keep_their_fingers_off_the_ches
     frame = take.schedule.encounters[0].start + 45
     for one, other in (cast, cast[::-1]):
         assert abs(take.performances[one.name].motion.root[frame, 0]) - 0.6 * other.body.hand_length > 0.21
+
+
+def test_nobody_waves_into_a_neighbours_face(open_floor):
+    ada, bo = (
+        walker("Ada", (0, 0), (0, 0), heading=0.0, greets=True),
+        walker("Bo", (7, 2), (-7, 2), greets=True),
+    )
+    assert actions(planned(open_floor, ada, bo, walker("Cy", (0.2, 0.7), (0.2, 0.7)))) == [Mode.WAVE]
+    assert not actions(planned(open_floor, ada, bo, walker("Cy", (0.2, -0.7), (0.2, -0.7))))

@@ -9,6 +9,7 @@ from scipy.spatial import cKDTree
 from ..arrays import Bools, Floats, Ints
 from ..machine.facts import Fact, Facts
 from ..modes import Mode
+from ..motion.curves import runs
 from ..plan import Gesture, Track
 from ..shot import Character, Meeting, Shot
 from ..world.surface import Surface
@@ -21,6 +22,7 @@ FIELD_OF_VIEW = np.radians(100)
 """Either side of straight ahead, with a turn of the head."""
 _GREETINGS = (Mode.HANDSHAKE, Mode.WAVE)
 _AT_EASE = (Mode.IDLE, Mode.WALK, Mode.RUN)
+_HAND_OUT, _HAND_ROOM = 0.28, 0.45  # of the height
 _LOOK_SECONDS = 0.1
 _PASSING_SECONDS = 2.0
 """After two have last faced each other, within which their closest approach counts."""
@@ -48,7 +50,7 @@ def greetings_in(
 def waves_for(
     greetings: list[Greeting], shot: Shot, tracks: dict[str, Track]
 ) -> Iterator[tuple[Greeting, tuple[Gesture, Gesture]]]:
-    """A wave in passing for each greeting at which both have a hand free."""
+    """A wave in passing for each greeting at which both have a hand free, and room to raise it."""
     cast = {character.name: character for character in shot.characters}
     free = {
         name: _at_ease(cast[name], tracks[name], shot.fps) for g in greetings for name in g.meeting.characters
@@ -56,9 +58,11 @@ def waves_for(
     length = round(GESTURE_SECONDS[Mode.WAVE] * shot.fps)
     for greeting in greetings:
         a, b = greeting.meeting.characters
-        both = np.convolve(free[a] & free[b], np.ones(length), "valid") > length - 0.5
         earliest = max(greeting.seen - round(RAISING_SECONDS * shot.fps), round(FIRST_STAND * shot.fps))
-        starts = earliest + np.flatnonzero(both[earliest : max(greeting.closest - length // 3, earliest + 1)])
+        window = slice(earliest, max(greeting.closest - length // 3, earliest + 1) + length - 1)
+        both = free[a][window] & free[b][window]
+        both &= _arm_room(cast[a], tracks, window) & _arm_room(cast[b], tracks, window)
+        starts = earliest + np.array([first for first, end in runs(both) if end - first >= length], int)
         if len(starts) and all(cast[name].machine.state_of(Mode.WAVE) for name in (a, b)):
             start, end = int(starts[0]), int(starts[0]) + length
             free[a][start:end] = free[b][start:end] = False
@@ -127,6 +131,17 @@ def _wishes(
     machine, position = character.machine, tracks[character.name].position[frames]
     facts = Facts(character.body.height, {Fact.NEAR: distance, Fact.TIME: frames / fps}, position)
     return np.array([state.mode for state in machine.states])[machine.choose(facts, _GREETINGS)]
+
+
+def _arm_room(character: Character, tracks: dict[str, Track], frames: slice) -> Bools:
+    """On which of some frames nobody is where a character's right arm would wave."""
+    track, height = tracks[character.name], character.body.height
+    angle = track.facing[frames] - np.pi / 4
+    hand = track.position[frames] + _HAND_OUT * height * np.column_stack(
+        [np.cos(angle), np.sin(angle), 0 * angle]
+    )
+    others = np.array([each.position[frames] for each in tracks.values() if each is not track])
+    return np.linalg.norm(others - hand, axis=2).min(axis=0) > _HAND_ROOM * height
 
 
 def _at_ease(character: Character, track: Track, fps: float) -> Bools:
