@@ -125,8 +125,15 @@ class _Remedies:
         name = move.stage.character.name
         pair = frozenset((name, touch.other))
         self.tried[pair] += 1
-        if self.tried[pair] == 1 and self._promote(name, touch.other):
-            return True
+        if self.tried[pair] == 1:
+            # It can't go on from a meeting until its partner has been planned, so they move up together.
+            met = [each.stage.call.meeting for each in run.moves[name][: move.stage.index]]
+            partners = [self.plans.venues[index].meeting.characters for index in met if index is not None]
+            names = dict.fromkeys(
+                [name, *(each for both in partners for each in both if each != touch.other)]
+            )
+            if sum(self._promote(each, touch.other) for each in names):
+                return True
         if self.tried[pair] <= 2 and touch.other in self.order and not pair <= self.keep_right:
             self.keep_right |= pair
             return True
