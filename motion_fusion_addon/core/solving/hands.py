@@ -11,6 +11,8 @@ from ..motion.skeleton import ELBOWS, SHOULDERS, WRISTS, Joint
 from .constraints import HandReach
 from .pose import Pose
 
+HIGHEST = 0.93
+"""In arms above the shoulder. No lean brings a higher target nearer."""
 FURTHEST_LEAN = 0.75
 """How far, in hip heights, the body goes after a target that the arm can't reach."""
 
@@ -45,6 +47,7 @@ def reach_for(grasp: Grasp, pose: Pose) -> HandReach:
     else:
         wrist = grasp.palm - rot.rotate(grasp.rotation, body.palm[side])
     line = wrist - shoulder
+    line[:, 2] = np.minimum(line[:, 2], HIGHEST * body.arm_length)
     length = np.minimum(rot.norm(line), body.arm_length + FURTHEST_LEAN * body.hip_height)
     length = np.minimum(length, curves.mix(0.9 * body.arm_length, length, grasp.weight))
     frames = np.arange(grasp.frames.start, grasp.frames.stop)

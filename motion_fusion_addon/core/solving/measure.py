@@ -8,11 +8,13 @@ from ..arrays import Bools, Floats, Ints
 from ..motion import rotations as rot
 from ..motion.body import Body
 from ..motion.clip import Motion
-from ..motion.skeleton import ANKLES, BALLS, CLAVICLES, PARENTS, SIDES, WRISTS, Joint
+from ..motion.skeleton import ANKLES, BALLS, CLAVICLES, HIPS, KNEES, PARENTS, SIDES, WRISTS, Joint
 from ..world.surface import Surface
 
 ON_GROUND = 0.01
 """Metres within which a sole counts as planted."""
+TAPER = 0.7
+"""A thigh's or a shin's thickness at its ends, as a share of its radius."""
 _DIRECTIONS = rot.unit(np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1.0]]))
 _NUDGES = np.array([[0, 0, 1], [0, 0, -1], [1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0.0]])
 _NUDGE_SIZES = (0.01, 0.02, 0.03, 0.05)
@@ -86,4 +88,10 @@ def _probes(body: Body) -> tuple[Ints, Floats, Floats]:
         owners += [joint] * (len(skin) + 1)
         inner += [0 * bone, *np.outer(along, bone)]
         outer += [bone, *skin]
+        if joint in (*HIPS, *KNEES):  # An edge can cut a leg between two samples: run along it as well.
+            for way in (rot.X, -rot.X):
+                bulge = skin[(skin @ way).argmax()] if len(skin) else bone / 2
+                owners += [joint] * 2
+                inner += [bulge] * 2
+                outer += [TAPER * body.radii[joint] * way + end for end in (0 * bone, bone)]
     return np.array(owners), np.array(inner), np.array(outer)

@@ -26,6 +26,8 @@ HOVER = 1.0
 DEEPEST_BOW = np.radians(70)
 FURTHEST_STEP = 0.75
 """How far from under the pelvis a foot is taken, in legs."""
+HIGHEST_STEP = 0.5
+"""How high it is raised under the pelvis, in legs. The hip lets it go higher ahead."""
 
 
 def on_every_frame(target: Floats, frames: int) -> Floats:
@@ -112,7 +114,8 @@ def _pin_foot(pin: Pin, feet: Feet, track: Track, body: Body, fps: float) -> Non
     line = target - rot.rotate(base, _sole(body, side) * [1, 1, 0]) - track.position[span]
     furthest = FURTHEST_STEP * body.leg_length
     line[:, :2] *= (furthest / np.maximum(rot.norm(line[:, :2]), furthest))[:, None]
-    line[:, 2] = np.clip(line[:, 2], -0.5 * body.leg_length, 1.1 * body.leg_length)
+    highest = HIGHEST_STEP * body.leg_length + np.maximum(line @ rot.rotate(base, rot.X), 0) * 2 / 3
+    line[:, 2] = np.clip(line[:, 2], -0.5 * body.leg_length, highest)
     own, place = feet.place[span, side], track.position[span] + line
     moved = curves.mix(own, place, curves.ease(1.3 * weight - 0.3))
     arch = 4 * weight * (1 - weight) * np.minimum(0.3 * rot.norm(place - own), 0.08 * body.leg_length)
