@@ -40,7 +40,7 @@ def referee_faults(made: Corridor) -> list[str]:
     return [found["message"]] * bool(found["status"]) + found.get("faults", [])
 
 
-def main(many: int = 200, few: int = 40) -> None:
+def main(many: int = 200, few: int = 24) -> None:
     """Print what is wrong with each that is not clean, and the rows."""
     for faults_of, count, judge in (
         (own_faults, many, "their own report"),
