@@ -55,8 +55,8 @@ def test_the_same_seed_gives_the_same_policy():
 
 def test_the_shipped_policy_holds_the_ball_that_the_uniform_blend_drops():
     policy = load_policy(BALL_POLICY)
-    score = drain(evaluate(policy.task, policy.act, seed=7, count=40))
-    assert score.drop_rate <= 0.05
+    score = drain(evaluate(policy.task, policy.act, seed=7))
+    assert score.drop_rate <= 0.08, "it drops about 3%, and 200 episodes scatter by over a point"
     assert score.in_place >= 0.95
     assert score.at_limit <= 0.05
     assert drain(evaluate(policy.task, lambda seen: 0 * policy.act(seen), seed=7, count=40)).drop_rate >= 0.9
