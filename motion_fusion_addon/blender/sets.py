@@ -62,11 +62,7 @@ def _read(
     """An instance goes by the object that places it, and by its own for as long as that is in the scene."""
     meshes: dict[int, _Mesh] = {}
     total, sizes = 0, dict[str, int]()
-    for instance in _evaluated(scene).object_instances:
-        obj = instance.object
-        owner = instance.parent.original if instance.is_instance else obj.original
-        if obj.type != "MESH" or not instance.show_self or owner.hide_render:
-            continue
+    for obj, owner, matrix in _rendered_meshes(scene):
         if owner in left_out or obj.original in left_out or _is_hidden_part(owner, obj.original):
             continue
         mesh = obj.to_mesh() if obj.data.is_editmode else obj.data  # which looks empty in Edit Mode
@@ -81,7 +77,6 @@ def _read(
             meshes[address] = _copy(mesh)
         obj.to_mesh_clear()
         if count:
-            matrix = np.array(instance.matrix_world, np.float64)
             yield _Placed(
                 _name(owner), meshes[address], matrix, owner in no_floor or obj.original in no_floor
             )
@@ -100,10 +95,31 @@ def _is_hidden_part(owner: bpy.types.Object, source: bpy.types.Object) -> bool:
     return owner.instance_type == "COLLECTION" and source.hide_render
 
 
-def _evaluated(scene: bpy.types.Scene) -> bpy.types.Depsgraph:
+def _rendered_meshes(scene: bpy.types.Scene) -> Iterator[tuple[bpy.types.Object, bpy.types.Object, Floats]]:
+    """Each evaluated mesh, the object that places it, and its matrix. One hidden to see past it counts."""
     layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
     with bpy.context.temp_override(scene=scene, view_layer=layer):
-        return bpy.context.evaluated_depsgraph_get()
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+    rendered = dict.fromkeys(_rendered_in(layer.layer_collection))
+    unrendered = set(layer.objects) - rendered.keys()
+    for instance in depsgraph.object_instances:
+        obj = instance.object
+        owner = instance.parent.original if instance.is_instance else obj.original
+        if obj.type == "MESH" and instance.show_self and owner not in unrendered:
+            yield obj, owner, np.array(instance.matrix_world, np.float64)
+    for owner in rendered:
+        if owner.type == "MESH" and not owner.hide_viewport and not owner.visible_get(view_layer=layer):
+            obj = owner.evaluated_get(depsgraph)
+            if obj.is_evaluated:
+                yield obj, owner, np.array(obj.matrix_world, np.float64)
+
+
+def _rendered_in(layer: bpy.types.LayerCollection) -> Iterator[bpy.types.Object]:
+    if not layer.collection.hide_render:
+        if not layer.exclude:
+            yield from (obj for obj in layer.collection.objects if not obj.hide_render)
+        for child in layer.children:
+            yield from _rendered_in(child)
 
 
 def mesh_arrays(mesh: bpy.types.Mesh) -> tuple[Floats, Ints]:

@@ -136,6 +136,28 @@ def test_what_is_not_part_of_the_set(scene, how):
     assert read_world(scene, [crate] if how == "left out" else []).names == ("Floor",)
 
 
+@pytest.mark.parametrize(
+    ("change", "height"),
+    [
+        (lambda crate, layer: crate.hide_set(True), 1),
+        (lambda crate, layer: setattr(layer, "hide_viewport", True), 1),
+        (lambda crate, layer: setattr(layer, "exclude", True), 0),
+        (lambda crate, layer: setattr(layer.collection, "hide_render", True), 0),
+        (lambda crate, layer: setattr(layer.collection, "hide_viewport", True), 0),
+    ],
+    ids=["hidden", "collection hidden", "excluded", "collection not rendered", "collection disabled"],
+)
+def test_what_is_only_hidden_to_see_past_it_still_counts(scene, change, height):
+    add_floor()
+    crate, props = add_crate(), bpy.data.collections.new("Props")
+    scene.collection.children.link(props)
+    crate.users_collection[0].objects.unlink(crate)
+    props.objects.link(crate)
+    change(crate, bpy.context.view_layer.layer_collection.children["Props"])
+    crate.location.x += 2
+    assert tops(scene, 0, 2) == [0, height]
+
+
 def test_no_floor_is_kept_by_triangle(scene):
     add_floor()
     mark(scene, add_crate(), "NO_FLOOR")
