@@ -21,7 +21,7 @@ from .stride import CLEARANCE, FLAT, SAMPLES, toe_flex
 
 STRAIGHTEST = np.radians(4)
 TOES_FIRST = np.radians(24)
-"""The foot's pitch as it lands on a lower step."""
+"""The foot's pitch as it lands on a lower step, or beyond a high obstacle."""
 PUSH_OFF = np.radians(18)
 """How much further the heel rises to push the body up a step."""
 ADULT_LEG = 0.84
@@ -90,17 +90,18 @@ def _draw(
     pitch, knee, _, height = table(age).T
     rise = _edge_rise(steps) / leg
     sharp = curves.ramp(np.abs(rise), 0.04, 0.12)
-    pitch = vigour * pitch * np.where(pitch < 0, 1 - over_step(sharp, sharp), 1)
-    down = TOES_FIRST * sharp * (rise < 0)
+    pointed = np.append((TOES_FIRST * sharp * (rise < 0))[1:], 0)
+    swings = clear_ground(steps, bow, pointed, body, ground)
+    hurdled = np.roll(curves.ramp(swings.needed.max(1) / leg, 0.2, 0.35), 1) * (1 - sharp)
+    pitch = vigour * pitch * np.where(pitch < 0, 1 - over_step(sharp + hurdled, sharp), 1)
+    down = TOES_FIRST * (sharp * (rise < 0) + hurdled)
     pitch += down[following] * curves.ramp(share, 0.35, 0.85) + down[here] * curves.ramp(age, FLAT, 0.0)
 
     up = (PUSH_OFF * sharp * (rise > 0))[following] * (following > here)
     pitch += up * curves.ramp(age, 0.45, 1.0) * curves.ramp(share, 0.75, 0.0)
 
-    pointed = np.append(down[1:], 0)
     pitch += np.maximum(pointed[here] - pitch, 0) * curves.window(age, 1.1, 2.0, 0.3) * (pointed[here] > 0)
 
-    swings = clear_ground(steps, bow, pointed, body, ground)
     delayed = swings.delayed(here, share)
     progress = np.where(delayed < 1, table(1 + np.minimum(delayed, 1 - 1 / SAMPLES))[:, 2], 1.0)
     progress = curves.mix(progress, 1.0, np.clip((delayed - 1) * SAMPLES + 1, 0, 1))
