@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .modes import Mode
 from .plan import Track
 from .report import REPORT_FORMAT, Problem
 from .take import Performance, Take
@@ -77,8 +78,11 @@ def problem_line(problem: Problem, first: int) -> str:
 
 def _character(track: Track, performance: Performance, first: int) -> dict[str, Any]:
     steps = np.linalg.norm(np.diff(track.position[:, :2], axis=0), axis=1)
+    modes = _modes(track, first)
+    if prop := performance.prop:
+        modes.insert(0, _row(Mode.CARRY, 0, prop.held, "it has a prop", first))
     return {
-        "modes": _modes(track, first),
+        "modes": modes,
         "distance_m": round(float(steps.sum()), 2),
         "skate_cm_s": round(100 * float(performance.skate), 2),
         "penetration_cm": round(100 * float(performance.penetration), 2),

@@ -10,10 +10,11 @@ from .report import Problem, Timings
 
 @dataclass(frozen=True, eq=False)
 class PropPath:
-    """A carried object's simulated motion: (frames, 3) and (frames, 4)."""
+    """A carried object's simulated motion: (frames, 3) and (frames, 4), in the hands for `held` frames."""
 
     position: Floats
     rotation: Floats
+    held: int
 
 
 @dataclass(frozen=True, eq=False)

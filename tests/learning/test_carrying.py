@@ -178,3 +178,11 @@ def test_without_mujoco_only_carrying_is_refused(wall, monkeypatch):
         api.fuse()
     bpy.data.objects.remove(member.carry)
     assert api.fuse().problems == ()
+
+
+def test_the_report_lists_carry_over_the_walk(wall):
+    carrier()
+    report = api.fuse().report
+    carry, *others = report["characters"]["Ada"]["modes"]
+    assert (carry["mode"], carry["start"], carry["end"]) == ("carry", 1, report["frame_end"])
+    assert "walk" in [row["mode"] for row in others]

@@ -54,7 +54,8 @@ def carrying(character: Character, walk: Performance, surface: Surface) -> Job[P
     poses = np.concatenate([states[:, :7], fall(prop, states[-1], surface, len(frames) - len(states))])
 
     position = _resampled(poses[:, POSITION], ticks)
-    path = PropPath(position, rot.unit(curves.sample(rot.continuous(poses[:, ROTATION]), ticks)))
+    rotation = rot.unit(curves.sample(rot.continuous(poses[:, ROTATION]), ticks))
+    path = PropPath(position, rotation, int(held.sum()))
     holding = _with_arms(square, balance.arms.pose(_resampled(angles, ticks)), turn)
     share = curves.ramp((ticks - len(states)) / RATE, *LET_GO_SECONDS[::-1])
     result = _mixed(motion, holding, share)
