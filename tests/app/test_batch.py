@@ -15,7 +15,6 @@ import pytest
 from baked import keys_of
 
 from motion_fusion_addon import api
-from motion_fusion_addon.api.fusing import fuse_file
 from motion_fusion_addon.batch.jobs import Options, name_jobs
 from motion_fusion_addon.batch.pools import local_pool
 from motion_fusion_addon.batch.run import run_jobs
@@ -160,8 +159,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_keys_of_a_local_run(cluster, wr
     shot = write_shot()
     result = api.batch([shot], tmp_path / "out", seeds=[1, 2], scheduler=address, watch=end_a_busy_worker)
     assert (result.problems, {worker.poll() for worker in workers}) == ((), {None, -signal.SIGKILL})
+    api.batch([shot], tmp_path / "local", seeds=[1, 2])
     for seed in (1, 2):
-        fuse_file(shot, tmp_path / "local.blend", seed=seed)
+        open_file(tmp_path / "local" / f"shot_seed{seed}.blend")
         local = keys_of("Ada")
         open_file(tmp_path / "out" / f"shot_seed{seed}.blend")
         assert keys_of("Ada") == local

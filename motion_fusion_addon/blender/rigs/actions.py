@@ -14,6 +14,8 @@ import numpy as np
 from ...core.arrays import Floats
 
 SLOTTED = bpy.app.version >= (4, 4)
+DECIMALS = 7
+"""Rounding noise differs from run to run, and in a value near 0 it would survive as a different key."""
 _KEY = bpy.types.Keyframe.bl_rna.properties
 ALIGNED = _KEY["handle_left_type"].enum_items["ALIGNED"].value
 NEW_KEY_STYLE = {
@@ -42,9 +44,10 @@ class Channel:
     @cached_property
     def curves(self) -> list[Floats]:
         """For each component, its keys as Blender stores them: (keys, 2), frame and value."""
-        places = np.empty((self.values.shape[1], len(self.frames), 2), np.float32)
-        places[..., 0], places[..., 1] = self.frames, self.values.T
-        varies = (self.values != self.values[0]).any(0).tolist()
+        values = self.values.round(DECIMALS) + 0.0  # which also turns -0.0 into 0.0
+        places = np.empty((values.shape[1], len(self.frames), 2), np.float32)
+        places[..., 0], places[..., 1] = self.frames, values.T
+        varies = (values != values[0]).any(0).tolist()
         return [keys if changes else keys[:1] for keys, changes in zip(places, varies, strict=True)]
 
 
