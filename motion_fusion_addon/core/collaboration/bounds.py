@@ -1,6 +1,7 @@
 """How far aside, and how much later, a way past the others is looked for."""
 
 import math
+from bisect import bisect
 from dataclasses import dataclass
 
 from .pace import Pace
@@ -9,8 +10,8 @@ from .traffic import band_of
 
 NEAR_LANES, FAR_LANES, FURTHEST_LANES = 1.4, 3.0, 6.0
 """m beside its route within which a character looks: at first, if that fails, and in a crowd."""
-_CROWD = 6
-"""People in the way."""
+_CROWD, _CROWD_SECONDS = 6, 20.0
+"""People in the way, and within how long: those met one by one on a long walk are no crowd."""
 _FIRST_LAG = 3.5
 """s of delay within which a way is first looked for, beyond the wait that is forecast."""
 _LARGEST = 1_800_000
@@ -26,6 +27,11 @@ class Bound:
     scale: float = 1.0
 
 
+def crowd_of(times: list[float]) -> int:
+    """The most people who are met at about one time, from the sorted seconds at which each is."""
+    return max((bisect(times, time + _CROWD_SECONDS) - at for at, time in enumerate(times)), default=0)
+
+
 def bounds_of(
     pace: Pace, ticks: int | None, crowd: int, wait: float, reservations: Reservations, fps: float
 ) -> list[Bound]:
@@ -33,7 +39,7 @@ def bounds_of(
 
     Args:
         ticks: The tick on which the walk has to end, if any.
-        crowd: How many are in the way.
+        crowd: How many are in the way at about one time.
         wait: The seconds for which it is expected to queue. Spreading out does not shorten a queue.
     """
     reach, far = (FURTHEST_LANES, FURTHEST_LANES) if crowd > _CROWD and not wait else (NEAR_LANES, FAR_LANES)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..progress import Job
-from .bounds import FAR_LANES, Bound, bounds_of
+from .bounds import FAR_LANES, Bound, bounds_of, crowd_of
 from .claims import Claims
 from .detours import by_refuges, round_the_parked
 from .itinerary import Stage, rerouted
@@ -93,9 +93,8 @@ class GivingWay(Unhindered):
             straight = Move(stage, cue, *self.straight(stage, pace, ticks))
             in_the_way = self._touches(straight, stay, 1.0)
             planned.append((straight, in_the_way))
-            moves += (
-                self._searches(straight, pace, ticks, stay, len(in_the_way)) if in_the_way else [straight]
-            )
+            crowd = crowd_of([touch.frame / self.fps for touch in in_the_way])
+            moves += self._searches(straight, pace, ticks, stay, crowd) if in_the_way else [straight]
             if not moves[-1].blocked:
                 break
         best = min(moves, key=lambda move: len(move.blocked))
