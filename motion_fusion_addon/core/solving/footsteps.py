@@ -33,6 +33,8 @@ LEAP_MARGIN = 0.25
 """Seconds at each end of a leap in which the feet may still be stepping."""
 SAG = 0.14
 """The share of a step's rise by which the pelvis rides lower, as both legs must reach."""
+LUNGING_DUTY = 0.51
+"""After an overlong step the trailing foot leaves at once, or the pelvis would sink between the two."""
 LONGEST_RUNNING_STANCE = 1.05
 """In legs."""
 
@@ -181,6 +183,8 @@ class _Planner:
 
         at = when(count)
         duty, lead = self.gait.figure("duty", at), self.gait.figure("lead", at)
+        stretched = curves.ramp(np.diff(marks, append=marks[-1]), 1.25, 1.7)
+        duty = curves.mix(duty, np.minimum(duty, LUNGING_DUTY), stretched)
         covered = 2 * duty * curves.sample(self.gait.step, at) / self.body.leg_length
         shortened = np.where(duty < 0.5, np.minimum(1, LONGEST_RUNNING_STANCE / covered), 1)
         arrive, leave = count - lead * shortened, count + (2 * duty - lead) * shortened

@@ -13,8 +13,8 @@ from ..world.surface import Surface
 
 ON_GROUND = 0.01
 """Metres within which a sole counts as planted."""
-TAPER = 0.7
-"""A thigh's or a shin's thickness at its ends, as a share of its radius."""
+ANKLE_RADIUS = 0.7
+"""As a share of the shin's."""
 _DIRECTIONS = rot.unit(np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1.0]]))
 _NUDGES = np.array([[0, 0, 1], [0, 0, -1], [1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0.0]])
 _NUDGE_SIZES = (0.01, 0.02, 0.03, 0.05)
@@ -93,5 +93,6 @@ def _probes(body: Body) -> tuple[Ints, Floats, Floats]:
                 bulge = skin[(skin @ way).argmax()] if len(skin) else bone / 2
                 owners += [joint] * 2
                 inner += [bulge] * 2
-                outer += [TAPER * body.radii[joint] * way + end for end in (0 * bone, bone)]
+                knee = body.radii[KNEES].mean() * way
+                outer += [knee, bone + knee * (1 if joint in HIPS else ANKLE_RADIUS)]
     return np.array(owners), np.array(inner), np.array(outer)
