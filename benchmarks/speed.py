@@ -74,7 +74,7 @@ def main() -> None:
         )
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        small, hundred = measure(write_plaza(folder, 10)), measure(write_plaza(folder, 100), 1)
+        small, hundred = measure(write_plaza(folder, 10)), measure(write_plaza(folder, 100))
         row("Fuse of 100 on a 60 m plaza, beside `nla.bake`", hundred["rate"], bake, RATE, at_least=2)
         twenty = measure(write_plaza(folder, 20), RUNS, "--again")
         what = f"Second Fuse, one goal of 20 moved ({twenty['unchanged']} keep their keys), beside the first"

@@ -44,10 +44,10 @@ class Channel:
     @cached_property
     def curves(self) -> list[Floats]:
         """For each component, its keys as Blender stores them: (keys, 2), frame and value."""
-        values = self.values.round(DECIMALS) + 0.0  # which also turns -0.0 into 0.0
-        places = np.empty((values.shape[1], len(self.frames), 2), np.float32)
-        places[..., 0], places[..., 1] = self.frames, values.T
-        varies = (values != values[0]).any(0).tolist()
+        values = self.values.T.copy().round(DECIMALS) + 0.0  # which also turns -0.0 into 0.0
+        places = np.empty((*values.shape, 2), np.float32)
+        places[..., 0], places[..., 1] = self.frames, values
+        varies = (values != values[:, :1]).any(1).tolist()
         return [keys if changes else keys[:1] for keys, changes in zip(places, varies, strict=True)]
 
 
@@ -153,7 +153,7 @@ def _add_curves(fcurves: Any, group: bpy.types.ActionGroup, channel: Channel) ->
         points.foreach_set("co", keys.ravel())
         if len(keys) > 1 and channel.slopes is not None:
             _set_handles(points, keys, channel.slopes[:, index])
-        curve.update()
+        points.handles_recalc()
 
 
 def _set_handles(points: Any, keys: Floats, slopes: Floats) -> None:

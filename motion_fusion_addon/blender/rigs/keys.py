@@ -123,9 +123,8 @@ def _channels(rig: Rig, motion: Motion, first_frame: int, tolerance: float) -> I
         joint = controls.keyed[bone].joint if bone in controls.keyed else fingers.get(bone, Joint.PELVIS)
         for prop, values in ({turning: turns} if bone in fingers else props).items():
             least = CONSTANT / unit if prop == "location" else CONSTANT
-            values = (
-                np.where(np.ptp(values, axis=0) < least, values[0], values) if len(values) > 1 else values
-            )
+            if len(values) > 1:  # NumPy reduces far quicker along a contiguous axis.
+                values = np.where(np.ptp(values.T.copy(), axis=1) < least, values[0], values)
             if allowance is None or len(values) == 1:
                 yield Channel(name, prop, frames[: len(values)], values.astype(np.float32))
                 continue

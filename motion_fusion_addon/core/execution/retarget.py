@@ -15,7 +15,7 @@ from ..arrays import Floats
 from ..motion import rotations as rot
 from ..motion.clip import Motion
 from ..motion.curves import envelope, smooth
-from ..motion.skeleton import ANKLES, Joint, joint_positions
+from ..motion.skeleton import ANKLES, HIPS, KNEES, PARENTS, Joint, joint_positions
 from .controls import Controls, Follow
 from .humanoid import RELAXED, Humanoid
 
@@ -85,7 +85,9 @@ def travel(motion: Motion) -> tuple[Floats, Floats]:
     It goes by the feet and not by the hips, so it is quite still under a character who stands.
     """
     sigma, body = ROOT_SMOOTHING * motion.fps, motion.body
-    feet, ankles = motion.rotations[:, ANKLES], motion.positions()[:, ANKLES]
+    legs = np.array([HIPS, KNEES, ANKLES])
+    ankles = motion.root[:, None] + rot.rotate(motion.rotations[:, PARENTS[legs]], body.offsets[legs]).sum(1)
+    feet = motion.rotations[:, ANKLES]
     soles = ankles[:, :, None] + rot.rotate(feet[:, :, None], np.stack([body.heel, body.ball], axis=1))
     floor = -envelope(-soles[..., 2].min((1, 2)), sigma, hold=1)
     if np.ptp(floor) < LEVEL * body.height:
@@ -136,9 +138,7 @@ class _Poser:
 
     def in_axes_of(self, bone: int, turn: Floats) -> Floats:
         """A turn in the armature's space as one about a bone's own axes, which may be mirrored."""
-        u, _, vt = np.linalg.svd(self.mechanism.armature.rest[bone, :3, :3])
-        axes = u @ vt
-        return np.column_stack([turn[:, 0], turn[:, 1:] @ (axes * np.linalg.det(axes))])
+        return turn @ self._axes[bone]
 
     def move(self, bone: int) -> Move:
         """What becomes of a bone, keyed or not."""
@@ -180,6 +180,14 @@ class _Poser:
             return parent.turn
         other, share = self.mechanism.hinges[bone]
         return rot.slerp(parent.turn, self.move(other).turn, share)
+
+    @cached_property
+    def _axes(self) -> Floats:
+        """(bones, 4, 4), which keep a quaternion's scalar and take its vector into each bone's axes."""
+        u, _, vt = np.linalg.svd(self.mechanism.armature.rest[:, :3, :3])
+        axes, turns = u @ vt, np.tile(np.eye(4), (len(u), 1, 1))
+        turns[:, 1:, 1:] = axes * np.linalg.det(axes)[:, None, None]
+        return turns
 
     @cached_property
     def _travel(self) -> Move:

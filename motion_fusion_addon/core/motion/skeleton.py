@@ -54,6 +54,10 @@ CLAVICLES, SHOULDERS, ELBOWS, WRISTS = (np.array([left, left + 4]) for left in r
 HIPS, KNEES, ANKLES, BALLS = (np.array([left, left + 4]) for left in range(14, 18))
 
 _LEVELS = [[1, 14, 18], [2, 15, 19], [3, 16, 20], [4, 6, 10, 17, 21], [5, 7, 11], [8, 12], [9, 13]]
+_CHAINS = np.eye(len(Joint))
+"""For each joint, 1 at itself and at every joint that it hangs from."""
+for _level in _LEVELS:
+    _CHAINS[_level] += _CHAINS[PARENTS[_level]]
 
 
 def to_local(world: Floats) -> Floats:
@@ -75,6 +79,4 @@ def joint_positions(offsets: Floats, root: Floats, world: Floats) -> Floats:
     """Positions (..., 22, 3) from a body's offsets, its pelvis position and its world rotations."""
     points = rot.rotate(world[..., PARENTS, :], offsets)
     points[..., 0, :] = root
-    for level in _LEVELS:
-        points[..., level, :] += points[..., PARENTS[level], :]
-    return points
+    return _CHAINS @ points
