@@ -25,3 +25,8 @@ GAITS = frozenset({Mode.WALK, Mode.RUN, Mode.STOOP, Mode.STAIRS})
 
 LEAPS = frozenset({Mode.CLIMB, Mode.DROP, Mode.JUMP})
 """Modes that take a fixed time, from a stand to a stand, and can't be interrupted."""
+
+
+def mode_label(mode: str) -> str:
+    """A mode's name as the interface spells it."""
+    return mode.replace("_", " ").title()

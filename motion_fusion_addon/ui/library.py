@@ -9,10 +9,11 @@ from bpy.props import CollectionProperty, EnumProperty, StringProperty
 from ..api import clips as api
 from ..blender.clips.importing import ImportedClips
 from ..blender.clips.playing import is_playing
-from ..blender.clips.settings import ClipSettings, mode_label
+from ..blender.clips.settings import ClipSettings
 from ..blender.clips.sources import SUFFIXES, sources_on
 from ..blender.clips.store import analysis_of
 from ..core.errors import MotionFusionError
+from ..core.modes import mode_label
 from ..core.motion.clips.analysis import Analysis
 from ..core.progress import Job
 from .base import Button, Panel, active_character, active_item, draw_optional, paragraph

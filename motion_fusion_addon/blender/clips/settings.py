@@ -16,18 +16,13 @@ from bpy.props import (
 )
 from bpy.types import PropertyGroup
 
-from ...core.modes import Mode
+from ...core.modes import Mode, mode_label
 from ...core.motion.clips.overrides import UP_NAMES, Overrides
 from ..settings.fields import amount, choice, pointer, switch, whole
 
 AUTO = ("AUTO", "Auto", "Found from the motion")
 ANSWERS = {"AUTO": None, "YES": True, "NO": False}
 _YES_OR_NO = (AUTO, ("YES", "Yes", ""), ("NO", "No", ""))
-
-
-def mode_label(mode: Mode) -> str:
-    """A mode's name in the interface."""
-    return mode.replace("_", " ").title()
 
 
 def free_name(name: str, taken: set[str]) -> str:

@@ -8,8 +8,9 @@ import bpy
 from ...core.machine.conditions import And, Compare, Condition, Not, Or, Region, leaves
 from ...core.machine.default import default_machine
 from ...core.machine.model import Machine, State, Transition
+from ...core.modes import mode_label
 from .conditions import AndNode, CompareNode, NotNode, OrNode, RegionNode
-from .states import StateNode, TransitionNode, mode_label
+from .states import StateNode, TransitionNode
 from .tree import TREE_TYPE, StateSocket
 
 # Each rule is a row that reads conditions, transition, state; the rows stand in columns beside the hub.

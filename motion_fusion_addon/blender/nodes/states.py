@@ -11,7 +11,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ...core.machine.knowledge import facts_known_for
-from ...core.modes import GAITS, LEAPS, Mode
+from ...core.modes import GAITS, LEAPS, Mode, mode_label
 from .conditions import QUANTITIES, facts_behind
 from .tree import ConditionSocket, MachineNode, StateSocket, gives, shown_as, sources
 
@@ -19,11 +19,6 @@ STATE_COLOUR = (0.16, 0.27, 0.2)
 HUB_MODES = (Mode.WALK, Mode.RUN, Mode.STOOP)
 _PACED = {*GAITS, Mode.STEP_OVER, Mode.CARRY}
 _ROUTED = {*GAITS, Mode.STEP_OVER, *LEAPS}
-
-
-def mode_label(mode: str) -> str:
-    """A mode's name as the interface spells it."""
-    return mode.replace("_", " ").title()
 
 
 def state_nodes(tree: Any) -> list[Any]:

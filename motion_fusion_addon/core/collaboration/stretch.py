@@ -10,6 +10,7 @@ from scipy.ndimage import map_coordinates
 from ..arrays import Floats, Ints
 from ..modes import Mode
 from ..motion.abilities import abilities_of
+from ..motion.clips.edits import without_short
 from ..motion.curves import ramp
 from ..plan import Gesture, Manner, Phase, Track
 from ..shot import Character
@@ -182,11 +183,11 @@ def _manners(
     modes = np.array([each.mode for each in manners])[manner]
     brisk = BREAKS_INTO_RUN * np.minimum(abilities_of(character.body).run, cruise.speed.max())
     running = (modes == Mode.RUN) & (speed > brisk)
-    running = _without_short(running, False, SHORTEST_RUN * fps) & (modes == Mode.RUN)
-    running = _without_short(running, True, SHORTEST_RUN * fps)
+    running = ~without_short(~running, SHORTEST_RUN * fps) & (modes == Mode.RUN)
+    running = without_short(running, SHORTEST_RUN * fps)
     manner[(modes == Mode.RUN) & ~running] = walk
     manner[np.isin(modes, [leap.mode for _, _, leap in leaps])] = walk
-    manner[_without_short(speed == 0, True, SHORTEST_STAND * fps)] = idle
+    manner[without_short(speed == 0, SHORTEST_STAND * fps)] = idle
     for index, (begin, seconds, _) in enumerate(leaps):
         start = round(begin * fps)
         manner[start : min(start + round(seconds * fps), len(manner) - 1)] = walk + 1 + index
@@ -196,12 +197,3 @@ def _manners(
 def _plain(character: Character, mode: Mode) -> Manner:
     state = character.machine.state_of(mode)
     return Manner(mode, "", state.id, state.clip) if state else Manner(mode)
-
-
-def _without_short(flags: np.ndarray, value: bool, frames: float) -> np.ndarray:
-    """Flip the inner runs of `value` that are shorter than so many frames."""
-    flags = flags.copy()
-    for start, end in _stretches_of(flags)[1:-1]:
-        if flags[start] == value and end - start < frames:
-            flags[start:end] = not value
-    return flags

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import Floats
 from ..digest import content_digest
+from ..motion.clips.edits import cut
 from ..motion.library import Library
 from ..plan import Schedule, Track
 from ..progress import Job, Progress
@@ -15,6 +15,7 @@ from ..take import Performance
 from ..world.surface import Surface
 from .gaze import eye_height
 from .perform import Stage, perform
+from .pins import on_every_frame
 
 TAIL = 1.5
 """Seconds of standing solved past the shot's end, so that no key depends on where the shot ends."""
@@ -40,7 +41,7 @@ def perform_all(shot: Shot, plan: Schedule, surface: Surface, poses: Poses) -> J
         yield Progress(f"Posing {name}", index / len(cast))
         track = _lengthened(plan.tracks[name], length)
         eyes = {
-            partner: _held(plan.tracks[partner].position, length)
+            partner: on_every_frame(plan.tracks[partner].position, length)
             + np.array([0, 0, eye_height(cast[partner].body)])
             for partner in (gesture.partner for gesture in track.gestures)
         }
@@ -53,20 +54,17 @@ def perform_all(shot: Shot, plan: Schedule, surface: Surface, poses: Poses) -> J
     return solved
 
 
-def _held(values: Floats, length: int) -> Floats:
-    return values[np.minimum(np.arange(length), len(values) - 1)]
-
-
 def _lengthened(track: Track, length: int) -> Track:
-    arrays = (_held(values, length) for values in (track.position, track.facing, track.headroom, track.room))
+    arrays = (
+        on_every_frame(values, length)
+        for values in (track.position, track.facing, track.headroom, track.room)
+    )
     position, facing, headroom, room = arrays
     phases = (*track.phases[:-1], replace(track.phases[-1], end=length))
     return replace(track, position=position, facing=facing, headroom=headroom, room=room, phases=phases)
 
 
 def _cut(whole: Performance, frames: int) -> Performance:
-    motion = whole.motion
-    grip = None if motion.grip is None else motion.grip[:frames]
-    motion = replace(motion, root=motion.root[:frames], rotations=motion.rotations[:frames], grip=grip)
+    motion = cut(whole.motion, slice(frames))
     problems = tuple(replace(one, frame=min(one.frame or 0, frames - 1)) for one in whole.problems)
     return replace(whole, motion=motion, contacts=whole.contacts[:frames], problems=problems)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..decision.lines import distances_along
 from ..modes import LEAPS, Mode
 from ..motion import curves
 from ..motion import rotations as rot
@@ -234,7 +235,7 @@ def _phase(bouts: list[_Bout], frames: int, fps: float) -> Floats:
 
 def _level(track: Track, first: Prints, bouts: list[_Bout]) -> Floats:
     """The prints' heights, joined by straight lines over the distance travelled."""
-    along = np.append(0, np.cumsum(rot.norm(np.diff(track.position[:, :2], axis=0))))
+    along = distances_along(track.position)
     marks, heights = [0.0], [first.place[:, 2].mean()]
     for bout in bouts:
         marks.extend(curves.sample(along, np.append(bout.over[:-2], bout.over[-1])))

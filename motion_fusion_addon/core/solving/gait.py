@@ -89,7 +89,7 @@ def gait_of(track: Track, repertoire: Repertoire, fps: float, stretch: float) ->
     speed = rot.norm(velocity[:, :2])
     eased = curves.smooth(speed, CHANGE * fps)
     slope = np.abs(curves.smooth(velocity[:, 2], 2 * CHANGE * fps)) / np.maximum(eased, 0.2 * natural)
-    depth, stoop = stoop_depth(track, body, repertoire.pick(_manner_of(track, Mode.STOOP)), fps)
+    depth, stoop = stoop_depth(track, body, repertoire.pick(first_manner(track, Mode.STOOP)), fps)
     weights = {clip: weight * (1 - depth) for clip, weight in _weights(track, repertoire, eased, fps).items()}
     weights[stoop] = weights.get(stoop, 0.0) + depth
 
@@ -112,7 +112,8 @@ def gait_of(track: Track, repertoire: Repertoire, fps: float, stretch: float) ->
     return Gait(speed, step, tuple(shares), resting, depth)
 
 
-def _manner_of(track: Track, mode: Mode) -> Manner:
+def first_manner(track: Track, mode: Mode) -> Manner:
+    """That of the track's first phase in a mode, or else the mode's default."""
     return next((phase.manner for phase in track.phases if phase.manner.mode is mode), Manner(mode))
 
 

@@ -11,7 +11,7 @@ from ..motion import curves
 from ..motion.body import Body
 from ..motion.clip import Motion
 from ..motion.library import Library
-from ..plan import Manner, Phase, Track
+from ..plan import Phase, Track
 from ..shot import Character
 from ..take import Performance
 from ..world.surface import Surface
@@ -22,7 +22,7 @@ from .constraints import Headroom, LegReach
 from .dodging import dodge
 from .feet import Feet, draw_feet
 from .footsteps import plan_footsteps
-from .gait import Repertoire, gait_of, in_modes
+from .gait import Repertoire, first_manner, gait_of, in_modes
 from .gaze import look
 from .gestures import gesture_with
 from .ground import Ground
@@ -76,9 +76,7 @@ def _attempt(
     ground = Ground(surface, track)
     steps = plan_footsteps(track, gait, body, ground, fps, lead)
     feet = draw_feet(steps, track, gait, body, ground, fps)
-    idle = repertoire.pick(
-        next((p.manner for p in track.phases if p.manner.mode is Mode.IDLE), Manner(Mode.IDLE))
-    )
+    idle = repertoire.pick(first_manner(track, Mode.IDLE))
     pose = lay_out(track, gait, steps, feet, idle, body, fps, offset)
     straighten(pose, feet, (1 - gait.resting) * curves.ramp(gait.stooping, 0.1, 0.0), fps)
     narrow = squeeze(pose, track, fps)

@@ -21,8 +21,6 @@ FADE = 0.7
 """Seconds in which a limb goes to its pin, and comes back."""
 TOUCHING = 0.04
 """Metres within which a pin counts as lying on a face of the set."""
-HOVER = 1.0
-"""In hands, how far off a face the palm comes at it from."""
 DEEPEST_BOW = np.radians(70)
 FURTHEST_STEP = 0.75
 """How far from under the pelvis a foot is taken, in legs."""
@@ -31,7 +29,7 @@ HIGHEST_STEP = 0.5
 
 
 def on_every_frame(target: Floats, frames: int) -> Floats:
-    """(frames, 3), from a target whose last row holds."""
+    """A row for each frame, from an array whose last row holds."""
     return target[np.minimum(np.arange(frames), len(target) - 1)]
 
 
@@ -80,7 +78,7 @@ def _grasp_of(pin: Pin, pose: Pose, surface: Surface, fps: float) -> Grasp | Non
     fingers = rot.unit(line * [1, 1, 0]) + rot.Z
     back, inward = -rot.unit(fingers - normal * (fingers @ normal)), SIDES[side] * normal
     rotation = rot.from_matrix(np.column_stack([rot.cross(inward, back), inward, back]))
-    hover = HOVER * pose.body.hand_length * np.sqrt(1 - weight)
+    hover = pose.body.hand_length * np.sqrt(1 - weight)
     return Grasp(side, span, target + np.outer(hover, normal), weight, rotation, -1.0)
 
 

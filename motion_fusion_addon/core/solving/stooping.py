@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import Floats
+from ..decision.lines import distances_along
 from ..modes import Mode
 from ..motion import curves
 from ..motion import rotations as rot
@@ -29,7 +30,7 @@ def room_above(track: Track, body: Body) -> Floats:
     """(frames,), the headroom, with what lies just ahead taken in, as the head leads when it ducks."""
     if track.headroom.min() > 1.1 * body.height:
         return track.headroom
-    along = np.append(0, np.cumsum(rot.norm(np.diff(track.position[:, :2], axis=0))))
+    along = distances_along(track.position)
     ahead = np.linspace(0, LEAN_REACH * body.hip_height, 6)[1:, None] + along
     frames = np.minimum(np.searchsorted(along, ahead), len(track) - 1)
     return np.minimum(track.headroom, track.headroom[frames].min(0))

@@ -9,9 +9,8 @@ from bpy.props import BoolProperty, PointerProperty
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
 
-from ...blender.nodes.states import mode_label
 from ...blender.units import frame_rate, metres_per_unit
-from ...core.modes import Mode
+from ...core.modes import Mode, mode_label
 from ..base import Panel, active_character, redraw, scene_settings
 from . import live
 from .paint import width_of, write

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...arrays import Floats, Ints
+from ..curves import ease
 from .bones import BONES, INDEX, MIRROR, other_side
 
 
@@ -67,8 +68,7 @@ def tube(sections: Floats, weights: Floats, material: int) -> Skin:
 
 def ramp(values: Floats, middle: ArrayLike, reach: ArrayLike) -> Floats:
     """A smooth step from 0 to 1, within `reach` either side of `middle`."""
-    share = np.clip((values - np.asarray(middle)) / (2 * np.asarray(reach)) + 0.5, 0, 1)
-    return share * share * (3 - 2 * share)
+    return ease((values - np.asarray(middle)) / (2 * np.asarray(reach)) + 0.5)
 
 
 def weigh(first: str, shares: Sequence[tuple[str, Floats]]) -> Floats:
