@@ -27,7 +27,7 @@ from motion_fusion_addon.core.capture.result import Capture
 from motion_fusion_addon.core.capture.triangulation import meet
 from motion_fusion_addon.core.motion import rotations as rot
 from motion_fusion_addon.core.motion.clip import Motion
-from motion_fusion_addon.core.motion.clips.edits import cut
+from motion_fusion_addon.core.motion.edits import cut
 from motion_fusion_addon.core.motion.skeleton import NAMES
 from motion_fusion_addon.core.progress import drain
 from motion_fusion_addon.core.report import Timings

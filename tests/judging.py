@@ -18,11 +18,11 @@ from pathlib import Path
 import bpy  # noqa: F401  (it makes mathutils importable)
 from mathutils import Matrix, Vector
 
-from motion_fusion_addon.api.cast import MANNEQUIN_HEIGHT
 from motion_fusion_addon.api.fusing import fuse_file
 from motion_fusion_addon.blender.blendfile import new_file, save_copy
 from motion_fusion_addon.blender.set_files import scene_with_set
 from motion_fusion_addon.core.errors import MotionFusionError
+from motion_fusion_addon.core.motion.mannequin.bones import MANNEQUIN_HEIGHT
 from motion_fusion_addon.core.shotfile.text import read_shot_file, write_shot_file
 
 SHARED = Path(os.environ.get("MOTION_FUSION_DATA") or Path(__file__).parents[2] / "shared" / "data").parent

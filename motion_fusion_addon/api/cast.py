@@ -16,14 +16,15 @@ from ..blender.units import metres_per_unit
 from ..core.errors import MotionFusionError
 from ..core.files import AnyPath, readable
 from ..core.limits import check_cast
+from ..core.motion.mannequin.bones import MANNEQUIN_HEIGHT
 from ..core.shotfile.schema import CharacterEntry, default_id
 from ..core.shotfile.values import Place as FilePlace
 from ..core.shotfile.values import read_values
+from ..core.wording import listed
 
 Who: TypeAlias = CharacterSettings | bpy.types.Object | str
 """A character, its armature, or its name."""
 
-MANNEQUIN_HEIGHT = 1.75
 FIRST_WALK = 4.0
 """Metres ahead of a new character at which its goal is put."""
 
@@ -143,7 +144,7 @@ def find_character(character: Who, scene: bpy.types.Scene | None = None) -> Char
     for member in cast:
         if character in (member.armature, member.armature.name):
             return member
-    names = ", ".join(member.armature.name for member in cast[:10]) or "nobody"
+    names = listed([member.armature.name for member in cast], 10) or "nobody"
     raise MotionFusionError(
         f"'{getattr(character, 'name', character)}' is not in the cast, which has {names}."
     )

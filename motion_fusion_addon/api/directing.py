@@ -11,6 +11,7 @@ from ..blender.settings.character import LookSettings, PinSettings, WaypointSett
 from ..blender.units import metres_per_unit
 from ..core.errors import MotionFusionError
 from ..core.shot import Limb
+from ..core.wording import check_word
 from .cast import Who, check_place, find_character
 
 
@@ -45,7 +46,7 @@ def add_pin(
 ) -> PinSettings:
     """Hold a palm or a sole on a target over scene frames: by default on the 3D cursor, for a second."""
     member = find_character(character, scene)
-    _check_word("A limb", limb, get_args(Limb))
+    check_word("A limb", limb, get_args(Limb))
     pin = _add_aim(member, member.pins, target, frames, "pin")
     pin.limb, member.active_pin = limb, len(member.pins) - 1
     return pin
@@ -79,7 +80,7 @@ def add_meeting(
     scene = one.id_data
     if one == other:
         raise MotionFusionError(f"{one.armature.name} can't meet itself: name two characters.")
-    _check_word("A meeting's action", action, ("handshake", "wave"))
+    check_word("A meeting's action", action, ("handshake", "wave"))
     check_place(at)
     if at is None:
         at = _between(scene, one.start or one.armature, other.start or other.armature)
@@ -120,7 +121,7 @@ def mark(
 ) -> None:
     """Mark objects, with their children, as "IGNORE" (no obstacle) or "NO_FLOOR". None removes the mark."""
     if kind is not None:
-        _check_word("A mark", kind, ("IGNORE", "NO_FLOOR"))
+        check_word("A mark", kind, ("IGNORE", "NO_FLOOR"))
     settings, chosen = settings_of(scene or bpy.context.scene), dict.fromkeys(objects)
     for index in reversed(range(len(settings.marks))):
         if settings.marks[index].object in chosen:
@@ -147,8 +148,3 @@ def _add_aim(
 def _between(scene: bpy.types.Scene, one: bpy.types.Object, other: bpy.types.Object | None) -> Place:
     ends = [obj.matrix_world.translation for obj in (one, other) if obj and in_scene(scene, obj)]
     return (ends[0] + ends[-1]) / 2 if ends else scene.cursor.location
-
-
-def _check_word(what: str, word: str, known: tuple[str, ...]) -> None:
-    if word not in known:
-        raise MotionFusionError(f"{what} is one of {', '.join(known)}, not {word!r}.")

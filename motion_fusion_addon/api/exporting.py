@@ -12,6 +12,7 @@ from ..blender.settings import cast_of, in_scene
 from ..core.errors import MotionFusionError
 from ..core.files import AnyPath, atomic, writable
 from ..core.progress import Job, Progress, drain
+from ..core.wording import check_word
 
 FORMATS = ("fbx", "glb", "bvh")
 SAMPLED_POSES = 2_000_000  # bones times frames held at once
@@ -43,8 +44,7 @@ def export_job(folder: AnyPath, format: str, scene: bpy.types.Scene) -> Job[list
     from ..blender.export.writing import write_character
     from ..blender.rigs import sample_poses
 
-    if (format := format.lower()) not in FORMATS:
-        raise MotionFusionError(f"The format must be one of {', '.join(FORMATS)}, not {format!r}.")
+    check_word("The format", format := format.lower(), FORMATS)
     members = [member for member in cast_of(scene) if member.armature.animation_data]
     if not members:
         raise MotionFusionError("No character of the cast is animated: press Fuse, or run 'fuse', first.")

@@ -20,11 +20,12 @@ from ..core import limits
 from ..core.arrays import Point
 from ..core.errors import MotionFusionError
 from ..core.files import AnyPath
+from ..core.motion.mannequin.bones import MANNEQUIN_HEIGHT
 from ..core.shot import Stop
 from ..core.shotfile.schema import CharacterEntry, LookEntry, ShotFile, StopEntry, default_id
 from ..core.shotfile.text import read_shot_file, table_text
-from ..core.shotfile.values import nearest
-from .cast import MANNEQUIN_HEIGHT, add_character, add_prop
+from ..core.wording import nearest
+from .cast import add_character, add_prop
 from .clips import add_clip, remove_clip
 from .directing import add_look, add_meeting, add_pin, add_resource, add_waypoint, mark
 from .saving import stage_digest

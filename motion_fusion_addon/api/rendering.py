@@ -13,6 +13,7 @@ from ..blender.render.video import encode, render_stills
 from ..core.errors import MotionFusionError
 from ..core.files import SCRATCH_PREFIX, AnyPath, atomic, writable
 from ..core.progress import Job, Progress, drain
+from ..core.wording import check_word
 
 VIDEO_WIDTH = 960
 TILE_SIZE = (320, 300)
@@ -51,8 +52,7 @@ def render_job(
 ) -> Job[Path]:
     """`render`, a picture at a time, for a video every `step` frames. Closing it early writes nothing."""
     output = writable(output, ".mp4", ".png")
-    if engine not in get_args(Engine):
-        raise MotionFusionError(f"There is no engine '{engine}': choose from {', '.join(get_args(Engine))}.")
+    check_word("The engine", engine, get_args(Engine))
     scene = bpy.context.scene
     span = _frame_range(*(frames or (scene.frame_start, scene.frame_end)))
     is_video = output.suffix.lower() == ".mp4"

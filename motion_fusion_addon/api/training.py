@@ -13,6 +13,7 @@ from ..core.files import AnyPath, writable
 from ..core.progress import Job, Progress, drain, part
 from ..core.report import REPORT_FORMAT, Timings
 from ..core.shot import Prop
+from ..core.wording import check_word
 
 if TYPE_CHECKING:
     from ..core.learning.episodes import Task
@@ -87,10 +88,9 @@ def carry_task(
     from ..core.learning.episodes import BALL, Task
     from ..core.learning.references import references_from
 
-    words = {"shape": (shape, ("sphere", "box")), "control": (control, get_args(Control))}
-    for option, (word, known) in (words | {"senses": (senses, get_args(Senses))}).items():
-        if word not in known:
-            raise MotionFusionError(f"'{option}' is one of {', '.join(known)}, not {word!r}.")
+    check_word("'shape'", shape, ("sphere", "box"))
+    check_word("'control'", control, get_args(Control))
+    check_word("'senses'", senses, get_args(Senses))
     scene = bpy.context.scene
     if prop is not None:
         load = read_prop(scene, prop, shape, mass)

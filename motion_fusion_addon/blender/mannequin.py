@@ -11,7 +11,7 @@ from mathutils import Matrix
 
 from ..core.arrays import Floats, Point
 from ..core.motion import rotations as rot
-from ..core.motion.mannequin.bones import BONES, DIGITS, INDEX, STATURE
+from ..core.motion.mannequin.bones import BONES, DIGITS, INDEX, MANNEQUIN_HEIGHT, STATURE
 from ..core.motion.mannequin.figure import Material, mannequin_skin
 from .changes import editing
 from .materials import plain_material
@@ -40,7 +40,7 @@ def cast_colour(index: int) -> Point:
 
 def add_mannequin(
     name: str,
-    height: float = 1.75,
+    height: float = MANNEQUIN_HEIGHT,
     colour: Sequence[float] | None = None,
     collection: bpy.types.Collection | None = None,
 ) -> bpy.types.Object:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from ..core.arrays import Floats, Point
+from ..core.arrays import Floats, Point, point_of
 from ..core.errors import MotionFusionError
 from ..core.limits import MAX_FRAMES, check_cast
 from ..core.modes import Mode
@@ -107,7 +107,7 @@ def read_blocking(scene: bpy.types.Scene, member: CharacterSettings, rig: Rig | 
     if in_scene(scene, member.goal):
         goal = place_of(scene, member.goal)
     elif curve is not None:
-        goal = _point(curve[-1])
+        goal = point_of(curve[-1])
     else:
         raise MotionFusionError(f"{name} has no goal: pick an object as its Goal.")
     way = [(place_of(scene, item.marker), item) for item in member.waypoints if in_scene(scene, item.marker)]
@@ -116,7 +116,7 @@ def read_blocking(scene: bpy.types.Scene, member: CharacterSettings, rig: Rig | 
         id=member.uid,
         body=(rig or read_rig(member.armature)).body,
         machine=read_machine(member.tree or settings_of(scene).tree, unit),
-        start=_point(stands),
+        start=point_of(stands),
         goal=goal,
         via=tuple(at for at, _ in way),
         curve=curve,
@@ -156,7 +156,7 @@ def read_meetings(scene: bpy.types.Scene) -> tuple[tuple[Meeting, ...], tuple[Pr
 
 def place_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> Point:
     """An object's origin as it is now, in metres."""
-    return _point(np.array(obj.matrix_world.translation) * metres_per_unit(scene))
+    return point_of(np.array(obj.matrix_world.translation) * metres_per_unit(scene))
 
 
 def not_set(scene: bpy.types.Scene) -> set[bpy.types.Object]:
@@ -195,7 +195,3 @@ def _aims(
         path = paths.origins_over(scene, [aim.target], range(first, aim.frame_end + 1))[aim.target]
         seconds = max(0, aim.frame_start - first) / fps, (aim.frame_end - first) / fps
         yield aim, (path * metres_per_unit(scene), *seconds)
-
-
-def _point(values: Floats | Point) -> Point:
-    return float(values[0]), float(values[1]), float(values[2])

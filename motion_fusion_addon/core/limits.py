@@ -12,6 +12,8 @@ MAX_CHARACTERS = 1_000
 MAX_FRAMES = 54_000
 MAX_CHARACTER_FRAMES = 1_000_000
 """Characters times frames. Blender's keys for as many take about 7 GB."""
+PROP_SIZES, PROP_MASSES = (0.02, 2.0), (0.01, 100.0)
+"""The least and the most, in metres and in kilograms."""
 
 
 def check_cast(characters: int) -> None:

@@ -1,6 +1,12 @@
 """The ways in which a character can move."""
 
+from collections.abc import Collection, Iterable
 from enum import StrEnum
+from typing import Protocol
+
+import numpy as np
+
+from .arrays import Bools
 
 
 class Mode(StrEnum):
@@ -30,3 +36,15 @@ LEAPS = frozenset({Mode.CLIMB, Mode.DROP, Mode.JUMP})
 def mode_label(mode: str) -> str:
     """A mode's name as the interface spells it."""
     return mode.replace("_", " ").title()
+
+
+class HasMode(Protocol):
+    """A state, or a manner."""
+
+    @property
+    def mode(self) -> Mode: ...
+
+
+def are_in(items: Iterable[HasMode], modes: Collection[Mode]) -> Bools:
+    """For each item, whether it is in one of some modes."""
+    return np.array([item.mode in modes for item in items])

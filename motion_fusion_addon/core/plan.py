@@ -1,9 +1,12 @@
 """What the layers hand each other: routes from decision, and tracks from collaboration."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
-from .arrays import Floats, Point
+import numpy as np
+
+from .arrays import Bools, Floats, Ints, Point
 from .modes import Mode
 from .report import Problem
 
@@ -60,6 +63,14 @@ class Route:
     spans: tuple[Span, ...]
     problems: tuple[Problem, ...] = ()
 
+    def sample_at(self, along: Floats) -> Ints:
+        """The first sample at or past each distance."""
+        return np.searchsorted(self.along[:-1], along)
+
+    def span_at(self, along: Floats) -> Ints:
+        """The index of the span that each distance lies in."""
+        return np.searchsorted([span.end for span in self.spans[:-1]], along, "right")
+
 
 @dataclass(frozen=True)
 class Phase:
@@ -107,6 +118,13 @@ class Track:
 
     def __len__(self) -> int:
         return len(self.position)
+
+    def in_modes(self, modes: Collection[Mode]) -> Bools:
+        """(frames,), whether it is in one of some modes."""
+        flags = np.zeros(len(self), bool)
+        for phase in self.phases:
+            flags[phase.start : phase.end] = phase.manner.mode in modes
+        return flags
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from bpy.props import BoolProperty
 
 from .. import api
 from ..blender.nodes import conditions, states
-from ..blender.nodes.tree import TREE_TYPE, MachineNode
+from ..blender.nodes.tree import MachineNode
 from ..blender.settings import in_scene
+from ..blender.settings.character import TREE_TYPE
 from .base import Button, active_character, main_region, scene_settings
 from .overlay.paint import Layer
 from .overlay.shapes import frame_around

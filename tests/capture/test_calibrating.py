@@ -13,9 +13,10 @@ from capture.filming import write_video
 
 from motion_fusion_addon import api
 from motion_fusion_addon.cli import main
-from motion_fusion_addon.core.capture.board import Board, CornerFinder
+from motion_fusion_addon.core.capture.board import Board
 from motion_fusion_addon.core.capture.camera import Camera
 from motion_fusion_addon.core.capture.camera_files import read_calibration
+from motion_fusion_addon.core.capture.corners import CornerFinder
 from motion_fusion_addon.core.capture.point_calibration import read_known_points
 from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.motion import rotations as rot

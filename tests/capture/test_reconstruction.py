@@ -16,8 +16,8 @@ from motion_fusion_addon.core.capture.triangulation import Rays
 from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.modes import Mode
 from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.clips.edits import turned
-from motion_fusion_addon.core.motion.clips.feet import find_contacts, sole_points, sole_speeds
+from motion_fusion_addon.core.motion.clips.feet import find_contacts, sole_speeds
+from motion_fusion_addon.core.motion.edits import turned
 from motion_fusion_addon.core.motion.skeleton import KNEES, Joint
 from motion_fusion_addon.core.motion.starter import starter_clip
 from motion_fusion_addon.core.progress import drain
@@ -92,7 +92,7 @@ def test_a_world_at_the_first_camera_is_levelled_and_the_feet_planted(cameras, t
     assert [c.centre[2] for c in take.cameras] == pytest.approx([c.centre[2] for c in cameras], abs=0.12)
     planted = find_contacts(take.motion)
     assert np.median(sole_speeds(take.motion)[planted]) < 0.03
-    assert sole_points(take.motion)[..., 2].min() == pytest.approx(0, abs=0.005)
+    assert take.motion.soles()[..., 2].min() == pytest.approx(0, abs=0.005)
 
 
 def test_up_is_found_for_someone_who_stoops():

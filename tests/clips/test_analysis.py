@@ -13,10 +13,9 @@ from motion_fusion_addon.core.modes import Mode
 from motion_fusion_addon.core.motion import rotations as rot
 from motion_fusion_addon.core.motion.clips import packing
 from motion_fusion_addon.core.motion.clips.analysis import analyse
-from motion_fusion_addon.core.motion.clips.edits import cut, moved, turned
-from motion_fusion_addon.core.motion.clips.feet import sole_points
 from motion_fusion_addon.core.motion.clips.overrides import Overrides
 from motion_fusion_addon.core.motion.clips.space import UNITS, UP_AXES
+from motion_fusion_addon.core.motion.edits import cut, moved, turned
 from motion_fusion_addon.core.motion.skeleton import MIRRORED, SHOULDERS, SIDES, Joint
 from motion_fusion_addon.core.motion.starter import starter_clip
 
@@ -30,7 +29,7 @@ def assert_is_the_walk(clip):
     assert clip.cycle.speed == pytest.approx(WALK.speed, rel=0.04)
     assert clip.cycle.period == pytest.approx(WALK.period, rel=0.02)
     assert clip.cycle.duty == pytest.approx(WALK.duty, abs=0.07)
-    assert np.abs(np.median(sole_points(clip.motion)[..., 2].min((1, 2)))) < 0.005
+    assert np.abs(np.median(clip.motion.soles()[..., 2].min((1, 2)))) < 0.005
     travel = clip.motion.root[-1] - clip.motion.root[0]
     assert abs(travel[1]) < 0.03 * travel[0]
 
@@ -114,7 +113,7 @@ def test_drift_is_removed_unless_the_user_keeps_it():
     take = moved(take, np.outer(np.linspace(0, 0.08, len(take)), rot.Z))
     assert found(take).used.drift
     assert_is_the_walk(found(take).clip)
-    assert sole_points(found(take, drift=False).clip.motion)[-1, ..., 2].min() > 0.07
+    assert found(take, drift=False).clip.motion.soles()[-1, ..., 2].min() > 0.07
 
 
 def test_contacts_are_the_stances():
@@ -141,7 +140,7 @@ def test_each_override_takes_effect():
     assert found(take, fps=24).clip.cycle.speed == pytest.approx(0.8 * WALK.speed, rel=0.01)
     assert found(take, unit=0.5).clip.motion.body.height == pytest.approx(0.875)
     assert found(take, heading=90).clip.motion.root[-1, 1] < -3
-    assert sole_points(found(take, floor=-0.3).clip.motion)[..., 2].min() == pytest.approx(0.3, abs=0.01)
+    assert found(take, floor=-0.3).clip.motion.soles()[..., 2].min() == pytest.approx(0.3, abs=0.01)
     assert np.ptp(found(take, up="X").whole.motion.positions()[0, :, 2]) < 1
     assert found(take, contact_speed=9).clip.contacts.all()
     assert np.ptp(found(gait(travels=False), in_place=False).whole.motion.root[:, 0]) < 0.1

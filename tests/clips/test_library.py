@@ -17,8 +17,7 @@ from motion_fusion_addon.blender.rigs.actions import fcurves_of
 from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.modes import Mode
 from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.clips.edits import moved
-from motion_fusion_addon.core.motion.clips.feet import sole_points
+from motion_fusion_addon.core.motion.edits import moved
 
 
 @pytest.fixture
@@ -235,7 +234,7 @@ def test_a_clip_plays_on_a_mannequin_that_leaves_no_trace(scene, walk):
 
 def slip_and_depth(motion):
     """The median speed of the slowest point of the soles in m/s, and the lowest that they get."""
-    soles = sole_points(motion)
+    soles = motion.soles()
     return np.median(rot.norm(np.diff(soles, axis=0)).min((1, 2))) * motion.fps, soles[..., 2].min()
 
 

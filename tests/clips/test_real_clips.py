@@ -7,7 +7,6 @@ from motion_fusion_addon import api
 from motion_fusion_addon.blender.clips.sources import SUFFIXES
 from motion_fusion_addon.blender.clips.store import analysis_of
 from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.clips.feet import sole_points
 from motion_fusion_addon.core.motion.skeleton import ANKLES, HIPS, Joint
 
 SPEEDS = {
@@ -39,7 +38,7 @@ def assert_stands_upright(name, motion):
     assert 1.4 < motion.body.height < 2.0, name
     assert np.percentile(rot.unit(line)[:, 2], 75) > 0.93, name
     assert 0.65 < np.percentile(line[:, 2], 90) / motion.body.height < 0.95, name
-    assert abs(sole_points(motion)[: round(motion.fps), ..., 2].min((1, 2))).min() < 0.05, name
+    assert abs(motion.soles()[: round(motion.fps), ..., 2].min((1, 2))).min() < 0.05, name
     left = rot.unit(joints[:, HIPS[0]] - joints[:, HIPS[1]])
     toes = rot.rotate(motion.rotations[:, ANKLES], rot.X).mean(1)
     if name != "milad":  # Its file has the pelvis a quarter turn from the feet.

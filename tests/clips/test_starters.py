@@ -6,7 +6,6 @@ import pytest
 from benchmarks import gait
 from motion_fusion_addon.core.modes import Mode
 from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.clips.feet import sole_points
 from motion_fusion_addon.core.motion.skeleton import ANKLES, WRISTS, Joint
 from motion_fusion_addon.core.motion.starter import starter_clip
 
@@ -29,7 +28,7 @@ def test_solved_knees_do_not_snap_and_arms_stay_outside_the_torso(mode):
 @pytest.mark.parametrize("mode", [Mode.IDLE, *GAITS])
 def test_a_planted_foot_is_still_and_no_foot_sinks(mode):
     clip = starter_clip(mode)
-    soles = sole_points(clip.motion)
+    soles = clip.motion.soles()
     slips = rot.norm(np.diff(soles, axis=0)).min(-1) * clip.motion.fps
     assert slips[clip.contacts[1:] & clip.contacts[:-1]].mean() < 0.02
     assert soles[..., 2].min() > -0.003

@@ -10,13 +10,15 @@ from staging import box, floor, fused, mannequin, obstacle
 from motion_fusion_addon.core.fuse import Memory
 from motion_fusion_addon.core.motion import curves
 from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.abilities import GRAVITY, abilities_of
+from motion_fusion_addon.core.motion.abilities import abilities_of
+from motion_fusion_addon.core.motion.body import GRAVITY
 from motion_fusion_addon.core.motion.mannequin import mannequin_body
 from motion_fusion_addon.core.motion.skeleton import ELBOWS, KNEES, SHOULDERS, WRISTS, to_local
 from motion_fusion_addon.core.plan import Track
-from motion_fusion_addon.core.solving.measure import cut_depths, soles
+from motion_fusion_addon.core.solving.measure import cut_depths
 from motion_fusion_addon.core.solving.verdict import judge
 from motion_fusion_addon.core.world.world import World
+from motion_fusion_addon.ui.overlay.shapes import soles
 
 OPEN = [floor(-4, 30, half_width=5)]
 

@@ -15,7 +15,7 @@ from ...core.motion.curves import runs
 from ...core.motion.mannequin import mannequin_body
 from ..changes import in_context, new_data_removed_on_failure, object_mode
 from ..clips import store_motion
-from ..clips.store import free_name
+from ..clips.settings import free_name
 from ..mannequin import add_mannequin
 from ..rigs import fused_action, prepare_keys, read_rig, write_keys
 from ..units import frame_rate, metres_per_unit

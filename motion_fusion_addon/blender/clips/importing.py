@@ -12,6 +12,7 @@ from ...core.motion.clips.overrides import Overrides
 from ...core.motion.clips.recognition import named_modes
 from ...core.motion.clips.space import find_up, lies_on_zero
 from ...core.progress import Job, Progress
+from ...core.wording import listed
 from .settings import free_name
 from .sources import SUFFIXES, Source, sources_in, sources_on
 from .store import Entry, prepare, store
@@ -164,5 +165,4 @@ def _chosen(sources: list[Source], request: Request, origin: str) -> list[Source
 
 
 def _listed(names: list[str]) -> str:
-    rest = len(names) - LISTED_ACTIONS
-    return ", ".join(map(repr, names[:LISTED_ACTIONS])) + (f" and {rest} more" if rest > 0 else "")
+    return listed([repr(name) for name in names], LISTED_ACTIONS)

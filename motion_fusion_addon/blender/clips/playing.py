@@ -5,8 +5,9 @@ import numpy as np
 
 from ...core.motion import rotations as rot
 from ...core.motion.clip import Clip
-from ...core.motion.clips.edits import moved, turned
 from ...core.motion.clips.planting import retargeted
+from ...core.motion.edits import moved, turned
+from ...core.motion.mannequin.bones import MANNEQUIN_HEIGHT
 from ...core.report import Problem
 from ..mannequin import add_mannequin
 from ..rigs import place_rig, prepare_keys, read_rig, rig_objects, standing_place, write_keys
@@ -14,7 +15,6 @@ from ..settings import in_scene
 from ..units import frame_rate, metres_per_unit
 
 PLAYER_NAME = "Clip Player"
-PLAYER_HEIGHT = 1.75
 PLAYER_COLOUR = (0.55, 0.55, 0.55)
 
 
@@ -37,7 +37,7 @@ def play(scene: bpy.types.Scene, clip: Clip) -> None:
     stop(scene)
     unit = metres_per_unit(scene)
     player = library.player = add_mannequin(
-        PLAYER_NAME, PLAYER_HEIGHT / unit, PLAYER_COLOUR, scene.collection
+        PLAYER_NAME, MANNEQUIN_HEIGHT / unit, PLAYER_COLOUR, scene.collection
     )
     for obj in rig_objects(player):
         obj.hide_render = True

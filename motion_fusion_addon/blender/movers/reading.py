@@ -11,7 +11,7 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.collaboration.cover import Cover, cover_of
 from ...core.limits import MAX_FRAMES
-from ...core.motion.curves import sample
+from ...core.motion.curves import frames_in, sample
 from ...core.progress import Job, Progress
 from ...core.shot import Mover
 from ..changes import in_context
@@ -92,7 +92,7 @@ def _frames(scene: bpy.types.Scene, ends: dict[bpy.types.Object, float]) -> rang
     fps, first, last = frame_rate(scene), scene.frame_start, max(ends.values())
     if last == ENDLESS:
         last = max(scene.frame_end, first + ENDLESS_SECONDS * fps, *(e for e in ends.values() if e < ENDLESS))
-    step = 1 if any(obj.rigid_body for obj in ends) else max(round(SAMPLE_SECONDS * fps), 1)
+    step = 1 if any(obj.rigid_body for obj in ends) else frames_in(SAMPLE_SECONDS, fps)
     return range(first, math.ceil(min(max(last, first), first + MAX_FRAMES)) + step, step)
 
 

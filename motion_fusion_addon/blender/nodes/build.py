@@ -9,9 +9,10 @@ from ...core.machine.conditions import And, Compare, Condition, Not, Or, Region,
 from ...core.machine.default import default_machine
 from ...core.machine.model import Machine, State, Transition
 from ...core.modes import mode_label
+from ..settings.character import TREE_TYPE
 from .conditions import AndNode, CompareNode, NotNode, OrNode, RegionNode
 from .states import StateNode, TransitionNode
-from .tree import TREE_TYPE, StateSocket
+from .tree import StateSocket
 
 # Each rule is a row that reads conditions, transition, state; the rows stand in columns beside the hub.
 ROWS = 6

@@ -7,9 +7,9 @@ from typing import Any
 import bpy
 
 from ...core.errors import MotionFusionError
+from ..settings.character import TREE_TYPE
 from .conditions import RegionNode
 from .read import read_machine
-from .tree import TREE_TYPE
 
 SOURCE = "motion_fusion_source"
 

@@ -13,9 +13,10 @@ from ...core.machine.default import default_machine
 from ...core.machine.facts import LENGTHS, Fact
 from ...core.machine.model import Machine, State, Transition
 from ...core.modes import Mode
+from ..settings.character import TREE_TYPE
 from .conditions import AndNode, CompareNode, NotNode, RegionNode
 from .states import TransitionNode, state_nodes
-from .tree import TREE_FORMAT, TREE_TYPE, MachineNode, sources
+from .tree import TREE_FORMAT, MachineNode, sources
 
 MAX_TERMS = 200
 """The most condition nodes behind one transition, counting a shared node each time that it is used."""

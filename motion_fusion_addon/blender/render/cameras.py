@@ -9,6 +9,7 @@ from mathutils import Matrix
 
 from ...core.arrays import Floats
 from ...core.motion import rotations as rot
+from ...core.motion.curves import smooth
 from .action import Action, watch_action
 
 LENS, SENSOR = 40.0, 36.0
@@ -58,7 +59,6 @@ def follow(scene: bpy.types.Scene, camera: bpy.types.Object) -> Callable[[int], 
     The plan covers the scene's whole range, so that parts rendered apart join up.
     """
     from scipy.interpolate import make_interp_spline
-    from scipy.ndimage import gaussian_filter1d
 
     first, last = scene.frame_start, max(scene.frame_end, scene.frame_start + 1)
     action = watch_action(scene, np.unique(np.linspace(first, last, MOMENTS).round().astype(int)))
@@ -71,7 +71,7 @@ def follow(scene: bpy.types.Scene, camera: bpy.types.Object) -> Callable[[int], 
     reach = max(1, round(STEADINESS * len(action.frames)))
     corners = action.corners
     places = [fit(corners[max(0, at - reach) : at + reach + 1], view, aspect) for at in range(len(corners))]
-    glide = gaussian_filter1d(np.array(places), reach / 2, axis=0, mode="nearest")
+    glide = smooth(np.array(places), reach / 2)
     path = make_interp_spline(action.frames, glide, k=min(3, len(glide) - 1))
     camera.data.lens, camera.data.sensor_width, camera.data.sensor_fit = LENS, SENSOR, "HORIZONTAL"
 

@@ -6,10 +6,10 @@ from contextlib import ExitStack
 import bpy
 import numpy as np
 
-from ...core.execution.mapping import LIMBS
+from ...core.execution.placing import LIMBS
 from ...core.motion import rotations as rot
 from ...core.motion.clip import Motion
-from ...core.motion.skeleton import NAMES
+from ...core.motion.skeleton import joint_label
 from ...core.report import Problem
 from . import stack
 from .bones import active_constraints
@@ -57,7 +57,7 @@ def _disturbed(cast: Sequence[tuple[Rig, Motion, int]]) -> list[Problem]:
         misses = rot.norm(poses[..., :3, 3][:, joint_columns(rig)] - motion.positions()[rows])[:, _JOINTS]
         row, joint = np.unravel_index(misses.argmax(), misses.shape)
         if misses.max() > ALLOWED_MISS * rig.body.height:
-            part = NAMES[_JOINTS[joint]].replace("_", " ")
+            part = joint_label(_JOINTS[joint])
             message = f"{rig.obj.name}'s {part} plays {misses.max():.2f} m from where it was solved: {cause}."
             problems.append(Problem(message, rig.obj.name, int(rows[row])))
     return problems

@@ -15,7 +15,7 @@ from ...core.execution.anatomy import rejoined
 from ...core.execution.armature import Armature
 from ...core.execution.controls import Controls, Follow, Mechanism
 from ...core.execution.humanoid import Humanoid
-from ...core.execution.mapping import LIMBS
+from ...core.execution.placing import LIMBS
 from ...core.motion.skeleton import BALLS, Joint
 from .stretch import keeping_length
 

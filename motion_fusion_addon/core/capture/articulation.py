@@ -12,6 +12,7 @@ from ..motion import rotations as rot
 from ..motion.clip import Motion
 from ..motion.skeleton import (
     ANKLES,
+    CHAINS,
     ELBOWS,
     HIPS,
     KNEES,
@@ -52,17 +53,6 @@ _PARTS = (HIPS, KNEES, ANKLES, SHOULDERS, ELBOWS, WRISTS, _TRUNK)
 _STRETCHES = np.array([np.isin(np.arange(len(Joint)), part)[:, None] * STANDARD.offsets for part in _PARTS])
 SHAPE_RANGE = np.array([1.0, *[0.05] * len(_PARTS)])
 """How far people's shapes stray from a first guess: the size, then each part's share of its length."""
-
-
-def _ancestry() -> Floats:
-    """(joints, joints): 1 where turning the second moves what the first carries."""
-    moves = np.eye(len(Joint))
-    for joint in range(1, len(Joint)):
-        moves[joint] += moves[PARENTS[joint]]
-    return moves
-
-
-_MOVED_BY = _ancestry()
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +107,7 @@ class Figure:
         pivots = joint_positions(self.offsets, self.pose[:, :3], self.rotations)[:, TURNING]
         jacobian = np.zeros((*self.landmarks.shape, self.pose.shape[1]))
         jacobian[..., :3] = np.eye(3)
-        landmark, angle = np.nonzero(_MOVED_BY[self.layout.joints][:, TURNING])
+        landmark, angle = np.nonzero(CHAINS[self.layout.joints][:, TURNING])
         moves = rot.cross(axes[:, angle], self.landmarks[:, landmark] - pivots[:, angle])
         jacobian[:, landmark, :, 3 + angle] = moves.swapaxes(0, 1)
         return jacobian

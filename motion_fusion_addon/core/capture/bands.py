@@ -30,7 +30,7 @@ _ON_TRUNK = SUIT.joints < Joint.NECK
 _ON_HINGE = np.array([not (landmark.along or any(landmark.offset)) for landmark in SUIT.landmarks])
 
 _TURN = np.linspace(0, 2 * np.pi, 16, endpoint=False)
-_CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN), np.zeros(len(_TURN))])
+_CIRCLE = rot.ahead(_TURN)
 _RING = np.pad(_RADII, ((0, 0), (0, 1)))[:, None] * _CIRCLE
 _FACETS = np.pad(_RADII[:, ::-1], ((0, 0), (0, 1)))[:, None] * _CIRCLE * _WIDTHS[:, None, None] * _TURN[1]
 """(16, n, 3), the normal of each piece of a ring, as long as its area."""

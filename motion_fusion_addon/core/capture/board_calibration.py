@@ -10,9 +10,10 @@ from ..arrays import Floats, Ints
 from ..errors import MotionFusionError
 from ..motion import rotations as rot
 from ..progress import Job, Progress, part
-from .board import Board, CornerFinder, spans_plane
+from .board import Board
 from .camera import Camera, Cameras
 from .camera_files import Calibration
+from .corners import CornerFinder, spans_plane
 from .footage import Footage
 from .tracks import resample
 

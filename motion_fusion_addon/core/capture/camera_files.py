@@ -14,7 +14,7 @@ from scipy.spatial.transform import Rotation
 from ..arrays import Floats
 from ..errors import MotionFusionError
 from .camera import Camera, Cameras, baseline, scaled
-from .text import check_format, read_text, read_toml
+from .text import check_format, read_toml, small_text
 
 FORMAT = 1
 _OPENCV_SUFFIXES = (".yml", ".yaml", ".xml", ".json")
@@ -156,7 +156,7 @@ def _opencv_tables(path: Path) -> dict[str, Any]:
 
 
 def _opencv_values(path: Path) -> dict[str, Any]:
-    text = read_text(path).lstrip()
+    text = small_text(path).lstrip()
     if path.suffix.lower() in (".yml", ".yaml"):  # OpenCV wants its own header, with nothing before it
         text = "%YAML:1.0\n" + re.sub(r"(?m)^%YAML.*", "", text)
     wanted = [*_OPENCV_SIZE, *(key for keys in _OPENCV_KEYS.values() for key in keys.values())]

@@ -1,10 +1,11 @@
 """A rough pose straight from triangulated landmarks, close enough for the fit to start from."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, median_filter
+from scipy.ndimage import median_filter
 
 from ..arrays import Floats
 from ..motion import rotations as rot
+from ..motion.curves import smooth
 from ..motion.skeleton import ELBOWS, HIPS, KNEES, SHOULDERS, Joint
 from .articulation import AXES, SHAPE_RANGE, TURNING, Figure
 from .layout import Layout
@@ -29,7 +30,7 @@ def first_pose(points: Floats, layout: Layout, fps: float) -> Figure:
     ):
         top, middle, end = (local[:, layout.pair(name)] for name in names)
         turns[:, upper], turns[:, hinge, 1] = _limb(middle - top, end - middle, way)
-    angles = gaussian_filter1d(turns[:, TURNING, AXES], _STEADYING * fps / 2, axis=0, mode="nearest")
+    angles = smooth(turns[:, TURNING, AXES], _STEADYING * fps / 2)
     shape = np.pad([size], (0, len(SHAPE_RANGE) - 1))
     return Figure(layout, shape, attitude, np.column_stack([root, angles]))
 
@@ -43,18 +44,19 @@ def _trunk(points: Floats, rest: Floats, layout: Layout, fps: float) -> tuple[Fl
     weights /= weights.sum(1, keepdims=True)
     points = np.nan_to_num(points)
     middle, rest_middle = (weights * points).sum(1), (weights * rest).sum(1)
-    left, _, right = np.linalg.svd(
-        (weights * (points - middle[:, None])).swapaxes(1, 2) @ (rest - rest_middle[:, None])
-    )
-    left[..., 2] *= np.linalg.det(left @ right)[:, None]
-    turn = left @ right
+    spread = (weights * (points - middle[:, None])).swapaxes(1, 2)
+    turn = _nearest_rotation(spread @ (rest - rest_middle[:, None]))
     placed = np.column_stack([turn.reshape(-1, 9), middle - np.einsum("fij,fj->fi", turn, rest_middle)])
     enough = seen.sum(1) >= min(FEWEST_LANDMARKS, seen.sum(1).max())
     placed = _filled(np.where(enough[:, None], placed, np.nan))
-    placed = gaussian_filter1d(placed, _STEADYING * fps, axis=0, mode="nearest")
-    left, _, right = np.linalg.svd(placed[:, :9].reshape(-1, 3, 3))
+    placed = smooth(placed, _STEADYING * fps)
+    return rot.from_matrix(_nearest_rotation(placed[:, :9].reshape(-1, 3, 3))), placed[:, 9:]
+
+
+def _nearest_rotation(matrices: Floats) -> Floats:
+    left, _, right = np.linalg.svd(matrices)
     left[..., 2] *= np.linalg.det(left @ right)[:, None]
-    return rot.from_matrix(left @ right), placed[:, 9:]
+    return left @ right
 
 
 def _filled(values: Floats) -> Floats:

@@ -6,7 +6,7 @@ from scipy.special import softmax
 from ..arrays import Floats
 from ..motion import rotations as rot
 from ..motion.clip import Motion
-from ..motion.clips.feet import sole_points, sole_speeds
+from ..motion.clips.feet import sole_speeds
 from ..motion.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Joint
 
 _AGREES = np.radians(12)  # a world whose Z is this near the performer's up is taken to be level
@@ -23,7 +23,7 @@ _MASS[np.array([SHOULDERS, ELBOWS, WRISTS, HIPS, KNEES, ANKLES]).T] = 0.015, 0.0
 def find_level(motion: Motion, may_be_level: bool) -> tuple[Floats, Floats]:
     """The rotation (4,) and then the shift (3,) that put the floor at z = 0, with Z up."""
     up, speeds = _balance(motion), sole_speeds(motion)
-    soles = sole_points(motion)[speeds <= np.quantile(speeds, _STILLEST)]
+    soles = motion.soles()[speeds <= np.quantile(speeds, _STILLEST)]
     if may_be_level and up[2] > np.cos(_AGREES):
         return rot.IDENTITY, -rot.Z * np.quantile(soles[..., 2].min(1), 0.3)
     for _ in range(3):
@@ -36,7 +36,7 @@ def find_level(motion: Motion, may_be_level: bool) -> tuple[Floats, Floats]:
 
 def _balance(motion: Motion) -> Floats:
     """Up, as the mean way from the feet that bear the weight to the centre of mass, which a lean leaves."""
-    joints, feet = motion.positions(), sole_points(motion).mean(2)
+    joints, feet = motion.positions(), motion.soles().mean(2)
     mass, up = _MASS @ joints, rot.unit((joints[:, Joint.NECK] - feet.mean(1)).mean(0))
     for _ in range(3):
         load = softmax(-(feet @ up) / _PLANTED, axis=1)

@@ -7,6 +7,7 @@ import numpy as np
 from ..errors import MotionFusionError
 from ..progress import Job
 from ..report import Timings
+from ..wording import check_word
 from .board import Board
 from .board_calibration import calibrate_with_board
 from .camera import Cameras, Size
@@ -53,8 +54,7 @@ def calibrate(request: CalibrationRequest) -> Job[Calibration]:
 
 def capture(request: CaptureRequest, timings: Timings) -> Job[Capture]:
     """Track a performer in two views, and make a motion of it."""
-    if request.tracker not in TRACKERS:
-        raise MotionFusionError(f"There is no tracker '{request.tracker}': use {' or '.join(TRACKERS)}.")
+    check_word("The tracker", request.tracker, TRACKERS)
     is_openpose = request.tracker == "markerless" and holds_keypoints(request.sources.first)
     calibration, session, fitting = (_from_keypoints if is_openpose else _from_footage)(request, timings)
     fit = yield from fitting

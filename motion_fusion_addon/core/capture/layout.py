@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Point
 from ..motion import rotations as rot
 from ..motion.mannequin import mannequin_body
-from ..motion.skeleton import MIRRORED, Joint, joint_positions
+from ..motion.skeleton import MIRRORED, REFERENCE, Joint, joint_positions
 
 STANDARD = mannequin_body()
 """The body that landmarks are measured on. They grow with the performer."""
@@ -72,7 +72,7 @@ class Layout:
     @cached_property
     def rest(self) -> Floats:
         """(landmarks, 3), from the pelvis of the standard body in its reference pose."""
-        return self.place(STANDARD.offsets, 1.0, np.zeros(3), np.tile(rot.IDENTITY, (len(Joint), 1)))
+        return self.place(STANDARD.offsets, 1.0, np.zeros(3), REFERENCE)
 
     def size_of(self, points: Floats) -> float:
         """How many times the standard a body is, from its landmarks (frames, landmarks, 3); NaN if unseen."""

@@ -12,7 +12,7 @@ from ..progress import Job, Progress
 from .footage import MAX_FRAMES, PICTURE_SUFFIXES
 from .layout import ANATOMY
 from .requests import Box
-from .text import natural_order, read_text
+from .text import natural_order, small_text
 from .tracks import Tracks
 
 # For each of OpenPose's models, the index of each landmark of the ANATOMY; -1 where it has none.
@@ -62,7 +62,7 @@ def read_openpose(folder: Path, fps: float, box: Box | None) -> Job[Tracks]:
 def _people(file: Path) -> list[Floats]:
     """Each person's keypoints (n, 3): x, y and confidence; NaN where unsure."""
     try:
-        listed = json.loads(read_text(file))["people"]
+        listed = json.loads(small_text(file))["people"]
         people = [np.array(person["pose_keypoints_2d"], float).reshape(-1, 3) for person in listed]
     except (ValueError, KeyError, TypeError) as error:
         raise MotionFusionError(f"{file} is not OpenPose JSON with people[].pose_keypoints_2d.") from error

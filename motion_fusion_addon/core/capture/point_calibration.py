@@ -14,7 +14,7 @@ from .camera import Camera, Cameras
 from .camera_files import Calibration
 from .footage import Footage
 from .requests import KnownPoints
-from .text import read_text
+from .text import small_text
 
 FEWEST_POINTS = 6
 COLUMNS = ("x", "y", "z", "a_x", "a_y", "b_x", "b_y")
@@ -32,7 +32,7 @@ _FREED_AT = {
 
 def read_known_points(path: Path) -> KnownPoints:
     """Points from a CSV file with the `COLUMNS`. A pixel is left empty where the point is hidden."""
-    lines = read_text(path).splitlines()
+    lines = small_text(path).splitlines()
     for delimiter in ",;\t":
         rows = [[cell.strip().lower() for cell in row] for row in csv.reader(lines, delimiter=delimiter)]
         titles = [[re.sub(r"[ -]", "_", cell) for cell in row] for row in rows]

@@ -10,9 +10,9 @@ import numpy as np
 from ..arrays import Bools, Floats
 from ..motion import rotations as rot
 from ..motion.clip import Motion
-from ..motion.clips.edits import moved, turned
 from ..motion.clips.planting import plant_feet
 from ..motion.curves import runs
+from ..motion.edits import moved, turned
 from ..motion.skeleton import NAMES
 from .camera import Cameras
 from .first_pose import FEWEST_LANDMARKS

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..motion import rotations as rot
-from ..motion.skeleton import Joint
+from ..motion.skeleton import UPPER
 from .camera import Cameras
 from .layout import Layout
 from .tracks import Tracks, nearest
@@ -34,7 +34,7 @@ def _repair_first(cameras: Cameras, own: Tracks, other: Tracks, layout: Layout) 
     rays = Rays.through(cameras, (own, Tracks(own.times, pixels, other.sigma[frames])))
     sigma = float(np.nanmedian(rays.sigma))
     labellings = np.stack([rays.directions, rays.directions[:, :, layout.twins]], 1)
-    legs = layout.joints >= Joint.LEFT_HIP
+    legs = layout.joints >= UPPER
     exchanged = np.zeros(own.sigma.shape, bool)
     for group in (legs, ~legs):
         exchanged[:, group] = _decide(rays.origins, labellings[..., group, :], sigma)[:, None]

@@ -3,7 +3,6 @@
 import colorsys
 import re
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import MotionFusionError
 from ..motion.skeleton import Joint
+from ..wording import nearest
 from .layout import Landmark, Layout
 from .text import check_format, read_toml
 
@@ -68,7 +68,7 @@ def read_colours(path: Path, picture: Floats) -> Floats:
     colours = DEFAULT_COLOURS.copy()
     for name, value in table.items():
         if name not in SUIT.names:
-            closest = get_close_matches(name.lower(), SUIT.names, 1, 0)[0]
+            closest = nearest(name, SUIT.names)
             raise MotionFusionError(f"{path.name}: the suit has no patch '{name}'. Did you mean '{closest}'?")
         colours[SUIT.names.index(name)] = _colour(value, picture, f"{path.name}: '{name}'") / 255
     return colours

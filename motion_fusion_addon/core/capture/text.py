@@ -1,36 +1,25 @@
 """Reading the small text files that come with footage, however they were saved."""
 
-import codecs
 import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
 from ..errors import MotionFusionError
+from ..text import read_text
 
-MAX_BYTES = 16 * 2**20
+MAX_BYTES = 16_000_000
 
 
-def read_text(path: Path) -> str:
-    """A file's text, from UTF-8, UTF-16 or Windows' Western encoding, with plain line ends."""
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise MotionFusionError(f"{path.name} is over {MAX_BYTES >> 20} MB: is it the right file?")
-        data = path.read_bytes()
-    except OSError as error:
-        raise MotionFusionError(f"Can't read {path}: {error.strerror}.") from error
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    return re.sub(r"\r\n?", "\n", text)
+def small_text(path: Path) -> str:
+    """The text of a file that is never large."""
+    return read_text(path, MAX_BYTES, "Is it the right file?")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     """A TOML file's tables."""
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(small_text(path))
     except tomllib.TOMLDecodeError as error:
         raise MotionFusionError(f"{path.name} is not valid TOML: {error}.") from error
 

@@ -4,15 +4,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from ..arrays import Bools, Floats, Ints
 from ..modes import Mode
 from ..motion import rotations as rot
 from ..motion.clip import Motion
+from ..motion.curves import frames_in
 from ..motion.skeleton import ANKLES, HIPS, SHOULDERS, WRISTS, Joint, joint_positions
 from ..plan import Schedule
 from ..report import Problem
+from .sight import pairs_within
 
 WIDENING = 0.06
 """m added round each of two who clashed, before they are planned again."""
@@ -74,14 +75,10 @@ def _near(motions: list[Motion]) -> Iterator[tuple[int, int, Ints]]:
         return
     roots = np.array([motion.root for motion in motions])
     reach = _ARM_SPAN * np.array([motion.body.height for motion in motions])
-    step = max(round(_LOOK_SECONDS * motions[0].fps), 1)
+    step = frames_in(_LOOK_SECONDS, motions[0].fps)
     drift = _CLOSING_SPEED * _LOOK_SECONDS / 2
-    trees = (cKDTree(roots[:, frame]) for frame in range(0, roots.shape[1], step))
-    pairs = [
-        tree.query_pairs(_threshold(reach.max(), reach.max()) + drift, output_type="ndarray")
-        for tree in trees
-    ]
-    for first, second in np.unique(np.concatenate(pairs), axis=0).tolist():
+    furthest = _threshold(reach.max(), reach.max()) + drift
+    for first, second in pairs_within(roots[:, ::step].swapaxes(0, 1), furthest).tolist():
         apart = rot.norm((roots[first] - roots[second]) * (1, 1, 0.5))
         if len(frames := np.flatnonzero(apart < _threshold(reach[first], reach[second]))):
             yield first, second, frames

@@ -79,14 +79,9 @@ def course_of(route: Route) -> Course:
         Piece(first, end - 1, leap)
         for (first, end), (_, _, leap) in zip(pairwise(bounds), stretches, strict=True)
     )
-    span = np.searchsorted([span.end for span in route.spans[:-1]], along, "right")
+    span = route.span_at(along)
     left = np.column_stack([-np.sin(sideways), np.cos(sideways)])
     return Course(route, points, along, np.unwrap(heading), left, span, pieces)
-
-
-def wrapped(angle: float) -> float:
-    """The same direction, from -pi to pi."""
-    return math.remainder(angle, math.tau)
 
 
 def blurred(values: Floats, width: float) -> Floats:

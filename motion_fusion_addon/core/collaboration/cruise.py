@@ -1,18 +1,17 @@
 """The state and the speed that a character keeps at each place of its course, starts and stops aside."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import MotionFusionError
-from ..machine.conditions import Compare, leaves
 from ..machine.facts import Fact, Facts
-from ..machine.model import Machine, State
+from ..machine.knowledge import own_facts
+from ..machine.model import State
 from ..machine.reasons import reason
-from ..modes import LEAPS, Mode
-from ..motion.abilities import ACCELERATION, GRAVITY, TURN_RATE, Abilities, abilities_of
+from ..modes import LEAPS, Mode, are_in
+from ..motion.abilities import TURN_RATE, Abilities, abilities_of
 from ..motion.curves import runs
 from ..plan import Manner
 from ..shot import Character
@@ -54,10 +53,10 @@ def cruise_of(course: Course, character: Character, speed: float, moments: Momen
     slope = np.abs(np.gradient(blurred(course.points[:, 2], _SLOPE_REACH))) / SPACING
     manner, manners = _manners(course, character, speed, slope, moments)
     limit = np.array([_speed_in(each, character, abilities, speed) for each in manners])[manner]
-    free = np.array([each.mode in _FREE_MODES for each in manners])[manner]
+    free = are_in(manners, _FREE_MODES)[manner]
     limit = np.where(free, limit / (1 + np.minimum(slope, 1.0) ** 2), limit)
     limit = np.minimum(limit, _ground_limit(course, character, abilities))
-    grip = ACCELERATION * (2 if limit.max() > abilities.run else 1)
+    grip = abilities.acceleration_for(limit.max())
     for piece in course.pieces:
         if not piece.leap:
             here = piece.samples
@@ -65,20 +64,10 @@ def cruise_of(course: Course, character: Character, speed: float, moments: Momen
     return Cruise(limit, manner, manners)
 
 
-def tests(machine: Machine, modes: Collection[Mode]) -> set[Fact]:
-    """The facts that the transitions into some modes depend on."""
-    conditions = (each.condition for each in machine.transitions if machine.state(each.target).mode in modes)
-    return {leaf.fact for condition in conditions for leaf in leaves(condition) if isinstance(leaf, Compare)}
-
-
 def steady_facts(character: Character, speed: float) -> dict[Fact, Floats | float]:
     """What holds all along open ground."""
-    return {
-        **dict.fromkeys(_IN_THE_WAY, 0.0),
-        Fact.SPEED: speed,
-        Fact.FROUDE: speed**2 / (GRAVITY * character.body.hip_height),
-        Fact.LOAD: character.carry.mass if character.carry else 0.0,
-    }
+    load = character.carry.mass if character.carry else 0.0
+    return {**dict.fromkeys(_IN_THE_WAY, 0.0), **own_facts(character.body, speed, load)}
 
 
 def carry_state(character: Character) -> State:
@@ -93,7 +82,7 @@ def _manners(
 ) -> tuple[Ints, tuple[Manner, ...]]:
     """The route's manners, with the machine deciding again wherever the set leaves it the choice."""
     route, machine, body = course.route, character.machine, character.body
-    after = np.searchsorted(route.along[:-1], course.along)
+    after = route.sample_at(course.along)
     values = steady_facts(character, speed) | {
         Fact.SLOPE: np.arctan(slope),
         Fact.HEADROOM: np.maximum(route.headroom[after], route.headroom[np.maximum(after - 1, 0)]),
@@ -103,9 +92,9 @@ def _manners(
     facts = Facts(body.height, values, course.points)
     chosen = machine.run(facts, CHOSEN_HERE)
     manner, manners = course.span.copy(), [span.manner for span in route.spans]
-    free = np.array([each.mode in _FREE_MODES for each in manners])[manner]
+    free = are_in(manners, _FREE_MODES)[manner]
     # Standing is a matter of pauses. Between them, one whose hub is a stand goes as its route does.
-    free &= np.array([state.mode is not Mode.IDLE for state in machine.states])[chosen]
+    free &= ~are_in(machine.states, [Mode.IDLE])[chosen]
     for index in np.unique(chosen[free]):
         state = machine.states[index]
         for start, end in runs(free & (chosen == index)):
@@ -131,7 +120,7 @@ def _ground_limit(course: Course, character: Character, abilities: Abilities) ->
     """Steep stairs are taken slowly, and nobody runs through a tight gap."""
     route = course.route
     tight = route.room.min(axis=1) < character.body.radius
-    limit = np.where(tight[np.searchsorted(route.along[:-1], course.along)], _BRISK * abilities.walk, np.inf)
+    limit = np.where(tight[route.sample_at(course.along)], _BRISK * abilities.walk, np.inf)
     for index, span in enumerate(route.spans):
         if span.manner.mode is Mode.STAIRS:
             here = course.span == index

@@ -7,14 +7,15 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..arrays import Floats
+from ..arrays import Floats, point_of
+from ..motion.curves import frames_in
 from ..shot import Character
 from .moves import Move
 from .outline import RADIUS
 from .passages import narrow_at
 from .reservations import Reservations
-from .roads import Roads, Trip, point_of
-from .sight import eyes_of, in_sight
+from .roads import Roads, Trip
+from .sight import seen_from
 
 REFUGE_REACH, _REFUGE_GRID, _REFUGES_APART = 6.0, 0.25, 1.2  # m
 _REFUGES = 3
@@ -31,7 +32,7 @@ def round_the_parked(move: Move, reservations: Reservations) -> Trip | None:
     stage, stretch = move.stage, move.stretch
     if not any(touch.parked for touch in move.blocked):
         return None
-    rows = np.arange(0, len(stretch.position), max(round(_LOOK_SECONDS * stretch.fps), 1))
+    rows = np.arange(0, len(stretch.position), frames_in(_LOOK_SECONDS, stretch.fps))
     reach = np.full(len(rows), _GROUP_REACH)
     others = reservations.near(stage.character.name, stretch.first + rows, stretch.position[rows, :2], reach)
     parked = np.unique(others.outlines[others.parked & others.firm], axis=0)
@@ -54,8 +55,7 @@ def by_refuges(move: Move, reservations: Reservations, roads: Roads) -> Iterator
         places = places[(places - start) @ (blockage - start) <= math.dist(blockage, start) ** 2]
     narrow = stage.course.points[narrow_at(stage, stage.course.along)]
     far_end = (start, *narrow)[-1] if at_end else (*narrow, end)[0]
-    eyes = eyes_of(character, places)
-    hidden = ~in_sight(roads.world.surface, np.broadcast_to(eyes_of(character, centre), eyes.shape), eyes)
+    hidden = ~seen_from(character, centre, places, roads.world.surface)
     length = np.linalg.norm(places - centre, axis=1) + np.linalg.norm(places - far_end, axis=1)
     length += _ROUND_A_CORNER * hidden
     for _ in range(_REFUGES):
@@ -79,7 +79,7 @@ def _undisturbed(places: Floats, centre: Floats, move: Move, reservations: Reser
     middle, fps = centre[:2], move.stretch.fps
     first = round(move.cue.ready * fps)
     last = max(reservations.settled(middle - REFUGE_REACH, middle + REFUGE_REACH), first)
-    frames = np.arange(first, last + 1, max(round(_LOOK_SECONDS * fps), 1))
+    frames = np.arange(first, last + 1, frames_in(_LOOK_SECONDS, fps))
     reach = np.full(len(frames), 2 * REFUGE_REACH)
     others = reservations.near(move.stage.character.name, frames, np.tile(middle, (len(frames), 1)), reach)
     outlines = others.outlines[others.firm | others.parked]

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from ..limits import check_length
 from ..machine.facts import Fact
-from ..plan import Gesture, Track
+from ..plan import Track
 from ..progress import Job, part
 from ..report import Problem
 from ..shot import Meeting, Shot
-from .cruise import CHOSEN_HERE, tests
+from .cruise import CHOSEN_HERE
 from .itinerary import Itineraries, itineraries_of
 from .meetings import Venue
 from .moves import Unhindered
@@ -17,10 +17,8 @@ from .pauses import first_pause, may_pause, paused
 from .ranking import settle
 from .rehearsal import Rehearsal, rehearse
 from .sight import Onlookers, eyes_of
-from .stretch import track_of
+from .tracks import shot_length, tracks_of
 
-LAST_STAND = 0.7
-"""s for which everyone stands at the end."""
 MOST_PAUSES = 8
 """For one character. Each takes a new plan."""
 
@@ -61,34 +59,13 @@ def draft_of(shot: Shot, meetings: list[Meeting], alone: Unhindered) -> Job[Draf
 
 def _settled(shot: Shot, plans: Itineraries, alone: Unhindered) -> Job[Draft]:
     forecast = yield from part(rehearse(plans, list(plans.stages), alone, shot.seed), 0.0, 0.2)
-    check_length(len(shot.characters), _frames(shot, forecast))
-    if any(Fact.NEAR in tests(character.machine, CHOSEN_HERE) for character in shot.characters):
-        alone = replace(alone, onlookers=_onlookers(shot, _tracks(shot, [], forecast), alone))
+    check_length(len(shot.characters), shot_length(shot, forecast))
+    if any(Fact.NEAR in character.machine.facts_tested(CHOSEN_HERE) for character in shot.characters):
+        alone = replace(alone, onlookers=_onlookers(shot, tracks_of(shot, [], forecast), alone))
     run = yield from part(settle(shot, plans, forecast, alone), 0.2, 1.0)
-    return Draft(plans.venues, run, _tracks(shot, plans.venues, run))
+    return Draft(plans.venues, run, tracks_of(shot, plans.venues, run))
 
 
 def _onlookers(shot: Shot, tracks: dict[str, Track], alone: Unhindered) -> Onlookers:
     eyes = {each.name: eyes_of(each, tracks[each.name].position) for each in shot.characters}
     return Onlookers(eyes, alone.roads.world.surface, shot.fps)
-
-
-def _tracks(shot: Shot, venues: list[Venue], run: Rehearsal) -> dict[str, Track]:
-    gestures: dict[str, list[Gesture]] = {name: [] for name in run.moves}
-    for index, venue in enumerate(venues):
-        names, action = venue.meeting.characters, venue.meeting.action
-        for name, partner, target in zip(names, names[::-1], venue.targets, strict=True):
-            gestures[name].append(Gesture(action, partner, target, *run.meetings[index]))
-    frames = _frames(shot, run)
-    return {
-        name: track_of([move.stretch for move in moves], frames, tuple(gestures[name]))
-        for name, moves in run.moves.items()
-    }
-
-
-def _frames(shot: Shot, run: Rehearsal) -> int:
-    """The length of the shot: until the last one stands at its goal, and every pin and look is over."""
-    ends = [max(moves[-1].stretch.last / shot.fps, moves[-1].cue.due or 0) for moves in run.moves.values()]
-    for character in shot.characters:
-        ends += [pin.end for pin in character.pins] + [look.end for look in character.looks]
-    return math.ceil((max(ends) + LAST_STAND) * shot.fps) + 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..progress import Job
 from .bounds import FAR_LANES, Bound, bounds_of, crowd_of
 from .claims import Claims
@@ -13,7 +13,7 @@ from .detours import by_refuges, round_the_parked
 from .itinerary import Stage, rerouted
 from .lanes import Places, lanes_of, places_of
 from .moves import Move, Touch, Unhindered
-from .outline import RADIUS, blocked_between
+from .outline import RADIUS, touching
 from .pace import Pace
 from .passages import narrow_at
 from .reservations import Others
@@ -169,9 +169,7 @@ class GivingWay(Unhindered):
         )
 
 
-def _through(outline: Floats, others: Others, tick: float) -> np.ndarray:
+def _through(outline: Floats, others: Others, tick: float) -> Ints:
     """The ticks at which those who don't stay there for ever touch an outline."""
-    others = others.where(others.firm & ~others.parked)
-    mine, sideways = np.tile(outline, (len(others.tick), 1)), np.array([[1.0, 0.0]])
-    low, high = blocked_between(mine, sideways, others.outlines, tick)
-    return others.tick[(low < 0) & (high > 0)]
+    others = others[others.firm & ~others.parked]
+    return others.tick[touching(np.tile(outline, (len(others.tick), 1)), others.outlines, tick)]

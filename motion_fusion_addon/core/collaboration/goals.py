@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Point
+from ..arrays import Floats, Point, point_of
 from ..report import Problem
 from ..shot import Character, Shot
 from .detours import standing_room
-from .roads import Roads, point_of
-from .sight import eyes_of, in_sight
+from .roads import Roads
+from .sight import seen_from
 
 _SHOULDER_GAP, _EASY_GAP = 0.05, 0.2
 """m between two pairs of shoulders: below which a goal is taken, and beside which a new one is put."""
@@ -45,10 +45,7 @@ def _beside(character: Character, goals: Floats, gaps: Floats, roads: Roads) -> 
     places = standing_room(character, goal, _REACH, _GRID, roads)
     near = np.linalg.norm(goals - goal, axis=1) < 2 * _REACH
     places = places[(np.linalg.norm(places[:, None] - goals[near], axis=2) > gaps[near]).all(axis=1)]
-    eyes = eyes_of(character, places)
-    places = places[
-        in_sight(roads.world.surface, np.broadcast_to(eyes_of(character, goal), eyes.shape), eyes)
-    ]
+    places = places[seen_from(character, goal, places, roads.world.surface)]
     comes_from = (character.start, *character.via)[-1]
     cost = np.linalg.norm(places - goal, axis=1) + _OWN_SIDE * np.linalg.norm(places - comes_from, axis=1)
     return point_of(places[cost.argmin()]) if len(places) else None

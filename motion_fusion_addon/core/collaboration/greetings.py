@@ -4,19 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import cKDTree
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, point_of
 from ..machine.facts import Fact, Facts
 from ..modes import Mode
-from ..motion.curves import runs
+from ..motion import rotations as rot
+from ..motion.curves import frames_in, runs
 from ..plan import Gesture, Track
 from ..shot import Character, Meeting, Shot
 from ..world.surface import Surface
 from .meetings import GESTURE_SECONDS, RAISING_SECONDS
 from .rehearsal import FIRST_STAND
-from .roads import point_of
-from .sight import FURTHEST_SIGHT, eyes_of, in_sight
+from .sight import FURTHEST_SIGHT, eyes_of, in_sight, pairs_within
 
 FIELD_OF_VIEW = np.radians(100)
 """Either side of straight ahead, with a turn of the head."""
@@ -81,25 +80,24 @@ def _near(
     """The pairs that ever come as close as any of them greets from."""
     if len(greeters) < 2:
         return []
-    step, reach = max(round(_LOOK_SECONDS * fps), 1), max(map(_reach, greeters))
+    step, reach = frames_in(_LOOK_SECONDS, fps), max(map(_reach, greeters))
     places = np.stack([tracks[character.name].position[::step] for character in greeters], axis=1)
-    pairs = np.concatenate([cKDTree(each).query_pairs(reach, output_type="ndarray") for each in places])
-    return [(greeters[first], greeters[second]) for first, second in np.unique(pairs, axis=0)]
+    return [(greeters[first], greeters[second]) for first, second in pairs_within(places, reach)]
 
 
 def _reach(character: Character) -> float:
     """The distance beyond which no transition into a greeting can hold, whatever the time and the place."""
     machine, distances = character.machine, np.linspace(0, FURTHEST_SIGHT, 121)
     facts = Facts(character.body.height, {Fact.NEAR: distances})
-    rules = (each for each in machine.transitions if machine.state(each.target).mode in _GREETINGS)
-    furthest = (distances[rule.condition.truth(facts) > 0].max(initial=0.0) for rule in rules)
+    rules = machine.conditions_into(_GREETINGS)
+    furthest = (distances[rule.truth(facts) > 0].max(initial=0.0) for rule in rules)
     return float(max(furthest, default=0.0) + distances[1])
 
 
 def _greeting(
     pair: tuple[Character, Character], tracks: dict[str, Track], surface: Surface, fps: float
 ) -> Greeting | None:
-    step = max(round(_LOOK_SECONDS * fps), 1)
+    step = frames_in(_LOOK_SECONDS, fps)
     first, second = (tracks[character.name] for character in pair)
     frames = np.arange(0, len(first), step)
     apart = second.position[frames] - first.position[frames]
@@ -136,19 +134,14 @@ def _wishes(
 def _arm_room(character: Character, tracks: dict[str, Track], frames: slice) -> Bools:
     """On which of some frames nobody is where a character's right arm would wave."""
     track, height = tracks[character.name], character.body.height
-    angle = track.facing[frames] - np.pi / 4
-    hand = track.position[frames] + _HAND_OUT * height * np.column_stack(
-        [np.cos(angle), np.sin(angle), 0 * angle]
-    )
+    hand = track.position[frames] + _HAND_OUT * height * rot.ahead(track.facing[frames] - np.pi / 4)
     others = np.array([each.position[frames] for each in tracks.values() if each is not track])
     return np.linalg.norm(others - hand, axis=2).min(axis=0) > _HAND_ROOM * height
 
 
 def _at_ease(character: Character, track: Track, fps: float) -> Bools:
     """The frames on which a character could wave."""
-    free = np.zeros(len(track), bool)
-    for phase in track.phases:
-        free[phase.start : phase.end] = phase.manner.mode in _AT_EASE
+    free = track.in_modes(_AT_EASE)
     for gesture in track.gestures:
         free[gesture.start : gesture.end] = False
     for pin in character.pins:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Floats, Point
+from ..arrays import Floats, Point, point_of
 from ..decision.refusal import NoRoute
 from ..errors import MotionFusionError
 from ..motion.abilities import abilities_of
@@ -15,7 +15,7 @@ from ..shot import Character, Meeting, Resource, Shot
 from .course import Course
 from .cruise import carry_state
 from .meetings import Venue, describe, venue_of
-from .roads import Disc, Roads, Trip, point_of
+from .roads import Disc, Roads, Trip
 
 SPEED_SPREAD = 0.04
 """By how much natural speeds differ either way, so that no two keep in step."""
@@ -109,7 +109,11 @@ def itineraries_of(shot: Shot, meetings: list[Meeting], roads: Roads) -> Job[Iti
 
 def points_visited(character: Character, meetings: list[Meeting]) -> list[Point]:
     """The waypoints and meeting places that a character passes, in order, and last its goal."""
-    return [place.at if isinstance(place, Call) else place for place in _places(character, meetings)]
+    return _points(_places(character, meetings))
+
+
+def _points(places: list[Point | Call]) -> list[Point]:
+    return [place.at if isinstance(place, Call) else place for place in places]
 
 
 def rerouted(stage: Stage, trip: Trip, roads: Roads) -> Job[Stage | None]:
@@ -159,9 +163,7 @@ def _places(character: Character, meetings: list[Meeting]) -> list[Point | Call]
 
 
 def _slot(character: Character, places: list[Point | Call], meeting: Meeting, earliest: int) -> int:
-    points = np.array(
-        [character.start, *(place.at if isinstance(place, Call) else place for place in places)]
-    )
+    points = np.array([character.start, *_points(places)])
     away = np.linalg.norm(points - meeting.at, axis=1)
     extra = away[:-1] + away[1:] - np.linalg.norm(np.diff(points, axis=0), axis=1)
     latest = len(places) - 1
@@ -175,7 +177,7 @@ def _slot(character: Character, places: list[Point | Call], meeting: Meeting, ea
 def _approach(character: Character, places: list[Point | Call], meeting: int, roads: Roads) -> Job[Floats]:
     """A point that a character passes shortly before a meeting."""
     slot = next(i for i, place in enumerate(places) if isinstance(place, Call) and place.meeting == meeting)
-    points = [character.start, *(place.at if isinstance(place, Call) else place for place in places)]
+    points = [character.start, *_points(places)]
     start, end = points[slot : slot + 2]
     curve = _cut(character.curve, [start, end])[0] if character.curve is not None else None
     course = yield from roads.course(character, Trip(start, end, curve=curve))

@@ -7,7 +7,7 @@ from scipy.ndimage import minimum_filter1d
 
 from ..arrays import Bools, Floats
 from ..decision.router import Router
-from ..modes import GAITS
+from ..modes import GAITS, are_in
 from ..motion.abilities import abilities_of
 from .itinerary import Stage
 from .outline import body_outlines
@@ -108,7 +108,7 @@ def _curvature(pace: Pace, places: Places) -> Floats:
 
 def _held_to_route(pace: Pace, places: Places, stage: Stage) -> Bools:
     """The stations at both ends, at halts, over obstacles and by waypoints."""
-    gaits = np.array([manner.mode in GAITS for manner in pace.cruise.manners])
+    gaits = are_in(pace.cruise.manners, GAITS)
     held = ~gaits[pace.cruise.manner[pace.course.sample_at(pace.along)]] | ~pace.walking
     held[:-1] |= ~pace.walking[1:]
     held[[0, -1]] = True

@@ -5,20 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Point
+from ..arrays import Floats, Point, point_of
 from ..errors import MotionFusionError
 from ..modes import Mode
+from ..motion import rotations as rot
 from ..motion.abilities import abilities_of
 from ..motion.body import Body
 from ..motion.skeleton import Joint
 from ..shot import Character, Meeting
-from .roads import Roads, point_of
+from .roads import Roads
+from .sight import eyes_of, in_sight
 
 GESTURE_SECONDS = {Mode.HANDSHAKE: 3.0, Mode.WAVE: 2.6}
 RAISING_SECONDS = 0.6
 """At each end of a gesture, for the arm to come up and to go down."""
-EYES = 0.93
-"""Of the height."""
 _HANDS, _EASY_REACH = 0.61, 0.82  # of the height, and of the arm's full reach
 _LEAN = 0.04
 """Of the height: how far the trunk comes forward in a handshake."""
@@ -26,7 +26,6 @@ _CHEST_ROOM = 0.21
 """m from the middle of the trunk to the partner's fingertips."""
 _WAVING_GAPS = (3.0, 2.2, 1.5)  # m
 _TURNS = np.radians([0, 30, -30, 60, -60, 90])
-_UP = np.array([0.0, 0.0, 1.0])
 
 
 @dataclass(frozen=True)
@@ -71,10 +70,10 @@ def venue_of(meeting: Meeting, pair: list[Character], coming_from: Floats, roads
     axis = _axis(at, coming_from)
     for distances in choices:
         for angle in axis + _TURNS:
-            stands = at + np.outer(distances * (-1, 1), (math.cos(angle), math.sin(angle), 0.0))
+            stands = at + np.outer(distances * (-1, 1), rot.ahead(angle))
             if _settle(stands, pair, roads):
                 palms = (at[0], at[1], stands[:, 2].mean() + hands)
-                heads = (stands + np.outer([EYES * body.height for body in bodies], _UP))[::-1]
+                heads = _eyes(stands, pair)[::-1]
                 aims = np.array([palms, palms]) if meeting.action is Mode.HANDSHAKE else heads
                 return Venue(
                     meeting,
@@ -130,8 +129,12 @@ def _settle(stands: Floats, pair: list[Character], roads: Roads) -> bool:
         if not (probe.clearance[0] >= character.body.radius and probe.headroom[0] >= abilities.upright):
             return False
         stand[2] = probe.floor[0]
-    eyes = stands + np.outer([EYES * character.body.height for character in pair], _UP)
-    return bool(np.isinf(roads.world.surface.hits(eyes[:1], eyes[1:]))[0])
+    eyes = _eyes(stands, pair)
+    return bool(in_sight(roads.world.surface, eyes[:1], eyes[1:])[0])
+
+
+def _eyes(stands: Floats, pair: list[Character]) -> Floats:
+    return np.array([eyes_of(character, stand) for character, stand in zip(pair, stands, strict=True)])
 
 
 def _arm(body: Body) -> tuple[float, float, float]:
@@ -155,5 +158,5 @@ def _reach_ahead(body: Body, partner: Body, hands: float) -> float:
     ahead = math.sqrt(max(reach**2 - (shoulder - hands) ** 2 - aside**2, 0.0))
     lean = _LEAN * body.height
     clear_of_fingers = min(_CHEST_ROOM + 0.6 * partner.hand_length + lean, ahead + lean)
-    clear_of_toes = float(body.tip[:, 0].max()) + 0.07 * body.height
+    clear_of_toes = body.sole_ends[1] + 0.07 * body.height
     return max(_EASY_REACH * ahead, clear_of_fingers, clear_of_toes, 0.2 * body.height)

@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints, Point
 from ..machine.facts import Fact
 from ..plan import Conflict
 from ..progress import Job
-from .cruise import CHOSEN_HERE, tests
+from .cruise import CHOSEN_HERE
 from .itinerary import Stage
 from .outline import body_outlines
 from .pace import Pace
@@ -102,11 +102,11 @@ class Unhindered:
     def paces(self, stage: Stage, cue: Cue) -> Iterator[tuple[Pace, int | None]]:
         """Paces to try in turn, each with the tick on which it has to end, if any."""
         recall = self.roads.memory.recall
-        watching = Fact.NEAR in tests(stage.character.machine, CHOSEN_HERE)
+        watching = Fact.NEAR in stage.character.machine.facts_tested(CHOSEN_HERE)
         onlookers = self.onlookers if watching else None
         key: Hashable = (stage.course, stage.speed, stage.end_facing, cue, onlookers)
         natural = recall(("natural", key), lambda: natural_pace(stage, cue, onlookers))
-        due, arrival = cue.due, natural.arrival(len(natural.solo) - 1)
+        due, arrival = cue.due, natural.soonest
         if due is not None and len(natural.along) == 1 and due >= cue.ready:
             yield natural, 0
         elif due is not None and (cue.strict or due > arrival + _WORTH_WAITING):

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..modes import LEAPS, Mode
+from ..arrays import Bools, Floats, Ints
+from ..modes import LEAPS, Mode, are_in
 from ..motion.abilities import abilities_of
 from ..plan import Manner
 from ..shot import Character
@@ -35,12 +35,12 @@ def body_outlines(
 ) -> Floats:
     """(n, 10) for n moments: swinging arms and legs, a stoop's lean and a carried prop included."""
     body = character.body
-    toes = float(body.tip[:, 0].max())
+    toes = body.sole_ends[1]
     stride = _STRIDE * (speed / abilities_of(body).walk) ** 0.75
     least = np.array([_REACH_IN.get(each.mode, 0.0) for each in manners])[manner] * body.height
     trunk = 0.75 * body.shoulder_radius
     behind = np.maximum(np.maximum(toes + body.hip_height * (_STANDING + stride), trunk), least)
-    leaping = np.array([each.mode in LEAPS for each in manners])[manner]
+    leaping = are_in(manners, LEAPS)[manner]
     ahead, across = behind, body.radius + leaping * _LEAPING_ARMS * body.height
     if character.carry:
         ahead = np.maximum(behind, character.reach + _PROP_SWAY)
@@ -102,3 +102,9 @@ def blocked_between(
     level = (a[Z] < b[Z] + b[HEIGHT]) & (b[Z] < a[Z] + a[HEIGHT])
     half = np.where(level & (depth > 0), np.sqrt(np.abs(depth)), -1.0)
     return middle - half, middle + half
+
+
+def touching(mine: Floats, theirs: Floats, tick: float, scale: float = 1.0) -> Bools:
+    """Whether each of my outlines touches theirs where it stands; see `blocked_between`."""
+    low, high = blocked_between(mine, np.array([[1.0, 0.0]]), theirs, tick, scale)
+    return (low < 0) & (high > 0)

@@ -11,11 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..modes import Mode
-from ..motion.abilities import ACCELERATION, LEAP_SECONDS, TURN_RATE, abilities_of
+from ..modes import Mode, are_in
+from ..motion import rotations as rot
+from ..motion.abilities import LEAP_SECONDS, TURN_RATE, abilities_of
 from ..plan import Span
 from ..shot import Character
-from .course import Course, Piece, wrapped
+from .course import Course, Piece
 from .cruise import Cruise
 
 CRUISE = 3
@@ -72,6 +73,11 @@ class Pace:
         """When it stands still, if it reaches the last station after so many ticks."""
         return self.start + (ticks + 1) * self.tick if ticks else self.start
 
+    @property
+    def soonest(self) -> float:
+        """The arrival of one who gives way to nobody."""
+        return self.arrival(len(self.solo) - 1)
+
 
 @dataclass(frozen=True)
 class _Halt:
@@ -121,7 +127,7 @@ def pace_of(
 def _natural_tick(cruise: Cruise, character: Character) -> float:
     """The time in which a third of the top speed is gained."""
     fastest = float(cruise.speed.max())
-    acceleration = ACCELERATION * (2 if fastest > abilities_of(character.body).run else 1)
+    acceleration = abilities_of(character.body).acceleration_for(fastest)
     return max(fastest / (CRUISE * 0.9 * acceleration), SHORTEST_TICK)
 
 
@@ -158,7 +164,7 @@ def _halts(course: Course, facing: float, tick: float) -> list[_Halt]:
     events: list[Event] = []
     still = free = -tick / 2  # from when it stands, and from when it may turn
     for index, piece in enumerate(course.pieces if course.along[-1] > 0 else ()):
-        angle = wrapped(course.heading[piece.first] - facing)
+        angle = rot.wrapped(course.heading[piece.first] - facing)
         facing = course.heading[piece.last]
         slight = abs(angle) < math.radians(3)
         turned = free + (tick / 2 if slight else turn_seconds(angle))
@@ -233,5 +239,5 @@ def _leapt(course: Course, halt: _Halt, times: Floats) -> Floats:
 
 
 def _astride(course: Course, along: Floats) -> Bools:
-    over = np.array([span.manner.mode is Mode.STEP_OVER for span in course.route.spans])
+    over = are_in((span.manner for span in course.route.spans), [Mode.STEP_OVER])
     return over[course.span[course.sample_at(along)]]

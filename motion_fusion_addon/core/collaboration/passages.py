@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Point
+from ..arrays import Bools, Floats, Point, point_of
 from ..modes import LEAPS, Mode
 from ..motion.curves import runs
 from ..plan import Passage
@@ -14,7 +14,6 @@ from ..shot import Resource
 from .itinerary import Stage
 from .moves import Move
 from .rehearsal import Rehearsal
-from .roads import point_of
 
 SINGLE_FILE = 5.0
 """Body radii. Between walls or edges that are closer together, two can't pass each other at ease."""
@@ -73,8 +72,7 @@ class Bottleneck:
 
 def narrow_at(stage: Stage, along: Floats) -> Bools:
     """Whether each distance along a stage lies in single file."""
-    route = stage.course.route
-    return _narrow(stage)[np.searchsorted(route.along[:-1], along)]
+    return _narrow(stage)[stage.course.route.sample_at(along)]
 
 
 def bottlenecks_of(rehearsal: Rehearsal, marked: tuple[Resource, ...]) -> list[Bottleneck]:

@@ -4,17 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, point_of
 from ..machine.conditions import Compare, leaves
 from ..machine.facts import Fact, Facts
-from ..modes import Mode
-from ..motion.curves import runs
+from ..machine.knowledge import OF_THE_MOMENT
+from ..modes import Mode, are_in
+from ..motion.curves import frames_in, runs
 from ..progress import Job
 from ..shot import Character
-from .cruise import CHOSEN_HERE, steady_facts, tests
+from .cruise import CHOSEN_HERE, steady_facts
 from .itinerary import Call, Stage, split
 from .moves import Move
-from .roads import Roads, point_of
+from .roads import Roads
 from .sight import Onlookers
 
 _CHOICES = (*CHOSEN_HERE, Mode.IDLE)
@@ -40,16 +41,16 @@ class Pause:
 def may_pause(character: Character) -> bool:
     """Whether its machine goes by the time or by others in choosing to stand."""
     machine = character.machine
-    asked = tests(machine, _CHOICES if machine.hub.mode is Mode.IDLE else [Mode.IDLE])
-    return not asked.isdisjoint((Fact.TIME, Fact.NEAR))
+    asked = machine.facts_tested(_CHOICES if machine.hub.mode is Mode.IDLE else [Mode.IDLE])
+    return not asked.isdisjoint(OF_THE_MOMENT)
 
 
 def first_pause(moves: list[Move], onlookers: Onlookers) -> Pause | None:
     """The first time at which a character walks on though its machine chooses to stand."""
     for move in moves:
         stage, stretch = move.stage, move.stretch
-        step = max(round(_LOOK_SECONDS * stretch.fps), 1)
-        walking = np.array([each.mode in CHOSEN_HERE for each in stretch.manners])[stretch.manner[::step]]
+        step = frames_in(_LOOK_SECONDS, stretch.fps)
+        walking = are_in(stretch.manners, CHOSEN_HERE)[stretch.manner[::step]]
         position, along = stretch.position[::step], stretch.along[::step]
         times = (stretch.first + step * np.arange(len(along))) / stretch.fps
         for first, end in runs(walking & _stands(stage, position, times, onlookers)):
@@ -76,10 +77,10 @@ def paused(stages: list[Stage], pause: Pause, roads: Roads) -> Job[list[Stage]]:
 def _stands(stage: Stage, position: Floats, times: Floats, onlookers: Onlookers) -> Bools:
     character, machine = stage.character, stage.character.machine
     values = steady_facts(character, stage.speed) | {Fact.TIME: times}
-    if Fact.NEAR in tests(machine, _CHOICES):
+    if Fact.NEAR in machine.facts_tested(_CHOICES):
         values[Fact.NEAR] = onlookers.nearest(character, position, times)
     chosen = machine.run(Facts(character.body.height, values, position), _CHOICES)
-    return np.array([state.mode is Mode.IDLE for state in machine.states])[chosen]
+    return are_in(machine.states, [Mode.IDLE])[chosen]
 
 
 def _end(stage: Stage, place: Floats, start: float, onlookers: Onlookers) -> float:

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass, field, replace
 
+from ..motion import rotations as rot
 from ..progress import Job, Progress, part
-from .course import wrapped
 from .itinerary import Itineraries, Stage
 from .meetings import GESTURE_SECONDS, RAISING_SECONDS
 from .moves import Move, Unhindered
@@ -128,5 +128,5 @@ def _in_time(stage: Stage, cue: Cue, begin: float | None, strict: bool) -> Cue:
     if begin is None:
         return cue
     moves = stage.course.along[-1] > 0
-    angle = wrapped((stage.end_facing or 0.0) - stage.course.heading[-1]) if moves else 0.0
+    angle = rot.wrapped((stage.end_facing or 0.0) - stage.course.heading[-1]) if moves else 0.0
     return replace(cue, due=begin - max(turn_seconds(angle) - 1.5 * TURN_OVERLAP, 0.0), strict=strict)

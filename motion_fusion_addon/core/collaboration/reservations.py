@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Columns, Floats, Ints
 from .outline import RADIUS
 
 FOREVER = 2**40
@@ -14,7 +14,7 @@ _OFFSET, _ROWS, _ANCHOR, _FROM, _UNTIL, _OWNER, _FIRM = range(7)
 
 
 @dataclass(frozen=True, eq=False)
-class Others:
+class Others(Columns):
     """Outlines (n, 10) near a character, each at one of its ticks.
 
     Attributes:
@@ -28,11 +28,6 @@ class Others:
     owner: Ints
     firm: Bools
     parked: Bools
-
-    def where(self, keep: Bools | Ints) -> "Others":
-        return Others(
-            self.outlines[keep], self.tick[keep], self.owner[keep], self.firm[keep], self.parked[keep]
-        )
 
     def digest(self) -> bytes:
         """The same for the same obstacles, whoever they are."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Point
+from ..arrays import Point
 from ..decision.router import Router
 from ..progress import Job
 from ..shot import Character, Planner
@@ -54,12 +54,6 @@ class Roads:
         if trip.curve is not None:
             return course_of(router.follow(np.array([trip.start, *trip.curve, trip.end]), trip.avoid))
         return course_of((yield from router.routing(trip.start, trip.end, trip.via, trip.avoid)))
-
-
-def point_of(values: Floats) -> Point:
-    """An array of three as a plain point."""
-    x, y, z = values.tolist()
-    return x, y, z
 
 
 def _build_of(character: Character) -> Hashable:

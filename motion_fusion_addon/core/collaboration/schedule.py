@@ -104,7 +104,7 @@ def _has_time(moves: list[Move], frame: int, alone: Unhindered) -> bool:
     if due is None or due.cue.due is None:
         return True
     pace, _ = next(alone.paces(due.stage, replace(due.cue, due=None, strict=False)))
-    return pace.arrival(len(pace.solo) - 1) + _TIME_FOR_A_HANDSHAKE <= due.cue.due
+    return pace.soonest + _TIME_FOR_A_HANDSHAKE <= due.cue.due
 
 
 def _encounters(draft: Draft, shot: Shot) -> list[Encounter]:

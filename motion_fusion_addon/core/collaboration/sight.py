@@ -1,20 +1,20 @@
-"""Who can see whom."""
+"""Who comes near whom, and who can see whom."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import cKDTree
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Ints
 from ..shot import Character
 from ..world.surface import Surface
-from .meetings import EYES
 
 FURTHEST_SIGHT = 30.0  # m
 
 
 def eyes_of(character: Character, position: Floats) -> Floats:
     """(n, 3), over places on the floor."""
-    return position + np.array([0.0, 0.0, EYES * character.body.height])
+    return position + np.array([0.0, 0.0, character.body.eye_height])
 
 
 def in_sight(surface: Surface, eyes: Floats, others: Floats) -> Bools:
@@ -42,3 +42,15 @@ class Onlookers:
                 seen = nearer[in_sight(self.surface, mine[nearer], theirs[nearer])]
                 nearest[seen] = distance[seen]
         return nearest
+
+
+def pairs_within(places: Floats, reach: float) -> Ints:
+    """(pairs, 2): which two of some paths (moments, paths, 3) ever come within `reach` of each other."""
+    pairs = [cKDTree(moment).query_pairs(reach, output_type="ndarray") for moment in places]
+    return np.unique(np.concatenate(pairs), axis=0)
+
+
+def seen_from(character: Character, centre: Floats, places: Floats, surface: Surface) -> Bools:
+    """Whether a character who stands at a centre would see itself at each of some places (n, 3)."""
+    eyes = eyes_of(character, places)
+    return in_sight(surface, np.broadcast_to(eyes_of(character, centre), eyes.shape), eyes)

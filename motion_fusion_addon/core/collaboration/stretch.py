@@ -2,20 +2,19 @@
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import map_coordinates
 
 from ..arrays import Floats, Ints
 from ..modes import Mode
+from ..motion import rotations as rot
 from ..motion.abilities import abilities_of
-from ..motion.clips.edits import without_short
-from ..motion.curves import ramp
-from ..plan import Gesture, Manner, Phase, Track
+from ..motion.curves import ramp, without_short
+from ..plan import Manner
 from ..shot import Character
 from ..world.surface import Surface
-from .course import SPACING, Course, blurred, wrapped
+from .course import SPACING, Course, blurred
 from .pace import TURN_OVERLAP, Event, Pace, turn_seconds
 
 BREAKS_INTO_RUN = 0.8
@@ -74,7 +73,9 @@ def stretch_of(
     points, heading = _path(pace.course, aside, surface)
     turns = _turns(pace, heading)
     moves = [(_begin(pace, stations, event), event) for event in pace.events]
-    last_turn = 0.0 if end_facing is None else wrapped(end_facing - (heading[-1] if turns else pace.facing))
+    last_turn = (
+        0.0 if end_facing is None else rot.wrapped(end_facing - (heading[-1] if turns else pace.facing))
+    )
     turn_from = arrival - (TURN_OVERLAP + pace.tick / 2 if len(stations) > 1 and pace.walking[-1] else 0.0)
     finish = max(arrival, turn_from + turn_seconds(last_turn) if last_turn else 0.0)
     first = max(math.floor(pace.start * fps) - 1, 0)
@@ -99,39 +100,13 @@ def stretch_of(
     facing += course.at(np.cumsum(bends), along)
 
     manner, manners = _manners(pace, character, fps, walked, along, [(b - times[0], e) for b, e in moves])
-    nearest = np.searchsorted(course.route.along[:-1], along - 0.02)
+    nearest = course.route.sample_at(along - 0.02)
     room = course.route.room[nearest]
     if aside is not None:
         moved = room + course.at(aside, along)[:, None] * (-1, 1)
         room = np.maximum(moved, np.minimum(room, character.body.radius))
     position, headroom = course.at(points, along), course.route.headroom[nearest]
     return Stretch(first, fps, position, facing, along, headroom, room, manner, manners, arrival)
-
-
-def track_of(stretches: list[Stretch], frames: int, gestures: tuple[Gesture, ...] = ()) -> Track:
-    """Join stretches that follow each other, standing still before, between and after them."""
-    rows, numbers, manners = np.zeros(frames, int), [], list[Manner]()
-    row = 0
-    for stretch in stretches:
-        count = len(stretch.position)
-        rows[stretch.first :] = row + np.minimum(np.arange(frames - stretch.first), count - 1)
-        row += count
-        manners += [manner for manner in dict.fromkeys(stretch.manners) if manner not in manners]
-        numbers.append(np.array([manners.index(manner) for manner in stretch.manners])[stretch.manner])
-    manner = np.concatenate(numbers)[rows]
-    return Track(
-        position=np.concatenate([stretch.position for stretch in stretches])[rows],
-        facing=np.unwrap(np.concatenate([stretch.facing for stretch in stretches]))[rows],
-        headroom=np.concatenate([stretch.headroom for stretch in stretches])[rows],
-        room=np.concatenate([stretch.room for stretch in stretches])[rows],
-        phases=tuple(Phase(manners[manner[start]], start, end) for start, end in _stretches_of(manner)),
-        gestures=gestures,
-    )
-
-
-def _stretches_of(values: np.ndarray) -> list[tuple[int, int]]:
-    """The start and the end (excluded) of each run of equal values."""
-    return list(pairwise([0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)]))
 
 
 def _begin(pace: Pace, stations: Ints, event: Event) -> float:
@@ -160,7 +135,7 @@ def _turns(pace: Pace, heading: Floats) -> list[float]:
     """The turn on the spot before each piece; none if there is nowhere to go."""
     pieces = pace.course.pieces if pace.events else ()
     before = [pace.facing, *(heading[piece.last] for piece in pieces)]
-    return [wrapped(heading[piece.first] - facing) for piece, facing in zip(pieces, before, strict=False)]
+    return [rot.wrapped(heading[piece.first] - facing) for piece, facing in zip(pieces, before, strict=False)]
 
 
 def _manners(

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import solveh_banded
 
 from ..arrays import Bools, Floats, Ints
+from ..motion.curves import bending_bands
 from .course import blurred
 from .lanes import Lanes
 from .pace import Pace
@@ -54,11 +55,9 @@ def _free_run(free: Bools, lane: Ints) -> tuple[Ints, Ints]:
 def _gentlest(guess: Floats, low: Floats, high: Floats, spacing: float) -> Floats:
     """Least squares on curvature, slope and offset, with stiff springs at the bounds that are crossed."""
     count = len(guess)
-    bend, slope = np.ones(count - 2) / spacing**4, np.ones(count - 1) * _SLOPE / spacing**2
-    bands = np.zeros((3, count))
-    bands[0] = np.convolve(bend, [1, 4, 1]) + np.convolve(slope, [1, 1]) + _OFFSET
-    bands[1, :-1] = np.convolve(bend, [-2, -2]) - slope
-    bands[2, :-2] = bend
+    bands, slope = bending_bands(count) / spacing**4, np.full(count - 1, _SLOPE / spacing**2)
+    bands[0] += np.convolve(slope, [1, 1]) + _OFFSET
+    bands[1, :-1] -= slope
     pinned = low == high
     under, over = guess <= low + 1e-9, guess >= high - 1e-9
     for _ in range(_ROUNDS):

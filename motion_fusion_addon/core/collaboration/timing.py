@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import MotionFusionError
-from ..machine.facts import Fact
+from ..machine.knowledge import OF_THE_MOMENT
 from ..motion.abilities import abilities_of
-from .cruise import CHOSEN_HERE, Cruise, Moments, cruise_of, tests
+from .cruise import CHOSEN_HERE, Cruise, Moments, cruise_of
 from .itinerary import Stage
 from .pace import Pace, pace_of, seconds_needed
 from .sight import Onlookers
@@ -93,7 +93,7 @@ def too_late(stage: Stage, cue: Cue, due: float) -> MotionFusionError:
 
 def goes_by_the_moment(stage: Stage) -> bool:
     """Whether the time, or who is near, bears on the gait that its machine chooses."""
-    return not tests(stage.character.machine, CHOSEN_HERE).isdisjoint((Fact.TIME, Fact.NEAR))
+    return not stage.character.machine.facts_tested(CHOSEN_HERE).isdisjoint(OF_THE_MOMENT)
 
 
 def _speeds(low: float, high: float) -> list[float]:

@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Bools, Floats
+from ..arrays import point_of
+from ..motion.curves import frames_in
 from ..plan import Conflict
 from .moves import Move, Touch
-from .outline import RADIUS, blocked_between
+from .outline import RADIUS, touching
 from .reservations import Reservations
-from .roads import point_of
 
 TOO_CLOSE, OVERLAPPING = 0.84, 0.6
 """Shares of two outlines: without the room that they leave for comfort, and without swinging limbs."""
@@ -28,16 +28,16 @@ def touches_of(
     stretch, end = move.stretch, move.outlines[-1]
     settled = reservations.settled(end[:2] - end[RADIUS], end[:2] + end[RADIUS])
     last = max(settled, stretch.last) if math.isinf(stay) else stretch.last + round(stay * fps)
-    step = max(round(_CHECK_SECONDS * fps), 1)
+    step = frames_in(_CHECK_SECONDS, fps)
     frames = np.arange(since, last + step, step)
     mine = move.outlines[np.clip(frames - stretch.first, 0, len(move.outlines) - 1)]
     others = reservations.near(move.stage.character.name, frames, mine[:, :2], 1.1 * mine[:, RADIUS])
     walking = (frames > stretch.first) & (frames < stretch.last)
-    others = others.where(others.firm | (walking[others.tick] & (scale >= 1)))
-    others = others.where(_touching(mine[others.tick], others.outlines, scale))
+    others = others[others.firm | (walking[others.tick] & (scale >= 1))]
+    others = others[touching(mine[others.tick], others.outlines, _CHECK_SECONDS, scale)]
     if not len(others.tick):
         return ()
-    deep, touches = _touching(mine[others.tick], others.outlines, OVERLAPPING), list[Touch]()
+    deep, touches = touching(mine[others.tick], others.outlines, _CHECK_SECONDS, OVERLAPPING), list[Touch]()
     for owner in np.unique(others.owner):
         theirs = np.flatnonzero(others.owner == owner)
         tick, parked = others.tick[theirs].min(), others.outlines[theirs[others.parked[theirs]]]
@@ -67,11 +67,6 @@ def avoided_by_detour(blocked: Move, detour: Move) -> tuple[Conflict, ...]:
         for touch in blocked.blocked
         if touch.other not in listed
     )
-
-
-def _touching(mine: Floats, theirs: Floats, scale: float) -> Bools:
-    low, high = blocked_between(mine, np.array([[1.0, 0.0]]), theirs, _CHECK_SECONDS, scale)
-    return (low < 0) & (high > 0)
 
 
 def _settled_by(

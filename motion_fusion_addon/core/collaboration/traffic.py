@@ -60,7 +60,7 @@ def traffic_of(band: Band, pace: Pace, places: Places, lanes: Lanes, others: Oth
     marks = np.zeros((len(band.first), count + 1, band.width), np.float32)
     batch = max(_PAIRS_AT_ONCE // band.width, 1)
     for start in range(0, len(others.tick), batch):
-        some = others.where(np.arange(start, min(start + batch, len(others.tick))))
+        some = others[start : start + batch]
         other, column = _close_pairs(band, places, lanes, some)
         tick = some.tick[other]
         station = band.first[tick] + column

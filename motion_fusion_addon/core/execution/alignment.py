@@ -12,10 +12,10 @@ from ..arrays import Floats
 from ..motion import rotations as rot
 from ..motion.skeleton import ANKLES, BALLS, HIPS, KNEES, SHOULDERS, WRISTS, Joint
 from .hands import Hand
-from .mapping import LIMBS, BoneMap, foot_direction
+from .mapping import BoneMap
+from .placing import LIMBS, foot_direction
 from .soles import long_axis, sole_normal
 
-AXES = np.vstack([np.eye(3), -np.eye(3)])
 UPRIGHT = np.radians(11)  # a trunk this near to an axis was modelled standing along it
 CLEAR_BEND = np.radians(25)  # a limb bent this far shows its hinge
 FAINT_BEND = np.radians(4)  # and one bent this far does, if the hinge lies about where it should
@@ -72,7 +72,7 @@ def _up(mapping: BoneMap) -> Floats:
     """The way up for the trunk: an axis if it stands along one, else as its soles or its spine say."""
     armature = mapping.armature
     spine = trunk_direction(mapping, armature.heads)
-    axis = AXES[(AXES @ spine).argmax()]
+    axis = rot.AXES[(rot.AXES @ spine).argmax()]
     if axis @ spine > np.cos(UPRIGHT):
         return axis
     feet = [armature.skin_below(ankle) for ankle in mapping.bones[ANKLES]]

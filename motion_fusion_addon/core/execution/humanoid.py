@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..motion import rotations as rot
 from ..motion.body import Body
-from ..motion.skeleton import CLAVICLES, HIPS, PARENTS, SIDES, WRISTS, Joint, joint_positions
+from ..motion.skeleton import CLAVICLES, HIPS, PARENTS, SIDES, WRISTS, Joint, rest_positions
 from .alignment import NO_CUES, Cues, align
 from .armature import Armature
 from .hands import find_hand, finger_poses
@@ -74,7 +74,7 @@ class Humanoid:
         skin, heads, owners = self.armature.skin, self.armature.heads, self.owners
         if skin is None:
             return Cloud(np.empty((0, 3)), np.empty(0, int), np.empty(0, bool))
-        joints = joint_positions(self.offsets, np.zeros(3), np.tile(rot.IDENTITY, (len(Joint), 1)))
+        joints = rest_positions(self.offsets, np.zeros(3))
         turns = self.alignment[owners]
         places = joints[owners] + rot.rotate(turns, heads - self.joints[owners])
         for bone in np.flatnonzero(self.armature.below[list(self.fingers)].any(0)):

@@ -8,7 +8,16 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..motion import rotations as rot
 from ..motion.body import Body
-from ..motion.skeleton import ANKLES, BALLS, CLAVICLES, KNEES, SIDES, WRISTS, Joint, joint_positions
+from ..motion.skeleton import (
+    ANKLES,
+    BALLS,
+    CLAVICLES,
+    KNEES,
+    SIDES,
+    WRISTS,
+    Joint,
+    rest_positions,
+)
 from .mapping import BoneMap
 
 # An adult's measures, as shares of the height.
@@ -60,7 +69,7 @@ class Cloud:
 def measure(offsets: Floats, cloud: Cloud, mapping: BoneMap) -> Body:
     """The body with these bone offsets (22, 3) and this skin."""
     offsets = offsets.copy()
-    joints = joint_positions(offsets, np.zeros(3), np.tile(rot.IDENTITY, (len(Joint), 1)))
+    joints = rest_positions(offsets, np.zeros(3))
     size = float(rot.norm(offsets[[*range(1, 6), KNEES[0], ANKLES[0]]]).sum()) / HEAD_JOINT_HEIGHT
     has_ball = mapping.bones[BALLS] >= 0
     feet = [cloud.of(ANKLES[side], BALLS[side]) - joints[ANKLES[side]] for side in range(2)]

@@ -10,11 +10,12 @@ from ..motion import rotations as rot
 from ..motion.body import Body
 from ..motion.clip import Motion
 from ..motion.skeleton import ANKLES, HIPS, PARENTS, SHOULDERS, Joint
-from .alignment import AXES, Cues, trunk_direction
+from .alignment import Cues, trunk_direction
 from .anatomy import readings
 from .armature import Armature
 from .humanoid import Humanoid, fit
-from .mapping import LIMBS, BoneMap, map_bones
+from .mapping import BoneMap, map_bones
+from .placing import LIMBS
 
 STUDIED_FRAMES = 400
 SEEN_BEND = 0.33  # the mean sine of a limb's bend above which a motion shows its hinge
@@ -127,7 +128,7 @@ def _cues(mapping: BoneMap, matrices: Floats, is_own_rest: bool) -> Cues:
     points = heads[:, mapping.bones]
     to_rest = rot.inverse(_turns(matrices[:, mapping.bones], mapping.armature.rest[mapping.bones]))
     standing = rot.unit(points[:, SHOULDERS].mean(1) - points[:, ANKLES].mean(1)).mean(0)
-    up = AXES[(AXES @ standing).argmax()]
+    up = rot.AXES[(rot.AXES @ standing).argmax()]
 
     first, second = np.moveaxis(rot.unit(np.diff(points[:, LIMBS], axis=2)), 2, 0)
     bends = rot.rotate(to_rest[:, LIMBS[:, 0]], rot.cross(first, second))

@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..motion import rotations as rot
 from ..motion.clip import Motion
-from ..motion.skeleton import ANKLES, BALLS, PARENTS, WRISTS, Joint
+from ..motion.skeleton import BALLS, PARENTS, WRISTS, Joint
 
 CONTACT_TOLERANCE = 0.002  # metres, for a planted foot or a held hand, whatever the tolerance
 PLANTED_SPEED, HELD_SPEED = 0.1, 0.01  # m/s
@@ -42,14 +42,11 @@ class Allowance:
 def allowance(motion: Motion, tolerance: float) -> Allowance:
     """Share out a tolerance in metres, and a tighter one wherever a limb holds a contact."""
     body, points = motion.body, motion.positions()
+    soles = motion.soles(points)
     shifts = np.full((len(motion), len(Joint)), tolerance / CHAIN_LENGTH)
     for side in range(2):
-        ankle, ball, wrist = ANKLES[side], BALLS[side], WRISTS[side]
-        sole = points[:, ankle, None] + rot.rotate(
-            motion.rotations[:, ankle, None], np.array([body.heel[side], body.ball[side]])
-        )
-        toe = points[:, ball] + rot.rotate(motion.rotations[:, ball], body.tip[side] - body.offsets[ball])
-        planted = _still(np.concatenate([sole, toe[:, None]], 1), PLANTED_SPEED / motion.fps)
+        ball, wrist = BALLS[side], WRISTS[side]
+        planted = _still(soles[:, side], PLANTED_SPEED / motion.fps)
         held = _still(points[:, wrist, None], HELD_SPEED / motion.fps)
         for joint, frames, links in ((ball, planted, LEG_CHAIN_LENGTH), (wrist, held, CHAIN_LENGTH)):
             while joint >= 0:

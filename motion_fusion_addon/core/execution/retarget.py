@@ -92,8 +92,7 @@ def travel(motion: Motion) -> tuple[Floats, Floats]:
     floor = -envelope(-soles[..., 2].min((1, 2)), sigma, hold=1)
     if np.ptp(floor) < LEVEL * body.height:
         floor[:] = floor[0]
-    left = rot.rotate(feet, rot.Y).sum(1)
-    heading = smooth(np.unwrap(np.arctan2(-left[:, 0], left[:, 1])), sigma)
+    heading = smooth(np.unwrap(rot.heading_across(rot.rotate(feet, rot.Y).sum(1))), sigma)
     return np.column_stack([smooth(ankles[..., :2].mean(1), sigma), floor]), rot.about(rot.Z, heading)
 
 

@@ -26,7 +26,7 @@ BEARING = {"sphere": 0.8, "box": 1.25}
 PALM_NORMALS = np.outer(-SIDES, rot.Y)
 
 _AXES = np.array([rot.Y, rot.X, rot.Z, -rot.Y, rot.Z, rot.X, rot.Y])
-_MIRROR = np.array([[1.0, 1.0, 1.0, 1.0], [1.0, -1.0, 1.0, -1.0]])
+_MIRROR = np.array([np.ones(4), rot.MIRROR])
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import MotionFusionError
+from ..limits import PROP_MASSES, PROP_SIZES
 from ..motion import curves
 from ..motion import rotations as rot
 from ..motion.body import Body
@@ -33,7 +34,6 @@ STEADY_SHARE, STEADY_TURN = 0.3, np.radians(2)
 """This share of the reward is for steady palms, and half of it is lost at this turn in one frame."""
 OFF_HANDS = 0.7
 """The prop has left the hands once it is this many hand lengths from its place."""
-PROP_SIZES, PROP_MASSES = (0.02, 2.0), (0.01, 100.0)
 
 
 def check_prop(prop: Prop) -> None:

@@ -29,7 +29,6 @@ LET_GO_SECONDS = (0.3, 1.1)
 """From when to when, after the prop has fallen, the arms go back to the walk's."""
 GRAZE = 0.01
 """Metres by which the prop may overlap the body or the set before that is a problem."""
-TOWARDS_SURFACE = np.delete(np.indices((3, 3, 3)).reshape(3, -1).T - 1.0, 13, axis=0)
 
 
 def carrying(character: Character, walk: Performance, surface: Surface) -> Job[Performance]:
@@ -125,7 +124,7 @@ def _problems(
 ) -> list[Problem]:
     half = np.divide(prop.size, 2) - GRAZE
     is_ball = prop.shape == "sphere"
-    outline = half * (rot.unit(TOWARDS_SURFACE) if is_ball else TOWARDS_SURFACE)
+    outline = half * (rot.unit(rot.AROUND) if is_ball else rot.AROUND)
     centres, turns = path.position[:, None], path.rotation[:, None]
     in_set = np.isfinite(surface.hits(centres, centres + rot.rotate(turns, outline))).any(axis=1)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..arrays import Bools, Floats
+from ..motion import rotations as rot
 from ..motion.mannequin import mannequin_body
 from ..progress import Job, Progress
 from ..shot import Prop
@@ -59,7 +60,7 @@ class Episodes:
         balance = self.balance
         pushed = np.flatnonzero(balance.frame % PUSH_FRAMES == PUSH_FRAMES // 3)
         way = self._rng.uniform(0, 2 * np.pi, len(pushed))
-        balance.props[pushed, VELOCITY] += PUSH_SPEED * np.column_stack([np.cos(way), np.sin(way), 0 * way])
+        balance.props[pushed, VELOCITY] += PUSH_SPEED * rot.ahead(way)
         outcome = balance.step(actions)
         finished = balance.frame == EPISODE_FRAMES
         over = np.flatnonzero(outcome.dropped | finished)

@@ -21,9 +21,8 @@ SUBSTEPS = 4
 DRIVEN = 5
 PAD_WIDTH, PAD_DEPTH = 0.5, 0.16
 """Of a flat hand, as shares of its length."""
-
-POSITION, ROTATION, VELOCITY, SPIN = slice(0, 3), slice(3, 7), slice(7, 10), slice(10, 13)
-"""The 13 numbers of a prop's state. The spin is about its own axes; the rest is in the world."""
+POSITION, ROTATION, VELOCITY = slice(0, 3), slice(3, 7), slice(7, 10)
+"""Of a prop's 13 numbers, in the world. The last three are its spin, about its own axes."""
 
 
 def load_mujoco() -> ModuleType:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Columns, Floats
 from .network import Adam, Layers, backward, forward, new_layers
 
 CARRIERS, HORIZON = 128, 16
@@ -18,7 +18,7 @@ REWARD_SCALE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class Batch(Columns):
     """Experience to learn from, one row for each step. The observations are already normalised."""
 
     observations: Floats
@@ -26,10 +26,6 @@ class Batch:
     log_likelihoods: Floats
     advantages: Floats
     returns: Floats
-
-    def rows(self, chosen: Ints) -> "Batch":
-        """Some of the steps."""
-        return Batch(*(column[chosen] for column in vars(self).values()))
 
 
 def advantages_of(rewards: Floats, values: Floats, ended: Bools) -> Floats:
@@ -75,7 +71,7 @@ class Learner:
         """Go over a batch several times, in shuffled parts."""
         for _ in range(EPOCHS):
             for chosen in self._rng.permutation(len(batch.returns)).reshape(-1, MINIBATCH):
-                self._optimiser.descend(self.loss(batch.rows(chosen))[1], rate)
+                self._optimiser.descend(self.loss(batch[chosen])[1], rate)
 
     def loss(self, batch: Batch) -> tuple[float, Layers]:
         """The clipped surrogate plus the critic's error, and its gradient for each of `arrays`."""

@@ -5,26 +5,32 @@ Routes are planned before anything is timed, so what lies on the way can't depen
 
 from dataclasses import replace
 
+from ..arrays import Floats
 from ..modes import LEAPS, Mode
-from ..motion.abilities import GRAVITY, abilities_of
+from ..motion.abilities import abilities_of
 from ..motion.body import Body
 from .conditions import And, Compare, Condition, Not, Or
 from .facts import Fact, Facts
 from .model import Machine
 
-_OF_THE_MOMENT = frozenset({Fact.TIME, Fact.NEAR})
+OF_THE_MOMENT = frozenset({Fact.TIME, Fact.NEAR})
 _ON_THE_WAY = frozenset({*LEAPS, Mode.STEP_OVER, Mode.STAIRS})
 
 
 def facts_known_for(mode: Mode) -> frozenset[Fact]:
     """The facts that a transition into a mode can go by. The others are unknown, and fire nothing."""
     if mode in _ON_THE_WAY:
-        return frozenset(Fact) - _OF_THE_MOMENT
+        return frozenset(Fact) - OF_THE_MOMENT
     if mode in (Mode.HANDSHAKE, Mode.WAVE):
-        return _OF_THE_MOMENT
+        return OF_THE_MOMENT
     if mode is Mode.IDLE:
         return frozenset(Fact) - {Fact.HEADROOM, Fact.SLOPE}
     return frozenset([Fact.LOAD] if mode is Mode.CARRY else Fact)
+
+
+def own_facts(body: Body, speed: float, load: float) -> dict[Fact, Floats | float]:
+    """What holds for a character wherever it is."""
+    return {Fact.SPEED: speed, Fact.FROUDE: (speed / body.pendulum_speed) ** 2, Fact.LOAD: load}
 
 
 def routing_machine(machine: Machine, body: Body, speed: float | None, load: float) -> Machine:
@@ -32,8 +38,7 @@ def routing_machine(machine: Machine, body: Body, speed: float | None, load: flo
 
     Machines that then decide alike are equal, so their characters still share one grid.
     """
-    speed = speed or abilities_of(body).walk
-    own = {Fact.SPEED: speed, Fact.FROUDE: speed**2 / (GRAVITY * body.hip_height), Fact.LOAD: load}
+    own = own_facts(body, speed or abilities_of(body).walk, load)
     transitions = (
         replace(each, condition=_given(each.condition, Facts(body.height, own)))
         if machine.state(each.target).mode in {*_ON_THE_WAY, Mode.STOOP}

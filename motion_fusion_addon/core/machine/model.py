@@ -7,8 +7,8 @@ import numpy as np
 
 from ..arrays import Bools, Ints
 from ..modes import Mode
-from .conditions import Condition
-from .facts import Facts
+from .conditions import Compare, Condition, leaves
+from .facts import Fact, Facts
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,15 @@ class Machine:
     def state_of(self, mode: Mode) -> State | None:
         """The first state in a mode, or None if the machine has none."""
         return next((state for state in self.states if state.mode is mode), None)
+
+    def conditions_into(self, modes: Collection[Mode]) -> list[Condition]:
+        """Those of the transitions into some modes."""
+        return [each.condition for each in self.transitions if self.state(each.target).mode in modes]
+
+    def facts_tested(self, modes: Collection[Mode]) -> set[Fact]:
+        """The facts that the transitions into some modes depend on."""
+        terms = (leaf for condition in self.conditions_into(modes) for leaf in leaves(condition))
+        return {term.fact for term in terms if isinstance(term, Compare)}
 
     def choose(self, facts: Facts, among: Collection[Mode] | None = None) -> Ints:
         """The state reached from the hub at each place, each by itself: (places,)."""

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from ..modes import Mode
 from .body import Body
 
-GRAVITY = 9.81
 RUN_FROUDE = 0.5
 MAX_SLOPE = math.radians(46)
 ACCELERATION = 1.6
 """m/s², the most that a walker speeds up or slows down by; a runner may use twice this."""
 TURN_RATE = math.radians(130)
 """rad/s, the peak of a turn on the spot or at a walk."""
+STANCE_WIDTH, STANCE_TOE_OUT, STANCE_BACK = 1.15, math.radians(8), 0.025
+"""A stand: ankles apart in hip widths, their outward turn, and how far behind the pelvis, in legs."""
 LEAP_SECONDS = {Mode.JUMP: 2.2, Mode.DROP: 2.3, Mode.CLIMB: 3.0}
 
 
@@ -55,11 +56,14 @@ class Abilities:
         share = {Mode.STOOP: 0.65, Mode.STEP_OVER: 0.45, Mode.STAIRS: 0.42}.get(mode)
         return share * self.walk if share else self.sprint if mode is Mode.RUN else self.run
 
+    def acceleration_for(self, speed: float) -> float:
+        """m/s², the most that one who gets up to this speed speeds up or slows down by."""
+        return ACCELERATION * (2 if speed > self.run else 1)
+
 
 def abilities_of(body: Body) -> Abilities:
     """Scale a fit adult's abilities to a body, by its legs or by its height."""
-    hip, height = body.hip_height, body.height
-    pendulum = math.sqrt(GRAVITY * hip)
+    hip, height, pendulum = body.hip_height, body.height, body.pendulum_speed
     return Abilities(
         kerb=0.40 * hip,
         step_over_height=0.47 * hip,
@@ -71,7 +75,7 @@ def abilities_of(body: Body) -> Abilities:
         upright=height + 0.04,
         stoop=height - 0.58 * hip,
         squeeze=0.95 * body.shoulder_radius,
-        stand_off=float(body.tip[:, 0].max()) + 0.14 * hip,
+        stand_off=body.sole_ends[1] + 0.14 * hip,
         walk=0.44 * pendulum,
         run=math.sqrt(RUN_FROUDE) * pendulum,
         sprint=2.2 * pendulum,

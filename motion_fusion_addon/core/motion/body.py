@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
@@ -9,7 +10,11 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from . import rotations as rot
-from .skeleton import ANKLES, ELBOWS, KNEES, SHOULDERS, WRISTS, Joint, joint_positions
+from .skeleton import ANKLES, ELBOWS, KNEES, SHOULDERS, WRISTS, Joint, rest_positions
+
+GRAVITY = 9.81
+ADULT_LEG = 0.85
+"""Metres from hip to ankle."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +55,17 @@ class Body:
     @cached_property
     def rest(self) -> Floats:
         """(22, 3), the joints in the reference pose, standing on the origin."""
-        return joint_positions(self.offsets, self.offsets[0], np.tile(rot.IDENTITY, (len(Joint), 1)))
+        return rest_positions(self.offsets, self.offsets[0])
+
+    @cached_property
+    def leg_bones(self) -> Floats:
+        """(2, 2), the lengths of the thighs, and then of the shins."""
+        return rot.norm(self.offsets[[KNEES, ANKLES]])
 
     @cached_property
     def leg_length(self) -> float:
         """From hip to ankle."""
-        return float(rot.norm(self.offsets[[KNEES, ANKLES]]).sum() / 2)
+        return float(self.leg_bones.sum() / 2)
 
     @cached_property
     def arm_length(self) -> float:
@@ -66,6 +76,21 @@ class Body:
     def hip_height(self) -> float:
         """Of the hip joints above the floor, with straight legs."""
         return float(self.offsets[0, 2])
+
+    @property
+    def eye_height(self) -> float:
+        """Above the floor, in a stand."""
+        return float(0.6 * self.rest[Joint.HEAD, 2] + 0.4 * self.height)
+
+    @cached_property
+    def sole_ends(self) -> tuple[float, float]:
+        """How far ahead of the ankle the heel and the tip lie."""
+        return float(self.heel[:, 0].min()), float(self.tip[:, 0].max())
+
+    @property
+    def pendulum_speed(self) -> float:
+        """m/s. Bodies of any size move alike at the same share of this, whose square is the Froude number."""
+        return math.sqrt(GRAVITY * self.hip_height)
 
     @cached_property
     def shoulder_radius(self) -> float:

@@ -10,7 +10,7 @@ from ..arrays import Bools, Floats
 from ..modes import Mode
 from . import rotations as rot
 from .body import Body
-from .skeleton import joint_positions
+from .skeleton import ANKLES, BALLS, joint_positions
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,16 @@ class Motion:
     def positions(self) -> Floats:
         """(frames, 22, 3), the joints in the world."""
         return joint_positions(self.body.offsets, self.root, self.rotations)
+
+    def soles(self, joints: Floats | None = None) -> Floats:
+        """(frames, 2, 3, 3): the heel, the ball and the tip of each foot. `joints` spares `positions`."""
+        body, joints = self.body, self.positions() if joints is None else joints
+        foot = self.rotations[:, ANKLES]
+        toes = self.rotations[:, BALLS] if body.has_toes else foot
+        heel = joints[:, ANKLES] + rot.rotate(foot, body.heel)
+        from_ball = np.stack([body.ball, body.tip], 1) - body.offsets[BALLS, None]
+        front = joints[:, BALLS, None] + rot.rotate(toes[:, :, None], from_ball)
+        return np.concatenate([heel[:, :, None], front], 2)
 
     def skin(self) -> Floats:
         """(frames, points, 3), the body's skin samples in the world."""

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
 
 
 def ease(share: ArrayLike) -> Floats:
@@ -86,3 +86,32 @@ def runs(flags: ArrayLike) -> list[tuple[int, int]]:
     """The start and the end (exclusive) of each stretch of true values."""
     edges = np.flatnonzero(np.diff(np.asarray(flags, np.int8), prepend=0, append=0))
     return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
+
+
+def longest(mask: Bools) -> tuple[int, int]:
+    """The longest run of true values; (0, 0) if there is none."""
+    return max(runs(mask), key=lambda run: run[1] - run[0], default=(0, 0))
+
+
+def without_short(mask: Bools, frames: float) -> Bools:
+    """The mask without the runs shorter than a number of frames, unless they touch an end."""
+    kept = mask.copy()
+    for start, end in runs(mask):
+        if end - start < frames and start > 0 and end < len(mask):
+            kept[start:end] = False
+    return kept
+
+
+def velocity(values: Floats, fps: float) -> Floats:
+    """Change per second along the frames."""
+    return np.gradient(values, axis=0) * fps if len(values) > 1 else np.zeros_like(values)
+
+
+def on_every_frame(target: Floats, frames: int) -> Floats:
+    """A row for each frame, from an array whose last row holds."""
+    return target[np.minimum(np.arange(frames), len(target) - 1)]
+
+
+def frames_in(seconds: float, fps: float) -> int:
+    """The whole frames nearest to a time, and at least one."""
+    return max(round(seconds * fps), 1)

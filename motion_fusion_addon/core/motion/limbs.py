@@ -39,7 +39,7 @@ def reach(
     """
     bend = bend_for(upper, lower, rot.norm(line))
     aimed = rot.multiply(rot.between(rot.rotate(guide, -rot.Z), line), guide)
-    lead = _lead(upper, lower, bend)
+    lead = lead_of(upper, lower, bend)
     return (
         rot.multiply(aimed, rot.about(rot.Y, -hinge * lead)),
         rot.multiply(aimed, rot.about(rot.Y, hinge * (bend - lead))),
@@ -53,6 +53,6 @@ def guide_of(upper_rotation: Floats, lower_rotation: Floats, upper: ArrayLike, l
     return rot.multiply(upper_rotation, rot.between(-rot.Z, line))
 
 
-def _lead(upper: ArrayLike, lower: ArrayLike, bend: Floats) -> Floats:
+def lead_of(upper: ArrayLike, lower: ArrayLike, bend: Floats) -> Floats:
     """The angle between the upper segment and the line from root to end."""
     return np.arctan2(np.multiply(lower, np.sin(bend)), np.add(upper, np.multiply(lower, np.cos(bend))))

@@ -4,6 +4,9 @@ Conversions go through SciPy. Products and rotations are written out, because th
 little else and wrapping each array in a `Rotation` costs more than the arithmetic.
 """
 
+import math
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -11,6 +14,12 @@ from ..arrays import Floats
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 X, Y, Z = np.eye(3)
+AXES = np.vstack([np.eye(3), -np.eye(3)])
+AROUND = np.delete(np.indices((3, 3, 3)).reshape(3, -1).T - 1.0, 13, axis=0)
+"""(26, 3), from the middle of a cube to its faces, its edges and its corners."""
+MIRROR = np.array([1.0, -1.0, 1.0, -1.0])
+"""A rotation times this is its mirror image, with left and right exchanged."""
+Angle = TypeVar("Angle", float, Floats)
 
 
 def norm(vectors: Floats) -> Floats:
@@ -131,6 +140,26 @@ def continuous(q: Floats) -> Floats:
     return np.concatenate([q[:1], q[1:] * flips[..., None]])
 
 
+def positive(q: Floats) -> Floats:
+    """The same rotations with no negative w, so that those near the identity can be averaged."""
+    return q * np.where(q[..., :1] < 0, -1, 1)
+
+
 def yaw_of(q: Floats) -> Floats:
     """The turn about Z within each rotation: the heading of a body that faces +X."""
     return 2 * np.arctan2(q[..., 3] * np.where(q[..., 0] < 0, -1, 1), np.abs(q[..., 0]))
+
+
+def heading_across(left: Floats) -> Floats:
+    """The heading of a body whose left is along (..., 3). Unlike its front, that stays level in a bow."""
+    return np.arctan2(-left[..., 0], left[..., 1])
+
+
+def ahead(heading: ArrayLike) -> Floats:
+    """(..., 3), the level unit vector of each heading."""
+    return np.stack([np.cos(heading), np.sin(heading), np.zeros_like(heading)], -1)
+
+
+def wrapped(angle: Angle) -> Angle:
+    """The same direction, from -pi to pi."""
+    return angle - math.tau * np.round(angle / math.tau)

@@ -47,6 +47,10 @@ class Joint(IntEnum):
 NAMES = tuple(joint.name.lower() for joint in Joint)
 PARENTS = np.array([-1, 0, 1, 2, 3, 4, 3, 6, 7, 8, 3, 10, 11, 12, 0, 14, 15, 16, 0, 18, 19, 20])
 MIRRORED = np.array([*range(6), *range(10, 14), *range(6, 10), *range(18, 22), *range(14, 18)])
+UPPER = int(Joint.LEFT_HIP)
+"""The joints before this one are the trunk, the head and the arms."""
+REFERENCE = np.tile(rot.IDENTITY, (len(Joint), 1))
+"""(22, 4), the rotations of the reference pose."""
 
 # Pairs of joints, left then right. Every axis of length 2 that stands for a side has that order.
 SIDES = np.array([1.0, -1.0])
@@ -54,10 +58,10 @@ CLAVICLES, SHOULDERS, ELBOWS, WRISTS = (np.array([left, left + 4]) for left in r
 HIPS, KNEES, ANKLES, BALLS = (np.array([left, left + 4]) for left in range(14, 18))
 
 _LEVELS = [[1, 14, 18], [2, 15, 19], [3, 16, 20], [4, 6, 10, 17, 21], [5, 7, 11], [8, 12], [9, 13]]
-_CHAINS = np.eye(len(Joint))
+CHAINS = np.eye(len(Joint))
 """For each joint, 1 at itself and at every joint that it hangs from."""
 for _level in _LEVELS:
-    _CHAINS[_level] += _CHAINS[PARENTS[_level]]
+    CHAINS[_level] += CHAINS[PARENTS[_level]]
 
 
 def to_local(world: Floats) -> Floats:
@@ -79,4 +83,14 @@ def joint_positions(offsets: Floats, root: Floats, world: Floats) -> Floats:
     """Positions (..., 22, 3) from a body's offsets, its pelvis position and its world rotations."""
     points = rot.rotate(world[..., PARENTS, :], offsets)
     points[..., 0, :] = root
-    return _CHAINS @ points
+    return CHAINS @ points
+
+
+def rest_positions(offsets: Floats, root: Floats) -> Floats:
+    """(22, 3), the joints in the reference pose."""
+    return joint_positions(offsets, root, REFERENCE)
+
+
+def joint_label(joint: int) -> str:
+    """A joint's name in a message."""
+    return NAMES[joint].replace("_", " ")

@@ -7,15 +7,18 @@ from pathlib import Path
 from typing import Any, get_args
 
 from ..arrays import Point
-from ..limits import check_cast
+from ..limits import PROP_MASSES, PROP_SIZES, check_cast
 from ..modes import Mode
+from ..motion.clips.overrides import CLIP_LIMITS
 from ..shot import Limb, Planner
+from ..wording import nearest
 from . import values as v
 from .values import Place, key
 
 FORMAT = 1
 HEIGHT = v.number(0.2, 20, "metres")
 SECONDS = v.number(0, 1e6, "seconds")
+HEADING = v.number(*CLIP_LIMITS["heading"], "degrees")
 
 
 def default_id(name: str) -> int:
@@ -59,7 +62,7 @@ class CharacterEntry:
     bones: dict[str, str] | None = key(v.names, None)
     locked: bool = key(v.flag, False)
     start: Point = key(v.point)
-    heading: float | None = key(v.number(-720, 720, "degrees"), None)
+    heading: float | None = key(HEADING, None)
     via: tuple[Point, ...] = key(v.several(v.point), ())
     curve: tuple[Point, ...] = key(v.several(v.point), ())
     goal: Point = key(v.point)
@@ -75,8 +78,8 @@ class CharacterEntry:
     tree_name: str | None = key(v.text, None)
     carry: str | None = key(v.word("ball", "box"), None)
     carry_object: str | None = key(v.text, None)
-    carry_size: float | None = key(v.number(0.02, 2, "metres"), None)
-    carry_mass: float | None = key(v.number(0.01, 100, "kg"), None)
+    carry_size: float | None = key(v.number(*PROP_SIZES, "metres"), None)
+    carry_mass: float | None = key(v.number(*PROP_MASSES, "kg"), None)
     policy: Path | None = key(v.file, None)
     stop: tuple[StopEntry, ...] = key(v.tables(StopEntry), ())
     pin: tuple[PinEntry, ...] = key(v.tables(PinEntry), ())
@@ -112,14 +115,14 @@ class ClipEntry:
     name: str | None = key(v.label, None)
     action: str | None = key(v.text, None)
     frames: tuple[int, int] | None = key(v.frame_range, None)
-    fps: float | None = key(v.number(1, 2000), None)
-    unit: float | None = key(v.number(1e-6, 1e3, "metres"), None)
+    fps: float | None = key(v.number(*CLIP_LIMITS["fps"]), None)
+    unit: float | None = key(v.number(*CLIP_LIMITS["unit"], "metres"), None)
     up: str | None = key(v.axis, None)
-    heading: float | None = key(v.number(-720, 720, "degrees"), None)
-    floor: float | None = key(v.number(-1e7, 1e7), None)
+    heading: float | None = key(HEADING, None)
+    floor: float | None = key(v.number(*CLIP_LIMITS["floor"]), None)
     drift: bool | None = key(v.flag, None)
     in_place: bool | None = key(v.flag, None)
-    contact_speed: float | None = key(v.number(0, 100, "m/s"), None)
+    contact_speed: float | None = key(v.number(*CLIP_LIMITS["contact_speed"], "m/s"), None)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -187,5 +190,5 @@ def _check_character(entry: CharacterEntry, place: Place) -> None:
 def _check_names(names: tuple[str, ...], cast: Counter[str], place: Place) -> None:
     for name in names:
         if name not in cast:
-            hint = f" The nearest name is '{v.nearest(name, cast)}'." if cast else ""
+            hint = f" The nearest name is '{nearest(name, cast)}'." if cast else ""
             raise place.error(f"no character is named '{name}'.{hint}")

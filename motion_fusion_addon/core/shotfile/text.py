@@ -1,6 +1,5 @@
 """A shot file as TOML text, in both directions."""
 
-import codecs
 import json
 import os
 import re
@@ -13,6 +12,7 @@ from typing import Any
 
 from ..errors import MotionFusionError
 from ..files import AnyPath, readable, write_text
+from ..text import read_text
 from .schema import ShotFile, check
 
 MAX_BYTES = 4_000_000
@@ -32,11 +32,7 @@ HINTS = (
 def read_shot_file(path: AnyPath) -> ShotFile:
     """Read and check a shot file. The paths in the result are absolute, and exist."""
     path = readable(path, "shot file")
-    with path.open("rb") as stream:
-        data = stream.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise MotionFusionError(f"{path.name} is no shot file: the limit for one is {MAX_BYTES:,} bytes.")
-    text = re.sub(r"\r+\n?", "\n", _decode(data, path))
+    text = read_text(path, MAX_BYTES, "Is it a shot file?", fallback=False)
     try:
         return check(tomllib.loads(text), path)
     except (ValueError, RecursionError) as error:
@@ -52,15 +48,6 @@ def write_shot_file(shot: ShotFile, path: Path) -> None:
 def table_text(table: dict[str, Any]) -> str:
     """TOML for a plain table, a key to a line."""
     return "\n".join(f"{_key(name)} = {_value(item, Path())}" for name, item in table.items())
-
-
-def _decode(data: bytes, path: Path) -> str:
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise MotionFusionError(f"{path.name}, line {line}, is not UTF-8 text: save it as UTF-8.") from None
 
 
 def _hint(error: Exception, text: str) -> str:

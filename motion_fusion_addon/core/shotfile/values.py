@@ -3,10 +3,9 @@
 A reader takes the raw TOML value and its `Place`, and returns the clean value or raises.
 """
 
-import difflib
 import re
 import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import MISSING, dataclass, field, fields, replace
 from numbers import Real
 from pathlib import Path
@@ -14,6 +13,8 @@ from typing import Any
 
 from ..arrays import Point
 from ..errors import MotionFusionError
+from ..motion.clips.overrides import UP_NAMES
+from ..wording import nearest
 
 MAX_COORDINATE = 1e7
 MAX_FRAME = 990_000
@@ -46,12 +47,6 @@ Reader = Callable[[Any, Place], Any]
 def key(reader: Reader, default: Any = MISSING) -> Any:
     """A dataclass field that is a key of the file. Without a default it is required."""
     return field(default=default, metadata={"reader": reader})
-
-
-def nearest(word: str, known: Collection[str]) -> str:
-    """The known word that is most like a mistyped one."""
-    folded = {name.casefold(): name for name in known}
-    return folded[difflib.get_close_matches(word.casefold()[:100], folded, 1, 0.0)[0]]
 
 
 def read_table(kind: type, raw: dict[str, Any], place: Place) -> Any:
@@ -151,8 +146,8 @@ def word(*known: str) -> Reader:
 def axis(value: Any, place: Place) -> str:
     """An axis, with or without a sign."""
     plain = text(value, place).strip().upper().removeprefix("+")
-    if plain.removeprefix("-") not in ("X", "Y", "Z"):
-        raise place.wrong(value, "one of X, Y, Z, -X, -Y, -Z")
+    if plain not in UP_NAMES:
+        raise place.wrong(value, f"one of {', '.join(UP_NAMES)}")
     return plain
 
 

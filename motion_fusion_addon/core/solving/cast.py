@@ -6,16 +6,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..digest import content_digest
-from ..motion.clips.edits import cut
+from ..motion.curves import on_every_frame
+from ..motion.edits import cut
 from ..motion.library import Library
 from ..plan import Schedule, Track
 from ..progress import Job, Progress
 from ..shot import Shot
 from ..take import Performance
 from ..world.surface import Surface
-from .gaze import eye_height
-from .perform import Stage, perform
-from .pins import on_every_frame
+from .perform import Setting, perform
 
 TAIL = 1.5
 """Seconds of standing solved past the shot's end, so that no key depends on where the shot ends."""
@@ -42,14 +41,14 @@ def perform_all(shot: Shot, plan: Schedule, surface: Surface, poses: Poses) -> J
         track = _lengthened(plan.tracks[name], length)
         eyes = {
             partner: on_every_frame(plan.tracks[partner].position, length)
-            + np.array([0, 0, eye_height(cast[partner].body)])
+            + np.array([0, 0, cast[partner].body.eye_height])
             for partner in (gesture.partner for gesture in track.gestures)
         }
         asked = (name, character.body, character.clips, character.pins, character.looks, character.fidelity)
         key = (surface, shot.clips, shot.fps, shot.seed, content_digest((asked, track, tuple(eyes.values()))))
         if poses.kept.get(character.id, (None,))[0] != key:
-            stage = Stage(surface, library, shot.fps, shot.seed, eyes)
-            poses.kept[character.id] = key, perform(character, track, stage)
+            setting = Setting(surface, library, shot.fps, shot.seed, eyes)
+            poses.kept[character.id] = key, perform(character, track, setting)
         solved[name] = _cut(poses.kept[character.id][1], frames)
     return solved
 

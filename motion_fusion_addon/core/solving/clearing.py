@@ -8,7 +8,7 @@ from ..arrays import Floats, Ints
 from ..motion import curves
 from ..motion import rotations as rot
 from ..motion.body import Body
-from .footing import SEARCH, outline, sole_ends
+from .footing import SEARCH, outline
 from .footsteps import Steps
 from .ground import Ground
 from .passing import bowed
@@ -70,7 +70,7 @@ def clear_ground(steps: Steps, bows: Floats, pitches: Floats, body: Body, ground
 
     swings = np.flatnonzero(steps.land[1:] - steps.lift[:-1] > 1)
     swings = swings[np.abs(excess(way(swings))).max(1, initial=0) > 0.004]
-    heel, tip = sole_ends(body)
+    heel, tip = body.sole_ends
     stations = np.linspace(heel - MARGIN, tip + MARGIN, 12)
     around = outline(body, stations, along(prints.yaw, swings))
     normal = along(prints.normal, swings)[:, :, None, None]

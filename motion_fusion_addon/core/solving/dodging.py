@@ -47,7 +47,7 @@ def _part(pose: Pose, frames: Bools | slice) -> Pose:
 def _tucked(pose: Pose, side: int, back: float, rise: float, inward: float) -> Floats:
     """(frames, 3, 4), an arm that hangs from the shoulder, close to the body."""
     left = rot.rotate(pose.upper[:, Joint.UPPER_CHEST], rot.Y)
-    heading = rot.about(rot.Z, np.arctan2(-left[:, :1], left[:, 1:2]) - SIDES[side] * inward)
+    heading = rot.about(rot.Z, rot.heading_across(left[:, None]) - SIDES[side] * inward)
     return rot.multiply(heading, rot.about(rot.Y, [back, -rise, -rise]))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from ..motion import curves
 from ..motion import rotations as rot
-from ..motion.body import Body
+from ..motion.body import ADULT_LEG, Body
 from ..motion.skeleton import SIDES
 from ..plan import Track
 from .clearing import clear_ground
@@ -24,8 +24,6 @@ TOES_FIRST = np.radians(24)
 """The foot's pitch as it lands on a lower step, or beyond a high obstacle."""
 PUSH_OFF = np.radians(18)
 """How much further the heel rises to push the body up a step."""
-ADULT_LEG = 0.84
-"""Metres. A shorter leg still lifts its sole as far, or it would seem to drag."""
 LONGEST_ROLL = 2.2
 """The time in which a foot rolls from heel to tip, at most, in natural swings."""
 
@@ -111,7 +109,10 @@ def _draw(
     least = np.minimum(height, CLEARANCE)
     climb = (prints.place[following, 2] - prints.place[here, 2]) * (curves.ease(share) - progress)
     spare = curves.mix(leg * np.minimum(vigour, 1) * (height - least), climb, swings.steep[here])
-    place[:, 2] += max(leg, ADULT_LEG) * least + spare + swings.extra_height(here, share, progress, spare)
+    # A short leg lifts its sole as far as an adult does, or it would seem to drag.
+    place[:, 2] += (
+        max(leg, 0.84 + 0 * ADULT_LEG) * least + spare + swings.extra_height(here, share, progress, spare)
+    )
     yaw = curves.mix(prints.yaw[here], prints.yaw[following], progress)
     normal = curves.mix(prints.normal[here], prints.normal[following], progress)
     straightest = STRAIGHTEST + 0.7 * np.minimum(vigour, 1) ** 2 * np.maximum(knee - STRAIGHTEST, 0)

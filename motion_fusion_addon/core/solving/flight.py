@@ -4,8 +4,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..motion import curves
-from ..motion.abilities import GRAVITY
-from ..motion.body import Body
+from ..motion.body import GRAVITY, Body
 from .leap import FADE, Leap, Site, eased, standing_height, through
 
 FASTEST = 2.45

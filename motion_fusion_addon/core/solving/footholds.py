@@ -8,7 +8,7 @@ from ..motion.abilities import abilities_of
 from ..motion.body import Body
 from ..motion.skeleton import KNEES
 from ..plan import Obstacle
-from .footing import UNFIT, Prints, sole_ends
+from .footing import UNFIT, Prints
 
 PER_STEP = 24
 """Candidates in one natural step."""
@@ -23,11 +23,11 @@ CALF = 1.3
 def blocked_by(obstacle: Obstacle, prints: Prints, body: Body) -> Floats:
     """The cost for prints of lying on an obstacle, or so near it that the leg would strike it."""
     near, far = np.array(obstacle.near), np.array(obstacle.far)
-    heading = np.stack([np.cos(prints.yaw), np.sin(prints.yaw), 0 * prints.yaw], -1)
+    heading = rot.ahead(prints.yaw)
     depth = rot.norm((far - near)[:2])
     way = rot.unit((far - near) * [1, 1, 0]) if depth > 1e-3 else rot.unit(heading.mean(0))
     along = rot.dot(prints.place - near, way)
-    heel, tip = sole_ends(body)
+    heel, tip = body.sole_ends
     heel = min(heel, -CALF * body.radii[KNEES].max())
     height = max(near[2] - prints.place[:, 2].min(), 0.3 * body.hip_height)
     inside = np.minimum(along + tip + BEFORE * height, depth + BEHIND * height - along - heel)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Columns, Floats
 from ..motion import rotations as rot
 from ..motion.abilities import MAX_SLOPE
 from ..motion.body import Body
@@ -22,7 +22,7 @@ STATIONS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Prints:
+class Prints(Columns):
     """Flat feet on the ground.
 
     Attributes:
@@ -37,15 +37,6 @@ class Prints:
     normal: Floats
     cost: Floats
 
-    def __getitem__(self, which: Ints | slice) -> "Prints":
-        return Prints(self.place[which], self.yaw[which], self.normal[which], self.cost[which])
-
-    @staticmethod
-    def joined(parts: list["Prints"]) -> "Prints":
-        """All of several, in order."""
-        names = ("place", "yaw", "normal", "cost")
-        return Prints(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
-
 
 def lying(yaw: Floats, normal: Floats) -> Floats:
     """The rotation of a flat foot with a heading, on a plane."""
@@ -54,19 +45,14 @@ def lying(yaw: Floats, normal: Floats) -> Floats:
 
 def outline(body: Body, stations: Floats, yaw: Floats) -> Floats:
     """(..., stations, 2, 3), level points on both edges of the sole, at distances ahead of the ankle."""
-    ahead = np.stack([np.cos(yaw), np.sin(yaw), 0 * yaw], -1)[..., None, None, :]
+    ahead = rot.ahead(yaw)[..., None, None, :]
     left = ahead[..., [1, 0, 2]] * [-1, 1, 0]
     return ahead * stations[:, None, None] + left * body.foot_width * np.array([[0.45], [-0.45]])
 
 
-def sole_ends(body: Body) -> tuple[float, float]:
-    """How far ahead of the ankle the heel and the tip lie."""
-    return float(body.heel[:, 0].min()), float(body.tip[:, 0].max())
-
-
 def tread(ground: Ground, body: Body, places: Floats, yaw: Floats) -> Prints:
     """Put feet down at (n, 3) places of about the right height: along a slope, or level across an edge."""
-    heel, tip = sole_ends(body)
+    heel, tip = body.sole_ends
     stations = np.array([heel - HEEL_ROOM, *np.linspace(heel, tip, STATIONS), tip + TOE_ROOM])
     around = outline(body, stations, yaw)
     search = SEARCH * body.hip_height

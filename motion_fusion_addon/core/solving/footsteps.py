@@ -13,17 +13,16 @@ from ..decision.lines import distances_along
 from ..modes import LEAPS, Mode
 from ..motion import curves
 from ..motion import rotations as rot
+from ..motion.abilities import STANCE_BACK, STANCE_TOE_OUT, STANCE_WIDTH
 from ..motion.body import Body
 from ..motion.skeleton import HIPS, SIDES
 from ..plan import Track
 from .footholds import PER_STEP, blocked_by, cheapest_chain
 from .footing import Prints, tread
-from .gait import Gait, in_modes
+from .gait import Gait
 from .ground import Ground
 
 TURN_PER_STEP = np.radians(42)
-STANCE_WIDTH, STANCE_TOE_OUT, STANCE_BACK = 1.15, np.radians(8), 0.025
-"""A stand: ankles apart in hip widths, their outward turn, and how far behind the pelvis, in legs."""
 NUDGES = np.linspace(-0.16, 0.16, 17)
 """In legs, the moves along itself that a standing foot tries."""
 SWING = 0.44
@@ -89,7 +88,7 @@ def plan_footsteps(track: Track, gait: Gait, body: Body, ground: Ground, fps: fl
 class _Planner:
     def __init__(self, track: Track, gait: Gait, body: Body, ground: Ground, fps: float) -> None:
         self.track, self.gait, self.body, self.ground, self.fps = track, gait, body, ground, fps
-        self.leaping = in_modes(track, LEAPS)
+        self.leaping = track.in_modes(LEAPS)
         travel = rot.norm(np.diff(track.position[:, :2], axis=0)) / ((gait.step[1:] + gait.step[:-1]) / 2)
         turning = np.abs(np.diff(track.facing)) / TURN_PER_STEP
         self.effort = np.cbrt(travel**3 + turning**3) * ~(self.leaping[1:] | self.leaping[:-1])
@@ -143,7 +142,7 @@ class _Planner:
         marks = np.linspace(0, effort[-1], max(1, round(effort[-1] + 0.15)) + 1)[1:]
         sides = (first + np.arange(len(marks) + 1)) % 2
         prints = prints_at(marks[:-1], sides[:-2])
-        if prints.cost.max(initial=0) > 0.2 or in_modes(self.track, [Mode.STAIRS])[start:end].any():
+        if prints.cost.max(initial=0) > 0.2 or self.track.in_modes([Mode.STAIRS])[start:end].any():
             tried = np.linspace(0, effort[-1], max(2, round(effort[-1] * PER_STEP) + 1))
             left, right = (prints_at(tried, np.full(len(tried), side)) for side in (0, 1))
             marks = tried[cheapest_chain((left, right), first, self.body)]

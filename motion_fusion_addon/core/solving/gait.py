@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Bools, Floats
+from ..arrays import Floats
 from ..modes import LEAPS, Mode
 from ..motion import curves
 from ..motion import rotations as rot
@@ -73,19 +73,11 @@ class Gait:
         return np.sum([curves.mix(0.0, value(share), share.weight) for share in self.shares], axis=0)
 
 
-def in_modes(track: Track, modes: Collection[Mode]) -> Bools:
-    """(frames,), whether the track is in one of some modes."""
-    flags = np.zeros(len(track), bool)
-    for phase in track.phases:
-        flags[phase.start : phase.end] = phase.manner.mode in modes
-    return flags
-
-
 def gait_of(track: Track, repertoire: Repertoire, fps: float, stretch: float) -> Gait:
     """Weigh the gaits along a track. `stretch` is this character's own factor on its step length."""
     body = repertoire.body
     leg, natural = body.leg_length, abilities_of(body).walk
-    velocity = np.gradient(track.position, axis=0) * fps * ~in_modes(track, LEAPS)[:, None]
+    velocity = np.gradient(track.position, axis=0) * fps * ~track.in_modes(LEAPS)[:, None]
     speed = rot.norm(velocity[:, :2])
     eased = curves.smooth(speed, CHANGE * fps)
     slope = np.abs(curves.smooth(velocity[:, 2], 2 * CHANGE * fps)) / np.maximum(eased, 0.2 * natural)

@@ -20,11 +20,6 @@ SHOULDER_SHARES = np.array([0.15, 0.45, 0.75, *[1.0] * 11])
 NECK_SHARES = np.array([0, 0, 0, 0, 0.45, 1.0, *[0] * 8])
 
 
-def eye_height(body: Body) -> float:
-    """Of a standing body."""
-    return float(curves.mix(body.rest[Joint.HEAD, 2], body.height, 0.4))
-
-
 def look(pose: Pose, target: Floats, facing: Floats, start: float, end: float, fps: float) -> None:
     """Face a target (frames, 3) from `start` to `end`, in seconds."""
     weight = curves.window(np.arange(len(facing)) / fps, start, end, FADE)
@@ -36,7 +31,7 @@ def look(pose: Pose, target: Floats, facing: Floats, start: float, end: float, f
     def sight() -> tuple[Floats, Floats]:
         head = pose.upper[frames, Joint.HEAD]
         line = target[frames] - pose.joint(Joint.HEAD, frames) - rot.rotate(head, _eyes(pose.body))
-        aside = (np.arctan2(line[:, 1], line[:, 0]) - facing + np.pi) % (2 * np.pi) - np.pi
+        aside = rot.wrapped(np.arctan2(line[:, 1], line[:, 0]) - facing)
         # A target that passes behind is let go of, so that the head never whips across.
         aside = np.clip(aside, -WIDEST, WIDEST) * curves.ramp(np.abs(aside), np.pi, 1.15 * WIDEST)
         return aside, np.clip(np.arcsin(rot.unit(line)[:, 2]), -STEEPEST, STEEPEST)
@@ -64,4 +59,4 @@ def gaze_miss(motion: Motion, target: Floats) -> tuple[Floats, Floats]:
 
 
 def _eyes(body: Body) -> Floats:
-    return (eye_height(body) - body.rest[Joint.HEAD, 2]) * rot.Z
+    return (body.eye_height - body.rest[Joint.HEAD, 2]) * rot.Z

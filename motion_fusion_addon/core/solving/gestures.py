@@ -39,7 +39,7 @@ def gesture_with(
         return None
 
     pose.turn(np.outer(np.radians(12) * weight, rot.Z), TWIST_SHARES, frames)
-    left = np.column_stack([-np.sin(facing[frames]), np.cos(facing[frames]), 0 * time])
+    left = rot.cross(rot.Z, rot.ahead(facing[frames]))
     pose.turn(np.radians(7) * weight[:, None] * left, TWIST_SHARES, frames)
     look(pose, partner_eyes, facing, gesture.start / fps + 0.2, gesture.end / fps - 0.1, fps)
     if side == RIGHT:
@@ -60,9 +60,7 @@ def _action(clip: Clip, time: Floats) -> tuple[int, Floats]:
     joints = clip.motion.positions()
     raised = rot.norm(joints[:, WRISTS] - joints[:, SHOULDERS] + clip.motion.body.arm_length * rot.Z)
     side = RIGHT if raised[:, RIGHT].max() > 0.8 * raised.max() else 1 - RIGHT
-    first, last = max(
-        curves.runs(raised[:, side] >= 0.7 * raised[:, side].max()), key=lambda run: run[1] - run[0]
-    )
+    first, last = curves.longest(raised[:, side] >= 0.7 * raised[:, side].max())
     half = max(last - 1 - first, 1) / 2
     played = (time - time[-1] / 2) * clip.motion.fps
     return side, first + half + np.abs((played - half) % (4 * half) - 2 * half) - half

@@ -6,7 +6,7 @@ from ..arrays import Floats, Point
 from ..modes import Mode
 from ..motion import curves, limbs
 from ..motion import rotations as rot
-from ..motion.skeleton import ANKLES, KNEES, SIDES
+from ..motion.skeleton import KNEES, SIDES
 from ..plan import Obstacle, Track
 from .feet import Feet
 from .pose import Pose
@@ -38,7 +38,7 @@ def _cuts(pose: Pose, feet: Feet, track: Track, frames: slice, edge: Point, dept
     """(turns, frames, 2), how deep each leg lies in the obstacle, or in a wall beside it."""
     body, facing = pose.body, track.facing[frames]
     hips, ankles = pose.hips(frames), feet.ankles(body)[frames]
-    upper, lower = rot.norm(body.offsets[[KNEES, ANKLES]])
+    upper, lower = body.leg_bones
     guide = rot.about(rot.Z, facing[:, None] + SIDES * TURNS[:, None, None])
     thigh, _ = limbs.reach(ankles - hips, upper, lower, guide, limbs.KNEE)
     knees = hips + rot.rotate(thigh, body.offsets[KNEES])

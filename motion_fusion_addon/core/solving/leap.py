@@ -152,9 +152,8 @@ def _played(clip: Clip, time: Floats, cues: tuple[float, float]) -> Floats:
 def _clip_frames(clip: Clip, time: Floats, cues: tuple[float, float]) -> Floats:
     """The clip's frame at each time: its longest flight is stretched over the leap's."""
     last, rate = len(clip.motion) - 1, clip.motion.fps
-    flights = curves.runs(~clip.contacts.any(1))
-    if not flights:
+    off, on = curves.longest(~clip.contacts.any(1))
+    if off == on:
         return time / time[-1] * last
-    off, on = max(flights, key=lambda flight: flight[1] - flight[0])
     marks = [max(0, off - cues[0] * rate), off, on, min(last, on + (time[-1] - cues[1]) * rate)]
     return np.interp(time, [0, *cues, time[-1]], marks)

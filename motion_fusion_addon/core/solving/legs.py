@@ -8,11 +8,10 @@ from ..arrays import Floats
 from ..motion import curves, limbs
 from ..motion import rotations as rot
 from ..motion.body import Body
-from ..motion.skeleton import ANKLES, BALLS, HIPS, KNEES, Joint
+from ..motion.skeleton import ANKLES, BALLS, HIPS, KNEES, UPPER, Joint
 from .feet import Feet
 from .pose import Pose
 from .sole import toe_pitch
-from .stride import UPPER
 
 DORSIFLEXION = np.radians(30)
 """How far the shin may lean over the foot. Past that the heel comes up."""
@@ -30,7 +29,7 @@ KNEE_RESPONSE = 0.028
 
 def leg_span(body: Body, bend: Floats) -> Floats:
     """From hip to ankle, with the knees bent by (..., 2) radians."""
-    upper, lower = rot.norm(body.offsets[[KNEES, ANKLES]])
+    upper, lower = body.leg_bones
     return limbs.span(upper, lower, bend)
 
 
@@ -84,7 +83,7 @@ def _reach(
     With a frame rate, the knees are filtered too.
     """
     body = pose.body
-    upper, lower = rot.norm(body.offsets[[KNEES, ANKLES]])
+    upper, lower = body.leg_bones
     line = feet.ankles(body) - hips
     loose = np.sqrt(feet.free)
     longest = limbs.span(upper, lower, feet.straightest * np.minimum(0.3 + 2 * loose, 1))

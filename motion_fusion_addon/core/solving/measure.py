@@ -8,30 +8,19 @@ from ..arrays import Bools, Floats, Ints
 from ..motion import rotations as rot
 from ..motion.body import Body
 from ..motion.clip import Motion
-from ..motion.skeleton import ANKLES, BALLS, CLAVICLES, HIPS, KNEES, PARENTS, SIDES, WRISTS, Joint
+from ..motion.skeleton import CLAVICLES, HIPS, KNEES, PARENTS, SIDES, WRISTS, Joint
 from ..world.surface import Surface
 
 ON_GROUND = 0.01
 """Metres within which a sole counts as planted."""
 ANKLE_RADIUS = 0.7
 """As a share of the shin's."""
-_DIRECTIONS = rot.unit(np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1.0]]))
-_NUDGES = np.array([[0, 0, 1], [0, 0, -1], [1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0.0]])
 _NUDGE_SIZES = (0.01, 0.02, 0.03, 0.05)
-
-
-def soles(motion: Motion, joints: Floats) -> Floats:
-    """(frames, 2, 3, 3): the heel, the ball and the tip of each foot."""
-    body = motion.body
-    toes = np.stack([body.ball, body.tip], 1) - body.offsets[BALLS, None]
-    heel = joints[:, ANKLES] + rot.rotate(motion.rotations[:, ANKLES], body.heel)
-    front = joints[:, BALLS, None] + rot.rotate(motion.rotations[:, BALLS, None], toes)
-    return np.concatenate([heel[:, :, None], front], 2)
 
 
 def feet_on_ground(motion: Motion, joints: Floats, surface: Surface) -> tuple[Floats, Floats]:
     """Per frame: the slip of the supporting sole in m/s (infinite in the air), and the least sole height."""
-    points = soles(motion, joints)
+    points = motion.soles(joints)
     height = points[..., 2] - surface.floor_under(points + 0.08 * rot.Z)
     planted = height < ON_GROUND
     speed = rot.norm(np.diff(points[..., :2], axis=0)) * motion.fps
@@ -57,7 +46,7 @@ def cut_depths(motion: Motion, joints: Floats, surface: Surface, frames: Bools) 
     if len(frame):
         depth = (1 - share[cut]) * rot.norm(outer - inner)[probe]
         for size in _NUDGE_SIZES[::-1]:
-            nudges = size * _NUDGES[:, None]
+            nudges = size * rot.AXES[:, None]
             freed = np.isinf(surface.hits(starts[cut] + nudges, ends[cut] + nudges)).any(0)
             depth = np.where(freed, np.minimum(depth, size), depth)
         np.maximum.at(depths, at[frame], depth)
@@ -83,7 +72,7 @@ def _probes(body: Body) -> tuple[Ints, Floats, Floats]:
         children = np.flatnonzero(joint == PARENTS)
         bone = body.offsets[children[0]] if len(children) else np.zeros(3)
         skin = body.skin[body.skin_joints == joint]
-        skin = skin[np.unique((skin @ _DIRECTIONS.T).argmax(0))] if len(skin) else skin
+        skin = skin[np.unique((skin @ rot.AXES.T).argmax(0))] if len(skin) else skin
         along = np.clip(skin @ bone / max(bone @ bone, 1e-12), 0, 1)
         owners += [joint] * (len(skin) + 1)
         inner += [0 * bone, *np.outer(along, bone)]

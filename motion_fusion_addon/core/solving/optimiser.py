@@ -12,7 +12,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Columns, Floats, Ints
 from ..motion import curves
 from ..motion import rotations as rot
 from .pose import BEND_SHARES, Pose
@@ -31,22 +31,13 @@ RESPONSE = np.array([0.11, 0.11, 0.07, 0.16, 0.16, 0.16])
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class Rows(Columns):
     """Values that should not exceed 0: their frames (n,), the values, their gradients (n, 6) and weights."""
 
     frames: Ints
     values: Floats
     gradients: Floats
     weights: Floats
-
-    def __getitem__(self, which: Bools) -> "Rows":
-        return Rows(self.frames[which], self.values[which], self.gradients[which], self.weights[which])
-
-    @staticmethod
-    def joined(parts: Sequence["Rows"]) -> "Rows":
-        """All of several, in order."""
-        names = ("frames", "values", "gradients", "weights")
-        return Rows(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
 
 
 class Constraint(Protocol):

@@ -5,7 +5,6 @@ import numpy as np
 from ..arrays import Floats
 from ..motion import rotations as rot
 from ..motion.body import Body
-from .footing import sole_ends
 from .footsteps import Steps
 
 GAP = 0.02
@@ -24,9 +23,9 @@ def bows(own: Steps, other: Steps, sign: float, body: Body) -> Floats:
     """(prints, 3), the middle of the swing from each print, off the straight line. `sign` is 1 for left."""
     prints = own.prints
     passed = other.prints[np.searchsorted(other.land, (own.lift[:-1] + own.land[1:]) / 2) - 1]
-    ahead = np.column_stack([np.cos(passed.yaw), np.sin(passed.yaw), 0 * passed.yaw])
+    ahead = rot.ahead(passed.yaw)
     outward = sign * rot.cross(rot.Z, ahead)
-    heel, tip = sole_ends(body)
+    heel, tip = body.sole_ends
     first, last = heel + body.foot_width / 2, tip - body.foot_width / 2
     stations = np.linspace(first, last, 3)[:, None, None]
 

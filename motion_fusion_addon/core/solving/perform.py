@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
 from ..modes import LEAPS, Mode
 from ..motion import curves
 from ..motion.body import Body
@@ -22,7 +22,7 @@ from .constraints import Headroom, LegReach
 from .dodging import dodge
 from .feet import Feet, draw_feet
 from .footsteps import plan_footsteps
-from .gait import Repertoire, first_manner, gait_of, in_modes
+from .gait import Repertoire, first_manner, gait_of
 from .gaze import look
 from .gestures import gesture_with
 from .ground import Ground
@@ -44,7 +44,7 @@ GRAZE = 0.018
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class Setting:
     """What every character of a shot is solved on. `eyes` holds (frames, 3) for each who is greeted."""
 
     surface: Surface
@@ -54,24 +54,30 @@ class Stage:
     eyes: Mapping[str, Floats]
 
 
-def perform(character: Character, track: Track, stage: Stage) -> Performance:
+def perform(character: Character, track: Track, setting: Setting) -> Performance:
     """Solve a track. Where the body grazes the set, try setting off on the other foot, and shorter steps."""
-    variation, offset, foot = character.random(stage.seed, "manner").random(3)
+    variation, offset, foot = character.random(setting.seed, "manner").random(3)
     stretch, lead = 1 + STEP_VARIATION * (2 * variation - 1), int(foot < 0.5)
-    tried = []
+    risky, tried = at_risk(track, character, setting.fps), []
     for step, side in ((stretch, lead), (stretch, 1 - lead), (SHORTER * stretch, lead)):
-        tried.append(_attempt(character, track, stage, step, side, offset))
+        tried.append(_attempt(character, track, setting, risky, step, side, offset))
         if tried[-1].penetration < GRAZE:
             break
     return min(tried, key=lambda one: one.penetration)
 
 
 def _attempt(
-    character: Character, track: Track, stage: Stage, stretch: float, lead: int, offset: float
+    character: Character,
+    track: Track,
+    setting: Setting,
+    risky: Bools,
+    stretch: float,
+    lead: int,
+    offset: float,
 ) -> Performance:
     """Plan the footprints, lay the clips along the track, and correct them to meet every constraint."""
-    body, fps, surface = character.body, stage.fps, stage.surface
-    repertoire = Repertoire(stage.library, body, character.clips)
+    body, fps, surface = character.body, setting.fps, setting.surface
+    repertoire = Repertoire(setting.library, body, character.clips)
     gait = gait_of(track, repertoire, fps, stretch)
     ground = Ground(surface, track)
     steps = plan_footsteps(track, gait, body, ground, fps, lead)
@@ -90,14 +96,14 @@ def _attempt(
             move_body(leap, site, pose, repertoire.pick(phase.manner))
             grasps += leap.grasps
     clear_torso(pose, narrow, fps)
-    if dodge(pose, surface, at_risk(track, character, fps) & ~in_modes(track, [Mode.CLIMB]), fps):
+    if dodge(pose, surface, risky & ~track.in_modes([Mode.CLIMB]), fps):
         clear_torso(pose, narrow, fps)
     for gesture in track.gestures:
         # Both take the library's clip rather than their own, so that their hands shake as one.
-        clip = stage.library.pick(
+        clip = setting.library.pick(
             gesture.mode, body, None, character.clips if gesture.mode is Mode.WAVE else ()
         )
-        if grasp := gesture_with(gesture, pose, clip, track.facing, stage.eyes[gesture.partner], fps):
+        if grasp := gesture_with(gesture, pose, clip, track.facing, setting.eyes[gesture.partner], fps):
             grasps.append(grasp)
     grasps += pins.apply(character.pins, pose, feet, track, surface, fps)
 
@@ -105,13 +111,18 @@ def _attempt(
     displace(pose, _constraints(pose, feet, grasps, track), fps, character.fidelity)
     for target in character.looks:
         look(
-            pose, pins.on_every_frame(target.target, len(track)), track.facing, target.start, target.end, fps
+            pose,
+            curves.on_every_frame(target.target, len(track)),
+            track.facing,
+            target.start,
+            target.end,
+            fps,
         )
     for grasp in grasps:
         take_hold(grasp, pose)
     rotations = pose_legs(pose, feet, knees_out(pose, feet, track, fps), fps)
     motion = Motion(body, fps, pose.root, rotations, pose.grip if pose.grip.any() else None)
-    verdict = judge(motion, character, track, surface)
+    verdict = judge(motion, character, track, surface, risky)
     footprints = np.concatenate([np.column_stack([own.prints.place, own.prints.yaw]) for own in steps.feet])
     return Performance(
         motion, feet.free < 1e-9, footprints, verdict.skate, verdict.penetration, None, verdict.problems

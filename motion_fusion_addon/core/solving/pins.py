@@ -28,11 +28,6 @@ HIGHEST_STEP = 0.5
 """How high it is raised under the pelvis, in legs. The hip lets it go higher ahead."""
 
 
-def on_every_frame(target: Floats, frames: int) -> Floats:
-    """A row for each frame, from an array whose last row holds."""
-    return target[np.minimum(np.arange(frames), len(target) - 1)]
-
-
 def side_of(pin: Pin) -> int:
     """0 for left, 1 for right."""
     return int(pin.limb.startswith("right"))
@@ -62,7 +57,7 @@ def _span(pin: Pin, frames: int, fps: float) -> tuple[slice, Floats, Floats]:
     """The frames that a pin touches, its target there, and its weight."""
     span = held(pin.start - FADE, pin.end + FADE, frames, fps)
     weight = curves.window(np.arange(frames)[span] / fps, pin.start, pin.end, FADE)
-    return span, on_every_frame(pin.target, frames)[span], weight
+    return span, curves.on_every_frame(pin.target, frames)[span], weight
 
 
 def _grasp_of(pin: Pin, pose: Pose, surface: Surface, fps: float) -> Grasp | None:
@@ -88,7 +83,7 @@ def _bend_to(grasps: list[Grasp], pose: Pose, facing: Floats) -> None:
     for grasp in grasps:
         low = curves.ramp(pose.root[grasp.frames, 2] - grasp.palm[:, 2], -0.15 * hip, 0.8 * hip)
         depth[grasp.frames] = np.maximum(depth[grasp.frames], low * grasp.weight)
-    ahead = rot.rotate(rot.about(rot.Z, facing), rot.X) * depth[:, None]
+    ahead = rot.ahead(facing) * depth[:, None]
     pose.root[:] -= 0.18 * hip * ahead + 0.15 * hip * np.outer(depth, rot.Z)
     pose.turn(DEEPEST_BOW * rot.cross(rot.Z, ahead), BEND_SHARES)
 
@@ -133,7 +128,7 @@ def miss_of(pin: Pin, motion: Motion) -> Floats:
         (WRISTS[side], body.palm[side]) if "hand" in pin.limb else (ANKLES[side], _sole(body, side))
     )
     where = motion.positions()[:, joint] + rot.rotate(motion.rotations[:, joint], point)
-    return rot.norm(where - on_every_frame(pin.target, len(motion)))
+    return rot.norm(where - curves.on_every_frame(pin.target, len(motion)))
 
 
 def _sole(body: Body, side: int) -> Floats:

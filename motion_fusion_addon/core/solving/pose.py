@@ -8,8 +8,7 @@ from ..arrays import Floats
 from ..motion import rotations as rot
 from ..motion.body import Body
 from ..motion.clip import Clip
-from ..motion.skeleton import HIPS, PARENTS, Joint
-from .stride import UPPER
+from ..motion.skeleton import HIPS, PARENTS, UPPER, Joint
 
 BEND_SHARES = np.array([0.5, 0.7, 0.87, 1.0, 0.9, 0.6, *[1.0, 0.5, 0.5, 0.5] * 2])
 """How much of a bend of the trunk each joint takes. The head keeps looking out, and the arms hang."""

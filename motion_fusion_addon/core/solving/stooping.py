@@ -11,7 +11,7 @@ from ..motion import curves
 from ..motion import rotations as rot
 from ..motion.body import Body
 from ..motion.clip import Clip
-from ..motion.library import deepened
+from ..motion.manner import deepened
 from ..motion.skeleton import Joint, joint_positions
 from ..plan import Track
 
@@ -53,7 +53,7 @@ def stoop_depth(track: Track, body: Body, clip: Clip, fps: float) -> tuple[Float
 def _heights(clip: Clip, body: Body) -> Floats:
     """The body's height at each of `DEPTHS` of the way from standing to the clip's mean pose."""
     motion = clip.motion
-    mean = (motion.rotations * np.where(motion.rotations[..., :1] < 0, -1, 1)).mean(0)
+    mean = rot.positive(motion.rotations).mean(0)
     poses = rot.unit(curves.mix(rot.IDENTITY, mean[None].repeat(len(DEPTHS), 0), DEPTHS))
     lowest = motion.root[:, 2].max() / motion.body.hip_height
     root = np.outer(body.hip_height * curves.mix(1.0, lowest, DEPTHS), rot.Z)

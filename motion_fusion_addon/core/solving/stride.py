@@ -9,11 +9,9 @@ from ..arrays import Floats
 from ..motion import curves, limbs
 from ..motion import rotations as rot
 from ..motion.clip import Clip
-from ..motion.skeleton import ANKLES, HIPS, KNEES, SIDES, Joint
+from ..motion.skeleton import ANKLES, HIPS, SIDES, UPPER
 from .sole import rolled_ankle, toe_pitch
 
-UPPER = int(Joint.LEFT_HIP)
-"""The joints before this one are the trunk, the head and the arms."""
 SAMPLES = 40
 """Of the stance, and again of the swing."""
 FLAT = 0.3
@@ -75,20 +73,20 @@ def stride_of(clip: Clip) -> Stride:
     place -= rolled_ankle(body, pitch, toe_pitch(body, pitch, toe_flex(age)[:, None]))
     x, width, z = (place * np.stack([[1, 1], SIDES, [1, 1]], -1)).mean(1).T
     line = from_landing(joints[:, ANKLES] - joints[:, HIPS])
-    thigh, shin = rot.norm(body.offsets[[KNEES, ANKLES]])
+    thigh, shin = body.leg_bones
     knee = limbs.bend_for(thigh, shin, rot.norm(line))
     swing = _swing(x, z / leg, cycle.stride)
     root = motion.root - [0, motion.root[:, 1].mean(), z[flat] - body.heel[:, 2].mean()]
     upper = motion.rotations[:, :UPPER]
     return Stride(
-        upper=upper * np.where(upper[..., :1] < 0, -1, 1),
+        upper=rot.positive(upper),
         root=root / leg,
         step=cycle.stride / 2 / leg,
         froude=cycle.speed / np.sqrt(leg),
         duty=cycle.duty,
         lead=float(x[flat] / (cycle.stride / 2)),
         width=float(width[flat] / leg),
-        toe_out=float(np.clip((np.arctan2(-left[flat, :, 0], left[flat, :, 1]) * SIDES).mean(), 0, 0.25)),
+        toe_out=float(np.clip((rot.heading_across(left[flat]) * SIDES).mean(), 0, 0.25)),
         foot=np.column_stack([pitch.mean(1), curves.smooth(knee.mean(1), 0.09 * SAMPLES, loop=True), *swing]),
     )
 

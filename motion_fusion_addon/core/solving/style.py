@@ -10,13 +10,13 @@ import numpy as np
 from ..arrays import Floats
 from ..motion import curves
 from ..motion import rotations as rot
-from ..motion.abilities import GRAVITY
-from ..motion.body import Body
+from ..motion.abilities import STANCE_BACK
+from ..motion.body import GRAVITY, Body
 from ..motion.clip import Clip
 from ..motion.skeleton import ANKLES, HIPS, Joint
 from ..plan import Track
 from .feet import Feet
-from .footsteps import STANCE_BACK, Footsteps
+from .footsteps import Footsteps
 from .gait import Gait, Share
 from .pose import BEND_SHARES, Pose, upper_of
 
@@ -87,7 +87,7 @@ def _weight_shift(gait: Gait, feet: Feet, body: Body, fps: float) -> Floats:
 
 def _lean(pose: Pose, track: Track, gait: Gait, level: Floats, fps: float) -> None:
     """Lean into a start, a stop, a bend and a climb."""
-    ahead = np.column_stack([np.cos(track.facing), np.sin(track.facing), np.zeros(len(track))])
+    ahead = rot.ahead(track.facing)
     push = np.gradient(curves.smooth(ahead * gait.speed[:, None], 0.2 * fps), axis=0) * fps / GRAVITY
     climbing = curves.smooth(np.gradient(level) * fps * (gait.speed > 0), 0.3 * fps)
     uphill = np.clip(climbing / np.maximum(gait.speed, 0.5), 0, 0.5)

@@ -10,15 +10,14 @@ from ..modes import Mode
 from ..motion import curves
 from ..motion import rotations as rot
 from ..motion.clip import Motion
-from ..motion.skeleton import NAMES
+from ..motion.skeleton import NAMES, joint_label
 from ..plan import Track
 from ..report import Problem
 from ..shot import Character
 from ..world.surface import Surface
-from .gait import in_modes
 from .gaze import gaze_miss
 from .measure import cut_depths, feet_on_ground
-from .pins import FADE, held, miss_of, on_every_frame
+from .pins import FADE, held, miss_of
 
 MOST_SKATE = 0.03
 """m/s, the mean slip of the supporting sole."""
@@ -39,12 +38,12 @@ class Verdict:
     problems: tuple[Problem, ...]
 
 
-def judge(motion: Motion, character: Character, track: Track, surface: Surface) -> Verdict:
-    """Measure skate and penetration, and check every pin and look."""
+def judge(motion: Motion, character: Character, track: Track, surface: Surface, risky: Bools) -> Verdict:
+    """Measure skate and penetration, and check every pin and look. `risky` is from `at_risk`."""
     name, joints = character.name, motion.positions()
     slip, height = feet_on_ground(motion, joints, surface)
-    depths = np.maximum(-height, cut_depths(motion, joints, surface, at_risk(track, character, motion.fps)))
-    counted = np.isfinite(slip) & ~in_modes(track, [Mode.IDLE])
+    depths = np.maximum(-height, cut_depths(motion, joints, surface, risky))
+    counted = np.isfinite(slip) & ~track.in_modes([Mode.IDLE])
     skate = float(slip[counted].mean()) if counted.any() else 0.0
     problems = list(_unmet(motion, character))
     if skate > MOST_SKATE:
@@ -68,7 +67,7 @@ def at_risk(track: Track, character: Character, fps: float) -> Bools:
     near = (track.room.min(1) < 1.4 * body.radius) | (track.headroom < 1.08 * body.height)
     near |= np.abs(np.gradient(track.position[:, 2])) * fps > 0.5
     near &= (rot.norm(np.gradient(track.position, axis=0)) > 1e-4) | (every % 10 == 0)
-    near |= ~in_modes(track, [Mode.IDLE, Mode.WALK, Mode.RUN, Mode.HANDSHAKE])
+    near |= ~track.in_modes([Mode.IDLE, Mode.WALK, Mode.RUN, Mode.HANDSHAKE])
     for pin in character.pins:
         near[held(pin.start - FADE, pin.end + FADE, len(track), fps)] = True
     return curves.smooth(near.astype(float), 0.1 * fps) > 0.12
@@ -79,7 +78,7 @@ def _snaps(motion: Motion, name: str) -> Iterator[Problem]:
     frame, joint = divmod(int(turned.argmin()), len(NAMES))
     rate = 2 * np.degrees(np.arccos(min(turned[frame, joint], 1))) * motion.fps
     if rate > FASTEST_SPIN:
-        what = f"{name}'s {NAMES[joint].replace('_', ' ')} snaps round at {rate:,.0f}° a second"
+        what = f"{name}'s {joint_label(joint)} snaps round at {rate:,.0f}° a second"
         yield Problem(f"{what}. Try a lower speed, or another clip", name, frame + 1)
 
 
@@ -99,7 +98,7 @@ def _unmet(motion: Motion, character: Character) -> Iterator[Problem]:
                 f"{name}'s {limb} misses its pin by {100 * miss[frame]:.1f} cm. {advice}", name, frame
             )
     for look in character.looks:
-        angle, miss = gaze_miss(motion, on_every_frame(look.target, frames))
+        angle, miss = gaze_miss(motion, curves.on_every_frame(look.target, frames))
         if (frame := worst(angle, look.start, look.end)) >= 0 and angle[frame] > LOOK_TOLERANCE:
             figures = f"{100 * miss[frame]:.0f} cm ({np.degrees(angle[frame]):.0f}°)"
             yield Problem(

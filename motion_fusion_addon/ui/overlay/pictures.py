@@ -9,6 +9,7 @@ from ...core.arrays import Floats, Point
 from ...core.modes import Mode
 from ...core.plan import Route, Track
 from ...core.take import Take
+from ...core.wording import listed
 from .shapes import Colour, Shape, joined, ribbon, ring, soles, tiles
 
 MODE_COLOURS: dict[Mode, Colour] = {
@@ -33,6 +34,7 @@ WALKABLE = (0.1, 0.6, 0.75, 0.35)
 ROUTE_WIDTH = 0.11
 TRACK_WIDTH = 0.03
 CONFLICT_RADIUS = 0.25
+MOST_NAMES = 4
 
 
 class Label(NamedTuple):
@@ -46,7 +48,7 @@ class Label(NamedTuple):
 
 def route_shape(route: Route) -> Shape:
     """A planned route as a wide band, coloured by mode."""
-    spans = np.searchsorted([span.end for span in route.spans[:-1]], route.along, side="right")
+    spans = route.span_at(route.along)
     return ribbon(route.points, _colours((span.manner.mode for span in route.spans), 0.7)[spans], ROUTE_WIDTH)
 
 
@@ -77,7 +79,11 @@ def footprint_shape(take: Take) -> Shape:
 def resource_picture(take: Take) -> tuple[Shape, list[Label]]:
     """A ring round each place that is for one at a time, with its order of use where it was shared."""
     passages = take.schedule.passages
-    labels = [Label(f"{p.name}: {_listed(p.order)}", p.at, RESOURCE) for p in passages if len(p.order) > 1]
+    labels = [
+        Label(f"{p.name}: {listed(p.order, MOST_NAMES)}", p.at, RESOURCE)
+        for p in passages
+        if len(p.order) > 1
+    ]
     return joined(ring(passage.at, passage.radius, RESOURCE, TRACK_WIDTH) for passage in passages), labels
 
 
@@ -95,10 +101,6 @@ def conflict_picture(take: Take, first_frame: int) -> tuple[Shape, list[Label]]:
         for c in conflicts
     ]
     return joined(ring(conflict.at, CONFLICT_RADIUS, CONFLICT) for conflict in conflicts), labels
-
-
-def _listed(names: tuple[str, ...], most: int = 4) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def _colours(modes: Iterable[Mode], opacity: float) -> Floats:

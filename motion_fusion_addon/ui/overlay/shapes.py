@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Point
+from ...core.motion import rotations as rot
 
 Colour = tuple[float, ...]
 LIFT = np.array([0.0, 0.0, 0.02])
@@ -44,9 +45,7 @@ def ribbon(points: Floats, colours: Floats | Colour, width: float) -> Shape:
 def ring(centre: Point | Floats, radius: float, colour: Colour, width: float = 0.05) -> Shape:
     """A level circle."""
     angles = np.linspace(0, 2 * np.pi, RING_SIDES + 1)
-    return ribbon(
-        radius * np.stack([np.cos(angles), np.sin(angles), 0 * angles], axis=1) + centre, colour, width
-    )
+    return ribbon(radius * rot.ahead(angles) + centre, colour, width)
 
 
 def tiles(centres: Floats, size: float, colours: Floats | Colour) -> Shape:

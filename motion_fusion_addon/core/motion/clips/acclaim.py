@@ -10,7 +10,7 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import MotionFusionError
 from .. import rotations as rot
-from .recording import AXES, Recording, check_size, euler, numbers, read_text, rest_matrices, world_matrices
+from .recording import AXES, Recording, check_size, clip_text, euler, numbers, rest_matrices, world_matrices
 
 USUAL_FPS = 120.0
 """The format has no frame rate; this is that of nearly all of the CMU database."""
@@ -29,9 +29,9 @@ class _Bone:
 
 def read_amc(path: Path) -> Recording:
     """The poses in an AMC file, on its skeleton."""
-    lines = _lines(read_text(path))
+    lines = _lines(clip_text(path))
     skeleton = find_skeleton(path)
-    sections = _sections(_lines(read_text(skeleton)))
+    sections = _sections(_lines(clip_text(skeleton)))
     for needed in ("root", "bonedata", "hierarchy"):
         if needed not in sections:
             raise MotionFusionError(

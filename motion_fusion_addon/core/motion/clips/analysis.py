@@ -9,14 +9,15 @@ from ...errors import MotionFusionError
 from ...modes import GAITS, LEAPS, Mode
 from .. import rotations as rot
 from ..clip import Clip, Cycle, Motion
+from ..edits import closed, cut, moved, turned
 from ..skeleton import ANKLES
 from . import space
-from .cycles import make_cycle, passings
-from .edits import closed, cut, moved, turned
+from .cycles import make_cycle
 from .feet import find_contacts
 from .overrides import Overrides
 from .recognition import likely_mode, mode_range, typical_stride
 from .signs import Signs
+from .strides import passings
 from .trimming import usable_range
 
 UNAIDED = Overrides()
@@ -99,7 +100,7 @@ def _placed(
     has_drift = bool(np.ptp(drift) > 0.01) if given.drift is None else given.drift
     by_travel = mode is None or mode in STEPPED | LEAPS | {Mode.CARRY}
     heading = space.find_heading(motion, by_travel=by_travel)
-    degrees = (np.degrees(heading) + 180) % 360 - 180 if given.heading is None else given.heading
+    degrees = np.degrees(rot.wrapped(heading)) if given.heading is None else given.heading
     origin = motion.positions()[:, ANKLES].mean((0, 1)) if mode is Mode.IDLE else motion.root[0]
     motion = moved(motion, -origin * [1, 1, 0] - np.outer(floor + drift * (given.drift is not False), rot.Z))
     motion = turned(motion, rot.about(rot.Z, -np.radians(degrees)))

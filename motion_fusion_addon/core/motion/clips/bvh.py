@@ -12,7 +12,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...errors import MotionFusionError
-from .recording import Recording, check_size, euler, numbers, read_text, rest_matrices, world_matrices
+from .recording import Recording, check_size, clip_text, euler, numbers, rest_matrices, world_matrices
 
 MOTION = re.compile(r"\bmotion\s+frames\s*:?\s*(\d{1,12})\s+(?:frame\s*time\s*:?[ \t]*(\S*))?", re.IGNORECASE)
 CHANNEL = re.compile(r"[xyz](position|rotation|scale)")
@@ -29,7 +29,7 @@ class _Joint:
 
 def read_bvh(path: Path) -> Recording:
     """The skeleton and poses in a BVH file."""
-    text = read_text(path)
+    text = clip_text(path)
     if not re.search(r"\b(hierarchy|root)\b", text[:10_000], re.IGNORECASE):
         raise MotionFusionError(f"{path.name} is not a BVH file: it has no HIERARCHY. Export it again.")
     motion = MOTION.search(text)

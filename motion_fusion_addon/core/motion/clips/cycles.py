@@ -1,31 +1,23 @@
-"""Find the best stride in a take, and make a seamless cycle of it."""
+"""Make a seamless cycle of one stride of a take."""
 
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
 
 import numpy as np
 
 from ...arrays import Floats
 from .. import rotations as rot
-from ..abilities import GRAVITY
 from ..clip import Cycle, Motion
-from ..curves import smooth
-from ..skeleton import ANKLES, MIRRORED, SHOULDERS, Joint, to_local, to_world
-from .edits import closed, cut, facing, longest, moved, pose_change, size_of
-from .feet import sole_points, sole_speeds
+from ..curves import longest
+from ..edits import closed, cut, facing, moved, size_of
+from ..skeleton import MIRRORED, SHOULDERS, UPPER, Joint, to_local, to_world
+from .feet import sole_speeds
+from .strides import Stride
 
 SAMPLES = 100
 HARMONICS = 9
 """Those above this many per cycle fade out: they hold the capture's noise."""
-SHORTEST_STEP = 0.1
-"""Metres by which one ankle must get ahead of the other."""
-STEP_SECONDS = (0.14, 1.8)
-UNEVEN = 1.8
-"""How many times as long as its other step one step of a stride may take."""
-SLOWEST_GAIT = 0.12
-"""m/s."""
 SLOWEST_RUN = 0.55
-"""In units of sqrt(g * hip height)."""
+"""As a share of the `pendulum_speed`."""
 DUTIES = (0.22, 0.8)
 WALK_DUTIES = (0.54, 0.7)
 DRAG = 0.04
@@ -35,87 +27,6 @@ SURGE = 0.012
 WIDEST_SWING = np.radians(130)
 FASTEST_SWING = np.radians(1400)
 """A sprinter's shoulder may swing as wide, but not as fast, in radians a second."""
-FLIP = np.array([1, -1, 1, -1])
-"""Mirrors a rotation from left to right."""
-
-
-@dataclass(frozen=True)
-class Stride:
-    """Two steps, or one to be mirrored, between fractional frames at which the feet pass each other."""
-
-    start: float
-    end: float
-    is_one_step: bool = False
-
-    @property
-    def frames(self) -> slice:
-        """The whole frames nearest its ends."""
-        return slice(round(self.start), round(self.end) + 1)
-
-
-def repeated(motion: Motion) -> Motion:
-    """A short loop played three times over, so that a whole stride lies inside; any other take as it is."""
-    if not 3 < len(motion) < 5 * motion.fps:
-        return motion
-    poses = motion.rotations
-    gap = pose_change(poses[-1], poses[0])
-    step = np.percentile(pose_change(poses[:-1], poses[1:]), 80)
-    if gap > 1.5 * step:
-        return motion
-    count = len(motion) - 1 if gap < 0.3 * step else len(motion)
-    travel = (motion.root[-1] - motion.root[0]) * count / (len(motion) - 1)
-    laps, frames = np.divmod(np.arange(3 * count), count)
-    return moved(cut(motion, frames), np.outer(laps, travel))
-
-
-def left_lead(motion: Motion) -> Floats:
-    """(frames,), how far the left ankle is ahead of the right."""
-    heading = smooth(facing(motion), 0.25 * motion.fps)
-    ankles = motion.positions()[:, ANKLES]
-    apart = ankles[:, 0] - ankles[:, 1]
-    return apart[:, 0] * np.cos(heading) + apart[:, 1] * np.sin(heading)
-
-
-def passings(motion: Motion) -> Floats:
-    """The fractional frames at which one foot swings past the other."""
-    lead = left_lead(motion)
-    clear = np.flatnonzero(np.abs(lead) > SHORTEST_STEP * size_of(motion))
-    changes = clear[1:][np.diff(np.sign(lead[clear])) != 0]
-    crossings = np.flatnonzero(np.diff(np.signbit(lead)))
-    before = crossings[np.searchsorted(crossings, changes) - 1]
-    return before + lead[before] / (lead[before] - lead[before + 1])
-
-
-def find_strides(motion: Motion) -> list[Stride]:
-    """Every stride, and every single step, that goes forward with no stumble or shuffle in it."""
-    times = passings(motion)
-    frames = np.round(times).astype(int)
-    seconds = np.diff(times) / motion.fps
-    heading = facing(motion)[(frames[1:] + frames[:-1]) // 2]
-    travel = np.diff(motion.root[frames], axis=0)
-    forward = (travel[:, 0] * np.cos(heading) + travel[:, 1] * np.sin(heading)) / seconds
-    good = (seconds > STEP_SECONDS[0]) & (seconds < STEP_SECONDS[1])
-    good &= forward > SLOWEST_GAIT * np.sqrt(size_of(motion))
-    lead = smooth(left_lead(motion), 0.02 * motion.fps)
-    for index, (start, end) in enumerate(pairwise(frames)):
-        apart = np.abs(lead[start : end + 1])
-        good[index] &= np.abs(np.diff(apart)).sum() <= 2.4 * apart.max()
-    even = np.abs(np.diff(np.log(seconds + 1e-9))) < np.log(UNEVEN)
-    whole = [Stride(times[i], times[i + 2]) for i in np.flatnonzero(good[1:] & good[:-1] & even)]
-    return whole + [Stride(times[i], times[i + 1], is_one_step=True) for i in np.flatnonzero(good)]
-
-
-def best_stride(motion: Motion, strides: list[Stride], merit: Floats) -> Stride:
-    """Of the strides with nearly the most merit, the whole one that closes best and turns least."""
-    local, heading = to_local(motion.rotations)[:, 1:], facing(motion)
-
-    def flaw(stride: Stride) -> float:
-        first, last = round(stride.start), round(stride.end)
-        seam = 1.0 if stride.is_one_step else pose_change(local[first], local[last])
-        return float(seam + 0.3 * abs(heading[last] - heading[first]))
-
-    enough = merit.max() - 0.15 * abs(merit.max())
-    return min((stride for stride, worth in zip(strides, merit, strict=True) if worth >= enough), key=flaw)
 
 
 def make_cycle(motion: Motion, stride: Stride, *, may_fly: bool) -> Cycle:
@@ -129,7 +40,7 @@ def make_cycle(motion: Motion, stride: Stride, *, may_fly: bool) -> Cycle:
     travel = piece.root[-1] - piece.root[0]
     loop = _denoised(_steadied(closed(piece)))
     landings, duty = _stance_by_speed(loop, travel)
-    is_fast = travel[0] * loop.fps / SAMPLES > SLOWEST_RUN * np.sqrt(GRAVITY * loop.body.hip_height)
+    is_fast = travel[0] * loop.fps / SAMPLES > SLOWEST_RUN * loop.body.pendulum_speed
     if duty < WALK_DUTIES[0] and not (may_fly and is_fast):
         landings, duty = _stance_by_reach(loop)
     phase = np.arange(SAMPLES) / SAMPLES
@@ -138,7 +49,7 @@ def make_cycle(motion: Motion, stride: Stride, *, may_fly: bool) -> Cycle:
     loop = _sampled(cut(loop, np.arange(3 * SAMPLES) % SAMPLES), SAMPLES * (landings[0] + phase + warp + 1))
     root = loop.root + np.outer(warp, travel)
     loop = _evened(replace(loop, fps=piece.fps, root=root - root.mean(0) * [1, 1, 0]))
-    lowest = sole_points(loop)[..., 2].min(-1) + (phase[:, None] - 0.5) * travel[2]
+    lowest = loop.soles()[..., 2].min(-1) + (phase[:, None] - 0.5) * travel[2]
     cycle = Cycle(loop, float(travel[0]), _until_dragged(loop, travel[0], duty))
     return replace(cycle, motion=moved(loop, -np.median(lowest[cycle.contacts]) * rot.Z))
 
@@ -159,12 +70,12 @@ def _mirrored_on(step: Motion) -> Motion:
     back = rot.about(rot.Z, -np.arctan2(travel[1], travel[0]))
     root, poses = rot.rotate(back, step.root - step.root[0] * [1, 1, 0]), rot.multiply(back, step.rotations)
     local = to_local(poses)
-    gap = rot.to_rotvec(rot.multiply(rot.inverse(local[-1]), local[0, MIRRORED] * FLIP))
+    gap = rot.to_rotvec(rot.multiply(rot.inverse(local[-1]), local[0, MIRRORED] * rot.MIRROR))
     poses = to_world(rot.multiply(local, rot.from_rotvec(np.linspace(0, 1, len(poses))[:, None, None] * gap)))
     return replace(
         step,
         root=np.concatenate([root, root[1:] * [1, -1, 1] + root[-1] - root[0]]),
-        rotations=np.concatenate([poses, poses[1:, MIRRORED] * FLIP]),
+        rotations=np.concatenate([poses, poses[1:, MIRRORED] * rot.MIRROR]),
     )
 
 
@@ -187,7 +98,7 @@ def _evened(loop: Motion) -> Motion:
     """
     other = np.roll(np.arange(SAMPLES), SAMPLES // 2)
     rotations = loop.rotations.copy()
-    rotations[:, Joint.PELVIS] = rot.slerp(rotations[:, 0], rotations[other, 0] * FLIP, 0.5)
+    rotations[:, Joint.PELVIS] = rot.slerp(rotations[:, 0], rotations[other, 0] * rot.MIRROR, 0.5)
     waves = np.fft.rfft(loop.root + loop.root[other] * [1, -1, 1], axis=0) / 2
     waves[3:, :2] = 0
     root = np.fft.irfft(waves, SAMPLES, axis=0)
@@ -198,7 +109,7 @@ def _evened(loop: Motion) -> Motion:
 def _steadied(loop: Motion) -> Motion:
     """A joint that swings further than in any gait is a glitch, and is held still."""
     local = to_local(loop.rotations)
-    for joint in range(1, Joint.LEFT_HIP):
+    for joint in range(1, UPPER):
         apart = 2 * np.arccos(np.minimum(np.abs(local[:, joint] @ local[:, joint].T), 1))
         may_swing = joint in SHOULDERS and np.diagonal(apart, 1).max() * loop.fps < FASTEST_SWING
         if apart.max() > WIDEST_SWING and not may_swing:
@@ -223,7 +134,7 @@ def _stance_by_speed(loop: Motion, travel: Floats) -> tuple[Floats, float]:
     walk = moved(cut(loop, frames % SAMPLES), np.outer(frames / SAMPLES, travel))
     pace = rot.norm(travel) * loop.fps / SAMPLES
     speeds = sole_speeds(walk)[SAMPLES // 2 : -SAMPLES // 2]
-    height = sole_points(walk)[SAMPLES // 2 : -SAMPLES // 2, ..., 2].min(-1)
+    height = walk.soles()[SAMPLES // 2 : -SAMPLES // 2, ..., 2].min(-1)
     reach = 0.05 * size_of(loop) + 2 * abs(travel[2])
     down = (speeds < np.maximum(0.5 * pace, np.percentile(speeds, 15, axis=0))) & (
         height < np.take_along_axis(height, speeds.argmin(0)[None], 0) + reach
@@ -234,7 +145,7 @@ def _stance_by_speed(loop: Motion, travel: Floats) -> tuple[Floats, float]:
 
 def _stance_by_reach(loop: Motion) -> tuple[Floats, float]:
     """The same for a walk whose feet slide: a foot is down from its furthest ahead to its furthest behind."""
-    ahead = sole_points(loop)[..., 0]
+    ahead = loop.soles()[..., 0]
     landings, lifts = ahead[:, :, 0].argmax(0) / SAMPLES + 0.02, ahead[:, :, 2].argmin(0) / SAMPLES - 0.02
     return landings % 1, float(np.clip(np.mean((lifts - landings) % 1), *WALK_DUTIES))
 
@@ -244,13 +155,7 @@ def _until_dragged(loop: Motion, stride: float, duty: float) -> float:
 
     Held on its print for that long, the foot would pull the pelvis down into a lunge.
     """
-    tips = sole_points(loop)[:, :, 2, 0]
+    tips = loop.soles()[:, :, 2, 0]
     ahead = (tips[:, 0] + np.roll(tips[:, 1], SAMPLES // 2)) / 2 + stride * np.arange(SAMPLES) / SAMPLES
     held = np.flatnonzero(ahead < ahead[round(0.6 * duty * SAMPLES)] + DRAG * size_of(loop))
     return float(min(duty, max(held[-1] / SAMPLES, WALK_DUTIES[0])))
-
-
-def head_height(motion: Motion) -> Floats:
-    """(frames,), of the head above the lower ankle, as a share of that in the reference pose."""
-    joints, rest = motion.positions()[..., 2], motion.body.rest[:, 2]
-    return (joints[:, Joint.HEAD] - joints[:, ANKLES].min(1)) / (rest[Joint.HEAD] - rest[ANKLES].min())

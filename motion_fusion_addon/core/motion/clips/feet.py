@@ -4,11 +4,10 @@ import numpy as np
 
 from ...arrays import Bools, Floats
 from .. import rotations as rot
-from ..abilities import GRAVITY
+from ..body import GRAVITY
 from ..clip import Motion
-from ..curves import runs, smooth
-from ..skeleton import ANKLES, BALLS
-from .edits import size_of, velocity, without_short
+from ..curves import runs, smooth, velocity, without_short
+from ..edits import size_of
 
 STILL = 0.22
 """m/s, under which a point of an adult's sole is planted."""
@@ -21,19 +20,9 @@ LONGEST_APEX = 0.25
 """Seconds. At the top of a jump the feet are slow too, for less than this."""
 
 
-def sole_points(motion: Motion) -> Floats:
-    """(frames, 2, 3, 3): the heel, ball and tip of each foot."""
-    body, joints = motion.body, motion.positions()
-    foot = motion.rotations[:, ANKLES]
-    toes = motion.rotations[:, BALLS] if body.has_toes else foot
-    heel = joints[:, ANKLES] + rot.rotate(foot, body.heel)
-    ball, tip = (joints[:, BALLS] + rot.rotate(toes, p - body.offsets[BALLS]) for p in (body.ball, body.tip))
-    return np.stack([heel, ball, tip], 2)
-
-
 def sole_speeds(motion: Motion) -> Floats:
     """(frames, 2), of the slowest point of each sole, towards the calmer of the neighbouring frames."""
-    points = smooth(sole_points(motion), JITTER * motion.fps)
+    points = smooth(motion.soles(), JITTER * motion.fps)
     if len(points) < 2:
         return np.zeros((len(points), 2))
     steps = rot.norm(np.diff(points, axis=0)).min(-1) * motion.fps

@@ -7,7 +7,7 @@ from ...errors import MotionFusionError
 from ...modes import Mode
 
 UP_NAMES = ("X", "Y", "Z", "-X", "-Y", "-Z")
-LIMITS = {
+CLIP_LIMITS = {
     "fps": (1.0, 2000.0),
     "unit": (1e-6, 1e3),
     "heading": (-720.0, 720.0),
@@ -44,7 +44,7 @@ class Overrides:
 
     def check(self, name: str) -> None:
         """Refuse values that no clip could have."""
-        for key, (least, most) in LIMITS.items():
+        for key, (least, most) in CLIP_LIMITS.items():
             value = getattr(self, key)
             if value is not None and not (math.isfinite(value) and least <= value <= most):
                 raise MotionFusionError(f"Clip {name!r}: {key} is {value:g}; give {least:g} to {most:g}.")

@@ -10,9 +10,9 @@ from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip, Motion
 from ..curves import ease, envelope, fair, runs, sample, smooth, soft_max
+from ..edits import moved, size_of
 from ..skeleton import ANKLES, BALLS, HIPS, KNEES
-from .edits import moved, size_of
-from .feet import find_contacts, sole_points
+from .feet import find_contacts
 from .space import TERRAIN_STEP
 
 TOE_BEND = np.radians(45)
@@ -48,10 +48,10 @@ def plant_feet(motion: Motion, contacts: Bools | None = None) -> Motion:
     """
     contacts = find_contacts(motion) if contacts is None else contacts
     motion = _with_toes_flat(motion, contacts)
-    soles, joints = sole_points(motion), motion.positions()
+    soles, joints = motion.soles(), motion.positions()
     shifts = [_foot_shift(soles[:, side], contacts[:, side], size_of(motion)) for side in range(2)]
     targets = joints[:, ANKLES] + np.stack(shifts, 1)
-    thigh, shin = rot.norm(motion.body.offsets[[KNEES, ANKLES]])
+    thigh, shin = motion.body.leg_bones
 
     line = targets - joints[:, HIPS]
     own = limbs.bend_for(thigh, shin, rot.norm(joints[:, ANKLES] - joints[:, HIPS]))

@@ -7,14 +7,14 @@ import numpy as np
 from ...arrays import Bools, Floats
 from ...modes import Mode
 from .. import rotations as rot
-from ..abilities import GRAVITY
 from ..clip import Motion
-from ..curves import runs, smooth
+from ..curves import longest, runs, smooth, velocity
+from ..edits import size_of
 from ..skeleton import ANKLES, Joint
-from .cycles import Stride, best_stride, head_height, make_cycle
-from .edits import longest, size_of, velocity
-from .signs import STOOPED, Signs
+from .cycles import make_cycle
+from .signs import STOOPED, Signs, head_height
 from .space import footprint_heights
+from .strides import Stride, best_stride
 
 LEAP_FLIGHT = 0.27
 """Seconds in the air, from which it is a leap and no running step."""
@@ -22,7 +22,7 @@ LEDGE = 0.35
 """Metres between the heights of footprints, from which the take climbs or drops."""
 LYING = 0.3
 SLOWEST_WALK = 0.08
-"""In units of sqrt(g * hip height)."""
+"""As a share of the `pendulum_speed`."""
 MARGIN_SECONDS = 0.7
 """Kept on both sides of a gesture or a leap, for its start and its recovery."""
 WORDS = {
@@ -109,7 +109,7 @@ def _likely_gait(signs: Signs) -> Mode | None:
     if travel < 0.5 * size_of(signs.motion) or stepping.mean() < 0.15:
         return None
     cycle = make_cycle(steps, typical_stride(signs, Mode.RUN), may_fly=True)
-    pace = cycle.speed / np.sqrt(GRAVITY * steps.body.hip_height)
+    pace = cycle.speed / steps.body.pendulum_speed
     is_run = cycle.duty < 0.5
     if pace < SLOWEST_WALK:
         return None

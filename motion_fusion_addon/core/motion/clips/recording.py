@@ -1,6 +1,5 @@
 """What a text clip file holds, and the steps that its readers share."""
 
-import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...errors import MotionFusionError
+from ...text import read_text
 from .. import rotations as rot
 
 MAX_BYTES = 100_000_000
@@ -39,24 +39,9 @@ class Recording:
     fps: float | None
 
 
-def read_text(path: Path) -> str:
-    """A text file in UTF-8, UTF-16 or a Windows code page, with or without a byte order mark."""
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise MotionFusionError(
-                f"{path.name} is over {MAX_BYTES // 10**6} MB. Cut it into shorter takes."
-            )
-        data = path.read_bytes()
-    except OSError as error:
-        raise MotionFusionError(f"Can't read the clip {path}: {error.strerror}.") from error
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "replace")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", "replace")
-    text = text.rstrip("\x1a\0").replace("\r", "\n")
+def clip_text(path: Path) -> str:
+    """The text of a clip's file, without the padding that old programs leave at its end."""
+    text = read_text(path, MAX_BYTES, "Cut it into shorter takes.").rstrip("\x1a\0")
     if not text.strip():
         raise MotionFusionError(f"{path.name} is empty. Export or download it again.")
     return text

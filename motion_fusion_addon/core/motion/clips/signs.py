@@ -8,11 +8,11 @@ import numpy as np
 from ...arrays import Bools, Floats
 from .. import rotations as rot
 from ..clip import Motion
-from ..curves import runs, smooth
+from ..curves import longest, runs, smooth, velocity
+from ..edits import facing, size_of
 from ..skeleton import ANKLES, SHOULDERS, WRISTS, Joint
-from .cycles import Stride, find_strides, head_height, repeated
-from .edits import facing, longest, size_of, velocity
 from .feet import is_falling
+from .strides import Stride, find_strides, repeated
 
 STOOPED = 0.85
 """The share of its height under which the head is ducked."""
@@ -82,3 +82,9 @@ class Signs:
         """Whether a mask holds for so long without a break."""
         start, end = longest(mask)
         return end - start >= seconds * self.motion.fps
+
+
+def head_height(motion: Motion) -> Floats:
+    """(frames,), of the head above the lower ankle, as a share of that in the reference pose."""
+    joints, rest = motion.positions()[..., 2], motion.body.rest[:, 2]
+    return (joints[:, Joint.HEAD] - joints[:, ANKLES].min(1)) / (rest[Joint.HEAD] - rest[ANKLES].min())

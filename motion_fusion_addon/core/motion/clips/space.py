@@ -6,11 +6,11 @@ import numpy as np
 
 from ...arrays import Bools, Floats
 from .. import rotations as rot
+from ..body import ADULT_LEG
 from ..clip import Motion
-from ..curves import runs, smooth
+from ..curves import runs, smooth, velocity
+from ..edits import facing, moved, size_of, turned
 from ..skeleton import ANKLES, Joint
-from .edits import ADULT_LEG, facing, moved, size_of, turned, velocity
-from .feet import sole_points
 
 UP_AXES = {"Z": rot.Z, "Y": rot.Y, "X": rot.X, "-Z": -rot.Z, "-Y": -rot.Y, "-X": -rot.X}
 UNITS = np.array([0.001, 0.01, 0.0254, 0.0254 / 0.45, 0.1, 0.3048])
@@ -63,7 +63,7 @@ def upright(motion: Motion, unit: float, up: str) -> Motion:
 
 def belt_velocity(motion: Motion) -> Floats:
     """(3,), how fast the ground slides under the feet: the usual velocity of the lowest sole point."""
-    points = sole_points(motion).reshape(len(motion), -1, 3)
+    points = motion.soles().reshape(len(motion), -1, 3)
     frames, lowest = np.arange(len(motion)), points[..., 2].argmin(1)
     heights = points[frames, lowest, 2]
     down = heights < np.percentile(heights, 10) + 0.03 * size_of(motion)
@@ -84,7 +84,7 @@ def travelling(motion: Motion) -> Motion:
 
 def footprint_heights(motion: Motion, contacts: Bools) -> tuple[Floats, Floats]:
     """The middle frame and the height of each footprint, in order of time."""
-    lowest = sole_points(motion)[..., 2].min(-1)
+    lowest = motion.soles()[..., 2].min(-1)
     prints = sorted(
         ((start + end - 1) / 2, np.median(lowest[start:end, side]))
         for side in range(2)

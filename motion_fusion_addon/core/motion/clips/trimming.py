@@ -5,8 +5,9 @@ import numpy as np
 from ...arrays import Bools
 from .. import rotations as rot
 from ..clip import Motion
+from ..curves import longest
+from ..edits import pose_change, size_of
 from ..skeleton import ELBOWS, SHOULDERS, WRISTS
-from .edits import longest, pose_change, size_of
 
 EDGE_SECONDS = 0.6
 """How far from an end a jump in the pose is taken for the capture locking on, or losing hold."""

@@ -12,6 +12,8 @@ import numpy as np
 from ...arrays import Floats, Point
 
 STATURE = 175.0
+MANNEQUIN_HEIGHT = STATURE / 100
+"""In metres."""
 HIP_Y, ARM_Y = 8.8, 19.0
 ANKLE_Z, KNEE_Z, HIP_Z = 8.0, 50.0, 92.0
 WRIST_Z, ELBOW_Z, SHOULDER_Z = 85.5, 111.5, 141.0

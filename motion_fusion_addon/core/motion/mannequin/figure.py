@@ -14,7 +14,7 @@ from ...arrays import Floats
 from .. import rotations as rot
 from . import bones
 from .bones import ARM_Y, HIP_Y, MIRROR
-from .loft import Skin, bands, joined, lid, mirrored, oval, ramp, rings, smoothed, tube, weigh
+from .loft import Skin, bands, beyond, joined, lid, mirrored, oval, rings, smoothed, tube, weigh
 
 
 class Material(IntEnum):
@@ -122,17 +122,17 @@ def _trunk_weights(points: Floats) -> Floats:
     x, y, z = np.moveaxis(points, -1, 0)
     # The thigh takes over along the groin in front, and lower down behind, so the seat keeps its shape.
     fold = bones.HIP_Z - 6.0 + 0.3 * x + 0.22 * np.abs(y)
-    thigh = 1 - ramp(z, fold, 8.0)
-    left = ramp(y, 0, 1.5)
-    knee = 1 - ramp(z, bones.KNEE_Z, 5.5 - 0.2 * x.clip(-6, 6))
-    collar = ramp(z, 135, 7) * ramp(np.abs(y), 10, 7)
-    sleeve = 0.6 * ramp(z, 134, 5) * ramp(np.abs(y), 20, 3)
+    thigh = 1 - beyond(z, fold, 8.0)
+    left = beyond(y, 0, 1.5)
+    knee = 1 - beyond(z, bones.KNEE_Z, 5.5 - 0.2 * x.clip(-6, 6))
+    collar = beyond(z, 135, 7) * beyond(np.abs(y), 10, 7)
+    sleeve = 0.6 * beyond(z, 134, 5) * beyond(np.abs(y), 20, 3)
     return weigh(
         "hips",
         [
-            ("spine", ramp(z, bones.SPINE_Z + 2, 6)),
-            ("chest", ramp(z, bones.CHEST_Z, 8)),
-            ("upper_chest", ramp(z, bones.UPPER_CHEST_Z - 1, 8)),
+            ("spine", beyond(z, bones.SPINE_Z + 2, 6)),
+            ("chest", beyond(z, bones.CHEST_Z, 8)),
+            ("upper_chest", beyond(z, bones.UPPER_CHEST_Z - 1, 8)),
             ("shoulder.L", collar * (y > 0)),
             ("shoulder.R", collar * (y < 0)),
             ("upper_arm.L", sleeve * (y > 0)),
@@ -176,7 +176,7 @@ def _on_head(sections: Floats, material: Material) -> Skin:
 def _neck() -> Skin:
     sections = rings(NECK, oval(12))
     z = sections[..., 2]
-    shares = [("neck", ramp(z, 149, 3)), ("head", ramp(z, bones.HEAD_Z - 2, 4))]
+    shares = [("neck", beyond(z, 149, 3)), ("head", beyond(z, bones.HEAD_Z - 2, 4))]
     return tube(sections, weigh("upper_chest", shares), Material.SKIN)
 
 
@@ -196,13 +196,13 @@ def _hair() -> Skin:
 def _arm() -> Skin:
     sections = rings([(87.1, 0, ARM_Y, 2.0, 1.6), (86.9, *ARM[0][1:]), *smoothed(ARM)], oval(12))
     x, _, z = np.moveaxis(sections, -1, 0)
-    elbow = ramp(z, bones.ELBOW_Z, 4.0 + 0.2 * x)
+    elbow = beyond(z, bones.ELBOW_Z, 4.0 + 0.2 * x)
     return tube(sections, weigh("forearm.L", [("upper_arm.L", elbow)]), Material.SHIRT)
 
 
 def _palm() -> Skin:
     sections = rings(PALM, oval(12, 2.8))
-    wrist = ramp(sections[..., 2], bones.WRIST_Z, 2.5)
+    wrist = beyond(sections[..., 2], bones.WRIST_Z, 2.5)
     return tube(sections, weigh("hand.L", [("forearm.L", wrist)]), Material.SKIN)
 
 
@@ -212,14 +212,16 @@ def _digit(name: str) -> Skin:
     length = float(rot.norm(line))
     upright = rings([(share * length, 0, 0, radius * size, radius * size) for share, size in DIGIT], oval(6))
     along = upright[..., 2] / length
-    shares = [(f"{name}.0{n + 1}.L", ramp(along, start, 0.14)) for n, start in enumerate(bones.KNUCKLES[:3])]
+    shares = [
+        (f"{name}.0{n + 1}.L", beyond(along, start, 0.14)) for n, start in enumerate(bones.KNUCKLES[:3])
+    ]
     turn = rot.multiply(rot.between(-rot.Z, line), rot.about(rot.X, np.pi))
     return tube(bones.WRIST + root + rot.rotate(turn, upright), weigh("hand.L", shares), Material.SKIN)
 
 
 def _shoe() -> Skin:
     sections = np.roll(rings(smoothed(SHOE), SHOE_OUTLINE), 1, axis=-1)
-    toe = ramp(sections[..., 0], bones.BALL_X, 1.0 + 0.5 * sections[..., 2])
+    toe = beyond(sections[..., 0], bones.BALL_X, 1.0 + 0.5 * sections[..., 2])
     return tube(sections, weigh("foot.L", [("toe.L", toe)]), Material.SHOES)
 
 

@@ -66,7 +66,7 @@ def tube(sections: Floats, weights: Floats, material: int) -> Skin:
     )
 
 
-def ramp(values: Floats, middle: ArrayLike, reach: ArrayLike) -> Floats:
+def beyond(values: Floats, middle: ArrayLike, reach: ArrayLike) -> Floats:
     """A smooth step from 0 to 1, within `reach` either side of `middle`."""
     return ease((values - np.asarray(middle)) / (2 * np.asarray(reach)) + 0.5)
 

@@ -22,7 +22,7 @@ JOINT_OF_BONE = np.array([*Joint, *(INDEX["hand" + bone.name[-2:]] for bone in B
 """The canonical joint that carries each bone: for a finger, its wrist."""
 
 
-def mannequin_body(height: float = 1.75) -> Body:
+def mannequin_body(height: float = bones.MANNEQUIN_HEIGHT) -> Body:
     """The mannequin's proportions at a height in metres."""
     return _full_size().scaled(height / bones.STATURE)
 
@@ -55,8 +55,7 @@ def _skin_samples() -> tuple[Floats, Ints]:
     """For each joint, the points of its skin that lie furthest in each of 26 directions."""
     skin = mannequin_skin()
     owners = JOINT_OF_BONE[skin.weights.argmax(axis=1)]
-    directions = rot.unit(np.delete(np.indices((3, 3, 3)).reshape(3, -1).T - 1.0, 13, axis=0))
-    reach = skin.points @ directions.T
+    reach = skin.points @ rot.unit(rot.AROUND).T
     furthest = [np.where((owners == joint)[:, None], reach, -np.inf).argmax(axis=0) for joint in Joint]
     chosen = np.unique(furthest)
     return skin.points[chosen], owners[chosen]

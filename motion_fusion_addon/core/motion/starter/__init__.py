@@ -12,7 +12,6 @@ from .idle import idle
 from .run import run
 from .walk import walk
 
-HEIGHT = 1.75
 MAKERS: dict[Mode, Callable[[Body], Clip]] = {
     Mode.IDLE: idle,
     Mode.WALK: walk,
@@ -31,4 +30,4 @@ MAKERS: dict[Mode, Callable[[Body], Clip]] = {
 @cache
 def starter_clip(mode: Mode) -> Clip:
     """The clip for a mode in `MAKERS`, on the mannequin."""
-    return MAKERS[mode](mannequin_body(HEIGHT))
+    return MAKERS[mode](mannequin_body())

@@ -8,7 +8,7 @@ from ...arrays import Floats
 from ...modes import Mode
 from .. import curves
 from .. import rotations as rot
-from ..body import Body
+from ..body import GRAVITY, Body
 from ..clip import Clip, Motion
 from ..skeleton import ANKLES, HIPS, KNEES, SHOULDERS, WRISTS, Joint
 from .posing import hang_arms, leg_angles, leg_rotations, trunk, turn
@@ -121,5 +121,5 @@ def _clip(mode: Mode, body: Body, keys: dict[float, Key], flight: tuple[float, f
     hips: Floats = root[:, None] + rot.rotate(world[:, Joint.PELVIS, None], body.offsets[HIPS])
     world[:, HIPS], world[:, KNEES] = leg_rotations(leg_angles(body, body.rest[ANKLES] - hips))
     hop = np.maximum((time - flight[0]) * (flight[1] - time), 0)
-    root[:, 2] += 4.9 * hop
+    root[:, 2] += GRAVITY / 2 * hop
     return Clip(f"starter {mode}", mode, Motion(body, FPS, root, world), np.column_stack([hop == 0] * 2))

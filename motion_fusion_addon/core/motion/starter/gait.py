@@ -10,8 +10,8 @@ import numpy as np
 
 from ...arrays import Floats
 from ...modes import Mode
+from .. import limbs
 from .. import rotations as rot
-from ..abilities import GRAVITY
 from ..body import Body
 from ..clip import Clip, Cycle, Motion
 from ..skeleton import ANKLES, BALLS, HIPS, KNEES, Joint
@@ -27,7 +27,7 @@ class Gait:
     """Figures for the left side, from its landing. Lengths are in hip heights, angles in degrees.
 
     Attributes:
-        speed: In units of sqrt(g * hip height).
+        speed: As a share of the `pendulum_speed`.
         landing: How far ahead of the pelvis the ankle's footprint lies when the foot lands.
         track: Half the distance between the left and right footprints.
         straightest: The knee's least flexion on the ground, which sets the height of the pelvis.
@@ -80,7 +80,7 @@ def gait_clip(mode: Mode, gait: Gait, body: Body) -> Clip:
     """One stride of a gait on a body."""
     phase = np.arange(SAMPLES) / SAMPLES
     stride = gait.stride * body.hip_height
-    period = stride / (gait.speed * np.sqrt(GRAVITY * body.hip_height))
+    period = stride / (gait.speed * body.pendulum_speed)
     world = _upper_body(gait, phase)
     travel = np.outer(stride * phase, rot.X)
     root = body.hip_height * np.stack([periodic(t, phase) for t in (gait.surge, gait.sway, gait.bob)], -1)
@@ -90,7 +90,7 @@ def gait_clip(mode: Mode, gait: Gait, body: Body) -> Clip:
     height = _pelvis_height(body, (ankle - hip)[stance], gait.straightest)
     angles = _with_swing(gait, phase, leg_angles(body, ankle - hip - height * rot.Z))
     for joints, left in zip((HIPS, KNEES, ANKLES, BALLS), (*leg_rotations(angles), foot, toes), strict=True):
-        right = np.roll(left, SAMPLES // 2, axis=0) * [1, -1, 1, -1]
+        right = np.roll(left, SAMPLES // 2, axis=0) * rot.MIRROR
         world[:, joints] = np.stack([left, right], 1)
     root += height * rot.Z
     fps = float(SAMPLES / period)
@@ -140,9 +140,9 @@ def _rolling_foot(gait: Gait, body: Body, phase: Floats) -> tuple[Floats, Floats
 
 def _pelvis_height(body: Body, reach: Floats, straightest: float) -> float:
     """The highest that the pelvis can ride with the knee never straighter than a given angle."""
-    thigh, shin = rot.norm(body.offsets[[KNEES[0], ANKLES[0]]])
-    longest = thigh**2 + shin**2 + 2 * thigh * shin * np.cos(np.radians(straightest))
-    return float(np.min(reach[:, 2] + np.sqrt(longest - reach[:, 0] ** 2 - reach[:, 1] ** 2)))
+    thigh, shin = body.leg_bones[:, 0]
+    longest = limbs.span(thigh, shin, np.radians(straightest))
+    return float(np.min(reach[:, 2] + np.sqrt(longest**2 - reach[:, 0] ** 2 - reach[:, 1] ** 2)))
 
 
 def _with_swing(gait: Gait, phase: Floats, planted: Floats) -> Floats:

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...modes import Mode
 from .. import rotations as rot
+from ..abilities import STANCE_TOE_OUT, STANCE_WIDTH
 from ..body import Body
 from ..clip import Clip, Motion
 from ..skeleton import ANKLES, BALLS, HIPS, KNEES, SIDES, Joint
@@ -12,9 +13,6 @@ from .posing import Table, hang_arms, leg_angles, leg_rotations, periodic, trunk
 SECONDS = 12
 FPS = 30
 BREATHS = 3
-TOE_OUT = 8.0
-STANCE_WIDTH = 1.15
-"""Between the ankles, in distances between the hips."""
 REACH = np.cos(np.radians(7 / 2))
 """The share of its length to which the straighter leg extends: a knee bent by 7 degrees."""
 
@@ -51,5 +49,5 @@ def idle(body: Body) -> Clip:
     root[:, 2] = -softness * np.logaddexp.reduce(-highest / softness, axis=1)
     reach[..., 2] -= root[:, 2:]
     world[:, HIPS], world[:, KNEES] = leg_rotations(leg_angles(body, reach))
-    world[:, ANKLES] = world[:, BALLS] = turn(yaw=TOE_OUT * SIDES)
+    world[:, ANKLES] = world[:, BALLS] = rot.about(rot.Z, STANCE_TOE_OUT * SIDES)
     return Clip("starter idle", Mode.IDLE, Motion(body, FPS, root, world), np.ones((len(phase), 2), bool))

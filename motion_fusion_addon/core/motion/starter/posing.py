@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...arrays import Floats
+from .. import limbs
 from .. import rotations as rot
 from ..body import Body
-from ..skeleton import ANKLES, CLAVICLES, ELBOWS, KNEES, SHOULDERS, SIDES, WRISTS, Joint
+from ..skeleton import CLAVICLES, ELBOWS, SHOULDERS, SIDES, WRISTS, Joint
 
 Table = Mapping[float, float]
 """A periodic curve: values by percent of the cycle, from 0 up to but not including 100."""
@@ -82,10 +83,10 @@ def leg_angles(body: Body, reach: Floats) -> Floats:
 
     `reach` is (..., 3), from the hip to the ankle. The knee points along +X.
     """
-    thigh, shin = rot.norm(body.offsets[[KNEES[0], ANKLES[0]]])
-    knee = np.arccos(np.clip((rot.dot(reach, reach) - thigh**2 - shin**2) / (2 * thigh * shin), -1, 1))
+    thigh, shin = body.leg_bones[:, 0]
+    knee = limbs.bend_for(thigh, shin, rot.norm(reach))
     forward = np.arctan2(reach[..., 0], np.hypot(reach[..., 1], reach[..., 2]))
-    ahead = np.arctan2(shin * np.sin(knee), thigh + shin * np.cos(knee))
+    ahead = limbs.lead_of(thigh, shin, knee)
     return np.degrees(np.stack([np.arctan2(reach[..., 1], -reach[..., 2]), forward + ahead, knee], -1))
 
 

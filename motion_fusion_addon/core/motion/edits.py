@@ -1,21 +1,18 @@
-"""Small, exact changes to a motion, and the measures that several stages of analysis share."""
+"""Small, exact changes to a motion, and the measures of one that several stages share."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints
-from .. import rotations as rot
-from ..clip import Motion
-from ..curves import runs
-from ..skeleton import Joint, to_local, to_world
-
-ADULT_LEG = 0.85
-"""Metres from hip to ankle. Thresholds are given for this leg, and scale with the body's."""
+from ..arrays import Floats, Ints
+from . import rotations as rot
+from .body import ADULT_LEG
+from .clip import Motion
+from .skeleton import Joint, to_local, to_world
 
 
 def size_of(motion: Motion) -> float:
-    """The body's size, with an adult's as 1."""
+    """The body's size, with an adult's as 1. Thresholds are given for an adult, and scale by this."""
     return motion.body.leg_length / ADULT_LEG
 
 
@@ -39,27 +36,7 @@ def moved(motion: Motion, shift: Floats) -> Motion:
 
 def facing(motion: Motion) -> Floats:
     """(frames,), the unwrapped heading of the pelvis, taken from the line of the hips."""
-    left = rot.rotate(motion.rotations[:, Joint.PELVIS], rot.Y)
-    return np.unwrap(np.arctan2(-left[:, 0], left[:, 1]))
-
-
-def velocity(values: Floats, fps: float) -> Floats:
-    """Change per second along the frames."""
-    return np.gradient(values, axis=0) * fps if len(values) > 1 else np.zeros_like(values)
-
-
-def longest(mask: Bools) -> tuple[int, int]:
-    """The longest run of true values; (0, 0) if there is none."""
-    return max(runs(mask), key=lambda run: run[1] - run[0], default=(0, 0))
-
-
-def without_short(mask: Bools, frames: float) -> Bools:
-    """The mask without the runs shorter than a number of frames, unless they touch an end."""
-    kept = mask.copy()
-    for start, end in runs(mask):
-        if end - start < frames and start > 0 and end < len(mask):
-            kept[start:end] = False
-    return kept
+    return np.unwrap(rot.heading_across(rot.rotate(motion.rotations[:, Joint.PELVIS], rot.Y)))
 
 
 def pose_change(a: Floats, b: Floats) -> Floats:

@@ -1,0 +1,99 @@
+"""Find the strides in a take, and the best of them."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ...arrays import Floats
+from ..clip import Motion
+from ..curves import smooth
+from ..edits import cut, facing, moved, pose_change, size_of
+from ..skeleton import ANKLES, to_local
+
+SHORTEST_STEP = 0.1
+"""Metres by which one ankle must get ahead of the other."""
+STEP_SECONDS = (0.14, 1.8)
+UNEVEN = 1.8
+"""How many times as long as its other step one step of a stride may take."""
+SLOWEST_GAIT = 0.12
+"""m/s."""
+
+
+@dataclass(frozen=True)
+class Stride:
+    """Two steps, or one to be mirrored, between fractional frames at which the feet pass each other."""
+
+    start: float
+    end: float
+    is_one_step: bool = False
+
+    @property
+    def frames(self) -> slice:
+        """The whole frames nearest its ends."""
+        return slice(round(self.start), round(self.end) + 1)
+
+
+def repeated(motion: Motion) -> Motion:
+    """A short loop played three times over, so that a whole stride lies inside; any other take as it is."""
+    if not 3 < len(motion) < 5 * motion.fps:
+        return motion
+    poses = motion.rotations
+    gap = pose_change(poses[-1], poses[0])
+    step = np.percentile(pose_change(poses[:-1], poses[1:]), 80)
+    if gap > 1.5 * step:
+        return motion
+    count = len(motion) - 1 if gap < 0.3 * step else len(motion)
+    travel = (motion.root[-1] - motion.root[0]) * count / (len(motion) - 1)
+    laps, frames = np.divmod(np.arange(3 * count), count)
+    return moved(cut(motion, frames), np.outer(laps, travel))
+
+
+def left_lead(motion: Motion) -> Floats:
+    """(frames,), how far the left ankle is ahead of the right."""
+    heading = smooth(facing(motion), 0.25 * motion.fps)
+    ankles = motion.positions()[:, ANKLES]
+    apart = ankles[:, 0] - ankles[:, 1]
+    return apart[:, 0] * np.cos(heading) + apart[:, 1] * np.sin(heading)
+
+
+def passings(motion: Motion) -> Floats:
+    """The fractional frames at which one foot swings past the other."""
+    lead = left_lead(motion)
+    clear = np.flatnonzero(np.abs(lead) > SHORTEST_STEP * size_of(motion))
+    changes = clear[1:][np.diff(np.sign(lead[clear])) != 0]
+    crossings = np.flatnonzero(np.diff(np.signbit(lead)))
+    before = crossings[np.searchsorted(crossings, changes) - 1]
+    return before + lead[before] / (lead[before] - lead[before + 1])
+
+
+def find_strides(motion: Motion) -> list[Stride]:
+    """Every stride, and every single step, that goes forward with no stumble or shuffle in it."""
+    times = passings(motion)
+    frames = np.round(times).astype(int)
+    seconds = np.diff(times) / motion.fps
+    heading = facing(motion)[(frames[1:] + frames[:-1]) // 2]
+    travel = np.diff(motion.root[frames], axis=0)
+    forward = (travel[:, 0] * np.cos(heading) + travel[:, 1] * np.sin(heading)) / seconds
+    good = (seconds > STEP_SECONDS[0]) & (seconds < STEP_SECONDS[1])
+    good &= forward > SLOWEST_GAIT * np.sqrt(size_of(motion))
+    lead = smooth(left_lead(motion), 0.02 * motion.fps)
+    for index, (start, end) in enumerate(pairwise(frames)):
+        apart = np.abs(lead[start : end + 1])
+        good[index] &= np.abs(np.diff(apart)).sum() <= 2.4 * apart.max()
+    even = np.abs(np.diff(np.log(seconds + 1e-9))) < np.log(UNEVEN)
+    whole = [Stride(times[i], times[i + 2]) for i in np.flatnonzero(good[1:] & good[:-1] & even)]
+    return whole + [Stride(times[i], times[i + 1], is_one_step=True) for i in np.flatnonzero(good)]
+
+
+def best_stride(motion: Motion, strides: list[Stride], merit: Floats) -> Stride:
+    """Of the strides with nearly the most merit, the whole one that closes best and turns least."""
+    local, heading = to_local(motion.rotations)[:, 1:], facing(motion)
+
+    def flaw(stride: Stride) -> float:
+        first, last = round(stride.start), round(stride.end)
+        seam = 1.0 if stride.is_one_step else pose_change(local[first], local[last])
+        return float(seam + 0.3 * abs(heading[last] - heading[first]))
+
+    enough = merit.max() - 0.15 * abs(merit.max())
+    return min((stride for stride, worth in zip(strides, merit, strict=True) if worth >= enough), key=flaw)
