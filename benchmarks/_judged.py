@@ -1,17 +1,18 @@
 """Fuse a shot in a process of its own, and have the referee judge it."""
 
-import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
-from .common import data_folder
+from refereeing import verdict_on
+
+from .common import peak_bytes
 
 
 def judged(shot: Path) -> dict:
     """The Fuse's exit `status`, last `message` and `peak` bytes, and the verdict on what it wrote."""
-    blend, figures = shot.with_suffix(".blend"), shot.with_suffix(".json")
+    blend = shot.with_suffix(".blend")
     command = [sys.executable, "-m", "motion_fusion_addon", "fuse", shot, "-o", blend]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as fusing:
         said = fusing.stderr.read()
@@ -19,12 +20,6 @@ def judged(shot: Path) -> dict:
     found = {
         "status": os.waitstatus_to_exitcode(status),
         "message": said.strip().rpartition("\n")[2],
-        "peak": usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024),
+        "peak": peak_bytes(usage),
     }
-    if blend.exists():
-        referee = data_folder().parent / "tools" / "referee.py"
-        subprocess.run(
-            [sys.executable, referee, blend, "--shot", shot, "--json", figures], capture_output=True
-        )
-        found |= json.loads(figures.read_text())
-    return found
+    return found | verdict_on(blend, shot) if blend.exists() else found

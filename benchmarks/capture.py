@@ -16,6 +16,8 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from footage_studio import Shoot, film, pose_at, read_take
+from refereeing import REFEREE
 
 from motion_fusion_addon.core.capture import jobs
 from motion_fusion_addon.core.capture.camera import baseline
@@ -32,7 +34,6 @@ from motion_fusion_addon.core.motion.skeleton import NAMES
 from motion_fusion_addon.core.progress import drain
 from motion_fusion_addon.core.report import Timings
 
-from ._studio import Shoot, film, pose_at, read_take
 from .common import best_of, data_folder, row
 
 TAKES = {
@@ -108,7 +109,7 @@ def drives_a_shot(scratch: Path) -> None:
     commands = [
         shlex.split(f"{product} capture a.mp4 b.mp4 --cameras cameras.toml --tracker suit -o walk.bvh"),
         shlex.split(f"{product} fuse yard.toml -o yard.blend"),
-        [shared / "tools" / "referee.py", "yard.blend", "--shot", "yard.toml"],
+        [REFEREE, "yard.blend", "--shot", "yard.toml"],
     ]
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     done = [subprocess.run([sys.executable, *command], cwd=walk, env=environment) for command in commands]

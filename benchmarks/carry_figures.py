@@ -13,7 +13,13 @@ from motion_fusion_addon.core.motion import rotations as rot
 from motion_fusion_addon.core.motion.mannequin.bones import BONES
 from motion_fusion_addon.core.motion.mannequin.figure import mannequin_skin
 from motion_fusion_addon.core.motion.mannequin.measures import JOINT_OF_BONE
-from motion_fusion_addon.core.motion.skeleton import ELBOWS, SHOULDERS, WRISTS, Joint, joint_positions
+from motion_fusion_addon.core.motion.skeleton import (
+    ELBOWS,
+    REFERENCE,
+    SHOULDERS,
+    WRISTS,
+    joint_positions,
+)
 
 COLOURS = ("#2673c9", "#d1442e", "#e09b1a", "#888888")
 CLOTHES = np.array(
@@ -58,7 +64,7 @@ def draw_poses(policies: dict[str, Policy], folder: Path) -> None:
 def _posed_skin(balance: Balance) -> np.ndarray:
     """The mannequin's points in the carrier's frame."""
     skin, body, pose = mannequin_skin(), balance.arms.body, balance.arms.pose(balance.angles[0])
-    turns = np.tile(rot.IDENTITY, (len(Joint), 1))
+    turns = REFERENCE.copy()
     turns[SHOULDERS], turns[ELBOWS], turns[WRISTS] = pose.upper, pose.forearm, pose.hand
     joints = joint_positions(body.offsets, body.offsets[0] - balance.arms.middle, turns)[JOINT_OF_BONE]
     heads = np.array([BONES[joint].head for joint in JOINT_OF_BONE])

@@ -1,21 +1,23 @@
 """What the benchmarks share: the test data, a timer, and the rows of the table."""
 
 import os
+import resource
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
+from refereeing import DATA
+
 HEADER = "| Work | Ours | Peer or limit | Ratio | Target | Met |\n| --- | --- | --- | --- | --- | --- |"
 
 
 def data_folder() -> Path:
     """The real clips, rigs, sets and footage. Shots and tools lie beside the folder."""
-    folder = Path(os.environ.get("MOTION_FUSION_DATA") or Path(__file__).parents[2] / "shared" / "data")
-    if not folder.is_dir():
+    if not DATA.is_dir():
         sys.exit("This benchmark needs the test data: set MOTION_FUSION_DATA to its folder.")
-    return folder.resolve()
+    return DATA
 
 
 def best_of(work: Callable[[], object], runs: int = 3) -> float:
@@ -56,3 +58,8 @@ def leave() -> NoReturn:
 
 def _amount(value: float, unit: str) -> str:
     return f"{value:{',.0f' if abs(value) >= 100 else '.3g'}} {unit}".strip()
+
+
+def peak_bytes(usage: resource.struct_rusage) -> int:
+    """The most memory that a process has held."""
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)

@@ -7,13 +7,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+from routing import Corridor, corridor
+
 from motion_fusion_addon.core.decision.refusal import NoRoute
 
 from ._judged import judged
 from .common import row
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from routing import Corridor, corridor
 
 FIRST_SEED = 1000
 

@@ -12,6 +12,7 @@ from importlib.util import find_spec
 from itertools import islice
 
 import numpy as np
+from boxes import triangles_of
 from scipy.spatial.distance import pdist
 
 from motion_fusion_addon.core.collaboration.schedule import schedule
@@ -23,7 +24,6 @@ from motion_fusion_addon.core.world.world import World
 
 from ._crowd_peers import ARRIVED, STEP, Crowd, collision_free, orca
 from .common import row
-from .plaza import FACES
 
 SEEDS, PATIENCE, FPS = (1, 2, 3), 240.0, 30
 DOOR, AIM = 0.9, 55.0
@@ -60,14 +60,12 @@ def shot_of(crowd: Crowd, seed: int) -> tuple[Shot, World]:
     side = crowd.half_side
     boxes = [((-side, -side, -0.2), (side, side, 0.0))]
     boxes += [((x0, y0, 0.0), (x1, y1, 2.5)) for x0, y0, x1, y1 in crowd.walls]
-    corners = np.array([np.stack(np.meshgrid(*np.transpose(box), indexing="ij"), -1) for box in boxes])
-    triangles = (np.array(FACES) - 1)[:, [[0, 1, 2], [0, 2, 3]]]
     places = zip(crowd.starts.tolist(), crowd.goals.tolist(), crowd.speeds.tolist(), strict=True)
     cast = tuple(
         Character(f"Extra {index}", index, BODY, default_machine(), (*start, 0.0), (*goal, 0.0), speed=speed)
         for index, (start, goal, speed) in enumerate(places)
     )
-    return Shot(cast, FPS, seed), World(corners.reshape(-1, 8, 3)[:, triangles].reshape(-1, 3, 3))
+    return Shot(cast, FPS, seed), World(np.concatenate([triangles_of(*box) for box in boxes]))
 
 
 def ours(crowd: Crowd, seed: int) -> Iterator[np.ndarray]:

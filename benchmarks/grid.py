@@ -12,7 +12,7 @@ from mathutils.bvhtree import BVHTree
 from motion_fusion_addon import api
 from motion_fusion_addon.blender import previews
 from motion_fusion_addon.blender.blendfile import new_file
-from motion_fusion_addon.blender.sets import mesh_arrays
+from motion_fusion_addon.blender.meshes import triangles_of, vertices_of
 from motion_fusion_addon.core.decision.router import Router
 from motion_fusion_addon.core.fuse import fuse
 from motion_fusion_addon.core.machine.default import default_machine
@@ -29,7 +29,7 @@ WALKER = Character("Ada", 1, mannequin_body(1.75), default_machine(), (-5, 3, 0)
 def primitive(add: Callable[..., object], **options: float) -> np.ndarray:
     """The (n, 3, 3) triangles of one of Blender's primitives."""
     add(**options)
-    vertices, triangles = mesh_arrays(bpy.context.object.data)
+    vertices, triangles = vertices_of(bpy.context.object.data), triangles_of(bpy.context.object.data)
     return vertices[triangles].astype(float)
 
 

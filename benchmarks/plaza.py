@@ -4,12 +4,12 @@ import math
 from pathlib import Path
 
 import numpy as np
+from boxes import obj_text
 
 AREA_EACH = 36.0
 """Square metres for each character: 100 of them get a square of 60 m."""
 PILLAR_GAP, PILLAR = 6.0, 0.8
 LEG_METRES, LEG_SECONDS = 11.0, 10.0
-FACES = ((1, 2, 4, 3), (5, 7, 8, 6), (1, 5, 6, 2), (3, 4, 8, 7), (1, 3, 7, 5), (2, 6, 8, 4))
 
 
 def write_plaza(folder: Path, characters: int, seconds: float = 30.0) -> Path:
@@ -20,7 +20,7 @@ def write_plaza(folder: Path, characters: int, seconds: float = 30.0) -> Path:
     boxes = [((0, 0, -0.2), (side, side, 0))]
     boxes += [((*(at - PILLAR / 2), 0), (*(at + PILLAR / 2), 3)) for at in pillars]
     path = folder / f"plaza_{characters}_{seconds:g}.toml"
-    path.with_suffix(".obj").write_text(_obj(boxes))
+    path.with_suffix(".obj").write_text(obj_text(("Plaza", *box) for box in boxes))
 
     random = np.random.default_rng(1)
     grid = np.arange(0.75, side - 0.7, 1.5)
@@ -40,12 +40,3 @@ def write_plaza(folder: Path, characters: int, seconds: float = 30.0) -> Path:
         text += [f"start = {points[0]}", f"via = {points[1:-1]}", f"goal = {points[-1]}"]
     path.write_text("\n".join(text) + "\n")
     return path
-
-
-def _obj(boxes: list) -> str:
-    lines = []
-    for count, (low, high) in enumerate(boxes):
-        xs, ys, zs = zip(low, high, strict=True)
-        lines += [f"v {x} {z} {-y}" for x in xs for y in ys for z in zs]
-        lines += ["f " + " ".join(str(8 * count + corner) for corner in face) for face in FACES]
-    return "\n".join(lines) + "\n"

@@ -4,13 +4,13 @@ The pairs are dealt out over the yard's three lanes. `python -m benchmarks.rig_s
 only those whose name holds all the given words. Knight.glb is left out: its props confuse the referee.
 """
 
-import re
-import subprocess
 import sys
 import tempfile
 from dataclasses import replace
-from itertools import product, takewhile
+from itertools import product
 from pathlib import Path
+
+from refereeing import verdict_on
 
 from motion_fusion_addon.api.fusing import fuse_file
 from motion_fusion_addon.core.shotfile.schema import ClipEntry, ShotFile
@@ -48,12 +48,7 @@ def faults_of(shot: ShotFile, folder: Path) -> list[str]:
     source, blend = folder / "sweep.toml", folder / "sweep.blend"
     write_shot_file(shot, source)
     problems = fuse_file(source, blend).problems
-    referee = [sys.executable, data_folder().parent / "tools" / "referee.py", blend, "--shot", source]
-    lines = subprocess.run(referee, capture_output=True, text=True, check=False).stdout.splitlines()
-    header = next(at for at, line in enumerate(lines) if "skate_cm_s" in line)
-    below = lines[header + 1 + len(shot.character) :]
-    faults = takewhile(lambda line: not re.match(r"clean, |\d+ faults", line), below)
-    return [*problems, *filter(None, faults)]
+    return [*problems, *verdict_on(blend, source)["faults"]]
 
 
 def main(words: list[str]) -> None:

@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .common import data_folder, leave, row
+from .common import data_folder, leave, peak_bytes, row
 from .plaza import write_plaza
 
 RUNS = 3
@@ -37,8 +37,7 @@ def measure_here(shot: str, again: bool) -> dict:
         "timings": report["timings"],
         "problems": len(report["problems"]),
         "rate": len(cast) * (report["frame_end"] - report["frame_start"] + 1) / report["timings"]["fuse"],
-        "peak": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        * (1 if sys.platform == "darwin" else 1024),
+        "peak": peak_bytes(resource.getrusage(resource.RUSAGE_SELF)),
         "keys": sum(
             len(curve.keyframe_points) for action in bpy.data.actions for curve in fcurves_of(action)
         ),

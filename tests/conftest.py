@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from refereeing import DATA
 
 from motion_fusion_addon.cli.startup import load_blender
 from motion_fusion_addon.core.errors import MotionFusionError
@@ -24,10 +25,9 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def data() -> Path:
     """The folder of real clips, rigs, sets and footage. Shots and tools lie beside it."""
-    folder = Path(os.environ.get("MOTION_FUSION_DATA") or Path(__file__).parents[2] / "shared" / "data")
-    if not folder.is_dir():
+    if not DATA.is_dir():
         pytest.skip("needs the test data: set MOTION_FUSION_DATA to its folder")
-    return folder.resolve()
+    return DATA
 
 
 @pytest.fixture

@@ -1,22 +1,18 @@
-"""Turned, moved and resized copies of a shot, and the referee's verdict on a fused file.
+"""Turned, moved and resized copies of a shot, and a command that fuses and judges them.
 
-From a shell, this fuses shots and judges them:
-
-    python tests/judging.py ../shared/shots/yard.toml --turn 37 --move 100 -50 3 --scale 1.1
+python tests/judging.py ../shared/shots/yard.toml --turn 37 --move 100 -50 3 --scale 1.1
 """
 
 import argparse
-import json
 import math
 import os
-import subprocess
-import sys
 import tempfile
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 
 import bpy  # noqa: F401  (it makes mathutils importable)
 from mathutils import Matrix, Vector
+from refereeing import verdict_on
 
 from motion_fusion_addon.api.fusing import fuse_file
 from motion_fusion_addon.blender.blendfile import new_file, save_copy
@@ -25,13 +21,6 @@ from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.motion.mannequin.bones import MANNEQUIN_HEIGHT
 from motion_fusion_addon.core.shotfile.text import read_shot_file, write_shot_file
 
-SHARED = Path(os.environ.get("MOTION_FUSION_DATA") or Path(__file__).parents[2] / "shared" / "data").parent
-TIMEOUT = 900
-WITH_FLOAT32 = (
-    "import json, runpy, sys; json.JSONEncoder.default = lambda _, value: float(value);"
-    "sys.argv.pop(0); runpy.run_path(sys.argv[0], run_name='__main__')"
-)
-"""Runs a script. Under NumPy 2 some of the referee's figures are float32, which `json` refuses."""
 POINTS, LISTS = ("start", "goal", "face", "at"), ("via", "curve")
 LENGTHS, TIMES = ("height", "radius"), ("speed", "delay", "arrive", "time", "wait")
 
@@ -77,17 +66,6 @@ def changed_copy(shot: Path, folder: Path, turn=0.0, move=(0.0, 0.0, 0.0), scale
     copy = replace(changed(source), set=stage, fps=source.fps or 30, notes=notes)
     write_shot_file(copy, folder / shot.name)
     return folder / shot.name
-
-
-def verdict_on(blend: Path, shot: Path | None = None) -> dict:
-    """The referee's `faults`, and its figures by character, from a process without the add-on."""
-    figures = blend.with_suffix(".verdict.json")
-    figures.unlink(missing_ok=True)
-    command = [sys.executable, "-c", WITH_FLOAT32, SHARED / "tools" / "referee.py", blend, "--json", figures]
-    done = subprocess.run(command + ["--shot", shot] * bool(shot), capture_output=True, timeout=TIMEOUT)
-    if not figures.exists():
-        raise RuntimeError(f"The referee gave no verdict: {done.stderr.decode()[-500:]}")
-    return json.loads(figures.read_text())
 
 
 def judge(shot: Path, folder: Path, **change) -> list[str]:

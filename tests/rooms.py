@@ -13,7 +13,7 @@ from motion_fusion_addon.core.machine.default import default_machine
 from motion_fusion_addon.core.machine.model import Transition
 from motion_fusion_addon.core.motion import rotations as rot
 from motion_fusion_addon.core.motion.curves import runs
-from motion_fusion_addon.core.motion.skeleton import joint_positions
+from motion_fusion_addon.core.motion.edits import cut
 from motion_fusion_addon.core.progress import drain
 from motion_fusion_addon.core.shot import Meeting, Shot
 from motion_fusion_addon.core.world.world import World
@@ -31,7 +31,7 @@ def partition(*doors, width=0.9, depth=0.2, half_width=5.0):
     return [box(-depth / 2, depth / 2, 0, WALL, *ends) for ends in zip(edges[::2], edges[1::2], strict=True)]
 
 
-def world_of(*parts):
+def joined_world(*parts):
     return World(np.concatenate([each for part in parts for each in part]))
 
 
@@ -83,7 +83,7 @@ def random_room(seed):
         for index, start in enumerate(starts)
     )
     meetings = (Meeting((cast[0].name, cast[1].name), venue),) * (seed % 3 == 0)
-    return Shot(cast, seed=seed, meetings=meetings), world_of(boxes)
+    return Shot(cast, seed=seed, meetings=meetings), joined_world(boxes)
 
 
 def nearest(plan, first, second):
@@ -121,11 +121,7 @@ def skin_gap(take):
 
 def _skin(motion, frames):
     """(frames * points, 3), with the frames stacked far above each other."""
-    body, rotations = motion.body, motion.rotations[frames]
-    joints = joint_positions(body.offsets, motion.root[frames], rotations)
-    points = joints[:, body.skin_joints] + rot.rotate(rotations[:, body.skin_joints], body.skin)
-    points[..., 2] += 10 * frames[:, None]
-    return points.reshape(-1, 3)
+    return (cut(motion, frames).skin() + 10 * frames[:, None, None] * rot.Z).reshape(-1, 3)
 
 
 def ruled(mode, *terms):
@@ -137,7 +133,4 @@ def ruled(mode, *terms):
 
 def times_in(track, mode, fps=30):
     """The start and the end of each stretch in a mode."""
-    flags = np.zeros(len(track), bool)
-    for phase in track.phases:
-        flags[phase.start : phase.end] = phase.manner.mode is mode
-    return np.array(runs(flags)) / fps
+    return np.array(runs(track.in_modes([mode]))) / fps

@@ -1,6 +1,7 @@
 """Small sets built from boxes, and mannequins fused through them without Blender."""
 
 import numpy as np
+from boxes import triangles_of
 
 from motion_fusion_addon.core.fuse import fuse
 from motion_fusion_addon.core.machine.default import default_machine
@@ -9,13 +10,11 @@ from motion_fusion_addon.core.progress import drain
 from motion_fusion_addon.core.shot import Character, Shot
 from motion_fusion_addon.core.world.world import World
 
-FACES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
 HALF_WIDTH = 0.9
 
 
 def box(x0, x1, z0, z1, y0=-HALF_WIDTH, y1=HALF_WIDTH):
-    corners = np.array([(x, y, z) for x in (x0, x1) for y in (y0, y1) for z in (z0, z1)], float)
-    return corners[np.concatenate([FACES[:, :3], FACES[:, [0, 2, 3]]])]
+    return triangles_of((x0, y0, z0), (x1, y1, z1))
 
 
 def floor(x0=-1.5, x1=8.0, z=0.0, half_width=HALF_WIDTH):

@@ -3,8 +3,8 @@
 from itertools import product
 
 import bpy
+from boxes import FACES
 
-FACES = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
 TERRACE = 0.68
 """Its height. It runs from x = 4.4 to 8."""
 
@@ -12,7 +12,7 @@ TERRACE = 0.68
 def add_box(name, x, y, z):
     """A mesh object that spans these three ranges."""
     mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata(list(product(x, y, z)), [], FACES)
+    mesh.from_pydata(list(product(x, y, z)), [], FACES.tolist())
     obj = bpy.data.objects.new(name, mesh)
     bpy.context.scene.collection.objects.link(obj)
     return obj

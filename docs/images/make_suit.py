@@ -1,11 +1,14 @@
 """Draw capture-suit.png: the default suit as the rendered test footage shows it, with each band named."""
 
+import sys
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from benchmarks._studio import HEIGHT, SuitedMannequin
+sys.path.append(str(Path(__file__).parents[2] / "tests"))
+from footage_studio import HEIGHT, SuitedMannequin
+
 from motion_fusion_addon.core.capture.camera import Camera
 from motion_fusion_addon.core.capture.layout import STANDARD
 from motion_fusion_addon.core.capture.suit import DEFAULT_COLOURS, SUIT

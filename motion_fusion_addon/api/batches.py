@@ -13,7 +13,7 @@ from ..batch.run import BatchResult, run_jobs
 from ..blender.render.studio import studio_of
 from ..blender.render.video import encode, render_stills
 from ..core.errors import MotionFusionError
-from ..core.files import SCRATCH_PREFIX, AnyPath, atomic, writable, write_json
+from ..core.files import SCRATCH_PREFIX, AnyPath, as_path, atomic, writable, write_json
 from ..core.progress import Watch, drain
 from .rendering import video_size
 
@@ -47,7 +47,7 @@ def batch(
     if (processes is not None and processes < 1) or (timeout is not None and not timeout > 0):
         raise MotionFusionError("The number of processes and the timeout must be above 0.")
     summary = writable(Path(folder) / "summary.json")
-    jobs = name_jobs([Path(shot).absolute() for shot in shots], list(seeds), summary.parent)
+    jobs = name_jobs([as_path(shot).absolute() for shot in shots], list(seeds), summary.parent)
     blender = "" if scheduler else bpy.app.binary_path
     options = Options(summary.parent, render, size, PART_FRAMES if scheduler else None, timeout, blender)
     with cluster_pool(scheduler) if scheduler else local_pool(processes) as submit:

@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ..core.capture.requests import CalibrationRequest, Sources
-from ..core.files import AnyPath, writable, write_text
+from ..core.files import AnyPath, as_path, writable, write_text
 from ..core.progress import Job, Watch, drain
 from ..core.report import REPORT_FORMAT, Timings
 
@@ -114,8 +113,3 @@ def save_board(board: str, output: AnyPath) -> None:
     from ..core.capture.board import Board
 
     write_text(writable(output, ".svg"), Board.parse(board).svg())
-
-
-def as_path(path: AnyPath) -> Path:
-    """A path as the user typed it, with ~ expanded."""
-    return Path(path).expanduser()

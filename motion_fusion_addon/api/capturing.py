@@ -12,10 +12,9 @@ import bpy
 
 from ..blender.blendfile import new_file, save_copy
 from ..core.capture.requests import Box, CaptureRequest, Sources
-from ..core.files import AnyPath, atomic, writable, write_text
+from ..core.files import AnyPath, as_path, atomic, writable, write_text
 from ..core.progress import Job, Watch, drain
 from ..core.report import REPORT_FORMAT, Timings
-from .calibrating import as_path
 
 if TYPE_CHECKING:
     from ..core.capture.result import Capture

@@ -9,8 +9,9 @@ import bpy
 from mathutils import Vector
 
 from ..blender import markers
-from ..blender.changes import in_context, object_mode
+from ..blender.changes import object_mode
 from ..blender.markers import Place
+from ..blender.scenes import in_context
 from ..blender.settings import FORMAT, CharacterSettings, cast_of, in_scene, settings_of
 from ..blender.units import metres_per_unit
 from ..core.errors import MotionFusionError

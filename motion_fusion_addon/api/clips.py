@@ -6,12 +6,13 @@ from pathlib import Path
 
 import bpy
 
-from ..blender.changes import in_context, object_mode
+from ..blender.changes import object_mode
 from ..blender.clips import playing
 from ..blender.clips.importing import ImportedClips, Request, import_clips
 from ..blender.clips.store import analysis_of, find_clip
+from ..blender.scenes import in_context
 from ..core.errors import MotionFusionError
-from ..core.files import AnyPath
+from ..core.files import AnyPath, as_path
 from ..core.modes import Mode
 from ..core.motion.clips.overrides import Overrides
 from ..core.progress import Job, drain
@@ -68,7 +69,7 @@ def add_clip(
     )
     scene, request = scene or bpy.context.scene, Request(given, name, action)
     if isinstance(source, str | PathLike):
-        return drain(import_clips(scene, [Path(source).expanduser()], request))
+        return drain(import_clips(scene, [as_path(source)], request))
     with object_mode(), in_context(scene if scene in source.users_scene else (*source.users_scene, scene)[0]):
         return drain(import_clips(scene, source, request))
 

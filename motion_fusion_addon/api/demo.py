@@ -1,18 +1,17 @@
 """The demo: four characters, a low gate that two want at once, a sill, stairs and a handshake."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import bpy
 
 from ..blender.blendfile import new_file, save_copy
-from ..blender.changes import in_context, new_data_removed_on_failure, object_mode
+from ..blender.changes import new_data_removed_on_failure, object_mode
 from ..blender.demo_set import TERRACE_TOP, build_set
 from ..blender.render.graphics import has_graphics
-from ..blender.set_files import show
+from ..blender.scenes import in_context, show
 from ..blender.settings import settings_of
 from ..core.files import writable
-from ..core.progress import Job, Progress, drain, part
+from ..core.progress import Job, Watch, drain, part
 from .cast import add_character
 from .directing import add_meeting, mark
 from .fusing import FuseResult, fuse_job
@@ -53,7 +52,7 @@ def _add_cast(scene: bpy.types.Scene) -> None:
         add_meeting(ada.armature, bo.armature, at=meeting)
 
 
-def write_demo(folder: Path, *, video: bool, watch: Callable[[Progress], None] | None = None) -> FuseResult:
+def write_demo(folder: Path, *, video: bool, watch: Watch = None) -> FuseResult:
     """Replace the open file by the demo, fuse it, and write demo.blend and demo.mp4 in a folder."""
     return drain(_demo_job(folder, video), watch)
 

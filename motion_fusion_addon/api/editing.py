@@ -16,15 +16,9 @@ from .cast import Who, find_character
 def add_curve(character: Who, *, scene: bpy.types.Scene | None = None) -> bpy.types.Object:
     """Give a character a new, empty curve to follow, in place of the one it had. Draw or add one spline."""
     member = find_character(character, scene)
-    name, before = f"{member.armature.name} route", member.curve
-    shape = bpy.data.curves.new(name, "CURVE")
-    shape.dimensions = "3D"
-    member.curve = curve = bpy.data.objects.new(name, shape)
-    curve[markers.OURS] = True
-    curve.show_in_front = curve.hide_render = True
-    member.id_data.collection.objects.link(curve)
+    before, member.curve = member.curve, markers.route_curve(member.id_data, member.armature.name)
     markers.discard(member.id_data, [before])
-    return curve
+    return member.curve
 
 
 def add_tree(character: Who | None = None, *, scene: bpy.types.Scene | None = None) -> bpy.types.NodeTree:

@@ -1,17 +1,17 @@
 """Export the cast's motion to other programs."""
 
 import re
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
 import bpy
 
-from ..blender.changes import in_context, object_mode
+from ..blender.changes import object_mode
+from ..blender.scenes import in_context
 from ..blender.settings import cast_of, in_scene
 from ..core.errors import MotionFusionError
 from ..core.files import AnyPath, atomic, writable
-from ..core.progress import Job, Progress, drain
+from ..core.progress import Job, Progress, Watch, drain
 from ..core.wording import check_word
 
 FORMATS = ("fbx", "glb", "bvh")
@@ -26,7 +26,7 @@ def export(
     *,
     format: str = "fbx",
     scene: bpy.types.Scene | None = None,
-    watch: Callable[[Progress], None] | None = None,
+    watch: Watch = None,
 ) -> list[Path]:
     """Write one file for each animated character, named after it, and return the paths.
 

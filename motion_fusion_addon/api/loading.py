@@ -2,7 +2,6 @@
 
 import logging
 import math
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -13,8 +12,10 @@ import bpy
 from ..blender import markers
 from ..blender.changes import new_data_removed_on_failure, object_mode
 from ..blender.nodes.library import append_tree
-from ..blender.set_files import scene_with_set, show
+from ..blender.scenes import show
+from ..blender.set_files import scene_with_set
 from ..blender.settings import FORMAT, CharacterSettings, cast_of, settings_of
+from ..blender.texts import unnumbered
 from ..blender.units import frame_rate, metres_per_unit
 from ..core import limits
 from ..core.arrays import Point
@@ -111,7 +112,7 @@ def _by_name_in_file(scene: bpy.types.Scene) -> Objects:
 
 def _name_in_file(scene: bpy.types.Scene, obj: bpy.types.Object) -> str:
     """Blender numbers an imported object whose name another scene has taken."""
-    plain = re.sub(r"\.\d{3,}$", "", obj.name)
+    plain = unnumbered(obj.name)
     return plain if plain in bpy.data.objects and plain not in scene.objects else obj.name
 
 
@@ -144,9 +145,8 @@ def _check_length(scene: bpy.types.Scene, shot: ShotFile, objects: Objects) -> N
     free = [entry for entry in shot.character if not entry.locked]
     for entry in free:
         height = entry.height or (math.inf if entry.rig or entry.name in objects else MANNEQUIN_HEIGHT)
-        metres = limits.length_of(entry.curve or (entry.start, *entry.via, entry.goal)) * metres_per_unit(
-            scene
-        )
+        line = entry.curve or (entry.start, *entry.via, entry.goal)
+        metres = limits.length_of(line) * metres_per_unit(scene)
         walking = metres / (entry.speed or BRISK * math.sqrt(height))
         stops = [Stop(stop.at, stop.time, stop.wait) for stop in entry.stop]
         seconds = limits.least_seconds(walking, entry.delay, entry.arrive, stops)
@@ -205,7 +205,7 @@ def _direct(member: CharacterSettings, entry: CharacterEntry, objects: Objects) 
     for look in entry.look:
         add_look(member, target=target(look), frames=look.frames)
     if entry.curve:
-        member.curve = markers.poly_line(member.id_data, entry.curve, f"{entry.name} route")
+        member.curve = markers.route_curve(member.id_data, entry.name, entry.curve)
 
 
 def _add_prop(member: CharacterSettings, entry: CharacterEntry, objects: Objects) -> None:

@@ -1,7 +1,6 @@
 """Preview renders of the open file."""
 
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import get_args
 
@@ -12,7 +11,7 @@ from ..blender.render.studio import Engine, studio_of
 from ..blender.render.video import encode, render_stills
 from ..core.errors import MotionFusionError
 from ..core.files import SCRATCH_PREFIX, AnyPath, atomic, writable
-from ..core.progress import Job, Progress, drain
+from ..core.progress import Job, Watch, drain
 from ..core.wording import check_word
 
 VIDEO_WIDTH = 960
@@ -27,7 +26,7 @@ def render(
     frames: tuple[int, int] | None = None,
     size: tuple[int, int] | None = None,
     engine: Engine = "workbench",
-    watch: Callable[[Progress], None] | None = None,
+    watch: Watch = None,
 ) -> Path:
     """Render the current scene as a video (.mp4) or a contact sheet (.png), and return the file's path.
 

@@ -12,8 +12,9 @@ import bpy
 import numpy as np
 
 from ..blender import markers, paths
-from ..blender.changes import at_first_frame, in_context, object_mode
+from ..blender.changes import object_mode
 from ..blender.nodes.library import tree_source
+from ..blender.scenes import at_first_frame, in_context
 from ..blender.set_files import set_digest
 from ..blender.settings import CharacterSettings, cast_of, in_scene, settings_of
 from ..blender.units import frame_rate, metres_per_unit

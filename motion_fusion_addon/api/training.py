@@ -1,6 +1,6 @@
 """Training a carry policy."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -10,7 +10,7 @@ from ..blender.clips.store import analysis_of, find_clip
 from ..blender.props import read_prop
 from ..core.errors import MotionFusionError
 from ..core.files import AnyPath, writable
-from ..core.progress import Job, Progress, drain, part
+from ..core.progress import Job, Watch, drain, part
 from ..core.report import REPORT_FORMAT, Timings
 from ..core.shot import Prop
 from ..core.wording import check_word
@@ -55,7 +55,7 @@ def train(
     seed: int = 1,
     control: str = "blend",
     senses: str = "full",
-    watch: Callable[[Progress], None] | None = None,
+    watch: Watch = None,
 ) -> TrainResult:
     """Train a policy that carries a prop while walking, test it, and write it to `output` (.npz).
 

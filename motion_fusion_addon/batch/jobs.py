@@ -99,26 +99,14 @@ def _render(job: ShotResult, options: Options, blend: Path, frames: range) -> Ro
     video, stills = blend.with_suffix(".mp4"), options.folder / STATE / f"{job.name}.frames"
     size = [f"--size={options.size[0]}x{options.size[1]}"] if options.size else []
     length = options.part_frames or len(frames)
-    if len(frames) <= length:
-        _note(
-            job,
-            (
-                yield [
-                    _step(
-                        options, f"{job.name}.video", ["render", blend, "-o", video, *size], [blend], [video]
-                    )
-                ]
-            ),
-        )
-    else:
-        join = _step(
-            options, f"{job.name}.video", ["join-frames", blend, stills, "-o", video, *size], [blend], [video]
-        )
-        if not is_current(join):
-            parts = [frames[at : at + length] for at in range(0, len(frames), length)]
-            _note(job, (yield [_part(job, options, blend, stills, part, size) for part in parts]))
-            _note(job, (yield [join]))
-            shutil.rmtree(stills, ignore_errors=True)
+    is_whole = len(frames) <= length
+    command = ["render", blend] if is_whole else ["join-frames", blend, stills]
+    last = _step(options, f"{job.name}.video", [*command, "-o", video, *size], [blend], [video])
+    if not is_whole and not is_current(last):
+        parts = [frames[at : at + length] for at in range(0, len(frames), length)]
+        _note(job, (yield [_part(job, options, blend, stills, part, size) for part in parts]))
+    _note(job, (yield [last]))
+    shutil.rmtree(stills, ignore_errors=True)
     job.outputs.append(str(video))
 
 

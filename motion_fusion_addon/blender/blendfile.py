@@ -49,3 +49,8 @@ def save_copy(path: AnyPath) -> Path:
     finally:
         scratch.unlink(missing_ok=True)
     return path
+
+
+def is_open(path: Path) -> bool:
+    """Whether a path is that of the open file, from which Blender appends nothing."""
+    return bool(bpy.data.filepath) and path.resolve() == Path(bpy.data.filepath).resolve()

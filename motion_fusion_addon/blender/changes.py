@@ -1,7 +1,8 @@
 """Guards that keep a job from leaving a mark on the file."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import bpy
 
@@ -9,22 +10,22 @@ import bpy
 @contextmanager
 def new_data_removed_on_failure() -> Iterator[None]:
     """If the block raises, remove every data-block that it made."""
-    before = {block.session_uid for block in _data_blocks()}
+    remove_new = _remover_of_new_data()
     try:
         yield
     except BaseException:
-        bpy.data.batch_remove([block for block in _data_blocks() if block.session_uid not in before])
+        remove_new()
         raise
 
 
 @contextmanager
 def new_data_removed() -> Iterator[None]:
     """Remove every data-block that the block made, however it ends."""
-    before = {block.session_uid for block in _data_blocks()}
+    remove_new = _remover_of_new_data()
     try:
         yield
     finally:
-        bpy.data.batch_remove([block for block in _data_blocks() if block.session_uid not in before])
+        remove_new()
 
 
 @contextmanager
@@ -39,30 +40,6 @@ def object_mode() -> Iterator[None]:
     finally:
         if editing and bpy.context.view_layer.objects.active == active:
             bpy.ops.object.mode_set(mode="EDIT")
-
-
-@contextmanager
-def in_context(scene: bpy.types.Scene, *, update: bool = True) -> Iterator[None]:
-    """Make a scene the context's for the block, with its transforms up to date.
-
-    Once an object has been added, an update works through the whole scene: skip it for each of a crowd.
-    """
-    layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
-    with bpy.context.temp_override(scene=scene, view_layer=layer):
-        if update:
-            layer.update()
-        yield
-
-
-@contextmanager
-def at_first_frame(scene: bpy.types.Scene) -> Iterator[None]:
-    """Put the playhead on the first frame for the block."""
-    frame, subframe = scene.frame_current, scene.frame_subframe
-    scene.frame_set(scene.frame_start)
-    try:
-        yield
-    finally:
-        scene.frame_set(frame, subframe=subframe)
 
 
 @contextmanager
@@ -86,7 +63,20 @@ def editing(data: bpy.types.Armature) -> Iterator[None]:
         bpy.data.scenes.remove(scene)
 
 
+def _remover_of_new_data() -> Callable[[], None]:
+    before = {block.session_uid for block in _data_blocks()}
+    return lambda: bpy.data.batch_remove([each for each in _data_blocks() if each.session_uid not in before])
+
+
 def _data_blocks() -> Iterator[bpy.types.ID]:
     for kind in bpy.data.bl_rna.properties:
         if kind.type == "COLLECTION" and kind.identifier not in ("shape_keys", "all_ids"):
             yield from getattr(bpy.data, kind.identifier)
+
+
+def change(owner: Any, undo: ExitStack, **values: Any) -> None:
+    """Set those properties that differ, so that closing `undo` restores them."""
+    for name, value in values.items():
+        if (old := getattr(owner, name)) != value:
+            setattr(owner, name, value)
+            undo.callback(setattr, owner, name, old)

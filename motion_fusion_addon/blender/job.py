@@ -16,7 +16,7 @@ from ..core.summary import take_length
 from ..core.take import Take
 from ..core.world.world import World
 from . import reading
-from .changes import at_first_frame, in_context, object_mode
+from .changes import object_mode
 from .markers import markers_in
 from .memory import kept_for
 from .movers import following, moving_objects
@@ -24,6 +24,7 @@ from .nodes.timeline import store_states
 from .paths import may_move
 from .props import props_keyed
 from .rigs import Keys, Rig, prepare_keys, read_rig, write_keys
+from .scenes import at_first_frame, in_context
 from .sets import read_world
 from .settings import cast_of, settings_of
 from .units import metres_per_unit

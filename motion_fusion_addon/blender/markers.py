@@ -54,13 +54,17 @@ def start_marker(
     return marker
 
 
-def poly_line(scene: bpy.types.Scene, points: Sequence[Sequence[float]], name: str) -> bpy.types.Object:
-    """A curve through points, for a route."""
-    curve = bpy.data.objects.new(name, bpy.data.curves.new(name, "CURVE"))
-    curve[OURS], curve.hide_render, curve.data.dimensions = True, True, "3D"
-    knots = curve.data.splines.new("POLY").points
-    knots.add(len(points) - 1)
-    knots.foreach_set("co", [value for point in points for value in (*point, 1.0)])
+def route_curve(
+    scene: bpy.types.Scene, name: str, points: Sequence[Sequence[float]] = ()
+) -> bpy.types.Object:
+    """A curve for a character's route: straight through some points, or empty, to be drawn."""
+    curve = bpy.data.objects.new(f"{name} route", bpy.data.curves.new(f"{name} route", "CURVE"))
+    curve[OURS], curve.data.dimensions = True, "3D"
+    curve.show_in_front = curve.hide_render = True
+    if points:
+        knots = curve.data.splines.new("POLY").points
+        knots.add(len(points) - 1)
+        knots.foreach_set("co", [value for point in points for value in (*point, 1.0)])
     _collection(scene).objects.link(curve)
     return curve
 

@@ -9,6 +9,8 @@ from mathutils.geometry import interpolate_bezier
 
 from ..core.arrays import Floats
 from ..core.errors import MotionFusionError
+from .meshes import transformed
+from .scenes import playhead_kept
 
 SAMPLES_PER_SEGMENT = 24
 
@@ -21,8 +23,7 @@ def curve_points(curve: bpy.types.Object) -> Floats:
             f"The curve '{curve.name}' has {len(splines)} strokes: a route needs exactly one."
         )
     local = _bezier(splines[0]) if splines[0].type == "BEZIER" else _b_spline(splines[0])
-    matrix = np.array(curve.matrix_world)
-    return local @ matrix[:3, :3].T + matrix[:3, 3]
+    return transformed(local, np.array(curve.matrix_world))
 
 
 def origins_over(
@@ -32,13 +33,11 @@ def origins_over(
     origins = {obj: np.array([obj.matrix_world.translation]) for obj in objects}
     moving = [obj for obj in objects if may_move(obj)]
     if moving:
-        now, rows = (scene.frame_current, scene.frame_subframe), []
-        try:
+        rows = []
+        with playhead_kept(scene):
             for frame in frames:
                 scene.frame_set(frame)
                 rows.append([obj.matrix_world.translation[:] for obj in moving])
-        finally:
-            scene.frame_set(now[0], subframe=now[1])
         origins.update(zip(moving, np.array(rows).swapaxes(0, 1), strict=True))
     return origins
 

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import bmesh
@@ -17,8 +18,9 @@ from ..core.motion import rotations as rot
 from ..core.shot import Prop
 from ..core.take import Performance, PropPath
 from .materials import plain_material
-from .rigs import clear_keys, stack, takes
-from .rigs.actions import Channel, digest, new_action
+from .rigs import clear_keys, stack
+from .rigs.actions import Channel
+from .rigs.replacing import replacing
 from .settings import CharacterSettings, cast_of, in_scene
 from .units import metres_per_unit
 
@@ -92,18 +94,12 @@ def prop_of(member: CharacterSettings) -> Prop | None:
 @contextmanager
 def props_keyed(scene: bpy.types.Scene, performances: Mapping[str, Performance]) -> Iterator[None]:
     """Give each carried object its fused action, and take them all back if the block fails."""
-    replaced = []
-    with ExitStack() as undo:
-        for member in cast_of(scene):
-            performance = performances.get(member.armature.name)
-            if performance and performance.prop:
-                old = stack.fused_action(member.carry)
-                replaced.append((member.carry, old, _play(scene, member.carry, performance.prop, undo)))
+    solved = ((member.carry, performances.get(member.armature.name)) for member in cast_of(scene))
+    paths = {obj: performance.prop for obj, performance in solved if performance and performance.prop}
+    with replacing(paths) as install:
+        for obj, path in paths.items():
+            install(obj, _channels(scene, obj, path), partial(_state, obj))
         yield
-        undo.pop_all()
-    bpy.data.batch_remove({old for _, old, _ in replaced if old and not old.users})
-    for obj, _, new in replaced:
-        new.name = f"{obj.name} fused"
 
 
 def clear_prop_keys(obj: bpy.types.Object) -> None:
@@ -120,20 +116,14 @@ def _bounds(obj: bpy.types.Object) -> Floats:
     return np.array([corners.min(axis=0), corners.max(axis=0)])
 
 
-def _play(scene: bpy.types.Scene, obj: bpy.types.Object, path: PropPath, undo: ExitStack) -> bpy.types.Action:
+def _channels(scene: bpy.types.Scene, obj: bpy.types.Object, path: PropPath) -> list[Channel]:
     frames = np.arange(len(path.position), dtype=np.float32) + scene.frame_start
     origins = path.position / metres_per_unit(scene) - rot.rotate(path.rotation, _bounds(obj).mean(axis=0))
     turning, turns = rotation_channels(path.rotation, obj.rotation_mode)
-    action = new_action(
-        obj.name, obj, [Channel("", "location", frames, origins), Channel("", turning, frames, turns)]
-    )
-    undo.callback(bpy.data.actions.remove, action)
+    return [Channel("", "location", frames, origins), Channel("", turning, frames, turns)]
 
-    old, data = stack.fused_action(obj), obj.animation_data
-    before = old[stack.MARK]["before"].to_dict() if old else {"place": np.ravel(obj.matrix_basis).tolist()}
-    if not old and data and data.action:
-        before["action"] = data.action
-    action[stack.MARK] = {"format": stack.FORMAT, "role": "fused", "before": before, "digest": digest(action)}
-    takes.keep_if_edited(obj, takes.free_name([obj], takes.EDITED), undo)
-    stack.play(obj, action, undo)
-    return action
+
+def _state(obj: bpy.types.Object) -> dict:
+    """What the first Fuse of a prop displaces: its place, and any action of its own."""
+    action = obj.animation_data and obj.animation_data.action
+    return {"place": np.ravel(obj.matrix_basis).tolist()} | ({"action": action} if action else {})

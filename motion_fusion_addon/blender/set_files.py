@@ -11,6 +11,10 @@ from blend_render_info import read_blend_rend_chunk
 
 from ..core.errors import MotionFusionError
 from ..core.files import readable
+from .blendfile import is_open
+from .meshes import vertices_of
+from .scenes import show
+from .texts import cause_of
 
 MAX_SET_BYTES = 2_000_000_000
 USD = (".usd", ".usda", ".usdc", ".usdz")
@@ -43,12 +47,6 @@ def scene_with_set(path: Path, empty: bpy.types.Scene | None) -> bpy.types.Scene
     return scene
 
 
-def show(scene: bpy.types.Scene) -> bpy.types.Scene:
-    """Make a scene the current one."""
-    (bpy.context.window or bpy.context.window_manager.windows[0]).scene = scene
-    return scene
-
-
 def set_digest(scene: bpy.types.Scene, leave_out: set[bpy.types.Object]) -> str:
     """Changes when a part of the set is added, removed, moved or reshaped."""
     digest = hashlib.sha1()
@@ -57,9 +55,7 @@ def set_digest(scene: bpy.types.Scene, leave_out: set[bpy.types.Object]) -> str:
             digest.update(f"{obj.name} {obj.hide_render} {len(obj.modifiers)}".encode())
             digest.update(np.array(obj.matrix_basis).tobytes())
             if obj.type == "MESH":
-                points = np.empty(3 * len(obj.data.vertices), np.float32)
-                obj.data.vertices.foreach_get("co", points)
-                digest.update(points.tobytes())
+                digest.update(vertices_of(obj.data).tobytes())
     return digest.hexdigest()
 
 
@@ -69,17 +65,14 @@ def _import(path: Path, group: str, name: str) -> None:
     try:
         outcome = getattr(getattr(bpy.ops, group), name)(filepath=str(path))
     except RuntimeError as error:
-        cause = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")]
-        raise MotionFusionError(
-            f"Blender can't import the set {path.name}: {cause[-1].removeprefix('Error: '):.200}"
-        ) from None
+        raise MotionFusionError(f"Blender can't import the set {path.name}: {cause_of(error)}") from None
     if outcome != {"FINISHED"}:
         raise MotionFusionError(f"Blender can't import the set {path.name}: is it damaged?")
 
 
 def _append_scene(path: Path) -> bpy.types.Scene:
     """The scene that was open when the file was saved, with its collections, units and camera."""
-    if bpy.data.filepath and path == Path(bpy.data.filepath).resolve():
+    if is_open(path):
         with tempfile.TemporaryDirectory() as folder:  # Blender does not append from the open file.
             return _append_scene(Path(shutil.copy(path, folder)))
     try:

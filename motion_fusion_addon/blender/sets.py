@@ -12,6 +12,8 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from ..core.errors import MotionFusionError
 from ..core.world.world import DOOR, MOST_TRIANGLES, World
+from .meshes import transformed, triangles_of, vertices_of
+from .scenes import layer_of
 from .settings import marked
 from .units import metres_per_unit
 
@@ -97,7 +99,7 @@ def _is_hidden_part(owner: bpy.types.Object, source: bpy.types.Object) -> bool:
 
 def _rendered_meshes(scene: bpy.types.Scene) -> Iterator[tuple[bpy.types.Object, bpy.types.Object, Floats]]:
     """Each evaluated mesh, the object that places it, and its matrix. One hidden to see past it counts."""
-    layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
+    layer = layer_of(scene)
     with bpy.context.temp_override(scene=scene, view_layer=layer):
         depsgraph = bpy.context.evaluated_depsgraph_get()
     rendered = dict.fromkeys(_rendered_in(layer.layer_collection))
@@ -122,17 +124,8 @@ def _rendered_in(layer: bpy.types.LayerCollection) -> Iterator[bpy.types.Object]
             yield from _rendered_in(child)
 
 
-def mesh_arrays(mesh: bpy.types.Mesh) -> tuple[Floats, Ints]:
-    """A mesh's vertices (n, 3), and the three of each triangle (m, 3)."""
-    vertices = np.empty((len(mesh.vertices), 3), np.float32)
-    mesh.attributes["position"].data.foreach_get("vector", vertices.ravel())
-    triangles = np.empty((len(mesh.loop_triangles), 3), np.int32)
-    mesh.loop_triangles.foreach_get("vertices", triangles.ravel())
-    return vertices, triangles
-
-
 def _copy(mesh: bpy.types.Mesh) -> _Mesh:
-    vertices, triangles = mesh_arrays(mesh)
+    vertices, triangles = vertices_of(mesh), triangles_of(mesh)
     return _Mesh(vertices, triangles, zlib.crc32(triangles.data, zlib.crc32(vertices.data)))
 
 
@@ -141,7 +134,7 @@ def _assemble(placed: list[_Placed], scale: float) -> World:
     counts = [len(each.mesh.triangles) for each in placed]
     triangles = np.empty((sum(counts), 3, 3))
     for each, end in zip(placed, np.cumsum(counts), strict=True):
-        vertices = (each.mesh.vertices @ each.matrix[:3, :3].T + each.matrix[:3, 3]) * scale
+        vertices = transformed(each.mesh.vertices, each.matrix) * scale
         triangles[end - len(each.mesh.triangles) : end] = vertices.take(each.mesh.triangles, axis=0)
     owners = np.repeat([names[each.name] for each in placed], counts)
     no_floor = np.repeat([each.no_floor for each in placed], counts)

@@ -12,3 +12,8 @@ def metres_per_unit(scene: bpy.types.Scene) -> float:
 def frame_rate(scene: bpy.types.Scene) -> float:
     """Frames per second."""
     return scene.render.fps / scene.render.fps_base
+
+
+def as_typed(value: float) -> float:
+    """A stored number without the noise of single precision."""
+    return float(f"{value:.6g}")

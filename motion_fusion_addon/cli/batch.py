@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..batch.jobs import MAX_JOBS, ShotResult
-from .render import pair
+from .arguments import Commands, add_command, pair
 from .terminal import BAD_INPUT, DONE, finish, progress_bar
 
 
-def add_commands(commands: argparse._SubParsersAction) -> None:
+def add_commands(commands: Commands) -> None:
     """Add `batch`. The workers' commands have no help, and so are not listed."""
     about = "fuse and render many shots, or many seeds of one, each in its own process"
-    parser = commands.add_parser("batch", help=about, description=about)
+    parser = add_command(commands, "batch", about, run)
     parser.add_argument("shots", type=Path, nargs="+", metavar="SHOT", help="shot files or .blend files")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
     parser.add_argument("--render", action="store_true", help="also make a preview video of each")
@@ -24,7 +24,6 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     parser.add_argument(
         "--timeout", type=float, metavar="SECONDS", help="fail a shot whose process takes longer"
     )
-    parser.set_defaults(run=run)
 
     for name in ("render-frames", "join-frames"):
         parser = commands.add_parser(name)

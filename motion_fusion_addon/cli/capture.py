@@ -5,22 +5,22 @@ from pathlib import Path
 
 from ..core.capture.requests import TRACKERS, Box, CalibrationRequest, CaptureRequest, Sources
 from ..core.errors import MotionFusionError
-from ..core.files import writable, write_json
 from ..core.progress import drain
-from .terminal import finish, progress_bar
+from .arguments import Commands, add_command, add_report
+from .terminal import finish, finish_writing, progress_bar
 
 BOARDS = "chess:9x6:0.025 (inner corners, metres a square) or charuco:5x7:0.038 (squares)"
 
 
-def add_commands(commands: argparse._SubParsersAction) -> None:
+def add_commands(commands: Commands) -> None:
     """Add the three commands, in the order in which they are used."""
     about = "write a calibration board to print"
-    parser = commands.add_parser("board", help=about, description=about)
+    parser = add_command(commands, "board", about, run_board)
     parser.add_argument("board", nargs="?", default="charuco:5x7:0.038", metavar="BOARD", help=BOARDS)
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="BOARD.svg")
-    parser.set_defaults(run=run_board)
 
-    parser = _footage_parser(commands, "calibrate", "find two cameras' lenses and places", "CAMERAS.toml")
+    parser = add_command(commands, "calibrate", "find two cameras' lenses and places", run_calibrate)
+    _add_footage(parser, "CAMERAS.toml")
     target = parser.add_mutually_exclusive_group(required=True)
     target.add_argument("--board", help=BOARDS)
     target.add_argument("--known-points", type=Path, metavar="FILE.csv", help="columns x,y,z,a_x,a_y,b_x,b_y")
@@ -32,9 +32,10 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         metavar="FILE",
         help="known lenses: once, or once each",
     )
-    parser.set_defaults(run=run_calibrate, fps=None)
+    parser.set_defaults(fps=None)
 
-    parser = _footage_parser(commands, "capture", "turn two videos into an action", "OUT.blend|OUT.bvh")
+    parser = add_command(commands, "capture", "turn two videos into an action", run_capture)
+    _add_footage(parser, "OUT.blend|OUT.bvh")
     parser.add_argument("--cameras", type=Path, required=True, metavar="CAMERAS.toml")
     parser.add_argument("--tracker", choices=TRACKERS, required=True)
     parser.add_argument(
@@ -54,19 +55,15 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     parser.add_argument(
         "--overlay", type=Path, metavar="OUT.mp4", help="write the skeleton drawn on both videos"
     )
-    parser.set_defaults(run=run_capture)
 
 
-def _footage_parser(
-    commands: argparse._SubParsersAction, name: str, about: str, output: str
-) -> argparse.ArgumentParser:
-    parser = commands.add_parser(name, help=about, description=about)
+def _add_footage(parser: argparse.ArgumentParser, output: str) -> None:
     parser.add_argument(
         "first", type=Path, metavar="A", help="a video, a folder of pictures, or a quoted glob"
     )
     parser.add_argument("second", type=Path, nargs="?", metavar="B", help="the same from the other camera")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar=output)
-    parser.add_argument("--report", type=Path, metavar="OUT.json", help="write measures and timings")
+    add_report(parser, "measures and timings")
     parser.add_argument(
         "--side-by-side", action="store_true", help="A holds both cameras' pictures; give no B"
     )
@@ -75,7 +72,6 @@ def _footage_parser(
     )
     parser.add_argument("--use", nargs=2, default=(), metavar="NAME", help="which two of a file's cameras")
     parser.add_argument("--rescale", action="store_true", help="scale a file's cameras to resized pictures")
-    return parser
 
 
 def box(text: str) -> Box:
@@ -99,9 +95,7 @@ def run_calibrate(args: argparse.Namespace) -> int:
     request = CalibrationRequest(_sources(args), args.board, args.known_points, tuple(args.lenses))
     with progress_bar() as watch:
         result = drain(calibrate_job(request, args.output), watch)
-    if args.report:
-        write_json(args.report, result.report)
-    return finish(f"Wrote {args.output}: {result.summary}", result.problems)
+    return finish_writing(args, result)
 
 
 def run_capture(args: argparse.Namespace) -> int:
@@ -113,15 +107,11 @@ def run_capture(args: argparse.Namespace) -> int:
     )
     with progress_bar() as watch:
         result = capture_file(request, args.output, points=args.points, overlay=args.overlay, watch=watch)
-    if args.report:
-        write_json(args.report, result.report)
-    return finish(f"Wrote {args.output}: {result.summary}", result.problems)
+    return finish_writing(args, result)
 
 
 def _sources(args: argparse.Namespace) -> Sources:
-    """The footage that the arguments name. The report's path is checked too, before any work."""
+    """The footage that the arguments name."""
     if args.side_by_side != (args.second is None):
         raise MotionFusionError("Give both cameras' footage, A and B; or A alone, with --side-by-side.")
-    if args.report:
-        writable(args.report, ".json")
     return Sources(args.first, args.second, args.offset, args.fps, tuple(args.use), args.rescale)

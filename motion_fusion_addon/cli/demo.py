@@ -3,18 +3,18 @@
 import argparse
 from pathlib import Path
 
+from .arguments import Commands, add_command
 from .terminal import finish, progress_bar
 
 
-def add_commands(commands: argparse._SubParsersAction) -> None:
+def add_commands(commands: Commands) -> None:
     """Add `demo`."""
     about = "build, fuse and render a small shot with four characters"
-    parser = commands.add_parser("demo", help=about, description=about)
+    parser = add_command(commands, "demo", about, run)
     parser.add_argument(
         "-o", "--output", type=Path, default=Path("demo"), metavar="DIR", help="default: demo"
     )
     parser.add_argument("--no-render", action="store_true", help="write demo.blend, but no demo.mp4")
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:

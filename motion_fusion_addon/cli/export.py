@@ -3,17 +3,17 @@
 import argparse
 from pathlib import Path
 
+from .arguments import Commands, add_command
 from .terminal import finish, progress_bar
 
 
-def add_commands(commands: argparse._SubParsersAction) -> None:
+def add_commands(commands: Commands) -> None:
     """Add `export`."""
     about = "write each character of a fused file as FBX, glb or BVH"
-    parser = commands.add_parser("export", help=about, description=about)
+    parser = add_command(commands, "export", about, run)
     parser.add_argument("file", type=Path, metavar="FILE.blend")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
     parser.add_argument("--format", type=str.lower, choices=("fbx", "glb", "bvh"), default="fbx")
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -24,4 +24,4 @@ def run(args: argparse.Namespace) -> int:
     open_file(args.file)
     with progress_bar() as watch:
         paths = export(args.output, format=args.format, watch=watch)
-    return finish(f"Wrote {len(paths)} {args.format} file{'s' * (len(paths) > 1)} to {args.output}", ())
+    return finish(f"Wrote {len(paths)} {args.format} file{'s' * (len(paths) > 1)} to {args.output}")

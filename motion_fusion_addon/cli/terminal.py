@@ -3,6 +3,7 @@
 While Blender is muted, `print` reaches nobody: a command speaks through `finish` and `progress_bar`.
 """
 
+import argparse
 import ctypes
 import io
 import logging
@@ -11,8 +12,9 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
-from typing import TextIO
+from typing import Any, TextIO
 
+from ..core.files import write_json
 from ..core.progress import Progress
 
 DONE, PROBLEMS, BAD_INPUT, CRASHED, INTERRUPTED = 0, 1, 2, 3, 130
@@ -22,13 +24,20 @@ _users: dict[str, TextIO] = {}
 """The user's "stdout" and "stderr", while those of `sys` are muted."""
 
 
-def finish(summary: str, problems: Iterable[object] = ()) -> int:
-    """Print a finished job's problems, each a string or a `Problem`, and its summary; give its status."""
-    lines = [f"problem: {getattr(problem, 'message', problem)}" for problem in problems]
+def finish(summary: str, problems: Iterable[str] = ()) -> int:
+    """Print a finished job's problems and its summary, and give its status."""
+    lines = [f"problem: {problem}" for problem in problems]
     for line in lines:
         print(line, file=_users.get("stderr", sys.stderr))
     print(summary, file=_users.get("stdout", sys.stdout))
     return PROBLEMS if lines else DONE
+
+
+def finish_writing(args: argparse.Namespace, result: Any) -> int:
+    """`finish` for a job that wrote `args.output`, with the `report` of its result if that was asked for."""
+    if args.report:
+        write_json(args.report, result.report)
+    return finish(f"Wrote {args.output}: {result.summary}", result.problems)
 
 
 @contextmanager

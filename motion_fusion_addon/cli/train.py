@@ -4,20 +4,20 @@ import argparse
 from pathlib import Path
 
 from ..core.errors import MotionFusionError
-from ..core.files import writable, write_json
-from .terminal import finish, progress_bar
+from .arguments import Commands, add_command, add_report
+from .terminal import finish_writing, progress_bar
 
 
-def add_commands(commands: argparse._SubParsersAction) -> None:
+def add_commands(commands: Commands) -> None:
     """Add `train`."""
     about = "train a policy that carries a ball or a box"
-    parser = commands.add_parser("train", help=about, description=about)
+    parser = add_command(commands, "train", about, run)
     option = parser.add_argument
     option("skill", choices=("carry",))
     option("-o", "--output", type=Path, required=True, metavar="POLICY.npz")
     option("--steps", type=int, default=500_000, metavar="N", help="frames to simulate (%(default)s)")
     option("--seed", type=int, default=1, metavar="N")
-    option("--report", type=Path, metavar="OUT.json", help="write the drop rate and the reward curve")
+    add_report(parser, "the drop rate and the reward curve")
     option("--shape", choices=("sphere", "box"), default="sphere")
     option("--size", type=float, nargs="+", metavar="METRES", help="a diameter, or depth width height (0.22)")
     option("--mass", type=float, default=1.0, metavar="KG")
@@ -28,15 +28,12 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         "--control", choices=("blend", "joints", "joints-near"), default="blend", help="what the policy sets"
     )
     option("--senses", choices=("full", "pose"), default="full", help="what the policy sees")
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
     """Train, test and write one policy."""
     from .. import api
 
-    if args.report:
-        writable(args.report, ".json")
     if args.size and len(args.size) not in (1, 3):
         raise MotionFusionError(f"--size takes one number or three, not {len(args.size)}.")
     options = {name: getattr(args, name) for name in ("shape", "mass", "steps", "seed", "control", "senses")}
@@ -44,6 +41,4 @@ def run(args: argparse.Namespace) -> int:
     options["clips"] = [name for path in args.clip for name in api.add_clip(path, mode="carry").names]
     with progress_bar() as watch:
         result = api.train(args.output, watch=watch, **options)
-    if args.report:
-        write_json(args.report, result.report)
-    return finish(f"Wrote {args.output}: {result.summary}", result.problems)
+    return finish_writing(args, result)

@@ -15,9 +15,14 @@ AnyPath = str | PathLike[str]
 SCRATCH_PREFIX = ".motion-fusion-"
 
 
+def as_path(path: AnyPath) -> Path:
+    """A path as the user typed it, with ~ expanded."""
+    return Path(path).expanduser()
+
+
 def readable(path: AnyPath, what: str = "file") -> Path:
     """The absolute path of a file that can be read. `what` names it in the error."""
-    path = Path(path).expanduser()
+    path = as_path(path)
     try:
         path.open("rb").close()
     except FileNotFoundError:
@@ -29,7 +34,7 @@ def readable(path: AnyPath, what: str = "file") -> Path:
 
 def writable(path: AnyPath, *suffixes: str) -> Path:
     """The absolute path of an output, checked before any work is spent on it. Nothing is created."""
-    path = Path(path).expanduser().absolute()
+    path = as_path(path).absolute()
     if suffixes and path.suffix.lower() not in suffixes:
         raise MotionFusionError(f"The output {path.name} must end in {' or '.join(suffixes)}.")
     with _explained(path):

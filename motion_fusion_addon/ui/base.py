@@ -30,6 +30,12 @@ class Panel(bpy.types.Panel):
         """Draw the panel's contents."""
 
 
+class FoldedPanel(Panel):
+    """A panel that starts closed."""
+
+    bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
+
+
 class Button(bpy.types.Operator):
     """An operator that is one undo step and shows a refusal as a message. Subclasses fill in `run`."""
 
@@ -64,6 +70,11 @@ class Button(bpy.types.Operator):
         self.report({"ERROR"}, str(error))
         return {"CANCELLED"}
 
+    def ask_for_file(self, context: Any) -> set[str]:
+        """Open the file browser, which then runs the button."""
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
 
 class CharacterButton(Button):
     """A button that acts on the active character."""
@@ -73,11 +84,10 @@ class CharacterButton(Button):
         return None if active_character(context) else "Pick a character in the cast"
 
 
-class CharacterPanel(Panel):
+class CharacterPanel(FoldedPanel):
     """A part of the Cast panel, folded away, about the active character."""
 
     bl_parent_id = "MOTIONFUSION_PT_cast"
-    bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -93,6 +103,16 @@ def active_item(owner: Any, items: str, index: str) -> Any:
 def scene_settings(context: Any) -> Any:
     """The shot's settings."""
     return context.scene.motion_fusion
+
+
+def cast_in(context: Any) -> list[Any]:
+    """The characters whose armatures are in the scene. Unlike `cast_of` it never refuses: a panel can't."""
+    return [member for member in scene_settings(context).cast if in_scene(context.scene, member.armature)]
+
+
+def armatures_in(context: Any) -> list[Any]:
+    """Those characters' armatures."""
+    return [member.armature for member in cast_in(context)]
 
 
 def active_character(context: Any) -> Any:

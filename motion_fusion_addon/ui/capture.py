@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, StringProperty
 
 from ..api import calibrating, capturing
 from ..core.progress import Job
-from .base import Button, Panel, paragraph
+from .base import Button, FoldedPanel, Panel, paragraph
 from .capture_marks import OpenFootage
 from .jobs import JobButton, draw_job
 
@@ -38,12 +38,6 @@ def _note(operator: Any, summary: str, problems: tuple[str, ...] = ()) -> str:
     return "\n".join((summary, *problems))
 
 
-def _ask_for_file(operator: Any, context: Any, suggestion: str) -> set[str]:
-    operator.filepath = operator.filepath or suggestion
-    context.window_manager.fileselect_add(operator)
-    return {"RUNNING_MODAL"}
-
-
 class SaveBoard(Button):
     """Write the board as an SVG file. Print it at 100% and glue it to something flat"""
 
@@ -55,7 +49,8 @@ class SaveBoard(Button):
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
 
     def invoke(self, context: Any, event: Any) -> set[str]:
-        return _ask_for_file(self, context, "board.svg")
+        self.filepath = self.filepath or "board.svg"
+        return self.ask_for_file(context)
 
     def run(self, context: Any) -> None:
         calibrating.save_board(
@@ -78,7 +73,8 @@ class Calibrate(JobButton):
         return None if _settings(context).calibration_a else "Choose the cameras' footage first"
 
     def invoke(self, context: Any, event: Any) -> set[str]:
-        return _ask_for_file(self, context, "cameras.toml")
+        self.filepath = self.filepath or "cameras.toml"
+        return self.ask_for_file(context)
 
     def start(self, context: Any) -> Job[calibrating.CalibrateResult]:
         from ..blender.capture.reading import calibration_request
@@ -145,10 +141,9 @@ def _draw_note(layout: Any, context: Any, note: str) -> None:
         paragraph(layout, context, line, "ERROR" if number else "CHECKMARK")
 
 
-class CapturePanel(Panel):
+class CapturePanel(FoldedPanel):
     bl_idname = "MOTIONFUSION_PT_capture"
     bl_label = "Capture"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def fill(self, layout: Any, context: Any) -> None:
         paragraph(layout, context, "Turn two videos of one performer into an action and a clip.")
@@ -187,11 +182,10 @@ class TakePanel(Panel):
         _draw_note(layout, context, settings.take_note)
 
 
-class OptionsPanel(Panel):
+class OptionsPanel(FoldedPanel):
     bl_idname = "MOTIONFUSION_PT_capture_options"
     bl_label = "Options"
     bl_parent_id = CapturePanel.bl_idname
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def fill(self, layout: Any, context: Any) -> None:
         settings = _settings(context)

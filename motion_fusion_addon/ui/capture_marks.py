@@ -9,7 +9,7 @@ from bpy.props import IntProperty, StringProperty
 
 from ..api import capturing
 from ..blender.capture import marks
-from .base import Button, Panel, paragraph
+from .base import Button, Panel, main_region, paragraph
 
 POINTS_HELP = (
     "Known points: Ctrl-click each on the first frame, then name its track after its place in metres, "
@@ -81,7 +81,7 @@ class DrawBox(Button):
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Any, event: Any) -> set[str]:
-        region = next(region for region in context.area.regions if region.type == "WINDOW")
+        region = main_region(context.area, "CLIP_EDITOR")
         here = np.clip(region.view2d.region_to_view(event.mouse_x - region.x, event.mouse_y - region.y), 0, 1)
         if event.type == "LEFTMOUSE" and event.value == "PRESS":
             self.corner = here

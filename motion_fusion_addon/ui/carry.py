@@ -4,16 +4,17 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import bpy
-from bpy.props import BoolProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, IntProperty, PointerProperty
 
 from ..api import add_prop
 from ..api.training import MAX_STEPS, STEPS, Curve, TrainResult, carry_task, train_job
 from ..blender.clips import scene_clips
 from ..blender.settings import cast_of, in_scene
+from ..blender.settings.fields import file_path
 from ..core.errors import MotionFusionError
 from ..core.modes import Mode
 from ..core.progress import Job
-from .base import Button, CharacterButton, Panel, active_character, paragraph
+from .base import Button, CharacterButton, FoldedPanel, active_character, paragraph
 from .chart import Chart
 from .jobs import JobButton, draw_job
 
@@ -34,12 +35,7 @@ class TrainingSettings(bpy.types.PropertyGroup):
         name="My Carry Clips",
         description="Blend the arm poses of the library's carry clips instead of the built-in ones",
     )
-    output: StringProperty(
-        name="Save As",
-        description="The policy's file. Empty saves it beside the .blend, named after the prop",
-        subtype="FILE_PATH",
-        options={"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set(),
-    )
+    output: file_path("Save As", "The policy's file. Empty saves it beside the .blend, named after the prop")
 
 
 class AddBall(CharacterButton):
@@ -103,10 +99,9 @@ class CancelTraining(Button):
         Train.stop = True
 
 
-class CarryPanel(Panel):
+class CarryPanel(FoldedPanel):
     bl_idname = "MOTIONFUSION_PT_carry"
     bl_label = "Carry"
-    bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: Any, context: Any) -> None:
         member = active_character(context)
@@ -124,11 +119,10 @@ class CarryPanel(Panel):
             row.operator(AddBall.bl_idname, text="", icon="ADD")
 
 
-class TrainingPanel(Panel):
+class TrainingPanel(FoldedPanel):
     bl_idname = "MOTIONFUSION_PT_training"
     bl_parent_id = CarryPanel.bl_idname
     bl_label = "Training"
-    bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: Any, context: Any) -> None:
         training, options = isinstance(JobButton.running, Train), context.scene.motion_fusion_training

@@ -7,8 +7,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from .. import api
-from ..blender.settings import cast_of
-from .base import Button
+from .base import Button, armatures_in
 
 
 class Export(Button):
@@ -31,12 +30,11 @@ class Export(Button):
 
     @classmethod
     def why_not(cls, context: Any) -> str | None:
-        animated = any(member.armature.animation_data for member in cast_of(context.scene))
+        animated = any(armature.animation_data for armature in armatures_in(context))
         return None if animated else "Fuse first"
 
     def invoke(self, context: Any, event: Any) -> set[str]:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.ask_for_file(context)
 
     def run(self, context: Any) -> None:
         folder = Path(bpy.path.abspath(self.directory))

@@ -1,14 +1,22 @@
 """The Fuse panel: fusing, polish layers and takes."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 from bpy.props import StringProperty
 
 from .. import api
-from ..blender.settings import in_scene
 from ..core.errors import MotionFusionError
 from ..core.progress import Job
-from .base import Button, CharacterButton, Panel, active_character, scene_settings
+from .base import (
+    Button,
+    CharacterButton,
+    FoldedPanel,
+    Panel,
+    active_character,
+    armatures_in,
+    cast_in,
+    scene_settings,
+)
 from .jobs import JobButton, draw_job
 from .node_editor import draw_tree_choice
 from .problems import forget_refusals, note_refusal
@@ -16,8 +24,7 @@ from .problems import forget_refusals, note_refusal
 
 def _free_armatures(context: Any) -> list[Any]:
     """Those of the characters that are not locked."""
-    cast = scene_settings(context).cast
-    return [m.armature for m in cast if not m.locked and in_scene(context.scene, m.armature)]
+    return [member.armature for member in cast_in(context) if not member.locked]
 
 
 def _why_no_keys(armatures: list[Any]) -> str | None:
@@ -94,11 +101,12 @@ class KeepTake(Button):
 
     @classmethod
     def why_not(cls, context: Any) -> str | None:
-        return _why_no_keys(_armatures(context))
+        return _why_no_keys(armatures_in(context))
 
     def invoke(self, context: Any, event: Any) -> set[str]:
-        kept = _takes(context)[0]
-        self.name = next(name for count in range(len(kept) + 1) if (name := f"Take {count + 1}") not in kept)
+        from ..blender.rigs.takes import next_name
+
+        self.name = next_name(armatures_in(context))
         return context.window_manager.invoke_props_dialog(self)
 
     def run(self, context: Any) -> None:
@@ -129,17 +137,11 @@ class RemoveTake(Button):
         api.remove_take(self.name)
 
 
-def _armatures(context: Any) -> list[Any]:
-    return [
-        member.armature for member in scene_settings(context).cast if in_scene(context.scene, member.armature)
-    ]
-
-
 def _takes(context: Any) -> tuple[list[str], str | None]:
     """The names of the kept takes, and of the one in use."""
     from ..blender.rigs import current_take, take_names
 
-    armatures = _armatures(context)
+    armatures = armatures_in(context)
     return take_names(armatures), current_take(armatures)
 
 
@@ -162,11 +164,10 @@ class FusePanel(Panel):
             row.operator(RemoveTake.bl_idname, text="", icon="X").name = name
 
 
-class OptionsPanel(Panel):
+class OptionsPanel(FoldedPanel):
     bl_idname = "MOTIONFUSION_PT_options"
     bl_parent_id = FusePanel.bl_idname
     bl_label = "Options"
-    bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: Any, context: Any) -> None:
         settings = scene_settings(context)
@@ -176,11 +177,10 @@ class OptionsPanel(Panel):
         column.prop(settings, "planner")
 
 
-class KeysPanel(Panel):
+class KeysPanel(FoldedPanel):
     bl_idname = "MOTIONFUSION_PT_keys"
     bl_parent_id = FusePanel.bl_idname
     bl_label = "Keys and Export"
-    bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: Any, context: Any) -> None:
         settings, column = scene_settings(context), layout.column()

@@ -16,7 +16,7 @@ from ..core.errors import MotionFusionError
 from ..core.modes import mode_label
 from ..core.motion.clips.analysis import Analysis
 from ..core.progress import Job
-from .base import Button, Panel, active_character, active_item, draw_optional, paragraph
+from .base import Button, FoldedPanel, active_character, active_item, draw_optional, paragraph
 from .jobs import JobButton, draw_job
 
 SHOWN_PROBLEMS = 5
@@ -67,8 +67,7 @@ class ImportClips(JobButton):
     filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"})
 
     def invoke(self, context: Any, event: Any) -> set[str]:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.ask_for_file(context)
 
     def draw(self, context: Any) -> None:
         paragraph(self.layout, context, "Choose files, or none to add the whole folder.", "INFO")
@@ -200,10 +199,9 @@ class ClipList(bpy.types.UIList):
             split.label(text="No mode")
 
 
-class LibraryPanel(Panel):
+class LibraryPanel(FoldedPanel):
     bl_idname = "MOTIONFUSION_PT_library"
     bl_label = "Library"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def fill(self, layout: Any, context: Any) -> None:
         library = context.scene.motion_fusion_library
@@ -235,11 +233,10 @@ def _summary(found: Analysis) -> str:
     return text if found.used.mode else f"{text} Fuse will use it once you choose a mode."
 
 
-class OverridesPanel(Panel):
+class OverridesPanel(FoldedPanel):
     bl_idname = "MOTIONFUSION_PT_library_overrides"
     bl_parent_id = LibraryPanel.bl_idname
     bl_label = "Overrides"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     @classmethod
     def poll(cls, context: Any) -> bool:

@@ -1,7 +1,7 @@
 """The Bone Mapping panel: which bone is which joint, what is doubtful, and corrections."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
@@ -10,10 +10,9 @@ from .. import api
 from ..blender import rigs
 from ..blender.rigs import rigify
 from ..blender.rigs.bones import bone_matrices
-from ..blender.settings import cast_of
 from ..core.errors import MotionFusionError
 from ..core.motion.skeleton import NAMES
-from .base import Button, Panel, active_character, paragraph, redraw
+from .base import Button, FoldedPanel, active_character, armatures_in, paragraph, redraw
 
 AUTOMATIC, NO_BONE = "(Automatic)", "(None)"
 GROUPS = {
@@ -44,7 +43,7 @@ _choices: list[tuple[str, str, str]] = []
 def shown_rig(context: Any) -> Any:
     """The active character's armature; or the active object, if that is an armature outside the cast."""
     obj, member = context.view_layer.objects.active, active_character(context)
-    if obj and obj.type == "ARMATURE" and all(other.armature != obj for other in cast_of(context.scene)):
+    if obj and obj.type == "ARMATURE" and obj not in armatures_in(context):
         return obj
     return member.armature if member else None
 
@@ -122,11 +121,10 @@ class ResetMapping(MappingButton):
             api.map_bone(obj, joint, None)
 
 
-class MappingPanel(Panel):
+class MappingPanel(FoldedPanel):
     bl_idname = "MOTIONFUSION_PT_mapping"
     bl_parent_id = "MOTIONFUSION_PT_cast"
     bl_label = "Bone Mapping"
-    bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, context: Any) -> bool:

@@ -4,15 +4,10 @@ from typing import Any
 
 from .. import api
 from ..blender.settings import in_scene
-from .base import Button, Panel, active_character, draw_moment, scene_settings
+from .base import Button, Panel, active_character, armatures_in, draw_moment
 from .cast import selected_armatures
 from .lists import of_scene
 from .selection import draw_marker, select_only
-
-
-def _cast(context: Any) -> list[Any]:
-    armatures = (member.armature for member in scene_settings(context).cast)
-    return [armature for armature in armatures if in_scene(context.scene, armature)]
 
 
 class AddMeeting(Button):
@@ -23,10 +18,10 @@ class AddMeeting(Button):
 
     @classmethod
     def why_not(cls, context: Any) -> str | None:
-        return None if len(set(_cast(context))) > 1 else "A meeting needs two characters in the cast"
+        return None if len(set(armatures_in(context))) > 1 else "A meeting needs two characters in the cast"
 
     def run(self, context: Any) -> None:
-        cast, member = _cast(context), active_character(context)
+        cast, member = armatures_in(context), active_character(context)
         wanted = [*selected_armatures(context), member and member.armature, *cast]
         pair = [*dict.fromkeys(armature for armature in wanted if armature in cast)][:2]
         first, second = sorted(pair, key=cast.index)

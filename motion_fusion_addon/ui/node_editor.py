@@ -9,9 +9,8 @@ from bpy.props import BoolProperty
 from .. import api
 from ..blender.nodes import conditions, states
 from ..blender.nodes.tree import MachineNode
-from ..blender.settings import in_scene
 from ..blender.settings.character import TREE_TYPE
-from .base import Button, active_character, main_region, scene_settings
+from .base import Button, active_character, cast_in, main_region, scene_settings
 from .overlay.paint import Layer
 from .overlay.shapes import frame_around
 
@@ -116,8 +115,7 @@ def draw_header(header: Any, context: Any) -> None:
     if not tree or not tree.nodes:
         header.layout.operator(EditTree.bl_idname, text="Edit the Scene's Tree", icon="NODETREE")
         return
-    cast = [member for member in scene_settings(context).cast if in_scene(context.scene, member.armature)]
-    names = [member.armature.name for member in cast if _followed_tree(context, member) == tree]
+    names = [member.armature.name for member in cast_in(context) if _followed_tree(context, member) == tree]
     users = ", ".join(names) if 0 < len(names) <= 2 else f"{len(names)} characters"
     header.layout.label(text=f"Followed by {users}", icon="ARMATURE_DATA" if names else "INFO")
 

@@ -7,10 +7,10 @@ from bpy.props import EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from .. import api
-from ..blender.changes import in_context
 from ..blender.markers import markers_in
+from ..blender.scenes import in_context
 from ..blender.units import metres_per_unit
-from .base import Button, Panel, active_character, main_region, paragraph, scene_settings
+from .base import Button, FoldedPanel, Panel, active_character, main_region, paragraph, scene_settings
 from .lists import Listing, object_name, of_scene
 from .selection import draw_marker, select_only
 
@@ -160,11 +160,10 @@ class SetPanel(Panel):
             MARKS.draw(layout, context)
 
 
-class ResourcesPanel(Panel):
+class ResourcesPanel(FoldedPanel):
     bl_idname = "MOTIONFUSION_PT_resources"
     bl_parent_id = SetPanel.bl_idname
     bl_label = "Resources"
-    bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: Any, context: Any) -> None:
         RESOURCES.draw(layout, context)

@@ -1,14 +1,12 @@
 """Small sets and shots, written as a user would write them."""
 
-from itertools import product
-
 import bpy
 import pytest
+from boxes import obj_text
 
 from motion_fusion_addon import api
 
 FLOOR = ("Floor", (-8, -6, -0.2), (8, 6, 0))
-FACES = ((1, 2, 4, 3), (5, 7, 8, 6), (1, 5, 6, 2), (3, 4, 8, 7), (1, 3, 7, 5), (2, 6, 8, 4))
 WALK = '[[character]]\nname = "Ada"\nstart = [-1, 0, 0]\ngoal = [1, 0, 0]\n'
 
 
@@ -25,11 +23,7 @@ def write_shot(tmp_path):
     """Write a shot file, and its set: a floor with boxes, each a name and two corners."""
 
     def write(text=WALK, boxes=(), name="shot"):
-        lines = []
-        for count, (label, low, high) in enumerate((FLOOR, *boxes)):
-            lines += [f"o {label}", *(f"v {x} {z} {-y}" for x, y, z in product(*zip(low, high, strict=True)))]
-            lines += ["f " + " ".join(str(8 * count + corner) for corner in face) for face in FACES]
-        (tmp_path / f"{name}.obj").write_text("\n".join(lines) + "\n")
+        (tmp_path / f"{name}.obj").write_text(obj_text((FLOOR, *boxes)))
         (tmp_path / f"{name}.toml").write_text(f'set = "{name}.obj"\n{text}', encoding="utf-8")
         return tmp_path / f"{name}.toml"
 

@@ -77,7 +77,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(read, saved):
         (PLAIN + '[[meeting]]\ncharacters = ["Zoë", "Zoë"]\nat = [0, 0, 0]', "two different names"),
         ("format = 2\nnew_key = 1\n" + PLAIN, "reads format 1, not format 2"),
         (PLAIN + ADA * MAX_CHARACTERS, "1,001 characters, and the limit is 1,000"),
-        (PLAIN + "#" * MAX_BYTES, "the limit"),
+        (PLAIN + "#" * MAX_BYTES, "over 4 MB"),
         ("a = " + "[" * 5000, "not valid TOML"),
     ],
     ids=lambda value: "" if len(value) > 70 or "\n" in str(value) else None,

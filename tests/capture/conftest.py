@@ -6,8 +6,8 @@ from pathlib import Path
 import cv2
 import pytest
 from capture.filming import SMALL, walk
+from footage_studio import film
 
-from benchmarks._studio import film
 from motion_fusion_addon.cli import main
 
 cv2.setNumThreads(1)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+from footage_studio import Shoot, on_mannequin, place_cameras, pose_at
 
-from benchmarks._studio import Shoot, on_mannequin, place_cameras, pose_at
 from motion_fusion_addon.core.capture.layout import ANATOMY, STANDARD
 from motion_fusion_addon.core.capture.tracks import Tracks
 from motion_fusion_addon.core.modes import Mode

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from baked import path_of
 from capture.filming import read_video, write_video
+from footage_studio import pose_at
 
-from benchmarks._studio import pose_at
 from motion_fusion_addon import api
 from motion_fusion_addon.blender.blendfile import new_file, open_file
 from motion_fusion_addon.blender.clips.store import scene_clips

@@ -1,14 +1,14 @@
 """Sets that several tests share, so that their grids are built once."""
 
 import pytest
-from rooms import hall, partition, world_of
+from rooms import hall, joined_world, partition
 
 
 @pytest.fixture(scope="session")
 def open_floor():
-    return world_of(hall())
+    return joined_world(hall())
 
 
 @pytest.fixture(scope="session")
 def one_door():
-    return world_of(hall(), partition(0))
+    return joined_world(hall(), partition(0))

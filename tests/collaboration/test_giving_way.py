@@ -4,7 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from rooms import arrival, hall, nearest, partition, planned, random_room, skin_gap, speeds, walker, world_of
+from rooms import (
+    arrival,
+    hall,
+    joined_world,
+    nearest,
+    partition,
+    planned,
+    random_room,
+    skin_gap,
+    speeds,
+    walker,
+)
 from staging import box, fused
 
 from motion_fusion_addon.core.collaboration.clashes import find_clashes
@@ -50,7 +61,7 @@ def test_head_on_one_gives_way_early_slightly_and_to_its_right(open_floor, way):
 def test_where_there_is_no_room_aside_the_speed_changes():
     corners = [box(*x, 0, 2.6, *y) for x in ((-8, -0.4), (0.4, 8)) for y in ((-5, -0.4), (0.4, 5))]
     ada, bo = walker("Ada", (-4, 0), (4, 0), priority=1), walker("Bo", (0, -4), (0, 4))
-    plan = planned(world_of(hall(), corners), ada, bo)
+    plan = planned(joined_world(hall(), corners), ada, bo)
     assert nearest(plan, "Ada", "Bo") > APART
     assert [each.settled_by for each in plan.conflicts] == ["speed"]
 
@@ -69,7 +80,7 @@ def test_a_goal_in_the_only_door_shuts_nobody_out(one_door, priority):
 
 
 def test_of_two_who_start_face_to_face_in_a_corridor_one_backs_out():
-    corridor = world_of(hall(), partition(0, depth=5))
+    corridor = joined_world(hall(), partition(0, depth=5))
     plan = planned(corridor, walker("Ada", (-1, 0), (6, 0)), walker("Bo", (1, 0), (-6, 0)))
     assert not plan.problems
     assert nearest(plan, "Ada", "Bo") > APART

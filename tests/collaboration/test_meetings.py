@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from rooms import arrival, hall, nearest, partition, planned, ruled, speeds, walker, world_of
+from rooms import arrival, hall, joined_world, nearest, partition, planned, ruled, speeds, walker
 from staging import box, fused
 
 from motion_fusion_addon.core.errors import MotionFusionError
@@ -83,7 +83,7 @@ def test_an_impossible_order_is_refused_with_the_meeting_in_the_way(open_floor, 
 
 
 def test_a_meeting_without_room_is_refused():
-    canopy = world_of(hall(), [box(-2, 2, 1.5, 1.7, -2, 2)])
+    canopy = joined_world(hall(), [box(-2, 2, 1.5, 1.7, -2, 2)])
     with pytest.raises(MotionFusionError, match="no room for the handshake of Ada and Bo"):
         planned(canopy, ADA, BO, meetings=(HELLO,))
 
@@ -107,9 +107,9 @@ def test_two_who_greet_do_so_once_by_how_near_they_pass(open_floor, apart, expec
 
 def test_nobody_greets_unless_both_do_and_see_each_other(open_floor):
     assert not actions(planned(open_floor, *passers(1.0, greets=False)))
-    assert not actions(planned(world_of(hall(), [box(-8, 8, 0, 2.6, 1.4, 1.6)]), *passers(3.0)))
+    assert not actions(planned(joined_world(hall(), [box(-8, 8, 0, 2.6, 1.4, 1.6)]), *passers(3.0)))
     through_a_door = walker("Ada", (-3, 0), (-1, 0), greets=True), walker("Bo", (3, 0), (1, 0), greets=True)
-    assert actions(planned(world_of(hall(), partition(0)), *through_a_door)) == [Mode.WAVE]
+    assert actions(planned(joined_world(hall(), partition(0)), *through_a_door)) == [Mode.WAVE]
 
 
 def test_one_with_no_time_to_stop_waves_and_is_on_time(open_floor):

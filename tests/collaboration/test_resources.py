@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from rooms import crossing, hall, nearest, partition, planned, times_in, walker, world_of
+from rooms import crossing, hall, joined_world, nearest, partition, planned, times_in, walker
 from staging import box, flight, floor, mannequin
 
 from motion_fusion_addon.core.errors import MotionFusionError
@@ -68,7 +68,7 @@ def test_one_against_a_long_stream_gets_its_turn(one_door):
 )
 def test_each_kind_is_found_from_bare_geometry_and_shared(kind, boxes, top):
     ada, bo = mannequin("Ada", start=(-1, 0, 0), goal=(7, 0, top)), mannequin("Bo", 1.75, (6, 0, top), MIDDLE)
-    plan = planned(world_of(boxes), ada, bo)
+    plan = planned(joined_world(boxes), ada, bo)
     assert not plan.problems
     assert nearest(plan, "Ada", "Bo") > 0.5
     assert [(each.name, sorted(each.order)) for each in plan.passages] == [(f"{kind} 1", ["Ada", "Bo"])]
@@ -86,7 +86,7 @@ def test_a_marked_place_holds_one_at_a_time(open_floor):
 def test_a_door_for_named_characters_sends_the_others_to_the_next(curve):
     cast = walker("Ada", (-3, 1), (3, 1)), walker("Bo", (-5, 0), (5, 0), curve=curve)
     plan = planned(
-        world_of(hall(), partition(0, 3)), *cast, resources=(Resource("Staff", MIDDLE, 0.6, ("Ada",)),)
+        joined_world(hall(), partition(0, 3)), *cast, resources=(Resource("Staff", MIDDLE, 0.6, ("Ada",)),)
     )
     assert {each.name: each.order for each in plan.passages} == {"Staff": ("Ada",), "door 1": ("Bo",)}
 
@@ -99,5 +99,5 @@ def test_one_who_may_not_use_the_only_door_is_refused(one_door):
 
 def test_two_narrows_close_together_are_one_use_of_one_door():
     second = [each + np.array([0.85, 0, 0]) for each in partition(0, depth=0.05)]
-    plan = planned(world_of(hall(), partition(0, depth=0.05), second), walker("Ada", (-4, 0), (4, 0)))
+    plan = planned(joined_world(hall(), partition(0, depth=0.05), second), walker("Ada", (-4, 0), (4, 0)))
     assert [each.order for each in plan.passages] == [("Ada",)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from rooms import arrival, nearest, planned, ruled, speeds, times_in, walker, world_of
+from rooms import arrival, joined_world, nearest, planned, ruled, speeds, times_in, walker
 from staging import mannequin, obstacle
 
 from motion_fusion_addon.core.errors import MotionFusionError
@@ -32,7 +32,7 @@ def test_arrive_is_kept_to_two_frames_at_any_speed_and_rate(open_floor, arrive, 
 @pytest.mark.parametrize(("kind", "size"), [("stairs", 0.17), ("climb", 0.9), ("jump", 0.8), ("stoop", 1.4)])
 def test_arrive_is_kept_past_an_obstacle(kind, size):
     boxes, top = obstacle(kind, size)
-    track = planned(world_of(boxes), mannequin(goal=(6, 0, top), arrive=11.0)).tracks["Ada"]
+    track = planned(joined_world(boxes), mannequin(goal=(6, 0, top), arrive=11.0)).tracks["Ada"]
     assert arrival(track) == pytest.approx(11.0, abs=2 / 30)
 
 
@@ -104,7 +104,7 @@ def test_a_carrier_keeps_to_its_carry_state_and_needs_one(open_floor):
 def test_steep_stairs_and_tight_gaps_slow_a_runner():
     can = abilities_of(ADA.body)
     boxes, top = obstacle("stairs", 0.24)
-    track = planned(world_of(boxes), mannequin(goal=(6, 0, top), speed=3.0)).tracks["Ada"]
+    track = planned(joined_world(boxes), mannequin(goal=(6, 0, top), speed=3.0)).tracks["Ada"]
     assert np.diff(times_in(track, Mode.STAIRS)) > 0.9 * top / can.ascent
-    track = planned(world_of(obstacle("gap", 0.52)[0]), mannequin(speed=3.0)).tracks["Ada"]
+    track = planned(joined_world(obstacle("gap", 0.52)[0]), mannequin(speed=3.0)).tracks["Ada"]
     assert speeds(track)[(track.position[:, 0] > 3.1).argmax()] < 1.2 * can.walk

@@ -91,7 +91,7 @@ def test_cancelling_keeps_the_old_output(scene, walker, tmp_path):
         ("shot.mp4", {"frames": (9, 2)}, "first, then the last"),
         ("shot.mp4", {"frames": (1, 500_000)}, "limit"),
         ("shot.png", {"size": (0, 100)}, "each side"),
-        ("shot.mp4", {"engine": "povray"}, "choose from"),
+        ("shot.mp4", {"engine": "povray"}, "is one of workbench"),
         ("shot.mp4", {}, "nothing to render"),
     ],
 )

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import bpy
 import numpy as np
+from boxes import FACES
 from mathutils import Euler, Matrix
 from rigs.figures import box, figure, nameless, posed, rolled, transformed, wander
 
@@ -13,7 +14,6 @@ from motion_fusion_addon.blender.rigs.sampling import joint_columns
 from motion_fusion_addon.core.motion import rotations as rot
 
 ROTATION_MODES = ["QUATERNION", "AXIS_ANGLE", "XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"]
-BOX_FACES = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
 
 
 def build(armature=None, name="Ada"):
@@ -36,7 +36,7 @@ def build(armature=None, name="Ada"):
 
 def add_skin(obj, corners, bones):
     mesh = bpy.data.meshes.new(f"{obj.name} skin")
-    faces = (BOX_FACES + 8 * np.arange(len(bones))[:, None, None]).reshape(-1, 4)
+    faces = (FACES + 8 * np.arange(len(bones))[:, None, None]).reshape(-1, 4)
     mesh.from_pydata(corners.tolist(), [], faces.tolist())
     skin = bpy.data.objects.new(mesh.name, mesh)
     for at, bone in enumerate(bones):

@@ -5,7 +5,7 @@ from functools import partial
 
 import bpy
 import numpy as np
-from judging import verdict_on
+from refereeing import verdict_on
 from rigs.staging import build, disguised, mixamo, played
 
 from motion_fusion_addon import api

@@ -16,9 +16,8 @@ from motion_fusion_addon.core.motion.mannequin import mannequin_body
 from motion_fusion_addon.core.motion.skeleton import ELBOWS, KNEES, SHOULDERS, WRISTS, to_local
 from motion_fusion_addon.core.plan import Track
 from motion_fusion_addon.core.solving.measure import cut_depths
-from motion_fusion_addon.core.solving.verdict import judge
+from motion_fusion_addon.core.solving.verdict import at_risk, judge
 from motion_fusion_addon.core.world.world import World
-from motion_fusion_addon.ui.overlay.shapes import soles
 
 OPEN = [floor(-4, 30, half_width=5)]
 
@@ -35,6 +34,10 @@ def across(kind, size, height=1.75, fps=30, depth=0.12):
 def frames_of(track: Track, mode):
     (phase,) = (phase for phase in track.phases if phase.manner.mode == mode)
     return slice(phase.start, phase.end)
+
+
+def judged(motion, track, surface):
+    return judge(motion, mannequin(), track, surface, at_risk(track, mannequin(), motion.fps))
 
 
 def assert_natural(motion):
@@ -113,7 +116,7 @@ def test_in_sharp_turns_one_foot_passes_round_the_other(speed):
     walker = mannequin(via=((3, 0, 0), (2.5, 1.5, 0), (4, -1, 0)), heading=2.5, face=(0, 3, 0), speed=speed)
     performance = fused(OPEN, walker).performances["Ada"]
     motion = performance.motion
-    heel, _, tip = np.moveaxis(soles(motion, motion.positions()), 2, 0)
+    heel, _, tip = np.moveaxis(motion.soles(), 2, 0)
     along = heel + np.linspace(0.15, 0.85, 6)[:, None, None, None] * (tip - heel)
     assert rot.norm(along[:, None, :, 0] - along[None, :, :, 1]).min() > 0.9 * motion.body.foot_width
     assert performance.skate < 0.01
@@ -123,7 +126,7 @@ def test_in_sharp_turns_one_foot_passes_round_the_other(speed):
 def test_a_take_that_cuts_the_set_or_slides_is_reported():
     performance, track = across("stoop", 1.5)
     lower = World(np.concatenate(obstacle("stoop", 1.35)[0])).surface
-    (cut,) = judge(performance.motion, mannequin(), track, lower).problems
+    (cut,) = judged(performance.motion, track, lower).problems
     assert "cm into the set" in cut.message
     assert (
         cut_depths(performance.motion, performance.motion.positions(), lower, np.ones(len(track), bool))[
@@ -135,7 +138,7 @@ def test_a_take_that_cuts_the_set_or_slides_is_reported():
     motion = performance.motion
     drift = np.outer(np.arange(len(motion)) / 30, [0, 0.05, 0])
     sliding = replace(motion, root=motion.root + drift)
-    (slip,) = judge(sliding, mannequin(), track, World(floor()).surface).problems
+    (slip,) = judged(sliding, track, World(floor()).surface).problems
     assert "slip by 5.0 cm/s" in slip.message
 
 
@@ -143,9 +146,7 @@ def test_a_joint_that_snaps_is_reported():
     performance, track = across("stoop", 1.5)
     rotations = performance.motion.rotations.copy()
     rotations[20:, WRISTS[0]] = rot.multiply(rotations[20:, WRISTS[0]], rot.about(rot.Z, 1.5))
-    (snap,) = judge(
-        replace(performance.motion, rotations=rotations), mannequin(), track, World(floor()).surface
-    ).problems
+    (snap,) = judged(replace(performance.motion, rotations=rotations), track, World(floor()).surface).problems
     assert ("left wrist snaps" in snap.message, snap.frame) == (True, 20)
 
 

@@ -13,11 +13,12 @@ from ...core.motion.clips.feet import find_contacts
 from ...core.motion.clips.planting import retargeted
 from ...core.motion.curves import runs
 from ...core.motion.mannequin import mannequin_body
-from ..changes import in_context, new_data_removed_on_failure, object_mode
+from ..changes import new_data_removed_on_failure, object_mode
 from ..clips import store_motion
-from ..clips.settings import free_name
 from ..mannequin import add_mannequin
 from ..rigs import fused_action, prepare_keys, read_rig, write_keys
+from ..scenes import in_context
+from ..texts import free_name
 from ..units import frame_rate, metres_per_unit
 
 CAMERA_MARK = "motion_fusion_capture_camera"

@@ -13,7 +13,7 @@ from ...core.motion.clips.recognition import named_modes
 from ...core.motion.clips.space import find_up, lies_on_zero
 from ...core.progress import Job, Progress
 from ...core.wording import listed
-from .settings import free_name
+from ..texts import free_name
 from .sources import SUFFIXES, Source, sources_in, sources_on
 from .store import Entry, prepare, store
 

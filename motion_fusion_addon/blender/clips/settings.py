@@ -19,16 +19,12 @@ from bpy.types import PropertyGroup
 from ...core.modes import Mode, mode_label
 from ...core.motion.clips.overrides import UP_NAMES, Overrides
 from ..settings.fields import amount, choice, pointer, switch, whole
+from ..texts import free_name
+from ..units import as_typed
 
 AUTO = ("AUTO", "Auto", "Found from the motion")
 ANSWERS = {"AUTO": None, "YES": True, "NO": False}
 _YES_OR_NO = (AUTO, ("YES", "Yes", ""), ("NO", "No", ""))
-
-
-def free_name(name: str, taken: set[str]) -> str:
-    """The name, numbered if it is taken."""
-    numbered = (f"{name} {number}" if number > 1 else name for number in range(1, len(taken) + 2))
-    return next(candidate for candidate in numbered if candidate not in taken)
 
 
 def _renamed(clip: "ClipSettings", _context: bpy.types.Context) -> None:
@@ -85,14 +81,14 @@ class ClipSettings(PropertyGroup):
         return Overrides(
             mode=None if self.mode == "AUTO" else Mode(self.mode),
             frames=(self.first or 1, self.last or self.length) if self.first or self.last else None,
-            fps=_as_typed(self.fps) or None,
-            unit=_as_typed(self.unit) or None,
+            fps=as_typed(self.fps) or None,
+            unit=as_typed(self.unit) or None,
             up=None if self.up == "AUTO" else self.up,
-            heading=_as_typed(math.degrees(self.heading)) if self.has_heading else None,
-            floor=_as_typed(self.floor) if self.has_floor else None,
+            heading=as_typed(math.degrees(self.heading)) if self.has_heading else None,
+            floor=as_typed(self.floor) if self.has_floor else None,
             drift=ANSWERS[self.drift],
             in_place=ANSWERS[self.in_place],
-            contact_speed=_as_typed(self.contact_speed) or None,
+            contact_speed=as_typed(self.contact_speed) or None,
         )
 
     def override(self, given: Overrides) -> None:
@@ -115,11 +111,6 @@ class LibrarySettings(PropertyGroup):
     own_preview: IntVectorProperty(
         name="Own Preview", description="The preview range before playing: on, start, end", options={"HIDDEN"}
     )
-
-
-def _as_typed(value: float) -> float:
-    """A stored number without the noise of single precision."""
-    return float(f"{value:.6g}")
 
 
 def register() -> None:

@@ -11,17 +11,17 @@ from pathlib import Path
 import bpy
 
 from ...core.errors import MotionFusionError
-from ...core.execution.armature import Armature
-from ...core.execution.reading import read_motion
+from ...core.execution.reading import read_recording
 from ...core.motion.clip import Motion
 from ...core.motion.clips.acclaim import read_amc
-from ...core.motion.clips.analysis import UNKNOWN_FPS
 from ...core.motion.clips.bvh import read_bvh
 from ...core.motion.clips.recording import check_size
+from ..blendfile import is_open
 from ..changes import new_data_removed, object_mode
 from ..rigs import read_action
 from ..rigs.actions import fcurves_of
-from ..set_files import show
+from ..scenes import show, shown_scene_kept
+from ..texts import unnumbered
 
 TEXT_READERS = {".bvh": read_bvh, ".amc": read_amc}
 SUFFIXES = (*TEXT_READERS, ".fbx", ".glb", ".gltf", ".blend")
@@ -54,7 +54,7 @@ def sources_in(path: Path) -> Iterator[list[Source]]:
         )
         raise MotionFusionError(f"{path.name} {cause}.")
     known = set(bpy.data.actions)
-    with object_mode(), new_data_removed(), _own_scene_put_back():
+    with object_mode(), new_data_removed(), shown_scene_kept():
         scene = show(_appended(path)) if suffix == ".blend" else _imported(path)
         armatures = [obj for obj in scene.objects if obj.type == "ARMATURE"]
         if not armatures:
@@ -82,9 +82,7 @@ def sources_on(armature: bpy.types.Object) -> list[Source]:
 
 
 def _read_text_file(path: Path) -> Motion:
-    held = TEXT_READERS[path.suffix.lower()](path)
-    armature = Armature(path.name, held.names, held.parents, held.rest, held.tails)
-    return read_motion(armature, held.matrices, held.fps or UNKNOWN_FPS)
+    return read_recording(TEXT_READERS[path.suffix.lower()](path), path.name)
 
 
 def _read_action(armature: bpy.types.Object, action: bpy.types.Action, where: str) -> Motion:
@@ -124,21 +122,11 @@ def _owner(action: bpy.types.Action, armatures: list[bpy.types.Object]) -> bpy.t
 
 def _name_in_file(action: bpy.types.Action, owner: bpy.types.Object, taken: set[str]) -> str:
     """Without the number, armature and layer that Blender and its importers add."""
-    plain = re.sub(r"\.\d{3,}$", "", action.name)
+    plain = unnumbered(action.name)
     name = plain if plain in taken else action.name
     parts = name.removesuffix(f"_{owner.name}").split("|")
     parts = [part for part in parts if not re.fullmatch(r"(Base ?)?(Anim)?Layer ?\d*", part)] or parts
     return parts[-1]
-
-
-@contextmanager
-def _own_scene_put_back() -> Iterator[None]:
-    scene, layer = bpy.context.scene, bpy.context.view_layer
-    try:
-        yield
-    finally:
-        show(scene)
-        (bpy.context.window or bpy.context.window_manager.windows[0]).view_layer = layer
 
 
 def _imported(path: Path) -> bpy.types.Scene:
@@ -177,7 +165,7 @@ def _gltf_rate(path: Path) -> int:
 
 def _appended(path: Path) -> bpy.types.Scene:
     """A .blend's scene with the most armatures, and all its actions. Its Python drivers are switched off."""
-    if bpy.data.filepath and path.resolve() == Path(bpy.data.filepath).resolve():
+    if is_open(path):
         raise MotionFusionError(f"{path.name} is the open file. Add its actions from their armature instead.")
     known = set(bpy.data.user_map())
     try:

@@ -12,7 +12,8 @@ from ...core.motion.clip import Clip, Motion
 from ...core.motion.clips.analysis import Analysis, analyse
 from ...core.motion.clips.overrides import Overrides
 from ...core.motion.clips.packing import pack, unpack
-from .settings import ClipSettings, free_name
+from ..texts import free_name
+from .settings import ClipSettings
 
 REMEMBERED = 500
 

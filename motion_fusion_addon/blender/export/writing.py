@@ -14,11 +14,12 @@ from ...core.arrays import Floats
 from ...core.errors import MotionFusionError
 from ...core.execution.channels import rotation_channels
 from ...core.motion import rotations as rot
-from ..changes import editing, new_data_removed
-from ..rigs import read_rig, stack
+from ..changes import change, editing, new_data_removed
+from ..rigs import read_rig
 from ..rigs.actions import Channel, assign, new_action
 from ..rigs.skin import Part, parts_of, resting_mesh
-from ..set_files import show
+from ..scenes import show, shown_scene_kept
+from ..texts import cause_of
 from ..units import frame_rate
 from .skeleton import Skeleton, plain_skeleton
 
@@ -41,9 +42,8 @@ def write_character(objects: Sequence[bpy.types.Object], poses: Sequence[Floats]
             try:
                 _run_exporter(str(path), kind)
             except (RuntimeError, AttributeError) as error:
-                cause = str(error).strip().splitlines()[-1]
                 raise MotionFusionError(
-                    f"Blender's {kind} exporter failed on {path.stem}: {cause:.200}"
+                    f"Blender's {kind} exporter failed on {path.stem}: {cause_of(error)}"
                 ) from None
 
 
@@ -129,7 +129,7 @@ def _namesake(original: bpy.types.Object, data: bpy.types.ID, undo: ExitStack) -
     """A new object that borrows another's name until `undo` closes, since files keep objects' names."""
     name = original.name
     if not (original.library or original.override_library):
-        stack.change(original, undo, name=f"~{original.session_uid}")
+        change(original, undo, name=f"~{original.session_uid}")
     return bpy.data.objects.new(name, data)
 
 
@@ -154,14 +154,12 @@ def _staged(objects: list[bpy.types.Object], source: bpy.types.Scene, frames: in
     scene.frame_start, scene.frame_end, scene.frame_current = 0, frames - 1, 0
     for obj in objects:
         scene.collection.objects.link(obj)
-    layer, window = scene.view_layers[0], bpy.context.window or bpy.context.window_manager.windows[0]
+    layer = scene.view_layers[0]
     layer.update()
-    layer.objects.active, shown = objects[0], window.scene
-    try:
+    layer.objects.active = objects[0]
+    with shown_scene_kept():
         show(scene)
         with bpy.context.temp_override(
             scene=scene, view_layer=layer, object=objects[0], active_object=objects[0]
         ):
             yield
-    finally:
-        show(shown)

@@ -8,7 +8,8 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from ..sets import mesh_arrays
+from ..meshes import transformed, triangles_of, vertices_of
+from ..scenes import layer_of, playhead_kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +29,8 @@ def stage_for(
     Playing the user's scene deforms the whole cast on every frame, and drops any pose that is not keyed yet.
     """
     if whole:
-        frame, subframe = scene.frame_current, scene.frame_subframe
-        try:
+        with playhead_kept(scene):
             yield scene
-        finally:
-            scene.frame_set(frame, subframe=subframe)
         return
     stage = bpy.data.scenes.new(".Motion Fusion movers")
     try:
@@ -50,7 +48,7 @@ def shapes_in(
     scene: bpy.types.Scene, objects: Collection[bpy.types.Object], with_triangles: bool = True
 ) -> dict[bpy.types.Object, Shape]:
     """Of each object that shows anything on the current frame, instances included."""
-    layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
+    layer = layer_of(scene)
     parts: dict[bpy.types.Object, list[Shape]] = {}
     for instance in layer.depsgraph.object_instances:
         obj = instance.object
@@ -58,7 +56,7 @@ def shapes_in(
         if owner in objects and (shape := _shape_of(obj, obj.original in objects, with_triangles)):
             matrix, before = np.array(instance.matrix_world), parts.setdefault(owner, [])
             offset = sum(len(each.vertices) for each in before)
-            before.append(Shape(shape.vertices @ matrix[:3, :3].T + matrix[:3, 3], shape.triangles + offset))
+            before.append(Shape(transformed(shape.vertices, matrix), shape.triangles + offset))
     return {
         owner: Shape(np.concatenate([s.vertices for s in each]), np.concatenate([s.triangles for s in each]))
         for owner, each in parts.items()
@@ -72,8 +70,4 @@ def _shape_of(obj: bpy.types.Object, bones_count: bool, with_triangles: bool) ->
         return Shape(np.reshape(ends, (-1, 3)), bones) if ends else None
     if obj.type != "MESH" or not len(obj.data.polygons):
         return None
-    if with_triangles:
-        return Shape(*mesh_arrays(obj.data))
-    vertices = np.empty((len(obj.data.vertices), 3), np.float32)
-    obj.data.attributes["position"].data.foreach_get("vector", vertices.ravel())
-    return Shape(vertices, np.empty((0, 3), int))
+    return Shape(vertices_of(obj.data), triangles_of(obj.data) if with_triangles else np.empty((0, 3), int))

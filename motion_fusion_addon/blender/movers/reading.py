@@ -14,7 +14,7 @@ from ...core.limits import MAX_FRAMES
 from ...core.motion.curves import frames_in, sample
 from ...core.progress import Job, Progress
 from ...core.shot import Mover
-from ..changes import in_context
+from ..scenes import in_context
 from ..settings import marked
 from ..units import frame_rate, metres_per_unit
 from .finding import ENDLESS, Moving, find_moving, needs_its_scene

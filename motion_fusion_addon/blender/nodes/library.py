@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ...core.errors import MotionFusionError
+from ..blendfile import is_open
 from ..settings.character import TREE_TYPE
 from .conditions import RegionNode
 from .read import read_machine
@@ -73,7 +74,7 @@ def _tree_names(path: Path) -> list[str]:
     """A file lists its node groups without their types, so they are loaded into data that is thrown away."""
     if not path.is_file():
         raise MotionFusionError(f"{path} does not exist: check the path to the state tree's file.")
-    if bpy.data.filepath and path == Path(bpy.data.filepath).resolve():
+    if is_open(path):
         raise MotionFusionError(f"{path.name} is the open file: pick its tree in the Cast panel.")
     try:
         with bpy.data.temp_data() as scratch:

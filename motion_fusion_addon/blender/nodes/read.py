@@ -14,6 +14,7 @@ from ...core.machine.facts import LENGTHS, Fact
 from ...core.machine.model import Machine, State, Transition
 from ...core.modes import Mode
 from ..settings.character import TREE_TYPE
+from ..units import as_typed
 from .conditions import AndNode, CompareNode, NotNode, RegionNode
 from .states import TransitionNode, state_nodes
 from .tree import TREE_FORMAT, MachineNode, sources
@@ -61,19 +62,14 @@ def _refusal(node: Any, fault: str) -> MotionFusionError:
     return MotionFusionError(f'State tree "{node.id_data.name}", node "{node.label or node.name}": {fault}.')
 
 
-def _typed(value: float) -> float:
-    """The number that was typed, without the noise of Blender's single precision."""
-    return float(f"{value:.6g}")
-
-
 def _state(node: Any) -> State:
     return State(
         id=node.state_id,
         mode=Mode(node.mode),
         clip=node.clip.strip(),
-        min_speed=_typed(node.min_speed),
-        max_speed=_typed(node.max_speed) or math.inf,
-        cost=_typed(node.cost),
+        min_speed=as_typed(node.min_speed),
+        max_speed=as_typed(node.max_speed) or math.inf,
+        cost=as_typed(node.cost),
         latched=node.latched,
     )
 
@@ -85,7 +81,7 @@ def _condition(node: Any, metres_per_unit: float, tally: Iterator[int]) -> Condi
     if isinstance(node, CompareNode):
         fact = Fact(node.fact)
         return Compare(
-            fact, node.relation, _typed(node.limit), Unit(node.unit) if fact in LENGTHS else Unit.PLAIN
+            fact, node.relation, as_typed(node.limit), Unit(node.unit) if fact in LENGTHS else Unit.PLAIN
         )
     if isinstance(node, RegionNode):
         return _region(node.box, metres_per_unit)

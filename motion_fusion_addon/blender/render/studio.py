@@ -10,6 +10,7 @@ import bpy
 from mathutils import Vector
 
 from ...core.errors import MotionFusionError
+from ..texts import cause_of
 from .graphics import has_graphics
 
 Engine = Literal["workbench", "eevee", "cycles"]
@@ -57,7 +58,7 @@ class Studio:
                 bpy.ops.render.render()
             bpy.data.images["Render Result"].save_render(str(path), scene=self.scene)
         except RuntimeError as error:
-            raise MotionFusionError(f"Blender can't render frame {frame}: {str(error).strip()}") from None
+            raise MotionFusionError(f"Blender can't render frame {frame}: {cause_of(error)}") from None
 
     def close(self) -> None:
         """Remove all that was added."""

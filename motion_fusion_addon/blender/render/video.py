@@ -8,6 +8,7 @@ import bpy
 
 from ...core.errors import MotionFusionError
 from ...core.progress import Job, Progress
+from ..texts import cause_of
 from .cameras import follow
 from .studio import NAME, Studio
 
@@ -54,5 +55,5 @@ def encode(studio: Studio, stills: Sequence[Path], step: int, output: Path) -> N
     try:
         bpy.ops.render.render(animation=True, scene=scene.name)
     except RuntimeError as error:
-        raise MotionFusionError(f"Blender can't encode {output.name}: {str(error).strip()}") from None
+        raise MotionFusionError(f"Blender can't encode {output.name}: {cause_of(error)}") from None
     shutil.move(plain, output)

@@ -11,6 +11,7 @@ from ...core.motion import rotations as rot
 from ...core.motion.clip import Motion
 from ...core.motion.skeleton import joint_label
 from ...core.report import Problem
+from ..changes import change
 from . import stack
 from .bones import active_constraints
 from .rig import Rig
@@ -49,7 +50,7 @@ def _disturbed(cast: Sequence[tuple[Rig, Motion, int]]) -> list[Problem]:
     with ExitStack() as undo:
         for rig, *_ in suspects:
             if stack.has_polish_layer(rig.obj):
-                stack.change(rig.obj.animation_data, undo, action_influence=0.0)
+                change(rig.obj.animation_data, undo, action_influence=0.0)
         sampled = sample_poses([rig.obj for rig, *_ in suspects], frames.tolist())
     problems = []
     for (rig, motion, start, cause), poses in zip(suspects, sampled, strict=True):

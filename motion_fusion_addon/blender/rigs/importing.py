@@ -10,6 +10,7 @@ from mathutils import Matrix
 from ...core.errors import MotionFusionError
 from ...core.execution.humanoid import Humanoid
 from ..changes import new_data_removed_on_failure
+from ..texts import cause_of
 from . import stack
 from .actions import assign
 from .objects import move_rig, rig_objects, world_matrix
@@ -98,12 +99,8 @@ def _import(path: Path, name: str, bones: dict[str, str]) -> bpy.types.Object:
         try:
             names = _append(path) if path.suffix.lower() == ".blend" else _run_importer(path)
         except (OSError, RuntimeError) as error:
-            lines = [
-                line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")
-            ]
-            cause = lines[-1].removeprefix("Error: ")
             raise MotionFusionError(
-                f"{name}: Blender can't import the rig {path.name}: {cause:.200}"
+                f"{name}: Blender can't import the rig {path.name}: {cause_of(error)}"
             ) from None
     new = set(bpy.data.objects) - before
     armature = _choose(sorted(new, key=lambda obj: obj.name), names.get(name), f"{name}: {path.name}", bones)

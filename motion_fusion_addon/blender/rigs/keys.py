@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 
 import bpy
 import numpy as np
@@ -17,9 +18,10 @@ from ...core.motion.clip import Motion
 from ...core.motion.skeleton import Joint
 from ...core.report import Problem
 from . import stack, takes
-from .actions import Channel, assign, checksum, digest_as_written, fcurves_of, new_action, slot_of
+from .actions import Channel, assign, fcurves_of, slot_of
 from .bones import bone_matrices
 from .checking import check_playback
+from .replacing import replacing
 from .rig import Rig
 from .stack import MARK
 
@@ -60,28 +62,12 @@ def write_keys(cast: Sequence[Keys]) -> list[Problem]:
 
     Returns a problem for each rig whose constraints, parent or NLA keep it from following its keys.
     """
-    replaced, edited = [], takes.free_name((keys.rig.obj for keys in cast), takes.EDITED)
-    with ExitStack() as undo:
+    with replacing(keys.rig.obj for keys in cast) as install:
         for keys in cast:
-            if keys.channels is None:
-                continue
-            obj = keys.rig.obj
-            old = stack.fused_action(obj)
-            action = new_action(f"{obj.name} fused", obj, keys.channels)
-            undo.callback(bpy.data.actions.remove, action)
-            before = old[MARK]["before"].to_dict() if old else _state(obj)
-            action[MARK] = {"format": stack.FORMAT, "role": "fused", "before": before}
-            action[MARK].update({"source": keys.source, "checksum": checksum(action)})
-            action[MARK]["digest"] = digest_as_written(action, keys.channels)
-            takes.keep_if_edited(obj, edited, undo)
-            stack.play(obj, action, undo)
-            replaced.append((obj, old, action))
-        problems = check_playback([(keys.rig, keys.motion, keys.first_frame) for keys in cast])
-        undo.pop_all()
-    bpy.data.batch_remove({old for _, old, _ in replaced if old and not old.users})
-    for obj, _, action in replaced:
-        action.name = f"{obj.name} fused"
-    return problems
+            if keys.channels is not None:
+                obj = keys.rig.obj
+                install(obj, keys.channels, partial(_state, obj))[MARK]["source"] = keys.source
+        return check_playback([(keys.rig, keys.motion, keys.first_frame) for keys in cast])
 
 
 def clear_keys(obj: bpy.types.Object) -> None:
@@ -91,7 +77,7 @@ def clear_keys(obj: bpy.types.Object) -> None:
         return
     stack.check_editable(obj)
     data.use_tweak_mode = False
-    takes.keep_if_edited(obj, takes.free_name([obj], takes.EDITED), ExitStack())
+    takes.keep_if_edited(obj, takes.next_name([obj], takes.EDITED), ExitStack())
     before, playing = action[MARK]["before"].to_dict(), stack.player(obj)
     if playing != data:
         track = next(track for track in data.nla_tracks if playing in track.strips.values())

@@ -9,6 +9,8 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.execution.reading import motion_of, read_motion
 from ...core.motion.clip import Motion
+from ..changes import change
+from ..scenes import playhead_kept
 from ..units import frame_rate, metres_per_unit
 from . import rigify, stack
 from .actions import assign, slot_of
@@ -71,16 +73,14 @@ def read_action(
 @contextmanager
 def _evaluated(objects: Sequence[bpy.types.Object]) -> Iterator[None]:
     """Pose the armatures even if hidden or at rest, spare their skins, and return to the current frame."""
-    scene = bpy.context.scene
-    with ExitStack() as undo:
-        undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+    with playhead_kept(bpy.context.scene), ExitStack() as undo:
         for obj in objects:
-            stack.change(obj, undo, hide_viewport=False)
+            change(obj, undo, hide_viewport=False)
             if obj.pose:
-                stack.change(obj.data, undo, pose_position="POSE")
+                change(obj.data, undo, pose_position="POSE")
         for part in rig_objects(*objects):
             if part.type == "MESH" and part not in objects:
-                stack.change(part, undo, hide_viewport=True)
+                change(part, undo, hide_viewport=True)
         yield
 
 
@@ -96,7 +96,7 @@ def _playing(obj: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
             obj.animation_data_create()
             undo.callback(obj.animation_data_clear)
         data = obj.animation_data
-        stack.change(data, undo, use_tweak_mode=False, use_nla=False, **stack.PLAIN_PLAYBACK)
+        change(data, undo, use_tweak_mode=False, use_nla=False, **stack.PLAIN_PLAYBACK)
         undo.callback(assign, data, data.action, slot_of(data))
         assign(data, action)
         yield

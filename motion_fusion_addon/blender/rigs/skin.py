@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ...core.execution.armature import Skin
+from ..meshes import transformed, vertices_of
 from .objects import deforms, rest_matrix, rig_objects
 
 MAX_POINTS = 40_000  # of each mesh; a denser one is thinned evenly
@@ -80,11 +81,7 @@ def _step(mesh: bpy.types.Mesh) -> int:
 
 
 def _points(mesh: bpy.types.Mesh, part: Part, shape: Floats) -> Floats:
-    points = np.empty(3 * len(mesh.vertices), np.float32)
-    if len(points):
-        mesh.attributes["position"].data.foreach_get("vector", points)
-    matrix = shape @ part.matrix[:3]
-    return points.reshape(-1, 3)[:: _step(mesh)] @ matrix[:, :3].T + matrix[:, 3]
+    return transformed(vertices_of(mesh)[:: _step(mesh)], shape @ part.matrix[:3])
 
 
 def _influences(mesh: bpy.types.Mesh, group_bones: Ints) -> tuple[Ints, Floats]:
@@ -100,18 +97,16 @@ def _influences(mesh: bpy.types.Mesh, group_bones: Ints) -> tuple[Ints, Floats]:
     strong = rank < INFLUENCES
     bones, weights = np.zeros((len(vertices), INFLUENCES), int), np.zeros((len(vertices), INFLUENCES))
     bones[row[strong], rank[strong]], weights[row[strong], rank[strong]] = bone[strong], weight[strong]
-    return np.where(weights > 0, bones, bones[:, :1]), weights / np.maximum(
-        weights.sum(1, keepdims=True), 1e-12
-    )
+    weights /= np.maximum(weights.sum(1, keepdims=True), 1e-12)
+    return np.where(weights > 0, bones, bones[:, :1]), weights
 
 
 @contextmanager
 def resting_mesh(armature: bpy.types.Object, obj: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
     """A mesh with its modifiers and shape keys applied, since a mirror or a subdivision moves the soles."""
     keys = obj.data.shape_keys.key_blocks if obj.data.shape_keys else ()
-    if not any(m.type != "ARMATURE" and m.show_viewport for m in obj.modifiers) and not any(
-        k.value for k in keys[1:]
-    ):
+    is_modified = any(each.type != "ARMATURE" and each.show_viewport for each in obj.modifiers)
+    if not is_modified and not any(key.value for key in keys[1:]):
         yield obj.data
         return
     position, armature.data.pose_position = armature.data.pose_position, "REST"

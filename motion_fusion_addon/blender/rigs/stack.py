@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 
 from ...core.errors import MotionFusionError
+from ..changes import change
 from .actions import assign, checksum, digest, new_action, slot_of
 
 MARK = "motion_fusion"
@@ -131,14 +132,6 @@ def add_polish_layer(obj: bpy.types.Object) -> bpy.types.Action:
 def has_polish_layer(obj: bpy.types.Object) -> bool:
     """Whether new keys on a rig go into an action above the fused one."""
     return player(obj) not in (None, obj.animation_data) and obj.animation_data.action is not None
-
-
-def change(owner: Any, undo: ExitStack, **values: Any) -> None:
-    """Set those properties that differ, so that closing `undo` restores them."""
-    for name, value in values.items():
-        if (old := getattr(owner, name)) != value:
-            setattr(owner, name, value)
-            undo.callback(setattr, owner, name, old)
 
 
 def _swap(user: Any, action: bpy.types.Action, undo: ExitStack) -> None:

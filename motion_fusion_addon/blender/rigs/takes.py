@@ -44,7 +44,7 @@ def keep_take(objects: Sequence[bpy.types.Object], name: str = "") -> str:
     fused = [obj for obj in objects if fused_action(obj) and not obj.library]
     if not fused:
         raise MotionFusionError("There is no fused motion to keep: press Fuse first.")
-    name = name.strip() or free_name(objects, UNNAMED)
+    name = name.strip() or next_name(objects)
     if len(name.encode()) > MAX_NAME_BYTES:
         raise MotionFusionError(f"A take's name holds up to {MAX_NAME_BYTES} bytes: shorten {name!r}.")
     if name in take_names(objects):
@@ -92,7 +92,7 @@ def is_kept(obj: bpy.types.Object, action: bpy.types.Action | None) -> bool:
     return any(track.strips[0].action == action for track in takes_of(obj).values())
 
 
-def free_name(objects: Iterable[bpy.types.Object], stem: str) -> str:
+def next_name(objects: Iterable[bpy.types.Object], stem: str = UNNAMED) -> str:
     """A numbered name that no take of the rigs has."""
     taken = set(take_names(objects))
     return next(name for number in count(1) if (name := f"{stem} {number}") not in taken)

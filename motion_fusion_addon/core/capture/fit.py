@@ -100,9 +100,8 @@ def _smoothness(figure: Figure, jacobian: Floats, fps: float) -> tuple[list[Floa
         blocks.append((transposed[: frames - lag] * on_points[:, None]) @ jacobian[lag:])
         blocks[lag][:, diagonal, diagonal] += on_angles
     pulls = _spread(tension * jolts.reshape(frames - 2, -1))
-    return blocks, -(transposed @ pulls[..., None])[..., 0] - _spread(
-        stiffness * np.diff(figure.pose, 2, axis=0)
-    )
+    torques = _spread(stiffness * np.diff(figure.pose, 2, axis=0))
+    return blocks, -(transposed @ pulls[..., None])[..., 0] - torques
 
 
 def _spread(values: Floats) -> Floats:

@@ -152,9 +152,8 @@ class _Filter:
     def _fits(self, places: Floats, anchors: Bools) -> Bools:
         """Whether places (16, n, 3) for each patch are within the bones' reach of most of the anchors."""
         within = rot.norm(places[:, :, None] - self._state[anchors, :3]) < _REACH[:, None, anchors]
-        say = np.where(
-            _PATCHES[:, None] == _PATCHES[anchors], 0.0, 1 / _REACH[:, anchors]
-        )  # neighbours know best
+        # Neighbours know best.
+        say = np.where(_PATCHES[:, None] == _PATCHES[anchors], 0.0, 1 / _REACH[:, anchors])
         return (within @ say[..., None])[..., 0] >= _AGREEING * say.sum(1, keepdims=True)
 
 

@@ -48,9 +48,8 @@ def _decide(origins: Floats, rays: Floats, sigma: float) -> Bools:
         return np.nansum(np.log1p((angles / sigma) ** 2), -1)
 
     first, second = _EXCHANGED.T
-    staying = cost(epipolar_error(origins, rays[0, first], rays[1, second])).T + _RELUCTANCE * (
-        first + second
-    )
+    misses = epipolar_error(origins, rays[0, first], rays[1, second])
+    staying = cost(misses).T + _RELUCTANCE * (first + second)
     # The cost of a step depends only on whether a view's labelling changes in it.
     steps = cost(rot.norm(rays[:, :, 1:] - rays[:, :1, :-1])) + _STEADINESS * np.arange(2)[:, None]
     moving = steps[0, first[:, None] ^ first] + steps[1, second[:, None] ^ second]

@@ -64,10 +64,8 @@ def resample(times: Floats, values: Floats, wanted: Floats) -> Floats:
     step = values[after] - values[before]
 
     def bend(low: Ints, high: Ints) -> Floats:
-        tangent = (values[high] - values[low]) * (span / np.maximum(times[high] - times[low], 1e-9)).reshape(
-            shape
-        )
-        return np.nan_to_num(tangent - step)
+        scale = span / np.maximum(times[high] - times[low], 1e-9)
+        return np.nan_to_num((values[high] - values[low]) * scale.reshape(shape) - step)
 
     curve = share * (1 - share) * ((1 - share) * bend(earlier, after) - share * bend(before, later))
     return values[before] + share * step + curve

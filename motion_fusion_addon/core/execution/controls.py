@@ -109,8 +109,7 @@ def _twist_bones(humanoid: Humanoid) -> dict[int, Follow]:
         start, span = humanoid.joints[elbow], humanoid.joints[wrist] - humanoid.joints[elbow]
         for bone in np.flatnonzero((humanoid.owners == elbow) & body.skinned):
             share = (body.heads[bone] - start) @ span / (span @ span)
-            if 0.1 < share < 1 and rot.norm(body.heads[bone] - start - share * span) < ON_AXIS * rot.norm(
-                span
-            ):
+            off_axis = rot.norm(body.heads[bone] - start - share * span)
+            if 0.1 < share < 1 and off_axis < ON_AXIS * rot.norm(span):
                 found[int(bone)] = Follow(int(elbow), twist=float(share))
     return found

@@ -9,6 +9,7 @@ from ..errors import MotionFusionError
 from ..motion import rotations as rot
 from ..motion.body import Body
 from ..motion.clip import Motion
+from ..motion.clips.recording import UNKNOWN_FPS, Recording
 from ..motion.skeleton import ANKLES, HIPS, PARENTS, SHOULDERS, Joint
 from .alignment import Cues, trunk_direction
 from .anatomy import readings
@@ -37,6 +38,12 @@ def read_motion(armature: Armature, matrices: Floats, fps: float) -> Motion:
     humanoid = fit(mapping, _cues(mapping, studied[:, columns], is_own_rest))
     joints = np.array(columns)[mapping.bones]
     return motion_of(humanoid, matrices[:, joints], fps, humanoid.body)
+
+
+def read_recording(held: Recording, name: str) -> Motion:
+    """The motion in a text clip file."""
+    armature = Armature(name, held.names, held.parents, held.rest, held.tails)
+    return read_motion(armature, held.matrices, held.fps or UNKNOWN_FPS)
 
 
 def motion_of(humanoid: Humanoid, matrices: Floats, fps: float, body: Body) -> Motion:

@@ -54,9 +54,8 @@ def clear_torso(pose: Pose, narrow: Floats, fps: float) -> None:
         thickness = body.radii[[joints[1], joints[2], joints[2]]] * [1.0, 1.0, 1.2]
         depth = np.interp(z, heights, depths) + thickness
         width = (np.interp(z, heights, widths) + thickness) * np.sqrt(np.clip(1.15 - (x / depth) ** 4, 0, 1))
-        lack = np.where(width > 0, width - SIDES[side] * y, 0) / np.maximum(
-            -arm[..., 2], 0.3 * body.arm_length
-        )
+        lever = np.maximum(-arm[..., 2], 0.3 * body.arm_length)
+        lack = np.where(width > 0, width - SIDES[side] * y, 0) / lever
         spread = curves.envelope(np.clip(lack.max(1), 0, WIDEST_SPREAD), 0.2 * fps, hold=3.0)
         turn = rot.about(ahead, SIDES[side] * spread * (1 - 0.2 * narrow))
         pose.upper[:, joints] = rot.multiply(turn[:, None], pose.upper[:, joints])

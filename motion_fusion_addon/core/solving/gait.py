@@ -91,9 +91,8 @@ def gait_of(track: Track, repertoire: Repertoire, fps: float, stretch: float) ->
             continue
         stride = stride_of(clip)
         own = stride.froude * np.sqrt(leg)
-        length = stride.step * (np.maximum(speed, 0.25 * natural) / own) ** (
-            0.5 if stride.duty > 0.5 else 0.7
-        )
+        pace = np.maximum(speed, 0.25 * natural) / own
+        length = stride.step * pace ** (0.5 if stride.duty > 0.5 else 0.7)
         if stride.duty > 0.5:
             length = np.minimum(length, max(LONGEST_WALKING_STEP, stride.step))
         if clip.mode is not Mode.STAIRS:

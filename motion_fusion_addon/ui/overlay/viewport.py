@@ -1,7 +1,7 @@
 """The overlay's switches, and its draw handlers in the 3D viewport."""
 
 import textwrap
-from typing import Any, ClassVar
+from typing import Any
 
 import bpy
 import gpu
@@ -11,7 +11,7 @@ from mathutils import Vector
 
 from ...blender.units import frame_rate, metres_per_unit
 from ...core.modes import Mode, mode_label
-from ..base import Panel, active_character, redraw, scene_settings
+from ..base import FoldedPanel, active_character, redraw, scene_settings
 from . import live
 from .paint import width_of, write
 from .pictures import MODE_COLOURS, REFUSED, Label
@@ -49,11 +49,10 @@ class OverlaySettings(bpy.types.PropertyGroup):
     conflicts: _switch("Conflicts", "Show where, and on which frame, a character gave way to another")
 
 
-class OverlayPanel(Panel):
+class OverlayPanel(FoldedPanel):
     bl_idname = "MOTIONFUSION_PT_overlay"
     bl_parent_id = "MOTIONFUSION_PT_fuse"
     bl_label = "Overlay"
-    bl_options: ClassVar[set[str]] = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: Any, context: Any) -> None:
         column = layout.column(heading="Show", align=True)

@@ -16,6 +16,7 @@ from .cycles import make_cycle
 from .feet import find_contacts
 from .overrides import Overrides
 from .recognition import likely_mode, mode_range, typical_stride
+from .recording import UNKNOWN_FPS
 from .signs import Signs
 from .strides import passings
 from .trimming import usable_range
@@ -23,8 +24,6 @@ from .trimming import usable_range
 UNAIDED = Overrides()
 STEPPED = GAITS | {Mode.STEP_OVER}
 """The modes whose clips need a cycle."""
-UNKNOWN_FPS = 0.0
-"""The rate of a take whose file gives none."""
 
 
 @dataclass(frozen=True, eq=False)

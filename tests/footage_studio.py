@@ -1,6 +1,6 @@
 """Films the mannequin in the capture suit from two cameras, with the faults of real footage.
 
-    python -m benchmarks._studio TAKE.bvh FOLDER
+    python tests/footage_studio.py TAKE.bvh FOLDER
 
 writes a.mp4, b.mp4, cameras.toml and the true joints as truth.csv. The mannequin's skinned
 mesh is drawn back to front with OpenCV, lit from one side, through a distorting lens, in front of
@@ -19,8 +19,7 @@ from motion_fusion_addon.core.capture.camera import Camera
 from motion_fusion_addon.core.capture.camera_files import Calibration, calibration_text
 from motion_fusion_addon.core.capture.result import points_text
 from motion_fusion_addon.core.capture.suit import DEFAULT_COLOURS, SUIT
-from motion_fusion_addon.core.execution.armature import Armature
-from motion_fusion_addon.core.execution.reading import read_motion
+from motion_fusion_addon.core.execution.reading import read_recording
 from motion_fusion_addon.core.motion import rotations as rot
 from motion_fusion_addon.core.motion.clip import Motion
 from motion_fusion_addon.core.motion.clips.analysis import analyse
@@ -29,6 +28,7 @@ from motion_fusion_addon.core.motion.clips.overrides import Overrides
 from motion_fusion_addon.core.motion.curves import sample
 from motion_fusion_addon.core.motion.mannequin import bones, mannequin_body
 from motion_fusion_addon.core.motion.mannequin.figure import Material, mannequin_skin
+from motion_fusion_addon.core.motion.mannequin.measures import JOINT_OF_BONE
 from motion_fusion_addon.core.motion.skeleton import Joint
 
 HEIGHT = 1.82  # not the size that the tracker starts from
@@ -65,9 +65,7 @@ class Shoot:
 
 def read_take(path: Path, frames: tuple[int, int] | None = None) -> Motion:
     """A BVH file, played by the mannequin, setting off along +X."""
-    held = read_bvh(path)
-    armature = Armature(path.name, held.names, held.parents, held.rest, held.tails)
-    take = read_motion(armature, held.matrices, held.fps or 120.0)
+    take = read_recording(read_bvh(path), path.name)
     return on_mannequin(analyse(take, path.stem, Overrides(frames=frames)).whole.motion)
 
 
@@ -117,8 +115,7 @@ class SuitedMannequin:
 
     def __init__(self, rng: np.random.Generator) -> None:
         skin = mannequin_skin()
-        wrists = [bones.INDEX["hand" + bone.name[-2:]] for bone in bones.BONES[len(Joint) :]]
-        weights = skin.weights @ np.eye(len(Joint))[[*Joint, *wrists]]
+        weights = skin.weights @ np.eye(len(Joint))[JOINT_OF_BONE]
         vertices = list(np.hstack([skin.points, weights]))
         faces, bases = [list(quad) for quad in skin.quads], list(range(len(skin.quads)))
         colours = [FLESH if material == Material.SKIN else BLACK for material in skin.materials]
