@@ -14,6 +14,7 @@ from ..core.files import readable
 from .blendfile import is_open
 from .meshes import vertices_of
 from .scenes import show
+from .scripts import appending
 from .texts import cause_of
 
 MAX_SET_BYTES = 2_000_000_000
@@ -76,7 +77,7 @@ def _append_scene(path: Path) -> bpy.types.Scene:
         with tempfile.TemporaryDirectory() as folder:  # Blender does not append from the open file.
             return _append_scene(Path(shutil.copy(path, folder)))
     try:
-        with bpy.data.libraries.load(str(path)) as (held, loaded):
+        with appending(path) as (held, loaded):
             shown = [name for _, _, name in read_blend_rend_chunk(str(path)) if name in held.scenes]
             loaded.scenes = (shown or held.scenes)[:1]
     except OSError:

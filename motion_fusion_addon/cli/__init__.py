@@ -61,7 +61,10 @@ def main(argv: Sequence[str] | None = None, program: str = "motion-fusion") -> i
         verbose = args.verbose
         with nullcontext() if verbose else blender_muted():
             load_blender()
-            return args.run(args)
+            from ..blender.scripts import auto_run_off
+
+            with auto_run_off():
+                return args.run(args)
     except SystemExit as stop:  # --help and --version
         return int(stop.code or 0)
     except KeyboardInterrupt:

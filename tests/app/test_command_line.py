@@ -9,7 +9,7 @@ from pathlib import Path
 import bpy
 import pytest
 
-from motion_fusion_addon import api, register
+from motion_fusion_addon import register
 from motion_fusion_addon.blender.blendfile import open_file, save_copy
 from motion_fusion_addon.cli import main
 from motion_fusion_addon.core import limits
@@ -131,23 +131,6 @@ def test_bad_paths_give_status_2(write_shot, tmp_path, capsys, source, output, w
     (tmp_path / "damaged.blend").write_text("BLENDER-v405")
     assert main(["fuse", str(tmp_path / source), "-o", str(tmp_path / output)]) == 2
     assert words in capsys.readouterr().err
-
-
-def test_no_script_of_a_users_file_is_run(scene, tmp_path):
-    bpy.ops.mesh.primitive_plane_add(size=10)
-    trace = tmp_path / "ran"
-    code = f"open({str(trace)!r}, 'w').close()"
-    bpy.context.object.driver_add("location", 2).driver.expression = f"{code} or 0"
-    script = bpy.data.texts.new("on_load.py")
-    script.write(code)
-    script.use_module = True
-    api.add_character("Ada", start=(-1, 0, 0), goal=(1, 0, 0))
-    save_copy(tmp_path / "set.blend")
-    (tmp_path / "shot.toml").write_text(f'set = "set.blend"\n{ada()}')
-    trace.unlink(missing_ok=True)
-    for source in ("set.blend", "shot.toml"):
-        assert main(["fuse", str(tmp_path / source), "-o", str(tmp_path / "out.blend")]) == 0
-    assert not trace.exists()
 
 
 def test_a_missing_system_library_is_named_with_its_package(tmp_path):

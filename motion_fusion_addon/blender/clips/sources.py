@@ -21,6 +21,7 @@ from ..changes import new_data_removed, object_mode
 from ..rigs import read_action
 from ..rigs.actions import fcurves_of
 from ..scenes import show, shown_scene_kept
+from ..scripts import appending
 from ..texts import unnumbered
 
 TEXT_READERS = {".bvh": read_bvh, ".amc": read_amc}
@@ -164,20 +165,16 @@ def _gltf_rate(path: Path) -> int:
 
 
 def _appended(path: Path) -> bpy.types.Scene:
-    """A .blend's scene with the most armatures, and all its actions. Its Python drivers are switched off."""
+    """A .blend's scene with the most armatures, and all its actions."""
     if is_open(path):
         raise MotionFusionError(f"{path.name} is the open file. Add its actions from their armature instead.")
-    known = set(bpy.data.user_map())
     try:
-        with bpy.data.libraries.load(str(path)) as (held, loaded):
+        with appending(path, to_keep=False) as (held, loaded):
             loaded.scenes, loaded.actions, loaded.objects = held.scenes, held.actions, held.objects
     except OSError:
         raise MotionFusionError(
             f"Can't read {path.name}: it is truncated or damaged, or comes from a newer Blender."
         ) from None
-    for block in set(bpy.data.user_map()) - known:
-        for curve in getattr(getattr(block, "animation_data", None), "drivers", ()):
-            curve.mute |= curve.driver.type == "SCRIPTED" and not curve.driver.is_simple_expression
     scenes = [scene for scene in loaded.scenes if scene] or [bpy.data.scenes.new(path.stem)]
     scene = max(scenes, key=lambda scene: sum(obj.type == "ARMATURE" for obj in scene.objects))
     for obj in loaded.objects:

@@ -8,6 +8,7 @@ import bpy
 
 from ...core.errors import MotionFusionError
 from ..blendfile import is_open
+from ..scripts import appending
 from ..settings.character import TREE_TYPE
 from .conditions import RegionNode
 from .read import read_machine
@@ -26,7 +27,7 @@ def append_tree(path: Path | str, name: str | None = None) -> Any:
         if tree_source(tree) == (path, name) and tree[SOURCE]["saved"] == str(path.stat().st_mtime_ns):
             return tree
     before = set(bpy.data.user_map())
-    with bpy.data.libraries.load(str(path)) as (_, loaded):
+    with appending(path) as (_, loaded):
         loaded.node_groups = [name]
     tree = loaded.node_groups[0]
     tree.use_fake_user = True

@@ -10,6 +10,7 @@ from mathutils import Matrix
 from ...core.errors import MotionFusionError
 from ...core.execution.humanoid import Humanoid
 from ..changes import new_data_removed_on_failure
+from ..scripts import appending
 from ..texts import cause_of
 from . import stack
 from .actions import assign
@@ -133,7 +134,7 @@ def _run_importer(path: Path) -> dict[str, bpy.types.Object]:
 
 def _append(path: Path) -> dict[str, bpy.types.Object]:
     """Append all of a file's objects, and return them by the names that they had there."""
-    with bpy.data.libraries.load(str(path)) as (held, loaded):
+    with appending(path) as (held, loaded):
         names = list(held.objects)
         loaded.objects = list(names)
     widgets = {bone.custom_shape for obj in loaded.objects if obj and obj.pose for bone in obj.pose.bones}
