@@ -7,7 +7,8 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Point
-from ..core.collaboration.itinerary import points_visited
+from ..core.collaboration.itinerary import closed_to, points_visited
+from ..core.collaboration.roads import Disc
 from ..core.decision.gauge import Gauge, gauge_of
 from ..core.decision.router import Router, Walkable
 from ..core.errors import MotionFusionError
@@ -33,6 +34,7 @@ class Request:
     planner: Planner
     gauge: Gauge
     places: tuple[Point, ...]
+    avoid: tuple[Disc, ...]
     settings: tuple[Any, ...]
     character: Character = field(compare=False)
 
@@ -64,6 +66,7 @@ def read_requests(scene: bpy.types.Scene) -> tuple[list[Request], list[str]]:
     except MotionFusionError as error:
         return [], [str(error)]
     meetings, requests, faults = list(reading.read_meetings(scene)[0]), [], []
+    resources = reading.read_resources(scene)
     for member in free[:MOST_PREVIEWS]:
         try:
             who = reading.read_blocking(scene, member)
@@ -72,8 +75,9 @@ def read_requests(scene: bpy.types.Scene) -> tuple[list[Request], list[str]]:
             continue
         places = (who.start, *points_visited(who, meetings))
         curve = None if who.curve is None else who.curve.tobytes()
-        others = (who.name, who.machine, who.speed, curve)
-        requests.append(Request(who.id, world, settings.planner, gauge_of(who), places, others, who))
+        avoid = tuple(closed_to(who, resources).values())
+        others = (who.name, who.machine, who.speed, who.carry and who.carry.mass, curve)
+        requests.append(Request(who.id, world, settings.planner, gauge_of(who), places, avoid, others, who))
     return requests, faults
 
 
@@ -83,9 +87,9 @@ def preview(request: Request) -> Job[Preview]:
     start, *via, goal = request.places
     try:
         if curve is None:
-            route = yield from router.routing(start, goal, via)
+            route = yield from router.routing(start, goal, via, request.avoid)
         else:
-            route = router.follow(np.vstack([start, curve, goal]))
+            route = router.follow(np.vstack([start, curve, goal]), request.avoid)
     except MotionFusionError as error:
         return Preview(request, None, str(error), getattr(error, "blocker", None))
     return Preview(request, route)

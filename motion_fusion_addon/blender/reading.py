@@ -77,7 +77,7 @@ def _shot_of(scene: bpy.types.Scene, characters: list[Character]) -> Shot:
         seed=settings.seed,
         planner=settings.planner,
         meetings=read_meetings(scene)[0],
-        resources=_resources(scene),
+        resources=read_resources(scene),
         clips=clips,
     )
 
@@ -88,7 +88,6 @@ def _character(scene: bpy.types.Scene, member: CharacterSettings, rig: Rig | Non
         read_blocking(scene, member, rig),
         pins=tuple(Pin(pin.limb, *aim) for pin, aim in _aims(scene, member, member.pins)),
         looks=tuple(Look(*aim) for _, aim in _aims(scene, member, member.looks)),
-        carry=prop_of(member),
     )
 
 
@@ -130,6 +129,7 @@ def read_blocking(scene: bpy.types.Scene, member: CharacterSettings, rig: Rig | 
         fidelity=member.fidelity,
         clips=tuple(choice.name for choice in member.clips if choice.name),
         stops=tuple(Stop(at, item.time or None, item.wait) for at, item in way if item.time or item.wait),
+        carry=prop_of(member),
     )
 
 
@@ -166,7 +166,8 @@ def not_set(scene: bpy.types.Scene) -> set[bpy.types.Object]:
     return find_moving(scene, figures).worn | {member.curve for member in cast if member.curve}
 
 
-def _resources(scene: bpy.types.Scene) -> tuple[Resource, ...]:
+def read_resources(scene: bpy.types.Scene) -> tuple[Resource, ...]:
+    """The marked places that still have their markers."""
     return tuple(
         Resource(
             item.marker.name,

@@ -2,12 +2,12 @@
 
 import bpy
 import pytest
+from app.typed import character
 from boxes import obj_text
 
 from motion_fusion_addon import api
 
 FLOOR = ("Floor", (-8, -6, -0.2), (8, 6, 0))
-WALK = '[[character]]\nname = "Ada"\nstart = [-1, 0, 0]\ngoal = [1, 0, 0]\n'
 
 
 @pytest.fixture
@@ -22,9 +22,11 @@ def ada(scene):
 def write_shot(tmp_path):
     """Write a shot file, and its set: a floor with boxes, each a name and two corners."""
 
-    def write(text=WALK, boxes=(), name="shot"):
+    def write(text=None, boxes=(), name="shot"):
         (tmp_path / f"{name}.obj").write_text(obj_text((FLOOR, *boxes)))
-        (tmp_path / f"{name}.toml").write_text(f'set = "{name}.obj"\n{text}', encoding="utf-8")
+        (tmp_path / f"{name}.toml").write_text(
+            f'set = "{name}.obj"\n{character() if text is None else text}', encoding="utf-8"
+        )
         return tmp_path / f"{name}.toml"
 
     return write

@@ -8,10 +8,10 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, suppress
-from pathlib import Path
 
 import bpy
 import pytest
+from app.typed import ENVIRONMENT
 from baked import keys_of
 
 from motion_fusion_addon import api
@@ -24,7 +24,6 @@ from motion_fusion_addon.core.progress import drain
 
 psutil = pytest.importorskip("psutil")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="ends processes by POSIX signals")
-ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
 
 
 def until(condition, seconds=120):
@@ -117,6 +116,12 @@ def test_outputs_that_would_overwrite_something_are_refused(tmp_path, names, wor
     with pytest.raises(api.MotionFusionError, match=words):
         api.batch([tmp_path / name for name in names], tmp_path)
     assert not listing(tmp_path)
+
+
+def test_a_shot_may_be_named_from_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with pytest.raises(api.MotionFusionError, match="overwritten"):
+        api.batch(["~/scene.blend"], "~")
 
 
 @pytest.fixture

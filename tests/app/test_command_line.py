@@ -1,31 +1,17 @@
 """Exit statuses, messages and outputs of `motion-fusion fuse`."""
 
 import json
-import os
-import subprocess
-import sys
-from pathlib import Path
 
 import bpy
 import pytest
+from app.typed import character, run
 
 from motion_fusion_addon import register
 from motion_fusion_addon.blender.blendfile import open_file, save_copy
 from motion_fusion_addon.cli import main
 from motion_fusion_addon.core import limits
 
-ROOT = Path(__file__).parents[2]
 WALL = [("Wall", (2, -6, 0), (3, 6, 3))]
-
-
-def ada(start="-1, 0, 0", goal="1, 0, 0", more=""):
-    return f'[[character]]\nname = "Ada"\nstart = [{start}]\ngoal = [{goal}]\n{more}\n'
-
-
-def run(*arguments, path=()):
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, (*path, ROOT)))}
-    command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120, env=environment)
 
 
 def test_a_good_shot_gives_status_0_one_line_and_both_files(write_shot, tmp_path):
@@ -37,7 +23,7 @@ def test_a_good_shot_gives_status_0_one_line_and_both_files(write_shot, tmp_path
 
 
 def test_a_problem_gives_status_1_and_the_file(write_shot, tmp_path, capsys):
-    shot = write_shot(ada(more='pin = [{ limb = "left_hand", at = [0, 0, 4], frames = [20, 30] }]'))
+    shot = write_shot(character(more='pin = [{ limb = "left_hand", at = [0, 0, 4], frames = [20, 30] }]'))
     assert main(["fuse", str(shot), "-o", str(tmp_path / "out.blend")]) == 1
     assert "problem: Ada" in capsys.readouterr().err
     assert len(open_file(tmp_path / "out.blend").motion_fusion.problems) > 0
@@ -45,7 +31,9 @@ def test_a_problem_gives_status_1_and_the_file(write_shot, tmp_path, capsys):
 
 def test_a_pattern_that_matches_nothing_gets_a_note(write_shot, tmp_path, capsys):
     assert (
-        main(["fuse", str(write_shot('ignore = "Wal"\n' + ada(), WALL)), "-o", str(tmp_path / "o.blend")])
+        main(
+            ["fuse", str(write_shot('ignore = "Wal"\n' + character(), WALL)), "-o", str(tmp_path / "o.blend")]
+        )
         == 0
     )
     assert "note: 'Wal' matches nothing in the set. The nearest name is 'Wall'." in capsys.readouterr().err
@@ -53,7 +41,14 @@ def test_a_pattern_that_matches_nothing_gets_a_note(write_shot, tmp_path, capsys
 
 def test_points_a_little_off_the_floor_are_snapped_to_it(write_shot, tmp_path):
     assert (
-        main(["fuse", str(write_shot(ada("-1, 0, 0.15", "1, 0, -0.1"))), "-o", str(tmp_path / "o.blend")])
+        main(
+            [
+                "fuse",
+                str(write_shot(character(start="-1, 0, 0.15", goal="1, 0, -0.1"))),
+                "-o",
+                str(tmp_path / "o.blend"),
+            ]
+        )
         == 0
     )
 
@@ -61,17 +56,17 @@ def test_points_a_little_off_the_floor_are_snapped_to_it(write_shot, tmp_path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (ada(more="sped = 1"), ["Ada", "'sped'", "'speed'"]),
-        (ada() + ada(), ["two characters", "Ada"]),
-        (ada(start="2.5, 0, 0"), ["Ada", "start", "Wall"]),
-        (ada(start="0, 0, 2"), ["Ada", "start", "floor"]),
-        (ada(goal="6, 0, 0"), ["Ada", "goal", "ends"]),
-        (ada(more='rig = "shot.obj"'), ["Ada", "shot.obj"]),
-        (ada(more='rig = "broken.glb"'), ["Ada", "broken.glb"]),
-        (ada(more='rig = "snake.blend"'), ["Ada", "humanoid"]),
-        (ada(more='clips = ["brisk"]'), ["Ada", "brisk"]),
-        (ada(more=f"delay = {(limits.MAX_FRAMES + 1) / 30}"), ["Ada", "54,000"]),
-        (ada() + '[[clip]]\nfile = "broken.glb"', ["broken.glb"]),
+        (character(more="sped = 1"), ["Ada", "'sped'", "'speed'"]),
+        (character() + character(), ["two characters", "Ada"]),
+        (character(start="2.5, 0, 0"), ["Ada", "start", "Wall"]),
+        (character(start="0, 0, 2"), ["Ada", "start", "floor"]),
+        (character(goal="6, 0, 0"), ["Ada", "goal", "ends"]),
+        (character(more='rig = "shot.obj"'), ["Ada", "shot.obj"]),
+        (character(more='rig = "broken.glb"'), ["Ada", "broken.glb"]),
+        (character(more='rig = "snake.blend"'), ["Ada", "humanoid"]),
+        (character(more='clips = ["brisk"]'), ["Ada", "brisk"]),
+        (character(more=f"delay = {(limits.MAX_FRAMES + 1) / 30}"), ["Ada", "54,000"]),
+        (character() + '[[clip]]\nfile = "broken.glb"', ["broken.glb"]),
         ("", ["no cast"]),
     ],
     ids=[
@@ -108,7 +103,7 @@ def test_bad_input_gives_status_2_and_leaves_the_output_alone(
 @pytest.mark.parametrize("suffix", [".obj", ".glb", ".gltf", ".fbx", ".usdc", ".blend", ".txt"])
 def test_a_damaged_set_is_named(tmp_path, capsys, suffix):
     (tmp_path / f"set{suffix}").write_bytes(b"\x00\xff not what it says")
-    (tmp_path / "shot.toml").write_text(f'set = "set{suffix}"\n{ada()}')
+    (tmp_path / "shot.toml").write_text(f'set = "set{suffix}"\n{character()}')
     assert main(["fuse", str(tmp_path / "shot.toml"), "-o", str(tmp_path / "out.blend")]) == 2
     message = capsys.readouterr().err
     assert f"set{suffix}" in message and len(message.splitlines()) == 1

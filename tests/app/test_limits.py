@@ -4,10 +4,10 @@ import os
 import subprocess
 import sys
 from contextlib import nullcontext
-from pathlib import Path
 
 import bpy
 import pytest
+from app.typed import ENVIRONMENT, character
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender.blendfile import save_copy
@@ -29,8 +29,7 @@ CAPPED = """if True:
 
 
 def cast(count, more=""):
-    rows = (f'name = "C{at}"\nstart = [0, {at / 4}, 0]\ngoal = [1, {at / 4}, 0]\n' for at in range(count))
-    return "".join(f"[[character]]\n{row}" for row in rows) + more
+    return "".join(character(f"C{at}", f"0, {at / 4}, 0", f"1, {at / 4}, 0") for at in range(count)) + more
 
 
 def write_dense_set(scene, path):
@@ -61,9 +60,8 @@ def test_one_step_past_each_limit_is_refused(scene, write_shot, tmp_path):
         "5,000,000 triangles": write_dense_set(scene, tmp_path / "dense.blend"),
     }
     os.truncate(tmp_path / "heavy.obj", MAX_SET_BYTES + 1)
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
     command = [sys.executable, "-c", CAPPED, *shots.values()]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300, cwd=tmp_path, env=environment)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300, cwd=tmp_path, env=ENVIRONMENT)
     (tmp_path / "heavy.obj").unlink()
     assert done.stdout.split() == ["2"] * len(shots), done.stderr
     for words, message in zip(shots, done.stderr.splitlines(), strict=True):

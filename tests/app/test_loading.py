@@ -1,10 +1,12 @@
 """From a shot file to a scene, and back."""
 
 import math
+from functools import partial
 
 import bpy
 import numpy as np
 import pytest
+from app import typed
 from baked import state_of_file
 
 from motion_fusion_addon import api
@@ -69,8 +71,7 @@ director = "more haste"
 """
 
 
-def character(name="Ada", more=""):
-    return f'[[character]]\nname = "{name}"\nstart = [0, 0, 0]\ngoal = [6, 0, 0]\n{more}\n'
+character = partial(typed.character, start="0, 0, 0", goal="6, 0, 0")
 
 
 def test_every_key_reaches_the_shot(scene, write_shot):
@@ -175,7 +176,7 @@ def test_a_failed_load_changes_nothing(scene, write_shot, in_use):
     if in_use:
         api.add_character("Cy")
     before = state_of_file()
-    broken = character("Bo", 'look = [{ object = "Dor", frames = [1, 2] }]')
+    broken = character("Bo", more='look = [{ object = "Dor", frames = [1, 2] }]')
     with pytest.raises(api.MotionFusionError, match=r"Bo: .*nearest name is 'Door"):
         api.load_shot(write_shot("fps = 12\n" + character() + broken, DOORS))
     assert state_of_file() == before

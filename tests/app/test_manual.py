@@ -3,15 +3,13 @@
 import inspect
 import re
 from dataclasses import fields, is_dataclass
-from pathlib import Path
 
 import bpy
+from app.typed import ROOT
 
 from motion_fusion_addon import api
 from motion_fusion_addon.core.shotfile import schema
 from motion_fusion_addon.core.shotfile.text import read_shot_file
-
-ROOT = Path(__file__).parents[2]
 
 
 def page(name):

@@ -2,12 +2,11 @@
 
 import bpy
 import pytest
+from app.typed import character
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender.blendfile import new_file, open_file, save_copy
 from motion_fusion_addon.cli import main
-
-ADA = '[[character]]\nname = "Ada"\nstart = [-1, 0, 0]\ngoal = [1, 0, 0]\n'
 
 
 @pytest.fixture
@@ -26,8 +25,8 @@ def trace(ada, write_shot, tmp_path):
     script.write(code)
     script.use_module = True
     save_copy(tmp_path / "scripted.blend")
-    (tmp_path / "set.toml").write_text(f'set = "scripted.blend"\n{ADA}')
-    write_shot(f'{ADA}rig = "scripted.blend"', name="rig")
+    (tmp_path / "set.toml").write_text(f'set = "scripted.blend"\n{character()}')
+    write_shot(f'{character()}rig = "scripted.blend"', name="rig")
     new_file()
     bpy.context.preferences.filepaths.use_scripts_auto_execute = True
     yield trace

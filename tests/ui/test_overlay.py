@@ -37,6 +37,20 @@ def test_a_route_passes_its_meeting(scene, ada):
     assert np.linalg.norm(route_of(scene).layer.shape.corners - (0, 2, 0), axis=1).min() < 0.3
 
 
+def test_a_route_keeps_out_of_a_place_that_is_for_others(scene, ada):
+    bo = api.add_character("Bo", start=(-2, 3, 0), goal=(2, 3, 0))
+    assert route_of(scene).modes
+    api.add_resource(at=(0, 0, 0), radius=0.5, only=[bo])
+    assert np.linalg.norm(route_of(scene).layer.shape.corners, axis=1).min() > 0.6
+
+
+def test_a_route_leaves_room_for_a_prop(scene, ada):
+    yard.add_wall()
+    assert not refreshed(scene).complaint(None)
+    api.add_prop(ada, kind="box", size=1.2)
+    assert "Ada" in refreshed(scene).complaint(None)
+
+
 def test_a_route_is_coloured_by_mode_and_follows_the_set_and_the_tree(scene, ada):
     assert route_of(scene).modes == {Mode.WALK}
     yard.add_wall(door_top=1.5)

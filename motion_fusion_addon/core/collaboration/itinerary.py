@@ -1,6 +1,7 @@
 """Each character's way from its start to its goal, cut into stages at the places where it has to stand."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -112,6 +113,12 @@ def points_visited(character: Character, meetings: list[Meeting]) -> list[Point]
     return _points(_places(character, meetings))
 
 
+def closed_to(character: Character, resources: Iterable[Resource]) -> dict[Resource, Disc]:
+    """The resources that are kept for others, each with the disc that its routes stay out of."""
+    closed = (each for each in resources if each.only and character.name not in each.only)
+    return {each: (each.at, each.radius + character.body.radius) for each in closed}
+
+
 def _points(places: list[Point | Call]) -> list[Point]:
     return [place.at if isinstance(place, Call) else place for place in places]
 
@@ -199,8 +206,8 @@ def _at_venue(
 
 
 def _stages(character: Character, places: list[Point | Call], shot: Shot, roads: Roads) -> Job[list[Stage]]:
-    closed = [each for each in shot.resources if each.only and character.name not in each.only]
-    barred = tuple((each.at, each.radius + character.body.radius) for each in closed)
+    closed = closed_to(character, shot.resources)
+    barred = tuple(closed.values())
     spread = character.random(shot.seed, "speed").uniform(-SPEED_SPREAD, SPEED_SPREAD)
     speed = character.speed or abilities_of(character.body).walk * (1 + spread)
     if character.carry:
@@ -227,7 +234,7 @@ def _stages(character: Character, places: list[Point | Call], shot: Shot, roads:
     return stages
 
 
-def _course(character: Character, trip: Trip, closed: list[Resource], roads: Roads) -> Job[Course]:
+def _course(character: Character, trip: Trip, closed: Iterable[Resource], roads: Roads) -> Job[Course]:
     try:
         return (yield from roads.course(character, trip))
     except NoRoute:
