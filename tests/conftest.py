@@ -40,6 +40,16 @@ def scene():
     return scene
 
 
+@pytest.fixture
+def interface(scene):
+    """The panels and buttons, registered."""
+    from motion_fusion_addon import ui
+
+    ui.register()
+    yield
+    ui.unregister()
+
+
 def pytest_terminal_summary(terminalreporter, exitstatus):
     """If the failures come from a Blender that can't load, end with what to install."""
     if exitstatus:

@@ -3,7 +3,6 @@
 import struct
 from dataclasses import replace
 
-import cv2
 import numpy as np
 from footage_studio import Shoot, on_mannequin, place_cameras, pose_at
 
@@ -42,21 +41,6 @@ def errors_of(take, motion):
     """(frames, 22), the metres by which each captured joint is off."""
     times = (take.first_frame + np.arange(len(take.joints))) / take.motion.fps
     return rot.norm(take.joints - pose_at(motion, times).positions())
-
-
-def read_video(path):
-    video, pictures = cv2.VideoCapture(str(path)), []
-    while video.grab():
-        pictures.append(video.retrieve()[1])
-    return pictures
-
-
-def write_video(path, pictures, fps=30):
-    video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), fps, pictures[0].shape[1::-1])
-    for picture in pictures:
-        video.write(picture)
-    video.release()
-    return path
 
 
 def flag_quarter_turn(path):

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import cv2
 import numpy as np
 import pytest
-from capture.filming import write_video
+from videos import write_video
 
 from motion_fusion_addon import api
 from motion_fusion_addon.cli import main

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 import pytest
 from baked import path_of
-from capture.filming import read_video, write_video
 from footage_studio import pose_at
+from videos import read_video, write_video
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender.blendfile import new_file, open_file

@@ -3,9 +3,10 @@
 import cv2
 import numpy as np
 import pytest
-from capture.filming import flag_quarter_turn, retime, write_video
+from capture.filming import flag_quarter_turn, retime
 from hypothesis import given
 from hypothesis import strategies as st
+from videos import write_video
 
 from motion_fusion_addon.core.capture import footage
 from motion_fusion_addon.core.capture.footage import open_footage, open_pair

@@ -5,7 +5,7 @@ import zipfile
 
 import numpy as np
 import pytest
-from capture.filming import write_video
+from videos import write_video
 
 import pose_model
 from benchmarks.capture import BOXES, LIMBS, openpose_joints
@@ -20,7 +20,7 @@ from motion_fusion_addon.core.motion import rotations as rot
 from motion_fusion_addon.core.motion.skeleton import NAMES, PARENTS
 from motion_fusion_addon.core.progress import drain
 
-BOXED = ["--box", "230,340,340,840", "--box", "395,400,370,740"]
+BOXED = [word for box in BOXES for word in ("--box", ",".join(map(str, box)))]
 
 
 def joints_from(data, folder, *arguments):

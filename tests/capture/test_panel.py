@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from baked import state_of_file
 from bpy_extras.object_utils import world_to_camera_view
-from capture.filming import flag_quarter_turn, read_video, write_video
+from capture.filming import flag_quarter_turn
 from mathutils import Vector
+from videos import read_video, write_video
 
-from motion_fusion_addon import ui
 from motion_fusion_addon.api.capturing import capture_job
 from motion_fusion_addon.blender.capture import marks
 from motion_fusion_addon.blender.capture.reading import capture_request
@@ -21,15 +21,13 @@ buttons = bpy.ops.motion_fusion
 
 
 @pytest.fixture
-def panel(scene, studio):
+def panel(scene, interface, studio):
     """The panel's settings, filled in for the suit take."""
-    ui.register()
     settings = scene.motion_fusion_capture
     settings.take_a = settings.calibration_a = str(studio / "a.mp4")
     settings.take_b = settings.calibration_b = str(studio / "b.mp4")
     settings.cameras, settings.tracker = str(studio / "cameras.toml"), "suit"
-    yield settings
-    ui.unregister()
+    return settings
 
 
 def test_points_clicked_in_the_clip_editor_calibrate_the_cameras(panel, scene, studio, tmp_path):

@@ -3,10 +3,11 @@
 import cv2
 import numpy as np
 import pytest
-from capture.filming import SMALL, errors_of, read_video, write_video
+from capture.filming import SMALL, errors_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import ndimage
+from videos import read_video, write_video
 
 from motion_fusion_addon.core.capture import jobs
 from motion_fusion_addon.core.capture.palette import SuitColours

@@ -6,7 +6,7 @@ import pytest
 from baked import path_of, state_of_file
 from clips.takes import WALK, acclaim_texts, gait, stand, write_bvh
 
-from motion_fusion_addon import api, ui
+from motion_fusion_addon import api
 from motion_fusion_addon.api.clips import apply_clip, import_job, play_clip
 from motion_fusion_addon.blender.blendfile import new_file, open_file, save_copy
 from motion_fusion_addon.blender.clips import importing, scene_clips
@@ -256,20 +256,16 @@ def test_a_clip_goes_onto_a_rig_where_it_stands_with_its_feet_cleaned(scene, tmp
     assert lowest == pytest.approx(1, abs=0.003)
 
 
-def test_the_buttons_import_play_apply_and_remove(scene, walk):
-    ui.register()
-    try:
-        buttons = bpy.ops.motion_fusion
-        assert not buttons.play_clip.poll()
-        buttons.import_clips(directory=str(walk.parent))
-        buttons.play_clip()
-        buttons.stop_clip()
-        assert not scene.objects
-        rig = bpy.context.view_layer.objects.active = figure()
-        rig.select_set(True)
-        buttons.apply_clip()
-        buttons.remove_clip()
-        buttons.add_action_clip(action=rig.animation_data.action.name)
-        assert only_clip().mode is Mode.WALK
-    finally:
-        ui.unregister()
+def test_the_buttons_import_play_apply_and_remove(scene, interface, walk):
+    buttons = bpy.ops.motion_fusion
+    assert not buttons.play_clip.poll()
+    buttons.import_clips(directory=str(walk.parent))
+    buttons.play_clip()
+    buttons.stop_clip()
+    assert not scene.objects
+    rig = bpy.context.view_layer.objects.active = figure()
+    rig.select_set(True)
+    buttons.apply_clip()
+    buttons.remove_clip()
+    buttons.add_action_clip(action=rig.animation_data.action.name)
+    assert only_clip().mode is Mode.WALK

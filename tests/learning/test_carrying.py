@@ -7,8 +7,8 @@ import bpy
 import numpy as np
 import pytest
 from baked import keys_of, state_of_file
-from mathutils import Vector
 from mathutils.bvhtree import BVHTree
+from yard import add_box
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender.props import prop_of
@@ -18,18 +18,11 @@ RADIUS = 0.11
 HAND_WORDS = ("hand", "thumb", "index", "middle", "ring", "pinky")
 
 
-def add_box(name, low, high):
-    low, high = Vector(low), Vector(high)
-    bpy.ops.mesh.primitive_cube_add(size=1, location=(low + high) / 2, scale=high - low)
-    bpy.context.object.name = name
-    return bpy.context.object
-
-
 @pytest.fixture
 def wall(scene):
     """A floor with a wall to walk round."""
-    add_box("Floor", (-6, -6, -0.2), (6, 6, 0))
-    return add_box("Wall", (-0.1, -6, 0), (0.1, 0.3, 2.2))
+    add_box("Floor", (-6, 6), (-6, 6), (-0.2, 0))
+    return add_box("Wall", (-0.1, 0.1), (-6, 0.3), (0, 2.2))
 
 
 def carrier(**options):
@@ -120,8 +113,7 @@ def test_with_the_weights_zeroed_the_ball_falls_to_the_floor(scene, wall, tmp_pa
 
 def test_a_box_of_the_scene_lies_on_the_hands_whatever_its_origin_and_scale(wall):
     member = api.add_character("Ada", start=(-1.2, 0, 0), goal=(1.2, 0, 0))
-    crate = add_box("Crate", (2, 2, 0), (2.15, 2.2, 0.125))
-    bpy.ops.object.transform_apply()
+    crate = add_box("Crate", (2, 2.15), (2, 2.2), (0, 0.125))
     crate.scale = (2, 2, 2)
     member.carry, member.carry_shape, member.carry_mass = crate, "box", 5.0
     assert api.fuse().problems == ()

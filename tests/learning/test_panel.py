@@ -3,16 +3,14 @@
 import bpy
 import pytest
 
-from motion_fusion_addon import api, ui
+from motion_fusion_addon import api
 from motion_fusion_addon.core.learning.policy import load_policy
 from motion_fusion_addon.ui import chart
 
 
 @pytest.fixture
-def member(scene):
-    ui.register()
-    yield api.add_character("Ada")
-    ui.unregister()
+def member(interface):
+    return api.add_character("Ada")
 
 
 def test_train_measures_the_prop_and_gives_the_character_the_policy(scene, member, tmp_path):

@@ -9,6 +9,7 @@ import bpy
 import cv2
 import numpy as np
 import pytest
+from videos import read_video
 
 from motion_fusion_addon import api
 from motion_fusion_addon.api.rendering import render_job
@@ -35,11 +36,6 @@ def shows_red(picture):
     return bool(((red > green + 25) & (red > blue + 25)).any())
 
 
-def frames_of(path):
-    video = cv2.VideoCapture(str(path))
-    return [video.read()[1] for _ in range(int(video.get(cv2.CAP_PROP_FRAME_COUNT)))]
-
-
 def state_of(scene):
     blocks = bpy.data.scenes, bpy.data.objects, bpy.data.cameras, bpy.data.lights, bpy.data.worlds
     render = scene.render
@@ -49,7 +45,7 @@ def state_of(scene):
 def test_a_video_follows_the_action_and_leaves_the_scene_alone(scene, walker, tmp_path):
     before = state_of(scene)
     output = api.render(tmp_path / "täke #1 {x}.MP4", frames=(28, 30), size=(321, 180))
-    pictures = frames_of(output.rename(tmp_path / "plain.mp4"))
+    pictures = read_video(output.rename(tmp_path / "plain.mp4"))
     assert [picture.shape for picture in pictures] == [(180, 320, 3)] * 3
     assert all(map(shows_red, pictures))
     assert state_of(scene) == before
@@ -71,7 +67,7 @@ def test_a_sheet_sees_through_walls_and_roofs(scene, walker, tmp_path):
 
 def test_the_scenes_own_camera_is_used(scene, walker, tmp_path):
     bpy.ops.object.camera_add(location=(0, 0, -5))
-    assert not shows_red(frames_of(api.render(tmp_path / "away.mp4", frames=(1, 1), size=SIZE))[0])
+    assert not shows_red(read_video(api.render(tmp_path / "away.mp4", frames=(1, 1), size=SIZE))[0])
 
 
 def test_cancelling_keeps_the_old_output(scene, walker, tmp_path):
@@ -113,4 +109,4 @@ def test_with_no_egl_driver_the_command_renders_with_cycles(scene, walker, tmp_p
     )
     assert done.returncode == 0, done.stderr
     assert b"libegl1" in done.stderr
-    assert shows_red(frames_of(tmp_path / "shot.mp4")[0])
+    assert shows_red(read_video(tmp_path / "shot.mp4")[0])

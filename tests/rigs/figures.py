@@ -56,9 +56,13 @@ ARM, LEG = ("Shoulder", "Arm", "ForeArm", "Hand"), ("UpLeg", "Leg", "Foot", "Toe
 JOINT_BONES = [row[0] for row in TRUNK[:6]] + [
     s + b for limb in (ARM, LEG) for s in ("Left", "Right") for b in limb
 ]
+ROWS = [*TRUNK, *LEFT, *RIGHT]
+ROOT = ("root", None, (0, 0, 0), (0, 0.3, 0), 0)
+ROOTED = [ROOT, *((name, parent or "root", *rest) for name, parent, *rest in ROWS)]
+FEET_ON_ROOT = [(name, "root" if name.endswith("Foot") else parent, *rest) for name, parent, *rest in ROOTED]
 
 
-def figure(rows=(*TRUNK, *LEFT, *RIGHT)) -> Armature:
+def figure(rows=ROWS) -> Armature:
     """An armature with a box of skin round each bone. Every eight points of the skin are one box."""
     names = [row[0] for row in rows]
     heads, tails = (np.array([row[column] for row in rows], float) for column in (2, 3))

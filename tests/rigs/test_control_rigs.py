@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from rigs.figures import LEFT, RIGHT, TRUNK, figure, wander
+from rigs.figures import LEFT, ROOTED, ROWS, figure, wander
 from rigs.staging import build, key, misses
 
 from motion_fusion_addon.blender import rigs
@@ -58,8 +58,7 @@ def test_rigifys_metarig_is_an_ordinary_rig(scene, rigify_file):
 
 def with_ik_legs():
     """Legs driven by a foot control, through a target below it, and by a pole."""
-    rows = [("root", None, (0, 0, 0), (0, 0.3, 0), 0)]
-    rows += [(name, parent or "root", *rest) for name, parent, *rest in (*TRUNK, *LEFT, *RIGHT)]
+    rows = list(ROOTED)
     for side, x in (("Left", 0.1), ("Right", -0.1)):
         rows.append((f"{side}Control", "root", (x, 0.06, 0), (x, -0.2, 0), 0))
         rows.append((f"{side}Target", f"{side}Control", (x, 0, 0.08), (x, -0.14, 0.02), 0))
@@ -84,7 +83,7 @@ def test_a_home_made_ik_rig_gets_keys_on_its_targets(scene):
 
 def with_switched_arm(ik_share):
     """A left arm that copies an FK chain, and then by a switch an IK chain."""
-    rows = [*TRUNK, *LEFT, *RIGHT]
+    rows = list(ROWS)
     arm = [row for row in LEFT if row[0] in ("LeftArm", "LeftForeArm", "LeftHand")]
     for chain in ("FK", "IK"):
         parents = ["LeftShoulder", *(chain + row[0] for row in arm)]

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 from rigs.figures import (
     ANKLE,
+    FEET_ON_ROOT,
     HEEL,
     HEIGHT,
     JOINT_BONES,
     LEFT,
     RIGHT,
+    ROWS,
     TIP,
-    TRUNK,
     figure,
     humanoid_of,
     mapped_names,
@@ -27,8 +28,6 @@ from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.execution.hints import role_of, side_of
 from motion_fusion_addon.core.motion import rotations as rot
 from motion_fusion_addon.core.motion.skeleton import ELBOWS, MIRRORED, WRISTS, Joint
-
-ROWS = [*TRUNK, *LEFT, *RIGHT]
 
 
 def found_without_names(armature):
@@ -94,10 +93,7 @@ def test_a_missing_bone_leaves_its_joint_empty(missing):
 
 
 def test_feet_that_hang_from_the_root_are_joined_to_the_legs():
-    rows = [
-        (name, "root" if name.endswith(("Foot", "Hips")) else parent, *rest) for name, parent, *rest in ROWS
-    ]
-    assert found_without_names(figure([("root", None, (0, 0, 0), (0, 0.3, 0), 0), *rows])) == JOINT_BONES
+    assert found_without_names(figure(FEET_ON_ROOT)) == JOINT_BONES
 
 
 def test_geometry_overrules_names_of_the_wrong_side_and_says_so():

@@ -6,15 +6,9 @@ import pytest
 from rigs.figures import figure, transformed, without
 from rigs.staging import build
 
-from motion_fusion_addon import ui
 from motion_fusion_addon.ui.mapping import NO_BONE, describe
 
-
-@pytest.fixture(autouse=True)
-def interface(scene):
-    ui.register()
-    yield
-    ui.unregister()
+pytestmark = pytest.mark.usefixtures("interface")
 
 
 def test_a_doubt_is_shown_until_a_correction_settles_it():

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rigs.figures import (
+    FEET_ON_ROOT,
     JOINT_BONES,
-    LEFT,
-    RIGHT,
-    TRUNK,
+    ROOTED,
+    ROWS,
     figure,
     humanoid_of,
     split,
@@ -29,9 +29,6 @@ from motion_fusion_addon.core.motion import rotations as rot
 from motion_fusion_addon.core.motion.skeleton import ANKLES, BALLS, WRISTS, Joint
 
 EXACT = 1e-4
-ROWS = [*TRUNK, *LEFT, *RIGHT]
-ROOT = ("root", None, (0, 0, 0), (0, 0.3, 0), 0)
-ROOTED = [ROOT, *((name, parent or "root", *rest) for name, parent, *rest in ROWS)]
 KINDS = {
     "plain": lambda: figure(),
     "with a root": lambda: figure(ROOTED),
@@ -41,7 +38,7 @@ KINDS = {
     "no neck, toes or clavicles": lambda: without(figure(), "Neck", "ToeBase", "Shoulder", "Spine", "Spine1"),
     "no spine": lambda: without(figure(), "Spine", "Spine1", "Spine2"),
     "no pelvis": lambda: without(figure(), "Hips"),
-    "feet on the root": lambda: figure([(n, "root" if n.endswith("Foot") else p, *r) for n, p, *r in ROOTED]),
+    "feet on the root": lambda: figure(FEET_ON_ROOT),
     "no skin": lambda: replace(figure(), skin=None),
 }
 

@@ -51,7 +51,7 @@ def walkers(scene, goals):
     ]
 
 
-def keys_of(obj):
+def key_arrays(obj):
     return [
         np.array([key.co for key in curve.keyframe_points]) for curve in fcurves_of(rigs.fused_action(obj))
     ]
@@ -61,22 +61,22 @@ def test_reduced_keys_of_a_walk_keep_the_feet_planted(scene):
     (member,) = walkers(scene, [4])
     api.fuse()
     frames = range(1, scene.frame_end + 1)
-    full, count = played(member.armature, frames), sum(map(len, keys_of(member.armature)))
+    full, count = played(member.armature, frames), sum(map(len, key_arrays(member.armature)))
     scene.motion_fusion.reduce_keys, scene.motion_fusion.key_tolerance = True, 0.02
     api.fuse()
     gaps = rot.norm(played(member.armature, frames) - full)
     planted = last_take(scene).performances[member.armature.name].contacts
     assert gaps.max() < 0.02 and max(gaps[:, ANKLES][planted].max(), gaps[:, BALLS][planted].max()) < 0.002
-    assert sum(map(len, keys_of(member.armature))) < 0.6 * count
+    assert sum(map(len, key_arrays(member.armature))) < 0.6 * count
 
 
 def test_anothers_longer_walk_only_adds_keys_at_the_end(scene):
     near, far = walkers(scene, [2, 3])
     api.fuse()
-    before = keys_of(near.armature)
+    before = key_arrays(near.armature)
     far.goal.location.x += 3
     api.fuse()
-    for old, new in zip(before, keys_of(near.armature), strict=True):
+    for old, new in zip(before, key_arrays(near.armature), strict=True):
         np.testing.assert_allclose(new[: len(old)], old, atol=1e-5)
 
 

@@ -3,17 +3,14 @@
 import pytest
 import yard
 
-from motion_fusion_addon import api, ui
+from motion_fusion_addon import api
 
 
 @pytest.fixture(autouse=True)
-def interface(scene):
-    ui.register()
+def floor(interface):
     yard.add_floor()
-    yield
-    ui.unregister()
 
 
 @pytest.fixture
-def ada(interface):
+def ada(floor):
     return api.add_character("Ada", start=(-1.5, 0, 0), goal=(1.5, 0, 0)).armature
