@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 from staging import box, floor, fused, mannequin
 
-from motion_fusion_addon.core.decision.lines import lefts, turn_between
+from motion_fusion_addon.core.lines import lefts, turn_between
 from motion_fusion_addon.core.modes import LEAPS, Mode
 from motion_fusion_addon.core.motion.abilities import abilities_of
 from motion_fusion_addon.core.motion.mannequin import mannequin_body

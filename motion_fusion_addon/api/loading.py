@@ -21,6 +21,7 @@ from ..core import limits
 from ..core.arrays import Point
 from ..core.errors import MotionFusionError
 from ..core.files import AnyPath
+from ..core.lines import length_of
 from ..core.motion.mannequin.bones import MANNEQUIN_HEIGHT
 from ..core.shot import Stop
 from ..core.shotfile.schema import CharacterEntry, LookEntry, ShotFile, StopEntry, default_id
@@ -146,7 +147,7 @@ def _check_length(scene: bpy.types.Scene, shot: ShotFile, objects: Objects) -> N
     for entry in free:
         height = entry.height or (math.inf if entry.rig or entry.name in objects else MANNEQUIN_HEIGHT)
         line = entry.curve or (entry.start, *entry.via, entry.goal)
-        metres = limits.length_of(line) * metres_per_unit(scene)
+        metres = length_of(line) * metres_per_unit(scene)
         walking = metres / (entry.speed or BRISK * math.sqrt(height))
         stops = [Stop(stop.at, stop.time, stop.wait) for stop in entry.stop]
         seconds = limits.least_seconds(walking, entry.delay, entry.arrive, stops)

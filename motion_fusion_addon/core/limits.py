@@ -1,10 +1,9 @@
 """The largest shot that is accepted. Anything past these is refused before the work starts."""
 
-import itertools
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from .errors import MotionFusionError
+from .lines import length_of
 from .motion.abilities import abilities_of
 from .shot import Shot, Stop
 
@@ -42,16 +41,11 @@ def check_shot(shot: Shot) -> None:
     """Refuse a shot that would be too long even if everyone went straight to their goal."""
     needs = {" meeting ".join(meeting.characters): meeting.time or 0.0 for meeting in shot.meetings}
     for who in shot.characters:
-        line = (who.start, *who.via, who.goal) if who.curve is None else who.curve.tolist()
+        line = (who.start, *who.via, who.goal) if who.curve is None else who.curve
         walking = length_of(line) / (who.speed or abilities_of(who.body).walk)
         needs[who.name] = least_seconds(walking, who.delay, who.arrive, who.stops)
     longest = max(needs, key=needs.__getitem__)
     check_length(len(shot.characters), needs[longest] * shot.fps, longest)
-
-
-def length_of(line: Iterable[Sequence[float]]) -> float:
-    """Along the ground plan."""
-    return sum(math.dist(a[:2], b[:2]) for a, b in itertools.pairwise(line))
 
 
 def least_seconds(walking: float, delay: float, arrive: float | None, stops: Sequence[Stop]) -> float:

@@ -5,10 +5,10 @@ import pytest
 from routing import faults, world_of
 from staging import box, mannequin
 
-from motion_fusion_addon.core.decision.lines import distances_along
 from motion_fusion_addon.core.decision.router import Router
 from motion_fusion_addon.core.decision.shorten import shorten
 from motion_fusion_addon.core.decision.wavefront import DIAGONAL, STRAIGHT, descend, grid_network
+from motion_fusion_addon.core.lines import distances_along
 from motion_fusion_addon.core.world.cells import spread
 
 MAPS = ("64room_000", "maze512-32-9", "warehouse-10-20-10-2-1")

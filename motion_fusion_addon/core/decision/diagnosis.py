@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..lines import resampled
 from ..machine.default import default_machine
 from ..modes import Mode
 from ..motion.abilities import MAX_SLOPE
@@ -14,7 +15,6 @@ from ..world.tile import CORE
 from ..world.world import DOOR, MOST_TILES
 from .discs import Discs
 from .graph import Edges, Graph
-from .lines import resampled
 from .refusal import NoRoute, named, place
 from .rules import TOLERANCE, Rules, measures
 from .search import Outcome, Way, explore, find_way

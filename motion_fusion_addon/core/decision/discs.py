@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Bools, Floats, Point
-from .lines import off_segments
+from ..lines import off_segments
 
 STOREY = 1.2
 """Metres; a disc this far above or below is on another floor."""

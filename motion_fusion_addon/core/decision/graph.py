@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from ..arrays import Floats, Ints
+from ..arrays import Columns, Floats, Ints
 from ..world.cells import by_square, least_of_each
 from ..world.crossings import LANDING, Crossings
 from ..world.grid import Square
@@ -21,7 +21,7 @@ OFF_CENTRE = 0.7
 
 
 @dataclass(frozen=True, eq=False)
-class Edges:
+class Edges(Columns):
     """One-way edges between patches, each (n,) but for `gates`.
 
     Attributes:
@@ -35,13 +35,6 @@ class Edges:
     costs: Floats
     gates: Floats
     widths: Floats
-
-    @staticmethod
-    def joined(parts: "list[Edges]") -> "Edges":
-        """All of them, in order."""
-        return Edges(
-            *(np.concatenate(column) for column in zip(*(vars(part).values() for part in parts), strict=True))
-        )
 
 
 class Graph:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, point_of
 from ..machine.reasons import reason
 from ..modes import Mode
 from ..plan import Manner, Obstacle
@@ -53,7 +53,7 @@ class Hurdle:
         crossing = replace(
             self.crossing, near=near, far=far, room=self.crossing.room + np.array([-slide, slide])
         )
-        obstacle = Obstacle(tuple(near[0].tolist()), tuple(far[0].tolist()))
+        obstacle = Obstacle(point_of(near[0]), point_of(far[0]))
         manner = replace(self.manner, obstacle=None if self.manner.mode is Mode.STAIRS else obstacle)
         return Hurdle(crossing, manner, self.start + slide * left, self.end + slide * left, (0.0, 0.0))
 

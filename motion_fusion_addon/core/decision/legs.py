@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Floats
+from ..lines import distances_along, length_of, off_segments, points_at, turn_between
 from .discs import Discs
 from .hurdles import Hurdle
-from .lines import distances_along, off_segments, points_at, turn_between
 from .search import Way
 from .shorten import shortened
 from .smooth import Leg, Style, smooth
@@ -105,13 +105,13 @@ def _between(walks: list[Floats], before: Hurdle | None, after: Hurdle | None) -
 
 def _legs(walks: list[Floats], height: float) -> list[Leg]:
     """Join the walks at their waypoints, but not where the way doubles back."""
-    walks = [walk for walk in walks if distances_along(walk)[-1] > 1e-3] or walks[:1]
+    walks = [walk for walk in walks if length_of(walk) > 1e-3] or walks[:1]
     runs = [[walks[0]]]
     for last, walk in pairwise(walks):
         if abs(turn_between(-_setting_off(last[::-1], height), _setting_off(walk, height))) > ABOUT_TURN:
             runs.append([])
         runs[-1].append(walk)
-    return [Leg(np.vstack(run), np.cumsum([distances_along(walk)[-1] for walk in run])[:-1]) for run in runs]
+    return [Leg(np.vstack(run), np.cumsum([length_of(walk) for walk in run])[:-1]) for run in runs]
 
 
 def _setting_off(walk: Floats, distance: float) -> Floats:

@@ -1,6 +1,6 @@
 """The error for a place that a character can't stand on or get to."""
 
-from ..arrays import Floats, Point
+from ..arrays import Floats, point_of
 from ..errors import MotionFusionError
 
 
@@ -16,7 +16,7 @@ class NoRoute(MotionFusionError):
     def __init__(self, message: str, character: str, at: Floats, blocker: str | None = None) -> None:
         super().__init__(message)
         self.character, self.blocker = character, blocker
-        self.at: Point = (float(at[0]), float(at[1]), float(at[2]))
+        self.at = point_of(at)
 
 
 def place(point: Floats) -> str:

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Floats, Point
+from ..lines import length_of, resampled
 from ..machine.knowledge import routing_machine
 from ..plan import Route
 from ..progress import Job, drain
@@ -15,12 +16,11 @@ from ..shot import Character, Planner
 from ..world.crossings import UP
 from ..world.tile import CORE
 from ..world.world import World
-from .curves import strays, waypoints_on
 from .diagnosis import diagnose
 from .discs import Discs
+from .following import strays, waypoints_on
 from .gauge import gauge_of
 from .legs import lay_out
-from .lines import distances_along, resampled
 from .refusal import NoRoute, place
 from .rules import Rules
 from .search import Way, find_way, reachable
@@ -136,7 +136,7 @@ class Router:
 
     def _way(self, ends: Floats, what: tuple[str, str], discs: Discs) -> Job[Way]:
         terrain, (start, goal) = self.terrain, ends
-        if (apart := distances_along(ends)[-1]) > (most := LONGEST_LEG * terrain.cell):
+        if (apart := length_of(ends)) > (most := LONGEST_LEG * terrain.cell):
             message = (
                 f"{self.who}'s {what[1]} is {apart:,.0f} m from its {what[0]}; the limit is {most:,.0f} m"
             )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..lines import resampled
 from ..progress import Job
 from ..world.crossings import WIDEST_GAP
 from ..world.grid import Square
@@ -14,7 +15,6 @@ from ..world.world import MOST_TILES
 from .discs import Discs
 from .graph import NOT_LOADED, Edges, Graph, Network
 from .hurdles import Hurdle, hurdle_among
-from .lines import resampled
 from .terrain import Terrain
 
 GOOD_ENOUGH = 0.95
@@ -113,7 +113,7 @@ def reachable(terrain: Terrain, start: Floats) -> Floats:
 def _promising(terrain: Terrain, edges: Edges, costs: Floats, goal: Floats, best: float) -> list[Square]:
     """The tiles beyond the graph's border through which the goal might be reached most cheaply."""
     border = np.flatnonzero((edges.targets == NOT_LOADED) & np.isfinite(edges.costs))
-    rate = min(state.cost for state in terrain.rules.machine.states)
+    rate = terrain.rules.machine.least_cost
     hopes = costs[edges.sources[border]] + rate * np.hypot(*(edges.gates[border] - goal)[:, :2].T)
     least = hopes.min(initial=np.inf)
     bound = min(GOOD_ENOUGH * best, 1.25 * least + CORE * terrain.cell)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..lines import distances_along, off_segments, points_at
 from ..world.cells import spread
 from .discs import Discs
-from .lines import distances_along, off_segments, points_at
 from .terrain import Terrain
 
 SPARE_HARDSHIP = 0.15
@@ -64,7 +64,7 @@ def straight(terrain: Terrain, start: Floats, goal: Floats, discs: Discs) -> Flo
     path = np.array([start, goal])
     lines, ends = _Lines(terrain, path, distances_along(path), discs), (np.array([0]), np.array([1]))
     (whole,), (clearance,), (hardship,) = lines.judge(*ends)
-    cheapest = terrain.rules.machine.hub.cost <= min(state.cost for state in terrain.rules.machine.states)
+    cheapest = terrain.rules.machine.hub.cost <= terrain.rules.machine.least_cost
     easy = hardship <= SPARE_HARDSHIP * terrain.gauge.height and clearance >= terrain.gauge.squeeze
     return lines.draped(*ends) if whole and easy and cheapest else None
 
@@ -87,7 +87,7 @@ class _Lines:
         ends = np.append(starts[1:], len(points)) - 1
         broken[ends] |= np.abs(probe.floor[ends] - self.path[last, 2]) > terrain.gauge.can.kerb
         broken |= self.discs.cut(points, points)
-        cheapest = min(state.cost for state in terrain.rules.machine.states)
+        cheapest = terrain.rules.machine.least_cost
         rates = np.where(np.isfinite(probe.cost), probe.cost - cheapest, 0) + terrain.tightness(
             probe.clearance
         )

@@ -12,11 +12,11 @@ from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 from scipy.spatial import KDTree
 
 from ..arrays import Floats
+from ..lines import distances_along, lefts, points_at, resampled, turn_between
+from ..motion.mannequin.bones import MANNEQUIN_HEIGHT
 from .discs import STOREY, Discs
-from .lines import distances_along, lefts, points_at, resampled, turn_between
 from .terrain import Terrain
 
-REFERENCE_HEIGHT = 1.75
 SPACING = 0.15
 FEELER = 1.0
 """Cells; how far to each side walls are also looked for, since a cell knows only its nearest."""
@@ -60,7 +60,7 @@ class Style:
 
 def smooth(terrain: Terrain, leg: Leg, style: Style, discs: Discs) -> Floats:
     """The leg's new points, evenly spaced."""
-    scale = terrain.gauge.height / REFERENCE_HEIGHT
+    scale = terrain.gauge.height / MANNEQUIN_HEIGHT
     along = distances_along(leg.points)
     points = resampled(leg.points, min(SPACING * scale, max(along[-1] / 6, 1e-3)))
     if along[-1] < SPACING * scale:
@@ -211,9 +211,8 @@ class _Risers:
             )
             headings[on] = self.outward[nearest[on]] * np.sign(across)[:, None]
             weights[on] = np.abs(across) > 0.3
-            weights *= (
-                STAIRS_WEIGHT * gaussian_filter1d(weights, 3.0) ** 3
-            )  # a flight counts for more than a kerb
+            # A flight counts for more than a kerb.
+            weights *= STAIRS_WEIGHT * gaussian_filter1d(weights, 3.0) ** 3
         for end, heading in ((0, leg.leaves), (-1, leg.arrives)):
             if heading is not None:
                 headings[end], weights[end] = heading, HEADING_WEIGHT

@@ -5,13 +5,13 @@ from scipy.interpolate import CubicSpline
 from scipy.ndimage import grey_closing, grey_opening, minimum_filter1d
 
 from ..arrays import Floats
+from ..lines import distances_along, lefts, resampled
 from ..plan import Route
 from ..report import Problem
 from ..world.crossings import ROOM
 from ..world.footing import FARTHEST
 from ..world.tile import BUMP
 from .hurdles import Hurdle
-from .lines import distances_along, lefts, resampled
 from .refusal import place
 from .spans import spans_of
 from .terrain import Terrain

@@ -62,6 +62,11 @@ class Machine:
         """The state that every decision starts from."""
         return self.states[0]
 
+    @property
+    def least_cost(self) -> float:
+        """Of a metre in its cheapest state."""
+        return min(state.cost for state in self.states)
+
     def state(self, state_id: str) -> State:
         """The state with this id."""
         return next(state for state in self.states if state.id == state_id)

@@ -110,9 +110,7 @@ def _draw(
     climb = (prints.place[following, 2] - prints.place[here, 2]) * (curves.ease(share) - progress)
     spare = curves.mix(leg * np.minimum(vigour, 1) * (height - least), climb, swings.steep[here])
     # A short leg lifts its sole as far as an adult does, or it would seem to drag.
-    place[:, 2] += (
-        max(leg, 0.84 + 0 * ADULT_LEG) * least + spare + swings.extra_height(here, share, progress, spare)
-    )
+    place[:, 2] += max(leg, ADULT_LEG) * least + spare + swings.extra_height(here, share, progress, spare)
     yaw = curves.mix(prints.yaw[here], prints.yaw[following], progress)
     normal = curves.mix(prints.normal[here], prints.normal[following], progress)
     straightest = STRAIGHTEST + 0.7 * np.minimum(vigour, 1) ** 2 * np.maximum(knee - STRAIGHTEST, 0)

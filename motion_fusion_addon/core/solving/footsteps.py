@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..decision.lines import distances_along
+from ..lines import distances_along
 from ..modes import LEAPS, Mode
 from ..motion import curves
 from ..motion import rotations as rot

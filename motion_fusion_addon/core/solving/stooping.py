@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import Floats
-from ..decision.lines import distances_along
+from ..lines import distances_along
 from ..modes import Mode
 from ..motion import curves
 from ..motion import rotations as rot

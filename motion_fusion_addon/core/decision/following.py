@@ -7,10 +7,10 @@ from scipy.ndimage import binary_dilation
 from scipy.spatial import KDTree
 
 from ..arrays import Floats, Point
+from ..lines import resampled
 from ..plan import Route
 from ..report import Problem
 from .discs import Discs
-from .lines import resampled
 from .refusal import place
 from .terrain import Terrain
 

@@ -1,8 +1,9 @@
 """Polylines of (n, 3) points, measured in the ground plan."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..arrays import Floats
+from .arrays import Floats
 
 
 def distances_along(points: Floats) -> Floats:
@@ -41,3 +42,8 @@ def turn_between(first: Floats, second: Floats) -> Floats:
     """The angle in the plan from one direction to another, anticlockwise, from -π to π."""
     cross = first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
     return np.arctan2(cross, (first[..., :2] * second[..., :2]).sum(-1))
+
+
+def length_of(points: ArrayLike) -> float:
+    """From the first point to the last."""
+    return float(distances_along(np.asarray(points, float))[-1])
