@@ -31,7 +31,7 @@ def test_each_storey_of_a_tower_leads_on_to_itself():
     tile = block_of(*(box(-1, 1, 3 * storey - 0.2, 3 * storey) for storey in range(-5, 35))).tile
     floors = column(tile, 0, 0)
     assert len(floors) == 40
-    assert (tile.z[tile.neighbours[floors]] == tile.z[floors, None]).all()
+    assert (tile.z[tile.neighbours[:, floors]] == tile.z[floors]).all()
 
 
 def test_a_tile_with_more_faces_than_the_limit_is_refused():

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from staging import box
 
-from motion_fusion_addon.core.world.cells import touched
+from motion_fusion_addon.core.world import bins
 from motion_fusion_addon.core.world.surface import Surface
 
 DOWN = np.array([0, 0, -1000.0])
@@ -47,6 +47,44 @@ def test_queries_keep_their_shape_and_find_nothing_for_unknown_points():
     assert surface.hits(points[:0], points[:0]).shape == (0, 5)
 
 
-def test_a_diagonal_wall_touches_an_unbroken_line_of_cells_and_no_others():
-    _, x, y = touched(np.array([[(0.2, 0.5), (9.2, 9.5), (9.2, 9.5)]]), 10)
-    assert set(zip(x, y, strict=True)) == {(i, i) for i in range(10)} | {(i, i + 1) for i in range(9)}
+def litter(rng, count, size):
+    """Triangles over four squares of bins."""
+    return rng.uniform(-3, 3, (count, 1, 3)) + rng.normal(0, size, (count, 3, 3))
+
+
+def test_small_and_large_triangles_in_full_bins_are_found_in_any_batch_and_order(monkeypatch):
+    monkeypatch.setattr(bins, "ROWS_AT_ONCE", 20)
+    rng = np.random.default_rng(0)
+    triangles = np.concatenate([litter(rng, 3000, 0.15), litter(rng, 20, 4.0)])
+    starts = rng.uniform(-3, 3, (100, 3))
+    ends, surface = starts + rng.normal(0, 1, (100, 3)), Surface(triangles)
+    shares, depths = (brute_force(triangles, starts, each) for each in (ends, starts + DOWN))
+    assert [surface.hits(*line) for line in zip(starts, ends, strict=True)] == pytest.approx(shares)
+    assert surface.hits(starts, ends) == pytest.approx(shares)
+    assert surface.floor_under(starts) == pytest.approx(starts[:, 2] - 1000 * depths, abs=1e-6)
+
+
+def test_a_floor_below_the_lowest_that_counts_is_none():
+    rng = np.random.default_rng(1)
+    surface, points = Surface(litter(rng, 500, 0.5)), rng.uniform(-3, 3, (40, 25, 3))
+    floors, lowest = surface.floor_under(points), points[..., 2] - rng.uniform(-0.2, 2, (40, 25))
+    assert (surface.floor_under(points, lowest) == np.where(floors >= lowest, floors, -np.inf)).all()
+    assert (surface.floor_under(points, floors) == floors).all()
+
+
+def test_a_floor_is_found_up_to_its_very_edge_on_the_border_of_two_squares():
+    surface, along = Surface(box(0, 8, -1, 0, 0, 8)), np.linspace(0, 8, 17)
+    for edge in (0.0, 8.0):
+        assert (surface.floor_under(np.column_stack([np.full(17, edge), along, np.ones(17)])) == 0).all()
+
+
+def test_a_stray_corner_far_away_changes_no_answer_nearby():
+    stray = [[(3, 3, 0), (3, 4, 0), (3, 3, 1e30)], [(3, 3, 0), (3, 4, 0), (1e12, 3, 0)]]
+    surface = Surface(np.concatenate([box(-1, 1, -1, 0), box(-1, 1, 2, 3), stray]))
+    point = np.array([0.5, 0.5, 1])
+    assert (surface.floor_under(point), surface.ceiling_over(point)) == (0, 2)
+
+
+def test_a_set_of_no_triangles_has_nothing_anywhere():
+    surface, point = Surface(np.empty((0, 3, 3))), np.zeros(3)
+    assert (surface.floor_under(point), surface.hits(point, point + 1)) == (-np.inf, np.inf)

@@ -1,14 +1,15 @@
 """The edges at which a floor falls away, placed exactly on the triangles."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from .cells import any_way, least_of_each
+from ..arrays import Bools, Floats, Ints
+from .cells import distinct, least_of_each, stable_order
 from .raster import Pieces
 from .surface import Surface
-from .tile import BUMP, SIDE, Tile
+from .tile import BUMP, PLACES, SIDE, Tile
 
 BEVEL = 1.0
 """Cells; how far below a floor its outermost edge may lie."""
@@ -16,6 +17,8 @@ SLOT = 0.9
 """Cells; a narrower crack is walked across as if it were not there."""
 FOOT = 1.5
 """Cells; how far out from an edge the floor below it is measured."""
+LIFT = 0.3
+"""Cells; how far over a floor the search for what is under it starts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,57 +35,90 @@ class Brinks:
     outward: Floats
     below: Floats
 
+    def __getitem__(self, chosen: Ints | Bools) -> Self:
+        return type(self)(self.points[chosen], self.outward[chosen], self.below[chosen])
+
 
 def find_brinks(surface: Surface, tile: Tile, pieces: Pieces, under: Ints, corners: Floats) -> Brinks:
-    """Try the edges of the triangles on top of each rim cell. `corners` are those that were cut to pieces."""
+    """Try the edges of the triangles on top of each rim cell.
+
+    `under` is the floor over each piece, and `corners` are the (3, 3, n) triangles that were cut, in metres.
+    """
     unwalled = (tile.limits[..., 0] == 0) & (tile.limits[..., 1] == 0)
-    rim = any_way((tile.rises < 0) | ((tile.neighbours < 0) & unwalled))
+    rim = ((tile.rises < 0) | ((tile.neighbours < 0) & unwalled)).any(0)
     if not rim.any():
         return Brinks(np.empty((0, 3)), np.empty((0, 3)), np.empty(0))
-    on_top = np.flatnonzero(rim[under])
-    on_top = on_top[(pieces.high[on_top] + BEVEL) * tile.cell > tile.z[under[on_top]]]
-    floors, points, square = _edges_near(tile, under[on_top], corners[pieces.triangles[on_top]])
+    on_top = np.flatnonzero((pieces.high + BEVEL) * tile.cell > np.where(rim, tile.z, np.inf)[under])
+    floors, points, square = _edges_near(tile, under[on_top], corners, pieces.triangles[on_top])
 
-    floors, points, outward = np.tile(floors, 2), np.tile(points, (2, 1)), np.concatenate([square, -square])
-    top = np.column_stack([points[:, :2], tile.z[floors]])
-    lift = np.array([0, 0, 0.3 * tile.cell])
-    just_out = surface.floor_under(top + lift + 0.1 * tile.cell * outward)
-    falls = np.flatnonzero(just_out < points[:, 2] - 0.12 * tile.cell)
-    feet = top[falls] + lift + np.array([FOOT, SLOT])[:, None, None] * tile.cell * outward[falls]
-    below, in_slot = surface.floor_under(feet)
-    below = np.where(np.abs(below - top[falls, 2]) < BUMP * tile.cell, in_slot, below)
-    deep = below < top[falls, 2] - BUMP * tile.cell
-    falls, below = falls[deep], below[deep]
+    floors, points, outward = np.tile(floors, 2), np.tile(points, 2), np.hstack([square, -square])
+    tops, places = tile.z[floors], distinct(_places(tile, floors, outward))[1]
+    starts, below = np.array([*points[:2], tops + LIFT * tile.cell]), np.full(len(floors), np.nan)
 
-    kept = _thinned(tile, floors[falls], points[falls], outward[falls])
-    falls, below = falls[kept], below[kept]
-    behind = surface.floor_under(top[falls] + lift - 0.3 * tile.cell * outward[falls])
-    height = np.where(behind > points[falls, 2] - BEVEL * tile.cell, behind, -np.inf).clip(
-        min=points[falls, 2]
-    )
-    return Brinks(np.column_stack([points[falls, :2], height]), outward[falls], below)
+    def measure(edges: Ints) -> None:
+        lines = starts.take(edges, axis=1), outward.take(edges, axis=1)
+        below[edges] = _foot(surface, *lines, points[2][edges], tops[edges], tile.cell)
+
+    # Each place keeps its highest brink, so lower edges are tried only where the highest edge is not one.
+    highest = least_of_each(places, -points[2])
+    measure(highest)
+    untried = np.isnan(below[highest])[places]
+    untried[highest] = False
+    measure(np.flatnonzero(untried))
+    kept = np.flatnonzero(~np.isnan(below))
+    kept = kept[least_of_each(places[kept], -points[2, kept])]
+
+    points, starts, outward = (each.T[kept] for each in (points, starts, outward))
+    behind = surface.floor_under(starts - 0.3 * tile.cell * outward, points[:, 2])
+    points[:, 2] = np.maximum(points[:, 2], behind)
+    return Brinks(points, outward, below[kept])
 
 
-def _edges_near(tile: Tile, floors: Ints, corners: Floats) -> tuple[Ints, Floats, Floats]:
-    """Of the roughly level edges that pass through each floor's cell: the nearest point, and a normal."""
-    floors, starts = floors.repeat(3), corners.reshape(-1, 3)
-    ways = np.roll(corners, -1, axis=1).reshape(-1, 3) - starts
-    lengths = np.hypot(ways[:, 0], ways[:, 1])
-    level = np.abs(ways[:, 2]) < 0.5 * lengths
-    floors, starts, ways, lengths = floors[level], starts[level], ways[level], lengths[level]
-    centres = tile.centres[floors]
-    along = ((centres - starts)[:, :2] * ways[:, :2]).sum(1) / lengths
+def _foot(
+    surface: Surface, starts: Floats, outward: Floats, edges: Floats, tops: Floats, cell: float
+) -> Floats:
+    """(n,), the height of the floor at the foot of each edge; NaN where the edge is no brink.
+
+    `starts` lie over the edges, and are (3, n) like `outward`. `edges` are their heights, and `tops` those of
+    their cells' floors.
+    """
+    feet = np.full(len(edges), np.nan)
+    just_out = surface.floor_under((starts + 0.1 * cell * outward).T, edges - 0.12 * cell)
+    falls = np.flatnonzero(np.isinf(just_out))
+    starts, outward, tops = starts.take(falls, axis=1), outward.take(falls, axis=1), tops[falls]
+    below = surface.floor_under((starts + FOOT * cell * outward).T)
+    level = np.flatnonzero(np.abs(below - tops) < BUMP * cell)
+    below[level] = surface.floor_under((starts[:, level] + SLOT * cell * outward[:, level]).T)
+    feet[falls] = np.where(below < tops - BUMP * cell, below, np.nan)
+    return feet
+
+
+def _edges_near(tile: Tile, floors: Ints, corners: Floats, triangles: Ints) -> tuple[Ints, Floats, Floats]:
+    """Of the roughly level edges of each floor's triangle that pass through its cell, in the order of floors.
+
+    Gives the floor, the (3, n) point that is nearest to its centre, and a (3, n) level normal.
+    """
+    starts = corners.take(triangles, axis=2)
+    ways = np.roll(starts, -1, axis=1) - starts
+    piece, corner = np.nonzero((np.abs(ways[2]) < 0.5 * np.linalg.norm(ways[:2], axis=0)).T)
+    level = corner * len(floors) + piece
+    starts, ways = (each.reshape(3, -1).take(level, axis=1) for each in (starts, ways))
+    floors, lengths = floors[piece], np.hypot(ways[0], ways[1])
+    centres = tile.centres.T.take(floors, axis=1)
+    along = ((centres[:2] - starts[:2]) * ways[:2]).sum(0) / lengths
     inset = np.minimum(lengths / 2, 0.3 * tile.cell)  # at its very end, any edge looks like a brink
-    points = starts + ways * (along.clip(inset, lengths - inset) / lengths)[:, None]
+    points = starts + ways * (np.minimum(np.maximum(along, inset), lengths - inset) / lengths)
     off = np.abs(points - centres)
-    near = (off[:, :2].max(1) < 0.72 * tile.cell) & (off[:, 2] < BEVEL * tile.cell)
-    square = np.column_stack([ways[:, 1], -ways[:, 0], np.zeros(len(ways))]) / lengths[:, None]
-    return floors[near], points[near], square[near]
+    near = np.flatnonzero((off[:2].max(0) < 0.72 * tile.cell) & (off[2] < BEVEL * tile.cell))
+    near = near[stable_order(floors[near])]
+    square = np.array([ways[1][near], -ways[0][near], np.zeros(len(near))]) / lengths[near]
+    return floors[near], points.take(near, axis=1), square
 
 
-def _thinned(tile: Tile, floors: Ints, points: Floats, outward: Floats) -> Ints:
-    """Keep the highest point in each block of two cells by two, for each level and direction."""
-    x, y = np.divmod(tile.cells[floors], SIDE)
-    octant = np.floor(np.arctan2(outward[:, 1], outward[:, 0]) / (np.pi / 4) + 0.37).astype(np.int64) % 8
+def _places(tile: Tile, floors: Ints, outward: Floats) -> Ints:
+    """A number for each block of two cells by two, level and direction."""
+    x, y = PLACES.take(tile.cells[floors], axis=1)
+    octant = np.floor(np.arctan2(outward[1], outward[0]) / (np.pi / 4) + 0.37).astype(np.int64) % 8
     level = np.floor(tile.z[floors] / tile.cell).astype(np.int64)
-    return least_of_each(((level * SIDE + x // 2) * SIDE + y // 2) * 8 + octant, -points[:, 2])
+    level -= level.min(initial=0)
+    return ((level * SIDE + x // 2) * SIDE + y // 2) * 8 + octant

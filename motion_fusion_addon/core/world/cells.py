@@ -1,4 +1,4 @@
-"""Which cells of a plan grid a triangle touches, and the array idioms that go with ragged lists."""
+"""The array idioms of grids: ragged lists, groups of keys and rectangles of cells."""
 
 from itertools import pairwise
 
@@ -6,11 +6,17 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 
+FEW = 1000
+"""Fewer keys than this are sorted as they are."""
+SPARSE = 32
+"""Keys with more than this many possible values for each are sorted, not entered in a table."""
+
 
 def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """Lay the ranges `start` to `start + count` end to end: each item's range, and its value."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) + (starts - np.cumsum(counts) + counts)[owners]
+    ends = counts.cumsum()
+    owners = np.bincount(ends)[:-1].cumsum()  # as `np.repeat`, in half the time
+    return owners, np.arange(len(owners)) + (starts - ends + counts)[owners]
 
 
 def run_starts(keys: Ints | Floats) -> Bools:
@@ -20,61 +26,80 @@ def run_starts(keys: Ints | Floats) -> Bools:
     return starts
 
 
-def any_way(flags: Bools) -> Bools:
-    """As `flags.any(1)` for (n, 4), which NumPy takes twenty times as long over."""
-    return np.ascontiguousarray(flags).view(np.uint32)[:, 0] != 0
+def cross(a: Floats, b: Floats) -> Floats:
+    """The cross products of (3, n) vectors, in a fraction of the time of `np.cross`."""
+    return np.array([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])
+
+
+def stable_order(keys: Ints) -> Ints:
+    """As a stable `argsort`. Keys that span little are narrowed, since NumPy then sorts them by radix."""
+    if len(keys) < FEW:
+        return keys.argsort(kind="stable")
+    keys = keys - keys.min()
+    return keys.astype(np.min_scalar_type(keys.max())).argsort(kind="stable")
+
+
+def distinct(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and each key's place among them. They must not be negative."""
+    size = keys.max(initial=0) + 1
+    if size > SPARSE * len(keys):
+        order = stable_order(keys)
+        starts, places = run_starts(keys[order]), np.empty(len(keys), np.intp)
+        places[order] = starts.cumsum() - 1
+        return keys[order[starts]], places
+    used, places = np.zeros(size, bool), np.empty(size, np.intp)
+    used[keys] = True
+    found = np.flatnonzero(used)
+    places[found] = np.arange(len(found))
+    return found, places[keys]
+
+
+def first_by(groups: Ints, items: Ints, count: int) -> Ints:
+    """(count,), the least of the indices in each numbered group. None may be empty."""
+    first = np.full(count, np.iinfo(np.intp).max)
+    np.minimum.at(first, groups, items)
+    return first
+
+
+def least_by(groups: Ints, values: Floats, count: int) -> Floats:
+    """(count,), the least value in each numbered group; inf for an empty one."""
+    least = np.full(count, np.inf)
+    np.minimum.at(least, groups, values)
+    return least
+
+
+def greatest_by(groups: Ints, values: Floats, count: int) -> Floats:
+    """(count,), the greatest value in each numbered group; -inf for an empty one."""
+    greatest = np.full(count, -np.inf)
+    np.maximum.at(greatest, groups, values)
+    return greatest
 
 
 def least_of_each(keys: Ints, values: Floats) -> Ints:
-    """The index of the least value for each distinct key, in the order of the keys."""
-    order = np.lexsort((values, keys))
-    return order[run_starts(keys[order])]
+    """The index of the first least value for each of the `distinct` keys, in their order."""
+    found, groups = distinct(keys)
+    ties = np.flatnonzero(values == least_by(groups, values, len(found))[groups])
+    return first_by(groups[ties], ties, len(found))
 
 
-def groups(keys: Ints) -> list[Ints]:
-    """The indices that share each distinct key."""
-    order = keys.argsort(kind="stable")
-    bounds = [*run_starts(keys[order]).nonzero()[0].tolist(), len(keys)]
-    return [order[first:last] for first, last in pairwise(bounds)]
+def square_keys(x: Ints, y: Ints) -> Ints:
+    """One number for each pair of grid coordinates, in their order."""
+    return x * 2**32 + y
 
 
 def by_square(squares: Ints) -> list[tuple[tuple[int, int], Ints]]:
     """Sort (n, 2) grid coordinates into the distinct squares, each with the indices that lie in it."""
-    found = groups(squares[:, 0] * 2**32 + squares[:, 1])
-    return [((int(squares[each[0], 0]), int(squares[each[0], 1])), each) for each in found]
+    x, y = squares.T
+    keys = square_keys(x, y)
+    order = keys.argsort(kind="stable")
+    bounds = [*run_starts(keys[order]).nonzero()[0].tolist(), len(keys)]
+    found = (order[first:last] for first, last in pairwise(bounds))
+    return [((int(x[each[0]]), int(y[each[0]])), each) for each in found]
 
 
-def rectangles(first: Ints, last: Ints) -> tuple[Ints, Ints]:
-    """Every square from `first` to `last`, both (n, 2) and inclusive, with its rectangle's index."""
+def rectangles(first: Ints, last: Ints) -> tuple[Ints, Ints, Ints]:
+    """Every (rectangle, x, y) from `first` to `last`, which are (2, n) and inclusive."""
     sizes = last - first + 1
-    owners, x = spread(first[:, 0], sizes[:, 0])
-    strips, y = spread(first[:, 1][owners], sizes[:, 1][owners])
-    return owners[strips], np.array([x[strips], y]).T
-
-
-def touched(plan: Floats, side: int) -> tuple[Ints, Ints, Ints]:
-    """Every (triangle, x, y) for which a triangle touches a cell of a square grid.
-
-    `plan` is (n, 3, 2), in cells from the grid's corner. Each triangle is cut into strips first,
-    so a long diagonal wall costs its length and not the area of its box.
-    """
-    x, y = np.ascontiguousarray(plan.T)
-    triangles, rows = _cells_between(x.min(0), x.max(0), side)
-    low, high = np.full(len(rows), np.inf), np.full(len(rows), -np.inf)
-    for start, end in ((0, 1), (1, 2), (2, 0)):
-        run, climb = x[end] - x[start], (y[end] - y[start])[triangles]
-        run = np.where(np.abs(run) < 1e-12, 1e-12, run)[triangles]
-        before, level = rows - x[start][triangles], y[start][triangles]
-        crosses = (np.minimum(run, 0) <= before + 1) & (np.maximum(run, 0) >= before)
-        level = np.where(crosses, level, np.nan)
-        for border in (before, before + 1):
-            reached = level + climb * (border / run).clip(0, 1)
-            low, high = np.fmin(low, reached), np.fmax(high, reached)
-    strips, columns = _cells_between(low, high, side)
-    return triangles[strips], rows[strips], columns
-
-
-def _cells_between(low: Floats, high: Floats, side: int) -> tuple[Ints, Ints]:
-    first = np.floor(np.clip(low, 0, side)).astype(np.int64)
-    last = np.floor(np.clip(high, -1, side - 1)).astype(np.int64)
-    return spread(first, np.maximum(last - first + 1, 0))
+    owners, x = spread(first[0], sizes[0])
+    strips, y = spread(first[1][owners], sizes[1][owners])
+    return owners[strips], x[strips], y

@@ -24,7 +24,7 @@ class Footing:
 
     Attributes:
         heights: Infinite where the body can't stand.
-        onward: (floors, 4), the neighbours that it can step to, or -1.
+        onward: (4, floors), the neighbours that it can step to, or -1.
         walls: (floors + 1, 2), the nearest point of a wall or an edge; infinite if none is near.
         clearance: From the floor's centre to that point; 0 where the body can't stand.
     """
@@ -44,33 +44,37 @@ class Footing:
         """Clearance, but as on the centre line for floors next to that of a passage, wherever it falls."""
         widths = self.clearance[:-1].copy()
         near = np.flatnonzero((widths > 0) & (widths < NARROW * self.tile.cell))
-        to_wall = self.walls[near] - self.tile.centres[near, :2]
-        for other in self.onward[near].T:
-            known = np.isfinite(self.walls[other, 0])
-            mine = to_wall[known]
-            theirs = self.walls[other[known]] - self.tile.centres[near[known], :2]
-            opposed = (mine * theirs).sum(1) < -0.85 * np.hypot(*mine.T) * np.hypot(*theirs.T)
-            between = near[known][opposed]
-            widths[between] = np.maximum(widths[between], np.hypot(*(mine - theirs)[opposed].T) / 2)
+        others = self.onward.take(near, axis=1).astype(np.intp).ravel()
+        beside = np.flatnonzero(np.isfinite(self.walls[:, 0])[others])
+        near, others = np.tile(near, 4)[beside], others[beside]
+        centres = self.tile.centres.T[:2].take(near, axis=1)
+        x, y = self.walls.take(near, axis=0).T - centres
+        other_x, other_y = self.walls.take(others, axis=0).T - centres
+        lengths = np.sqrt((x * x + y * y) * (other_x * other_x + other_y * other_y))
+        opposed = np.flatnonzero(x * other_x + y * other_y < -0.85 * lengths)
+        np.maximum.at(widths, near[opposed], np.hypot((x - other_x)[opposed], (y - other_y)[opposed]) / 2)
         return widths
 
 
 def find_footing(tile: Tile, standable: Bools, kerb: float) -> Footing:
     """Measure clearance for a body that can stand on some floors and take steps up to `kerb`."""
-    open_ = standable[:, None] & np.append(standable, False)[tile.neighbours] & (np.abs(tile.rises) <= kerb)
+    open_ = standable & np.append(standable, False)[tile.neighbours] & (np.abs(tile.rises) <= kerb)
     onward = np.where(open_, tile.neighbours, -1)
-    plan = tile.centres[:, :2]
+    plan = tile.centres.T[:2]
     walls, clearance = np.full((len(tile) + 1, 2), np.inf), np.zeros(len(tile) + 1)
     clearance[:-1][standable] = FARTHEST * tile.cell
 
-    floors, ways = np.nonzero(standable[:, None] & ~open_)
-    offered = plan[floors] + tile.limits[floors, ways]
+    ways, floors = np.unravel_index(np.flatnonzero(standable & ~open_), open_.shape)
+    offered = plan.take(floors, axis=1) + tile.limits[ways, floors].T
     while len(floors):
-        distance = np.hypot(*(offered - plan.take(floors, axis=0)).T)
-        nearer = np.flatnonzero(distance < clearance[floors] - 1e-6)
-        best = nearer[least_of_each(floors[nearer], distance[nearer])]
-        floors = floors[best]
-        walls[floors], clearance[floors] = offered[best], distance[best]
-        givers, ways = np.nonzero(open_[floors])
-        floors, offered = onward[floors[givers], ways], offered[best[givers]]
+        x, y = offered - plan.take(floors, axis=1)
+        nearer = np.flatnonzero(np.sqrt(x * x + y * y) < clearance[floors] - 1e-6)
+        distance = np.hypot(x[nearer], y[nearer])
+        best = least_of_each(floors[nearer], distance)
+        floors, offered = floors[nearer[best]], offered.take(nearer[best], axis=1)
+        walls[floors, 0], walls[floors, 1] = offered
+        clearance[floors] = distance[best]
+        takers = onward.take(floors, axis=1).T.astype(np.intp, order="C").ravel()
+        steps = np.flatnonzero(takers >= 0)
+        floors, offered = takers[steps], offered.take(steps // 4, axis=1)
     return Footing(tile, np.append(np.where(standable, tile.z, np.inf), np.inf), onward, walls, clearance)

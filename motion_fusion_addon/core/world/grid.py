@@ -8,11 +8,12 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import MotionFusionError
-from .brinks import Brinks, find_brinks
-from .cells import any_way
+from .brinks import find_brinks
+from .cells import distinct, first_by
 from .crossings import Crossings, find_crossings
 from .footing import Footing, find_footing
 from .raster import pieces_expected, rasterise
+from .solids import find_solids
 from .surface import Surface
 from .tile import CORE, HALO, SIDE, Tile, build_tile
 
@@ -34,7 +35,7 @@ class Kinds:
     Attributes:
         of_floor: (floors + 1,).
         headroom, slope, barred: (kinds,).
-        rises, stairs: (kinds, 4), as in a `Tile`.
+        rises, stairs: (kinds, 4), for each of a tile's `WAYS`.
     """
 
     of_floor: Ints
@@ -50,9 +51,10 @@ class Block:
 
     def __init__(self, surface: Surface, no_floor: Bools, square: Square, cell: float) -> None:
         corner = (np.array(square) * CORE - HALO + OFFSET) * cell
-        near = surface.within(corner, corner + SIDE * cell)
-        corners = surface.triangles.take(near, axis=0)
-        in_cells = ((np.ascontiguousarray(corners.T) - np.append(corner, 0)[:, None, None]) / cell).T
+        near = surface.shelves.within(corner, corner + SIDE * cell)
+        corners = surface.shelves.corners(near)
+        in_cells = corners - np.append(corner, 0)[:, None, None]
+        in_cells /= cell
         if pieces_expected(in_cells, SIDE) > MOST_PIECES:
             x, y = corner + SIDE * cell / 2
             raise MotionFusionError(
@@ -60,8 +62,9 @@ class Block:
                 "lie over each spot. Have details there ignored, or use a simpler stand-in"
             )
         pieces = rasterise(in_cells, SIDE)
-        self.tile, under = build_tile(pieces, no_floor[near], corner, cell)
-        self.brinks: Brinks = find_brinks(surface, self.tile, pieces, under, corners)
+        solids = find_solids(pieces, no_floor[near])
+        self.tile = build_tile(pieces, solids, corner, cell)
+        self.brinks = find_brinks(surface, self.tile, pieces, solids.of_piece, corners)
         self._surface = surface
         self._footings: dict[tuple[bytes, int], Footing] = {}
         self._rises = np.unique(np.abs(self.tile.rises[self.tile.rises != 0]))
@@ -112,14 +115,16 @@ def _sort_floors(tile: Tile) -> Kinds:
     )
     slope = np.round(np.degrees(tile.slope) / 2).astype(np.int64)
     codes = (headroom * 64 + slope) * 2 + tile.barred
-    stepped = np.flatnonzero(any_way(tile.rises != 0) & ~tile.barred)
-    codes[stepped] = -1 - stepped
-    _, first, of_floor = np.unique(codes, return_index=True, return_inverse=True)
+    stepped = np.flatnonzero((tile.rises != 0).any(0) & ~tile.barred)
+    codes += len(stepped)
+    codes[stepped] = np.arange(len(stepped))  # each is a kind of its own
+    kinds, of_floor = distinct(codes)
+    first = first_by(of_floor, np.arange(len(tile)), len(kinds))
     return Kinds(
         of_floor=np.append(of_floor, len(first)).astype(np.int32),
         headroom=np.where(headroom[first] < TALLEST * 50, headroom[first] * grain, np.inf),
         slope=np.radians(2 * slope[first]),
         barred=tile.barred[first],
-        rises=tile.rises[first],
-        stairs=tile.stairs[first],
+        rises=tile.rises[:, first].T,
+        stairs=tile.stairs[:, first].T,
     )

@@ -9,13 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .cells import least_of_each
-from .tile import SIDE, Tile
+from .cells import distinct, least_of_each
+from .tile import PLACES, SIDE, Tile
 
 BLOCK = 5
 NARROWEST = 0.6
 ROOMY = 6.0
 """Cells; more clearance than this makes no difference to a route."""
+_BLOCKS = PLACES[0] // BLOCK * SIDE + PLACES[1] // BLOCK
+_OFF_CENTRE = np.hypot(*(PLACES % BLOCK - BLOCK // 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +41,12 @@ class Patches:
 
 
 def find_patches(tile: Tile, onward: Ints, half_widths: Floats) -> Patches:
-    """Group the floors, given the (floors, 4) steps between them and the room on each."""
+    """Group the floors, given the (4, floors) steps between them and the room on each."""
     widths = np.append(np.minimum(half_widths, ROOMY * tile.cell), 0)
     usable = widths > NARROWEST * tile.cell
     around = _around(onward)
-    around[~usable[around]] = -1
-    x, y = np.divmod(tile.cells, SIDE)
-    off_centre = np.hypot(x % BLOCK - BLOCK // 2, y % BLOCK - BLOCK // 2)
-    blocks = np.append(x // BLOCK * SIDE + y // BLOCK, -1)
+    around = np.where(usable, np.arange(len(usable)), -1)[around]
+    off_centre, blocks = _OFF_CENTRE[tile.cells], np.append(_BLOCKS[tile.cells], -1)
     summits = _summits(around, blocks, widths - np.append(1e-2 * tile.cell * off_centre, 0))
 
     own = usable[:-1] & tile.in_core
@@ -59,21 +59,22 @@ def find_patches(tile: Tile, onward: Ints, half_widths: Floats) -> Patches:
     floors, others = joins % len(tile), around.take(joins)
     width = np.minimum(widths[floors], widths[others])
     merit = width - 1e-3 * tile.cell * off_centre[others]
-    best = least_of_each(summits[floors] * len(summits) + summits[others], -merit)
+    (_, sources), (reached, targets) = distinct(summits[floors]), distinct(summits[others])
+    best = least_of_each(sources * len(reached) + targets, -merit)
     floors, others = floors[best], others[best]
-    return Patches(
-        of_floor, tile.centres[middles], of_floor[floors], of_floor[others], tile.centres[others], width[best]
-    )
+    at_middles, gates = (tile.centres.T.take(each, axis=1).T.copy() for each in (middles, others))
+    return Patches(of_floor, at_middles, of_floor[floors], of_floor[others], gates, width[best])
 
 
 def _around(onward: Ints) -> Ints:
     """(8, floors): the neighbours, then those across a corner where both ways round lead to the same."""
-    straight = np.vstack([onward, np.full(4, -1)]).T.copy()
-    corners = []
+    around = np.full((8, onward.shape[1] + 1), -1)
+    around[:4, :-1] = onward
     for way in range(4):
-        first, second = straight[way], straight[(way + 1) % 4]
-        corners.append(np.where(second[first] == first[second], second[first], -1))
-    return np.vstack([straight, corners])[:, :-1]
+        first, second = around[way], around[(way + 1) % 4]
+        across = second[first]
+        np.copyto(around[4 + way], across, where=across == first[second])
+    return around[:, :-1]
 
 
 def _summits(around: Ints, blocks: Ints, merit: Floats) -> Ints:
@@ -81,8 +82,10 @@ def _summits(around: Ints, blocks: Ints, merit: Floats) -> Ints:
     uphill = np.arange(len(merit))
     best = merit[:-1].copy()
     for other in around:
-        better = np.flatnonzero((blocks[other] == blocks[:-1]) & (merit[other] > best))
-        uphill[better], best[better] = other[better], merit[other[better]]
+        offered = merit[other]
+        better = (offered > best) & (blocks[other] == blocks[:-1])
+        np.copyto(uphill[:-1], other, where=better)
+        np.copyto(best, offered, where=better)
     while not np.array_equal(further := uphill[uphill], uphill):
         uphill = further
     return uphill

@@ -1,6 +1,6 @@
 """One square of the layered grid: every floor in each cell, whoever is to walk on it.
 
-A floor is the top of a run of solid pieces with room above it. A triangle blocks every cell that it
+A floor is the top of one of the `Solids`. A triangle blocks every cell that it
 touches, so no wall is too thin. The constants are in cells, which makes them follow the body's size.
 """
 
@@ -12,14 +12,20 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..motion.abilities import MAX_SLOPE
-from .cells import any_way, least_of_each, run_starts, spread
-from .raster import LEAST_ROOM, UPRIGHT, Pieces
+from .cells import least_of_each, run_starts, spread, stable_order
+from .raster import Pieces
+from .solids import LEAST_ROOM, Solids
 
 CORE = 100
 HALO = 10
 """A tile also holds this much of its neighbours, so that it can be worked on alone."""
 SIDE = CORE + 2 * HALO
 WAYS = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
+PLACES = np.indices((SIDE, SIDE)).reshape(2, -1)
+"""(2, SIDE²), the x and y of each cell."""
+_IN_CORE = ((PLACES >= HALO) & (PLACES < HALO + CORE)).all(0)
+_BESIDE = np.ravel_multi_index(tuple(PLACES[:, None] + WAYS.T[..., None]), (SIDE, SIDE), mode="clip")
+"""(4, SIDE²), the next cell in each of the `WAYS`; at the end of the halo, the cell itself."""
 
 BUMP = 0.8
 """A lower step is only rough ground."""
@@ -42,12 +48,12 @@ class Tile:
         cells: (floors,), x * SIDE + y.
         columns: (SIDE², layers), the floors in each cell, filled up with -1.
         z, ceiling, slope: (floors,). The ceiling is infinite under open sky.
-        neighbours: (floors, 4), the floor that each one leads to in each of the `WAYS`; -1 for none,
+        neighbours: (4, floors), the floor that each one leads to in each of the `WAYS`; -1 for none,
             and itself at the end of the halo.
-        rises: (floors, 4), the step up to it, or down if negative; 0 where the ground runs on.
-        limits: (floors, 4, 2), where the floor ends that way, from its centre, if it goes no further.
+        rises: (4, floors), the step up to it, or down if negative; 0 where the ground runs on.
+        limits: (4, floors, 2), where the floor ends that way, from its centre, if it goes no further.
         barred: (floors,), too steep, too narrow, or marked as no floor.
-        stairs: (floors, 4), whether that rise is part of a flight, or high enough to count as one.
+        stairs: (4, floors), whether that rise is part of a flight, or high enough to count as one.
     """
 
     cell: float
@@ -68,15 +74,14 @@ class Tile:
 
     @cached_property
     def centres(self) -> Floats:
-        """(floors, 3)."""
-        plan = self.corner + (np.column_stack(np.divmod(self.cells, SIDE)) + 0.5) * self.cell
-        return np.column_stack([plan, self.z])
+        """(floors, 3), in Fortran order."""
+        plan = self.corner[:, None] + (PLACES.take(self.cells, axis=1) + 0.5) * self.cell
+        return np.vstack([plan, self.z]).T
 
     @cached_property
     def in_core(self) -> Bools:
         """(floors,), False in the halo."""
-        x, y = np.divmod(self.cells, SIDE)
-        return (np.minimum(x, y) >= HALO) & (np.maximum(x, y) < HALO + CORE)
+        return _IN_CORE[self.cells]
 
     def nearest(self, points: Floats, heights: Floats) -> Ints:
         """For points within the tile, the floor in their cell whose entry in `heights` is nearest to it.
@@ -90,137 +95,137 @@ class Tile:
         return column[np.arange(len(points)), np.abs(heights.take(column) - points[:, 2:]).argmin(1)]
 
 
-def build_tile(pieces: Pieces, no_floor: Bools, corner: Floats, cell: float) -> tuple[Tile, Ints]:
-    """Merge pieces into floors, and join those up. Also gives the floor that each piece lies under."""
-    starts = _solids(pieces)
-    first, under = np.flatnonzero(starts), np.cumsum(starts) - 1
-    cells, z = pieces.cells[first], np.maximum.reduceat(pieces.high, first)
-    bottoms = np.minimum.reduceat(pieces.low, first)
-    ceiling = np.where(np.roll(run_starts(cells), -1), np.inf, np.roll(bottoms, -1))
-    on_top = pieces.high > z[under] - 0.2
-    gradient = np.minimum.reduceat(np.where(on_top, pieces.gradient, np.inf), first)
-    forbidden = np.logical_or.reduceat(on_top & no_floor[pieces.triangles], first)
-
-    neighbours = _neighbours(cells, z, ceiling)
-    steep = gradient > math.tan(MAX_SLOPE)
-    gradient[steep] = 0
-    steps = np.where(neighbours >= 0, z[neighbours] - z[:, None], 0)
-    smooth = np.abs(steps) <= np.maximum(gradient[:, None], gradient[neighbours]) + BUMP
+def build_tile(pieces: Pieces, solids: Solids, corner: Floats, cell: float) -> Tile:
+    """Join up the tops of the solids, which are the floors."""
+    columns = _columns(solids.cells)
+    neighbours = _neighbours(solids, columns)
+    joined, steep = neighbours >= 0, solids.gradient > math.tan(MAX_SLOPE)
+    gradient = np.where(steep, 0, solids.gradient)
+    steps = solids.top[neighbours] - solids.top
+    steps[~joined] = 0
+    smooth = np.abs(steps) <= np.maximum(gradient, gradient[neighbours]) + BUMP
     rises = np.where(smooth, 0, steps)
-    tile = Tile(
+    return Tile(
         cell=cell,
         corner=corner,
-        cells=cells,
-        columns=_columns(cells),
-        z=z * cell,
-        ceiling=ceiling * cell,
+        cells=solids.cells,
+        columns=columns,
+        z=solids.top * cell,
+        ceiling=solids.ceiling * cell,
         slope=np.arctan(gradient).astype(np.float32),
-        neighbours=neighbours,
+        neighbours=neighbours.astype(np.int32),
         rises=(rises * cell).astype(np.float32),
-        limits=_limits(pieces, cells, z, (neighbours < 0) | ~smooth) * np.float32(cell),
-        barred=forbidden | _unclimbable(steep, neighbours, steps) | _ridges(neighbours, rises),
-        stairs=_flights(neighbours, rises),
+        limits=_limits(pieces, solids, ~(joined & smooth), cell),
+        barred=solids.forbidden | _unclimbable(steep, neighbours, steps) | _ridges(neighbours, rises),
+        stairs=np.array([_flights(*way) for way in zip(neighbours, rises, strict=True)]),
     )
-    return tile, under
-
-
-def _solids(pieces: Pieces) -> Bools:
-    """True for the first piece of each solid."""
-    if not len(pieces.cells):
-        return np.zeros(0, bool)
-    stacked = pieces.cells * (pieces.high.max() - pieces.low.min() + 2 * LEAST_ROOM)
-    reached = np.maximum.accumulate(stacked + pieces.high)
-    return np.append(True, (stacked + pieces.low)[1:] > reached[:-1] + LEAST_ROOM)
 
 
 def _columns(cells: Ints) -> Ints:
-    counts = np.bincount(cells, minlength=SIDE**2)
-    columns = np.full((SIDE**2, max(1, counts.max())), -1, np.int32)
     floors = np.arange(len(cells))
-    columns[cells, floors - (np.cumsum(counts) - counts)[cells]] = floors
+    layers = floors - np.maximum.accumulate(floors * run_starts(cells))
+    columns = np.full((SIDE**2, layers.max(initial=0) + 1), -1, np.int32)
+    columns.ravel()[cells * columns.shape[1] + layers] = floors
     return columns
 
 
-def _neighbours(cells: Ints, z: Floats, ceiling: Floats) -> Ints:
-    """In each next cell, the floor nearest in height of those that there is an opening to.
+def _neighbours(solids: Solids, columns: Ints) -> Ints:
+    """(4, floors): in each next cell, the floor nearest in height of those that there is an opening to.
 
     Only two can be that: the last one up to its own height, and the first one above.
     """
+    cells, z, ceiling = solids.cells, solids.top, solids.ceiling
+
+    def opens(floors: Ints | slice, others: Ints) -> Bools:
+        return np.minimum(ceiling[floors], ceiling[others]) - np.maximum(z[floors], z[others]) > LEAST_ROOM
+
     span = np.ptp(np.append(z, 0)) + 1
-    keys = cells * span + z
-    floors = np.arange(len(cells))
-    neighbours = np.empty((len(cells), 4), np.int32)
-    x, y = np.divmod(cells, SIDE)
-    for way, (dx, dy) in enumerate(WAYS):
-        inside = (np.minimum(x + dx, y + dy) >= 0) & (np.maximum(x + dx, y + dy) < SIDE)
-        best, least = np.full(len(cells), -1), np.full(len(cells), np.inf)
-        beside = cells + dx * SIDE + dy
-        above = np.searchsorted(keys, beside * span + z, "right")
-        for other in (above - 1, np.minimum(above, len(cells) - 1)):
-            opening = np.minimum(ceiling, ceiling[other]) - np.maximum(z, z[other])
-            step = np.abs(z[other] - z)
-            better = (other >= 0) & (cells[other] == beside) & (opening > LEAST_ROOM) & (step < least)
-            best, least = np.where(better, other, best), np.where(better, step, least)
-        neighbours[:, way] = np.where(inside, best, floors)
+    keys, covered = cells * span + z, np.append(np.isfinite(ceiling), False)
+    besides = _BESIDE.take(cells, axis=1)
+    neighbours = columns[:, 0].astype(np.intp)[besides]
+    for beside, best in zip(besides, neighbours, strict=True):
+        if len(layered := np.flatnonzero(covered[best])):
+            height = z[layered]
+            below = np.searchsorted(keys, beside[layered] * span + height, "right") - 1
+            below = np.maximum(below, best[layered])
+            above = below + covered[below]
+            nearer = np.abs(z[above] - height) < np.abs(z[below] - height)
+            best[layered] = np.where(opens(layered, above) & (nearer | ~opens(layered, below)), above, below)
+        best[~opens(slice(None), best)] = -1
+    np.copyto(neighbours, np.arange(len(cells)), where=besides == cells)
     return neighbours
 
 
 def _unclimbable(steep: Bools, neighbours: Ints, steps: Floats) -> Bools:
     """Steep ground, but not the bevel of a step, which has level ground at about its height beside it."""
-    beside_level = any_way((neighbours >= 0) & ~steep[neighbours] & (np.abs(steps) < BUMP))
-    return steep & ~beside_level
+    beside_level = np.append(~steep, False)[neighbours] & (np.abs(steps) < BUMP)
+    return steep & ~beside_level.any(0)
 
 
-def _ahead(floors: Ints, way: int, neighbours: Ints, rises: Floats, reach: int) -> tuple[Ints, Floats]:
-    """Go on from some floors to the next rise: the floors passed, (n, reach), and that rise or 0."""
-    passed = [floors]
+def _ahead(floors: Ints, onward: Ints, rises: Floats, reach: int) -> tuple[Ints, Floats]:
+    """Go on one way from some floors to the next rise: the floors passed, (reach, n), and that rise or 0."""
+    if not len(floors):
+        return np.empty((reach, 0), np.intp), np.empty(0)
+    ahead, passed = np.where((rises == 0) & (onward >= 0), onward, np.arange(len(onward))), [floors]
     for _ in range(reach - 1):
-        here = passed[-1]
-        passed.append(
-            np.where((rises[here, way] == 0) & (neighbours[here, way] >= 0), neighbours[here, way], here)
-        )
-    return np.column_stack(passed), rises[passed[-1], way]
+        passed.append(ahead[passed[-1]])
+    return np.array(passed), rises[passed[-1]]
 
 
 def _ridges(neighbours: Ints, rises: Floats) -> Bools:
-    ridge = np.zeros(len(rises), bool)
+    ridge = np.zeros(rises.shape[1], bool)
     for way in (0, 1):
-        behind = rises[:, way + 2]
+        behind = rises[way + 2]
         brink = np.flatnonzero((behind < 0) & (behind > -HIGHEST_STEP))
-        passed, rise = _ahead(brink, way, neighbours, rises, RIDGE)
-        ridge[passed[(rise < 0) & (rise > -HIGHEST_STEP)]] = True
+        passed, rise = _ahead(brink, neighbours[way], rises[way], RIDGE)
+        ridge[passed[:, (rise < 0) & (rise > -HIGHEST_STEP)]] = True
     return ridge
 
 
-def _flights(neighbours: Ints, rises: Floats) -> Bools:
+def _flights(onward: Ints, rises: Floats) -> Bools:
+    """(floors,), the `stairs` of one way."""
     stairs = np.abs(rises) > HIGH_STEP
-    for way in range(4):
-        low = np.flatnonzero((rises[:, way] != 0) & (np.abs(rises[:, way]) < HIGHEST_STEP))
-        passed, rise = _ahead(neighbours[low, way], way, neighbours, rises, LONGEST_TREAD)
-        goes_on = (rise * rises[low, way] > 0) & (np.abs(rise) < HIGHEST_STEP)
-        stairs[low[goes_on], way] = stairs[passed[goes_on, -1], way] = True
+    low = np.flatnonzero((rises != 0) & (np.abs(rises) < HIGHEST_STEP))
+    passed, rise = _ahead(onward[low], onward, rises, LONGEST_TREAD)
+    goes_on = (rise * rises[low] > 0) & (np.abs(rise) < HIGHEST_STEP)
+    stairs[low[goes_on]] = stairs[passed[-1, goes_on]] = True
     return stairs
 
 
-def _limits(pieces: Pieces, cells: Ints, z: Floats, broken: Bools) -> Floats:
-    """At an upright face, the nearest point of it; at a drop, the floor's centre; else the cell's side."""
-    limits = np.tile(WAYS.astype(np.float32) / 2, (len(cells), 1, 1))
-    floors, ways = np.nonzero(broken)
-    limits[floors, ways] = 0
-    beyond = cells[floors] + WAYS[ways] @ (SIDE, 1)
-    first = np.searchsorted(pieces.cells, beyond)
-    asked, piece = spread(first, np.searchsorted(pieces.cells, beyond, "right") - first)
-    height = z[floors[asked]]
-    in_the_way = (pieces.high[piece] > height + BUMP) & (pieces.low[piece] < height + WALL_HEIGHT)
-    asked, piece = asked[in_the_way], piece[in_the_way]
-    limits[floors[asked], ways[asked]] = WAYS[ways[asked]] / 2
+def _limits(pieces: Pieces, solids: Solids, broken: Bools, cell: float) -> Floats:
+    """At an upright face, the nearest point of it; at a drop, the floor's centre; else the cell's side.
 
-    upright = pieces.gradient[piece] > UPRIGHT
-    asked, piece = asked[upright], piece[upright]
-    start = pieces.lines[piece, 0] + WAYS[ways[asked]] - 0.5
-    line = pieces.lines[piece, 1] - pieces.lines[piece, 0]
-    share = -(start * line).sum(1) / np.maximum((line * line).sum(1), 1e-12)
-    points = start + share.clip(0, 1)[:, None] * line
-    best = least_of_each(asked, np.hypot(*points.T))
-    limits[floors[asked[best]], ways[asked[best]]] = points[best]
+    `broken` is (4, floors), True where the ground does not run on. The result is in metres.
+    """
+    ways, floors = np.unravel_index(np.flatnonzero(broken), broken.shape)
+    beyond, heights = _BESIDE[ways, solids.cells[floors]], solids.top[floors]
+    steps = WAYS.T.take(ways, axis=1)
+    ends = np.zeros(steps.shape)
+    walled, _ = _in_the_way(beyond, heights, solids.cells, solids.bottom, solids.top)
+    ends[:, walled] = steps[:, walled] / 2
+
+    order = stable_order(pieces.cells[pieces.upright])
+    upright = pieces.upright[order]
+    cells, low, high = pieces.cells[upright], pieces.low[upright], pieces.high[upright]
+    asked, piece = _in_the_way(beyond, heights, cells, low, high)
+    first, last = pieces.lines.take(order[piece], axis=2)
+    start, line = first + steps.take(asked, axis=1) - 0.5, last - first
+    share = -(start * line).sum(0) / np.maximum((line * line).sum(0), 1e-12)
+    points = start + share.clip(0, 1) * line
+    best = least_of_each(asked, (points * points).sum(0))
+    ends[:, asked[best]] = points[:, best]
+
+    limits = (WAYS * cell / 2).astype(np.float32)[:, None].repeat(len(solids.cells), axis=1)
+    limits[ways, floors] = ends.T.astype(np.float32) * np.float32(cell)
     return limits
+
+
+def _in_the_way(beyond: Ints, heights: Floats, cells: Ints, low: Floats, high: Floats) -> tuple[Ints, Ints]:
+    """Every (floor, thing) for which the thing is a wall in the cell `beyond`. Things are sorted by cell."""
+    if not len(cells) or not len(beyond):
+        return np.empty(0, np.intp), np.empty(0, np.intp)
+    counts = np.bincount(cells, minlength=SIDE**2)
+    asked, things = spread((np.cumsum(counts) - counts)[beyond], counts[beyond])
+    heights = heights[asked]
+    walls = np.flatnonzero((high[things] > heights + BUMP) & (low[things] < heights + WALL_HEIGHT))
+    return asked[walls], things[walls]

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from .cells import greatest_by, least_by
 from .grid import Grid
 from .surface import Surface
 
@@ -53,11 +54,9 @@ class World:
     def spans(self) -> Floats:
         """(n,), the size in the ground plan of the object that each triangle belongs to."""
         owners = np.zeros(len(self.no_floor), int) if self.owners is None else self.owners
-        low, high = (
-            np.full((2, owners.max(initial=0) + 1), np.inf),
-            np.full((2, owners.max(initial=0) + 1), -np.inf),
+        shelves, count = self.surface.shelves, owners.max(initial=0) + 1
+        width, depth = (
+            greatest_by(owners, high, count) - least_by(owners, low, count)
+            for low, high in zip(shelves.low, shelves.high, strict=True)
         )
-        for axis in (0, 1):
-            np.minimum.at(low[axis], owners, self.surface.low[:, axis])
-            np.maximum.at(high[axis], owners, self.surface.high[:, axis])
-        return np.hypot(*(high - low))[owners]
+        return np.hypot(width, depth)[owners]
