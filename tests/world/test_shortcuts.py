@@ -5,8 +5,9 @@ import pytest
 from routing import placed
 from staging import box
 
-from motion_fusion_addon.core.world import brinks
+from motion_fusion_addon.core.world import brinks, crossings
 from motion_fusion_addon.core.world.raster import UPRIGHT, rasterise
+from motion_fusion_addon.core.world.scans import SAMPLES, Scan
 from motion_fusion_addon.core.world.solids import LEAST_ROOM, SKIN, find_solids
 from motion_fusion_addon.core.world.tile import SIDE, WAYS, build_tile
 from motion_fusion_addon.core.world.world import World
@@ -88,3 +89,30 @@ def test_each_place_keeps_the_highest_of_all_its_brinks(monkeypatch):
     plain = rubble().grid(0.1).block((0, 0)).brinks
     assert 500 < len(kept.points) < calls[1]
     assert all(map(np.array_equal, vars(kept).values(), vars(plain).values()))
+
+
+@pytest.mark.parametrize("to_floor", [False, True])
+def test_a_scan_finds_the_first_change_of_all_its_samples(to_floor):
+    rng, surface = np.random.default_rng(0), rubble().surface
+    starts, angles = rng.uniform((2, 2, 0.5), (8, 8, 1.2), (200, 3)), rng.uniform(0, 7, 200)
+    way, level = np.column_stack([np.cos(angles), np.sin(angles), np.zeros(200)]), rng.uniform(-0.1, 0.3, 200)
+    scan = Scan(surface, starts, way, 4.0, level, to_floor)
+    lines, stretches, _ = scan.roughly()
+    distances, behind = scan.exactly(lines, stretches)
+
+    along = 4.0 * np.arange(1, SAMPLES**2 + 1).reshape(SAMPLES, SAMPLES) / SAMPLES**2
+    floors = surface.floor_under(starts[:, None, None] + along[..., None] * way[:, None, None])
+    changed = (floors >= level[:, None, None]) == to_floor
+    assert np.array_equal(lines, np.flatnonzero(changed[..., -1].any(1)))
+    assert np.array_equal(stretches, changed[lines, :, -1].argmax(1))
+    assert distances == pytest.approx(along[stretches, changed[lines, stretches].argmax(1)] - along[0, 0] / 2)
+    assert np.array_equal(behind, floors[lines, stretches, -1])
+
+
+def test_crossings_that_are_given_up_early_would_have_failed_anyway(monkeypatch):
+    quick = rubble().grid(0.1).block((0, 0)).crossings
+    for check in ("_is_floor", "_is_clear"):
+        monkeypatch.setattr(crossings, check, lambda surface, points, *_: np.ones(len(points), bool))
+    plain = rubble().grid(0.1).block((0, 0)).crossings
+    assert len(set(quick.kinds)) == len(crossings.KINDS)
+    assert all(map(np.array_equal, vars(quick).values(), vars(plain).values()))

@@ -3,7 +3,7 @@
 They are measured once, for the largest body that uses the grid. The constants are in cells.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
@@ -12,6 +12,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..modes import Mode
 from .brinks import Brinks
+from .scans import Scan
 from .surface import Surface
 from .tile import BUMP, CORE, HALO, HIGH_STEP, HIGHEST_STEP, Tile
 
@@ -28,6 +29,8 @@ GAP_RISE = 3.0
 SHIN = 2.8
 ROOM = 14.0
 """As far as room is measured to each side."""
+PROBES = np.array([1.3, 4, 7, 10, 13, 16, 19, 22])
+"""The heights over a crossing's higher edge at which its way is tried."""
 UP = np.array([0.0, 0.0, 1.0])
 
 
@@ -71,23 +74,24 @@ def find_crossings(surface: Surface, tile: Tile, brinks: Brinks) -> Crossings:
     """Those that are entered from a tile's core and have nothing in their way."""
     if not len(brinks.points):
         return _ledges(brinks, tile.cell)[0]
-    spots = (brinks.points[:, :2] - tile.corner) / tile.cell
-    own = ((spots > HALO - LANDING - 1) & (spots < HALO + CORE + LANDING + 1)).all(1)
-    brinks = Brinks(brinks.points[own], brinks.outward[own], brinks.below[own])
-    found = Crossings.joined(
-        [
-            _obstacles(surface, brinks, tile.cell),
-            *_ledges(brinks, tile.cell),
-            _gaps(surface, brinks, tile.cell),
-        ]
-    )
-    spots = (found.entry[:, :2] - tile.corner) / tile.cell
-    found = found[((spots >= HALO) & (spots < HALO + CORE)).all(1)]
-    entry, exit_ = (_grounded(surface, ends, tile.cell) for ends in (found.entry, found.exit))
+    cell, brinks = tile.cell, brinks[_in_core(tile, brinks.points, LANDING + 1)]
+    backed = brinks[_is_floor(surface, brinks.points - LANDING * cell * brinks.outward, cell)]
+    obstacles, gaps = _obstacles(surface, tile, brinks), _gaps(surface, backed, cell)
+    found = Crossings.joined([obstacles, *_ledges(backed, cell), gaps])
+    found = found[_in_core(tile, found.entry)]
+    entry, exit_ = _grounded(surface, np.array([found.entry, found.exit]), cell)
     found = replace(found, entry=entry, exit=exit_)[np.isfinite(entry[:, 2] + exit_[:, 2])]
-    found = replace(found, headroom=_headroom(surface, found, tile.cell))
-    found = found[found.headroom > HIGHEST_OBSTACLE * tile.cell]
-    return replace(found, room=_side_room(surface, found, tile.cell), apron=_apron(surface, found, tile.cell))
+    if not len(found):
+        return found
+    found = replace(found, headroom=_headroom(surface, found, cell))
+    found = found[found.headroom > HIGHEST_OBSTACLE * cell]
+    return replace(found, room=_side_room(surface, found, cell), apron=_apron(surface, found, cell))
+
+
+def _in_core(tile: Tile, points: Floats, margin: float = 0.0) -> Bools:
+    """Whether each of (n, 3) points is in the tile's core, or within `margin` cells of it."""
+    spots = (points.T[:2] - tile.corner[:, None]) / tile.cell
+    return ((spots >= HALO - margin) & (spots < HALO + CORE + margin)).all(0)
 
 
 def _side_room(surface: Surface, crossings: Crossings, cell: float) -> Floats:
@@ -117,20 +121,30 @@ def _between(
     )
 
 
-def _obstacles(surface: Surface, brinks: Brinks, cell: float) -> Crossings:
+def _obstacles(surface: Surface, tile: Tile, brinks: Brinks) -> Crossings:
+    """The steps over what stands on the floor, from the brinks on its near side."""
+    cell = tile.cell
+    entries = np.column_stack([(brinks.points + LANDING * cell * brinks.outward)[:, :2], brinks.below])
     low = brinks.points[:, 2] - brinks.below < HIGHEST_OBSTACLE * cell
-    near, way, before = brinks.points[low], -brinks.outward[low], brinks.below[low]
-    above = near + 1.5 * cell * UP
-    depth, behind, top = _first(
-        surface, above, way, DEEPEST_OBSTACLE * cell, lambda floor: floor < near[:, 2:] - BUMP * cell
-    )
+    tried = np.flatnonzero(low & _in_core(tile, entries))
+    brinks = brinks[tried[_is_floor(surface, entries[tried], cell)]]
+    near, way = brinks.points, -brinks.outward
+    above, level = near + 1.5 * cell * UP, near[:, 2] - BUMP * cell
+    scan = Scan(surface, above, way, DEEPEST_OBSTACLE * cell, level, to_floor=False)
+    lines, stretches, top = scan.roughly()
+    near, way = near[lines], way[lines]
     near[:, 2] = np.maximum(near[:, 2], top)
-    found = np.isfinite(depth) & (near[:, 2] - behind < HIGHEST_OBSTACLE * cell)
-    far = near[found] + depth[found, None] * way[found]
-    return _between(Mode.STEP_OVER, near[found], far, way[found], (before[found], behind[found]), cell)
+
+    clear = _is_clear(surface, near, way, scan.stretch * stretches, cell)
+    lines, near, way = lines[clear], near[clear], way[clear]
+    depth, behind = scan.exactly(lines, stretches[clear])
+    far = near + depth[:, None] * way
+    found = _between(Mode.STEP_OVER, near, far, way, (brinks.below[lines], behind), cell)
+    return found[near[:, 2] - behind < HIGHEST_OBSTACLE * cell]
 
 
 def _ledges(brinks: Brinks, cell: float) -> tuple[Crossings, Crossings]:
+    """The climbs and the drops, at brinks that have floor behind them."""
     height = (brinks.points[:, 2] - brinks.below) / cell
     ledge = (height > HIGH_STEP) & (height < HIGHEST_LEDGE)
     top, outward = brinks.points[ledge], brinks.outward[ledge]
@@ -142,51 +156,43 @@ def _ledges(brinks: Brinks, cell: float) -> tuple[Crossings, Crossings]:
 
 
 def _gaps(surface: Surface, brinks: Brinks, cell: float) -> Crossings:
-    run_up = np.isfinite(_grounded(surface, brinks.points - LANDING * cell * brinks.outward, cell)[:, 2])
-    near, way, below = brinks.points[run_up], brinks.outward[run_up], brinks.below[run_up]
+    """The jumps and the steps over slots, from brinks that have floor behind them."""
+    near, way, below = brinks.points, brinks.outward, brinks.below
     above = near + GAP_RISE * cell * UP + 0.2 * cell * way
     level = near[:, 2] - GAP_RISE * cell
     level = np.where(below > near[:, 2] - HIGHEST_STEP * cell, np.maximum(level, below + 1.5 * cell), level)
-    width, landing, _ = _first(surface, above, way, WIDEST_GAP * cell, lambda floor: floor > level[:, None])
-    found = np.isfinite(width) & (width > 0.5 * cell)
-    near, way = near[found], way[found]
-    far = near + (width[found, None] + 0.2 * cell) * way
-    far[:, 2] = landing[found]
+    scan = Scan(surface, above, way, WIDEST_GAP * cell, level, to_floor=True)
+    lines, stretches, _ = scan.roughly()
+    width, landing = scan.exactly(lines, stretches)
+    near, way = near[lines], way[lines]
+    far = near + (width[:, None] + 0.2 * cell) * way
+    far[:, 2] = landing
     gaps = _between(Mode.JUMP, near, far, way, (near[:, 2], far[:, 2]), cell)
-    slots = (width[found] < WIDEST_SLOT * cell) & (np.abs(far - near)[:, 2] < BUMP * cell)
+    slots = (width < WIDEST_SLOT * cell) & (np.abs(far - near)[:, 2] < BUMP * cell)
     gaps.kinds[slots] = KINDS.index(Mode.STEP_OVER)
     near[slots, 2] = far[slots, 2] = np.maximum(near, far)[slots, 2] + 0.1 * cell
-    return gaps
-
-
-def _first(
-    surface: Surface, starts: Floats, way: Floats, reach: float, wanted: Callable[[Floats], Bools]
-) -> tuple[Floats, Floats, Floats]:
-    """How far along each line the floor is first as wanted, to 0.2% of `reach`, or inf.
-
-    Also gives the height of the floor a little further on, and the highest floor before.
-    """
-    steps, each = np.arange(1, 17) / 16, np.arange(len(starts))
-
-    def floors(distances: Floats) -> Floats:
-        return surface.floor_under(starts[:, None] + distances[..., None] * way[:, None])
-
-    coarse = floors(np.tile(reach * steps, (len(starts), 1)))
-    met = wanted(coarse)
-    first = met.argmax(1)
-    fine = reach * (first[:, None] + steps) / 16
-    fine[~met.any(1)] = np.nan
-    distance = fine[each, wanted(floors(fine)).argmax(1)] - reach / 512
-    top = np.where(np.arange(16) < first[:, None], coarse, -np.inf).max(1)
-    return np.where(met.any(1), distance, np.inf), coarse[each, first], top
+    return gaps[width > 0.5 * cell]
 
 
 def _grounded(surface: Surface, points: Floats, cell: float) -> Floats:
-    """The points on the real floor; at a height of NaN where that is not about level with them."""
-    floor = surface.floor_under(points + HIGH_STEP * cell * UP)
-    return np.column_stack(
-        [points[:, :2], np.where(np.abs(floor - points[:, 2]) < 1.2 * cell, floor, np.nan)]
-    )
+    """(..., 3) points on the real floor; at a height of NaN where that is not about level with them."""
+    heights, grounded = points[..., 2], points.copy()
+    floor = surface.floor_under(points + HIGH_STEP * cell * UP, heights - HIGH_STEP * cell)
+    grounded[..., 2] = np.where(np.abs(floor - heights) < 1.2 * cell, floor, np.nan)
+    return grounded
+
+
+def _is_floor(surface: Surface, points: Floats, cell: float) -> Bools:
+    return np.isfinite(_grounded(surface, points, cell)[:, 2])
+
+
+def _is_clear(surface: Surface, near: Floats, way: Floats, depths: Floats, cell: float) -> Bools:
+    """Whether the lowest probe may pass over obstacles that are at least so deep.
+
+    Most are only the foot of something higher, and are given up before their far edge is looked for.
+    """
+    over, landing = near + PROBES[0] * cell * UP, LANDING * cell * way
+    return np.isinf(surface.hits(over - landing, over + depths[:, None] * way + landing))
 
 
 def _stations(crossings: Crossings, count: int, cell: float) -> Floats:
@@ -201,9 +207,9 @@ def _headroom(surface: Surface, crossings: Crossings, cell: float) -> Floats:
     top = np.maximum(crossings.near[:, 2], crossings.far[:, 2])
     ends = np.stack([crossings.entry, crossings.exit], axis=1)
     ends[..., 2] = top[:, None]
-    under = np.concatenate([ends, _stations(crossings, 5, cell)], axis=1) + 1.3 * cell * UP
+    under = np.concatenate([ends, _stations(crossings, 5, cell)], axis=1) + PROBES[0] * cell * UP
     ceiling = surface.ceiling_over(under).min(1, initial=np.inf) - top
-    heights = np.array([1.3, 4, 7, 10, 13, 16, 19, 22]) * cell
+    heights = PROBES * cell
     starts, stops = (ends[:, end, None] + heights[:, None] * UP for end in (0, 1))
     blocked = np.isfinite(surface.hits(starts, stops)) & (heights < ceiling[:, None])
     clear = np.where(blocked.any(1), np.append(0, heights)[blocked.argmax(1)], ceiling)
