@@ -47,7 +47,7 @@ def test_queries_keep_their_shape_and_find_nothing_for_unknown_points():
     assert surface.hits(points[:0], points[:0]).shape == (0, 5)
 
 
-def litter(rng, count, size):
+def strewn(rng, count, size):
     """Triangles over four squares of bins."""
     return rng.uniform(-3, 3, (count, 1, 3)) + rng.normal(0, size, (count, 3, 3))
 
@@ -55,7 +55,7 @@ def litter(rng, count, size):
 def test_small_and_large_triangles_in_full_bins_are_found_in_any_batch_and_order(monkeypatch):
     monkeypatch.setattr(bins, "ROWS_AT_ONCE", 20)
     rng = np.random.default_rng(0)
-    triangles = np.concatenate([litter(rng, 3000, 0.15), litter(rng, 20, 4.0)])
+    triangles = np.concatenate([strewn(rng, 3000, 0.15), strewn(rng, 20, 4.0)])
     starts = rng.uniform(-3, 3, (100, 3))
     ends, surface = starts + rng.normal(0, 1, (100, 3)), Surface(triangles)
     shares, depths = (brute_force(triangles, starts, each) for each in (ends, starts + DOWN))
@@ -66,7 +66,7 @@ def test_small_and_large_triangles_in_full_bins_are_found_in_any_batch_and_order
 
 def test_a_floor_below_the_lowest_that_counts_is_none():
     rng = np.random.default_rng(1)
-    surface, points = Surface(litter(rng, 500, 0.5)), rng.uniform(-3, 3, (40, 25, 3))
+    surface, points = Surface(strewn(rng, 500, 0.5)), rng.uniform(-3, 3, (40, 25, 3))
     floors, lowest = surface.floor_under(points), points[..., 2] - rng.uniform(-0.2, 2, (40, 25))
     assert (surface.floor_under(points, lowest) == np.where(floors >= lowest, floors, -np.inf)).all()
     assert (surface.floor_under(points, floors) == floors).all()

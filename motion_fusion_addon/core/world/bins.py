@@ -37,9 +37,8 @@ class Bins:
     def __init__(self, shelves: Shelves) -> None:
         count = shelves.low.shape[1]
         self._shelves, self.planes = shelves, np.empty((count, 9))
-        self._keys = np.array(
-            [np.iinfo(np.int64).max]
-        )  # of the filled squares, sorted, and one past them all
+        # The keys of the filled squares, sorted, and one past them all.
+        self._keys = np.array([np.iinfo(np.int64).max])
         self._numbers = np.array([-1])
         self._squares = Table(16, first_bin=np.int64, fineness=np.int64, bottom=float, steps_per_metre=float)
         self._bins = Table(4096, first_row=np.int64, rows=np.int64, top=np.int64)

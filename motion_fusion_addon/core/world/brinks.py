@@ -1,11 +1,10 @@
 """The edges at which a floor falls away, placed exactly on the triangles."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Columns, Floats, Ints
 from .cells import distinct, least_of_each, stable_order
 from .raster import Pieces
 from .surface import Surface
@@ -22,7 +21,7 @@ LIFT = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Brinks:
+class Brinks(Columns):
     """Points along the edges, about two cells apart.
 
     Attributes:
@@ -34,9 +33,6 @@ class Brinks:
     points: Floats
     outward: Floats
     below: Floats
-
-    def __getitem__(self, chosen: Ints | Bools) -> Self:
-        return type(self)(self.points[chosen], self.outward[chosen], self.below[chosen])
 
 
 def find_brinks(surface: Surface, tile: Tile, pieces: Pieces, under: Ints, corners: Floats) -> Brinks:

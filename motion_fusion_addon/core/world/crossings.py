@@ -3,13 +3,11 @@
 They are measured once, for the largest body that uses the grid. The constants are in cells.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
-from typing import Self
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Columns, Floats, Ints
 from ..modes import Mode
 from .brinks import Brinks
 from .scans import Scan
@@ -35,7 +33,7 @@ UP = np.array([0.0, 0.0, 1.0])
 
 
 @dataclass(frozen=True, eq=False)
-class Crossings:
+class Crossings(Columns):
     """Each is taken one way only.
 
     Attributes:
@@ -60,14 +58,6 @@ class Crossings:
 
     def __len__(self) -> int:
         return len(self.kinds)
-
-    def __getitem__(self, chosen: Ints | Bools) -> Self:
-        return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
-
-    @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
-        """All of them, in order."""
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 
 def find_crossings(surface: Surface, tile: Tile, brinks: Brinks) -> Crossings:
