@@ -41,6 +41,7 @@ def fuse(shot: Shot, world: World, memory: Memory | None = None) -> Job[Take]:
         if not clashes:
             break
         margins = widened(margins, clashes)
+    memory.poses.forget_unused()
     for character in shot.characters:
         if character.carry:
             from .learning.carry import carrying

@@ -15,6 +15,9 @@ from motion_fusion_addon.core.motion.body import GRAVITY
 from motion_fusion_addon.core.motion.mannequin import mannequin_body
 from motion_fusion_addon.core.motion.skeleton import ELBOWS, KNEES, SHOULDERS, WRISTS, to_local
 from motion_fusion_addon.core.plan import Track
+from motion_fusion_addon.core.progress import drain
+from motion_fusion_addon.core.shot import Shot
+from motion_fusion_addon.core.solving.cast import Poses, perform_all
 from motion_fusion_addon.core.solving.measure import cut_depths
 from motion_fusion_addon.core.solving.verdict import at_risk, judge
 from motion_fusion_addon.core.world.world import World
@@ -158,3 +161,18 @@ def test_a_longer_shot_leaves_a_motion_as_it_was_and_a_repeat_reuses_it():
     )
     assert np.shares_memory(first.motion.rotations, again.motion.rotations)
     assert np.abs(longer.motion.rotations[: len(first.motion)] - first.motion.rotations).max() < 1e-9
+
+
+def test_the_poses_of_every_attempt_are_kept_until_a_fuse_does_without_them():
+    world, poses, shot = World(floor()), Poses(), Shot((mannequin(),))
+    plans = [fused(world, mannequin(goal=(x, 0, 0))).schedule for x in (1, 2)]
+
+    def solved(*attempts):
+        found = [drain(perform_all(shot, plan, world.surface, poses))["Ada"] for plan in attempts]
+        poses.forget_unused()
+        return [each.motion.rotations for each in found]
+
+    first = solved(*plans)
+    assert list(map(np.shares_memory, first, solved(*plans))) == [True, True]
+    solved(plans[0])
+    assert list(map(np.shares_memory, first, solved(*plans))) == [True, False]

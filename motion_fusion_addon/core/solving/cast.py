@@ -1,7 +1,8 @@
 """Solve a whole cast, and reuse the motion of those for whom nothing has changed."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -24,9 +25,24 @@ BLOCK = 32
 
 @dataclass(eq=False)
 class Poses:
-    """The last performance of each character, under a key of everything that it was solved from."""
+    """Performances, each under a key of everything that it was solved from.
 
-    kept: dict[int, tuple[Hashable, Performance]] = field(default_factory=dict)
+    After a clash a Fuse solves some characters twice, and so will the next one: both results are kept.
+    """
+
+    _kept: dict[Hashable, Performance] = field(default_factory=dict)
+    _used: set[Hashable] = field(default_factory=set)
+
+    def recall(self, key: Hashable, solve: Callable[[], Performance]) -> Performance:
+        """What was solved under this key before, or else now."""
+        if key not in self._kept:
+            self._kept[key] = solve()
+        self._used.add(key)
+        return self._kept[key]
+
+    def forget_unused(self) -> None:
+        """Keep only what has been recalled since the last call."""
+        self._kept, self._used = {key: self._kept[key] for key in self._used}, set()
 
 
 def perform_all(shot: Shot, plan: Schedule, surface: Surface, poses: Poses) -> Job[dict[str, Performance]]:
@@ -34,7 +50,6 @@ def perform_all(shot: Shot, plan: Schedule, surface: Surface, poses: Poses) -> J
     frames = len(next(iter(plan.tracks.values())))
     length = BLOCK * -(-(frames + round(TAIL * shot.fps)) // BLOCK)
     library, cast = Library(shot.clips), {character.name: character for character in shot.characters}
-    poses.kept = {one.id: poses.kept[one.id] for one in shot.characters if one.id in poses.kept}
     solved = {}
     for index, (name, character) in enumerate(cast.items()):
         yield Progress(f"Posing {name}", index / len(cast))
@@ -45,11 +60,10 @@ def perform_all(shot: Shot, plan: Schedule, surface: Surface, poses: Poses) -> J
             for partner in (gesture.partner for gesture in track.gestures)
         }
         asked = (name, character.body, character.clips, character.pins, character.looks, character.fidelity)
-        key = (surface, shot.clips, shot.fps, shot.seed, content_digest((asked, track, tuple(eyes.values()))))
-        if poses.kept.get(character.id, (None,))[0] != key:
-            setting = Setting(surface, library, shot.fps, shot.seed, eyes)
-            poses.kept[character.id] = key, perform(character, track, setting)
-        solved[name] = _cut(poses.kept[character.id][1], frames)
+        digest = content_digest((asked, track, tuple(eyes.values())))
+        key = (character.id, surface, shot.clips, shot.fps, shot.seed, digest)
+        setting = Setting(surface, library, shot.fps, shot.seed, eyes)
+        solved[name] = _cut(poses.recall(key, partial(perform, character, track, setting)), frames)
     return solved
 
 
