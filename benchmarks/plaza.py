@@ -33,7 +33,7 @@ def write_plaza(folder: Path, characters: int, seconds: float = 30.0) -> Path:
         way = [start]
         for _ in range(round(seconds / LEG_SECONDS)):
             miss = np.abs(np.linalg.norm(spots - spots[way[-1]], axis=1) - LEG_METRES)
-            way.append(random.choice(np.argsort(np.where(free, miss, np.inf))[:6]))
+            way.append(random.choice(np.argsort(np.where(free, miss, np.inf), kind="stable")[:6]))
         free[way[-1]] = False
         points = [[*spots[index].tolist(), 0.0] for index in way]
         text += ["[[character]]", f'name = "Extra {count}"', f"height = {random.uniform(1.6, 1.9):.2f}"]

@@ -5,6 +5,7 @@ Every figure is wall-clock time in a fresh process. `python -m benchmarks.speed 
 
 import json
 import resource
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -23,12 +24,12 @@ ENABLE = (
 
 
 def measure_here(shot: str, again: bool) -> dict:
-    """Fuse a shot in this process; then, if asked, move one goal by a metre and fuse again."""
+    """Fuse a shot in this process; then, if asked, fuse it again with each goal in turn moved by a metre."""
     import bpy
 
     from motion_fusion_addon import api
     from motion_fusion_addon.blender.blendfile import new_file
-    from motion_fusion_addon.blender.rigs.actions import digest, fcurves_of
+    from motion_fusion_addon.blender.rigs.actions import fcurves_of
 
     new_file()
     cast = api.load_shot(shot).motion_fusion.cast
@@ -42,12 +43,14 @@ def measure_here(shot: str, again: bool) -> dict:
             len(curve.keyframe_points) for action in bpy.data.actions for curve in fcurves_of(action)
         ),
     }
-    if again:
-        bpy.context.view_layer.update()  # As the viewport does, to show the first Fuse.
-        before = {digest(action) for action in bpy.data.actions}
-        cast[len(cast) // 2].goal.location.x -= 1
-        figures["again"] = api.fuse().report["timings"]
-        figures["unchanged"] = len(before & {digest(action) for action in bpy.data.actions})
+    figures["again"] = []
+    for member in cast if again else ():
+        bpy.context.view_layer.update()  # As the viewport does, to show the last Fuse.
+        was = member.goal.location.x
+        member.goal.location.x += 1 if was < 2 else -1
+        figures["again"].append(api.fuse().report["timings"]["fuse"])
+        member.goal.location.x = was
+        api.fuse()
     return figures
 
 
@@ -76,8 +79,9 @@ def main() -> None:
         small, hundred = measure(write_plaza(folder, 10)), measure(write_plaza(folder, 100))
         row("Fuse of 100 on a 60 m plaza, beside `nla.bake`", hundred["rate"], bake, RATE, at_least=2)
         twenty = measure(write_plaza(folder, 20), RUNS, "--again")
-        what = f"Second Fuse, one goal of 20 moved ({twenty['unchanged']} keep their keys), beside the first"
-        row(what, twenty["again"]["fuse"], twenty["timings"]["fuse"], "s", at_most=0.25)
+        for which, pick in (("median", statistics.median), ("slowest", max)):
+            what = f"Second Fuse with one goal moved, {which} of 20, beside the first"
+            row(what, pick(twenty["again"]), twenty["timings"]["fuse"], "s", at_most=0.25)
         _scaling("100 characters", hundred, small)
         _scaling("10 characters, 10 times as long", measure(write_plaza(folder, 10, 300), 1), small)
         _scaling("500 characters", measure(write_plaza(folder, 500), 1), small)
