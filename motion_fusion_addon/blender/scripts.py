@@ -30,10 +30,11 @@ def appending(path: Path, *, to_keep: bool = True) -> Iterator[tuple[Any, Any]]:
 
     Those of data that is `to_keep` stay as they are if Blender would not run them unasked.
     """
-    known = set(bpy.data.user_map())
+    mutes = not to_keep or _auto_runs()
+    known = set(bpy.data.user_map()) if mutes else set()
     with bpy.data.libraries.load(str(path)) as lists:
         yield lists
-    if to_keep and not _auto_runs():
+    if not mutes:
         return
     drivers = [curve for block in set(bpy.data.user_map()) - known for curve in _python_drivers(block)]
     for curve in drivers:

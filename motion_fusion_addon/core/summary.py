@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
+from .lines import length_of
 from .modes import Mode
 from .plan import Track
 from .report import REPORT_FORMAT, Problem
@@ -77,13 +76,12 @@ def problem_line(problem: Problem, first: int) -> str:
 
 
 def _character(track: Track, performance: Performance, first: int) -> dict[str, Any]:
-    steps = np.linalg.norm(np.diff(track.position[:, :2], axis=0), axis=1)
     modes = _modes(track, first)
     if prop := performance.prop:
         modes.insert(0, _row(Mode.CARRY, 0, prop.held, "it has a prop", first))
     return {
         "modes": modes,
-        "distance_m": round(float(steps.sum()), 2),
+        "distance_m": round(length_of(track.position), 2),
         "skate_cm_s": round(100 * float(performance.skate), 2),
         "penetration_cm": round(100 * float(performance.penetration), 2),
     }

@@ -36,7 +36,8 @@ def find_level(motion: Motion, may_be_level: bool) -> tuple[Floats, Floats]:
 
 def _balance(motion: Motion) -> Floats:
     """Up, as the mean way from the feet that bear the weight to the centre of mass, which a lean leaves."""
-    joints, feet = motion.positions(), motion.soles().mean(2)
+    joints = motion.positions()
+    feet = motion.soles(joints).mean(2)
     mass, up = _MASS @ joints, rot.unit((joints[:, Joint.NECK] - feet.mean(1)).mean(0))
     for _ in range(3):
         load = softmax(-(feet @ up) / _PLANTED, axis=1)

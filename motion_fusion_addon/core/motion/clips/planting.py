@@ -48,7 +48,8 @@ def plant_feet(motion: Motion, contacts: Bools | None = None) -> Motion:
     """
     contacts = find_contacts(motion) if contacts is None else contacts
     motion = _with_toes_flat(motion, contacts)
-    soles, joints = motion.soles(), motion.positions()
+    joints = motion.positions()
+    soles = motion.soles(joints)
     shifts = [_foot_shift(soles[:, side], contacts[:, side], size_of(motion)) for side in range(2)]
     targets = joints[:, ANKLES] + np.stack(shifts, 1)
     thigh, shin = motion.body.leg_bones
