@@ -29,7 +29,7 @@ def measure_here(shot: str, again: bool) -> dict:
 
     from motion_fusion_addon import api
     from motion_fusion_addon.blender.blendfile import new_file
-    from motion_fusion_addon.blender.rigs.actions import fcurves_of
+    from motion_fusion_addon.blender.rigs.actions import digest, fcurves_of
 
     new_file()
     cast = api.load_shot(shot).motion_fusion.cast
@@ -43,12 +43,13 @@ def measure_here(shot: str, again: bool) -> dict:
             len(curve.keyframe_points) for action in bpy.data.actions for curve in fcurves_of(action)
         ),
     }
-    figures["again"] = []
+    figures["again"], figures["unchanged"] = [], []
     for member in cast if again else ():
         bpy.context.view_layer.update()  # As the viewport does, to show the last Fuse.
-        was = member.goal.location.x
+        was, before = member.goal.location.x, set(map(digest, bpy.data.actions))
         member.goal.location.x += 1 if was < 2 else -1
         figures["again"].append(api.fuse().report["timings"]["fuse"])
+        figures["unchanged"].append(len(before & set(map(digest, bpy.data.actions))))
         member.goal.location.x = was
         api.fuse()
     return figures
@@ -82,6 +83,11 @@ def main() -> None:
         for which, pick in (("median", statistics.median), ("slowest", max)):
             what = f"Second Fuse with one goal moved, {which} of 20, beside the first"
             row(what, pick(twenty["again"]), twenty["timings"]["fuse"], "s", at_most=0.25)
+        row(
+            "Those who keep identical keys then, median, beside the others",
+            statistics.median(twenty["unchanged"]),
+            19,
+        )
         _scaling("100 characters", hundred, small)
         _scaling("10 characters, 10 times as long", measure(write_plaza(folder, 10, 300), 1), small)
         _scaling("500 characters", measure(write_plaza(folder, 500), 1), small)
