@@ -14,14 +14,17 @@ from ..motion.abilities import abilities_of
 from ..motion.body import Body
 from ..motion.clip import Clip
 from ..motion.library import Library
+from ..motion.starter import starter_clip
 from ..plan import Manner, Track
 from .stooping import stoop_depth
-from .stride import Stride, stride_of
+from .stride import Stride, on_legs_of, stride_of
 
 CHANGE = 0.16
 """Seconds, the sigma over which one gait gives way to the next."""
 LONGEST_WALKING_STEP = 1.0
 """In legs. A faster walk raises the cadence alone."""
+HURRIED_PACES = (1.0, 1.5)
+"""Multiples of a walk's own speed, over which its legs give way to the starter's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,16 +92,14 @@ def gait_of(track: Track, repertoire: Repertoire, fps: float, stretch: float) ->
     for clip, weight in weights.items():
         if not weight.any():
             continue
-        stride = stride_of(clip)
-        own = stride.froude * np.sqrt(leg)
-        pace = np.maximum(speed, 0.25 * natural) / own
-        length = stride.step * pace ** (0.5 if stride.duty > 0.5 else 0.7)
-        if stride.duty > 0.5:
-            length = np.minimum(length, max(LONGEST_WALKING_STEP, stride.step))
-        if clip.mode is not Mode.STAIRS:
-            length = length / (1 + 0.7 * np.minimum(slope, 1.0))
-        step += weight * length * leg * stretch
-        shares.append(Share(stride, weight, np.minimum(eased / own, 1.3) ** 0.7))
+        own = stride_of(clip).froude * np.sqrt(leg)
+        vigour = np.minimum(eased / own, 1.3) ** 0.7
+        for stride, part in _strides(clip, eased / own):
+            length = _step_length(stride, np.maximum(speed, 0.25 * natural) / np.sqrt(leg))
+            if clip.mode is not Mode.STAIRS:
+                length = length / (1 + 0.7 * np.minimum(slope, 1.0))
+            step += weight * part * length * leg * stretch
+            shares.append(Share(stride, weight * part, vigour))
     resting = (1 - depth) * curves.ramp(eased, 0.5 * natural, 0.0)
     return Gait(speed, step, tuple(shares), resting, depth)
 
@@ -106,6 +107,27 @@ def gait_of(track: Track, repertoire: Repertoire, fps: float, stretch: float) ->
 def first_manner(track: Track, mode: Mode) -> Manner:
     """That of the track's first phase in a mode, or else the mode's default."""
     return next((phase.manner for phase in track.phases if phase.manner.mode is mode), Manner(mode))
+
+
+def _strides(clip: Clip, pace: Floats) -> list[tuple[Stride, Floats]]:
+    """A clip's strides at multiples of its own speed, each with its part of the clip's weight.
+
+    A slow walker hardly pushes off, so longer steps of the same kind would be lunges. A walk that is
+    hurried passes to the starter's legs, which take quicker steps and roll off the toes.
+    """
+    stride, starter = stride_of(clip), starter_clip(Mode.WALK)
+    hurry = curves.ramp(pace, *HURRIED_PACES)
+    if clip.mode is not Mode.WALK or clip is starter or not hurry.any():
+        return [(stride, np.ones(len(pace)))]
+    return [(stride, 1 - hurry), (on_legs_of(stride, stride_of(starter)), hurry)]
+
+
+def _step_length(stride: Stride, froude: Floats) -> Floats:
+    """In legs, at speeds over the root of the leg's length."""
+    pace = froude / stride.froude
+    if stride.duty > 0.5:
+        return np.minimum(stride.step * pace**0.5, max(LONGEST_WALKING_STEP, stride.step))
+    return stride.step * pace**0.7
 
 
 def _weights(track: Track, repertoire: Repertoire, speed: Floats, fps: float) -> dict[Clip, Floats]:

@@ -1,6 +1,6 @@
 """Read a gait's cycle as figures that hold for any body: lengths in legs, speeds by Froude number."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -89,6 +89,20 @@ def stride_of(clip: Clip) -> Stride:
         toe_out=float(np.clip((rot.heading_across(left[flat]) * SIDES).mean(), 0, 0.25)),
         foot=np.column_stack([pitch.mean(1), curves.smooth(knee.mean(1), 0.09 * SAMPLES, loop=True), *swing]),
     )
+
+
+def on_legs_of(stride: Stride, legs: Stride) -> Stride:
+    """A stride with another's step length, foot roll and bob.
+
+    It keeps its own upper body, sway, track and foot lift, and any crouch.
+    """
+    root, foot = legs.root.copy(), legs.foot.copy()
+    root[:, 1] = curves.sample(
+        stride.root[:, 1], np.arange(len(root)) * len(stride.root) / len(root), loop=True
+    )
+    root[:, 2] += min(stride.root[:, 2].max() - legs.root[:, 2].max(), 0)
+    foot[:, 3] = stride.foot[:, 3]
+    return replace(legs, upper=stride.upper, root=root, width=stride.width, toe_out=stride.toe_out, foot=foot)
 
 
 def _swing(x: Floats, z: Floats, stride: float) -> tuple[Floats, Floats]:
