@@ -1,7 +1,6 @@
 """Write characters as FBX, glb or BVH files, from a scene of their own that is then removed."""
 
 import logging
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -14,6 +13,7 @@ from ...core.arrays import Floats
 from ...core.errors import MotionFusionError
 from ...core.execution.channels import rotation_channels
 from ...core.motion import rotations as rot
+from ...core.motion.clips.bvh import joint_names
 from ..changes import change, editing, new_data_removed
 from ..rigs import read_rig
 from ..rigs.actions import Channel, assign, new_action
@@ -75,7 +75,7 @@ def _run_exporter(path: str, kind: str) -> None:
 def _armature(original: bpy.types.Object, skeleton: Skeleton, kind: str, undo: ExitStack) -> bpy.types.Object:
     names, rest, poses = skeleton.names, skeleton.rest, skeleton.poses
     if kind == "bvh":
-        names, rest, poses = [re.sub(r"\s", "_", name) for name in names], Y_UP @ rest, Y_UP @ poses
+        names, rest, poses = joint_names(names), Y_UP @ rest, Y_UP @ poses
         poses[..., :3, :3] /= rot.norm(poses[..., 0, :3])[..., None, None]
     data = bpy.data.armatures.new(original.name)
     with editing(data):

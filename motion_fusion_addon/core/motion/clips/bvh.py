@@ -1,10 +1,11 @@
-"""Read BioVision hierarchy files.
+"""Read BioVision hierarchy files, and name joints so that they can be written to one.
 
 Blender's importer is not used: it fails on a byte order mark, on names with spaces and on braces
 that share a line, and it reports a truncated file as an internal error.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +17,11 @@ from .recording import Recording, check_size, clip_text, euler, numbers, rest_ma
 
 MOTION = re.compile(r"\bmotion\s+frames\s*:?\s*(\d{1,12})\s+(?:frame\s*time\s*:?[ \t]*(\S*))?", re.IGNORECASE)
 CHANNEL = re.compile(r"[xyz](position|rotation|scale)")
+KEYWORD = re.compile(
+    rf"hierarchy|root|joint|end|site|offset|channels|motion|frames?:?|time:?|{CHANNEL.pattern}", re.IGNORECASE
+)
+SYNTAX = re.compile(r"""[\s{}"'\\\x00-\x1f\x7f-\x9f\ufeff]|^#|^/(?=/)""")
+"""What some reader takes for the end of a name, or for the start of a block, a string or a comment."""
 
 
 @dataclass
@@ -44,6 +50,22 @@ def read_bvh(path: Path) -> Recording:
     check_size(path.name, len(joints), len(values))
     seconds = numbers([motion[2] or "0"], f"{path.name}, Frame Time")[0]
     return _recording(joints, values, _rate(seconds))
+
+
+def joint_names(names: Sequence[str]) -> list[str]:
+    """Names as single words, no two alike. Those that are such already stay as they are.
+
+    The root may keep a keyword as its name, since "root" is what game engines look for.
+    """
+    words = [SYNTAX.sub("_", name) for name in names]
+    words[1:] = [word + "_" * bool(KEYWORD.fullmatch(word)) for word in words[1:]]
+    taken = {word for word, name in zip(words, names, strict=True) if word == name}
+    for at, name in enumerate(names):
+        if words[at] != name:
+            while words[at] in taken:
+                words[at] += "_"
+            taken.add(words[at])
+    return words
 
 
 def _rate(seconds: float) -> float | None:
