@@ -44,16 +44,17 @@ def test_the_same_shot_and_seed_give_the_same_keys(scene, ada, tmp_path):
 @pytest.mark.parametrize(("name", "mode"), [("Plane", "EDIT"), ("Ada", "EDIT"), ("Ada", "POSE")])
 def test_selection_mode_and_playhead_make_no_difference(scene, ada, tmp_path, name, mode):
     blocked = save_copy(tmp_path / "blocked.blend")
+    bpy.context.view_layer.objects.active = bpy.data.objects[name]
+    for visited in (mode, "OBJECT"):  # Blender rounds the bones anew on leaving Edit Mode
+        bpy.ops.object.mode_set(mode=visited)
     api.fuse()
-    expected = path_of("Ada", "foot.L", "hand.R")
+    expected = keys_of("Ada")
     open_file(blocked).frame_set(40)
     bpy.ops.object.select_all(action="INVERT")
     active = bpy.context.view_layer.objects.active = bpy.data.objects[name]
     bpy.ops.object.mode_set(mode=mode)
     api.fuse()
-    assert (active.mode, bpy.context.scene.frame_current) == (mode, 40)
-    bpy.ops.object.mode_set(mode="OBJECT")
-    assert path_of("Ada", "foot.L", "hand.R") == pytest.approx(expected, abs=1e-4)
+    assert (keys_of("Ada"), active.mode, bpy.context.scene.frame_current) == (expected, mode, 40)
 
 
 def test_a_second_fuse_replaces_only_its_own_action(scene, ada, tmp_path):

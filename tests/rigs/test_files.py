@@ -114,8 +114,9 @@ def test_an_export_imported_again_matches_the_baked_joints(scene, request, tmp_p
     assert root not in baked or rot.norm(travel - baked[root]).max() < 0.002
     assert len(joints) > 20 and all(name.startswith(("DEF-", "mixamorig:")) for name in joints)
     assert max(rot.norm(joints[name] - baked[name]).max() for name in joints) < 0.002
-    hips = next(iter(joints.values()))
-    assert rot.norm(hips[-1] - hips[0]) == pytest.approx(6, abs=0.1) and travel[-1, 0] - travel[0, 0] > 3
+    thighs = [path for name, path in joints.items() if name.endswith(("UpLeg", "thigh.L", "thigh.R"))]
+    pelvis = np.mean(thighs, axis=0)
+    assert rot.norm(pelvis[-1] - pelvis[0]) == pytest.approx(6, abs=0.05) and travel[-1, 0] - travel[0, 0] > 3
     if format != "bvh":
         np.testing.assert_allclose(skin_box(again, last), box, atol=0.01)
 

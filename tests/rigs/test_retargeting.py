@@ -19,12 +19,14 @@ from rigs.figures import (
     without,
 )
 from rigs.staging import build, disguised, key, misses, mixamo, played, reopened
+from scipy.ndimage import gaussian_filter1d
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender import rigs
 from motion_fusion_addon.blender.blendfile import new_file, save_copy
 from motion_fusion_addon.blender.rigs.actions import fcurves_of
 from motion_fusion_addon.core.execution.reading import read_motion
+from motion_fusion_addon.core.execution.retarget import ROOT_SMOOTHING
 from motion_fusion_addon.core.motion import rotations as rot
 from motion_fusion_addon.core.motion.skeleton import ANKLES, BALLS, WRISTS, Joint
 
@@ -93,7 +95,8 @@ def test_travel_goes_on_the_root_bone_along_the_floor_and_never_on_the_object(sc
     obj = build(figure(ROOTED))
     motion = key(obj, frames=90)
     root = rigs.sample_poses([obj], [30, 60])[0][:, 0, :3, 3]
-    np.testing.assert_allclose(root[:, :2], motion.root[[29, 59], :2], atol=0.3)
+    between_feet = gaussian_filter1d(motion.positions()[:, ANKLES, :2].mean(1), ROOT_SMOOTHING * 30, axis=0)
+    np.testing.assert_allclose(root[:, :2], between_feet[[29, 59]], atol=0.01)
     assert np.abs(root[:, 2] - motion.skin()[20:70, :, 2].min()).max() < 0.15
     assert all(curve.data_path.startswith("pose.bones") for curve in fcurves_of(obj.animation_data.action))
 
