@@ -55,6 +55,10 @@ def load_shot(path: AnyPath) -> bpy.types.Scene:
             for problem in add_clip(options.pop("file"), scene=scene, **options).problems:
                 logging.getLogger(__name__).warning("note: %s", problem)
         cast = {entry.name: _add_member(scene, entry, objects) for entry in shot.character}
+        named = objects | cast
+        for entry, member in zip(shot.character, settings_of(scene).cast, strict=True):
+            with _about(entry.name):
+                _direct(member, entry, named)
         for meeting in shot.meeting:
             first, second = (cast[name] for name in meeting.characters)
             add_meeting(first, second, at=meeting.at, action=meeting.action, time=meeting.time, scene=scene)
@@ -189,7 +193,6 @@ def _add_member(scene: bpy.types.Scene, entry: CharacterEntry, objects: Objects)
         )
         member.uid = default_id(entry.name) if entry.id is None else entry.id
         member.locked, member.fidelity, member.tree = entry.locked, entry.fidelity, _tree(entry)
-        _direct(member, entry, objects)
         if entry.carry:
             _add_prop(member, entry, objects)
     return member.armature

@@ -177,7 +177,8 @@ class _Writer:
         frames = max(0, aim.frame_start), max(0, aim.frame_start, aim.frame_end)
         if aim.target.type == "EMPTY" and not paths.may_move(aim.target):
             return {"at": self._place(aim.target), "frames": frames}
-        self.in_blend.append(f"The target '{aim.target.name}'")
+        if all(aim.target != member.armature for member in cast_of(self.scene)):
+            self.in_blend.append(f"The target '{aim.target.name}'")
         return {"object": aim.target.name, "frames": frames}
 
     def _meetings(self) -> tuple[schema.MeetingEntry, ...]:

@@ -7,12 +7,12 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from ..core.arrays import Floats, Point, point_of
+from ..core.arrays import Point, point_of
 from ..core.errors import MotionFusionError
 from ..core.limits import MAX_FRAMES, check_cast
 from ..core.modes import Mode
 from ..core.report import Problem
-from ..core.shot import Character, Look, Meeting, Pin, Resource, Shot, Stop
+from ..core.shot import Character, Look, Meeting, Pin, Resource, Shot, Stop, Target
 from . import markers, paths
 from .clips import scene_clips
 from .movers.finding import find_moving
@@ -20,6 +20,7 @@ from .nodes.read import read_machine
 from .props import prop_of
 from .rigs import Rig, read_rig, standing_place
 from .settings import CharacterSettings, cast_of, in_scene, marked, settings_of
+from .targets import read_target
 from .units import frame_rate, metres_per_unit
 
 
@@ -86,8 +87,8 @@ def _character(scene: bpy.types.Scene, member: CharacterSettings, rig: Rig | Non
     """One character, in metres and seconds. A waypoint, pin or look whose marker was deleted is gone too."""
     return replace(
         read_blocking(scene, member, rig),
-        pins=tuple(Pin(pin.limb, *aim) for pin, aim in _aims(scene, member, member.pins)),
-        looks=tuple(Look(*aim) for _, aim in _aims(scene, member, member.looks)),
+        pins=tuple(Pin(pin.limb, *aim) for pin, aim in _aims(scene, member, member.pins, look=False)),
+        looks=tuple(Look(*aim) for _, aim in _aims(scene, member, member.looks, look=True)),
     )
 
 
@@ -181,9 +182,9 @@ def read_resources(scene: bpy.types.Scene) -> tuple[Resource, ...]:
 
 
 def _aims(
-    scene: bpy.types.Scene, member: CharacterSettings, aims: bpy.types.bpy_prop_collection
-) -> Iterator[tuple[bpy.types.PropertyGroup, tuple[Floats, float, float]]]:
-    """Each pin or look, with its target's path in metres, and its start and end in seconds."""
+    scene: bpy.types.Scene, member: CharacterSettings, aims: bpy.types.bpy_prop_collection, *, look: bool
+) -> Iterator[tuple[bpy.types.PropertyGroup, tuple[Target, float, float]]]:
+    """Each pin or look, with its target, and its start and end in seconds."""
     first, fps = scene.frame_start, frame_rate(scene)
     for aim in aims:
         if not in_scene(scene, aim.target):
@@ -193,6 +194,6 @@ def _aims(
                 f"{member.armature.name}: frames {aim.frame_start} to {aim.frame_end} at '{aim.target.name}' "
                 f"must run forwards, within frames {first} to {first + MAX_FRAMES - 1:,}."
             )
-        path = paths.origins_over(scene, [aim.target], range(first, aim.frame_end + 1))[aim.target]
+        target = read_target(scene, aim.target, range(first, aim.frame_end + 1), look=look)
         seconds = max(0, aim.frame_start - first) / fps, (aim.frame_end - first) / fps
-        yield aim, (path * metres_per_unit(scene), *seconds)
+        yield aim, (target, *seconds)

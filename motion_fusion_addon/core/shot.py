@@ -1,7 +1,7 @@
 """What the animator asks for, with rigs and clips already read. Times are seconds from the start."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -15,21 +15,34 @@ Limb = Literal["left_hand", "right_hand", "left_foot", "right_foot"]
 Planner = Literal["shortest", "wavefront"]
 
 
+@dataclass(frozen=True)
+class BodyPoint:
+    """A point that moves with one of the cast: `offset` metres from a joint, in the reference pose."""
+
+    character: str
+    joint: int
+    offset: Point
+
+
+Target: TypeAlias = Floats | BodyPoint
+"""What a pin or a look aims at. An array is (1, 3), or (frames, 3) whose last row holds from then on."""
+
+
 @dataclass(frozen=True, eq=False)
 class Pin:
-    """Hold a palm or a sole on a target: (1, 3), or (frames, 3) whose last row holds from then on."""
+    """Hold a palm or a sole on a target."""
 
     limb: Limb
-    target: Floats
+    target: Target
     start: float
     end: float
 
 
 @dataclass(frozen=True, eq=False)
 class Look:
-    """Look at a target, given as for a `Pin`."""
+    """Look at a target."""
 
-    target: Floats
+    target: Target
     start: float
     end: float
 

@@ -49,6 +49,15 @@ def joint_columns(rig: Rig) -> list[int]:
     ]
 
 
+def present_pose(rig: Rig) -> Motion:
+    """One frame in world metres: the pose that a rig is in now."""
+    obj, scene = rig.obj, bpy.context.scene
+    order = [obj.pose.bones.find(obj.data.bones[column].name) for column in joint_columns(rig)]
+    matrices = np.array(obj.matrix_world) @ bone_matrices(obj.pose.bones, "matrix")[order]
+    matrices[:, :3] *= metres_per_unit(scene)
+    return motion_of(rig.humanoid, matrices[None], frame_rate(scene), rig.body)
+
+
 def read_action(
     obj: bpy.types.Object, action: bpy.types.Action | None = None, frames: Sequence[float] | None = None
 ) -> Motion:

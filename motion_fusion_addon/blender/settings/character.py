@@ -41,7 +41,7 @@ class PinSettings(PropertyGroup):
 class LookSettings(PropertyGroup):
     """A look at an object."""
 
-    target: pointer("Target", "The object whose origin to look at. It may be animated")
+    target: pointer("Target", "A character, or an object whose origin to look at. It may move")
     frame_start: whole("Start", "The first frame of the look", 1)
     frame_end: whole("End", "The last frame of the look", 30)
 

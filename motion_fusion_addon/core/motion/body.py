@@ -82,6 +82,11 @@ class Body:
         """Above the floor, in a stand."""
         return float(0.6 * self.rest[Joint.HEAD, 2] + 0.4 * self.height)
 
+    @property
+    def eyes(self) -> Floats:
+        """(3,), the point that it looks from, from the joint of the head."""
+        return (self.eye_height - self.rest[Joint.HEAD, 2]) * rot.Z
+
     @cached_property
     def sole_ends(self) -> tuple[float, float]:
         """How far ahead of the ankle the heel and the tip lie."""

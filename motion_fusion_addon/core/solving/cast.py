@@ -7,15 +7,17 @@ from functools import partial
 import numpy as np
 
 from ..digest import content_digest
+from ..motion.clip import Motion
 from ..motion.curves import on_every_frame
 from ..motion.edits import cut
 from ..motion.library import Library
 from ..plan import Schedule, Track
 from ..progress import Job, Progress
-from ..shot import Shot
+from ..shot import Character, Shot
 from ..take import Performance
 from ..world.surface import Surface
 from .perform import Setting, perform
+from .targets import solving_order, with_paths
 
 TAIL = 1.5
 """Seconds of standing solved past the shot's end, so that no key depends on where the shot ends."""
@@ -46,13 +48,17 @@ class Poses:
 
 
 def perform_all(shot: Shot, plan: Schedule, surface: Surface, poses: Poses) -> Job[dict[str, Performance]]:
-    """Every character's performance, by name."""
+    """Every character's performance, by name. One who is looked at is solved before those who look.
+
+    Where that goes round in a circle, one of them is first solved without its targets on bodies.
+    """
     frames = len(next(iter(plan.tracks.values())))
     length = BLOCK * -(-(frames + round(TAIL * shot.fps)) // BLOCK)
     library, cast = Library(shot.clips), {character.name: character for character in shot.characters}
-    solved = {}
-    for index, (name, character) in enumerate(cast.items()):
-        yield Progress(f"Posing {name}", index / len(cast))
+    solved: dict[str, Performance] = {}
+
+    def solve(character: Character) -> Performance:
+        name = character.name
         track = _lengthened(plan.tracks[name], length)
         eyes = {
             partner: on_every_frame(plan.tracks[partner].position, length)
@@ -63,8 +69,15 @@ def perform_all(shot: Shot, plan: Schedule, surface: Surface, poses: Poses) -> J
         digest = content_digest((asked, track, tuple(eyes.values())))
         key = (character.id, surface, shot.clips, shot.fps, shot.seed, digest)
         setting = Setting(surface, library, shot.fps, shot.seed, eyes)
-        solved[name] = _cut(poses.recall(key, partial(perform, character, track, setting)), frames)
-    return solved
+        return poses.recall(key, partial(perform, character, track, setting))
+
+    def motion_of(name: str) -> Motion:
+        return (solved.get(name) or solve(with_paths(cast[name], None))).motion
+
+    for name in solving_order(cast):
+        yield Progress(f"Posing {name}", len(solved) / len(cast))
+        solved[name] = solve(with_paths(cast[name], motion_of))
+    return {name: _cut(solved[name], frames) for name in cast}
 
 
 def _lengthened(track: Track, length: int) -> Track:

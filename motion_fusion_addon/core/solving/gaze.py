@@ -5,7 +5,6 @@ import numpy as np
 from ..arrays import Floats
 from ..motion import curves
 from ..motion import rotations as rot
-from ..motion.body import Body
 from ..motion.clip import Motion
 from ..motion.skeleton import Joint
 from .pose import Pose
@@ -30,7 +29,7 @@ def look(pose: Pose, target: Floats, facing: Floats, start: float, end: float, f
 
     def sight() -> tuple[Floats, Floats]:
         head = pose.upper[frames, Joint.HEAD]
-        line = target[frames] - pose.joint(Joint.HEAD, frames) - rot.rotate(head, _eyes(pose.body))
+        line = target[frames] - pose.joint(Joint.HEAD, frames) - rot.rotate(head, pose.body.eyes)
         aside = rot.wrapped(np.arctan2(line[:, 1], line[:, 0]) - facing)
         # A target that passes behind is let go of, so that the head never whips across.
         aside = np.clip(aside, -WIDEST, WIDEST) * curves.ramp(np.abs(aside), np.pi, 1.15 * WIDEST)
@@ -53,10 +52,6 @@ def look(pose: Pose, target: Floats, facing: Floats, start: float, end: float, f
 def gaze_miss(motion: Motion, target: Floats) -> tuple[Floats, Floats]:
     """(frames,) each: the angle and the distance by which the line of sight misses a target."""
     head = motion.rotations[:, Joint.HEAD]
-    line = target - motion.positions()[:, Joint.HEAD] - rot.rotate(head, _eyes(motion.body))
+    line = target - motion.positions()[:, Joint.HEAD] - rot.rotate(head, motion.body.eyes)
     angle = np.arccos(np.clip(rot.dot(rot.unit(line), rot.rotate(head, rot.X)), -1, 1))
     return angle, 2 * rot.norm(line) * np.sin(angle / 2)
-
-
-def _eyes(body: Body) -> Floats:
-    return (body.eye_height - body.rest[Joint.HEAD, 2]) * rot.Z

@@ -34,6 +34,7 @@ from .optimiser import Constraint, displace
 from .pose import Pose
 from .stooping import GAP, room_above
 from .style import lay_out
+from .targets import path_of
 from .verdict import at_risk, judge
 
 STEP_VARIATION = 0.04
@@ -110,14 +111,7 @@ def _attempt(
     push_off(pose, feet, fps)
     displace(pose, _constraints(pose, feet, grasps, track), fps, character.fidelity)
     for target in character.looks:
-        look(
-            pose,
-            curves.on_every_frame(target.target, len(track)),
-            track.facing,
-            target.start,
-            target.end,
-            fps,
-        )
+        look(pose, path_of(target.target, len(track)), track.facing, target.start, target.end, fps)
     for grasp in grasps:
         take_hold(grasp, pose)
     rotations = pose_legs(pose, feet, knees_out(pose, feet, track, fps), fps)

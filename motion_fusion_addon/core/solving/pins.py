@@ -16,6 +16,7 @@ from ..world.surface import Surface
 from .feet import STRAIGHTEST, Feet
 from .hands import Grasp
 from .pose import BEND_SHARES, Pose
+from .targets import path_of
 
 FADE = 0.7
 """Seconds in which a limb goes to its pin, and comes back."""
@@ -57,7 +58,7 @@ def _span(pin: Pin, frames: int, fps: float) -> tuple[slice, Floats, Floats]:
     """The frames that a pin touches, its target there, and its weight."""
     span = held(pin.start - FADE, pin.end + FADE, frames, fps)
     weight = curves.window(np.arange(frames)[span] / fps, pin.start, pin.end, FADE)
-    return span, curves.on_every_frame(pin.target, frames)[span], weight
+    return span, path_of(pin.target, frames)[span], weight
 
 
 def _grasp_of(pin: Pin, pose: Pose, surface: Surface, fps: float) -> Grasp | None:
@@ -128,7 +129,7 @@ def miss_of(pin: Pin, motion: Motion) -> Floats:
         (WRISTS[side], body.palm[side]) if "hand" in pin.limb else (ANKLES[side], _sole(body, side))
     )
     where = motion.positions()[:, joint] + rot.rotate(motion.rotations[:, joint], point)
-    return rot.norm(where - curves.on_every_frame(pin.target, len(motion)))
+    return rot.norm(where - path_of(pin.target, len(motion)))
 
 
 def _sole(body: Body, side: int) -> Floats:

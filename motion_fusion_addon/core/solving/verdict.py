@@ -18,6 +18,7 @@ from ..world.surface import Surface
 from .gaze import gaze_miss
 from .measure import cut_depths, feet_on_ground
 from .pins import FADE, held, miss_of
+from .targets import path_of
 
 MOST_SKATE = 0.03
 """m/s, the mean slip of the supporting sole."""
@@ -98,7 +99,7 @@ def _unmet(motion: Motion, character: Character) -> Iterator[Problem]:
                 f"{name}'s {limb} misses its pin by {100 * miss[frame]:.1f} cm. {advice}", name, frame
             )
     for look in character.looks:
-        angle, miss = gaze_miss(motion, curves.on_every_frame(look.target, frames))
+        angle, miss = gaze_miss(motion, path_of(look.target, frames))
         if (frame := worst(angle, look.start, look.end)) >= 0 and angle[frame] > LOOK_TOLERANCE:
             figures = f"{100 * miss[frame]:.0f} cm ({np.degrees(angle[frame]):.0f}°)"
             yield Problem(
