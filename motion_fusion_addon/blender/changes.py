@@ -7,6 +7,20 @@ from typing import Any
 import bpy
 
 
+class Transaction(ExitStack):
+    """Changes that closing takes back, and removals that wait for `commit` because nothing could."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.on_commit: list[Callable[[], None]] = []
+
+    def commit(self) -> None:
+        """Keep the changes, and make the removals."""
+        self.pop_all()
+        while self.on_commit:
+            self.on_commit.pop()()
+
+
 @contextmanager
 def new_data_removed_on_failure() -> Iterator[None]:
     """If the block raises, remove every data-block that it made."""

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import bmesh
@@ -20,6 +19,7 @@ from ..core.take import Performance, PropPath
 from .materials import plain_material
 from .rigs import clear_keys, stack
 from .rigs.actions import Channel
+from .rigs.ownership import MARK
 from .rigs.replacing import replacing
 from .settings import CharacterSettings, cast_of, in_scene
 from .units import metres_per_unit
@@ -98,14 +98,14 @@ def props_keyed(scene: bpy.types.Scene, performances: Mapping[str, Performance])
     paths = {obj: performance.prop for obj, performance in solved if performance and performance.prop}
     with replacing(paths) as install:
         for obj, path in paths.items():
-            install(obj, _channels(scene, obj, path), partial(_state, obj))
+            install(obj, _channels(scene, obj, path))
         yield
 
 
 def clear_prop_keys(obj: bpy.types.Object) -> None:
     """Take the fused action off a prop, and put it back where it lay."""
     if action := stack.fused_action(obj):
-        place = Matrix(np.reshape(action[stack.MARK]["before"]["place"], (4, 4)))
+        place = Matrix(np.reshape(action[MARK]["before"]["place"], (4, 4)))
         clear_keys(obj)
         obj.matrix_basis = place
 
@@ -121,9 +121,3 @@ def _channels(scene: bpy.types.Scene, obj: bpy.types.Object, path: PropPath) -> 
     origins = path.position / metres_per_unit(scene) - rot.rotate(path.rotation, _bounds(obj).mean(axis=0))
     turning, turns = rotation_channels(path.rotation, obj.rotation_mode)
     return [Channel("", "location", frames, origins), Channel("", turning, frames, turns)]
-
-
-def _state(obj: bpy.types.Object) -> dict:
-    """What the first Fuse of a prop displaces: its place, and any action of its own."""
-    action = obj.animation_data and obj.animation_data.action
-    return {"place": np.ravel(obj.matrix_basis).tolist()} | ({"action": action} if action else {})

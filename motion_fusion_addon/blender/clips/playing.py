@@ -10,7 +10,7 @@ from ...core.motion.edits import moved, turned
 from ...core.motion.mannequin.bones import MANNEQUIN_HEIGHT
 from ...core.report import Problem
 from ..mannequin import add_mannequin
-from ..rigs import place_rig, prepare_keys, read_rig, rig_objects, standing_place, write_keys
+from ..rigs import fused_action, place_rig, prepare_keys, read_rig, rig_objects, standing_place, write_keys
 from ..settings import in_scene
 from ..units import frame_rate, metres_per_unit
 
@@ -53,16 +53,24 @@ def is_playing(scene: bpy.types.Scene) -> bool:
 
 
 def stop(scene: bpy.types.Scene) -> None:
-    """Remove the mannequin of `play`, with its mesh and keys, and put the preview range back."""
+    """Remove the mannequin of `play`, with its mesh and keys, and put the preview range back.
+
+    What the user has hung on it, or uses elsewhere, stays.
+    """
     player = scene.motion_fusion_library.player
     if player is None:
         return
-    objects = list(rig_objects(player))
-    action = player.animation_data and player.animation_data.action
+    objects = [player, *(obj for obj in player.children if obj.name.startswith(PLAYER_NAME))]
+    for obj in set(player.children).difference(objects):
+        obj.parent, obj.matrix_world = None, obj.matrix_world.copy()
+    action = fused_action(player)
     shirts = [
         m for obj in objects if obj.type == "MESH" for m in obj.data.materials if m and PLAYER_NAME in m.name
     ]
-    bpy.data.batch_remove([*objects, *(obj.data for obj in objects), *shirts, *filter(None, [action])])
+    blocks = [*(obj.data for obj in objects), *filter(None, [action])]
+    bpy.data.batch_remove(objects)
+    for group in (blocks, shirts):
+        bpy.data.batch_remove([block for block in group if not block.users])
     _set_preview(scene, *scene.motion_fusion_library.own_preview)
 
 

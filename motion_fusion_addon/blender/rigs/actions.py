@@ -1,8 +1,7 @@
 """Actions and their F-curves, alike in Blender 4.3 and in the slotted actions of later versions."""
 
-import ctypes
 import hashlib
-import zlib
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,6 +22,8 @@ NEW_KEY_STYLE = {
     "handle_left_type": _KEY["handle_left_type"].enum_items["AUTO_CLAMPED"].value,
     "handle_right_type": _KEY["handle_right_type"].enum_items["AUTO_CLAMPED"].value,
 }
+_NEW_STYLES = np.array(list(NEW_KEY_STYLE.values()), np.uint8)[:, None]
+_BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]\.(.*)', re.DOTALL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class Channel:
         frames: (keys,).
         values: (keys, components). A component that never changes is keyed once.
         slopes: As `values`, per frame; None leaves the handles to Blender.
+        first_index: That of the first component, in the property.
     """
 
     bone: str
@@ -40,6 +42,7 @@ class Channel:
     frames: Floats
     values: Floats
     slopes: Floats | None = None
+    first_index: int = 0
 
     @cached_property
     def curves(self) -> list[Floats]:
@@ -71,12 +74,29 @@ def new_action(name: str, owner: bpy.types.Object, channels: Iterable[Channel] =
     return action
 
 
-def fcurves_of(action: bpy.types.Action) -> list[bpy.types.FCurve]:
-    """All the curves of an action."""
+def constant_channels(
+    obj: bpy.types.Object, components: Iterable[tuple[str, int]], frame: int
+) -> list[Channel]:
+    """One key of the present value for each data path and index that leads to a number."""
+    channels = []
+    for path, index in sorted(components):
+        try:
+            value = np.ravel(obj.path_resolve(path))[index : index + 1]
+        except ValueError:
+            continue
+        if value.size and value.dtype.kind in "fib":
+            of_bone = _BONE_PATH.fullmatch(path)
+            bone, prop = (bpy.utils.unescape_identifier(of_bone[1]), of_bone[2]) if of_bone else ("", path)
+            channels.append(Channel(bone, prop, np.array([frame]), value[None].astype(float), None, index))
+    return channels
+
+
+def fcurves_of(action: bpy.types.Action, slot: Any = None) -> list[bpy.types.FCurve]:
+    """All the curves of an action, or those of one of its slots."""
     if not SLOTTED:
         return list(action.fcurves)
     bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
-    return [curve for bag in bags for curve in bag.fcurves]
+    return [curve for bag in bags if not slot or bag.slot_handle == slot.handle for curve in bag.fcurves]
 
 
 def assign(user: Any, action: bpy.types.Action | None, slot: Any = None) -> None:
@@ -100,10 +120,11 @@ def digest(action: bpy.types.Action) -> str:
         if curve.mute or curve.modifiers:
             total.update(f"{curve.mute} {len(curve.modifiers)}".encode())
         if len(points) > 1:
-            styles = np.array([_read(points, name, 1, np.int32) for name in NEW_KEY_STYLE])
-            if np.not_equal(styles.T, list(NEW_KEY_STYLE.values())).any():
+            # Blender copies these straight out only into bytes, which is how it holds them.
+            styles = np.array([_read(points, name, 1, np.uint8) for name in NEW_KEY_STYLE])
+            if (styles != _NEW_STYLES).any():
                 handles = [_read(points, f"handle_{side}", 2, np.float32) for side in ("left", "right")]
-                total.update(styles.tobytes() + np.array(handles).tobytes())
+                total.update(styles.astype(np.int32).tobytes() + np.array(handles).tobytes())
     return total.hexdigest()
 
 
@@ -118,25 +139,6 @@ def digest_as_written(action: bpy.types.Action, channels: Sequence[Channel]) -> 
     return total.hexdigest()
 
 
-def checksum(action: bpy.types.Action) -> str:
-    """Changes whenever the `digest` does, but also with a mere selection of keys.
-
-    It is over ten times as quick, because it takes each curve's keys as the one block of memory
-    that they are, whatever their layout, and does not ask Blender for them one by one.
-    """
-    total = 0
-    for curve in fcurves_of(action):
-        points = curve.keyframe_points
-        total = zlib.crc32(bytes([curve.mute, bool(curve.modifiers)]), total)
-        if len(points) > 1:
-            start = points[0].as_pointer()
-            size = len(points) * (points[1].as_pointer() - start)
-            total = zlib.crc32((ctypes.c_char * size).from_address(start), total)
-        else:
-            total = zlib.crc32(_read(points, "co", 2, np.float32).tobytes(), total)
-    return f"{total:08x}"
-
-
 def _read(points: Any, attribute: str, width: int, kind: type) -> np.ndarray:
     values: np.ndarray = np.empty(width * len(points), kind)
     points.foreach_get(attribute, values)
@@ -146,7 +148,7 @@ def _read(points: Any, attribute: str, width: int, kind: type) -> np.ndarray:
 def _add_curves(fcurves: Any, group: bpy.types.ActionGroup, channel: Channel) -> None:
     owner = f'pose.bones["{bpy.utils.escape_identifier(channel.bone)}"].' if channel.bone else ""
     for index, keys in enumerate(channel.curves):
-        curve = fcurves.new(owner + channel.prop, index=index)
+        curve = fcurves.new(owner + channel.prop, index=channel.first_index + index)
         curve.group = group
         points = curve.keyframe_points
         points.add(len(keys))

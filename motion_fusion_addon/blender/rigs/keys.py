@@ -1,15 +1,15 @@
 """From a solved motion to the fused action of a rig, and back to the rig as it was."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import partial
 
 import bpy
 import numpy as np
-from mathutils import Matrix
 
 from ...core.digest import content_digest
+from ...core.errors import MotionFusionError
 from ...core.execution import reduction
 from ...core.execution.channels import CONSTANT, rotation_channels
 from ...core.execution.retarget import retarget
@@ -18,12 +18,14 @@ from ...core.motion.clip import Motion
 from ...core.motion.skeleton import Joint
 from ...core.report import Problem
 from . import stack, takes
-from .actions import Channel, assign, fcurves_of, slot_of
-from .bones import bone_matrices
+from .acting import read_handover
+from .actions import Channel, fcurves_of
 from .checking import check_playback
+from .displaced import animation_in, restore_action, restore_pose
+from .ownership import MARK, drop_empty_record, is_edited, record, role_of
 from .replacing import replacing
 from .rig import Rig
-from .stack import MARK
+from .underlay import underlay_strips
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,7 @@ class Keys:
     Attributes:
         source: A digest of all that the channels are made from.
         channels: None if the rig plays these very keys already.
+        from_frame: The last frame of the user's own animation, if the keys continue from that.
     """
 
     rig: Rig
@@ -40,21 +43,40 @@ class Keys:
     first_frame: int
     source: str
     channels: list[Channel] | None = None
+    from_frame: int | None = None
 
 
-def prepare_keys(rig: Rig, motion: Motion, first_frame: int, tolerance: float = 0.0) -> Keys:
+def prepare_keys(
+    rig: Rig, motion: Motion, first_frame: int, tolerance: float = 0.0, *, from_frame: int | None = None
+) -> Keys:
     """Work out a rig's keys for a motion in world metres. Nothing in the scene changes.
 
-    With a `tolerance`, in metres, keys are dropped so long as no joint strays further than that.
+    Args:
+        first_frame: The scene frame of the motion's first pose.
+        tolerance: In metres. Keys are dropped so long as no joint strays further than that.
+        from_frame: Up to and including this frame the user's own animation plays, and the motion's poses
+            are not keyed. After it, whatever else their animation poses the rig by stands still.
     """
     stack.check_editable(rig.obj)
+    frozen: list[Channel] = []
+    if from_frame is not None:
+        motion, first_frame = _after(rig, motion, first_frame, from_frame), from_frame + 1
+        handover = read_handover(rig.obj, from_frame)
+        rig, frozen = handover.rig, handover.frozen
     humanoid, modes = rig.humanoid, [bone.rotation_mode for bone in rig.obj.pose.bones]
     target = (humanoid.alignment, humanoid.joints, rig.controls, rig.placement, rig.scale, modes)
-    keys = Keys(rig, motion, first_frame, content_digest((target, motion, first_frame, tolerance)))
-    old = stack.fused_action(rig.obj)
-    if old and old[MARK].get("source") == keys.source and not stack.is_edited(old):
+    source = content_digest((target, motion, first_frame, tolerance))
+    keys, old = Keys(rig, motion, first_frame, source, None, from_frame), stack.fused_action(rig.obj)
+    # Keys that continue are always written, since what is laid under them depends on the user's.
+    is_same = (
+        old and from_frame is None and "from_frame" not in old[MARK] and old[MARK].get("source") == source
+    )
+    if old and is_same and not is_edited(old):
         return keys
-    return replace(keys, channels=list(_channels(rig, motion, first_frame, tolerance)))
+    channels = list(_channels(rig, motion, first_frame, tolerance))
+    keyed = {(channel.bone, channel.prop) for channel in channels}
+    channels += [channel for channel in frozen if (channel.bone, channel.prop) not in keyed]
+    return replace(keys, channels=_grouped(channels) if frozen else channels)
 
 
 def write_keys(cast: Sequence[Keys]) -> list[Problem]:
@@ -62,12 +84,14 @@ def write_keys(cast: Sequence[Keys]) -> list[Problem]:
 
     Returns a problem for each rig whose constraints, parent or NLA keep it from following its keys.
     """
+    by_start = defaultdict(list)
     with replacing(keys.rig.obj for keys in cast) as install:
         for keys in cast:
+            by_start[keys.first_frame].append((keys.rig, keys.motion, keys.first_frame))
             if keys.channels is not None:
-                obj = keys.rig.obj
-                install(obj, keys.channels, partial(_state, obj))[MARK]["source"] = keys.source
-        return check_playback([(keys.rig, keys.motion, keys.first_frame) for keys in cast])
+                notes = {} if keys.from_frame is None else {"from_frame": keys.from_frame}
+                install(keys.rig.obj, keys.channels, source=keys.source, **notes)
+        return [problem for group in by_start.values() for problem in check_playback(group)]
 
 
 def clear_keys(obj: bpy.types.Object) -> None:
@@ -78,23 +102,38 @@ def clear_keys(obj: bpy.types.Object) -> None:
     stack.check_editable(obj)
     data.use_tweak_mode = False
     takes.keep_if_edited(obj, takes.next_name([obj], takes.EDITED), ExitStack())
-    before, playing = action[MARK]["before"].to_dict(), stack.player(obj)
-    if playing != data:
-        track = next(track for track in data.nla_tracks if playing in track.strips.values())
-        track.strips.remove(playing)
-        if not track.strips:
-            data.nla_tracks.remove(track)
-    if stack.role_of(data.action) == "polish" and not fcurves_of(data.action):
-        bpy.data.actions.remove(data.action)
-    if data.action in (None, action):
-        _restore_action(data, before)
-    keyed = {curve.data_path.rpartition(".")[0] for curve in fcurves_of(action)}
-    for bone in (bone for bone in obj.pose.bones if bone.path_from_id() in keyed) if obj.pose else ():
-        bone.matrix_basis = Matrix(np.reshape(before["pose"].get(bone.name, np.eye(4)), (4, 4)))
-    if not action.users:
-        bpy.data.actions.remove(action)
+    before, playing, spare = action[MARK]["before"].to_dict(), stack.player(obj), {action}
+    record(obj, [track.strips[0].action for track in stack.take_tracks(obj)], ExitStack())
+    for strip in (*underlay_strips(obj), *([] if playing == data else [playing])):
+        stack.remove_strip(obj, strip)
+    is_polished = role_of(data.action) == "polish"
+    if is_polished and fcurves_of(data.action):
+        data.action[MARK]["before"] = animation_in(before)
+    elif is_polished or data.action in (None, action):
+        spare.add(data.action or action)
+        restore_action(data, before)
+    restore_pose(obj, before, action)
+    bpy.data.batch_remove([each for each in spare if not each.users])
     if not (data.action or data.nla_tracks or data.drivers):
         obj.animation_data_clear()
+    drop_empty_record(obj)
+
+
+def _after(rig: Rig, motion: Motion, first_frame: int, frame: int) -> Motion:
+    """The poses of a motion that come after a scene frame."""
+    if not 0 <= (skipped := frame + 1 - first_frame) < len(motion):
+        raise MotionFusionError(
+            f"{rig.obj.name} can't continue from frame {frame}: its motion runs from frame {first_frame} "
+            f"to {first_frame + len(motion) - 1}."
+        )
+    grip = None if motion.grip is None else motion.grip[skipped:]
+    return replace(motion, root=motion.root[skipped:], rotations=motion.rotations[skipped:], grip=grip)
+
+
+def _grouped(channels: list[Channel]) -> list[Channel]:
+    """Each bone's channels together, which is the order that Blender stores them in."""
+    order = {bone: at for at, bone in enumerate(dict.fromkeys(channel.bone for channel in channels))}
+    return sorted(channels, key=lambda channel: order[channel.bone])
 
 
 def _channels(rig: Rig, motion: Motion, first_frame: int, tolerance: float) -> Iterator[Channel]:
@@ -118,29 +157,3 @@ def _channels(rig: Rig, motion: Motion, first_frame: int, tolerance: float) -> I
             reach = unit if prop == "location" else lever * reduction.REACH_PER_VALUE[prop]
             kept, slopes = reduction.reduce(values, allowance.shifts[:, joint] / reach)
             yield Channel(name, prop, frames[kept], values[kept].astype(np.float32), slopes)
-
-
-def _state(obj: bpy.types.Object) -> dict:
-    """What the first Fuse of a rig displaces: its action, how that plays, and its pose."""
-    bases = bone_matrices(obj.pose.bones, "matrix_basis")
-    posed = np.flatnonzero(np.abs(bases - np.eye(4)).max((1, 2)) > CONSTANT)
-    state: dict = {
-        "pose": {obj.pose.bones[bone].name: bases[bone].ravel().tolist() for bone in posed.tolist()}
-    }
-    data = obj.animation_data
-    if data and data.action and not stack.role_of(data.action):
-        state["playback"] = {name: getattr(data, name) for name in stack.PLAIN_PLAYBACK}
-        state["action"] = data.action
-        state["slot"] = slot_of(data).identifier if slot_of(data) else ""
-    return state
-
-
-def _restore_action(data: bpy.types.AnimData, before: dict) -> None:
-    action = before.get("action")
-    slots = getattr(action, "slots", {})
-    assign(data, action, slots.get(before.get("slot", "")))
-    for name, value in before.get("playback", stack.PLAIN_PLAYBACK).items():
-        setattr(data, name, value)
-    for track in list(data.nla_tracks):
-        if track.name.startswith(stack.STASH_TRACK) and [strip.action for strip in track.strips] == [action]:
-            data.nla_tracks.remove(track)

@@ -1,43 +1,47 @@
 """Give several objects new fused actions: all of them, or on a failure none."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from typing import Any
 
 import bpy
 
+from ..changes import Transaction
 from . import stack, takes
-from .actions import Channel, checksum, digest_as_written, new_action
-
-Install = Callable[[bpy.types.Object, Sequence[Channel], Callable[[], dict]], bpy.types.Action]
-"""Takes an object, its channels, and what finds the state that its first Fuse displaces."""
+from .actions import Channel, digest_as_written, new_action
+from .displaced import displaced_state
+from .ownership import FORMAT, MARK, can_record, fused_name
+from .underlay import switch_to
 
 
 @contextmanager
-def replacing(objects: Iterable[bpy.types.Object]) -> Iterator[Install]:
-    """Give the function that installs an action. The old ones go only once the block has succeeded."""
+def replacing(objects: Iterable[bpy.types.Object]) -> Iterator[Callable[..., None]]:
+    """Give the function that installs an action. The old ones go only once the block has succeeded.
+
+    It takes an object, its channels, and by keyword whatever else the action's mark is to hold.
+    """
     edited = takes.next_name(objects, takes.EDITED)
     replaced: list[tuple[bpy.types.Object, bpy.types.Action | None, bpy.types.Action]] = []
 
-    def install(
-        obj: bpy.types.Object, channels: Sequence[Channel], state: Callable[[], dict]
-    ) -> bpy.types.Action:
-        old, action = stack.fused_action(obj), new_action(f"{obj.name} fused", obj, channels)
+    def install(obj: bpy.types.Object, channels: Sequence[Channel], **notes: Any) -> None:
+        stack.unlock(obj, undo)
+        old, action = stack.fused_action(obj), new_action(fused_name(obj), obj, channels)
         undo.callback(bpy.data.actions.remove, action)
-        action[stack.MARK] = {
-            "format": stack.FORMAT,
+        action[MARK] = {
+            "format": FORMAT,
             "role": "fused",
-            "before": old[stack.MARK]["before"].to_dict() if old else state(),
-            "checksum": checksum(action),
+            "before": displaced_state(obj),
             "digest": digest_as_written(action, channels),
+            "recorded": can_record(obj),
+            **notes,
         }
         takes.keep_if_edited(obj, edited, undo)
-        stack.play(obj, action, undo)
+        switch_to(obj, action, undo)
         replaced.append((obj, old, action))
-        return action
 
-    with ExitStack() as undo:
+    with Transaction() as undo:
         yield install
-        undo.pop_all()
+        undo.commit()
     bpy.data.batch_remove({old for _, old, _ in replaced if old and not old.users})
     for obj, _, action in replaced:
-        action.name = f"{obj.name} fused"
+        action.name = fused_name(obj)

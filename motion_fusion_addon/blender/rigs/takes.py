@@ -7,7 +7,21 @@ from itertools import count
 import bpy
 
 from ...core.errors import MotionFusionError
-from .stack import MARK, TAKE_PREFIX, check_editable, fused_action, is_edited, play, shelve
+from ..changes import Transaction
+from .displaced import displaced_state
+from .ownership import is_edited, is_renamed, record
+from .stack import (
+    TAKE_PREFIX,
+    check_editable,
+    fused_action,
+    note,
+    owned_actions,
+    remove_strip,
+    shelve,
+    take_tracks,
+    unlock,
+)
+from .underlay import switch_to
 
 MAX_NAME_BYTES = 63 - len(TAKE_PREFIX)
 EDITED, UNNAMED = "Edited", "Take"
@@ -15,12 +29,7 @@ EDITED, UNNAMED = "Edited", "Take"
 
 def takes_of(obj: bpy.types.Object) -> dict[str, bpy.types.NlaTrack]:
     """The track of each of a rig's takes, by name."""
-    tracks = obj.animation_data.nla_tracks if obj.animation_data else ()
-    return {
-        track.name.removeprefix(TAKE_PREFIX): track
-        for track in tracks
-        if track.name.startswith(TAKE_PREFIX) and track.strips and track.strips[0].action
-    }
+    return {track.name.removeprefix(TAKE_PREFIX): track for track in take_tracks(obj)}
 
 
 def take_names(objects: Iterable[bpy.types.Object]) -> list[str]:
@@ -61,29 +70,30 @@ def use_take(objects: Sequence[bpy.types.Object], name: str) -> None:
     holders = _holders(objects, name)
     if any(fused_action(obj) and not is_kept(obj, fused_action(obj)) for obj in holders):
         keep_take(objects)
-    with ExitStack() as undo:
+    with Transaction() as undo:
         for obj in holders:
-            action, old = takes_of(obj)[name].strips[0].action, fused_action(obj)
-            if old and old != action and "before" in old[MARK]:
-                action[MARK]["before"] = old[MARK]["before"].to_dict()
-            play(obj, action, undo)
-        undo.pop_all()
+            action = takes_of(obj)[name].strips[0].action
+            unlock(obj, undo)
+            note(action, "before", displaced_state(obj), undo)
+            switch_to(obj, action, undo)
+        undo.commit()
 
 
 def remove_take(objects: Sequence[bpy.types.Object], name: str) -> None:
     """Forget a take. A rig that plays it goes on doing so."""
     for obj in _holders(objects, name):
-        track = takes_of(obj)[name]
-        action = track.strips[0].action
-        obj.animation_data.nla_tracks.remove(track)
+        strip = takes_of(obj)[name].strips[0]
+        action = strip.action
+        remove_strip(obj, strip)
+        record(obj, owned_actions(obj), ExitStack())
         if not action.users:
             bpy.data.actions.remove(action)
 
 
 def keep_if_edited(obj: bpy.types.Object, name: str, undo: ExitStack) -> None:
-    """Before a rig's fused action is replaced, make it a take if it holds work done by hand."""
+    """Before a rig's fused action is replaced, make it a take if the user has edited or named it."""
     action = fused_action(obj)
-    if action and not is_kept(obj, action) and is_edited(action):
+    if action and not is_kept(obj, action) and (is_renamed(action) or is_edited(action)):
         shelve(obj, TAKE_PREFIX + name, action, None, undo)
 
 
