@@ -13,6 +13,7 @@ import zipfile
 from pathlib import Path
 
 import pose_model
+from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.files import atomic
 
 ROOT = Path(__file__).parent
@@ -23,10 +24,10 @@ PYTHONS = ("3.11", "3.13")
 PLATFORMS = {
     "linux-x64": ("manylinux_2_28_x86_64", "manylinux2014_x86_64"),
     "windows-x64": ("win_amd64",),
-    "macos-arm64": ("macosx_14_0_arm64",),
-    "macos-x64": ("macosx_14_0_x86_64",),
+    "macos-arm64": ("macosx_13_0_arm64",),
+    "macos-x64": ("macosx_13_0_x86_64",),
 }
-"""Blender's name for each platform, and pip's."""
+"""Blender's name for each platform, and pip's. OpenCV needs macOS 13; a later tag gets SciPy for 14."""
 IN_BLENDER = ("bpy", "numpy")
 MAY_LACK = {"macos-x64": "mujoco-core"}
 """A package that has no wheel for a platform. Everything but carrying works without this one."""
@@ -41,7 +42,7 @@ def requirements() -> list[str]:
 def wheels_for(platform: str) -> list[Path]:
     """Download a platform's wheels, for the Python of each supported Blender."""
     wanted = [line for line in requirements() if not line.startswith(MAY_LACK.get(platform, "\0"))]
-    folder = CACHE / "wheels" / platform / "+".join(wanted)
+    folder = CACHE / "wheels" / PLATFORMS[platform][0] / "+".join(wanted)
     tags = [f"--platform={tag}" for tag in PLATFORMS[platform]]
     for python in PYTHONS:
         options = ["--quiet", "--no-deps", "--only-binary=:all:", f"--python-version={python}", *tags]
@@ -80,6 +81,8 @@ def main() -> None:
             target = build(platform, args.output)
         except subprocess.CalledProcessError:
             sys.exit(f"pip could not download the wheels for {platform}: its message is above.")
+        except MotionFusionError as error:
+            sys.exit(str(error))
         print(f"{target} ({target.stat().st_size / 1e6:.0f} MB)")
 
 

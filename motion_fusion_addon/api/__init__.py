@@ -5,12 +5,12 @@ Importing it registers the settings that a .blend stores, so a script needs no e
 
 from ..blender import registry
 from ..core.errors import MotionFusionError
-from .batches import batch
+from .batches import BatchResult, batch
 from .bones import map_bone
 from .calibrating import CalibrateResult, calibrate
 from .capturing import CaptureResult, capture
 from .cast import add_character, add_prop, remove_character
-from .clips import add_clip, apply_clip, play_clip, remove_clip
+from .clips import ImportedClips, add_clip, apply_clip, play_clip, remove_clip
 from .demo import load_demo
 from .directing import add_look, add_meeting, add_pin, add_resource, add_waypoint, mark
 from .editing import add_curve, add_tree, move_item, prefer_clip, remove_item, reserve_resource

@@ -4,6 +4,7 @@ MuJoCo's own animated bodies have no velocity, and so give no friction. The hand
 the chest are therefore free bodies too heavy to be pushed, given a new place and speed every frame.
 """
 
+import sys
 from types import ModuleType
 
 import numpy as np
@@ -30,12 +31,23 @@ def load_mujoco() -> ModuleType:
     try:
         import mujoco
         import mujoco.rollout
-    except (ImportError, OSError):
-        raise MotionFusionError(
-            "Carrying and training need MuJoCo, which is not installed; it has no build for Intel Macs.\n"
-            "Take the prop away to fuse without it, or elsewhere: pip install mujoco-core"
-        ) from None
+    except (ImportError, OSError) as error:
+        raise MotionFusionError(f"Carrying and training need MuJoCo, {_why_not(error)}") from None
     return mujoco
+
+
+def _why_not(error: Exception) -> str:
+    """Why MuJoCo did not load, and what to do."""
+    without = "Take the prop away to fuse without it"
+    if isinstance(error, ModuleNotFoundError) and error.name == "mujoco":
+        return (
+            "which is not installed; it has no build for Intel Macs.\n"
+            f"{without}, or elsewhere: pip install mujoco-core"
+        )
+    cause = " ".join(str(error).split())
+    if sys.platform == "win32":
+        without = f"On Windows it is reported not to load in Blender 4.5; 5.2 should work. {without}"
+    return f"which did not load: {cause}\n{without}."
 
 
 def world_xml(prop: Prop, surroundings: str, contact: str) -> str:
