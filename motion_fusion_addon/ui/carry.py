@@ -55,6 +55,7 @@ class Train(JobButton):
     bl_label = "Train"
 
     slice_seconds: ClassVar[float] = 0.03
+    holds_data: ClassVar[bool] = False
     curve: ClassVar[Curve] = []
     total = STEPS
     verdict = ""

@@ -1,13 +1,14 @@
 """Runs a long job from a button, with a progress bar, until it ends or Esc is pressed."""
 
-import time
 from typing import Any, ClassVar
 
 import bpy
+from bpy.app.handlers import persistent
 
 from ..core.errors import MotionFusionError
 from ..core.progress import Job, Progress, drain
 from .base import Button, redraw
+from .running import Interrupted, SlicedJob
 
 TICK = 0.01
 NAVIGATION = ("MOUSEMOVE", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "TIMER", "WINDOW")
@@ -17,12 +18,20 @@ class JobButton(Button):
     """A button for a job. Subclasses fill in `start` and `finish`, and their panel calls `draw_job`.
 
     Called from a script, it runs to the end before it returns. Clicked, it runs in slices, and only the
-    view can be moved meanwhile: an edit or an undo would pull the scene from under the job.
+    view can be moved meanwhile: an edit or an undo would pull the scene from under the job. Another
+    window still takes both, and either then cancels the job.
     """
 
     running: ClassVar["JobButton | None"] = None
     slice_seconds: ClassVar[float] = 0.15
     """How long it works between redraws."""
+    holds_data: ClassVar[bool] = True
+    """False for a job that keeps plain values only, and so outlasts an undo."""
+
+    @property
+    def progress(self) -> Progress:
+        """How far the running job is."""
+        return self.job.progress
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -48,10 +57,9 @@ class JobButton(Button):
         if bpy.app.background or not self.options.is_invoke:
             return super().execute(context)
         try:
-            self.job = self.start(context)
+            self.job = SlicedJob(self.start(context), context.scene if self.holds_data else None)
         except MotionFusionError as error:
             return self.refuse(context, error)
-        self.progress = Progress("Starting", 0.0)
         self.timer = context.window_manager.event_timer_add(TICK, window=context.window)
         context.window_manager.modal_handler_add(self)
         JobButton.running = self
@@ -69,6 +77,8 @@ class JobButton(Button):
             outcome = self._work(context)
         except MotionFusionError as error:
             outcome = self.refuse(context, error)
+        except Interrupted as why:
+            self.report({"WARNING"}, f"{self.bl_label} was cancelled, because {why}")
         finally:
             if outcome != {"RUNNING_MODAL"}:
                 self.cancel(context)
@@ -84,11 +94,8 @@ class JobButton(Button):
         redraw()
 
     def _work(self, context: Any) -> set[str]:
-        until = time.monotonic() + self.slice_seconds
         try:
-            self.progress = next(self.job)
-            while time.monotonic() < until:
-                self.progress = next(self.job)
+            self.job.work(self.slice_seconds, context.scene)
         except StopIteration as finished:
             self.finish(context, finished.value)
             return {"FINISHED"}
@@ -109,7 +116,30 @@ def _caption(progress: Progress) -> str:
     return f"{progress.stage[:1].upper()}{progress.stage[1:]}: {progress.done:.0%}"
 
 
+@persistent
+def _before_undo(*_: Any) -> None:
+    if JobButton.running:
+        JobButton.running.job.interrupt("of an undo or a redo")
+
+
+@persistent
+def _before_load(*_: Any) -> None:
+    if JobButton.running:
+        JobButton.running.job.interrupt("another file was opened")
+
+
+HANDLERS = (("undo_pre", _before_undo), ("redo_pre", _before_undo), ("load_pre", _before_load))
+
+
+def register() -> None:
+    """Close a running job before Blender frees the data that it holds."""
+    for name, handler in HANDLERS:
+        getattr(bpy.app.handlers, name).append(handler)
+
+
 def unregister() -> None:
     """Stop a job that is running when the add-on is disabled."""
+    for name, handler in HANDLERS:
+        getattr(bpy.app.handlers, name).remove(handler)
     if JobButton.running:
         JobButton.running.cancel(bpy.context)
