@@ -25,10 +25,7 @@ args = parser.parse_args(sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.arg
 try:
     if args.shot:
         api.load_shot(args.shot)
-    result = api.fuse()
-    bpy.ops.wm.save_as_mainfile(filepath=str(args.output.absolute()), copy=True)
-    if args.render:
-        api.render(args.render)
+    result = api.fusing.fuse_open_file(args.output, args.render)
 except api.MotionFusionError as error:
     print(f"error: {error}", file=sys.stderr)
     sys.exit(2)

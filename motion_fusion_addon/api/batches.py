@@ -1,7 +1,6 @@
 """Many shots at once, and the parts of a video that the workers of a cluster share."""
 
 import shutil
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,12 +9,15 @@ import bpy
 from ..batch.jobs import Options, name_jobs, still_path
 from ..batch.pools import cluster_pool, local_pool
 from ..batch.run import BatchResult, run_jobs
+from ..blender.inputs import output_path
 from ..blender.render.studio import studio_of
 from ..blender.render.video import encode, render_stills
 from ..core.errors import MotionFusionError
-from ..core.files import SCRATCH_PREFIX, AnyPath, as_path, atomic, writable, write_json
+from ..core.files import AnyPath, atomic, expand_wildcards, temporary_folder, together, writable, write_json
 from ..core.progress import Watch, drain
-from .rendering import video_size
+from ..core.provenance import is_own_report, not_ours
+from ..core.scratch import sweep, temporary_parent
+from .rendering import save_preview, video_size
 
 PART_FRAMES = 120
 Size = tuple[int, int] | None
@@ -47,11 +49,18 @@ def batch(
     if (processes is not None and processes < 1) or (timeout is not None and not timeout > 0):
         raise MotionFusionError("The number of processes and the timeout must be above 0.")
     summary = writable(Path(folder) / "summary.json")
-    jobs = name_jobs([as_path(shot).absolute() for shot in shots], list(seeds), summary.parent)
+    if summary.exists() and not is_own_report(summary):
+        raise not_ours(summary, "choose another folder")
+    shots = [shot.absolute() for shot in expand_wildcards(shots)]
+    jobs = name_jobs(shots, list(seeds), summary.parent)
     blender = "" if scheduler else bpy.app.binary_path
     options = Options(summary.parent, render, size, PART_FRAMES if scheduler else None, timeout, blender)
-    with cluster_pool(scheduler) if scheduler else local_pool(processes) as submit:
-        result = drain(run_jobs(jobs, options, submit), watch)
+    try:
+        with cluster_pool(scheduler) if scheduler else local_pool(processes) as submit:
+            result = drain(run_jobs(jobs, options, submit), watch)
+    finally:  # A process that crashed, or was slow to stop, has left its scratch.
+        sweep(summary.parent)
+        sweep(temporary_parent())
     write_json(summary, result.report)
     return result
 
@@ -59,13 +68,11 @@ def batch(
 def render_frames(folder: Path, first: int, last: int, size: Size) -> None:
     """Render some frames of the open file's video, as pictures in a folder."""
     scene, frames = bpy.context.scene, range(first, last + 1)
-    with (
-        tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX) as scratch,
-        studio_of(scene, video_size(scene, size), "workbench") as studio,
-    ):
-        for frame, still in zip(frames, drain(render_stills(studio, frames, Path(scratch))), strict=True):
+    size = video_size(scene, size)
+    with together(), temporary_folder() as scratch, studio_of(scene, size, "workbench") as studio:
+        for frame, still in zip(frames, drain(render_stills(studio, frames, scratch)), strict=True):
             with atomic(still_path(folder, frame)) as picture:
-                shutil.move(still, picture)
+                shutil.copyfile(still, picture)
 
 
 def join_frames(folder: Path, output: Path, size: Size) -> None:
@@ -74,5 +81,6 @@ def join_frames(folder: Path, output: Path, size: Size) -> None:
     stills = [still_path(folder, frame) for frame in range(scene.frame_start, scene.frame_end + 1)]
     if missing := next((still for still in stills if not still.is_file()), None):
         raise MotionFusionError(f"{missing} is missing: do all workers share the output folder?")
-    with studio_of(scene, video_size(scene, size), "workbench") as studio, atomic(output) as scratch:
-        encode(studio, stills, 1, scratch)
+    output = output_path(output, ".mp4")
+    with temporary_folder() as scratch, studio_of(scene, video_size(scene, size), "workbench") as studio:
+        save_preview(encode(studio, stills, 1, scratch), output)

@@ -76,7 +76,7 @@ def calibrate_job(
     from ..core.capture.camera import baseline
     from ..core.capture.camera_files import calibration_text
 
-    output, timings = writable(output, ".toml"), Timings()
+    output, timings = writable(output, ".toml", inputs=request.files()), Timings()
     with timings.stage("total"):
         with timings.stage("calibrate"):
             calibration = yield from jobs.calibrate(request)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +11,7 @@ import bpy
 
 from ..blender.blendfile import new_file, save_copy
 from ..core.capture.requests import Box, CaptureRequest, Sources
-from ..core.files import AnyPath, as_path, atomic, writable, write_text
+from ..core.files import AnyPath, as_path, atomic, together, writable, write_text
 from ..core.progress import Job, Watch, drain
 from ..core.report import REPORT_FORMAT, Timings
 
@@ -112,23 +111,26 @@ def capture_file(
     from ..core.capture.result import points_text
 
     started, timings = time.perf_counter(), Timings()
-    output = writable(output, ".blend", ".bvh")
-    points = points and writable(points, ".csv")
-    drawing = (writable(overlay, ".mp4"), footage_of(request.sources)) if overlay else None
+    inputs = request.files()
+    output = writable(output, ".blend", ".bvh", inputs=inputs)
+    points = points and writable(points, ".csv", inputs=inputs)
+    drawing = (writable(overlay, ".mp4", inputs=inputs), footage_of(request.sources)) if overlay else None
     take = drain(jobs.capture(request, timings), watch)
     scene = new_file()
     scene.render.fps, scene.frame_end = round(take.motion.fps), scene.frame_start
     scene.render.fps_base = scene.render.fps / take.motion.fps
     result = _staged(scene, take, output.stem, timings)
-    with timings.stage("save"), ExitStack() as pending:  # the extras appear only if the take itself does
+    with timings.stage("save"), together():
         if drawing:
-            drain(write_overlay(pending.enter_context(atomic(drawing[0])), take, drawing[1]), watch)
+            with atomic(drawing[0]) as scratch:
+                drain(write_overlay(scratch, take, drawing[1]), watch)
         if points:
-            write_text(pending.enter_context(atomic(points)), points_text(take.joints, take.first_frame))
+            write_text(points, points_text(take.joints, take.first_frame))
         if output.suffix.lower() == ".bvh":
             frames = range(scene.frame_start, scene.frame_end + 1)
             poses = sample_poses([result.armature], frames)
-            write_character([result.armature], poses, pending.enter_context(atomic(output)))
+            with atomic(output) as scratch:
+                write_character([result.armature], poses, scratch)
         else:
             save_copy(output)
     timings["total"] = time.perf_counter() - started

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import bpy
+from blend_render_info import read_blend_rend_chunk
 
 from ..blender.blendfile import new_file, save_copy
 from ..blender.changes import new_data_removed_on_failure, object_mode
@@ -10,13 +11,15 @@ from ..blender.demo_set import TERRACE_TOP, build_set
 from ..blender.render.graphics import has_graphics
 from ..blender.scenes import in_context, show
 from ..blender.settings import settings_of
-from ..core.files import writable
+from ..core.files import together, writable
 from ..core.progress import Job, Watch, drain, part
+from ..core.provenance import is_blend, is_other_video, not_ours
 from .cast import add_character
 from .directing import add_meeting, mark
 from .fusing import FuseResult, fuse_job
 from .rendering import render_job
 
+SCENE = "Motion Fusion demo"
 FPS = 24
 SIZE = (800, 450)
 DRAFT_SIZE, DRAFT_STEP = (480, 270), 2
@@ -28,7 +31,7 @@ FUSED = 0.05
 def load_demo() -> bpy.types.Scene:
     """Add a scene with the demo's set and cast, ready to fuse, and make it the current one."""
     with object_mode(), new_data_removed_on_failure():
-        scene = bpy.data.scenes.new("Motion Fusion demo")
+        scene = bpy.data.scenes.new(SCENE)
         scene.render.fps = FPS
         scene.render.resolution_x, scene.render.resolution_y = SIZE
         lawn = build_set(scene)
@@ -54,12 +57,18 @@ def _add_cast(scene: bpy.types.Scene) -> None:
 
 def write_demo(folder: Path, *, video: bool, watch: Watch = None) -> FuseResult:
     """Replace the open file by the demo, fuse it, and write demo.blend and demo.mp4 in a folder."""
-    return drain(_demo_job(folder, video), watch)
+    with together():
+        return drain(_demo_job(folder, video), watch)
 
 
 def _demo_job(folder: Path, video: bool) -> Job[FuseResult]:
     blend = writable(folder / "demo.blend")
     movie = writable(folder / "demo.mp4") if video else None
+    is_demo = is_blend(blend) and any(name == SCENE for *_, name in read_blend_rend_chunk(str(blend)))
+    if not is_demo and is_blend(blend):
+        raise not_ours(blend, "choose another folder")
+    if not is_demo and movie and is_other_video(movie):
+        raise not_ours(movie, "choose another folder")
     blank = new_file()
     load_demo()
     bpy.data.scenes.remove(blank)

@@ -1,17 +1,18 @@
 """Export the cast's motion to other programs."""
 
 import re
-from contextlib import ExitStack
 from pathlib import Path
 
 import bpy
 
 from ..blender.changes import object_mode
+from ..blender.inputs import input_files
 from ..blender.scenes import in_context
 from ..blender.settings import cast_of, in_scene
 from ..core.errors import MotionFusionError
-from ..core.files import AnyPath, atomic, writable
+from ..core.files import AnyPath, atomic, spare_inputs, together, writable
 from ..core.progress import Job, Progress, Watch, drain
+from ..core.provenance import is_other_model, not_ours
 from ..core.wording import check_word
 
 FORMATS = ("fbx", "glb", "bvh")
@@ -36,11 +37,11 @@ def export(
     Args:
         format: "fbx", "glb" or "bvh".
     """
-    return drain(export_job(folder, format, scene or bpy.context.scene), watch)
+    with together():
+        return drain(_export_job(folder, format, scene or bpy.context.scene), watch)
 
 
-def export_job(folder: AnyPath, format: str, scene: bpy.types.Scene) -> Job[list[Path]]:
-    """`export` in steps. The files appear together at the end, or not at all."""
+def _export_job(folder: AnyPath, format: str, scene: bpy.types.Scene) -> Job[list[Path]]:
     from ..blender.export.writing import write_character
     from ..blender.rigs import sample_poses
 
@@ -52,16 +53,20 @@ def export_job(folder: AnyPath, format: str, scene: bpy.types.Scene) -> Job[list
     paths = [
         writable(Path(folder) / f"{stem}.{format}") for stem in _stems([group[0].name for group in cast])
     ]
+    spare_inputs(filter(Path.exists, paths), input_files())
+    if other := next(filter(is_other_model, paths), None):
+        raise not_ours(other, "export to another folder")
     frames = range(scene.frame_start, scene.frame_end + 1)
     at_once = max(1, SAMPLED_POSES // (len(frames) * max(len(group[0].data.bones) for group in cast)))
-    with ExitStack() as outputs, object_mode():
+    with object_mode():
         for index, (group, path) in enumerate(zip(cast, paths, strict=True)):
             yield Progress(f"Exporting {group[0].name}", index / len(cast))
             with in_context(scene):
                 if index % at_once == 0:
                     objects = [obj for later in cast[index : index + at_once] for obj in later]
                     poses = dict(zip(objects, sample_poses(objects, frames), strict=True))
-                write_character(group, [poses[obj] for obj in group], outputs.enter_context(atomic(path)))
+                with atomic(path) as scratch:
+                    write_character(group, [poses[obj] for obj in group], scratch)
     return paths
 
 

@@ -8,16 +8,18 @@ from typing import Any
 import bpy
 
 from ..blender.blendfile import new_file, open_file, save_copy
+from ..blender.inputs import output_path
 from ..blender.memory import forget_take
 from ..blender.settings import cast_of, settings_of
 from ..blender.units import frame_rate
 from ..core.errors import MotionFusionError
-from ..core.files import AnyPath, writable
+from ..core.files import AnyPath, as_path, together, writable
 from ..core.progress import Job, Watch, drain
 from ..core.shotfile.text import read_shot_file
 from ..core.summary import fuse_report, problem_line, take_length
 from ..core.take import Take
 from .loading import load_shot
+from .rendering import render
 
 
 @dataclass(frozen=True)
@@ -70,17 +72,17 @@ def fuse_file(
 ) -> FuseResult:
     """Replace the open file by a shot file or a .blend, fuse it, and save it as `output`."""
     started = time.perf_counter()
-    output = writable(output, ".blend")
+    output = writable(output, ".blend", inputs=[as_path(source)])
     if seed is not None and abs(seed) >= 2**31:
         raise MotionFusionError(f"The seed must be a whole number of up to 9 digits, not {seed}.")
     if Path(source).suffix.lower() == ".blend":
         scene = open_file(source)
     else:
-        if output.resolve() in read_shot_file(source).files():
-            raise MotionFusionError(f"{output} is an input of the shot: choose another name for the output.")
+        writable(output, inputs=read_shot_file(source).files())
         blank = new_file()
         if (scene := load_shot(source)) != blank:
             bpy.data.scenes.remove(blank)
+    output_path(output)
     if seed is not None:
         settings_of(scene).seed = seed
     loaded = time.perf_counter()
@@ -91,6 +93,18 @@ def fuse_file(
     done = time.perf_counter()
     spent = {"load": loaded - started, "save": done - fused, "total": done - started}
     result.report["timings"].update({stage: round(seconds, 4) for stage, seconds in spent.items()})
+    return result
+
+
+def fuse_open_file(output: AnyPath, preview: AnyPath | None = None) -> FuseResult:
+    """Fuse the current scene, save a copy of the open file and render a preview: both, or neither."""
+    output = output_path(output, ".blend")
+    preview = preview and output_path(preview, ".mp4", ".png")
+    result = fuse()
+    with together():
+        save_copy(output)
+        if preview:
+            render(preview)
     return result
 
 

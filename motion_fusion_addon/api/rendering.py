@@ -1,17 +1,19 @@
 """Preview renders of the open file."""
 
-import tempfile
+import shutil
 from pathlib import Path
 from typing import get_args
 
 import bpy
 
+from ..blender.inputs import output_path
 from ..blender.render.sheet import render_sheet
 from ..blender.render.studio import Engine, studio_of
 from ..blender.render.video import encode, render_stills
 from ..core.errors import MotionFusionError
-from ..core.files import SCRATCH_PREFIX, AnyPath, atomic, writable
+from ..core.files import AnyPath, atomic, check_whole, temporary_folder
 from ..core.progress import Job, Watch, drain
+from ..core.provenance import mark_preview
 from ..core.wording import check_word
 
 VIDEO_WIDTH = 960
@@ -50,22 +52,27 @@ def render_job(
     step: int = 1,
 ) -> Job[Path]:
     """`render`, a picture at a time, for a video every `step` frames. Closing it early writes nothing."""
-    output = writable(output, ".mp4", ".png")
+    output = output_path(output, ".mp4", ".png")
     check_word("The engine", engine, get_args(Engine))
     scene = bpy.context.scene
     span = _frame_range(*(frames or (scene.frame_start, scene.frame_end)))
     is_video = output.suffix.lower() == ".mp4"
     size = video_size(scene, size) if is_video else _checked(size or TILE_SIZE, MAX_TILE_PIXELS)
-    with (
-        tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX) as folder,
-        studio_of(scene, size, engine) as studio,
-        atomic(output) as scratch,
-    ):
+    with temporary_folder() as folder, studio_of(scene, size, engine) as studio:
         if is_video:
-            encode(studio, (yield from render_stills(studio, span[::step], Path(folder))), step, scratch)
+            stills = yield from render_stills(studio, span[::step], folder)
+            save_preview(encode(studio, stills, step, folder), output)
         else:
-            yield from render_sheet(studio, span, Path(folder), scratch)
+            save_preview((yield from render_sheet(studio, span, folder)), output)
     return output
+
+
+def save_preview(made: Path, output: Path) -> None:
+    """Copy a finished sheet or video out of the temporary folder, marked as ours."""
+    check_whole(made)
+    with atomic(output) as scratch:
+        shutil.copyfile(made, scratch)
+        mark_preview(scratch)
 
 
 def _frame_range(first: int, last: int) -> range:

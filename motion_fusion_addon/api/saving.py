@@ -4,7 +4,6 @@ import glob
 import math
 import tomllib
 import zlib
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +12,16 @@ import numpy as np
 
 from ..blender import markers, paths
 from ..blender.changes import object_mode
+from ..blender.inputs import output_path
 from ..blender.nodes.library import tree_source
 from ..blender.scenes import at_first_frame, in_context
 from ..blender.set_files import set_digest
 from ..blender.settings import CharacterSettings, cast_of, in_scene, settings_of
+from ..blender.side_set import write_side_set
 from ..blender.units import frame_rate, metres_per_unit
 from ..core.arrays import Point
 from ..core.errors import MotionFusionError
-from ..core.files import AnyPath, atomic, writable
+from ..core.files import AnyPath, together
 from ..core.shotfile import schema
 from ..core.shotfile.text import write_shot_file
 
@@ -33,16 +34,13 @@ def save_shot(path: AnyPath, *, scene: bpy.types.Scene | None = None) -> list[st
     A set, a rig or a tree that no file holds as it is now is saved beside the shot, in
     `<name>_set.blend`, which the shot then names as its set.
     """
-    scene, path = scene or bpy.context.scene, writable(path, ".toml")
+    scene, path = scene or bpy.context.scene, output_path(path, ".toml")
     with object_mode(), in_context(scene), at_first_frame(scene):
         writer = _Writer(scene, path.with_name(f"{path.stem}_set.blend"))
         shot = writer.shot()
-    with ExitStack() as both:
+    with together():
         if writer.in_blend:
-            if shot.set.exists() and (not path.exists() or shot.set == Path(bpy.data.filepath)):
-                raise MotionFusionError(f"Saving would overwrite {shot.set}: give the shot another name.")
-            scratch = both.enter_context(atomic(shot.set))
-            bpy.data.libraries.write(str(scratch), {scene}, path_remap="ABSOLUTE")
+            write_side_set(scene, shot.set, path)
         write_shot_file(shot, path)
     return [f"{what} is kept in {shot.set.name}, not as text." for what in writer.in_blend] + writer.left_out
 

@@ -8,13 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core.errors import MotionFusionError
-from ..core.files import readable
+from ..core.files import readable, spare_inputs
+from ..core.inputs import sidecars
+from ..core.provenance import is_blend, is_other_video, is_own_report, not_ours
 from ..core.shotfile.text import read_shot_file
 from .steps import Outcome, Step, is_current
 
 STATE = ".batch"
 """The folder, inside the output folder, of stamps and of the frames of unfinished videos."""
 MAX_JOBS = 10_000
+ELSEWHERE = "move it, or choose another folder"
 
 
 @dataclass(frozen=True)
@@ -66,13 +69,12 @@ def name_jobs(shots: Sequence[Path], seeds: Sequence[int], folder: Path) -> list
                 raise MotionFusionError(
                     f"{other.source} and {shot} would both be {job.name}.blend: rename one."
                 )
-    inputs = {shot.resolve() for shot in shots}
+    inputs = set(shots)
     for shot in shots:
         with suppress(MotionFusionError):  # A bad shot fails in its own job.
             inputs.update(_inputs(shot))
-    for job in jobs.values():
-        if (output := folder / f"{job.name}.blend").resolve() in inputs:
-            raise MotionFusionError(f"{output} is an input, and would be overwritten: choose another folder.")
+    suffixes = ".blend", ".report.json", ".mp4"
+    spare_inputs((folder / f"{job.name}{suffix}" for job in jobs.values() for suffix in suffixes), inputs)
     return list(jobs.values())
 
 
@@ -84,6 +86,7 @@ def rounds_of(job: ShotResult, options: Options) -> Rounds:
         seed = [] if job.seed is None else [f"--seed={job.seed}"]
         command = ["fuse", job.source, "-o", blend, "--report", report, *seed]
         step = _step(options, f"{job.name}.fuse", command, _inputs(Path(job.source)), [blend, report], report)
+        _check_own(step, blend, report)
         _note(job, (yield [step]))
         job.outputs += [str(blend), str(report)]
         fused = json.loads(report.read_bytes())
@@ -95,6 +98,14 @@ def rounds_of(job: ShotResult, options: Options) -> Rounds:
         job.error, job.up_to_date = str(error), False
 
 
+def _check_own(step: Step, blend: Path, report: Path) -> None:
+    """A take is an earlier batch's if its stamp or its report is there."""
+    if step.stamp.exists() or is_own_report(report):
+        return
+    if is_blend(blend) or report.exists():
+        raise not_ours(blend if is_blend(blend) else report, ELSEWHERE)
+
+
 def _render(job: ShotResult, options: Options, blend: Path, frames: range) -> Rounds:
     video, stills = blend.with_suffix(".mp4"), options.folder / STATE / f"{job.name}.frames"
     size = [f"--size={options.size[0]}x{options.size[1]}"] if options.size else []
@@ -102,6 +113,8 @@ def _render(job: ShotResult, options: Options, blend: Path, frames: range) -> Ro
     is_whole = len(frames) <= length
     command = ["render", blend] if is_whole else ["join-frames", blend, stills]
     last = _step(options, f"{job.name}.video", [*command, "-o", video, *size], [blend], [video])
+    if not last.stamp.exists() and is_other_video(video):
+        raise not_ours(video, ELSEWHERE)
     if not is_whole and not is_current(last):
         parts = [frames[at : at + length] for at in range(0, len(frames), length)]
         _note(job, (yield [_part(job, options, blend, stills, part, size) for part in parts]))
@@ -148,12 +161,4 @@ def _inputs(shot: Path) -> list[Path]:
     if readable(shot, "shot").suffix.lower() == ".blend":
         return [shot]
     named = read_shot_file(shot).files()
-    return [shot, *named, *(other for path in named for other in _sidecars(path))]
-
-
-def _sidecars(path: Path) -> list[Path]:
-    suffix = path.suffix.lower()
-    if suffix == ".obj":
-        return [path.with_suffix(".mtl")]
-    pattern = {".gltf": "*.[bB][iI][nN]", ".amc": "*.[aA][sS][fF]"}.get(suffix)
-    return sorted(path.parent.glob(pattern)) if pattern else []
+    return [shot, *named, *(other for path in named for other in sidecars(path))]

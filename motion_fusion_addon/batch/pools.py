@@ -21,7 +21,7 @@ def local_pool(processes: int | None) -> Iterator[Submit]:
     stop = threading.Event()
     pool = ThreadPoolExecutor(processes or min(_cores(), MAX_DEFAULT_PROCESSES))
     try:
-        yield lambda step: pool.submit(run_step, step, stop)
+        yield lambda step: pool.submit(run_step, step, stop.is_set)
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)
@@ -29,7 +29,7 @@ def local_pool(processes: int | None) -> Iterator[Submit]:
 
 @contextmanager
 def cluster_pool(address: str) -> Iterator[Submit]:
-    """The scheduler gives the steps of a lost worker to the others."""
+    """The scheduler gives the steps of a lost worker to the others. Leaving the block ends them all."""
     try:
         from distributed import Client
     except ImportError:
@@ -48,7 +48,16 @@ def cluster_pool(address: str) -> Iterator[Submit]:
         except TimeoutError:
             raise MotionFusionError(f"The scheduler has no workers: run 'dask worker {address}'.") from None
         executor = client.get_executor(pure=False)
-        yield lambda step: executor.submit(run_step, step)
+        yield lambda step: executor.submit(_run_on_worker, step)
+
+
+def _run_on_worker(step: Step) -> Outcome:
+    """Dask marks the running task of a client that has left as cancelled, but can't stop its thread."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    return run_step(step, lambda: task.state == "cancelled" or worker.status.name in ("closing", "closed"))
 
 
 def _cores() -> int:

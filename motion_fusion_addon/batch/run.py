@@ -1,14 +1,11 @@
 """Take every job of a batch through its rounds, and sum them up."""
 
-import shutil
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
-from ..core.files import SCRATCH_PREFIX
 from ..core.progress import Job, Progress
 from ..core.report import REPORT_FORMAT
 from .jobs import Options, Rounds, ShotResult, rounds_of
@@ -60,7 +57,6 @@ def run_jobs(jobs: list[ShotResult], options: Options, submit: Submit) -> Job[Ba
         for rounds, futures in list(running.items()):
             if all(future.done() for future in futures):
                 advance(rounds, [_outcome(future) for future in futures])
-    _sweep(options.folder, started)
     return BatchResult(tuple(jobs), time.time() - started)
 
 
@@ -71,11 +67,3 @@ def _outcome(future: Future[Outcome]) -> Outcome:
     if error := future.exception():
         return Outcome(f"The cluster could not run the job; has each worker this version? {error!r:.200}")
     return future.result()
-
-
-def _sweep(folder: Path, before: float) -> None:
-    """Remove the scratch files of an earlier run that was killed outright."""
-    for path in folder.glob(f"{SCRATCH_PREFIX}*"):
-        with suppress(OSError):
-            if path.stat().st_mtime < before:
-                shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -5,18 +5,18 @@ import json
 import os
 import subprocess
 import sys
-import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from .. import __version__
 from ..core.errors import MotionFusionError
 from ..core.files import write_json
+from . import lifeline
 
 STAMP_FORMAT = 1
 POLL_SECONDS = 0.2
-GRACE_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ class Outcome:
     seconds: float = 0.0
 
 
-def run_step(step: Step, stop: threading.Event | None = None) -> Outcome:
-    """Bring a step's outputs up to date. Setting `stop` ends its process."""
+def run_step(step: Step, is_stopped: Callable[[], bool]) -> Outcome:
+    """Bring a step's outputs up to date. Its process is ended once `is_stopped()`."""
     started = time.perf_counter()
     try:
         if is_current(step):
@@ -56,7 +56,7 @@ def run_step(step: Step, stop: threading.Event | None = None) -> Outcome:
         step.stamp.unlink(missing_ok=True)
         digests = _digests(step.inputs)
         before = [_identity(path) for path in step.outputs]
-        status, said = _run(step, stop or threading.Event())
+        status, said = _run(step, is_stopped)
         written = all(
             _identity(path) not in (None, old) for path, old in zip(step.outputs, before, strict=True)
         )
@@ -99,9 +99,9 @@ def _identity(path: Path) -> tuple[int, int] | None:
     return (path.stat().st_ino, path.stat().st_mtime_ns) if path.is_file() else None
 
 
-def _run(step: Step, stop: threading.Event) -> tuple[int, str]:
+def _run(step: Step, is_stopped: Callable[[], bool]) -> tuple[int, str]:
     """The command's exit status, and what it wrote to standard error."""
-    environment = dict(os.environ)
+    environment = os.environ | {lifeline.VARIABLE: "1", "PYTHONIOENCODING": "utf-8"}
     if step.blender:
         program = [step.blender, "--command", "motion_fusion"]
     else:
@@ -110,27 +110,27 @@ def _run(step: Step, stop: threading.Event) -> tuple[int, str]:
         search = (str(package.parent), environment.get("PYTHONPATH"))
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, search))
     deadline = time.monotonic() + (step.timeout or float("inf"))
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(
-        [*program, *step.arguments], stdin=quiet, stdout=quiet, stderr=subprocess.PIPE, env=environment
-    ) as process:
-        while not stop.is_set() and time.monotonic() < deadline:
+    command, quiet = [*program, *step.arguments], subprocess.DEVNULL
+    its_end, our_end = os.pipe()
+    with (
+        os.fdopen(its_end, "rb") as stdin,
+        os.fdopen(our_end, "wb") as held,
+        subprocess.Popen(
+            command, stdin=stdin, stdout=quiet, stderr=subprocess.PIPE, env=environment
+        ) as process,
+    ):
+        while not is_stopped() and time.monotonic() < deadline:
             try:
                 said = process.communicate(timeout=POLL_SECONDS)[1]
             except subprocess.TimeoutExpired:
                 continue
             return process.returncode, said.decode(errors="replace")
-        _end(process)
-    raise MotionFusionError("Stopped." if stop.is_set() else f"Stopped at the limit of {step.timeout:g} s.")
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """Let it remove its scratch files, if it is quick about it."""
-    process.terminate()
-    try:
-        process.wait(GRACE_SECONDS)
-    except subprocess.TimeoutExpired:
-        process.kill()
+        held.close()
+        try:
+            process.wait(lifeline.GRACE_SECONDS)
+        except subprocess.TimeoutExpired:
+            process.kill()
+    raise MotionFusionError("Stopped." if is_stopped() else f"Stopped at the limit of {step.timeout:g} s.")
 
 
 def _explain(status: int, said: str) -> str:

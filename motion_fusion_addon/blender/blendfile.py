@@ -1,12 +1,15 @@
 """Starting, opening and saving whole .blend files."""
 
+import errno
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
 
 from ..core.errors import MotionFusionError
-from ..core.files import SCRATCH_PREFIX, AnyPath, readable, writable
+from ..core.files import AnyPath, atomic, cut_short, file_identity, readable, writable, write_failure
 from . import registry
 
 
@@ -38,19 +41,25 @@ def save_copy(path: AnyPath) -> Path:
     the relative paths of textures and libraries for the folder that it saves to.
     """
     path = writable(path, ".blend")
-    scratch = path.with_name(f"{SCRATCH_PREFIX}{os.getpid()}-{os.urandom(4).hex()}.blend")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with atomic(path, beside=True) as scratch, blend_errors(scratch):
         bpy.ops.wm.save_as_mainfile(filepath=str(scratch), copy=True, compress=False)
-        scratch.replace(path)
-    except (OSError, RuntimeError) as error:
-        cause = str(error).strip().splitlines()[0].removeprefix("Error: ")
-        raise MotionFusionError(f"Can't write {path}: {cause}") from None
-    finally:
-        scratch.unlink(missing_ok=True)
     return path
+
+
+@contextmanager
+def blend_errors(path: Path) -> Iterator[None]:
+    """Raise the true cause if the block fails to write a .blend.
+
+    Blender quotes whichever system error came last: on a full disk, "No such file" or "Success".
+    """
+    try:
+        yield
+    except (OSError, RuntimeError) as error:
+        said = str(error).strip().partition("\n")[0].removeprefix("Error: ")
+        is_stale = said in map(os.strerror, (0, *errno.errorcode))
+        raise write_failure(path.parent) or (cut_short(path.parent) if is_stale else OSError(said)) from None
 
 
 def is_open(path: Path) -> bool:
     """Whether a path is that of the open file, from which Blender appends nothing."""
-    return bool(bpy.data.filepath) and path.resolve() == Path(bpy.data.filepath).resolve()
+    return bool(bpy.data.filepath) and file_identity(path) == file_identity(Path(bpy.data.filepath))

@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-import tempfile
 from pathlib import Path
 
 import bpy
@@ -10,7 +9,7 @@ import numpy as np
 from blend_render_info import read_blend_rend_chunk
 
 from ..core.errors import MotionFusionError
-from ..core.files import readable
+from ..core.files import readable, temporary_folder
 from .blendfile import is_open
 from .meshes import vertices_of
 from .scenes import show
@@ -74,7 +73,7 @@ def _import(path: Path, group: str, name: str) -> None:
 def _append_scene(path: Path) -> bpy.types.Scene:
     """The scene that was open when the file was saved, with its collections, units and camera."""
     if is_open(path):
-        with tempfile.TemporaryDirectory() as folder:  # Blender does not append from the open file.
+        with temporary_folder() as folder:  # Blender does not append from the open file.
             return _append_scene(Path(shutil.copy(path, folder)))
     try:
         with appending(path) as (held, loaded):

@@ -6,6 +6,7 @@ that function, so that `--help` is quick and a `bpy` that fails to load gets a p
 """
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -16,6 +17,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from .. import __version__
+from ..batch import lifeline
 from ..core.errors import MotionFusionError
 from .startup import load_blender
 from .terminal import BAD_INPUT, CRASHED, INTERRUPTED, blender_muted
@@ -81,10 +83,23 @@ def main(argv: Sequence[str] | None = None, program: str = "motion-fusion") -> i
         return CRASHED
 
 
+def _own_process(argv: Sequence[str] | None, program: str = "motion-fusion") -> int:
+    """`main`, in a process that does nothing else. Being told to end tidies up, as Ctrl+C does."""
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    is_step = bool(os.environ.pop(lifeline.VARIABLE, None))
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Blender's Python ignores PYTHONIOENCODING.
+            stream.reconfigure(encoding="utf-8" if is_step else None, errors="backslashreplace")
+    if is_step:
+        lifeline.hold_on()
+    return main(argv, program)
+
+
 def console(argv: Sequence[str] | None = None) -> NoReturn:
     """Run one command and end the process at once, since bpy 4.5 can hang in a normal exit."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    status = main(argv)
+    status = _own_process(argv)
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)
@@ -95,7 +110,7 @@ def register() -> None:
     import bpy
 
     program = "blender --command motion_fusion"
-    _handles.append(bpy.utils.register_cli_command("motion_fusion", lambda argv: main(argv, program)))
+    _handles.append(bpy.utils.register_cli_command("motion_fusion", lambda argv: _own_process(argv, program)))
 
 
 def unregister() -> None:

@@ -1,13 +1,13 @@
 """`motion-fusion board`, `calibrate` and `capture`."""
 
 import argparse
-from pathlib import Path
 
 from ..core.capture.requests import TRACKERS, Box, CalibrationRequest, CaptureRequest, Sources
 from ..core.errors import MotionFusionError
+from ..core.files import as_path, expand_wildcards
 from ..core.progress import drain
 from .arguments import Commands, add_command, add_report
-from .terminal import finish, finish_writing, progress_bar
+from .terminal import finish, run_writing
 
 BOARDS = "chess:9x6:0.025 (inner corners, metres a square) or charuco:5x7:0.038 (squares)"
 
@@ -17,16 +17,18 @@ def add_commands(commands: Commands) -> None:
     about = "write a calibration board to print"
     parser = add_command(commands, "board", about, run_board)
     parser.add_argument("board", nargs="?", default="charuco:5x7:0.038", metavar="BOARD", help=BOARDS)
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="BOARD.svg")
+    parser.add_argument("-o", "--output", type=as_path, required=True, metavar="BOARD.svg")
 
     parser = add_command(commands, "calibrate", "find two cameras' lenses and places", run_calibrate)
     _add_footage(parser, "CAMERAS.toml")
     target = parser.add_mutually_exclusive_group(required=True)
     target.add_argument("--board", help=BOARDS)
-    target.add_argument("--known-points", type=Path, metavar="FILE.csv", help="columns x,y,z,a_x,a_y,b_x,b_y")
+    target.add_argument(
+        "--known-points", type=as_path, metavar="FILE.csv", help="columns x,y,z,a_x,a_y,b_x,b_y"
+    )
     parser.add_argument(
         "--lenses",
-        type=Path,
+        type=as_path,
         action="append",
         default=[],
         metavar="FILE",
@@ -36,7 +38,7 @@ def add_commands(commands: Commands) -> None:
 
     parser = add_command(commands, "capture", "turn two videos into an action", run_capture)
     _add_footage(parser, "OUT.blend|OUT.bvh")
-    parser.add_argument("--cameras", type=Path, required=True, metavar="CAMERAS.toml")
+    parser.add_argument("--cameras", type=as_path, required=True, metavar="CAMERAS.toml")
     parser.add_argument("--tracker", choices=TRACKERS, required=True)
     parser.add_argument(
         "--box",
@@ -47,22 +49,22 @@ def add_commands(commands: Commands) -> None:
         help="the performer in A's first frame, then B's",
     )
     parser.add_argument(
-        "--model", type=Path, metavar="FILE", help="the pose model, or the wheel that holds it"
+        "--model", type=as_path, metavar="FILE", help="the pose model, or the wheel that holds it"
     )
-    parser.add_argument("--suit", type=Path, metavar="SUIT.toml", help="the colours of your own suit")
+    parser.add_argument("--suit", type=as_path, metavar="SUIT.toml", help="the colours of your own suit")
     parser.add_argument("--fps", type=float, help="the rate of pictures or OpenPose files (default: 30)")
-    parser.add_argument("--points", type=Path, metavar="OUT.csv", help="write the joints' places")
+    parser.add_argument("--points", type=as_path, metavar="OUT.csv", help="write the joints' places")
     parser.add_argument(
-        "--overlay", type=Path, metavar="OUT.mp4", help="write the skeleton drawn on both videos"
+        "--overlay", type=as_path, metavar="OUT.mp4", help="write the skeleton drawn on both videos"
     )
 
 
 def _add_footage(parser: argparse.ArgumentParser, output: str) -> None:
     parser.add_argument(
-        "first", type=Path, metavar="A", help="a video, a folder of pictures, or a quoted glob"
+        "first", type=as_path, metavar="A", help="a video, a folder of pictures, or a quoted glob"
     )
-    parser.add_argument("second", type=Path, nargs="?", metavar="B", help="the same from the other camera")
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar=output)
+    parser.add_argument("second", type=as_path, nargs="?", metavar="B", help="the same from the other camera")
+    parser.add_argument("-o", "--output", type=as_path, required=True, metavar=output)
     add_report(parser, "measures and timings")
     parser.add_argument(
         "--side-by-side", action="store_true", help="A holds both cameras' pictures; give no B"
@@ -92,10 +94,9 @@ def run_calibrate(args: argparse.Namespace) -> int:
     """Calibrate two cameras."""
     from ..api.calibrating import calibrate_job
 
-    request = CalibrationRequest(_sources(args), args.board, args.known_points, tuple(args.lenses))
-    with progress_bar() as watch:
-        result = drain(calibrate_job(request, args.output), watch)
-    return finish_writing(args, result)
+    lenses = tuple(expand_wildcards(args.lenses))
+    request = CalibrationRequest(_sources(args), args.board, args.known_points, lenses)
+    return run_writing(args, request.files(), lambda watch: drain(calibrate_job(request, args.output), watch))
 
 
 def run_capture(args: argparse.Namespace) -> int:
@@ -105,9 +106,10 @@ def run_capture(args: argparse.Namespace) -> int:
     request = CaptureRequest(
         _sources(args), args.cameras, args.tracker, tuple(args.box), args.model, args.suit
     )
-    with progress_bar() as watch:
-        result = capture_file(request, args.output, points=args.points, overlay=args.overlay, watch=watch)
-    return finish_writing(args, result)
+    extras = {"points": args.points, "overlay": args.overlay}
+    return run_writing(
+        args, request.files(), lambda watch: capture_file(request, args.output, watch=watch, **extras)
+    )
 
 
 def _sources(args: argparse.Namespace) -> Sources:

@@ -12,9 +12,10 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
 from typing import Any, TextIO
 
-from ..core.files import write_json
+from ..core.files import together, writable, write_json
 from ..core.progress import Progress
 
 DONE, PROBLEMS, BAD_INPUT, CRASHED, INTERRUPTED = 0, 1, 2, 3, 130
@@ -33,10 +34,19 @@ def finish(summary: str, problems: Iterable[str] = ()) -> int:
     return PROBLEMS if lines else DONE
 
 
-def finish_writing(args: argparse.Namespace, result: Any) -> int:
-    """`finish` for a job that wrote `args.output`, with the `report` of its result if that was asked for."""
+def run_writing(
+    args: argparse.Namespace, inputs: Iterable[Path], job: Callable[[Callable[[Progress], None]], Any]
+) -> int:
+    """Run a job that reads `inputs` and writes `args.output`, and `finish`. It is given a watcher.
+
+    The `report` of its result, if that was asked for, appears with the output, or neither does.
+    """
     if args.report:
-        write_json(args.report, result.report)
+        writable(args.report, inputs=inputs)
+    with together(), progress_bar() as watch:
+        result = job(watch)
+        if args.report:
+            write_json(args.report, result.report)
     return finish(f"Wrote {args.output}: {result.summary}", result.problems)
 
 

@@ -4,8 +4,9 @@ import argparse
 from pathlib import Path
 
 from ..core.errors import MotionFusionError
+from ..core.files import expand_wildcards
 from .arguments import Commands, add_command, add_report
-from .terminal import finish_writing, progress_bar
+from .terminal import run_writing
 
 
 def add_commands(commands: Commands) -> None:
@@ -38,7 +39,6 @@ def run(args: argparse.Namespace) -> int:
         raise MotionFusionError(f"--size takes one number or three, not {len(args.size)}.")
     options = {name: getattr(args, name) for name in ("shape", "mass", "steps", "seed", "control", "senses")}
     options["size"] = args.size and tuple(args.size * 3)[:3]
-    options["clips"] = [name for path in args.clip for name in api.add_clip(path, mode="carry").names]
-    with progress_bar() as watch:
-        result = api.train(args.output, watch=watch, **options)
-    return finish_writing(args, result)
+    clips = expand_wildcards(args.clip)
+    options["clips"] = [name for path in clips for name in api.add_clip(path, mode="carry").names]
+    return run_writing(args, clips, lambda watch: api.train(args.output, watch=watch, **options))

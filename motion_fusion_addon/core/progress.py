@@ -1,6 +1,7 @@
 """Long jobs as generators, so that an interface can show progress and cancel between steps."""
 
 from collections.abc import Callable, Generator
+from contextlib import closing
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
@@ -20,14 +21,15 @@ Watch: TypeAlias = Callable[[Progress], None] | None
 
 
 def drain(job: Job[T], watch: Watch = None) -> T:
-    """Run a job to its end and return its result."""
-    while True:
-        try:
-            progress = next(job)
-        except StopIteration as finished:
-            return finished.value
-        if watch:
-            watch(progress)
+    """Run a job to its end and return its result. If `watch` raises, the job is closed."""
+    with closing(job):
+        while True:
+            try:
+                progress = next(job)
+            except StopIteration as finished:
+                return finished.value
+            if watch:
+                watch(progress)
 
 
 def part(job: Job[T], low: float, high: float) -> Job[T]:

@@ -11,7 +11,7 @@ from contextlib import ExitStack, suppress
 
 import bpy
 import pytest
-from app.typed import ENVIRONMENT
+from app.typed import ENVIRONMENT, character
 from baked import keys_of
 
 from motion_fusion_addon import api
@@ -95,6 +95,34 @@ def test_a_bad_shot_and_a_crashed_blender_fail_alone(write_shot, tmp_path):
     )
 
 
+def slow_batch(write_shot, tmp_path, *options):
+    """A batch whose one fuse takes long."""
+    cast = (character(f"C{n}", f"{n - 7}, -5, 0", f"{7 - n}, 5, 0", "delay = 1500") for n in range(15))
+    command = ["batch", write_shot("".join(cast)), "-o", tmp_path / "out", *options]
+    return subprocess.Popen([sys.executable, "-m", "motion_fusion_addon", *command], env=ENVIRONMENT)
+
+
+def assert_ends_unfinished(blender, tmp_path):
+    def has_ended():
+        with suppress(psutil.NoSuchProcess):
+            return blender.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    try:
+        until(has_ended, 30)
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            blender.kill()
+    assert not list(tmp_path.glob("out/*"))
+
+
+def test_a_batch_that_is_killed_outright_takes_its_blender_along(write_shot, tmp_path):
+    with slow_batch(write_shot, tmp_path) as batch:
+        blender = until(lambda: blenders_of(batch.pid))[0]
+        batch.kill()
+    assert_ends_unfinished(blender, tmp_path)
+
+
 def test_an_unwritable_folder_is_refused_and_keeps_its_files(write_shot, tmp_path):
     out = tmp_path / "out"
     out.mkdir()
@@ -170,6 +198,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_keys_of_a_local_run(cluster, wr
         local = keys_of("Ada")
         open_file(tmp_path / "out" / f"shot_seed{seed}.blend")
         assert keys_of("Ada") == local
+
+
+def test_ctrl_c_ends_the_jobs_on_a_cluster(cluster, write_shot, tmp_path):
+    address, workers = cluster
+    with slow_batch(write_shot, tmp_path, "--scheduler", address) as batch:
+        blender = until(lambda: [run for worker in workers for run in blenders_of(worker.pid)])[0]
+        batch.send_signal(signal.SIGTERM)  # The same as Ctrl+C, which a background job ignores.
+    assert batch.returncode == 130
+    assert_ends_unfinished(blender, tmp_path)
 
 
 def test_a_video_rendered_in_parts_has_every_frame(write_shot, tmp_path):

@@ -110,3 +110,26 @@ def test_with_no_egl_driver_the_command_renders_with_cycles(scene, walker, tmp_p
     assert done.returncode == 0, done.stderr
     assert b"libegl1" in done.stderr
     assert shows_red(read_video(tmp_path / "shot.mp4")[0])
+
+
+def test_previews_keep_their_colours_under_a_studios_ocio_config(scene, walker, tmp_path):
+    scene.world = bpy.data.worlds.new("Grey")
+    scene.world.color = 0.3, 0.3, 0.3  # The same colour under any primaries.
+    code = f"""if True:
+        import os
+        from motion_fusion_addon import api
+        from motion_fusion_addon.blender.blendfile import open_file
+        scene = open_file({str(save_copy(tmp_path / "shot.blend"))!r})
+        assert "ACES" in scene.view_settings.view_transform
+        for name in ("aces.mp4", "aces.png"):
+            api.render({str(tmp_path)!r} + "/" + name, frames=(1, 1), size={SIZE})
+        api.load_demo()
+        os._exit(0)
+    """
+    studio = os.environ | {"OCIO": "ocio://studio-config-v1.0.0_aces-v1.3_ocio-v2.1"}
+    subprocess.run(
+        [sys.executable, "-c", code], env=studio, cwd=Path(__file__).parents[2], timeout=120, check=True
+    )
+    usual = read_video(api.render(tmp_path / "usual.mp4", frames=(1, 1), size=SIZE))[0]
+    assert read_video(tmp_path / "aces.mp4")[0].mean((0, 1)) == pytest.approx(usual.mean((0, 1)), abs=3)
+    assert shows_red(cv2.imread(str(tmp_path / "aces.png")))

@@ -12,7 +12,7 @@ from ...core.arrays import Floats
 from ...core.progress import Job, Progress
 from .action import Action, watch_action
 from .cameras import broadside, place, view_from
-from .studio import NAME, Studio
+from .studio import NAME, Studio, failure
 
 COLUMNS = 6
 MAX_ROWS = 4
@@ -51,8 +51,8 @@ class Tile:
         lens.shift_x, lens.shift_y = (-DISTANCE * side for side in self.lean)
 
 
-def render_sheet(studio: Studio, frames: range, folder: Path, output: Path) -> Job[None]:
-    """Render the sheet. Each tile has the studio's size, and whatever would hide its subject is cut away."""
+def render_sheet(studio: Studio, frames: range, folder: Path) -> Job[Path]:
+    """Render the sheet in a folder. A tile has the studio's size, and what hides its subject is cut away."""
     scene = studio.scene
     moments = np.unique(np.linspace(frames[0], frames[-1], COLUMNS).round().astype(int))
     action, later = watch_action(scene, moments), watch_action(scene, moments + 2)
@@ -71,7 +71,9 @@ def render_sheet(studio: Studio, frames: range, folder: Path, output: Path) -> J
         scene.render.stamp_note_text = f"{tile.label}, frame {tile.frame}"
         studio.shoot(tile.frame, folder / f"{count}.png")
         pictures.append(_pixels(studio.own(bpy.data.images.load(str(folder / f"{count}.png")))))
+    output = folder / "sheet.png"
     _save_grid(studio, np.array(pictures).reshape(-1, len(moments), *pictures[0].shape), output)
+    return output
 
 
 def _from_above(action: Action, aspect: float) -> Iterator[Tile]:
@@ -122,4 +124,7 @@ def _save_grid(studio: Studio, tiles: Floats, output: Path) -> None:
     image = studio.own(bpy.data.images.new(NAME, pixels.shape[1], pixels.shape[0]))
     image.pixels.foreach_set(pixels.ravel())
     image.file_format = "PNG"
-    image.save(filepath=str(output))
+    try:
+        image.save(filepath=str(output))
+    except RuntimeError as error:
+        raise failure("save the sheet", error, output.parent) from None

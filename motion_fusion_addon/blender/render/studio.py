@@ -10,7 +10,9 @@ import bpy
 from mathutils import Vector
 
 from ...core.errors import MotionFusionError
+from ...core.files import check_whole, write_failure
 from ..texts import cause_of
+from .colour import use_plain_view
 from .graphics import has_graphics
 
 Engine = Literal["workbench", "eevee", "cycles"]
@@ -58,11 +60,17 @@ class Studio:
                 bpy.ops.render.render()
             bpy.data.images["Render Result"].save_render(str(path), scene=self.scene)
         except RuntimeError as error:
-            raise MotionFusionError(f"Blender can't render frame {frame}: {cause_of(error)}") from None
+            raise failure(f"render frame {frame}", error, path.parent) from None
+        check_whole(path)
 
     def close(self) -> None:
         """Remove all that was added."""
         bpy.data.batch_remove(self._added)
+
+
+def failure(task: str, error: RuntimeError, folder: Path) -> Exception:
+    """Why Blender failed at a task that writes in a folder. On a full disk, it blames the codec."""
+    return write_failure(folder) or MotionFusionError(f"Blender can't {task}: {cause_of(error)}")
 
 
 @contextmanager
@@ -120,8 +128,8 @@ def use_daylight_workbench(scene: bpy.types.Scene) -> None:
     shading = scene.display.shading
     shading.light, shading.studio_light, shading.color_type = "STUDIO", "paint.sl", "TEXTURE"
     shading.show_shadows, shading.shadow_intensity = True, 0.35
-    view = scene.view_settings
-    view.view_transform, view.look, view.exposure = "Standard", "None", 0.35
+    use_plain_view(scene)
+    scene.view_settings.exposure = 0.35
 
 
 def add_sky(scene: bpy.types.Scene, name: str) -> bpy.types.World:

@@ -1,16 +1,14 @@
 """An MP4 of a scene: stills first, so that it can be cancelled between frames, then Blender's encoder."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 import bpy
 
-from ...core.errors import MotionFusionError
 from ...core.progress import Job, Progress
-from ..texts import cause_of
 from .cameras import follow
-from .studio import NAME, Studio
+from .colour import pass_through
+from .studio import NAME, Studio, failure
 
 
 def render_stills(studio: Studio, frames: range, folder: Path) -> Job[list[Path]]:
@@ -28,8 +26,8 @@ def render_stills(studio: Studio, frames: range, folder: Path) -> Job[list[Path]
     return stills
 
 
-def encode(studio: Studio, stills: Sequence[Path], step: int, output: Path) -> None:
-    """Join pictures of one folder into an H.264 video, at the studio's size; each lasts `step` frames."""
+def encode(studio: Studio, stills: Sequence[Path], step: int, folder: Path) -> Path:
+    """Join pictures into an H.264 video in a folder, at the studio's size; each lasts `step` frames."""
     source = studio.scene.render
     scene = studio.own(bpy.data.scenes.new(NAME))
     editor = scene.sequence_editor_create()
@@ -38,7 +36,7 @@ def encode(studio: Studio, stills: Sequence[Path], step: int, output: Path) -> N
     for still in stills[1:]:
         strip.elements.append(still.name)
     scene.frame_start, scene.frame_end = 1, len(stills)
-    scene.view_settings.view_transform = "Standard"
+    pass_through(scene, strip)
 
     render = scene.render
     for setting in ("resolution_x", "resolution_y", "resolution_percentage", "fps", "fps_base"):
@@ -50,10 +48,10 @@ def encode(studio: Studio, stills: Sequence[Path], step: int, output: Path) -> N
     render.image_settings.file_format = "FFMPEG"
     render.ffmpeg.format, render.ffmpeg.codec, render.ffmpeg.constant_rate_factor = "MPEG4", "H264", "HIGH"
     # Blender reads '#' and braces in a file's name as patterns, so the user's name comes afterwards.
-    plain = stills[0].with_name("video.mp4")
+    plain = folder / "video.mp4"
     render.filepath = str(plain)
     try:
         bpy.ops.render.render(animation=True, scene=scene.name)
     except RuntimeError as error:
-        raise MotionFusionError(f"Blender can't encode {output.name}: {cause_of(error)}") from None
-    shutil.move(plain, output)
+        raise failure("encode the video", error, folder) from None
+    return plain

@@ -14,12 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import MotionFusionError
+from ..inputs import PICTURE_SUFFIXES
 from .camera import Size
 from .text import natural_order
 
 Picture = NDArray[np.uint8]
 
-PICTURE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp"})
 DEFAULT_FPS = 30.0
 MAX_FRAMES = 36_000
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import MotionFusionError
+from ..files import write_failure
 from ..motion.skeleton import NAMES, PARENTS
 from ..progress import Job, Progress
 from .camera import Camera
@@ -26,7 +27,7 @@ def write_overlay(path: Path, take: Capture, footage: tuple[Footage, Footage]) -
     widths = [2 * round(view.size[0] * _HEIGHT / view.size[1] / 2) for view in footage]
     video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), round(fps, 2), (sum(widths), _HEIGHT))
     if not video.isOpened():
-        raise MotionFusionError(f"Can't write the video {path.name}. Choose another place.")
+        raise write_failure(path.parent) or MotionFusionError(f"Can't write the video {path.name}.")
     try:
         pairs = zip(_at(footage[0], times), _at(footage[1], times - take.sync.offset), strict=False)
         for frame, pictures in enumerate(pairs):

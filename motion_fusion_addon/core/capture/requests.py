@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..arrays import Floats
+from ..inputs import footage_files
 
 TRACKERS = ("suit", "markerless")
 
@@ -30,6 +31,10 @@ class Sources:
     use: tuple[str, ...] = ()
     rescale: bool = False
 
+    def files(self) -> list[Path]:
+        """Every file of the footage."""
+        return [file for source in (self.first, self.second) if source for file in footage_files(source)]
+
 
 @dataclass(frozen=True, eq=False)
 class KnownPoints:
@@ -48,6 +53,10 @@ class CalibrationRequest:
     points: Path | KnownPoints | None = None
     lenses: tuple[Path, ...] = ()
 
+    def files(self) -> list[Path]:
+        """Every file that it reads."""
+        return [*self.sources.files(), *self.lenses, *_paths(self.points)]
+
 
 @dataclass(frozen=True, eq=False)
 class CaptureRequest:
@@ -59,3 +68,11 @@ class CaptureRequest:
     boxes: tuple[Box | None, ...] = ()
     model: Path | None = None
     suit: Path | Floats | None = None
+
+    def files(self) -> list[Path]:
+        """Every file that it reads."""
+        return [*self.sources.files(), *_paths(self.cameras, self.model, self.suit)]
+
+
+def _paths(*values: object) -> list[Path]:
+    return [value for value in values if isinstance(value, Path)]
