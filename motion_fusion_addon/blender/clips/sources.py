@@ -1,6 +1,5 @@
 """Read the takes in a clip file, or on an armature of the open file."""
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import bpy
+from mathutils import Matrix
 
 from ...core.errors import MotionFusionError
 from ...core.execution.reading import read_recording
@@ -23,11 +23,12 @@ from ..rigs.actions import fcurves_of
 from ..scenes import show, shown_scene_kept
 from ..scripts import appending
 from ..texts import unnumbered
+from . import gltf
+from .jointed import JointedFigure, find_figure
 
 TEXT_READERS = {".bvh": read_bvh, ".amc": read_amc}
 SUFFIXES = (*TEXT_READERS, ".fbx", ".glb", ".gltf", ".blend")
 MAX_SCENE_BYTES = 1_000_000_000
-USUAL_FPS = 30
 _DAMAGED = "it is truncated or damaged, or a file that it needs is missing"
 
 
@@ -56,19 +57,28 @@ def sources_in(path: Path) -> Iterator[list[Source]]:
         raise MotionFusionError(f"{path.name} {cause}.")
     known = set(bpy.data.actions)
     with object_mode(), new_data_removed(), shown_scene_kept():
-        scene = show(_appended(path)) if suffix == ".blend" else _imported(path)
+        scene, rests = (show(_appended(path)), {}) if suffix == ".blend" else _imported(path)
         armatures = [obj for obj in scene.objects if obj.type == "ARMATURE"]
-        if not armatures:
-            raise MotionFusionError(f"{path.name} holds no armature, so it is no clip of a humanoid.")
+        actions = [action for action in bpy.data.actions if action not in known]
         taken = {action.name for action in known}
         sources = [
-            Source(_name_in_file(action, owner, taken), partial(_read_action, owner, action, path.name))
-            for action in bpy.data.actions
-            if action not in known and (owner := _owner(action, armatures))
+            Source(
+                _name_in_file(action.name, taken, f"_{owner.name}"),
+                partial(_read_action, owner, action, path.name),
+            )
+            for action in actions
+            if armatures and (owner := _owner(action, armatures))
         ]
+        if not sources and (figure := find_figure(scene, actions, rests)):
+            sources = [
+                Source(_name_in_file(take, taken), partial(_read_jointed, figure, take, path.name))
+                for take in figure.takes
+            ]
         if not sources:
             raise MotionFusionError(
                 f"{path.name} holds no animation of its armature. Export it with its action."
+                if armatures
+                else f"{path.name} holds no armature or animated joints, so it is no clip of a humanoid."
             )
         yield sources
 
@@ -89,9 +99,20 @@ def _read_text_file(path: Path) -> Motion:
 def _read_action(armature: bpy.types.Object, action: bpy.types.Action, where: str) -> Motion:
     first, last = action.frame_range
     check_size(where, len(armature.data.bones), round(last - first))
+    with _naming(where), _moving(armature):
+        return read_action(armature, action)
+
+
+def _read_jointed(figure: JointedFigure, take: str, where: str) -> Motion:
+    with _naming(where):
+        return figure.read(take, where)
+
+
+@contextmanager
+def _naming(where: str) -> Iterator[None]:
+    """Have a refusal say which file or armature it is about."""
     try:
-        with _moving(armature):
-            return read_action(armature, action)
+        yield
     except MotionFusionError as error:
         raise MotionFusionError(str(error) if where in str(error) else f"{where}: {error}") from None
 
@@ -121,23 +142,23 @@ def _owner(action: bpy.types.Action, armatures: list[bpy.types.Object]) -> bpy.t
     return best if paths and 2 * fit(best)[0] >= len(paths) else None
 
 
-def _name_in_file(action: bpy.types.Action, owner: bpy.types.Object, taken: set[str]) -> str:
+def _name_in_file(name: str, taken: set[str], suffix: str = "") -> str:
     """Without the number, armature and layer that Blender and its importers add."""
-    plain = unnumbered(action.name)
-    name = plain if plain in taken else action.name
-    parts = name.removesuffix(f"_{owner.name}").split("|")
+    plain = unnumbered(name)
+    parts = (plain if plain in taken else name).removesuffix(suffix).split("|")
     parts = [part for part in parts if not re.fullmatch(r"(Base ?)?(Anim)?Layer ?\d*", part)] or parts
     return parts[-1]
 
 
-def _imported(path: Path) -> bpy.types.Scene:
-    """A new, current scene that holds an FBX or glTF file, at the file's frame rate."""
-    scene = show(bpy.data.scenes.new(path.stem))
+def _imported(path: Path) -> tuple[bpy.types.Scene, dict[str, Matrix]]:
+    """A new, current scene that holds an FBX or glTF file at its frame rate; and a glTF's `node_rests`."""
+    scene, rests = show(bpy.data.scenes.new(path.stem)), {}
     try:
         if path.suffix.lower() == ".fbx":
             bpy.ops.import_scene.fbx(filepath=str(path), use_image_search=False)
         else:
-            scene.render.fps = _gltf_rate(path)
+            document = gltf.read_document(path)
+            scene.render.fps, rests = gltf.key_rate(document), gltf.node_rests(document)
             bpy.ops.import_scene.gltf(filepath=str(path), import_pack_images=False, disable_bone_shape=True)
     except (RuntimeError, ValueError, LookupError, TypeError, AttributeError):
         with path.open("rb") as file:
@@ -146,22 +167,7 @@ def _imported(path: Path) -> bpy.types.Scene:
             )
         cause = "it is ASCII, and only binary FBX can be read" if is_text else _DAMAGED
         raise MotionFusionError(f"Can't import {path.name}: {cause}. Export it again.") from None
-    return scene
-
-
-def _gltf_rate(path: Path) -> int:
-    """The rate of the densest keys. The format counts in seconds and has no frames."""
-    with path.open("rb") as file:
-        head = file.read(20)
-        is_binary = head.startswith(b"glTF")
-        gltf = json.loads(
-            file.read(int.from_bytes(head[12:16], "little")) if is_binary else head + file.read()
-        )
-    samplers = (sampler for animation in gltf.get("animations", []) for sampler in animation["samplers"])
-    times = [gltf["accessors"][sampler["input"]] for sampler in samplers]
-    spans = [(keys["count"] - 1, keys["max"][0] - keys["min"][0]) for keys in times if "max" in keys]
-    rate = max((round(steps / seconds) for steps, seconds in spans if steps > 2 and seconds > 0), default=0)
-    return rate if 20 <= rate <= 240 else USUAL_FPS
+    return scene, rests
 
 
 def _appended(path: Path) -> bpy.types.Scene:
@@ -176,8 +182,14 @@ def _appended(path: Path) -> bpy.types.Scene:
             f"Can't read {path.name}: it is truncated or damaged, or comes from a newer Blender."
         ) from None
     scenes = [scene for scene in loaded.scenes if scene] or [bpy.data.scenes.new(path.stem)]
-    scene = max(scenes, key=lambda scene: sum(obj.type == "ARMATURE" for obj in scene.objects))
+    scene = max(scenes, key=_cast_size)
     for obj in loaded.objects:
-        if obj and obj.type == "ARMATURE" and not obj.users_scene:
+        if obj and obj.type in ("ARMATURE", "EMPTY") and not obj.users_scene:
             scene.collection.objects.link(obj)
     return scene
+
+
+def _cast_size(scene: bpy.types.Scene) -> tuple[int, int]:
+    """How many armatures a scene has, and then how many animated objects."""
+    objects = scene.objects
+    return sum(obj.type == "ARMATURE" for obj in objects), sum(bool(obj.animation_data) for obj in objects)
