@@ -6,10 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from ...arrays import Floats
+from .. import rotations as rot
 from ..clip import Motion
 from ..curves import smooth
-from ..edits import cut, facing, moved, pose_change, size_of
-from ..skeleton import ANKLES, to_local
+from ..edits import closed, cut, facing, moved, pose_change, size_of
+from ..skeleton import ANKLES, KNEES, to_local
 
 SHORTEST_STEP = 0.1
 """Metres by which one ankle must get ahead of the other."""
@@ -18,6 +19,12 @@ UNEVEN = 1.8
 """How many times as long as its other step one step of a stride may take."""
 SLOWEST_GAIT = 0.12
 """m/s."""
+LOOP_SLACK = 0.2
+"""The share of its length by which a single stride may have been cut too short or too long."""
+LOOP_GAP = 0.2
+"""The share of their swing by which the legs may then miss their first pose."""
+LOOP_TURN = np.radians(20)
+"""The same for all joints, as a root-mean-square angle."""
 
 
 @dataclass(frozen=True)
@@ -35,18 +42,48 @@ class Stride:
 
 
 def repeated(motion: Motion) -> Motion:
-    """A short loop played three times over, so that a whole stride lies inside; any other take as it is."""
-    if not 3 < len(motion) < 5 * motion.fps:
+    """A take of one stride, looped three times so that a whole stride lies inside; any other as it is.
+
+    Its last frame may repeat its first or not. One cut from a longer take, whose ends only nearly meet,
+    is bent to close.
+    """
+    if not 3 < len(motion) < 2 * STEP_SECONDS[1] * motion.fps or len(passings(motion)) > 3:
         return motion
-    poses = motion.rotations
-    gap = pose_change(poses[-1], poses[0])
-    step = np.percentile(pose_change(poses[:-1], poses[1:]), 80)
-    if gap > 1.5 * step:
+    missing = _frames_to_close(motion)
+    if missing is None:
         return motion
-    count = len(motion) - 1 if gap < 0.3 * step else len(motion)
-    travel = (motion.root[-1] - motion.root[0]) * count / (len(motion) - 1)
+    lap = _continued(motion, missing) if missing > 0 else cut(motion, slice(len(motion) + missing))
+    travel = lap.root[-1] - lap.root[0]
+    count = len(lap) - 1
+    loop = moved(closed(lap), np.outer(np.arange(count) / count, travel))
     laps, frames = np.divmod(np.arange(3 * count), count)
-    return moved(cut(motion, frames), np.outer(laps, travel))
+    return moved(cut(loop, frames), np.outer(laps, travel))
+
+
+def _frames_to_close(motion: Motion) -> int | None:
+    """How many frames after its last a take is back in its first pose; None if it never is.
+
+    It is 0 where the last frame repeats the first, and negative where the take runs on past that.
+    """
+    legs = motion.positions()[:, [*KNEES, *ANKLES]] - motion.root[:, None]
+    legs = legs.reshape(len(motion), -1)
+    gap, pace = legs[0] - legs[-1], (legs[1] - legs[0] + legs[-1] - legs[-2]) / 2
+    most = max(1, round(LOOP_SLACK * len(motion)))
+    missing = round(np.clip(gap @ pace / max(pace @ pace, 1e-12), -most, most))
+    legs_meet = np.linalg.norm(gap - missing * pace) < LOOP_GAP * np.linalg.norm(np.ptp(legs, axis=0))
+    seam, step = pose_change(motion.rotations[[-1, 1]], motion.rotations[0])
+    return missing if legs_meet and seam < LOOP_TURN + abs(missing) * step else None
+
+
+def _continued(motion: Motion, frames: int) -> Motion:
+    """A loop with more frames at its end, each turning as fast as it does on both sides of its seam."""
+    poses, ahead = motion.rotations, np.arange(1, frames + 1)
+    spin = rot.to_rotvec(rot.multiply(poses[[1, -1]], rot.inverse(poses[[0, -2]]))).mean(0)
+    rotations = rot.multiply(rot.from_rotvec(ahead[:, None, None] * spin), poses[-1])
+    root = motion.root[-1] + np.outer(ahead, (motion.root[[1, -1]] - motion.root[[0, -2]]).mean(0))
+    return Motion(
+        motion.body, motion.fps, np.concatenate([motion.root, root]), np.concatenate([poses, rotations])
+    )
 
 
 def left_lead(motion: Motion) -> Floats:
