@@ -9,8 +9,8 @@ import bpy
 from ...core.errors import MotionFusionError
 from ...core.files import readable
 from ...core.motion.clips.overrides import Overrides
-from ...core.motion.clips.recognition import named_modes
 from ...core.motion.clips.space import find_up, lies_on_zero
+from ...core.motion.clips.words import named_modes
 from ...core.progress import Job, Progress
 from ...core.wording import listed
 from ..texts import free_name

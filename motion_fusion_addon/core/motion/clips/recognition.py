@@ -1,20 +1,21 @@
 """Tell what a take shows, and which of its frames show it."""
 
-import re
-
 import numpy as np
 
-from ...arrays import Bools, Floats
+from ...arrays import Floats
 from ...modes import Mode
 from .. import rotations as rot
-from ..clip import Motion
-from ..curves import longest, runs, smooth, velocity
-from ..edits import size_of
+from ..clip import Cycle, Motion
+from ..curves import longest, runs
+from ..edits import cut, size_of
 from ..skeleton import ANKLES, Joint
 from .cycles import make_cycle
+from .feet import find_contacts
 from .signs import STOOPED, Signs, head_height
 from .space import footprint_heights
+from .stands import likely_stand, liveliest
 from .strides import Stride, best_stride
+from .words import named_modes, names_other_pose, names_other_travel
 
 LEAP_FLIGHT = 0.27
 """Seconds in the air, from which it is a leap and no running step."""
@@ -25,33 +26,21 @@ SLOWEST_WALK = 0.08
 """As a share of the `pendulum_speed`."""
 MARGIN_SECONDS = 0.7
 """Kept on both sides of a gesture or a leap, for its start and its recovery."""
-WORDS = {
-    Mode.IDLE: "idle|stand",
-    Mode.WALK: "walk",
-    Mode.RUN: "run|jog|sprint",
-    Mode.STOOP: "stoop|crouch|sneak|duck",
-    Mode.STEP_OVER: "step.?over",
-    Mode.STAIRS: "stair",
-    Mode.CLIMB: "climb",
-    Mode.DROP: "drop|jump.*down",
-    Mode.JUMP: "jump|leap|hop",
-    Mode.HANDSHAKE: "shak",
-    Mode.WAVE: "wav",
-    Mode.CARRY: "carry",
-}
-
-
-def named_modes(name: str) -> set[Mode]:
-    """The modes that the words of a clip's name speak of."""
-    return {mode for mode, words in WORDS.items() if re.search(words, name, re.IGNORECASE)}
+ASKEW = np.radians(30)
+"""From the way that it goes, the most by which a body in a gait faces aside."""
+FLAT_FOOT = np.radians(15)
+SHORTEST_LONE_STEP = 0.45
+"""In legs. A single step that is shorter is a shift of stance."""
+QUICKEST_SKIP = 0.9
+"""Seconds for a stride in which each foot lands twice."""
 
 
 def likely_mode(signs: Signs, name: str) -> Mode | None:
     """The mode that a take most looks like; None for a dance, a fall or a fight. The name breaks ties."""
     motion, named = signs.motion, named_modes(name)
-    if head_height(motion)[[0, -1]].min() < LYING:
+    if head_height(motion)[[0, -1]].min() < LYING or names_other_travel(name):
         return None
-    gait = _likely_gait(signs)
+    gait = _likely_gait(signs, named)
     start, end = signs.flight
     ledge = LEDGE * size_of(motion)
     if end - start > LEAP_FLIGHT * motion.fps and not _keeps_running(signs):
@@ -60,10 +49,13 @@ def likely_mode(signs: Signs, name: str) -> Mode | None:
         return Mode.DROP if motion.root[start, 2] - motion.root[end - 1, 2] > ledge else Mode.JUMP
     if _changes_level(signs, ledge):
         climbing = (signs.hands[..., 2].max(1) > -0.2).mean() > 0.2
-        return Mode.STAIRS if gait and not climbing else Mode.CLIMB
+        if gait and not climbing:
+            return Mode.STAIRS
+        has_footholds = signs.contacts.any(1).mean() > 0.5
+        return Mode.CLIMB if has_footholds and (Mode.CLIMB in named or Mode.JUMP not in named) else None
     if gait:
         return next((mode for mode in (Mode.STEP_OVER, Mode.STAIRS) if mode in named), gait)
-    return _likely_stand(signs, named)
+    return None if names_other_pose(name) else likely_stand(signs, named)
 
 
 def _changes_level(signs: Signs, ledge: float) -> bool:
@@ -72,15 +64,6 @@ def _changes_level(signs: Signs, ledge: float) -> bool:
     lower_ankle = motion.positions()[:, ANKLES, 2].min(1)
     heights = footprint_heights(motion, signs.contacts)[1], lower_ankle, motion.root[:, 2]
     return bool(len(motion) > 1.5 * motion.fps and min(map(np.ptp, heights)) > ledge)
-
-
-def _likely_stand(signs: Signs, named: set[Mode]) -> Mode | None:
-    if signs.lasts(signs.shaking) and (Mode.HANDSHAKE in named or _pumps(signs, signs.shaking, 2)):
-        return Mode.HANDSHAKE
-    if signs.lasts(signs.waving) and (Mode.WAVE in named or _pumps(signs, signs.waving, 1)):
-        return Mode.WAVE
-    at_ease = signs.standing & ((signs.hands[..., 2] < -0.6).all(1) | (Mode.IDLE in named))
-    return Mode.IDLE if at_ease.mean() > 0.7 and signs.lasts(at_ease, 0.8) else None
 
 
 def _keeps_running(signs: Signs) -> bool:
@@ -92,15 +75,7 @@ def _keeps_running(signs: Signs) -> bool:
     return bool(signs.strides and signs.contacts.all(1).mean() < 0.05 and (is_loop or alike))
 
 
-def _pumps(signs: Signs, mask: Bools, axis: int) -> bool:
-    """Whether a hand goes quickly to and fro along an axis during a mask, while the body stays upright."""
-    start, end = _liveliest(signs, mask)
-    fps, hands = signs.motion.fps, signs.hands[start:end, :, axis]
-    quiver = np.std(smooth(hands, 0.02 * fps) - smooth(hands, 0.15 * fps), axis=0).max()
-    return bool(quiver > 0.015 and head_height(signs.motion)[start:end].min() > STOOPED)
-
-
-def _likely_gait(signs: Signs) -> Mode | None:
+def _likely_gait(signs: Signs, named: set[Mode]) -> Mode | None:
     steps, strides = signs.steps, signs.strides
     stepping = np.zeros(len(steps), bool)
     for stride in strides:
@@ -108,16 +83,41 @@ def _likely_gait(signs: Signs) -> Mode | None:
     travel = rot.norm(np.ptp(steps.root[stepping, :2], axis=0)) if strides else 0.0
     if travel < 0.5 * size_of(signs.motion) or stepping.mean() < 0.15:
         return None
-    cycle = make_cycle(steps, typical_stride(signs, Mode.RUN), may_fly=True)
-    pace = cycle.speed / steps.body.pendulum_speed
+    stride = typical_stride(signs, Mode.RUN)
+    cycle = make_cycle(steps, stride, may_fly=Mode.RUN in named or Mode.WALK not in named)
     is_run = cycle.duty < 0.5
-    if pace < SLOWEST_WALK:
+    if not _is_a_gait(signs, stride, cycle, named):
         return None
     if np.percentile(head_height(steps)[stepping], 40) < STOOPED - (0.2 if is_run else 0.05):
-        return Mode.STOOP
+        is_pushing = np.median(signs.hands[..., 2].min(1)) > -0.2
+        return None if is_pushing else Mode.STOOP
     if is_run:
         return Mode.RUN
     return Mode.CARRY if signs.holding.mean() > 0.6 else Mode.WALK
+
+
+def _is_a_gait(signs: Signs, stride: Stride, cycle: Cycle, named: set[Mode]) -> bool:
+    """Whether steps are no shuffle, lunge, strafe or skip, and are taken on the ground."""
+    body, piece = signs.steps.body, cut(signs.steps, stride.frames)
+    travel = piece.root[-1] - piece.root[0]
+    lefts = rot.rotate(piece.rotations[:, [Joint.PELVIS, Joint.UPPER_CHEST, Joint.HEAD]], rot.Y).mean(0)
+    aside = np.abs(rot.wrapped(rot.heading_across(lefts) - np.arctan2(travel[1], travel[0])))
+    landings = sum(len(runs(foot)) - foot[0] for foot in find_contacts(piece).T)
+    is_skip = cycle.duty < 0.5 and cycle.period > QUICKEST_SKIP and landings >= 4
+    is_lunge = stride.is_one_step and cycle.stride < 2 * SHORTEST_LONE_STEP * body.leg_length
+    return bool(
+        cycle.speed >= SLOWEST_WALK * body.pendulum_speed
+        and np.median(aside) < ASKEW
+        and (cycle.duty < 0.5 or Mode.WALK in named or _treads(piece))
+        and not (is_skip or is_lunge)
+    )
+
+
+def _treads(stride: Motion) -> bool:
+    """Whether the lower foot lies flat for a good part of a stride, as it does not in water or in the air."""
+    upright = rot.rotate(stride.rotations[:, ANKLES], rot.Z)[..., 2]
+    lower = upright[np.arange(len(stride)), stride.soles()[..., 2].min(-1).argmin(1)]
+    return bool((lower > np.cos(FLAT_FOOT)).mean() > 0.2)
 
 
 def _speeds(signs: Signs) -> Floats:
@@ -158,17 +158,10 @@ def mode_range(signs: Signs, mode: Mode) -> tuple[int, int]:
     elif mode is Mode.HANDSHAKE:
         start, end = longest(signs.shaking)
     elif mode is Mode.WAVE:
-        start, end = _liveliest(signs, signs.waving)
+        start, end = liveliest(signs, signs.waving)
     elif mode is Mode.CLIMB:
         start, end = _ascent(motion)
     return (max(start - margin, 0), min(end + margin, len(motion))) if end > start else (0, len(motion))
-
-
-def _liveliest(signs: Signs, mask: Bools) -> tuple[int, int]:
-    """The run of a mask in which a hand moves furthest."""
-    path = np.cumsum(rot.norm(velocity(signs.hands, 1.0)).max(1))
-    start, end = max(runs(mask), key=lambda span: path[span[1] - 1] - path[span[0]], default=(0, 0))
-    return int(start), int(end)
 
 
 def _ascent(motion: Motion) -> tuple[int, int]:

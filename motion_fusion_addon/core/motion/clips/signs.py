@@ -17,6 +17,9 @@ from .strides import Stride, find_strides, repeated
 STOOPED = 0.85
 """The share of its height under which the head is ducked."""
 TWISTED = np.radians(60)
+TILTED = np.radians(25)
+HAND = 0.3
+"""Its length, in arm lengths."""
 GESTURE_SECONDS = 0.7
 
 
@@ -50,6 +53,19 @@ class Signs:
         joints = self.motion.positions()
         reach = (joints[:, WRISTS] - joints[:, SHOULDERS]) / self.motion.body.arm_length
         return rot.rotate(rot.about(rot.Z, -facing(self.motion))[:, None], reach)
+
+    @cached_property
+    def fingers(self) -> Floats:
+        """The same for the fingertips of a flat hand."""
+        hands = rot.multiply(
+            rot.about(rot.Z, -facing(self.motion))[:, None], self.motion.rotations[:, WRISTS]
+        )
+        return self.hands + HAND * rot.rotate(hands, -rot.Z)
+
+    @cached_property
+    def flat(self) -> Bools:
+        """(frames, 2), whether each sole faces the floor. Those of someone who hangs or lies do not."""
+        return rot.rotate(self.motion.rotations[:, ANKLES], rot.Z)[..., 2] > np.cos(TILTED)
 
     @cached_property
     def waving(self) -> Bools:

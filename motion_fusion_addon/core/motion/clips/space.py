@@ -19,6 +19,8 @@ HUMAN_HEIGHTS = (0.9, 2.6)
 HUMAN_LEGS = (0.68, 1.02)
 TERRAIN_STEP = 0.09
 """Metres between one footprint's height and the next, from which it is terrain and not drift."""
+ON_THE_FLOOR, OFF_THE_FLOOR, LYING_PELVIS = 0.12, 0.25, 0.09
+"""In legs: how near to zero the lowest joint is on a floor there, how far on none, and the lowest pelvis."""
 SLOWEST_BELT = 0.2
 """m/s at which the feet of a walk in place slide back."""
 
@@ -36,6 +38,7 @@ def find_up(motion: Motion) -> str:
     """The axis along which the soles' normal and the line from the feet to the head mostly lie.
 
     A figure that falls or lies down is upright along two. Then it is the one with a steady floor.
+    One that lies or crawls throughout is told by the floor at zero, where its file has it there.
     """
     joints = motion.positions()
     standing = rot.unit(joints[:, Joint.HEAD] - joints[:, ANKLES].mean(1))
@@ -47,7 +50,18 @@ def find_up(motion: Motion) -> str:
         for name, axis in UP_AXES.items()
         if name == usual or (standing @ axis > 0.9).mean() > 0.05
     }
-    return min(unsteady, key=lambda name: unsteady[name])
+    found = min(unsteady, key=lambda name: unsteady[name])
+    lowest = {name: (joints @ UP_AXES[name]).min(1) / motion.body.leg_length for name in (found, "Y", "Z")}
+    if np.median(np.abs(lowest[found])) < OFF_THE_FLOOR:
+        return found
+    floors = (
+        name
+        for name in "YZ"
+        if np.percentile(np.abs(lowest[name]), 90) < ON_THE_FLOOR
+        and np.median(motion.root @ UP_AXES[name]) > LYING_PELVIS * motion.body.leg_length
+        and np.median(lowest[name]) > -0.02
+    )
+    return next(floors, found)
 
 
 def lies_on_zero(motion: Motion) -> bool:
