@@ -105,7 +105,7 @@ def test_an_export_imported_again_matches_the_baked_joints(scene, request, tmp_p
     scene = new_file()
     scene.render.fps = 25 if format == "glb" else 60  # glTF holds seconds, and no frame rate
     IMPORTERS[format](str(tmp_path / "out" / f"Ada.{format}"))
-    again = scene.objects["Ada"]
+    again = scene.objects["Armature" if format == "fbx" else "Ada"]
     first, last = map(round, again.animation_data.action.frame_range)
     assert last - first + 1 == FRAMES and scene.render.fps / scene.render.fps_base == pytest.approx(25)
     joints = joints_of(again, range(first, last + 1))

@@ -1,5 +1,6 @@
 """A character as a game engine wants it: the bones that move its skin, under one root, in metres."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,10 +39,13 @@ class Skeleton:
     to_rest: Floats
 
 
-def plain_skeleton(rig: Rig, poses: Floats, fps: float) -> Skeleton:
-    """The deforming bones of a rig, given all its bones' world matrices (frames, bones, 4, 4) in metres."""
+def plain_skeleton(rig: Rig, poses: Floats, fps: float, needed: Collection[str] = ()) -> Skeleton:
+    """The deforming bones of a rig, given all its bones' world matrices (frames, bones, 4, 4) in metres.
+
+    `needed` are any other bones that move what it wears.
+    """
     armature, root = rig.armature, rig.controls.root
-    keep = _deforming(rig)
+    keep = _deforming(rig, needed)
     if root >= 0:
         keep[root] = False
     parents = rigify.deforming_parents(armature) if rigify.is_generated(rig.obj) else armature.parents
@@ -70,10 +74,10 @@ def plain_skeleton(rig: Rig, poses: Floats, fps: float) -> Skeleton:
     return Skeleton([name, *body.names], np.r_[-1, body.parents + 1], rest, lengths, moved, to_rest)
 
 
-def _deforming(rig: Rig) -> np.ndarray:
+def _deforming(rig: Rig, needed: Collection[str]) -> np.ndarray:
     """The deform bones that the body or a mesh uses, and those that they hang from."""
     parts, names = parts_of(rig.obj), rig.armature.names
-    carriers = np.isin(names, [part.carrier for part in parts])
+    carriers = np.isin(names, [*needed, *(part.carrier for part in parts)])
     deform = bone_values(rig.obj.data.bones, "use_deform")[:, 0] > 0
     if rigify.is_generated(rig.obj):
         return deform | carriers

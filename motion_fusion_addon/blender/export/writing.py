@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import bpy
@@ -14,29 +15,58 @@ from ...core.errors import MotionFusionError
 from ...core.execution.channels import rotation_channels
 from ...core.motion import rotations as rot
 from ...core.motion.clips.bvh import joint_names
-from ..changes import change, editing, new_data_removed
+from ..changes import editing, new_data_removed
 from ..rigs import read_rig
 from ..rigs.actions import Channel, assign, new_action
-from ..rigs.skin import Part, parts_of, resting_mesh
+from ..rigs.binding import Binding, Weights
+from ..rigs.skin import at_rest, parts_of, resting_matrix
 from ..scenes import show, shown_scene_kept
 from ..texts import cause_of
 from ..units import frame_rate
+from .meshes import exported_mesh
 from .skeleton import Skeleton, plain_skeleton
 
 Y_UP = np.array(Matrix.Rotation(-np.pi / 2, 4, "X"))  # the BVH exporter turns no axes by itself
 ROUNDING = 1e-6
+FBX_ARMATURE = "Armature"
+"""Unreal makes an armature object of any other name the root bone, and then finds no root motion."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Worn:
+    """A new mesh of something that a rig wears.
+
+    Attributes:
+        matrix: (4, 4), in the armature's space at rest.
+        weights: None if the mesh's own vertex groups bind it to the rig.
+    """
+
+    original: bpy.types.Object
+    mesh: bpy.types.Mesh
+    matrix: Floats
+    weights: Weights | None
 
 
 def write_character(objects: Sequence[bpy.types.Object], poses: Sequence[Floats], path: Path) -> None:
     """Write an armature, and any prop after it, with their poses as from `sample_poses`."""
     source, kind = bpy.context.scene, path.suffix[1:]
-    skeleton = plain_skeleton(read_rig(objects[0]), poses[0], frame_rate(source))
+    rig, names = read_rig(objects[0]), {obj: obj.name for obj in objects}
     with ExitStack() as undo, new_data_removed():
-        made = [_armature(objects[0], skeleton, kind, undo)]
-        if kind != "bvh":
-            made += [_mesh(part, objects[0], made[0], skeleton, undo) for part in parts_of(objects[0])]
-            made += [_prop(obj, pose[:, 0], undo) for obj, pose in zip(objects[1:], poses[1:], strict=True)]
-        with _staged(made, source, len(poses[0])):
+        worn = [] if kind == "bvh" else _worn_by(rig.obj)
+        names |= {each.original: each.original.name for each in worn}
+        needed = [rig.armature.names[bone] for each in worn if each.weights for bone in each.weights.used]
+        skeleton = plain_skeleton(rig, poses[0], frame_rate(source), needed)
+        made = [_armature(FBX_ARMATURE if kind == "fbx" else names[rig.obj], skeleton, kind, undo)]
+        for each in worn:
+            made.append(_named(names[each.original], each.mesh, undo, made))
+            _bind(made[-1], each, made[0], skeleton, rig.armature.names)
+        for prop, pose in zip(objects[1:], poses[1:], strict=True) if kind != "bvh" else ():
+            made.append(
+                _named(names[prop], exported_mesh(prop) if prop.type == "MESH" else prop.data, undo, made)
+            )
+            made[-1].rotation_mode = "QUATERNION"
+            _animate(made[-1], list(_channels("", pose[:, 0])))
+        with _staged(made, names[rig.obj], source, len(poses[0])):
             undo.callback(logging.disable, logging.root.manager.disable)
             logging.disable(logging.WARNING)  # the glTF exporter warns of each channel that is keyed once
             try:
@@ -72,19 +102,19 @@ def _run_exporter(path: str, kind: str) -> None:
         )
 
 
-def _armature(original: bpy.types.Object, skeleton: Skeleton, kind: str, undo: ExitStack) -> bpy.types.Object:
+def _armature(name: str, skeleton: Skeleton, kind: str, undo: ExitStack) -> bpy.types.Object:
     names, rest, poses = skeleton.names, skeleton.rest, skeleton.poses
     if kind == "bvh":
         names, rest, poses = joint_names(names), Y_UP @ rest, Y_UP @ poses
         poses[..., :3, :3] /= rot.norm(poses[..., 0, :3])[..., None, None]
-    data = bpy.data.armatures.new(original.name)
+    data = bpy.data.armatures.new(name)
     with editing(data):
         bones = [data.edit_bones.new(name) for name in names]
         for bone, parent, matrix, length in zip(bones, skeleton.parents, rest, skeleton.lengths, strict=True):
             bone.tail = (0, max(length, 0.01), 0)
             bone.matrix, bone.parent = Matrix(matrix), bones[parent] if parent >= 0 else None
         names = [bone.name for bone in bones]
-    obj = _namesake(original, data, undo)
+    obj = _named(name, data, undo)
     rest = np.array([data.bones[name].matrix_local for name in names])
     bases = np.linalg.solve(_from_parents(rest, skeleton), _from_parents(poses, skeleton))
     _animate(obj, [channel for bone, name in enumerate(names) for channel in _channels(name, bases[:, bone])])
@@ -97,40 +127,49 @@ def _from_parents(matrices: Floats, skeleton: Skeleton) -> Floats:
     return local
 
 
-def _mesh(
-    part: Part, original: bpy.types.Object, armature: bpy.types.Object, skeleton: Skeleton, undo: ExitStack
-) -> bpy.types.Object:
-    """A part with its modifiers and transform applied. One that hung from a bone is skinned to it."""
-    with resting_mesh(original, part.obj) as resting:
-        mesh = resting.copy()
-    matrix = Matrix(skeleton.to_rest @ part.matrix)
-    mesh.transform(matrix, shape_keys=True)
+def _worn_by(armature: bpy.types.Object) -> list[_Worn]:
+    parts, binding, worn = parts_of(armature), Binding(armature), []
+    with at_rest(parts):
+        for part in parts:
+            mesh = exported_mesh(part.obj)
+            weights = None if part.is_skinned else binding.weights(part.obj, mesh)
+            worn.append(_Worn(part.obj, mesh, resting_matrix(part), weights))
+    return worn
+
+
+def _bind(
+    obj: bpy.types.Object, worn: _Worn, armature: bpy.types.Object, skeleton: Skeleton, bones: Sequence[str]
+) -> None:
+    """Apply a mesh's transform and skin it to the new armature, by whatever means it followed the old."""
+    matrix = Matrix(skeleton.to_rest @ worn.matrix)
+    worn.mesh.transform(matrix, shape_keys=True)
     if matrix.is_negative:
-        mesh.flip_normals()
-    for index, slot in enumerate(part.obj.material_slots[: len(mesh.materials)]):
-        mesh.materials[index] = slot.material
-    obj = _namesake(part.obj, mesh, undo)
-    if part.carrier:
+        worn.mesh.flip_normals()
+    if weights := worn.weights:
         obj.vertex_groups.clear()
-        obj.vertex_groups.new(name=part.carrier).add(range(len(mesh.vertices)), 1.0, "REPLACE")
+        for bone in weights.used:
+            group, given = (
+                obj.vertex_groups.new(name=bones[bone]),
+                (weights.bones == bone) & (weights.values > 0),
+            )
+            for vertex, value in zip(
+                np.nonzero(given)[0].tolist(), weights.values[given].tolist(), strict=True
+            ):
+                group.add([vertex], value, "REPLACE")
     obj.parent = armature
     obj.modifiers.new("Armature", "ARMATURE").object = armature
+
+
+def _named(
+    name: str, data: bpy.types.ID, undo: ExitStack, made: Sequence[bpy.types.Object] = ()
+) -> bpy.types.Object:
+    """A new object. Files keep objects' names, so it borrows any of the user's until `undo` closes."""
+    holder, obj = bpy.data.objects.get((name, None)), bpy.data.objects.new(name, data)
+    if holder and holder not in made:
+        undo.callback(holder.rename, name)
+        holder.rename(f"~{holder.session_uid}")
+        obj.name = name
     return obj
-
-
-def _prop(original: bpy.types.Object, matrices: Floats, undo: ExitStack) -> bpy.types.Object:
-    obj = _namesake(original, original.data, undo)
-    obj.rotation_mode = "QUATERNION"
-    _animate(obj, list(_channels("", matrices)))
-    return obj
-
-
-def _namesake(original: bpy.types.Object, data: bpy.types.ID, undo: ExitStack) -> bpy.types.Object:
-    """A new object that borrows another's name until `undo` closes, since files keep objects' names."""
-    name = original.name
-    if not (original.library or original.override_library):
-        change(original, undo, name=f"~{original.session_uid}")
-    return bpy.data.objects.new(name, data)
 
 
 def _channels(bone: str, matrices: Floats) -> Iterator[Channel]:
@@ -147,9 +186,11 @@ def _animate(obj: bpy.types.Object, channels: list[Channel]) -> None:
 
 
 @contextmanager
-def _staged(objects: list[bpy.types.Object], source: bpy.types.Scene, frames: int) -> Iterator[None]:
+def _staged(
+    objects: list[bpy.types.Object], name: str, source: bpy.types.Scene, frames: int
+) -> Iterator[None]:
     """Make the objects the whole of the current scene, in metres, with time starting at 0."""
-    scene = bpy.data.scenes.new(objects[0].name)
+    scene = bpy.data.scenes.new(name)
     scene.render.fps, scene.render.fps_base = source.render.fps, source.render.fps_base
     scene.frame_start, scene.frame_end, scene.frame_current = 0, frames - 1, 0
     for obj in objects:

@@ -8,7 +8,9 @@ import bpy
 
 from ..rigs import rig_objects
 from ..rigs.actions import fcurves_of
+from ..rigs.following import deformers_of, followers_of
 from ..settings import cast_of
+from .colliders import colliders_of
 
 ENDLESS = math.inf
 STILL = -math.inf
@@ -21,7 +23,7 @@ class Moving:
 
     Attributes:
         obstacles: Those that the cast has to avoid, each with the frame of its last movement.
-        worn: Those that go wherever a driven character goes.
+        worn: Those that go wherever a driven character goes, and the cast's colliders.
         skinless: The locked armatures that move no mesh.
     """
 
@@ -45,13 +47,16 @@ def find_moving(scene: bpy.types.Scene, driven: Collection[bpy.types.Object]) ->
     routes = {member.curve for member in cast}
     own: dict[bpy.types.Object, float] = {}
     moving = Moving({}, set(), {each for each, rig in rigs.items() if all(obj.type != "MESH" for obj in rig)})
+    worn = followers_of(ours) - locked
+    worn |= {collider for member in cast for collider in colliders_of(member.armature)}
     for obj in scene.objects:
-        leaders = _leaders(obj)
-        if obj not in locked and not ours.isdisjoint(leaders):
+        shown = obj.instance_collection if obj.instance_type == "COLLECTION" else None
+        if obj in worn or (shown and not ours.isdisjoint(shown.all_objects)):
             moving.worn.add(obj)
             continue
-        own |= {leader: _last_movement(leader) for leader in leaders - ours if leader not in own}
-        last = max(own.get(leader, STILL) for leader in leaders)
+        leaders = _leaders(obj, ours)
+        own |= {leader: _last_movement(leader) for leader in leaders if leader not in own}
+        last = max(own[leader] for leader in leaders)
         if (last > STILL or obj in locked) and obj not in routes:
             moving.obstacles[obj] = last
     return moving
@@ -66,11 +71,11 @@ def needs_its_scene(obj: bpy.types.Object) -> bool:
     )
 
 
-def _leaders(obj: bpy.types.Object) -> set[bpy.types.Object]:
-    """An object and all that it follows, however indirectly."""
+def _leaders(obj: bpy.types.Object, besides: Collection[bpy.types.Object] = ()) -> set[bpy.types.Object]:
+    """An object and all that can move or turn it, however indirectly, but not by way of `besides`."""
     found, pending = {obj}, [obj]
     while pending:
-        new = {leader for leader in _followed_by(pending.pop()) if leader is not None} - found
+        new = {leader for leader in _followed_by(pending.pop()) if leader and leader not in besides} - found
         found |= new
         pending += new
     return found
@@ -78,9 +83,8 @@ def _leaders(obj: bpy.types.Object) -> set[bpy.types.Object]:
 
 def _followed_by(obj: bpy.types.Object) -> Iterator[bpy.types.Object | None]:
     yield obj.parent
-    yield from (
-        each.object for each in obj.modifiers if each.type in ("ARMATURE", "CURVE", "HOOK", "LATTICE")
-    )
+    yield from (deformer for _, deformer in deformers_of(obj))
+    yield from (each.object for each in obj.modifiers if each.type == "LATTICE")
     for constraint in (each for each in obj.constraints if each.enabled):
         yield getattr(constraint, "target", None)
         yield from (each.target for each in getattr(constraint, "targets", ()))

@@ -14,7 +14,7 @@ from ..scripts import appending
 from ..texts import cause_of
 from . import stack
 from .actions import assign
-from .objects import move_rig, rig_objects, world_matrix
+from .objects import move_rig, rig_objects, unconstrained_matrix
 from .rig import read_rig
 from .stored import set_corrections
 
@@ -29,6 +29,7 @@ class _Import:
     session_uid: int
     humanoid: Humanoid
     height: float
+    objects: int
 
 
 _imports: dict[tuple, _Import] = {}
@@ -55,7 +56,9 @@ def import_rig(
         rig = read_rig(armature)
         own_height = rig.body.height
         if path.suffix.lower() != ".blend":
-            _imports[stamp] = _Import(armature.session_uid, rig.humanoid, own_height)
+            _imports[stamp] = _Import(
+                armature.session_uid, rig.humanoid, own_height, len(rig_objects(armature))
+            )
     armature.name = name
     move_rig(armature, Matrix.Scale((height or own_height) / read_rig(armature).body.height, 4))
     return armature
@@ -66,6 +69,8 @@ def _unchanged(earlier: _Import | None) -> bpy.types.Object | None:
         return None
     found = next((obj for obj in bpy.data.objects if obj.session_uid == earlier.session_uid), None)
     if found is None or found.parent or (found.animation_data and found.animation_data.action):
+        return None
+    if len(rig_objects(found)) != earlier.objects:
         return None
     try:
         return found if not stack.has_keys(found) and read_rig(found).humanoid is earlier.humanoid else None
@@ -174,7 +179,7 @@ def _keep_only(armature: bpy.types.Object, objects: set[bpy.types.Object]) -> No
     kept = set(rig_objects(armature))
     for obj in kept:
         if obj.parent and obj.parent not in kept:
-            world, obj.parent = world_matrix(obj), None
+            world, obj.parent = unconstrained_matrix(obj), None
             obj.matrix_basis = world
     users = bpy.data.user_map(subset=objects - kept, value_types={"OBJECT"}) if objects - kept else {}
     unused = {obj for obj, used_by in users.items() if not used_by & kept}

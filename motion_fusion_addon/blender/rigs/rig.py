@@ -141,7 +141,7 @@ def _fit(obj: bpy.types.Object, armature: Armature, shape: Floats, given: Mappin
         if known == key and np.abs(known_points - points).max() < SAME_SHAPE:
             _fitted.append(_fitted.pop(at))
             return humanoid
-    skinned = replace(armature, skin=skin.read_skin(obj, parts, armature.names, shape))
+    skinned = replace(armature, skin=skin.read_skin(obj, parts, shape))
     humanoid = fit(map_bones(readings(rigify.anatomy(skinned) if generated else skinned), given))
     _fitted[:] = [*_fitted[1 - REMEMBERED_RIGS :], (key, points, humanoid)]
     return humanoid

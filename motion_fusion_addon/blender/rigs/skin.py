@@ -1,116 +1,161 @@
-"""Read the skin of a rig: its rendered meshes in the rest pose, with the bones that move them."""
+"""Read the skin of a rig: all that it wears and that renders, at rest, with the bones that move it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Floats
 from ...core.execution.armature import Skin
+from ..changes import change
 from ..meshes import transformed, vertices_of
+from .binding import Binding
+from .following import all_leaders_of, deformers_of
 from .objects import deforms, rest_matrix, rig_objects
 
 MAX_POINTS = 40_000  # of each mesh; a denser one is thinned evenly
-INFLUENCES = 4
 SAMPLED_WEIGHTS = 24  # vertices whose weights go into a fingerprint
+SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """A mesh of a character: deformed by its vertex groups, or else fixed to the bone `carrier`."""
+    """An object with a surface that a rig's bones move.
+
+    Attributes:
+        matrix: (4, 4), in the armature's space at rest. None if only Blender can work that out.
+        carrier: The bone that it is fixed to, if nothing deforms it.
+        is_skinned: Whether its own vertex groups say all about which bones move it.
+    """
 
     obj: bpy.types.Object
-    matrix: Floats
+    armature: bpy.types.Object
+    matrix: Floats | None
     carrier: str
+    is_skinned: bool
 
 
 def parts_of(armature: bpy.types.Object) -> list[Part]:
-    """The meshes that are rendered and that the bones move."""
-    parts = []
-    for obj in rig_objects(armature):
-        if obj.type == "MESH" and not obj.hide_render and len(obj.data.vertices):
-            matrix, carrier = rest_matrix(obj, armature)
-            if (bound := deforms(armature, obj)) or carrier:
-                parts.append(Part(obj, np.array(matrix), "" if bound else carrier))
+    """What is rendered and what the bones move, by whatever means. The scene is not evaluated."""
+    parts, objects, binding = [], rig_objects(armature), Binding(armature)
+    for obj in filter(_has_surface, objects):
+        kinds = {modifier.type for modifier, deformer in deformers_of(obj) if deformer in objects}
+        is_skinned = deforms(armature, obj) and not kinds & {"MESH_DEFORM", "SURFACE_DEFORM"}
+        is_deformed = bool(kinds) or (obj.parent_type == "ARMATURE" and obj.parent in objects)
+        if is_deformed or (bone := binding.carrier(obj)) >= 0:
+            matrix, carrier = (
+                rest_matrix(obj, armature),
+                "" if is_deformed else armature.data.bones[bone].name,
+            )
+            is_skinned &= obj.type == "MESH"
+            parts.append(Part(obj, armature, matrix and np.array(matrix), carrier, is_skinned))
     return parts
 
 
 def fingerprint(part: Part, shape: Floats) -> tuple[tuple, Floats]:
-    """What tells two parts apart: their weights, modifiers and shape keys; and their points."""
-    obj, vertices = part.obj, part.obj.data.vertices
+    """What tells two parts apart: their weights, modifiers, shape keys and leaders; and their points."""
+    obj, is_mesh = part.obj, part.obj.type == "MESH"
+    vertices = obj.data.vertices if is_mesh else ()
     sampled = (vertices[i] for i in range(0, len(vertices), len(vertices) // SAMPLED_WEIGHTS + 1))
-    keys = obj.data.shape_keys.key_blocks if obj.data.shape_keys else ()
+    leaders = all_leaders_of(obj, part.armature) if part.matrix is None or not part.is_skinned else []
     settings = (
         (part.carrier, len(vertices), *obj.vertex_groups.keys()),
         tuple((m.type, m.show_viewport, getattr(m, "levels", 0)) for m in obj.modifiers),
-        tuple(round(key.value, 3) for key in keys),
+        tuple(round(key.value, 3) for key in shape_keys_of(obj)),
         tuple((group.group, round(group.weight, 3)) for vertex in sampled for group in vertex.groups),
+        tuple(_attachment(leader, with_place=part.matrix is None) for leader in leaders),
     )
-    return settings, _points(obj.data, part, shape)
+    points = vertices_of(obj.data)[:: _step(obj.data)] if is_mesh else np.array(obj.bound_box)
+    return settings, transformed(points, shape @ (np.eye(4) if part.matrix is None else part.matrix)[:3])
 
 
-def read_skin(
-    armature: bpy.types.Object, parts: list[Part], names: tuple[str, ...], shape: Floats
-) -> Skin | None:
-    """The skin in the armature's space transformed by `shape` (3, 3), with bones as indices of `names`."""
-    index = {name: bone for bone, name in enumerate(names)}
-    deforming = {name: bone for name, bone in index.items() if armature.data.bones[name].use_deform}
-    has_bound_part = any(not part.carrier for part in parts)
-    pieces = []
-    for part in parts:
-        with resting_mesh(armature, part.obj) as mesh:
-            points = _points(mesh, part, shape)
-            if part.carrier:
-                bones = np.full((len(points), INFLUENCES), index[part.carrier])
-                weights = np.tile(np.eye(INFLUENCES)[0], (len(points), 1))
-            else:
-                groups = np.array([*(deforming.get(group.name, -1) for group in part.obj.vertex_groups), -1])
-                bones, weights = _influences(mesh, groups)
-        moved = weights[:, 0] > 0
-        is_prop = np.full(moved.sum(), bool(part.carrier) and has_bound_part)
-        pieces.append((points[moved], bones[moved], weights[moved], is_prop))
-    if not sum(len(piece[0]) for piece in pieces):
+def read_skin(armature: bpy.types.Object, parts: list[Part], shape: Floats) -> Skin | None:
+    """The skin in the armature's space transformed by `shape` (3, 3), with indices of its `data.bones`."""
+    pieces, rigid, binding = [], [], Binding(armature)
+    with at_rest(parts):
+        for part in parts:
+            with resting_mesh(part) as mesh:
+                points = transformed(vertices_of(mesh)[:: _step(mesh)], shape @ resting_matrix(part)[:3])
+                weights = binding.weights(part.obj, mesh, _step(mesh))
+            moved = weights.values[:, 0] > 0
+            pieces.append((points[moved], weights.bones[moved], weights.values[moved]))
+            rigid.append(np.full(moved.sum(), not part.is_skinned and len(weights.used) == 1))
+    if not sum(map(len, rigid)):
         return None
-    return Skin(*map(np.concatenate, zip(*pieces, strict=True)))
+    points, bones, values = map(np.concatenate, zip(*pieces, strict=True))
+    is_rigid = np.concatenate(rigid)
+    return Skin(points, bones, values, is_rigid & ~is_rigid.all())
+
+
+def shape_keys_of(obj: bpy.types.Object) -> list[bpy.types.ShapeKey]:
+    """An object's shape keys, the basis first."""
+    keys = getattr(obj.data, "shape_keys", None)
+    return list(keys.key_blocks) if keys else []
+
+
+def is_modified(obj: bpy.types.Object) -> bool:
+    """Whether an object's surface at rest may be another than its mesh, shape keys aside."""
+    return obj.type != "MESH" or any(each.type != "ARMATURE" and each.show_viewport for each in obj.modifiers)
+
+
+@contextmanager
+def at_rest(parts: list[Part]) -> Iterator[None]:
+    """Show the rig of some parts in its rest pose, if any has to be evaluated to be read."""
+    with ExitStack() as undo:
+        for part in filter(_needs_evaluating, parts):
+            change(part.armature.data, undo, pose_position="REST")
+            for obj in all_leaders_of(part.obj, part.armature):
+                change(obj, undo, hide_viewport=False)
+        yield
+
+
+@contextmanager
+def resting_mesh(part: Part) -> Iterator[bpy.types.Mesh]:
+    """Under `at_rest`, a part with its modifiers and shape keys applied: a mirror moves the soles."""
+    if not _needs_evaluating(part):
+        yield part.obj.data
+        return
+    graph = bpy.context.evaluated_depsgraph_get()
+    evaluated = part.obj.evaluated_get(graph)
+    try:
+        yield evaluated.to_mesh(preserve_all_data_layers=True, depsgraph=graph)
+    finally:
+        evaluated.to_mesh_clear()
+
+
+def resting_matrix(part: Part) -> Floats:
+    """Under `at_rest`, a part's matrix in the armature's space."""
+    if part.matrix is not None:
+        return part.matrix
+    graph = bpy.context.evaluated_depsgraph_get()
+    rig, own = (obj.evaluated_get(graph).matrix_world for obj in (part.armature, part.obj))
+    return np.array(rig.inverted_safe() @ own)
+
+
+def _needs_evaluating(part: Part) -> bool:
+    obj = part.obj
+    is_plain = part.matrix is not None and (part.is_skinned or bool(part.carrier))
+    return not is_plain or is_modified(obj) or any(key.value for key in shape_keys_of(obj)[1:])
+
+
+def _has_surface(obj: bpy.types.Object) -> bool:
+    if obj.type not in SURFACES or obj.hide_render:
+        return False
+    if obj.type == "CURVE":
+        return bool(obj.data.bevel_depth or obj.data.extrude or obj.data.bevel_object)
+    return obj.type != "MESH" or len(obj.data.vertices) > 0
+
+
+def _attachment(obj: bpy.types.Object, with_place: bool) -> tuple:
+    """How an object is fixed to those that it follows."""
+    holders = [*obj.constraints, *obj.modifiers]
+    inverses = [each.inverse_matrix for each in obj.constraints if each.type == "CHILD_OF"]
+    matrices = [obj.matrix_basis, obj.matrix_parent_inverse, *inverses] if with_place else []
+    targets = tuple((each.type, getattr(each, "subtarget", "")) for each in holders)
+    return obj.parent_bone, obj.parent_vertices[:], targets, np.round(matrices, 5).tobytes()
 
 
 def _step(mesh: bpy.types.Mesh) -> int:
     return len(mesh.vertices) // MAX_POINTS + 1
-
-
-def _points(mesh: bpy.types.Mesh, part: Part, shape: Floats) -> Floats:
-    return transformed(vertices_of(mesh)[:: _step(mesh)], shape @ part.matrix[:3])
-
-
-def _influences(mesh: bpy.types.Mesh, group_bones: Ints) -> tuple[Ints, Floats]:
-    """The strongest bones of each point, and their weights. Blender has no bulk call for these."""
-    vertices = mesh.vertices[:][:: _step(mesh)]
-    rows = [(row, g.group, g.weight) for row, vertex in enumerate(vertices) for g in vertex.groups]
-    row, group, weight = np.array(rows, float).reshape(-1, 3).T
-    bone = group_bones[np.minimum(group.astype(int), len(group_bones) - 1)]
-    order = np.lexsort((-weight, row))
-    order = order[(bone[order] >= 0) & (weight[order] > 0)]
-    row, bone, weight = row[order].astype(int), bone[order], weight[order]
-    rank = np.arange(len(row)) - np.searchsorted(row, row)
-    strong = rank < INFLUENCES
-    bones, weights = np.zeros((len(vertices), INFLUENCES), int), np.zeros((len(vertices), INFLUENCES))
-    bones[row[strong], rank[strong]], weights[row[strong], rank[strong]] = bone[strong], weight[strong]
-    weights /= np.maximum(weights.sum(1, keepdims=True), 1e-12)
-    return np.where(weights > 0, bones, bones[:, :1]), weights
-
-
-@contextmanager
-def resting_mesh(armature: bpy.types.Object, obj: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
-    """A mesh with its modifiers and shape keys applied, since a mirror or a subdivision moves the soles."""
-    keys = obj.data.shape_keys.key_blocks if obj.data.shape_keys else ()
-    is_modified = any(each.type != "ARMATURE" and each.show_viewport for each in obj.modifiers)
-    if not is_modified and not any(key.value for key in keys[1:]):
-        yield obj.data
-        return
-    position, armature.data.pose_position = armature.data.pose_position, "REST"
-    try:
-        yield obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
-    finally:
-        armature.data.pose_position = position
