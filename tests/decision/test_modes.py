@@ -126,6 +126,12 @@ def test_a_sill_shorter_than_a_foot_is_stepped_over_and_not_on(degrees):
     assert modes(Router(world, mannequin()).route(*ends)) == ["step_over"]
 
 
+@pytest.mark.parametrize("degrees", [0, 225])
+def test_a_gap_is_jumped_under_a_high_beam_beside_its_edge(degrees):
+    world = World(placed(np.concatenate([floor(x1=3), floor(3.6), box(3.12, 3.4, 2.6, 3)]), degrees))
+    assert modes(Router(world, mannequin()).route(*placed([(0, 0, 0), (6, 0, 0)], degrees))) == ["jump"]
+
+
 def test_a_kerb_is_taken_in_stride():
     assert modes(past("climb", 0.12, without("stairs"))) == []
 

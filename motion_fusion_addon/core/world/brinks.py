@@ -41,7 +41,8 @@ def find_brinks(surface: Surface, tile: Tile, pieces: Pieces, under: Ints, corne
     `under` is the floor over each piece, and `corners` are the (3, 3, n) triangles that were cut, in metres.
     """
     unwalled = (tile.limits[..., 0] == 0) & (tile.limits[..., 1] == 0)
-    rim = ((tile.rises < 0) | ((tile.neighbours < 0) & unwalled)).any(0)
+    # Over a void, the next cell's only floor may be the top of something that hangs high above it.
+    rim = ((tile.rises < 0) | (((tile.neighbours < 0) | (tile.rises > 0)) & unwalled)).any(0)
     if not rim.any():
         return Brinks(np.empty((0, 3)), np.empty((0, 3)), np.empty(0))
     on_top = np.flatnonzero((pieces.high + BEVEL) * tile.cell > np.where(rim, tile.z, np.inf)[under])
