@@ -5,7 +5,9 @@ from typing import Any, get_args
 
 import bpy
 
+from ..blender.doors import doors_in
 from ..blender.markers import Place, marker_at
+from ..blender.scenes import in_context
 from ..blender.settings import CharacterSettings, MeetingSettings, ResourceSettings, in_scene, settings_of
 from ..blender.settings.character import LookSettings, PinSettings, WaypointSettings
 from ..blender.units import metres_per_unit
@@ -119,12 +121,18 @@ def add_resource(
 def mark(
     objects: Iterable[bpy.types.Object], *, kind: str | None = "IGNORE", scene: bpy.types.Scene | None = None
 ) -> None:
-    """Mark objects, with their children, as "IGNORE" (no obstacle) or "NO_FLOOR". None removes the mark."""
+    """Mark objects, with their children, as "IGNORE" (no obstacle) or "NO_FLOOR". None removes the mark.
+
+    Any part of a door stands for the whole of it.
+    """
     if kind is not None:
         check_word("A mark", kind, ("IGNORE", "NO_FLOOR"))
-    settings, chosen = settings_of(scene or bpy.context.scene), dict.fromkeys(objects)
-    for index in reversed(range(len(settings.marks))):
-        if settings.marks[index].object in chosen:
+    scene, objects = scene or bpy.context.scene, list(objects)
+    with in_context(scene):
+        settings, doors = settings_of(scene), doors_in(scene) if objects else {}
+    chosen = dict.fromkeys(root for obj in objects for root in (doors[obj].roots if obj in doors else [obj]))
+    for index, obj in reversed(list(enumerate(each.object for each in settings.marks))):
+        if (doors[obj].roots[0] if obj in doors else obj) in chosen:
             settings.marks.remove(index)
     for obj in chosen if kind else ():
         added = settings.marks.add()

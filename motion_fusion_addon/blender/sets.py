@@ -11,7 +11,8 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.errors import MotionFusionError
-from ..core.world.world import DOOR, MOST_TRIANGLES, World
+from ..core.world.world import MOST_TRIANGLES, World
+from .doors import doors_in, lineage
 from .meshes import transformed, triangles_of, vertices_of
 from .scenes import layer_of
 from .settings import marked
@@ -19,8 +20,6 @@ from .units import metres_per_unit
 
 FURTHEST = 1e7
 """Metres from the origin; a triangle with a corner beyond it, or at no number, is left out."""
-
-DOOR_PARTS = 16
 
 _kept: dict[tuple[object, ...], World] = {}
 
@@ -36,10 +35,16 @@ class _Mesh:
 
 @dataclass(frozen=True, eq=False)
 class _Placed:
-    name: str
+    owner: bpy.types.Object
     mesh: _Mesh
     matrix: Floats
     no_floor: bool
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Changes with all that the world takes from it. A door may go by the name of a parent."""
+        names = (obj.name for obj in lineage(self.owner))
+        return *names, self.mesh.checksum, self.matrix.tobytes(), self.no_floor
 
 
 def read_world(scene: bpy.types.Scene, leave_out: Collection[bpy.types.Object] = ()) -> World:
@@ -51,10 +56,10 @@ def read_world(scene: bpy.types.Scene, leave_out: Collection[bpy.types.Object] =
     if not placed:
         raise MotionFusionError("The scene has no set: add a mesh to walk on, or stop ignoring or hiding it")
     scale = metres_per_unit(scene)
-    key = (scale, *((each.name, each.mesh.checksum, each.matrix.tobytes(), each.no_floor) for each in placed))
+    key = (scale, *(each.key for each in placed))
     if key not in _kept:
         _kept.clear()
-        _kept[key] = _assemble(placed, scale)
+        _kept[key] = _assemble(scene, placed, scale)
     return _kept[key]
 
 
@@ -79,17 +84,7 @@ def _read(
             meshes[address] = _copy(mesh)
         obj.to_mesh_clear()
         if count:
-            yield _Placed(
-                _name(owner), meshes[address], matrix, owner in no_floor or obj.original in no_floor
-            )
-
-
-def _name(obj: bpy.types.Object) -> str:
-    """A door from a building model is a few nameless meshes under an object that is named as a door."""
-    group = obj.parent
-    while group and not DOOR.search(group.name):
-        group = group.parent
-    return group.name if group and len(group.children_recursive) <= DOOR_PARTS else obj.name
+            yield _Placed(owner, meshes[address], matrix, owner in no_floor or obj.original in no_floor)
 
 
 def _is_hidden_part(owner: bpy.types.Object, source: bpy.types.Object) -> bool:
@@ -129,16 +124,19 @@ def _copy(mesh: bpy.types.Mesh) -> _Mesh:
     return _Mesh(vertices, triangles, zlib.crc32(triangles.data, zlib.crc32(vertices.data)))
 
 
-def _assemble(placed: list[_Placed], scale: float) -> World:
-    names = {name: index for index, name in enumerate(dict.fromkeys(each.name for each in placed))}
+def _assemble(scene: bpy.types.Scene, placed: list[_Placed], scale: float) -> World:
+    """All the parts of a door go by one name."""
+    doors = {part: door.roots[0].name for part, door in doors_in(scene).items()}
+    called = [doors.get(each.owner, each.owner.name) for each in placed]
+    names = {name: index for index, name in enumerate(dict.fromkeys(called))}
     counts = [len(each.mesh.triangles) for each in placed]
     triangles = np.empty((sum(counts), 3, 3))
     for each, end in zip(placed, np.cumsum(counts), strict=True):
         vertices = transformed(each.mesh.vertices, each.matrix) * scale
         triangles[end - len(each.mesh.triangles) : end] = vertices.take(each.mesh.triangles, axis=0)
-    owners = np.repeat([names[each.name] for each in placed], counts)
+    owners = np.repeat([names[name] for name in called], counts)
     no_floor = np.repeat([each.no_floor for each in placed], counts)
     if not np.abs([triangles.min(), triangles.max()]).max() < FURTHEST:
         sound = (np.abs(triangles) < FURTHEST).all(axis=(1, 2))
         triangles, owners, no_floor = triangles[sound], owners[sound], no_floor[sound]
-    return World(triangles, tuple(names), owners, no_floor)
+    return World(triangles, tuple(names), owners, no_floor, doors.values())

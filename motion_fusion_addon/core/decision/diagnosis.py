@@ -1,6 +1,9 @@
-"""Why there is no way: search again as if each hindrance could be paid for, and name the first."""
+"""Why there is no way: search again with the limits relaxed, and name the first that the best way passes."""
 
 import math
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
 
 import numpy as np
 
@@ -10,28 +13,30 @@ from ..machine.default import default_machine
 from ..modes import Mode
 from ..motion.abilities import MAX_SLOPE
 from ..progress import Job
-from ..world.crossings import KINDS, UP, Crossings
+from ..world.crossings import LANDING, UP
+from ..world.grid import Square
 from ..world.tile import CORE
-from ..world.world import DOOR, MOST_TILES
+from ..world.world import MOST_TILES
+from . import causes
+from .causes import Cause
 from .discs import Discs
-from .graph import Edges, Graph
+from .graph import NOT_LOADED, Network
+from .measuring import GRAIN, ground_under, overhead, slope_of
 from .refusal import NoRoute, named, place
-from .rules import TOLERANCE, Rules, measures
+from .relaxed import Relaxation, RelaxedGraph, RelaxedTerrain
+from .rules import TOLERANCE, Rules
 from .search import Outcome, Way, explore, find_way
 from .snap import enclosure
 from .terrain import Terrain
 
-HINDRANCE = 200.0
-"""In metres of walking, so that no hindrance is blamed while there is a way round it."""
-RAYS = np.array([0.15, 0.4, 0.68])
-"""As shares of its height, where a wall is felt for."""
-THICKNESSES = (4.5, 8.0)
-"""Cells; how far behind a wall's face the floor is looked for."""
-
-SLOPE_RUN = 6.0
-
-Finding = tuple[Floats, str, str | None]
-"""Where the way ends, why, and the object to blame."""
+LOOK_AHEAD = 8.0
+"""Cells; how far on from the first floor that can't be walked the cause is looked for."""
+SPARE_TILES = 8
+"""Of those that the failed search could have walked on into, as many are searched for a nearer miss."""
+GATES_MEASURED = 4
+"""Of the narrowest on a way, since the grid's narrowest need not be the set's."""
+UPRIGHT = math.radians(89)
+"""A steeper face is a wall, not a slope."""
 
 
 def diagnose(
@@ -39,24 +44,26 @@ def diagnose(
 ) -> Job[NoRoute]:
     """The refusal for a failed search between (2, 3) `ends`, which `what` names."""
     start, goal = ends
-    finding = None
+    free = Terrain(terrain.world, Rules(terrain.gauge, default_machine()))
+    cause = None
     if not failed.exhausted:
-        finding = (yield from _missing_state(terrain, start, goal)) or (
-            yield from _hindrance(terrain, start, goal)
+        cause = (yield from _missing_state(terrain, free, start, goal)) or (
+            yield from _nearest_miss(free, _tiles_round(failed, goal), start, goal)
         )
     for point, name in zip(ends, what, strict=True):
         inside = enclosure(terrain, point)
-        if inside and (finding is None or finding[2] == inside):  # else it is a room, with another way out
+        if inside and (cause is None or (cause.is_wall and cause.blocker == inside)):  # else it is a room
             message = f"{who}'s {name} at {place(point)} is inside {named(inside)}; move it out"
             return NoRoute(message, who, point, inside)
-    at, why, blocker = finding or _dead_end(terrain, failed, goal)
-    message = f"{who} can't reach its {what[1]} at {place(goal)}: the way ends at {place(at)}, where {why}"
-    return NoRoute(message, who, at, blocker)
+    cause = cause or _dead_end(terrain, failed, goal)
+    if cause.blocker in map(terrain.world.name_of, ground_under(terrain, ends)):
+        cause = replace(cause, blocker=None)  # to ignore that would take the floor away
+    message = f"{who} can't reach its {what[1]} at {place(goal)}: the way ends at {place(cause.at)}"
+    return NoRoute(f"{message}, where {cause.why}", who, cause.at, cause.blocker)
 
 
-def _missing_state(terrain: Terrain, start: Floats, goal: Floats) -> Job[Finding | None]:
+def _missing_state(terrain: Terrain, free: Terrain, start: Floats, goal: Floats) -> Job[Cause | None]:
     """The first thing on the way that the default machine would take, and that this one does not."""
-    free = Terrain(terrain.world, Rules(terrain.gauge, default_machine()))
     if free.rules == terrain.rules:
         return None
     way = yield from find_way(free, start, goal, Discs.sparing((), np.array([start])))
@@ -66,11 +73,13 @@ def _missing_state(terrain: Terrain, start: Floats, goal: Floats) -> Job[Finding
         points = resampled(walk, terrain.cell / 2)
         probe = free.probe(points)
         for index in np.flatnonzero(~np.isnan(probe.floor) & np.isnan(terrain.probe(points).floor))[:1]:
+            at = np.append(points[index, :2], probe.floor[index])
             if (headroom := probe.headroom[index]) < terrain.gauge.can.upright:
-                return points[index], _needs(terrain, Mode.STOOP, f"{headroom:.2f} m of headroom"), None
-            return points[index], _needs(terrain, Mode.STAIRS, "these steps"), None
+                facts = f"{headroom:.2f} m of headroom under {named(_ceiling(terrain, at, headroom))}"
+                return Cause(at, _needs(terrain, Mode.STOOP, facts))
+            return Cause(at, _needs(terrain, Mode.STAIRS, "these steps"))
         if hurdle and terrain.rules.crossing_states(hurdle.crossing)[0] < 0:
-            return hurdle.start, _needs(terrain, hurdle.manner.mode, hurdle.manner.reason), None
+            return Cause(hurdle.start, _needs(terrain, hurdle.manner.mode, hurdle.manner.reason))
     return None
 
 
@@ -80,110 +89,126 @@ def _needs(terrain: Terrain, mode: Mode, facts: str) -> str:
     return f"it needs a {mode} state for {facts}; add one to its tree"
 
 
-def _hindrance(terrain: Terrain, start: Floats, goal: Floats) -> Job[Finding | None]:
-    def edges_of(graph: Graph) -> Edges:
-        crossings, breaches = graph.crossings(), _Breaches(graph)
-        costs = terrain.rules.crossing_costs(crossings)
-        height, length, rise = measures(crossings)
-        costs = np.where(np.isfinite(costs), costs, HINDRANCE * (1 + height + length + np.abs(rise)))
-        links = graph.links(
-            np.vstack([crossings.entry, breaches.starts]),
-            np.vstack([crossings.exit, breaches.ends]),
-            np.append(costs, breaches.costs),
-            np.append(crossings.room.min(1), np.full(len(breaches.costs), np.inf)),
-        )
-        edges = Edges.joined([links, graph.walks()])
-        edges.costs[:] += 2 * HINDRANCE * ~np.isfinite(graph.fitting(edges))
-        return edges
+def _tiles_round(failed: Outcome, goal: Floats) -> set[Square]:
+    """The tiles of a failed search, and those nearest to the goal that it reached and did not enter."""
+    edges = failed.edges
+    gates = edges.gates[
+        (edges.targets == NOT_LOADED) & np.isfinite(failed.costs[edges.sources] + edges.costs)
+    ]
+    squares = failed.graph.terrain.grid.squares(gates[np.linalg.norm(gates - goal, axis=1).argsort()])
+    beyond = dict.fromkeys((x, y) for x, y in squares.tolist())
+    return {*failed.graph.grounds, *list(beyond)[:SPARE_TILES]}
 
-    outcome = yield from explore(terrain, start, goal, edges_of, thorough=False)
-    if outcome.path is None:
-        return None
-    graph, edges = outcome.graph, outcome.edges
-    crossings, breaches = graph.crossings(), _Breaches(graph)
-    for edge in outcome.path[edges.costs[outcome.path] >= HINDRANCE][:1]:
-        if len(crossings) <= edge < len(crossings) + len(breaches.costs):
-            return breaches.finding(edge - len(crossings))
-        if edge < len(crossings):
-            return _too_much(terrain, crossings[np.array([edge])])
-        need = 2 * terrain.gauge.squeeze
-        return edges.gates[edge], f"the way is narrower than the {need:.2f} m that it needs; widen it", None
+
+def _nearest_miss(terrain: Terrain, squares: set[Square], start: Floats, goal: Floats) -> Job[Cause | None]:
+    """The first limit on the cheapest way through the relaxed graph, which starts with some tiles."""
+    relaxed = RelaxedTerrain(terrain.world, terrain.rules)
+    yield from relaxed.loading(sorted(squares), to_search=True)
+    for far_fetched in (False, True):
+        graph_of = partial(RelaxedGraph, terrain, relaxed, far_fetched=far_fetched)
+        outcome = yield from explore(terrain, start, goal, graph_of, squares, thorough=False)
+        if outcome.path is not None and isinstance(outcome.graph, RelaxedGraph):
+            cause = _first_cause(outcome.graph, outcome.path)
+            return cause if cause and not cause.may_be_aside else _beside(outcome.graph, start, goal) or cause
     return None
 
 
-def _too_much(terrain: Terrain, crossing: Crossings) -> Finding:
-    can, mode = terrain.gauge.can, KINDS[crossing.kinds[0]]
-    height, length, rise = (float(measure[0]) for measure in measures(crossing))
-    limits = {
-        Mode.STEP_OVER: [
-            ("an obstacle is {:.2f} m high; it steps over {:.2f} m", height, can.step_over_height),
-            ("an obstacle is {:.2f} m deep; it steps over {:.2f} m", length, can.step_over_depth),
-        ],
-        Mode.CLIMB: [("a ledge is {:.2f} m high; it climbs {:.2f} m", rise, can.climb)],
-        Mode.DROP: [("the floor falls {:.2f} m; it drops {:.2f} m", -rise, can.drop)],
-        Mode.JUMP: [
-            ("a gap is {:.2f} m wide; it jumps {:.2f} m", length, can.jump),
-            (
-                "the sides of a gap differ by {:.2f} m in height; it jumps with {:.2f} m",
-                abs(rise),
-                can.jump_rise,
-            ),
-        ],
-    }[mode]
-    past = [text.format(value, most) + " at most" for text, value, most in limits if value > most + TOLERANCE]
-    if mode is Mode.CLIMB and not terrain.gauge.hands_free:
-        past.append("it would have to climb, which it can't while it carries something")
-    past.append(f"it has too little room to {mode.replace('_', ' ')}")
-    return crossing.entry[0], f"{past[0]}. Change the set there, or move the goal", None
+def _beside(graph: RelaxedGraph, start: Floats, goal: Floats) -> Cause | None:
+    """The bottleneck on the floors that it can stand on, as beside the short inner ends of spiral steps."""
+    edges, origins = graph.edges(), graph.origins
+    leaps = np.flatnonzero(origins.crossings >= 0)
+    shut = (origins.layers == Relaxation.FLOOR) | (origins.walls >= 0)
+    shut[leaps] |= ~graph.terrain.rules.able(graph.all_crossings)[origins.crossings[leaps]]
+    network = Network(len(graph.middles), edges.sources, edges.targets, np.where(shut, np.inf, edges.costs))
+    _, places = network.search(*graph.patch_at(np.array([start, goal])))
+    return None if places is None else _first_cause(graph, network.edges_along(places))
 
 
-class _Breaches:
-    """Ways straight through the walls next to a graph's patches; a door's is the cheapest."""
+def _first_cause(graph: RelaxedGraph, path: Ints) -> Cause | None:
+    """Go along a path, run by run of like edges, until one of them accounts for the refusal."""
+    terrain, origins, edges = graph.terrain, graph.origins, graph.edges()
 
-    def __init__(self, graph: Graph) -> None:
-        self.terrain = terrain = graph.terrain
-        probe = terrain.probe(graph.middles)
-        near = np.isfinite(probe.wall[:, 0]) & (probe.clearance < terrain.gauge.berth)
-        starts, gaps = graph.middles[near], probe.clearance[near, None]
-        ways = np.column_stack([probe.wall[near] - starts[:, :2], np.zeros(len(starts))]) / gaps.clip(1e-6)
-        ends = np.vstack([starts + ways * (gaps + depth * terrain.cell) for depth in THICKNESSES])
-        starts = np.tile(starts, (len(THICKNESSES), 1))
-        lifts = RAYS[:, None, None] * terrain.gauge.height * UP
-        shares, struck = terrain.world.surface.first_hits(starts + lifts, ends + lifts)
-        hit = np.isfinite(shares).any(0)
-        self.starts, self.ends, self.shares = starts[hit], ends[hit], shares[:, hit]
-        self.struck: Ints = struck[:, hit][self.shares.argmin(0), np.arange(hit.sum())]
-        doors = np.array([bool(DOOR.search(terrain.world.name_of(each) or "")) for each in self.struck], bool)
-        self.costs = HINDRANCE * np.where(doors, 1, 4 + terrain.world.spans[self.struck].clip(max=20))
+    def origin(edge: int) -> tuple[int, int, int]:
+        return origins.layers[edge], origins.crossings[edge], origins.walls[edge]
 
-    def finding(self, index: int) -> Finding:
-        terrain, start = self.terrain, self.starts[index]
-        name = terrain.world.name_of(self.struck[index])
-        under = np.linspace(start, self.ends[index], 40) + terrain.cell * UP
-        headroom = terrain.world.surface.ceiling_over(under).min() - start[2]
-        if np.isinf(self.shares[0, index]) and headroom < terrain.gauge.can.stoop:
-            why = (
-                f"{named(name)} leaves {headroom:.2f} m of headroom; it needs {terrain.gauge.can.stoop:.2f} m"
+    runs = [(key, np.array(list(members))) for key, members in groupby(path.tolist(), origin)]
+    for index, ((layer, crossing, wall), run) in enumerate(runs):
+        cause, before_wall = None, any(key[2] >= 0 for key, _ in runs[index + 1 : index + 2])
+        if wall >= 0:
+            cause = causes.wall(
+                terrain, graph.walls.starts[wall], graph.walls.ends[wall], graph.walls.struck[wall]
             )
-            return start, why, name
-        return start, f"{named(name)} is in the way; open or move it, or have it ignored", name
+        elif crossing >= 0:
+            cause = causes.failed_crossing(terrain, graph.all_crossings[np.array([crossing])])
+        elif layer == Relaxation.FLOOR:
+            corners = np.stack([edges.gates[run], graph.middles[edges.targets[run]]], axis=1).reshape(-1, 3)
+            cause = _closed_floor(graph, np.vstack([graph.middles[edges.sources[run[0]]], corners]))
+        narrow = run[edges.widths[run] < terrain.gauge.squeeze - TOLERANCE]
+        if not cause and layer != Relaxation.NONE and len(narrow) and not before_wall:
+            gates = edges.gates[narrow[edges.widths[narrow].argsort()[:GATES_MEASURED]]]
+            spots = np.vstack([gates, graph.all_crossings.entry[crossing : crossing + 1]])
+            cause = causes.narrow_passage(terrain, spots, edges.widths[narrow].min())
+        if cause:
+            return cause
+    return None
 
 
-def _dead_end(terrain: Terrain, failed: Outcome, goal: Floats) -> Finding:
+def _closed_floor(graph: RelaxedGraph, line: Floats) -> Cause | None:
+    """Why the body can't follow an (n, 3) polyline over the floors of the relaxed grid."""
+    terrain, cell = graph.terrain, graph.terrain.cell
+    points = resampled(line, 2 * GRAIN * cell)
+    probe = graph.relaxed.probe(points)
+    points[:, 2] = probe.floor
+    points, headroom = points[~np.isnan(probe.floor)], probe.headroom[~np.isnan(probe.floor)]
+    steps = np.abs(np.diff(points[:, 2], prepend=points[0, 2])) > terrain.gauge.can.kerb
+    closed = np.isnan(terrain.probe(points, cell / 2).floor) | steps
+    ahead, done = round(LOOK_AHEAD / (2 * GRAIN)), 0
+    for first in np.flatnonzero(closed):
+        if first < done:
+            continue
+        near, done = slice(max(first - ahead // 4, 0), first + ahead), first + ahead // 2
+        lowest = near.start + headroom[near].argmin()
+        if headroom[lowest] < terrain.gauge.can.stoop + cell / 50:
+            name = _ceiling(terrain, points[lowest], headroom[lowest])
+            return causes.low_ceiling(
+                terrain, points[first], name, min(headroom[lowest], terrain.gauge.can.stoop)
+            )
+        cause = _crossing_at(graph, points[near], points[first]) or causes.rough_ground(terrain, points[near])
+        if cause:
+            return cause
+    return causes.narrow_strip(terrain, points[closed][closed.sum() // 2]) if closed.any() else None
+
+
+def _crossing_at(graph: RelaxedGraph, line: Floats, at: Floats) -> Cause | None:
+    """What is wrong with the crossing that runs as a short line does from a point on it, if there is one."""
+    crossings, cell = graph.all_crossings, graph.terrain.cell
+    gaps = np.hypot(*(crossings.near - at)[:, :2].T)
+    alike = (crossings.way @ (line[-1] - line[0]) > 0) & (np.abs(crossings.entry[:, 2] - line[0, 2]) < cell)
+    found = np.flatnonzero(alike & (gaps < LANDING * cell) & ~graph.terrain.rules.too_slight(crossings))
+    return (
+        causes.failed_crossing(graph.terrain, crossings[found[[gaps[found].argmin()]]])
+        if len(found)
+        else None
+    )
+
+
+def _ceiling(terrain: Terrain, at: Floats, headroom: float) -> str | None:
+    """The object that is lowest over the cell that a point on the floor lies in."""
+    at, reach = at + headroom / 2 * UP, 1.5 * terrain.cell
+    ways = reach * np.array([(1, 0, 0), (0, 1, 0), (0.7, 0.7, 0), (0.7, -0.7, 0)])
+    found = (overhead(terrain, at - way, at + way, headroom / 2 + reach) for way in ways)
+    return min(found, key=lambda each: each[0])[1]
+
+
+def _dead_end(terrain: Terrain, failed: Outcome, goal: Floats) -> Cause:
     reached = failed.graph.middles[np.isfinite(failed.costs)]
     at = reached[np.linalg.norm(reached - goal, axis=1).argmin()]
     if failed.exhausted:
         area = math.floor(MOST_TILES * (CORE * terrain.cell) ** 2)
-        return at, f"the search reached its limit of {area:,} m²; add waypoints along the way", None
-    floor = terrain.world.surface.floor_under(_feelers(terrain, at, goal))
-    if np.isfinite(floor).all():
-        slope = math.atan(abs(floor[-1] - floor[0]) / (SLOPE_RUN * terrain.cell))
-        if slope > MAX_SLOPE:
-            return at, f"the ground is too steep, at {math.degrees(slope):.0f}°; add a ramp or stairs", None
-    return at, "no floor that it can walk on leads any nearer; add a way, or move the goal", None
-
-
-def _feelers(terrain: Terrain, at: Floats, goal: Floats) -> Floats:
-    """Two points, a little way on towards the goal and further, high enough to be over a steep bank."""
+        return Cause(at, f"the search reached its limit of {area:,} m²; add waypoints along the way")
     way = (goal - at) * (1, 1, 0) / max(np.hypot(*(goal - at)[:2]), 1e-6)
-    return at + np.array([[1], [2]]) * SLOPE_RUN * terrain.cell * way + 1.5 * terrain.gauge.height * UP
+    shins = at + terrain.gauge.can.kerb * UP
+    struck = terrain.world.surface.first_hits(shins, shins + LOOK_AHEAD * terrain.cell * way)[1]
+    if MAX_SLOPE < slope_of(terrain, struck[None])[0] < UPRIGHT:
+        return causes.steep_ground(terrain, at, int(struck))
+    return Cause(at, "no floor that it can walk on leads any nearer; add a way, or move the goal")

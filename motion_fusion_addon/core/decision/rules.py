@@ -1,6 +1,7 @@
 """What a character's size and state machine let it do, and at what cost in metres of walking."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import numpy as np
 
@@ -19,7 +20,41 @@ EFFORT = 0.4
 """As a share of its height, the way that is added to a leap's length for stopping and setting off."""
 TOLERANCE = 0.005
 """Metres; an obstacle that is measured this much past a limit is still within it."""
+LEAST_LEDGE = 0.8
+"""Of the highest step that it takes in its stride; a lower ledge is not climbed or dropped from."""
+JUMP_HEADROOM = 0.08
+"""Of its height, the headroom that a jump needs beyond a walk's."""
+APRON_STANDS = 1.9
+"""Times a stand's distance from its edge, the free floor that a leap needs at each end."""
+HANDS_MISS = 0.05
+"""The share by which a climb with full hands counts as missing a limit."""
 _NOTHING_AHEAD = {Fact.OBSTACLE_HEIGHT: 0.0, Fact.OBSTACLE_DEPTH: 0.0, Fact.GAP: 0.0, Fact.RISE: 0.0}
+
+
+class Measure(Enum):
+    """What about a crossing may be too much for a body."""
+
+    HEIGHT = auto()
+    DEPTH = auto()
+    STEP = auto()
+    CLIMB = auto()
+    HANDS = auto()
+    DROP = auto()
+    GAP = auto()
+    GAP_RISE = auto()
+    HEADROOM = auto()
+    WIDTH = auto()
+    SIDE = auto()
+    APRON = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Limit:
+    """A measure of some crossings and its bound, each (n,) in metres, and the share by which it is missed."""
+
+    value: Floats
+    bound: Floats
+    miss: Floats
 
 
 @dataclass(frozen=True)
@@ -87,26 +122,43 @@ class Rules:
 
     def able(self, crossings: Crossings) -> Bools:
         """Whether the body can take each, whatever its machine says."""
-        can, (height, length, rise) = self.gauge.can, measures(crossings)
-        ducks = self.machine.state_of(Mode.STOOP) is not None
-        within = {
-            Mode.STEP_OVER: (height <= can.step_over_height + TOLERANCE)
-            & ((length <= can.step_over_depth + TOLERANCE) | self._stepped_on(crossings))
-            & (np.abs(rise) <= can.kerb),
-            Mode.CLIMB: (rise > 0.8 * can.kerb) & (rise <= can.climb + TOLERANCE) & self.gauge.hands_free,
-            Mode.DROP: (-rise > 0.8 * can.kerb) & (-rise <= can.drop + TOLERANCE),
-            Mode.JUMP: (length <= can.jump + TOLERANCE) & (np.abs(rise) <= can.jump_rise + TOLERANCE),
+        missed = np.any([limit.miss > 0 for limit in self.limits(crossings).values()], axis=0)
+        return ~missed & ~self.too_slight(crossings)
+
+    def too_slight(self, crossings: Crossings) -> Bools:
+        """The climbs and drops that are no more than a step."""
+        is_ledge = (crossings.kinds == KINDS.index(Mode.CLIMB)) | (crossings.kinds == KINDS.index(Mode.DROP))
+        return is_ledge & (np.abs(measures(crossings)[2]) <= LEAST_LEDGE * self.gauge.can.kerb)
+
+    def limits(self, crossings: Crossings) -> dict[Measure, Limit]:
+        """Each measure of the crossings beside the body's limit: their own, then the room round them."""
+        gauge, can, (height, length, rise) = self.gauge, self.gauge.can, measures(crossings)
+        over, climb, drop, jump = (crossings.kinds == kind for kind in range(len(KINDS)))
+        ducked = (can.stoop + can.upright) / 2 if self.machine.state_of(Mode.STOOP) else can.upright
+        headroom = np.where(over, ducked, can.upright + JUMP_HEADROOM * gauge.height * jump)
+        room = crossings.room
+
+        def at_most(value: Floats, bound: float, applies: Bools, slack: float = TOLERANCE) -> Limit:
+            miss = np.where(applies & (value > bound + slack), value / bound - 1, 0.0)
+            return Limit(value, np.full(len(value), bound), miss)
+
+        def at_least(value: Floats, bound: Floats | float, applies: Bools | bool = True) -> Limit:
+            return Limit(value, bound + np.zeros(len(value)), (1 - value / bound).clip(min=0) * applies)
+
+        return {
+            Measure.HEIGHT: at_most(height, can.step_over_height, over),
+            Measure.DEPTH: at_most(length, can.step_over_depth, over & ~self._stepped_on(crossings)),
+            Measure.STEP: at_most(np.abs(rise), can.kerb, over, slack=0.0),
+            Measure.CLIMB: at_most(rise, can.climb, climb),
+            Measure.HANDS: Limit(rise, 0 * rise, np.where(climb & (not gauge.hands_free), HANDS_MISS, 0.0)),
+            Measure.DROP: at_most(-rise, can.drop, drop),
+            Measure.GAP: at_most(length, can.jump, jump),
+            Measure.GAP_RISE: at_most(np.abs(rise), can.jump_rise, jump),
+            Measure.HEADROOM: at_least(crossings.headroom, headroom),
+            Measure.WIDTH: at_least(room.sum(1), 2 * gauge.squeeze),
+            Measure.SIDE: at_least(room.min(1), gauge.squeeze / 2),
+            Measure.APRON: at_least(crossings.apron, APRON_STANDS * can.stand_off, ~over),
         }
-        headroom = {
-            Mode.STEP_OVER: (can.stoop + can.upright) / 2 if ducks else can.upright,
-            Mode.JUMP: can.upright + 0.08 * self.gauge.height,
-        }
-        fits = [within[mode] & (crossings.headroom >= headroom.get(mode, can.upright)) for mode in KINDS]
-        wide = (crossings.room.sum(1) >= 2 * self.gauge.squeeze) & (
-            crossings.room.min(1) > self.gauge.squeeze / 2
-        )
-        stands = (crossings.apron >= 1.9 * can.stand_off) | (crossings.kinds == KINDS.index(Mode.STEP_OVER))
-        return np.choose(crossings.kinds, fits) & wide & stands
 
     def _stepped_on(self, crossings: Crossings) -> Bools:
         """Obstacles too deep to step over, but low enough to put a foot on."""

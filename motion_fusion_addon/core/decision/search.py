@@ -1,7 +1,8 @@
 """The cheapest way between two points, over as few tiles as will show it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -51,34 +52,35 @@ class Way:
 def find_way(terrain: Terrain, start: Floats, goal: Floats, discs: Discs) -> Job[Way | Outcome]:
     """The way from patch to patch, or the search that failed to find one."""
 
-    def edges_of(graph: Graph) -> Edges:
-        edges = graph.edges()
-        if len(discs.radii):
-            ends = np.where(edges.targets[:, None] < 0, edges.gates, graph.middles[edges.targets.clip(min=0)])
-            first, last = graph.patch_at(np.array([start, goal]))
-            spared = (edges.sources == first) | (edges.targets == last)
-            edges.costs[discs.cut(graph.middles[edges.sources], ends) & ~spared] = np.inf
-        return edges
-
-    outcome = yield from explore(terrain, start, goal, edges_of)
+    outcome = yield from explore(terrain, start, goal, partial(Graph, terrain), discs=discs)
     return outcome if outcome.path is None else _trace(outcome, outcome.path, start, goal)
 
 
 def explore(
-    terrain: Terrain, start: Floats, goal: Floats, edges_of: Callable[[Graph], Edges], thorough: bool = True
+    terrain: Terrain,
+    start: Floats,
+    goal: Floats,
+    graph_of: Callable[[set[Square]], Graph],
+    known: Collection[Square] = (),
+    discs: Discs | None = None,
+    thorough: bool = True,
 ) -> Job[Outcome]:
-    """Search the tiles along the straight line, and add those into which a better way might lead.
+    """Search the `known` tiles and those along the straight line, and add any that may hold a better way.
 
     If it is not `thorough`, it takes the best way within the first tiles that hold any.
     """
     width = CORE * terrain.cell
     wanted = terrain.squares_along(resampled(np.array([start, goal]), width / 8), width / 8)
-    squares: set[Square] = set()
+    squares = set(known)
     while True:
         yield from terrain.loading(wanted, to_search=True)
         squares.update(wanted)
-        graph = Graph(terrain, squares)
-        edges, (first, last) = edges_of(graph), graph.patch_at(np.array([start, goal]))
+        graph = graph_of(squares)
+        edges, (first, last) = graph.edges(), graph.patch_at(np.array([start, goal]))
+        if discs is not None and len(discs.radii):
+            ends = np.where(edges.targets[:, None] < 0, edges.gates, graph.middles[edges.targets.clip(min=0)])
+            spared = (edges.sources == first) | (edges.targets == last)
+            edges.costs[discs.cut(graph.middles[edges.sources], ends) & ~spared] = np.inf
         network = Network(len(graph.middles), edges.sources, edges.targets, edges.costs)
         costs, places = network.search(first, last)
         path = None if places is None else network.edges_along(places)

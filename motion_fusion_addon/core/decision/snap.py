@@ -3,7 +3,10 @@
 import numpy as np
 
 from ..arrays import Floats
+from ..motion.abilities import MAX_SLOPE
 from ..world.crossings import UP
+from .causes import narrow_passage, steep_ground
+from .measuring import ground_under, passage_at, slope_of
 from .refusal import NoRoute, named, place
 from .terrain import REACH, Terrain
 
@@ -80,8 +83,18 @@ def _why_not(terrain: Terrain, point: Floats) -> tuple[str, str | None]:
             terrain.cell + share * (gauge.can.upright - terrain.cell),
             world.name_of(int(triangle)),
         )
-        remedy = "move it" if headroom < gauge.can.stoop else "move it, or give its tree a stoop state"
+        remedy = "move it, or give its tree a stoop state"
+        remedy = f"it needs {gauge.can.stoop:.2f} m, so move it" if headroom < gauge.can.stoop else remedy
         return f"is in or under {named(name)}, with {headroom:.2f} m of headroom; {remedy}", name
+    ground = ground_under(terrain, point[None])
+    if ground[0] >= 0 and world.no_floor[ground[0]]:
+        return f"is on {named(world.name_of(ground[0]))}, which is marked as no floor; move it", None
+    if slope_of(terrain, ground)[0] > MAX_SLOPE:
+        return f"is where {steep_ground(terrain, point, ground[0]).why}", None
+    probe = terrain.probe(point[None])
+    if probe.clearance[0] and passage_at(terrain, at := np.append(point[:2], probe.floor)):
+        cause = narrow_passage(terrain, at[None], gauge.squeeze)
+        return f"is where {cause.why}", cause.blocker
     waist = point + WAIST * gauge.height * UP
     shares, struck = surface.first_hits(waist, waist + gauge.radius * COMPASS)
     if np.isfinite(shares.min()):

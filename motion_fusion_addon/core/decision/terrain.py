@@ -19,6 +19,12 @@ TIGHT_COST = 3.0
 """What is added per metre where there is no more than its narrowest gap."""
 
 
+def is_ladder(rises: Floats, kerb: float) -> Bools:
+    """Whether each floor, given its (n, 4) rises, lies between two steps that together are too high."""
+    steps = np.where(np.abs(rises) <= kerb, rises, 0)
+    return (np.abs(steps[:, :2] - steps[:, 2:]) > kerb).any(1)
+
+
 class Ground:
     """One block for one character.
 
@@ -38,8 +44,7 @@ class Ground:
         slope, stepped = kinds.slope[each], rises.any(1)[each]
         costs = rules.ground_costs(kinds.headroom[each], step, slope, self.tile.centres if by_place else None)
         plain = ~stepped & (costs <= rules.machine.hub.cost * (1 + SLOPE_COST * np.tan(slope) ** 2) + 1e-6)
-        ladder = (np.abs(rises[:, :2] - rises[:, 2:]) > self._kerb).any(1)
-        costs[(kinds.barred | ladder)[each]] = np.inf
+        costs[(kinds.barred | is_ladder(kinds.rises, self._kerb))[each]] = np.inf
         self.costs = np.append(costs + KERB_COST * stepped, np.inf)
         self.plain = np.append(plain, False) & np.isfinite(self.costs)
         self.footing = block.footing(np.isfinite(self.costs)[self.kind_of[:-1]], self._kerb)

@@ -27,6 +27,10 @@ GAP_RISE = 3.0
 SHIN = 2.8
 ROOM = 14.0
 """As far as room is measured to each side."""
+SIDE_HEIGHTS = np.array([1.5, 6.0])
+"""The heights over a crossing's higher edge at which that is."""
+OVERSIZED_GAPS, OVERSIZED_RISE = (25.0, 100.0), 12.0
+"""How far across a gap, and how far up or down, the other side is looked for to explain a refusal."""
 PROBES = np.array([1.3, 4, 7, 10, 13, 16, 19, 22])
 """The heights over a crossing's higher edge at which its way is tried."""
 UP = np.array([0.0, 0.0, 1.0])
@@ -67,7 +71,21 @@ def find_crossings(surface: Surface, tile: Tile, brinks: Brinks) -> Crossings:
     cell, brinks = tile.cell, brinks[_in_core(tile, brinks.points, LANDING + 1)]
     backed = brinks[_is_floor(surface, brinks.points - LANDING * cell * brinks.outward, cell)]
     obstacles, gaps = _obstacles(surface, tile, brinks), _gaps(surface, backed, cell)
-    found = Crossings.joined([obstacles, *_ledges(backed, cell), gaps])
+    return _measured(surface, tile, Crossings.joined([obstacles, *_ledges(backed, cell), gaps]))
+
+
+def find_oversized_crossings(surface: Surface, tile: Tile, brinks: Brinks) -> Crossings:
+    """As `find_crossings`, for the ledges that are higher and the gaps that are wider or less level."""
+    cell, brinks = tile.cell, brinks[_in_core(tile, brinks.points, LANDING + 1)]
+    backed = brinks[_is_floor(surface, brinks.points - LANDING * cell * brinks.outward, cell)]
+    gaps = (_gaps(surface, backed, cell, widest, OVERSIZED_RISE) for widest in OVERSIZED_GAPS)
+    found = Crossings.joined([*_ledges(backed, cell, HIGHEST_LEDGE, np.inf), *gaps])
+    return _measured(surface, tile, found)
+
+
+def _measured(surface: Surface, tile: Tile, found: Crossings) -> Crossings:
+    """Those that start in the tile's core and join two floors, with the room round them."""
+    cell = tile.cell
     found = found[_in_core(tile, found.entry)]
     entry, exit_ = _grounded(surface, np.array([found.entry, found.exit]), cell)
     found = replace(found, entry=entry, exit=exit_)[np.isfinite(entry[:, 2] + exit_[:, 2])]
@@ -87,7 +105,7 @@ def _in_core(tile: Tile, points: Floats, margin: float = 0.0) -> Bools:
 def _side_room(surface: Surface, crossings: Crossings, cell: float) -> Floats:
     """(n, 2), the least distance to anything beside the legs and the trunk, on the left and the right."""
     left = np.cross(UP, crossings.way)
-    starts = _stations(crossings, 4, cell)[:, :, None] + np.array([1.5, 6.0])[:, None] * cell * UP
+    starts = _stations(crossings, 4, cell)[:, :, None] + SIDE_HEIGHTS[:, None] * cell * UP
     sides = (ROOM * cell * np.stack([left, -left], axis=1))[:, :, None, None]
     shares = surface.hits(starts[:, None], starts[:, None] + sides)
     return shares.min(axis=(2, 3), initial=1.0) * ROOM * cell
@@ -133,10 +151,12 @@ def _obstacles(surface: Surface, tile: Tile, brinks: Brinks) -> Crossings:
     return found[near[:, 2] - behind < HIGHEST_OBSTACLE * cell]
 
 
-def _ledges(brinks: Brinks, cell: float) -> tuple[Crossings, Crossings]:
+def _ledges(
+    brinks: Brinks, cell: float, lowest: float = HIGH_STEP, highest: float = HIGHEST_LEDGE
+) -> tuple[Crossings, Crossings]:
     """The climbs and the drops, at brinks that have floor behind them."""
     height = (brinks.points[:, 2] - brinks.below) / cell
-    ledge = (height > HIGH_STEP) & (height < HIGHEST_LEDGE)
+    ledge = (height > lowest) & (height < highest)
     top, outward = brinks.points[ledge], brinks.outward[ledge]
     foot = np.column_stack([top[:, :2], brinks.below[ledge]])
     return (
@@ -145,13 +165,15 @@ def _ledges(brinks: Brinks, cell: float) -> tuple[Crossings, Crossings]:
     )
 
 
-def _gaps(surface: Surface, brinks: Brinks, cell: float) -> Crossings:
+def _gaps(
+    surface: Surface, brinks: Brinks, cell: float, widest: float = WIDEST_GAP, rise: float = GAP_RISE
+) -> Crossings:
     """The jumps and the steps over slots, from brinks that have floor behind them."""
     near, way, below = brinks.points, brinks.outward, brinks.below
-    above = near + GAP_RISE * cell * UP + 0.2 * cell * way
-    level = near[:, 2] - GAP_RISE * cell
+    above = near + rise * cell * UP + 0.2 * cell * way
+    level = near[:, 2] - rise * cell
     level = np.where(below > near[:, 2] - HIGHEST_STEP * cell, np.maximum(level, below + 1.5 * cell), level)
-    scan = Scan(surface, above, way, WIDEST_GAP * cell, level, to_floor=True)
+    scan = Scan(surface, above, way, widest * cell, level, to_floor=True)
     lines, stretches, _ = scan.roughly()
     width, landing = scan.exactly(lines, stretches)
     near, way = near[lines], way[lines]

@@ -10,7 +10,7 @@ from ..arrays import Bools, Floats, Ints
 from ..errors import MotionFusionError
 from .brinks import find_brinks
 from .cells import distinct, first_by
-from .crossings import Crossings, find_crossings
+from .crossings import Crossings, find_crossings, find_oversized_crossings
 from .footing import Footing, find_footing
 from .raster import pieces_expected, rasterise
 from .solids import find_solids
@@ -73,6 +73,11 @@ class Block:
     def crossings(self) -> Crossings:
         """Those that start in this tile."""
         return find_crossings(self._surface, self.tile, self.brinks)
+
+    @cached_property
+    def oversized_crossings(self) -> Crossings:
+        """Those that no body takes, and that only explain a refusal."""
+        return find_oversized_crossings(self._surface, self.tile, self.brinks)
 
     @cached_property
     def kinds(self) -> Kinds:

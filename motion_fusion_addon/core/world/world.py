@@ -1,18 +1,16 @@
 """A set: its triangles, whose they are, and what has been worked out about them so far."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from .cells import greatest_by, least_by
+from .doors import names_a_door
 from .grid import Grid
 from .surface import Surface
 
-DOOR = re.compile("(?<!in)(?<!out)door|(?<![a-z])gate", re.IGNORECASE)
-"""An object with such a name is the first to be blamed for a blocked way."""
 MOST_TRIANGLES = 5_000_000
 MOST_TILES = 400
 """The most that one search may cover, and about as many as are kept: 4 hectares at cells of 10 cm."""
@@ -26,6 +24,7 @@ class World:
         names: The objects that they come from, for messages.
         owners: (n,), each triangle's index in `names`.
         no_floor: (n,), True for triangles that block the way but are not to be stood on.
+        doors: Those of the names that are doors', besides any that say so themselves.
     """
 
     def __init__(
@@ -34,10 +33,12 @@ class World:
         names: Sequence[str] = (),
         owners: Ints | None = None,
         no_floor: Bools | None = None,
+        doors: Collection[str] = (),
     ) -> None:
         self.surface = Surface(triangles)
         self.names, self.owners = tuple(names), owners
         self.no_floor = np.zeros(len(self.surface.triangles), bool) if no_floor is None else no_floor
+        self._doors = frozenset(doors)
         self._grids: dict[float, Grid] = {}
 
     def grid(self, cell: float) -> Grid:
@@ -49,6 +50,12 @@ class World:
     def name_of(self, triangle: int) -> str | None:
         """The object that a triangle belongs to; None for -1, or if the objects are not known."""
         return None if self.owners is None or triangle < 0 else self.names[self.owners[triangle]]
+
+    @cached_property
+    def in_doors(self) -> Bools:
+        """(n,), whether each triangle belongs to a door, the first thing to be blamed for a blocked way."""
+        doors = np.array([name in self._doors or names_a_door(name) for name in self.names], bool)
+        return np.zeros(len(self.no_floor), bool) if self.owners is None else doors[self.owners]
 
     @cached_property
     def spans(self) -> Floats:

@@ -1,0 +1,225 @@
+"""Constraint relaxation: a graph in which each limit can be passed at a price, to find the nearest miss.
+
+It has layers. The first is the character's own graph, with links through walls and over crossings that it
+can't take. The next have the same patches at ever less width, and the last has even low and steep floors.
+"""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+import numpy as np
+
+from ..arrays import Columns, Floats, Ints
+from ..world.crossings import HIGHEST_OBSTACLE, UP, Crossings
+from ..world.grid import Block, Square
+from ..world.patches import BLOCK
+from .graph import NO_PATCH, Edges, Graph
+from .rules import Rules
+from .terrain import Ground, Terrain, is_ladder
+
+PENALTY = 200.0
+"""Metres of walking, so that nothing is blamed while there is a way round it. The prices are in these."""
+DOOR_PRICE, MISS_PRICE, WALL_PRICE = 1.0, 1.5, 4.0
+"""For passing a door, any limit at all, and any other object."""
+WIDTH_PRICES = ((0.2, 1.5), (0.5, 2.5), (1.0, 5.0))
+"""For each layer of narrow passages, the share of the needed width that they may lack, and its price."""
+LARGEST_WALL = 20.0
+"""Metres; up to this size in the ground plan, each metre of an object adds one to its price."""
+RELAXED_RATE = 0.05
+"""The price of a metre outside the first layer, which keeps a way in that for as long as it can."""
+BARRED_MISS = 0.05
+"""The share by which a floor that is too steep, or marked as none, counts as missing its limit."""
+LADDER_MISS = 0.4
+"""Likewise for a floor between two risers, which leaves no room for a foot."""
+WORST_MISS = 1.0
+"""A limit that is missed by a greater share costs no more."""
+WALL_RAYS = np.array([0.15, 0.4, 0.68])
+"""As shares of the body's height, where a wall is felt for."""
+WALL_SETBACK = 3.0
+"""Cells; a face that is further than this beyond the end of the floor is across a gap."""
+WALL_DEPTHS, THICK_WALL_DEPTHS = (4.5, 8.0), (16.0, 32.0)
+"""Cells; how far behind a wall's face the floor is looked for."""
+
+
+class Relaxation(IntEnum):
+    """The kinds of layer."""
+
+    NONE = 0
+    WIDTH = 1
+    FLOOR = 2
+
+
+def price_of(miss: Floats) -> Floats:
+    """The price of missing a limit by a share of it. It rises steeply, so that near misses come first."""
+    miss = miss.clip(0, WORST_MISS)
+    return 4 * miss + 12 * miss**2
+
+
+class _AnyGround(Ground):
+    """A tile with every floor open, at a cost that grows with how far it is past the body's limits."""
+
+    def __init__(self, block: Block, rules: Rules) -> None:
+        self.block, self.tile, can = block, block.tile, rules.gauge.can
+        low = 1 - (self.tile.ceiling - self.tile.z) / can.stoop
+        high = np.abs(self.tile.rises).max(0) / can.kerb - 1
+        ladder = is_ladder(self.tile.rises.T, can.kerb) & ~self.tile.barred
+        miss = np.max([low, high, BARRED_MISS * self.tile.barred, LADDER_MISS * ladder], axis=0)
+        self.kind_of = np.arange(len(self.tile) + 1)
+        self.costs = np.append(PENALTY * (RELAXED_RATE + price_of(miss)), np.inf)
+        self.plain = np.isfinite(self.costs)
+        self.footing = block.footing(self.plain[:-1], HIGHEST_OBSTACLE * self.tile.cell)
+
+
+class RelaxedTerrain(Terrain):
+    """The grid with no limit on headroom or slope, and with steps as high as any obstacle."""
+
+    def ground(self, square: Square) -> Ground:
+        if square not in self._grounds:
+            self._grounds[square] = _AnyGround(self.grid.block(square), self.rules)
+        return self._grounds[square]
+
+
+@dataclass(frozen=True, eq=False)
+class WallLinks(Columns):
+    """Straight lines through walls: (n, 3) ends on the floor, the (n,) triangles to blame, and the prices."""
+
+    starts: Floats
+    ends: Floats
+    struck: Ints
+    prices: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class EdgeOrigins(Columns):
+    """For each edge, (n,): its layer, and its index among the crossings and the wall links, or -1."""
+
+    layers: Ints
+    crossings: Ints
+    walls: Ints
+
+
+class RelaxedGraph(Graph):
+    """The layers' patches are numbered one after the other.
+
+    With `far_fetched`, it also has the ledges, gaps and walls that are too much for a body of any size.
+    """
+
+    def __init__(
+        self, terrain: Terrain, relaxed: RelaxedTerrain, squares: set[Square], far_fetched: bool
+    ) -> None:
+        super().__init__(terrain, squares)
+        self.relaxed, blocks = relaxed, [ground.block for ground in self.grounds.values()]
+        self.all_crossings = Crossings.joined(
+            [self.crossings(), *(block.oversized_crossings for block in blocks if far_fetched)]
+        )
+        self.walls = _wall_links(terrain, self.middles, WALL_DEPTHS + THICK_WALL_DEPTHS * far_fetched)
+        floors = Graph(relaxed, squares)
+        self._edges, self.origins = self._layered(floors)
+        self.middles = np.vstack([*[self.middles] * (len(WIDTH_PRICES) + 1), floors.middles])
+
+    def edges(self) -> Edges:
+        """Those of all the layers, in the order of `origins`."""
+        return self._edges
+
+    def _layered(self, floors: Graph) -> tuple[Edges, EdgeOrigins]:
+        count, crossings, walls, gauge = len(self.middles), self.all_crossings, self.walls, self.terrain.gauge
+        leaps = crossings.entry, crossings.exit, self._crossing_costs(), crossings.room.min(1)
+        own, anywhere = (Edges.joined([graph.links(*leaps), graph.walks()]) for graph in (self, floors))
+        through = self.links(
+            walls.starts, walls.ends, PENALTY * walls.prices, np.full(len(walls.prices), np.inf)
+        )
+        parts: list[tuple[Edges, EdgeOrigins]] = []
+
+        def add(layer: Relaxation, edges: Edges, leaps: int = 0, links: int = 0) -> None:
+            """Edges of which the first `leaps` are the crossings, or the first `links` the wall links."""
+            index, kept = np.arange(len(edges.costs)), np.isfinite(edges.costs)
+            numbers = (np.where(index < first, index, -1) for first in (leaps, links))
+            parts.append((edges[kept], EdgeOrigins(np.full(len(index), layer), *numbers)[kept]))
+
+        add(Relaxation.NONE, replace(own, costs=self.fitting(own)), leaps=len(crossings))
+        add(Relaxation.NONE, through, links=len(walls.prices))
+        misses, tight = 1 - own.widths / gauge.squeeze, own.widths < gauge.squeeze + self.terrain.cell
+        for number, (most, price) in enumerate(WIDTH_PRICES, 1):
+            rates = np.where(tight & (misses <= most), 0, np.inf)
+            add(Relaxation.WIDTH, self._layer(own, self.middles, number * count, rates), leaps=len(crossings))
+            add(Relaxation.WIDTH, self._transfers(np.arange(count) + number * count, price))
+        first, beneath = (len(WIDTH_PRICES) + 1) * count, floors.patch_at(self.middles)
+        rates = price_of(1 - anywhere.widths / gauge.squeeze)
+        add(Relaxation.FLOOR, self._layer(anywhere, floors.middles, first, rates), leaps=len(crossings))
+        add(Relaxation.FLOOR, self._transfers(np.where(beneath < 0, NO_PATCH, beneath + first), MISS_PRICE))
+        return Edges.joined([edges for edges, _ in parts]), EdgeOrigins.joined([each for _, each in parts])
+
+    def _crossing_costs(self) -> Floats:
+        """A crossing that is too slight to be one, such as a drop from a kerb, stays out of the question."""
+        rules, crossings = self.terrain.rules, self.all_crossings
+        costs = rules.crossing_costs(crossings)
+        misses = np.array([limit.miss for limit in rules.limits(crossings).values()])
+        prices = np.where((misses > 0).any(0), MISS_PRICE + price_of(misses).sum(0), np.inf)
+        return np.where(np.isfinite(costs) | rules.too_slight(crossings), costs, PENALTY * prices)
+
+    def _layer(self, edges: Edges, middles: Floats, first: int, rates: Floats) -> Edges:
+        """The crossings and joins again, with patches numbered from `first` on, at a price by the metre."""
+        lengths = np.hypot(*(edges.gates - middles[edges.sources])[:, :2].T) + self.terrain.cell
+        prices = (RELAXED_RATE + rates) * lengths
+        prices[: len(self.all_crossings)] += MISS_PRICE  # so that none wins by clipping a corner
+        targets = np.where(edges.targets < 0, edges.targets, edges.targets + first)
+        return Edges(
+            edges.sources + first, targets, edges.costs + PENALTY * prices, edges.gates, edges.widths
+        )
+
+    def _transfers(self, twins: Ints, price: float) -> Edges:
+        """From each patch of the first layer to its twin in another, and back for nothing."""
+        patches = np.flatnonzero(twins >= 0)
+        costs = np.repeat([PENALTY * price, 1e-3], len(patches))
+        ends, gates = (patches, twins[patches]), np.tile(self.middles[patches], (2, 1))
+        return Edges(
+            np.concatenate(ends), np.concatenate(ends[::-1]), costs, gates, np.full(len(costs), np.inf)
+        )
+
+
+def _wall_links(terrain: Terrain, middles: Floats, depths: tuple[float, ...]) -> WallLinks:
+    """Through each face near a patch. The dearer face counts, so a door on a solid wall is no way."""
+    world, cell = terrain.world, terrain.cell
+    starts, faces, front = _faces_near(terrain, middles)
+    ways = (faces - starts) / np.linalg.norm(faces - starts, axis=1, keepdims=True)
+    ends = np.vstack([faces + ways * depth * cell for depth in depths])
+    starts, front = np.tile(starts, (len(depths), 1)), np.tile(front, len(depths))
+    landed = ~np.isnan(terrain.probe(ends).floor)
+    starts, ends, front = starts[landed], ends[landed], front[landed]
+
+    def prices(struck: Ints) -> Floats:
+        return np.where(
+            world.in_doors[struck], DOOR_PRICE, WALL_PRICE + world.spans[struck].clip(max=LARGEST_WALL)
+        )
+
+    back = _first_struck(terrain, ends, starts)[1]
+    struck = np.where((back >= 0) & (prices(back) > prices(front)), back, front)
+    return WallLinks(starts, ends, struck, prices(struck))
+
+
+def _faces_near(terrain: Terrain, middles: Floats) -> tuple[Floats, Floats, Ints]:
+    """Pairs of a patch's middle and the foot of a face that it can walk up to, with that triangle.
+
+    It looks towards the nearest wall and both ways along it, since a door may be at the end of a passage.
+    """
+    cell, probe = terrain.cell, terrain.probe(middles)
+    reach = terrain.gauge.squeeze + BLOCK * cell  # so that a patch with room for the body is within it
+    near = np.isfinite(probe.wall[:, 0]) & (probe.clearance < reach) & (probe.clearance > 0)
+    starts = middles[near]
+    towards = np.column_stack([probe.wall[near] - starts[:, :2], np.zeros(len(starts))])
+    towards /= np.linalg.norm(towards, axis=1, keepdims=True)
+    ways = np.vstack([towards, np.cross(UP, towards), np.cross(towards, UP)])
+    starts, reach = np.tile(starts, (3, 1)), reach + cell
+    shares, struck = _first_struck(terrain, starts, starts + reach * ways)
+    met = (struck >= 0) & (shares > 0)
+    starts, ways, lengths, struck = starts[met], ways[met], reach * shares[met, None], struck[met]
+    before = starts + ways * (lengths - WALL_SETBACK * cell).clip(min=0)
+    kept = ~np.isnan(terrain.probe(before, terrain.gauge.can.kerb).floor)
+    return starts[kept], (starts + ways * lengths)[kept], struck[kept]
+
+
+def _first_struck(terrain: Terrain, starts: Floats, ends: Floats) -> tuple[Floats, Ints]:
+    """What a body meets first along lines on the floor: the share of each line, and the triangle or -1."""
+    lifts = WALL_RAYS[:, None, None] * terrain.gauge.height * UP
+    shares, struck = terrain.world.surface.first_hits(starts + lifts, ends + lifts)
+    return shares.min(0), struck[shares.argmin(0), np.arange(len(starts))]
