@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from fnmatch import fnmatchcase
 
 import bpy
 
@@ -24,6 +23,7 @@ from ..core.files import AnyPath
 from ..core.lines import length_of
 from ..core.motion.mannequin.bones import MANNEQUIN_HEIGHT
 from ..core.shot import Stop
+from ..core.shotfile.patterns import matching
 from ..core.shotfile.schema import CharacterEntry, LookEntry, ShotFile, StopEntry, default_id
 from ..core.shotfile.text import read_shot_file, table_text
 from ..core.wording import nearest
@@ -97,11 +97,12 @@ def _forget_stored_shot(scene: bpy.types.Scene, shot: ShotFile) -> None:
     from ..blender.rigs import rig_objects
 
     kept = {entry.name for entry in shot.character if not (entry.rig or entry.height)}
-    left = [member for member in cast_of(scene) if _name_in_file(scene, member.armature) not in kept]
+    names = _names_in_file(scene)
+    left = [member for member in cast_of(scene) if names[member.armature] not in kept]
     unused = {*rig_objects(*(member.armature for member in left))}
     carried = {entry.carry_object for entry in shot.character}
     props = (member.carry for member in left if member.carry and OURS in member.carry)
-    unused |= {prop for prop in props if _name_in_file(scene, prop) not in carried}
+    unused |= {prop for prop in props if names.get(prop, prop.name) not in carried}
     stored = markers.markers_in(scene)
     scene.property_unset("motion_fusion")
     markers.discard(scene, stored - unused)
@@ -112,13 +113,13 @@ def _forget_stored_shot(scene: bpy.types.Scene, shot: ShotFile) -> None:
 
 
 def _by_name_in_file(scene: bpy.types.Scene) -> Objects:
-    return {_name_in_file(scene, obj): obj for obj in scene.objects} | {o.name: o for o in scene.objects}
+    return {name: obj for obj, name in _names_in_file(scene).items()} | {o.name: o for o in scene.objects}
 
 
-def _name_in_file(scene: bpy.types.Scene, obj: bpy.types.Object) -> str:
+def _names_in_file(scene: bpy.types.Scene) -> dict[bpy.types.Object, str]:
     """Blender numbers an imported object whose name another scene has taken."""
-    plain = unnumbered(obj.name)
-    return plain if plain in bpy.data.objects and plain not in scene.objects else obj.name
+    elsewhere = {obj.name for obj in bpy.data.objects} - {obj.name for obj in scene.objects}
+    return {obj: plain if (plain := unnumbered(obj.name)) in elsewhere else obj.name for obj in scene.objects}
 
 
 def _apply_settings(scene: bpy.types.Scene, shot: ShotFile, objects: Objects) -> None:
@@ -135,14 +136,7 @@ def _apply_settings(scene: bpy.types.Scene, shot: ShotFile, objects: Objects) ->
         scene.frame_start = 1 if shot.frame_start is None else shot.frame_start
     scene.frame_current, settings.fitted_end = scene.frame_start, scene.frame_end
     for kind, patterns in (("NO_FLOOR", shot.no_floor), ("IGNORE", shot.ignore)):
-        for pattern in patterns:
-            found = [obj for name, obj in objects.items() if name == pattern or fnmatchcase(name, pattern)]
-            if not found:
-                logging.getLogger(__name__).warning(
-                    "note: '%s' matches nothing in the set. The nearest name is '%s'.",
-                    *(pattern, nearest(pattern, objects)),
-                )
-            mark(found, kind=kind, scene=scene)
+        mark([objects[name] for name in matching(patterns, objects)], kind=kind, scene=scene)
 
 
 def _check_length(scene: bpy.types.Scene, shot: ShotFile, objects: Objects) -> None:

@@ -225,7 +225,8 @@ class _Writer:
             self.left_out += [f"The clip '{name}' is not in use, and is left out." for name in unused]
 
     def _marked(self, kind: str) -> tuple[str, ...]:
-        marks = (mark for mark in settings_of(self.scene).marks if in_scene(self.scene, mark.object))
+        present = set(self.scene.objects)
+        marks = (mark for mark in settings_of(self.scene).marks if mark.object in present)
         return tuple(glob.escape(mark.object.name) for mark in marks if mark.kind == kind)
 
     def _place(self, obj: bpy.types.Object | None) -> Point | None:

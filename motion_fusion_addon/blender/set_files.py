@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from contextlib import nullcontext
 from pathlib import Path
 
 import bpy
@@ -11,6 +12,7 @@ from blend_render_info import read_blend_rend_chunk
 from ..core.errors import MotionFusionError
 from ..core.files import readable, temporary_folder
 from .blendfile import is_open
+from .gltf_import import removals_batched
 from .meshes import vertices_of
 from .scenes import show
 from .scripts import appending
@@ -63,7 +65,8 @@ def _import(path: Path, group: str, name: str) -> None:
     if path.suffix.lower() in USD and not bpy.app.build_options.usd:
         raise MotionFusionError(f"This build of Blender can't import USD: save {path.name} as .glb.")
     try:
-        outcome = getattr(getattr(bpy.ops, group), name)(filepath=str(path))
+        with removals_batched() if name == "gltf" else nullcontext():
+            outcome = getattr(getattr(bpy.ops, group), name)(filepath=str(path))
     except RuntimeError as error:
         raise MotionFusionError(f"Blender can't import the set {path.name}: {cause_of(error)}") from None
     if outcome != {"FINISHED"}:
