@@ -23,7 +23,7 @@ from .movers import following, moving_objects
 from .nodes.timeline import store_states
 from .paths import may_move
 from .props import props_keyed
-from .rigs import Keys, Rig, prepare_keys, read_rig, write_keys
+from .rigs import Keys, Rig, check_proportions, prepare_keys, read_rig, write_keys
 from .scenes import at_first_frame, in_context
 from .sets import read_world
 from .settings import cast_of, settings_of
@@ -44,7 +44,7 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
         limits.check_length(len(shot.characters), take_length(take))
         keys = yield from part(_prepare(scene, rigs, take, timings), SOLVED, 1.0)
         with timings.stage("write"), in_context(scene), props_keyed(scene, take.performances):
-            unfollowed = write_keys(keys)
+            unfollowed = check_proportions(rigs) + write_keys(keys)
             take = replace(take, problems=(*reading.read_meetings(scene)[1], *take.problems, *unfollowed))
             store_states(scene, take.schedule.tracks)
             _fit_range(scene, take_length(take))

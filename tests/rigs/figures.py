@@ -62,6 +62,25 @@ ROOTED = [ROOT, *((name, parent or "root", *rest) for name, parent, *rest in ROW
 FEET_ON_ROOT = [(name, "root" if name.endswith("Foot") else parent, *rest) for name, parent, *rest in ROOTED]
 
 
+def rehung(rows, **parents):
+    """Rows in which the named bones have other parents."""
+    return [(name, parents.get(name, parent), *rest) for name, parent, *rest in rows]
+
+
+BIPED = rehung(ROWS, LeftUpLeg="Spine", RightUpLeg="Spine", LeftShoulder="Neck", RightShoulder="Neck")
+"""Joined as 3ds Max joins its Biped."""
+
+
+def with_legs(points, names=LEG):
+    """Rooted rows whose legs run through other points, each (y, z)."""
+    rows = [row for row in ROOTED if not row[0].endswith(LEG)]
+    for side, x in (("Left", 0.1), ("Right", -0.1)):
+        parents = ["Hips", *(side + name for name in names)]
+        for name, parent, head, tail in zip(names, parents, points, points[1:], strict=False):
+            rows.append((side + name, parent, (x, *head), (x, *tail), 0.04))
+    return rows
+
+
 def figure(rows=ROWS) -> Armature:
     """An armature with a box of skin round each bone. Every eight points of the skin are one box."""
     names = [row[0] for row in rows]

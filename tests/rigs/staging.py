@@ -8,6 +8,7 @@ from boxes import FACES
 from mathutils import Euler, Matrix
 from rigs.figures import box, figure, nameless, posed, rolled, transformed, wander
 
+from motion_fusion_addon import api
 from motion_fusion_addon.blender import rigs
 from motion_fusion_addon.blender.changes import editing
 from motion_fusion_addon.blender.rigs.sampling import joint_columns
@@ -102,7 +103,8 @@ def key(obj, motion=None, first_frame=1, tolerance=0.0, **kind):
     """Write a motion, by default a random one, and return it. No problem may be reported."""
     rig = rigs.read_rig(obj)
     motion = motion or wander(rig.body, **kind)
-    assert rigs.write_keys([rigs.prepare_keys(rig, motion, first_frame, tolerance)]) == []
+    problems = rigs.write_keys([rigs.prepare_keys(rig, motion, first_frame, tolerance)])
+    assert problems == [], problems
     return motion
 
 
@@ -123,3 +125,53 @@ def reopened(folder):
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "saved.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(folder / "saved.blend"))
     return bpy.data.objects
+
+
+def hang_boxes(armature, skinned=()):
+    """An armature object with each box as an object that hangs from its bone, but for those `skinned`."""
+    obj = build(replace(armature, skin=None))
+    for corners, bone in zip(
+        armature.skin.points.reshape(-1, 8, 3), armature.skin.bones[::8, 0], strict=True
+    ):
+        part = add_skin(obj, corners, [name := armature.names[bone]])
+        if name not in skinned:
+            part.modifiers.clear()
+            part.parent_type, part.parent_bone = "BONE", name
+            bone = obj.data.bones[name]
+            part.matrix_parent_inverse = (
+                bone.matrix_local @ Matrix.Translation((0, bone.length, 0))
+            ).inverted()
+    bpy.context.view_layer.update()
+    return obj
+
+
+def walk(obj):
+    """Fuse a short walk over a floor at 0, and return its problems."""
+    bpy.context.scene.frame_end = 2
+    bpy.ops.mesh.primitive_plane_add(size=12)
+    api.add_character(obj, start=(0, 0, 0), goal=(2, 0, 0))
+    return api.fuse().problems
+
+
+def skin_of(obj):
+    """(points, 3): a rig's meshes as they are now."""
+    graph = bpy.context.evaluated_depsgraph_get()
+    parts = [part.evaluated_get(graph) for part in obj.children if part.type == "MESH"]
+    return np.array([part.matrix_world @ vertex.co for part in parts for vertex in part.data.vertices])
+
+
+def lowest_of(obj):
+    """The height of a rig's lowest vertex on every other frame."""
+    scene, heights = bpy.context.scene, []
+    for frame in range(1, scene.frame_end + 1, 2):
+        scene.frame_set(frame)
+        heights.append(skin_of(obj)[:, 2].min())
+    return np.array(heights)
+
+
+def parting(obj, holder, held):
+    """The furthest that one bone's joint gets from where another bone would carry it, in metres."""
+    first, last = map(int, rigs.fused_action(obj).frame_range)
+    (poses,), bones = rigs.sample_poses([obj], range(first, last + 1, 3)), obj.data.bones
+    place = np.r_[bones[holder].matrix_local.inverted() @ bones[held].head_local, 1]
+    return rot.norm(poses[:, bones.find(holder), :3] @ place - poses[:, bones.find(held), :3, 3]).max()

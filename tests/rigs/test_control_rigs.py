@@ -120,3 +120,45 @@ def test_a_constraint_that_spoils_the_motion_is_a_problem(scene):
     rig = rigs.read_rig(obj)
     (problem,) = rigs.write_keys([rigs.prepare_keys(rig, wander(rig.body), 1)])
     assert "Ada's left wrist" in problem.message and "constraints" in problem.message
+
+
+MIXES = [
+    *(("COPY_TRANSFORMS", mode) for mode in ("REPLACE", "BEFORE_FULL", "BEFORE", "BEFORE_SPLIT")),
+    *(("COPY_TRANSFORMS", mode) for mode in ("AFTER_FULL", "AFTER", "AFTER_SPLIT")),
+    *(("COPY_ROTATION", mode) for mode in ("REPLACE", "ADD", "BEFORE", "AFTER", "OFFSET")),
+]
+
+
+def copy_of(obj, owner, target, kind, mode, space="LOCAL"):
+    copy = obj.pose.bones[owner].constraints.new(kind)
+    copy.target, copy.subtarget, copy.mix_mode = obj, target, mode
+    copy.owner_space = copy.target_space = space
+    return copy
+
+
+@pytest.mark.parametrize(
+    ("kind", "mode", "influence"), [*((*mix, 1) for mix in MIXES), ("COPY_ROTATION", "AFTER", 0.4)]
+)
+def test_a_leg_that_copies_an_ik_chain_plays_the_motion_in_any_mix_mode(scene, kind, mode, influence):
+    leg = [row for row in LEFT if row[0] in ("LeftUpLeg", "LeftLeg", "LeftFoot")]
+    twins = [
+        (f"IK{name}", parent.replace("Left", "IKLeft"), head, tail, 0) for name, parent, head, tail, _ in leg
+    ]
+    controls = [("Step", "root", *leg[2][2:4], 0), ("Pole", "root", (0.1, -0.6, 0.5), (0.1, -0.7, 0.5), 0)]
+    obj = build(figure([*ROOTED, *twins, *controls]))
+    for name, *_ in leg:
+        copy_of(obj, name, f"IK{name}", kind, mode).influence = influence
+    copy_of(obj, "IKLeftFoot", "Step", "COPY_ROTATION", "REPLACE", "WORLD")
+    ik = obj.pose.bones["IKLeftLeg"].constraints.new("IK")
+    ik.target = ik.pole_target = obj
+    ik.subtarget, ik.pole_subtarget, ik.chain_count, ik.pole_angle = "Step", "Pole", 2, -np.pi / 2
+    assert misses(obj, key(obj)).max() < 0.002
+    assert {"Step", "Pole"} <= keyed_bones(obj)
+
+
+def test_a_control_that_adds_to_several_bones_is_held_at_rest(scene):
+    obj = build(figure([*ROOTED, ("Bend", "root", (0, 0.4, 1.2), (0, 0.4, 1.4), 0)]))
+    for name in ("Spine", "Spine1"):
+        copy_of(obj, name, "Bend", "COPY_ROTATION", "AFTER")
+    obj.pose.bones["Bend"].rotation_quaternion = (1, 0.3, 0, 0)
+    assert misses(obj, key(obj)).max() < 1e-4

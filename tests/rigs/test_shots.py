@@ -5,18 +5,21 @@ from functools import partial
 
 import bpy
 import numpy as np
+import pytest
 from refereeing import verdict_on
-from rigs.staging import build, disguised, mixamo, played
+from rigs.staging import build, disguised, mixamo, parting, played
 
 from motion_fusion_addon import api
 from motion_fusion_addon.api.fusing import fuse_file
 from motion_fusion_addon.blender import rigs
-from motion_fusion_addon.blender.blendfile import new_file, save_copy
+from motion_fusion_addon.blender.blendfile import new_file, open_file, save_copy
 from motion_fusion_addon.blender.memory import last_take
 from motion_fusion_addon.blender.rigs.actions import fcurves_of
 from motion_fusion_addon.core.motion import rotations as rot
 from motion_fusion_addon.core.motion.skeleton import ANKLES, BALLS
 from motion_fusion_addon.core.shotfile.text import read_shot_file, write_shot_file
+
+BIPEDS = "takes/rocketbox-fbx"
 
 
 def test_a_rigify_rig_and_a_mixamo_rig_shake_hands_with_no_fault(data, rigify_file, tmp_path):
@@ -87,3 +90,15 @@ def test_the_root_keeps_to_a_flat_floor_and_is_still_in_a_stand(scene):
     path = rigs.sample_poses([near.armature], range(1, scene.frame_end + 1, 3))[0][:, root, :3, 3]
     assert np.abs(path[:, 2]).max() < 0.002 and np.ptp(path[-10:], axis=0).max() < 1e-5
     np.testing.assert_allclose(path[-1], (2, 0, 0), atol=0.08)
+
+
+@pytest.mark.parametrize("name", ["yard", "course"])
+def test_a_3ds_max_biped_crosses_a_set_whole_and_with_no_fault(data, tmp_path, name):
+    source, shot = read_shot_file(data.parent / "shots" / f"{name}.toml"), tmp_path / "shot.toml"
+    cast = tuple(replace(entry, rig=data / BIPEDS / "Male_Adult_01.fbx") for entry in source.character)
+    write_shot_file(replace(source, character=cast), shot)
+    assert not fuse_file(shot, tmp_path / "out.blend").problems
+    assert verdict_on(tmp_path / "out.blend", shot)["faults"] == []
+    ada = open_file(tmp_path / "out.blend").objects["Ada"]
+    seams = ("Pelvis", "Spine"), ("Pelvis", "L Thigh"), ("Spine2", "R Clavicle")
+    assert max(parting(ada, f"Bip01 {a}", f"Bip01 {b}") for a, b in seams) < 1e-3

@@ -10,7 +10,16 @@ from ...core.motion.edits import moved, turned
 from ...core.motion.mannequin.bones import MANNEQUIN_HEIGHT
 from ...core.report import Problem
 from ..mannequin import add_mannequin
-from ..rigs import fused_action, place_rig, prepare_keys, read_rig, rig_objects, standing_place, write_keys
+from ..rigs import (
+    check_proportions,
+    fused_action,
+    place_rig,
+    prepare_keys,
+    read_rig,
+    rig_objects,
+    standing_place,
+    write_keys,
+)
 from ..settings import in_scene
 from ..units import frame_rate, metres_per_unit
 
@@ -27,7 +36,7 @@ def put_on_rig(scene: bpy.types.Scene, clip: Clip, armature: bpy.types.Object) -
     place, heading = standing_place(armature)
     motion = retargeted(clip, rig.body, frame_rate(scene))
     motion = moved(turned(motion, rot.about(rot.Z, heading)), np.asarray(place))
-    problems = write_keys([prepare_keys(rig, motion, scene.frame_start)])
+    problems = check_proportions([rig]) + write_keys([prepare_keys(rig, motion, scene.frame_start)])
     return scene.frame_start + len(motion) - 1, problems
 
 

@@ -1,5 +1,6 @@
 """Characters' armatures: import them, read them, and give them their fused actions."""
 
+from .checking import check_proportions
 from .importing import import_rig
 from .keys import Keys, clear_keys, prepare_keys, write_keys
 from .objects import rig_objects
@@ -13,6 +14,7 @@ __all__ = [
     "Keys",
     "Rig",
     "add_polish_layer",
+    "check_proportions",
     "clear_keys",
     "corrections",
     "current_take",

@@ -14,6 +14,7 @@ from ...core.motion import rotations as rot
 from ...core.motion.skeleton import ELBOWS, KNEES
 
 COPIES = ("COPY_ROTATION", "COPY_TRANSFORMS", "COPY_LOCATION")
+TWIN_GAP = 0.1  # of a bone's length: how far from it its double may lie
 CONTROL_REACH = 0.2  # of the height: how far from an IK target the control that carries it may lie
 
 
@@ -83,29 +84,62 @@ def with_targets(obj: bpy.types.Object, humanoid: Humanoid, controls: Controls) 
         constraints.setdefault(bone, []).append(constraint)
     for bone in (bone for bone in constraints if bone in keyed and keyed[bone].twist):
         keyed[bone] = Follow(keyed[bone].joint)  # the rig twists it
+    body, index = humanoid.armature, humanoid.armature.indices_in(mechanism.armature)
+    for bone, owner in zip(
+        index[~body.is_stand_in].tolist(), humanoid.owners[~body.is_stand_in], strict=True
+    ):
+        if bone in controls.held and any(each.type == "IK" for each in constraints.get(bone, ())):
+            keyed.setdefault(bone, Follow(int(owner)))  # the last of several bones in a shin or a forearm
     waiting = [bone for bone in keyed if bone in constraints]
+    shares: dict[int, tuple[float, float]] = {}
+    offsets = set()
     for bone in waiting:
         for constraint in constraints.get(bone, ()):
-            for target, follow in _aims(obj, constraint, keyed[bone]):
+            added, source = _added(constraint), _target(obj, constraint)
+            if added.any() and source >= 0:
+                if keyed.get(source, keyed[bone]) != keyed[bone] or not _is_twin(source, bone, mechanism):
+                    offsets.add(source)
+                    continue
+                turn, shift = (shares.get(bone, (1.0, 1.0)) - added).tolist()
+                shares[bone] = turn, shift
+            for target, follow in _aims(obj, constraint, keyed[bone], humanoid):
                 if target >= 0 and target not in keyed and target != controls.root:
                     waiting.append(target)
                     keyed[target] = follow
                     keyed.setdefault(_handle(target, humanoid, controls), follow)
     # A keyed bone that copies another needs no hinge: the two agree.
     hinges = {bone: hinge for bone, hinge in mechanism.hinges.items() if bone not in keyed or hinge[0] < 0}
-    held = controls.held.union(*map(mechanism.carriers, keyed))
-    return replace(controls, mechanism=replace(mechanism, hinges=hinges), keyed=keyed, held=held)
+    held = controls.held.union(offsets, *map(mechanism.carriers, keyed))
+    mechanism = replace(mechanism, hinges=hinges)
+    return replace(controls, mechanism=mechanism, keyed=keyed, held=held, shares=shares)
+
+
+def _added(constraint: bpy.types.Constraint) -> Floats:
+    """(2,), how much of its target's turn and shift a constraint adds to its owner's, not replacing it."""
+    if constraint.type not in COPIES:
+        return np.zeros(2)
+    adds = constraint.use_offset if constraint.type == "COPY_LOCATION" else constraint.mix_mode != "REPLACE"
+    parts = np.array([constraint.type != "COPY_LOCATION", constraint.type != "COPY_ROTATION"])
+    return parts * float(adds * constraint.influence)
+
+
+def _is_twin(bone: int, other: int, mechanism: Mechanism) -> bool:
+    """Whether a bone is another's double in a second chain, and not a control that offsets it."""
+    heads, tails = mechanism.armature.heads, mechanism.armature.ends
+    span, other_span = tails[bone] - heads[bone], tails[other] - heads[other]
+    is_there = rot.norm(heads[bone] - heads[other]) < TWIN_GAP * rot.norm(other_span)
+    return bool(is_there and rot.unit(span) @ rot.unit(other_span) > 1 - TWIN_GAP)
 
 
 def _aims(
-    obj: bpy.types.Object, constraint: bpy.types.Constraint, owner: Follow
+    obj: bpy.types.Object, constraint: bpy.types.Constraint, owner: Follow, humanoid: Humanoid
 ) -> Iterator[tuple[int, Follow]]:
     if constraint.type in COPIES:
         yield _target(obj, constraint), owner
     elif constraint.type == "IK":
         middle = owner.joint if owner.joint in (*KNEES, *ELBOWS) else owner.joint - 1
         if middle in (*KNEES, *ELBOWS):
-            yield _target(obj, constraint), Follow(middle + 1)
+            yield _target(obj, constraint), Follow(middle + bool(humanoid.mapping.name_of(middle + 1)))
             if constraint.pole_target == obj:
                 yield obj.data.bones.find(constraint.pole_subtarget), Follow(middle - 1, aimed=True)
 

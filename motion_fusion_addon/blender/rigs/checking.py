@@ -1,32 +1,51 @@
-"""See that rigs with moving parts of their own really follow their keys."""
+"""See that rigs really follow their keys. Only those that something may disturb are played to find out."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-import bpy
 import numpy as np
 
-from ...core.execution.placing import LIMBS
-from ...core.motion import rotations as rot
+from ...core.execution.validation import playback_fault, stray_skin, sunk_skin
 from ...core.motion.clip import Motion
-from ...core.motion.skeleton import joint_label
 from ...core.report import Problem
 from ..changes import change
-from . import stack
-from .bones import active_constraints
+from . import causes, stack
 from .rig import Rig
-from .sampling import joint_columns, sample_poses
+from .sampling import sample_poses
 
-CHECKED_FRAMES = 5
-ALLOWED_MISS = 0.03  # of the body's height
-_JOINTS = LIMBS[:, [0, 2]].ravel()
+CHECKED_FRAMES = 8
+MOST_STRIPS = 16  # in the middle of which a frame is checked as well
 
 
 def check_playback(cast: Sequence[tuple[Rig, Motion, int]]) -> list[Problem]:
     """A problem for each rig that plays its motion, keyed from a given frame, visibly wrong."""
-    flaws = {rig.obj: _flaw(rig) for rig, *_ in cast}
-    problems = [Problem(f"{obj.name} {flaw}.", obj.name) for obj, flaw in flaws.items() if flaw]
-    return problems + _disturbed([entry for entry in cast if not flaws[entry[0].obj]])
+    problems, suspects = [], []
+    for rig, motion, start in cast:
+        name = rig.obj.name
+        if flaw := _flaw(rig):
+            problems.append(Problem(f"{name} {flaw}.", name))
+            continue
+        if side := sunk_skin(rig.humanoid):
+            sinks = f"{side} foot sinks by about {rig.humanoid.sinking.max() * rig.scale:.2f} m in each step"
+            advice = "check its ankle and ball under Bone Mapping, and weight the sole to their bones"
+            problems.append(Problem(f"{name}'s {sinks}: {advice}.", name))
+        if causes.may_be_disturbed(rig):
+            suspects.append((rig, motion, start))
+    return problems + (_disturbed(suspects) if suspects else [])
+
+
+def check_proportions(rigs: Sequence[Rig]) -> list[Problem]:
+    """A problem for each rig whose proportions could not be kept as they were made."""
+    return [
+        Problem(
+            f"{rig.obj.name}'s bone '{rig.proportions.evened[0]}' is scaled unevenly, which would shear "
+            "the bones below it, so it gets its lengthwise scale on all axes: Clear Keys, then set their "
+            "Inherit Scale to None or apply the pose.",
+            rig.obj.name,
+        )
+        for rig in rigs
+        if rig.proportions and rig.proportions.evened
+    ]
 
 
 def _flaw(rig: Rig) -> str | None:
@@ -38,44 +57,35 @@ def _flaw(rig: Rig) -> str | None:
         )
     if rig.obj.data.pose_position == "REST":
         return "shows its rest pose and not its keys: choose Pose Position in the armature's properties"
+    if silenced := causes.silencer(rig.obj):
+        return f"does not play its keys: {silenced}"
+    if bone := stray_skin(rig.humanoid, rig.controls):
+        return (
+            f"tears, since the bone '{bone}' holds part of its skin and does not move with the body: "
+            "remove that bone's weights, or parent it to the body"
+        )
     return None
 
 
 def _disturbed(cast: Sequence[tuple[Rig, Motion, int]]) -> list[Problem]:
-    suspects = [(*entry, cause) for entry in cast if (cause := _interference(entry[0].obj))]
-    if not suspects:
-        return []
-    first, last = min(s[2] for s in suspects), max(s[2] + len(s[1]) - 1 for s in suspects)
-    frames = np.linspace(first, last, CHECKED_FRAMES).round().astype(int)
+    first, last = min(start for *_, start in cast), max(start + len(motion) - 1 for _, motion, start in cast)
+    strips = [strip for rig, *_ in cast for _, strip in causes.other_strips(rig.obj)]
+    middles = sorted({(max(s.frame_start, first) + min(s.frame_end, last)) / 2 for s in strips})
+    frames = np.r_[np.linspace(first, last, CHECKED_FRAMES), middles[:MOST_STRIPS]]
+    frames = np.unique(frames.clip(first, last).round().astype(int))
     with ExitStack() as undo:
-        for rig, *_ in suspects:
+        for rig, *_ in cast:
             if stack.has_polish_layer(rig.obj):
                 change(rig.obj.animation_data, undo, action_influence=0.0)
-        sampled = sample_poses([rig.obj for rig, *_ in suspects], frames.tolist())
-    problems = []
-    for (rig, motion, start, cause), poses in zip(suspects, sampled, strict=True):
-        rows = np.clip(frames - start, 0, len(motion) - 1)
-        misses = rot.norm(poses[..., :3, 3][:, joint_columns(rig)] - motion.positions()[rows])[:, _JOINTS]
-        row, joint = np.unravel_index(misses.argmax(), misses.shape)
-        if misses.max() > ALLOWED_MISS * rig.body.height:
-            part = joint_label(_JOINTS[joint])
-            message = f"{rig.obj.name}'s {part} plays {misses.max():.2f} m from where it was solved: {cause}."
-            problems.append(Problem(message, rig.obj.name, int(rows[row])))
-    return problems
-
-
-def _interference(obj: bpy.types.Object) -> str | None:
-    """What else may move a rig, and what to do about it."""
-    parent = obj.parent
-    while parent:
-        if parent.animation_data or parent.constraints:
-            return f"its parent '{parent.name}' moves, so clear the parent"
-        parent = parent.parent
-    if obj.constraints:
-        return "switch off the armature's constraints"
-    tracks = [track for track in obj.animation_data.nla_tracks if track.name != stack.FUSED_TRACK]
-    if any(track.is_solo or not track.mute for track in tracks):
-        return "mute its other NLA tracks"
-    if obj.animation_data.drivers or next(active_constraints(obj), None):
-        return "switch off the constraints or drivers of those bones"
-    return None
+        sampled = sample_poses([rig.obj for rig, *_ in cast], frames.tolist())
+        faults = []
+        for (rig, motion, start), poses in zip(cast, sampled, strict=True):
+            rows, body = np.clip(frames - start, 0, len(motion) - 1), rig.humanoid.armature
+            own = poses[:, body.indices_in(rig.armature)]
+            if fault := playback_fault(rig.humanoid, rig.controls, motion, rows, own):
+                faults.append((rig, fault, int(frames[rows == fault.row][-1])))
+        found = causes.causes_of([(rig, frame) for rig, _, frame in faults])
+    return [
+        Problem(f"{rig.obj.name}{fault.what}: {cause}.", rig.obj.name, fault.row)
+        for (rig, fault, _), cause in zip(faults, found, strict=True)
+    ]

@@ -15,6 +15,7 @@ from ..texts import cause_of
 from . import stack
 from .actions import assign
 from .objects import move_rig, rig_objects, unconstrained_matrix
+from .proportions import lasting_scales
 from .rig import read_rig
 from .stored import set_corrections
 
@@ -114,13 +115,13 @@ def _import(path: Path, name: str, bones: dict[str, str]) -> bpy.types.Object:
     bpy.data.batch_remove(
         [group for group in set(bpy.data.collections) - collections if not group.all_objects]
     )
-    data = armature.animation_data
+    data, scales = armature.animation_data, lasting_scales(armature)
     if data and data.action:
         data.use_tweak_mode = False
         stack.stash(armature, ExitStack())
         assign(data, None)
     for bone in armature.pose.bones:
-        bone.matrix_basis.identity()
+        bone.matrix_basis = Matrix.Diagonal((*scales.get(bone.name, (1, 1, 1)), 1))
     return armature
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -24,6 +24,7 @@ from ..units import metres_per_unit
 from . import rigify, skin
 from .bones import bone_values, read_bones, read_mechanism, with_targets
 from .objects import move_rig, world_matrix
+from .proportions import Proportions, read_proportions
 from .stored import corrections
 
 MAX_BONES = 4000
@@ -44,6 +45,8 @@ class Rig:
         shape: (3, 3), from the object's space to that one.
         scale: Metres for one unit of that space.
         placement: From that space, once scaled, to the world in metres.
+        matrix: (4, 4), the object's own in the world, in scene units.
+        proportions: The scale of its bones, if any is scaled. `humanoid` has it, and `armature` has not.
     """
 
     obj: bpy.types.Object
@@ -52,6 +55,8 @@ class Rig:
     shape: Floats
     scale: float
     placement: Move
+    matrix: Floats
+    proportions: Proportions | None
 
     @cached_property
     def body(self) -> Body:
@@ -73,6 +78,13 @@ class Rig:
     def controls(self) -> Controls:
         """The bones to key, as the rig's switches stand."""
         mechanism = read_mechanism(self.obj, self.armature, self.shape)
+        if self.proportions:
+            moves, rest = self.proportions.moves, self.armature.rest
+            axes = (np.concatenate([moves, np.eye(4)[None]])[mechanism.spaces] @ rest)[:, :3, :3]
+            armature = self.armature.moved(moves)
+            mechanism = replace(
+                mechanism, armature=armature, scales=self.proportions.scales, location_axes=axes
+            )
         if rigify.is_generated(self.obj):
             return rigify.controls(self.obj, self.humanoid, mechanism)
         return with_targets(self.obj, self.humanoid, plain_controls(self.humanoid, mechanism))
@@ -89,13 +101,17 @@ def read_rig(obj: bpy.types.Object, given: Mapping[str, str] | None = None) -> R
         raise MotionFusionError(f"{obj.name} has {len(obj.data.bones)} bones. The limit is {MAX_BONES}.")
     if obj.pose is None:
         bpy.context.view_layer.update()
-    world = np.array(world_matrix(obj))
+    matrix = np.array(world_matrix(obj))
+    world = matrix.copy()
     world[:3] *= metres_per_unit(bpy.context.scene)
     turn, shape, scale = _decompose(world[:3, :3], obj.name)
     size = float(rot.norm(np.ptp(bone_values(obj.data.bones, "head_local", 3) @ shape.T, axis=0))) or 1.0
     armature = read_bones(obj, shape / size)
     humanoid = _fit(obj, armature, shape / size, corrections(obj) if given is None else given)
-    return Rig(obj, humanoid, armature, shape / size, scale * size, Move(turn, world[:3, 3]))
+    if proportions := read_proportions(obj, armature, humanoid, shape / size):
+        humanoid = _refit(humanoid, proportions.moves[humanoid.armature.indices_in(armature)])
+    placement = Move(turn, world[:3, 3])
+    return Rig(obj, humanoid, armature, shape / size, scale * size, placement, matrix, proportions)
 
 
 def standing_place(obj: bpy.types.Object) -> tuple[Point, float]:
@@ -137,11 +153,27 @@ def _fit(obj: bpy.types.Object, armature: Armature, shape: Floats, given: Mappin
     )
     points = np.concatenate([armature.heads, armature.ends, *(p[1] for p in prints)], dtype=np.float32)
     points = np.concatenate([points, armature.rest[:, :3, 0] / rot.norm(shape[0])], dtype=np.float32)
+
+    def fitted() -> Humanoid:
+        skinned = replace(armature, skin=skin.read_skin(obj, parts, shape))
+        return fit(map_bones(readings(rigify.anatomy(skinned) if generated else skinned), given))
+
+    return _remembered(key, points, fitted)
+
+
+def _refit(humanoid: Humanoid, moves: Floats) -> Humanoid:
+    """The same mapping, measured again with its bones moved."""
+    mapping = humanoid.mapping
+    return _remembered(
+        (humanoid,), moves, lambda: fit(replace(mapping, armature=mapping.armature.moved(moves)))
+    )
+
+
+def _remembered(key: tuple, points: Floats, fitted: Callable[[], Humanoid]) -> Humanoid:
     for at, (known, known_points, humanoid) in enumerate(_fitted):
         if known == key and np.abs(known_points - points).max() < SAME_SHAPE:
             _fitted.append(_fitted.pop(at))
             return humanoid
-    skinned = replace(armature, skin=skin.read_skin(obj, parts, shape))
-    humanoid = fit(map_bones(readings(rigify.anatomy(skinned) if generated else skinned), given))
+    humanoid = fitted()
     _fitted[:] = [*_fitted[1 - REMEMBERED_RIGS :], (key, points, humanoid)]
     return humanoid

@@ -1,10 +1,11 @@
 """Read what rigs do, as Blender evaluates it: keys, constraints, drivers and NLA together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ...core.arrays import Floats
 from ...core.execution.reading import motion_of, read_motion
@@ -16,6 +17,7 @@ from . import rigify, stack
 from .actions import assign, slot_of
 from .bones import bone_matrices, read_bones
 from .objects import rig_objects
+from .proportions import lasting_scales
 from .rig import Rig, read_rig
 from .skin import parts_of
 from .stored import corrections
@@ -31,7 +33,7 @@ def sample_poses(objects: Sequence[bpy.types.Object], frames: Sequence[float]) -
         [obj.pose.bones.find(bone.name) for bone in obj.data.bones] if obj.pose else [0] for obj in objects
     ]
     poses = [np.empty((len(frames), len(order), 4, 4)) for order in orders]
-    with _evaluated(objects):
+    with evaluated(objects):
         for row, frame in enumerate(frames):
             scene.frame_set(int(frame // 1), subframe=frame % 1)
             for obj, order, pose in zip(objects, orders, poses, strict=True):
@@ -44,9 +46,7 @@ def sample_poses(objects: Sequence[bpy.types.Object], frames: Sequence[float]) -
 
 def joint_columns(rig: Rig) -> list[int]:
     """For each canonical joint, its bone's index in `data.bones`; any bone where it has none."""
-    return [
-        rig.armature.names.index(rig.humanoid.armature.names[bone]) for bone in rig.humanoid.mapping.bones
-    ]
+    return rig.humanoid.armature.indices_in(rig.armature)[rig.humanoid.mapping.bones].tolist()
 
 
 def present_pose(rig: Rig) -> Motion:
@@ -69,18 +69,19 @@ def read_action(
     if frames is None:
         start, end = action.frame_range if action else (scene.frame_start, scene.frame_end)
         frames = range(round(start), round(end) + 1)
-    with _playing(obj, action) if action else ExitStack():
+    # A bare skeleton from a mocap file may rest in any heap, so its motion has to show its shape.
+    is_bare = action and not parts_of(obj) and not corrections(obj) and not rigify.is_generated(obj)
+    with _playing(obj, action, {} if is_bare else lasting_scales(obj)) if action else ExitStack():
         (poses,) = sample_poses([obj], frames)
-    if action and not parts_of(obj) and not corrections(obj) and not rigify.is_generated(obj):
-        # A bare skeleton from a mocap file may rest in any heap, so its motion has to show its shape.
+        rig = None if is_bare else read_rig(obj)
+    if rig is None:
         shape = np.array(obj.matrix_world.to_3x3()) * metres_per_unit(scene)
         return read_motion(read_bones(obj, shape), poses, frame_rate(scene))
-    rig = read_rig(obj)
     return motion_of(rig.humanoid, poses[:, joint_columns(rig)], frame_rate(scene), rig.body)
 
 
 @contextmanager
-def _evaluated(objects: Sequence[bpy.types.Object]) -> Iterator[None]:
+def evaluated(objects: Sequence[bpy.types.Object]) -> Iterator[None]:
     """Pose the armatures even if hidden or at rest, spare their skins, and return to the current frame."""
     with playhead_kept(bpy.context.scene), ExitStack() as undo:
         for obj in objects:
@@ -94,13 +95,15 @@ def _evaluated(objects: Sequence[bpy.types.Object]) -> Iterator[None]:
 
 
 @contextmanager
-def _playing(obj: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
-    """Play one action alone from the rest pose, and then put everything back."""
+def _playing(
+    obj: bpy.types.Object, action: bpy.types.Action, scales: Mapping[str, Sequence[float]]
+) -> Iterator[None]:
+    """Play one action alone from the rest pose with some bones scaled, and then put everything back."""
     with ExitStack() as undo:
         for owner in (obj, *obj.pose.bones):
             undo.callback(setattr, owner, "matrix_basis", owner.matrix_basis.copy())
         for bone in obj.pose.bones:
-            bone.matrix_basis.identity()
+            bone.matrix_basis = Matrix.Diagonal((*scales.get(bone.name, (1, 1, 1)), 1))
         if obj.animation_data is None:
             obj.animation_data_create()
             undo.callback(obj.animation_data_clear)

@@ -24,7 +24,7 @@ def keeping_length(obj: bpy.types.Object, chains: Sequence[tuple[str, str]]) -> 
         (top, end) for top, end in chains if obj.pose.bones[top].ik_stretch and obj.data.bones[top].children
     ]
     sizes = np.ones((len(chains), len(BENDS)))
-    with _resting_copy(obj) as (copy, layer):
+    with resting_copy(obj) as (copy, layer):
         for column, bend in enumerate(BENDS):
             for top, end in chains:
                 _bend(copy.pose.bones[top], copy.pose.bones[end], bend)
@@ -54,7 +54,7 @@ def _stretch(top: bpy.types.PoseBone) -> float:
 
 
 @contextmanager
-def _resting_copy(obj: bpy.types.Object) -> Iterator[tuple[bpy.types.Object, bpy.types.ViewLayer]]:
+def resting_copy(obj: bpy.types.Object) -> Iterator[tuple[bpy.types.Object, bpy.types.ViewLayer]]:
     """A copy of a rig with no animation and no pose, in a scene of its own."""
     scene, copy = bpy.data.scenes.new("IK test"), obj.copy()
     position, obj.data.pose_position = obj.data.pose_position, "POSE"

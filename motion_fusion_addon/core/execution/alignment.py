@@ -12,6 +12,7 @@ from ..arrays import Floats
 from ..motion import rotations as rot
 from ..motion.skeleton import ANKLES, BALLS, HIPS, KNEES, SHOULDERS, WRISTS, Joint
 from .hands import Hand
+from .hocks import is_cannon
 from .mapping import BoneMap
 from .placing import LIMBS, foot_direction
 from .soles import long_axis, sole_normal
@@ -20,6 +21,7 @@ UPRIGHT = np.radians(11)  # a trunk this near to an axis was modelled standing a
 CLEAR_BEND = np.radians(25)  # a limb bent this far shows its hinge
 FAINT_BEND = np.radians(4)  # and one bent this far does, if the hinge lies about where it should
 HINGE_SLACK = np.radians([15, 15, 35, 35])
+HOCK = np.cos(np.radians(25))  # a shin that slopes more, over a long steep foot, ends in a hock
 BEND_SIGNS = np.array([1, 1, -1, -1])  # knees bend about +Y, and elbows about -Y
 
 
@@ -102,8 +104,15 @@ def _upper_segment(first: Floats, second: Floats, trunk: Floats, limb: int, seen
 
 def _foot(mapping: BoneMap, side: int, shin: Floats, up: Floats, seen: Floats) -> Floats:
     armature, ankle = mapping.armature, mapping.bones[ANKLES[side]]
+    if armature.is_stand_in[ankle]:
+        return shin
     forward, shin_up = rot.rotate(rot.inverse(shin), np.array([rot.X, rot.Z]))
     skin, toward = armature.skin_below(ankle), foot_direction(armature, ankle)
+    heads = armature.heads
+    reach = toward * armature.reach[ankle]
+    is_leg = is_cannon(heads[ankle] - heads[mapping.bones[KNEES[side]]], reach, up) and shin_up @ up < HOCK
+    if is_leg:  # it stands on its tip, as a hoof does
+        return _frame(up, rot.rotate(rot.inverse(shin), rot.Y))
     normal = sole_normal(skin, shin_up, up)
     if normal is not None:
         axis = long_axis(skin, normal, toward)

@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..motion import rotations as rot
 from .armature import Armature
+from .stumps import with_stand_ins
 
 TOUCHING = 0.01  # of the armature's size: a head this near to a tail continues that bone
 
@@ -16,15 +17,44 @@ def readings(armature: Armature) -> Iterator[Armature]:
     """The ways to read an armature as a body, the likeliest first.
 
     Controls that move no skin are dropped. On many game rigs the feet hang from such controls and
-    not from the legs, so the second reading joins the skinned bones up by where they lie. The last
-    takes the skin for a mere accessory.
+    not from the legs, so the second reading joins the skinned bones up by where they lie. Then rigid
+    parts are taken for skin, and then the skin for a mere accessory. The last supplies hands and feet.
     """
-    if armature.skin is not None and armature.skinned.any():
-        skinned = armature.skinned
-        tips = (armature.parents >= 0) & skinned[armature.parents]
-        yield subset(armature, armature.below[:, skinned].any(1) | tips, armature.parents)
-        yield rejoined(armature, skinned | tips, armature.parents)
-    yield replace(armature, skin=None)
+    bare = joined = replace(armature, skin=None)
+    if (skin := armature.skin) is not None and armature.skinned.any():
+        tips = (armature.parents >= 0) & armature.skinned[armature.parents]
+        yield subset(armature, armature.below[:, armature.skinned].any(1) | tips, armature.parents)
+        yield (joined := _skinned_bones(armature))
+        if not armature.skinned[skin.bones[skin.is_prop, 0]].all():
+            is_prop = skin.is_prop & armature.skinned[skin.bones[:, 0]]
+            yield (joined := _skinned_bones(replace(armature, skin=replace(skin, is_prop=is_prop))))
+    yield bare
+    if (continued := _continued(bare)) is not bare:
+        yield continued
+    if (whole := with_stand_ins(continued if joined is bare else joined)).stand_ins:
+        yield whole
+
+
+def _skinned_bones(armature: Armature) -> Armature:
+    """The bones with skin, and those that lead on from them, joined by where they lie."""
+    skinned, parents = armature.skinned, armature.parents
+    leads_on = armature.below[skinned].any(0) & armature.below[:, skinned].any(1)
+    return rejoined(armature, skinned | leads_on | ((parents >= 0) & skinned[parents]), parents)
+
+
+def _continued(armature: Armature) -> Armature:
+    """Hang from the last bone of each chain one that starts at its tail, as a foot on the root does."""
+    heads, parents = armature.heads, armature.parents.copy()
+    touching = TOUCHING * rot.norm(np.ptp(heads, axis=0))
+    is_last = ~np.isin(np.arange(len(armature)), parents) & (rot.norm(armature.ends - heads) > touching)
+    for last in np.flatnonzero(is_last):
+        is_high = (parents < 0) | armature.below[parents, last]
+        loose = is_high & ~armature.below[:, last] & (rot.norm(heads - armature.ends[last]) < touching)
+        loose &= _tops(np.where(loose, -1, parents))[last] != np.arange(len(armature))
+        if loose.any():
+            parents[np.where(loose, armature.reach, -1).argmax()] = last
+    is_same = (parents == armature.parents).all()
+    return armature if is_same else subset(armature, np.ones(len(armature), bool), parents)
 
 
 def rejoined(armature: Armature, keep: Bools, parents: Ints) -> Armature:
@@ -54,7 +84,8 @@ def subset(armature: Armature, keep: Bools, parents: Ints) -> Armature:
     if skin is not None:
         heirs = index[:-1].copy()
         for bone in np.intersect1d(skin.bones, np.flatnonzero(~keep)):
-            heirs[bone] = _distances((heads[bone] + tails[bone]) / 2, heads[order], tails[order]).argmin()
+            gaps = distances((heads[bone] + tails[bone]) / 2, heads[order], tails[order])
+            heirs[bone] = index[parents[bone]] if armature.is_stand_in[bone] else gaps.argmin()
         skin = replace(skin, bones=heirs[skin.bones])
     return Armature(
         armature.name,
@@ -63,6 +94,7 @@ def subset(armature: Armature, keep: Bools, parents: Ints) -> Armature:
         armature.rest[order],
         None if armature.tails is None else armature.tails[order],
         skin,
+        armature.stand_ins,
     )
 
 
@@ -74,7 +106,7 @@ def _join_islands(parents: Ints, keep: Bools, heads: Floats, tails: Floats) -> N
     roots = np.flatnonzero(keep & (parents < 0))
     middle = (heads[keep].min(0) + heads[keep].max(0)) / 2
     for root in roots[np.argsort(rot.norm(heads[roots] - middle))[:0:-1]]:
-        gaps = _distances(heads[root], heads, tails)
+        gaps = distances(heads[root], heads, tails)
         parents[root] = np.where(keep & (_tops(parents) != root), gaps, np.inf).argmin()
 
 
@@ -86,7 +118,7 @@ def _tops(parents: Ints) -> Ints:
     return tops
 
 
-def _distances(point: Floats, starts: Floats, ends: Floats) -> Floats:
+def distances(point: Floats, starts: Floats, ends: Floats) -> Floats:
     """From a point to each of several segments."""
     spans = ends - starts
     shares = np.clip(rot.dot(point - starts, spans) / np.maximum(rot.dot(spans, spans), 1e-18), 0, 1)

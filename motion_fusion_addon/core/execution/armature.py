@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..motion import rotations as rot
+
+FAINT_WEIGHT = 0.05  # a bone with no more weight than this on any vertex moves no skin
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,7 @@ class Armature:
         parents: (bones,), -1 for a root. Parents come before their children.
         rest: (bones, 4, 4), each bone's matrix in one common space. Its translation is the joint.
         tails: (bones, 3), the far end of each bone in that space, where the file gives it.
+        stand_ins: The names of bones that the rig lacks, each fixed to the end of its parent.
     """
 
     name: str
@@ -45,6 +48,7 @@ class Armature:
     rest: Floats
     tails: Floats | None = None
     skin: Skin | None = None
+    stand_ins: frozenset[str] = frozenset()
 
     def __len__(self) -> int:
         return len(self.names)
@@ -60,6 +64,17 @@ class Armature:
         return self.heads if self.tails is None else self.tails
 
     @cached_property
+    def is_stand_in(self) -> Bools:
+        """(bones,), which ones the rig lacks."""
+        return np.array([name in self.stand_ins for name in self.names], bool)
+
+    def indices_in(self, whole: Armature) -> Ints:
+        """(bones,), each one's index in the armature that this was cut from; a stand-in has its parent's."""
+        index = {name: bone for bone, name in enumerate(whole.names)}
+        real = np.where(self.is_stand_in, self.parents, np.arange(len(self)))
+        return np.array([index[self.names[bone]] for bone in real])
+
+    @cached_property
     def below(self) -> Bools:
         """(bones, bones): `below[a, b]` if `b` is `a` or hangs from it."""
         below = np.eye(len(self), dtype=bool)
@@ -73,7 +88,7 @@ class Armature:
         """(bones,), which ones move the skin, props aside. With no skin, all of them might."""
         if self.skin is None:
             return np.ones(len(self), bool)
-        moving = (self.skin.weights > 0.05) & ~self.skin.is_prop[:, None]
+        moving = (self.skin.weights > FAINT_WEIGHT) & ~self.skin.is_prop[:, None]
         return np.bincount(self.skin.bones[moving], minlength=len(self)) > 0
 
     @cached_property
@@ -90,6 +105,15 @@ class Armature:
         for bone in np.flatnonzero(self.parents >= 0)[::-1]:
             reach[self.parents[bone]] = max(reach[self.parents[bone]], reach[bone] + steps[bone])
         return reach
+
+    def moved(self, moves: Floats) -> Armature:
+        """The armature with another rest pose, to which each bone goes by its matrix (bones, 4, 4)."""
+        linear, shifts, skin = moves[:, :3, :3], moves[:, :3, 3], self.skin
+        if skin is not None:
+            points = np.einsum("pbij,pj->pbi", linear[skin.bones], skin.points) + shifts[skin.bones]
+            skin = replace(skin, points=np.einsum("pb,pbi->pi", skin.weights, points))
+        tails = None if self.tails is None else np.einsum("bij,bj->bi", linear, self.tails) + shifts
+        return replace(self, rest=moves @ self.rest, tails=tails, skin=skin)
 
     def skin_below(self, bone: int) -> Floats:
         """(points, 3), the skin that a bone and those below it move most, props aside."""

@@ -11,6 +11,7 @@ from ..motion import rotations as rot
 from ..motion.skeleton import ELBOWS, HIPS, SHOULDERS, WRISTS, Joint
 from .armature import Armature
 from .humanoid import Humanoid
+from .placing import is_underfoot
 
 ON_AXIS = 0.03  # of the forearm's length: a bone this near to its line is a twist bone
 
@@ -40,6 +41,8 @@ class Mechanism:
         local_location: (bones,), false where a location is given along the parent's axes.
         hinges: Bones that take a share of their turn from another bone, or from none (-1).
         tracks: Bones that swing to keep pointing at another.
+        scales: (bones, 3), the scale that each bone keeps, and with which `armature` rests. None is 1.
+        location_axes: (bones, 3, 3), each bone's axes at its parent's scale. None is as in `armature`.
     """
 
     armature: Armature
@@ -49,6 +52,8 @@ class Mechanism:
     local_location: Bools
     hinges: dict[int, tuple[int, float]] = field(default_factory=dict)
     tracks: dict[int, int] = field(default_factory=dict)
+    scales: Floats | None = None
+    location_axes: Floats | None = None
 
     def carriers(self, bone: int) -> list[int]:
         """The bones that carry a bone, from the nearest up."""
@@ -70,6 +75,8 @@ class Controls:
         held: Bones that would disturb the body if they were posed. They are keyed once, at rest.
         sizes: For an IK control at the top of a limb, (2, n): bends of the limb, and the scale of the
             control at which the limb then keeps its length.
+        shares: For a bone whose constraints add another's pose to its own, the shares of the turn and
+            of the shift that are left for its keys.
     """
 
     mechanism: Mechanism
@@ -79,13 +86,15 @@ class Controls:
     held: frozenset[int]
     slaved: dict[int, Follow] = field(default_factory=dict)
     sizes: dict[int, Floats] = field(default_factory=dict)
+    shares: dict[int, tuple[float, float]] = field(default_factory=dict)
 
 
 def plain_controls(humanoid: Humanoid, mechanism: Mechanism) -> Controls:
     """Key the body's own bones."""
     body, bones, real = humanoid.armature, humanoid.mapping.bones, mechanism.armature
-    index = np.array([*map(real.names.index, body.names), -1])
-    keyed = {int(index[bones[joint]]): Follow(int(joint)) for joint in np.flatnonzero(bones >= 0)}
+    index = np.r_[body.indices_in(real), -1]
+    joints = np.flatnonzero((bones >= 0) & ~body.is_stand_in[bones])
+    keyed = {int(index[bones[joint]]): Follow(int(joint)) for joint in joints}
     # Bones that the rig hangs from a control, and not from the bone before them, must be carried along.
     for bone in np.flatnonzero((body.parents >= 0) & (mechanism.spaces[index[:-1]] != index[body.parents])):
         keyed.setdefault(int(index[bone]), Follow(int(humanoid.owners[bone])))
@@ -94,9 +103,15 @@ def plain_controls(humanoid: Humanoid, mechanism: Mechanism) -> Controls:
     trunk = int(index[body.common_ancestor(*bones[HIPS], *bones[SHOULDERS])])
     while trunk >= 0 and mechanism.connected[trunk]:
         trunk = int(real.parents[trunk])
-    above = mechanism.carriers(trunk) if trunk >= 0 else []
-    if trunk >= 0:
-        keyed.setdefault(trunk, Follow(Joint.PELVIS))
+    above = [trunk, *mechanism.carriers(trunk)] if trunk >= 0 else []
+    # A bone that moves the body's skin is no root, however high it is: it goes with the pelvis.
+    for at in reversed(range(len(above))):
+        is_flesh = (not is_underfoot(body, bone, bones) for bone in np.flatnonzero(index[:-1] == above[at]))
+        if at == 0 or above[at] in keyed or any(is_flesh):
+            for bone in above[: at + 1]:
+                keyed.setdefault(bone, Follow(Joint.PELVIS))
+            above = above[at + 1 :]
+            break
     fingers = {bone: int(index[bone]) for bone in humanoid.fingers if index[bone] not in keyed}
     held = frozenset(carrier for bone in (*keyed, *fingers.values()) for carrier in mechanism.carriers(bone))
     return Controls(mechanism, keyed, fingers, above[-1] if above else -1, held)
@@ -107,7 +122,7 @@ def _twist_bones(humanoid: Humanoid) -> dict[int, Follow]:
     body, found = humanoid.armature, {}
     for elbow, wrist in zip(ELBOWS, WRISTS, strict=True):
         start, span = humanoid.joints[elbow], humanoid.joints[wrist] - humanoid.joints[elbow]
-        for bone in np.flatnonzero((humanoid.owners == elbow) & body.skinned):
+        for bone in np.flatnonzero((humanoid.owners == elbow) & body.skinned & ~body.is_stand_in):
             share = (body.heads[bone] - start) @ span / (span @ span)
             off_axis = rot.norm(body.heads[bone] - start - share * span)
             if 0.1 < share < 1 and off_axis < ON_AXIS * rot.norm(span):

@@ -14,6 +14,8 @@ _WORDS = {
     "shoulder": r"upperarm|uparm|shldr|humerus",
     "elbow": r"forearm|lowerarm|loarm|elbow|radius",
     "wrist": r"hand|wrist",
+    "neck": r"neck",
+    "spine": r"spine|chest",
     "head": r"(?<!fore)head",
 }
 # Checked first, since these come joined to the words above: "LeftHandThumb1", "ForeArmTwist".

@@ -7,15 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..motion import rotations as rot
 from ..motion.body import Body
 from ..motion.skeleton import CLAVICLES, HIPS, PARENTS, SIDES, WRISTS, Joint, rest_positions
 from .alignment import NO_CUES, Cues, align
-from .armature import Armature
+from .armature import FAINT_WEIGHT, Armature
 from .hands import find_hand, finger_poses
 from .mapping import BoneMap
 from .measure import Cloud, measure
+from .soles import sinking
 
 RELAXED = 1  # the row of a finger's poses
 
@@ -50,6 +51,14 @@ class Humanoid:
         return owners
 
     @cached_property
+    def shares_skin(self) -> Bools:
+        """(bones,), which ones move a vertex together with another bone."""
+        if (skin := self.armature.skin) is None:
+            return np.zeros(len(self.armature), bool)
+        shared = (skin.weights > FAINT_WEIGHT) & (skin.weights < 1 - FAINT_WEIGHT)
+        return np.bincount(skin.bones[shared], minlength=len(self.armature)) > 0
+
+    @cached_property
     def offsets(self) -> Floats:
         """(22, 3), each joint from its parent in the reference pose; zero for the pelvis."""
         offsets = rot.rotate(self.alignment[PARENTS], self.joints - self.joints[PARENTS])
@@ -60,6 +69,11 @@ class Humanoid:
     def body(self) -> Body:
         """The proportions that the solver works with."""
         return measure(self.offsets, self._reference_skin(), self.mapping)
+
+    @cached_property
+    def sinking(self) -> Floats:
+        """(2,), how far the skin of each leg dips below its sole in a step."""
+        return sinking(self.body)
 
     @cached_property
     def stance(self) -> Floats:

@@ -20,11 +20,14 @@ from ..motion.skeleton import (
 )
 from ..wording import nearest
 from .armature import Armature
+from .joining import as_a_body
 from .placing import ARMS, LEGS, LIMBS, ball_of, place_limbs, place_trunk
 from .search import Figure, find_figures
 
 CLEAR_COST = 3.0  # a figure that costs less ends the search through an armature's readings
 WORST_COST = 12.0
+STAND_IN_COST = 1.5  # for a figure whose hands or feet have no bones
+LONG_END = 0.7  # of the segment before it
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +46,8 @@ class BoneMap:
 
     def name_of(self, joint: int) -> str:
         """The name of a joint's bone; empty if it has none."""
-        return self.armature.names[self.bones[joint]] if self.bones[joint] >= 0 else ""
+        bone = self.bones[joint]
+        return self.armature.names[bone] if bone >= 0 and not self.armature.is_stand_in[bone] else ""
 
 
 def map_bones(readings: Iterable[Armature], corrections: Mapping[str, str] | None = None) -> BoneMap:
@@ -63,13 +67,28 @@ def map_bones(readings: Iterable[Armature], corrections: Mapping[str, str] | Non
         roles = {bone: NAMES[joint].partition("_")[2] for joint, bone in given.items() if bone >= 0}
         figures = [figure for figure in find_figures(armature, roles) if figure.cost < WORST_COST]
         tried.append((armature, given, figures))
-        if figures and figures[0].cost < CLEAR_COST:
+        if figures and figures[0].cost < CLEAR_COST and not _ends_early(armature, figures[0]):
             break
     if refusal and not tried:
         raise refusal
     # A later reading throws more of the rig away, so it has to be clearly the better one.
-    costs = [figures[0].cost + rank if figures else np.inf for rank, (_, _, figures) in enumerate(tried)]
+    costs = [
+        figures[0].cost + _handicap(armature, figures[0], rank) if figures else np.inf
+        for rank, (armature, _, figures) in enumerate(tried)
+    ]
     return _complete(*tried[int(np.argmin(costs))])
+
+
+def _ends_early(armature: Armature, figure: Figure) -> bool:
+    """Whether a figure's hands or feet are so long that they may be its forearms or shins."""
+    _, middles, ends = np.concatenate([figure.legs.bones, figure.arms.bones]).T
+    is_long = armature.reach[ends] > LONG_END * rot.norm(armature.heads[ends] - armature.heads[middles])
+    return bool((is_long & ~np.isin(ends, armature.parents[armature.skinned])).any())
+
+
+def _handicap(armature: Armature, figure: Figure, rank: int) -> float:
+    """What a reading has to be better by than the first."""
+    return STAND_IN_COST if armature.is_stand_in[[figure.legs.bones, figure.arms.bones]].any() else rank
 
 
 def _resolve(armature: Armature, corrections: Mapping[str, str]) -> dict[int, int]:
@@ -94,12 +113,16 @@ def _complete(armature: Armature, given: dict[int, int], figures: list[Figure]) 
     elif not given.keys() >= set(LIMBS.flat):
         raise MotionFusionError(
             f"{armature.name} is no humanoid: its {len(armature)} bones hold no two legs and two arms, of "
-            "three joints each, on a trunk. If it is one, choose its limbs' bones under Bone Mapping."
+            "two bones or more each, on a trunk. If it is one, choose its limbs' bones under Bone Mapping."
         )
     bones[list(given)] = list(given.values())
     _check(armature, bones)
     if not given:
         _refuse_quadruped(armature, bones)
+    body = as_a_body(armature, bones, given)
+    places = {name: bone for bone, name in enumerate(body.names)}
+    index = np.array([*(places.get(name, -1) for name in armature.names), -1])
+    armature, bones, given = body, index[bones], {joint: int(index[bone]) for joint, bone in given.items()}
     place_trunk(armature, bones)
     bones[BALLS] = [ball_of(armature, *leg) for leg in bones[LEGS[:, 1:]]]
     for joint, bone in given.items():

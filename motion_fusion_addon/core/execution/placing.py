@@ -5,8 +5,9 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..motion import rotations as rot
 from ..motion.skeleton import ANKLES, CLAVICLES, ELBOWS, HIPS, KNEES, NAMES, SHOULDERS, WRISTS, Joint
-from .armature import Armature
+from .armature import FAINT_WEIGHT, Armature
 from .hints import role_of, side_of
+from .hocks import past_hocks
 from .search import Figure, neck_branch
 
 LEGS = np.column_stack([HIPS, KNEES, ANKLES])
@@ -21,6 +22,9 @@ def place_limbs(
     """Fill in the legs and arms, left first, and return the doubts about them."""
     best = figures[0]
     legs, arms = best.legs.bones, best.arms.bones
+    if not given.keys() & set(LEGS.flat):
+        up = rot.unit(armature.heads[arms[:, 0]].mean(0) - armature.heads[legs[:, 0]].mean(0))
+        legs = past_hocks(armature, legs, up)
     left = armature.heads[legs[0, 0]] - armature.heads[legs[1, 0]]
     if (armature.heads[arms[0, 0]] - armature.heads[arms[1, 0]]) @ left < 0:
         arms = arms[::-1]
@@ -36,7 +40,7 @@ def place_limbs(
 
     doubts = {}
     for joint in LIMBS.flat:
-        role = role_of(armature.names[bones[joint]])
+        role = "" if armature.is_stand_in[bones[joint]] else role_of(armature.names[bones[joint]])
         if role and not NAMES[joint].endswith(role):
             doubts[Joint(joint)] = "Its name suggests another part of the body"
     for rival in (figure for figure in figures[1:] if figure.cost < best.cost + CLOSE_CALL):
@@ -62,6 +66,11 @@ def _first_is_left(armature: Armature, legs: Ints, arms: Ints) -> float:
 def foot_direction(armature: Armature, ankle: int) -> Floats:
     """From an ankle towards the toes, by the best evidence at hand; zero if there is none."""
     skin, last = armature.skin_below(ankle), armature.main_chain(ankle)[-1]
+    if len(skin) and armature.is_stand_in[ankle]:
+        shin = armature.heads[ankle] - armature.heads[armature.parents[ankle]]
+        ahead = (skin.min(0) + skin.max(0)) / 2 - armature.heads[ankle]
+        ahead -= shin * (ahead @ shin) / (shin @ shin)
+        return rot.unit(ahead) * (rot.norm(ahead) > 0.03 * rot.norm(shin))
     if len(skin):
         return rot.unit(skin[rot.norm(skin - armature.heads[ankle]).argmax()] - armature.heads[ankle])
     has_length = (
@@ -69,6 +78,15 @@ def foot_direction(armature: Armature, ankle: int) -> Floats:
     )
     ends = armature.heads if has_length or armature.tails is None else armature.tails
     return rot.unit(ends[last] - armature.heads[ankle])
+
+
+def is_underfoot(armature: Armature, bone: int, bones: Ints) -> bool:
+    """Whether all the skin that a bone moves, if it moves any, lies below the knees, as a base does."""
+    if (skin := armature.skin) is None or not armature.skinned[bone]:
+        return True
+    points = skin.points[((skin.bones == bone) & (skin.weights > FAINT_WEIGHT)).any(1) & ~skin.is_prop]
+    hips, knees = armature.heads[bones[LEGS[:, :2]]].mean(0)
+    return bool(((points - knees) @ (hips - knees) < 0).all())
 
 
 def place_trunk(armature: Armature, bones: Ints) -> None:

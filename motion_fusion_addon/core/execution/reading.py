@@ -17,6 +17,7 @@ from .armature import Armature
 from .humanoid import Humanoid, fit
 from .mapping import BoneMap, map_bones
 from .placing import LIMBS
+from .stumps import at_own_joints
 
 STUDIED_FRAMES = 400
 SEEN_BEND = 0.33  # the mean sine of a limb's bend above which a motion shows its hinge
@@ -34,9 +35,8 @@ def read_motion(armature: Armature, matrices: Floats, fps: float) -> Motion:
     mapping = _standing_rest(armature)
     is_own_rest = mapping is not None
     mapping = mapping or _mean_pose(armature, studied)
-    columns = [armature.names.index(name) for name in mapping.armature.names]
-    humanoid = fit(mapping, _cues(mapping, studied[:, columns], is_own_rest))
-    joints = np.array(columns)[mapping.bones]
+    humanoid = fit(mapping, _cues(mapping, _poses_of(mapping.armature, armature, studied), is_own_rest))
+    joints = mapping.armature.indices_in(armature)[mapping.bones]
     return motion_of(humanoid, matrices[:, joints], fps, humanoid.body)
 
 
@@ -49,9 +49,10 @@ def read_recording(held: Recording, name: str) -> Motion:
 def motion_of(humanoid: Humanoid, matrices: Floats, fps: float, body: Body) -> Motion:
     """The motion of a fitted armature, from the matrices (frames, 22, 4, 4) of its mapped bones.
 
-    `body` is the humanoid's, in the unit of those matrices.
+    `body` is the humanoid's, in the unit of those matrices. A stand-in is given its parent's matrix.
     """
     bones = humanoid.mapping.bones
+    matrices = at_own_joints(humanoid.armature, bones, matrices)
     points = matrices[..., :3, 3].astype(float)
     turns = rot.multiply(_turns(matrices, humanoid.armature.rest[bones]), rot.inverse(humanoid.alignment))
     if bones[Joint.PELVIS] < 0:
@@ -70,6 +71,11 @@ def motion_of(humanoid: Humanoid, matrices: Floats, fps: float, body: Body) -> M
         rot.between(segments, points[:, aimed + 1] - points[:, aimed]), turns[:, aimed]
     )
     return Motion(body, fps, points[:, HIPS].mean(1), rot.continuous(turns))
+
+
+def _poses_of(body: Armature, whole: Armature, matrices: Floats) -> Floats:
+    """The matrices of a body's bones, from those (frames, bones, 4, 4) of the armature it was cut from."""
+    return at_own_joints(body, np.arange(len(body)), matrices[:, body.indices_in(whole)])
 
 
 def _turns(matrices: Floats, rest: Floats) -> Floats:
@@ -106,8 +112,7 @@ def _mean_pose(armature: Armature, matrices: Floats) -> BoneMap:
         except MotionFusionError:
             if frame == len(matrices) - 1:
                 raise
-    columns = [armature.names.index(name) for name in mapping.armature.names]
-    points = matrices[..., :3, 3][:, columns][:, mapping.bones]
+    points = _poses_of(mapping.armature, armature, matrices)[..., :3, 3][:, mapping.bones]
     stature = rot.norm(points[:, SHOULDERS].mean(1) - points[:, ANKLES].mean(1))
     upright = matrices[stature >= min(np.median(stature), 0.97 * stature.max())]
 
@@ -117,7 +122,7 @@ def _mean_pose(armature: Armature, matrices: Floats) -> BoneMap:
     mean = upright[0].astype(float)
     for bone in np.flatnonzero(armature.parents >= 0):
         mean[bone] = mean[armature.parents[bone]] @ local[bone]
-    posed = _reposed(mapping.armature, mean[columns])
+    posed = _reposed(mapping.armature, _poses_of(mapping.armature, armature, mean[None])[0])
     return replace(mapping, armature=posed)
 
 

@@ -18,8 +18,10 @@ from ..motion.curves import envelope, smooth
 from ..motion.skeleton import ANKLES, HIPS, KNEES, PARENTS, Joint, joint_positions
 from .controls import Controls, Follow
 from .humanoid import RELAXED, Humanoid
+from .soles import lowest_skin
 
 ROOT_SMOOTHING = 0.2  # seconds: the root glides along while the feet step
+LIFT_SMOOTHING = 0.03  # seconds
 LEVEL = 0.005  # of the body's height: a floor that varies less is flat
 NO_SHIFT = 1e-6  # of the body's height: a smaller location is rounding
 
@@ -68,6 +70,11 @@ def retarget(
     poser = _Poser(humanoid, controls, motion, placement.inverse(), scale)
     poses = dict.fromkeys(sorted(controls.held), BonePose(STILL.turn, STILL.shift))
     poses |= {bone: poser.channels(bone) for bone in (*controls.keyed, controls.root) if bone >= 0}
+    for bone, (of_turn, of_shift) in controls.shares.items():
+        rotation = rot.slerp(STILL.turn, poses[bone].rotation, of_turn)
+        poses[bone] = BonePose(rotation, of_shift * poses[bone].location)
+    if (scales := controls.mechanism.scales) is not None:
+        poses = {bone: replace(pose, scale=scales[[bone]]) for bone, pose in poses.items()}
     for bone, (bends, sizes) in controls.sizes.items():
         size = np.interp(poser.bend(controls.keyed[bone].joint), bends, sizes)
         poses[bone] = replace(poses[bone], scale=np.repeat(size[:, None], 3, axis=1))
@@ -77,6 +84,21 @@ def retarget(
         turn = _finger_turn(humanoid.fingers[bone], grip if np.ptp(grip) else grip[:1])
         poses[control] = BonePose(poser.in_axes_of(control, turn), STILL.shift)
     return poses
+
+
+def as_played(humanoid: Humanoid, motion: Motion) -> Motion:
+    """The motion as a rig can show it. With no foot bones its feet tilt with the shins, so it is raised."""
+    rigid = humanoid.armature.is_stand_in[humanoid.mapping.bones[ANKLES]]
+    if not rigid.any():
+        return motion
+    rotations = motion.rotations.copy()
+    rotations[:, ANKLES[rigid]] = rotations[:, ANKLES[rigid] + 1] = rotations[:, KNEES[rigid]]
+    stiff = replace(motion, rotations=rotations)
+    skin = lowest_skin(stiff, stiff.positions())
+    sunk = np.maximum(motion.soles()[..., 2].min((1, 2)) - skin.min(1), 0)
+    return replace(
+        stiff, root=motion.root + envelope(sunk, LIFT_SMOOTHING * motion.fps, hold=1)[:, None] * rot.Z
+    )
 
 
 def travel(motion: Motion) -> tuple[Floats, Floats]:
@@ -109,8 +131,9 @@ class _Poser:
         self.humanoid, self.controls, self.motion = humanoid, controls, motion
         self.to_rig, self.scale = to_rig, scale
         self.mechanism, self.heads = controls.mechanism, controls.mechanism.armature.heads
-        self.rotations = rot.multiply(to_rig.turn, motion.rotations)
-        self.points = joint_positions(humanoid.offsets, to_rig.of(motion.root) / scale, self.rotations)
+        played = as_played(humanoid, motion)
+        self.rotations = rot.multiply(to_rig.turn, played.rotations)
+        self.points = joint_positions(humanoid.offsets, to_rig.of(played.root) / scale, self.rotations)
         turns = rot.multiply(self.rotations, humanoid.alignment)
         self.joints = Move.taking(humanoid.joints, self.points, turns)
         self.moves = {-1: STILL}
@@ -128,6 +151,8 @@ class _Poser:
         armature = self.mechanism.armature
         owner = bone if self.mechanism.local_location[bone] else armature.parents[bone]
         axes = armature.rest[owner, :3, :3] if owner >= 0 else self.mechanism.axes
+        if owner == bone and self.mechanism.location_axes is not None:
+            axes = self.mechanism.location_axes[bone]
         return BonePose(rotation, rot.rotate(rot.inverse(parent.turn), gap) @ np.linalg.inv(axes).T)
 
     def bend(self, upper: int) -> Floats:

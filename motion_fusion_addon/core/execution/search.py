@@ -174,4 +174,8 @@ def _figure(armature: Armature, legs: Pair, arms: Pair) -> Figure | None:
     inverted = arms.fork < 0 or bool(armature.below[arms.fork, hips].all())
     if inverted and (headless or np.abs(across @ up).max() > 0.15):  # chains on one bone, as of a spider
         return None
+    if inverted and armature.is_stand_in[[legs.bones, arms.bones]].any():  # then the head must be no leg
+        aside = (armature.heads[neck_branch(armature, hips, shoulders)] - arm[:, 0].mean(0)) @ across[1]
+        if abs(aside) > 0.05 * rot.norm(arm[0, 0] - arm[1, 0]):
+            return None
     return Figure(legs, arms, legs.cost + arms.cost + WRONG_PLACE_COST * (headless + inverted) + 1 - hanging)

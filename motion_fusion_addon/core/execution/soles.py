@@ -1,14 +1,36 @@
-"""Find how a foot stands from its skin, whatever way the rest pose points it."""
+"""Find how a foot stands from its skin, whatever way the rest pose points it, and how low that skin goes."""
 
 import numpy as np
 
 from ..arrays import Floats
 from ..motion import rotations as rot
+from ..motion.body import Body
+from ..motion.clip import Motion
+from ..motion.skeleton import KNEES, REFERENCE
 
 SOLE_DEPTH = 0.015  # of the foot's length: skin this near to the floor bears on it
 STEEPEST_SOLE = np.radians(60)  # between the sole's normal and the shin
 SAME_SIDE = np.radians(2.5)
 MIN_POINTS = 8
+STEP = np.radians([[-15, -15, -15], [0, 0, 0], [20, 0, 0], [40, 30, 0]])
+"""The forward pitch of the shin, the foot and the toes, from a heel's landing to its lift."""
+
+
+def sinking(body: Body) -> Floats:
+    """(2,), how far the skin of each leg dips below its sole in the course of a step."""
+    rotations = np.tile(REFERENCE, (len(STEP), 1, 1))
+    for knee in KNEES:
+        rotations[:, knee : knee + 3] = rot.about(rot.Y, STEP if body.has_toes else STEP[:, [0, 1, 1]])
+    step = Motion(body, 1, np.zeros((len(STEP), 3)), rotations)
+    return (step.soles()[..., 2].min(2) - lowest_skin(step, step.positions())).max(0)
+
+
+def lowest_skin(motion: Motion, joints: Floats) -> Floats:
+    """(frames, 2), the height of the lowest skin below each knee, given the joints (frames, 22, 3)."""
+    owners = motion.body.skin_joints
+    legs = [(owners >= knee) & (owners <= knee + 2) for knee in KNEES]
+    heights = joints[:, owners, 2] + rot.rotate(motion.rotations[:, owners], motion.body.skin)[..., 2]
+    return np.column_stack([heights[:, leg].min(1, initial=heights.max()) for leg in legs])
 
 
 def sole_normal(points: Floats, shin_up: Floats, placed_up: Floats) -> Floats | None:
