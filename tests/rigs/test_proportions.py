@@ -66,6 +66,10 @@ def test_a_scale_that_would_shear_keeps_the_length_and_is_a_problem(scene):
     assert "'LeftUpLeg' is scaled unevenly" in problem
     assert rigs.read_rig(obj).body.height == pytest.approx(height, abs=1e-3)
     assert np.abs(lowest_of(obj)).max() < 0.01
+    bpy.data.objects["Ada goal"].location.y = 1
+    api.fuse()
+    api.clear()
+    assert has(obj, dict.fromkeys(THIGHS, (1, 1.2, 1)))
 
 
 def test_a_scale_set_after_a_fuse_counts_but_polish_and_animated_scale_do_not(scene):
@@ -78,6 +82,9 @@ def test_a_scale_set_after_a_fuse_counts_but_polish_and_animated_scale_do_not(sc
     key(obj)
     assert has(obj, {"LeftHand": (1, 1, 1)})
     head.scale = (1.5,) * 3
+    key(obj)
+    rigs.clear_keys(obj)
+    assert has(obj, {"Head": (1.5,) * 3})
     key(obj)
     rigs.add_polish_layer(obj)
     scene.frame_set(1)

@@ -42,12 +42,12 @@ def other_strips(obj: bpy.types.Object) -> Iterator[tuple[bpy.types.NlaTrack, bp
 def may_be_disturbed(rig: Rig) -> bool:
     """Whether anything but its keys has a say in a rig's pose."""
     obj, playing = rig.obj, stack.player(rig.obj)
-    is_retimed = playing != obj.animation_data and playing and playing.use_animated_influence
+    is_faded = playing != obj.animation_data and playing and playing.use_animated_influence
     return bool(
         any(parent.animation_data or parent.constraints for parent in _parents(obj))
         or obj.constraints
         or obj.animation_data.drivers
-        or is_retimed
+        or is_faded
         or rig.proportions
         or next(other_strips(obj), None)
         or next(active_constraints(obj), None)
@@ -79,8 +79,8 @@ def _mover(rig: Rig, frame: int, parents: list[Floats]) -> str | None:
     ]
     if moved:
         return f"its parent '{moved[-1].name}' moves, so clear the parent"
-    for track, strip in reversed(list(other_strips(obj))):
-        if _plays(track, strip, frame) and any(path.startswith(TRANSFORMS) for path in _paths(strip)):
+    for track, strip, paths in _heard(obj, frame):
+        if any(path.startswith(TRANSFORMS) for path in paths):
             return f"the strip '{strip.name}' in the NLA track '{track.name}' moves the object, so mute it"
     if any(curve.data_path.startswith(TRANSFORMS) for curve in obj.animation_data.drivers):
         return "a driver moves the object, so remove it"
@@ -92,13 +92,9 @@ def _mover(rig: Rig, frame: int, parents: list[Floats]) -> str | None:
 def _poser(rig: Rig, frame: int) -> str:
     """What has a say in the pose of the bones."""
     obj, playing = rig.obj, stack.player(rig.obj)
-    tracks = list(obj.animation_data.nla_tracks)
-    level = next((at for at, track in enumerate(tracks) if playing in track.strips.values()), len(tracks))
     ours = {curve.data_path for curve in fcurves_of(playing.action)}
-    keyed = {path.rpartition(".")[0] for path in ours}
-    for track, strip in reversed(list(other_strips(obj))):
-        paths = _paths(strip) & ours if tracks.index(track) > level else set()
-        if _plays(track, strip, frame) and any(path.rpartition(".")[0] in keyed for path in paths):
+    for track, strip, paths in _heard(obj, frame):
+        if paths & ours:
             return f"the strip '{strip.name}' poses its bones too, so mute the NLA track '{track.name}'"
     if playing != obj.animation_data and playing.influence < 1 and playing.use_animated_influence:
         return f"give the strip '{playing.name}' its full influence"
@@ -107,6 +103,16 @@ def _poser(rig: Rig, frame: int) -> str:
     if obj.animation_data.drivers or next(active_constraints(obj), None):
         return "switch off the constraints or drivers of those bones"
     return "apply its bones' scale with Pose > Apply" if rig.proportions else "check its Bone Mapping"
+
+
+def _heard(obj: bpy.types.Object, frame: int) -> Iterator[tuple[bpy.types.NlaTrack, bpy.types.NlaStrip, set[str]]]:
+    """The other strips that play on a frame, from the top, with what they key and our keys do not cover."""
+    playing, tracks = stack.player(obj), list(obj.animation_data.nla_tracks)
+    level = next((at for at, track in enumerate(tracks) if playing in track.strips.values()), len(tracks))
+    ours = {curve.data_path for curve in fcurves_of(playing.action)}
+    for track, strip in reversed(list(other_strips(obj))):
+        if _plays(track, strip, frame):
+            yield track, strip, _paths(strip) if tracks.index(track) > level else _paths(strip) - ours
 
 
 def _tied_bone(rig: Rig) -> str:

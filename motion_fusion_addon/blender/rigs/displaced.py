@@ -1,6 +1,6 @@
 """What the first Fuse of an object displaces: its action, how that plays, its pose and its place."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import bpy
 import numpy as np
@@ -49,6 +49,18 @@ def displaced_state(obj: bpy.types.Object) -> dict:
         state["action"], state["stashed"] = data.action, not stack.is_in_strip(obj, data.action)
         state["slot"] = slot_of(data).identifier if slot_of(data) else ""
     return state
+
+
+def keep_scales(fused: bpy.types.Action, scales: Mapping[str, Sequence[float]]) -> None:
+    """Have Clear leave bones at the scale that a fused action was made for, if that was set after the first.
+
+    An even scale that is the length of their old one is that very scale, as it was keyed.
+    """
+    values = fused[MARK]["before"].get("values")
+    for name, scale in scales.items() if values is not None else ():
+        old = values[name].to_dict() if name in values else AT_REST
+        if not np.allclose(scale, old["scale"][1]):
+            values[name] = {**old, "scale": scale}
 
 
 def animation_in(before: dict) -> dict:

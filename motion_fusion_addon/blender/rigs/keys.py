@@ -21,7 +21,7 @@ from . import stack, takes
 from .acting import read_handover
 from .actions import Channel, fcurves_of
 from .checking import check_playback
-from .displaced import animation_in, restore_action, restore_pose
+from .displaced import animation_in, keep_scales, restore_action, restore_pose
 from .ownership import MARK, drop_empty_record, is_edited, record, role_of
 from .replacing import replacing
 from .rig import Rig
@@ -91,6 +91,8 @@ def write_keys(cast: Sequence[Keys]) -> list[Problem]:
             if keys.channels is not None:
                 notes = {} if keys.from_frame is None else {"from_frame": keys.from_frame}
                 install(keys.rig.obj, keys.channels, source=keys.source, **notes)
+                if keys.rig.proportions and (fused := stack.fused_action(keys.rig.obj)):
+                    keep_scales(fused, keys.rig.proportions.given)
         return [problem for group in by_start.values() for problem in check_playback(group)]
 
 

@@ -23,12 +23,14 @@ class Proportions:
     """The scale of a rig's bones, in the order of `data.bones`.
 
     Attributes:
+        given: The scale of each scaled bone, by name, as the user set it.
         scales: (bones, 3), as they are to be keyed.
         moves: (bones, 4, 4), what those do to each bone at rest, in the humanoid's space.
         evened: The bones whose uneven scale would shear the joints below them as they turn. Each has
             the scale along its length on all three axes.
     """
 
+    given: dict[str, tuple[float, ...]]
     scales: Floats
     moves: Floats
     evened: tuple[str, ...]
@@ -49,7 +51,7 @@ def read_proportions(
     space = np.eye(4)
     space[:3, :3] = shape
     moves = _evaluated_moves(obj, scales) if next(active_constraints(obj), None) else _moves(obj, scales)
-    return Proportions(scales, space @ moves @ np.linalg.inv(space), tuple(armature.names[b] for b in evened))
+    return Proportions(given, scales, space @ moves @ np.linalg.inv(space), tuple(armature.names[b] for b in evened))
 
 
 def lasting_scales(obj: bpy.types.Object) -> dict[str, tuple[float, ...]]:
