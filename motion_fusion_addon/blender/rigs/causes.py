@@ -105,7 +105,9 @@ def _poser(rig: Rig, frame: int) -> str:
     return "apply its bones' scale with Pose > Apply" if rig.proportions else "check its Bone Mapping"
 
 
-def _heard(obj: bpy.types.Object, frame: int) -> Iterator[tuple[bpy.types.NlaTrack, bpy.types.NlaStrip, set[str]]]:
+def _heard(
+    obj: bpy.types.Object, frame: int
+) -> Iterator[tuple[bpy.types.NlaTrack, bpy.types.NlaStrip, set[str]]]:
     """The other strips that play on a frame, from the top, with what they key and our keys do not cover."""
     playing, tracks = stack.player(obj), list(obj.animation_data.nla_tracks)
     level = next((at for at, track in enumerate(tracks) if playing in track.strips.values()), len(tracks))

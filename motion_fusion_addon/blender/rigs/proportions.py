@@ -51,7 +51,9 @@ def read_proportions(
     space = np.eye(4)
     space[:3, :3] = shape
     moves = _evaluated_moves(obj, scales) if next(active_constraints(obj), None) else _moves(obj, scales)
-    return Proportions(given, scales, space @ moves @ np.linalg.inv(space), tuple(armature.names[b] for b in evened))
+    return Proportions(
+        given, scales, space @ moves @ np.linalg.inv(space), tuple(armature.names[b] for b in evened)
+    )
 
 
 def lasting_scales(obj: bpy.types.Object) -> dict[str, tuple[float, ...]]:
