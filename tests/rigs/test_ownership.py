@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import bpy
+import numpy as np
 import pytest
 from rigs.staging import build, key, misses, reopened
 from rigs.test_actions import EXACT, moving_curve, own_action, tracks
@@ -12,8 +13,9 @@ from motion_fusion_addon.blender import rigs
 from motion_fusion_addon.blender.blendfile import new_file, open_file, save_copy
 from motion_fusion_addon.blender.clips import playing
 from motion_fusion_addon.blender.mannequin import add_mannequin
-from motion_fusion_addon.blender.rigs.actions import assign, digest
+from motion_fusion_addon.blender.rigs.actions import Channel, assign, digest
 from motion_fusion_addon.blender.rigs.ownership import MARK, RECORD, is_edited
+from motion_fusion_addon.blender.rigs.replacing import replacing
 
 
 @pytest.fixture
@@ -102,6 +104,27 @@ def test_a_renamed_action_is_still_ours_and_is_kept_as_a_take(ada, stamped):
     rigs.fused_action(ada).name = "The good one"
     key(ada, seed=1)
     assert tracks(ada) == [("Take: Edited 1", True, ["The good one"])]
+
+
+def test_a_fuse_with_the_very_keys_of_a_take_is_no_copy(ada, stamped):
+    api.keep_take("A")
+    key(ada, seed=1), key(ada)
+    stamped(ada)
+    assert ada.animation_data.action.name == "Ada fused.001"
+    api.clear()
+    assert ada.animation_data.action is None and rigs.take_names([ada]) == ["A"]
+
+
+def test_a_prop_gets_back_its_own_action_as_it_played(ada):
+    ball = api.add_prop(ada)
+    ball.keyframe_insert("location", frame=1)
+    data, action, place = ball.animation_data, ball.animation_data.action, ball.location.copy()
+    data.action_extrapolation = "NOTHING"
+    with replacing([ball]) as install:
+        install(ball, [Channel("", "location", np.arange(3.0), np.eye(3))])
+    bpy.context.scene.frame_set(2)
+    api.clear()
+    assert (data.action, data.action_extrapolation, ball.location) == (action, "NOTHING", place)
 
 
 def test_our_action_on_another_rig_is_that_rigs_own(ada, stamped):

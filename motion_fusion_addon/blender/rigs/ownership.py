@@ -101,10 +101,8 @@ def _seems_original(obj: bpy.types.Object, action: bpy.types.Action) -> bool:
         namesake, data = bpy.data.objects.get(given["owner"]), obj.animation_data
         if namesake and namesake.name != obj.name and namesake.animation_data:
             return obj.name.rpartition(".")[0] == namesake.name  # a duplicate, and no borrower
-        # A take may have the very keys of another, and is numbered as a copy would be.
+        # A take may have the very keys of another Fuse, which is then numbered as a copy would be.
         first = bpy.data.actions.get(given["name"])
-        is_take = any(
-            t.mute and t.lock and t.strips and t.strips[0].action == action for t in data.nla_tracks
-        )
-        rivals = [] if is_take or first == action else [first]
+        shelved = {strip.action for t in data.nla_tracks if t.mute and t.lock for strip in t.strips}
+        rivals = [] if first == action or shelved & {action, first} else [first]
     return not any(role_of(other) == "fused" and other[MARK].get("digest") == stamp for other in rivals)
