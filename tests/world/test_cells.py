@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from motion_fusion_addon.core.arrays import GrowingTable
 from motion_fusion_addon.core.world import boxes
 from motion_fusion_addon.core.world.cells import distinct, least_of_each, spread, stable_order
 from motion_fusion_addon.core.world.strips import touched
-from motion_fusion_addon.core.world.table import Table
 
 KEYS = pytest.mark.parametrize(("count", "step"), [(0, 1), (50, 1), (50, 10**12), (3000, 1), (3000, 10**12)])
 
@@ -44,7 +44,7 @@ def test_packed_boxes_meet_when_their_corners_say_so():
 
 
 def test_a_table_keeps_its_entries_as_it_grows():
-    table, pairs = Table(0, pair=(np.int32, 2), batch=int), np.arange(20).reshape(10, 2)
+    table, pairs = GrowingTable(0, pair=(np.int32, 2), batch=int), np.arange(20).reshape(10, 2)
     for batch, some in enumerate(np.split(pairs, [0, 1, 2, 9])):
         table.extend(len(some), pair=some, batch=batch)
     assert np.array_equal(table["pair"][: len(table)], pairs)

@@ -13,6 +13,7 @@ from ..motion.curves import frames_in
 from ..motion.skeleton import ANKLES, HIPS, SHOULDERS, WRISTS, Joint, joint_positions
 from ..plan import Schedule
 from ..report import Problem
+from ..world.intersection import segment_hits
 from .sight import pairs_within
 
 WIDENING = 0.06
@@ -116,13 +117,6 @@ def _cut(first: Floats, second: Floats, shaking: Bools, skin: float) -> Bools:
 
 def _crossing(edges: Floats, triangles: Floats) -> Bools:
     """(frames, edges, triangles), from (frames, edges, 2, 3) and (frames, triangles, 3, 3)."""
-    start, way = edges[:, :, None, 0], edges[:, :, None, 1] - edges[:, :, None, 0]
-    corner = triangles[:, None, :, 0]
-    one, two = triangles[:, None, :, 1] - corner, triangles[:, None, :, 2] - corner
-    normal, offset = rot.cross(one, two), start - corner
-    slant, twist = -rot.dot(way, normal), rot.cross(offset, way)
-    sign = np.sign(slant)
-    u, v, along = sign * rot.dot(two, twist), -sign * rot.dot(one, twist), sign * rot.dot(offset, normal)
-    return (
-        (sign != 0) & (u >= 0) & (v >= 0) & (u + v <= sign * slant) & (along >= 0) & (along <= sign * slant)
-    )
+    starts, ends = np.ascontiguousarray(edges.transpose(2, 3, 0, 1))[..., None]
+    corners = np.ascontiguousarray(triangles.transpose(3, 2, 0, 1))[..., None, :]
+    return np.isfinite(segment_hits(starts, ends - starts, corners))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Columns, Floats, Ints
+from ..arrays import Bools, Columns, Floats, GrowingTable, Ints
 from .outline import RADIUS
 
 FOREVER = 2**40
@@ -40,51 +40,48 @@ class Reservations:
     def __init__(self) -> None:
         self.owners: list[str] = []
         self._numbers: dict[str, int] = {}
-        self._outlines, self._used = np.empty((1024, 10)), 0
-        self._claims, self._boxes, self._count = np.empty((64, 7), np.int64), np.empty((64, 4)), 0
+        self._outlines = GrowingTable(1024, rows=(float, 10))
+        self._claims = GrowingTable(64, rows=(np.int64, 7), boxes=(float, 4))
 
     def claim(
         self, owner: str, outlines: Floats, anchor: int, frames: tuple[int, int], firm: bool = True
     ) -> int:
         """Reserve outlines whose first row is frame `anchor`, from one frame up to and including another."""
-        self._outlines = _with_room(self._outlines, self._used + len(outlines))
-        self._claims, self._boxes = (
-            _with_room(each, self._count + 1) for each in (self._claims, self._boxes)
-        )
-        self._outlines[self._used : self._used + len(outlines)] = outlines
-        self._claims[self._count] = (self._used, len(outlines), anchor, *frames, self._number(owner), firm)
+        row = (len(self._outlines), len(outlines), anchor, *frames, self._number(owner), firm)
         reach = outlines[:, RADIUS].max()
-        self._boxes[self._count] = (*outlines[:, :2].min(0) - reach, *outlines[:, :2].max(0) + reach)
-        self._used += len(outlines)
-        self._count += 1
-        return self._count - 1
+        box = (*outlines[:, :2].min(0) - reach, *outlines[:, :2].max(0) + reach)
+        self._outlines.extend(len(outlines), rows=outlines)
+        self._claims.extend(1, rows=row, boxes=box)
+        return len(self._claims) - 1
 
     def release(self, claim: int, after: int = -1) -> None:
         """End a claim after a frame, or drop it altogether."""
-        self._claims[claim, _UNTIL] = after
+        self._claims["rows"][claim, _UNTIL] = after
 
     def settled(self, low: Floats, high: Floats) -> int:
         """The frame from which nothing changes any more within a box in the ground plan."""
-        claims = self._claims[self._within(low, high)]
+        claims = self._claims["rows"][self._within(low, high)]
         last = np.where(claims[:, _UNTIL] < FOREVER, claims[:, _UNTIL], claims[:, _ANCHOR] + claims[:, _ROWS])
         return int(last.max(initial=0)) + 1
 
     def near(self, owner: str, frames: Ints, centres: Floats, reach: Floats) -> Others:
         """Everyone else's outlines that come within `reach` (ticks,) of `centres` (ticks, 2) at `frames`."""
         most = reach.max()
-        claims = self._claims[self._within(centres.min(0) - most, centres.max(0) + most)]
+        claims = self._claims["rows"][self._within(centres.min(0) - most, centres.max(0) + most)]
         claims = claims[(claims[:, _OWNER] != self._number(owner)) & (claims[:, _UNTIL] >= frames[0])]
         offset, rows, anchor, start, until = claims.T[:_OWNER, :, None]
         index = offset + np.clip(frames - anchor, 0, rows - 1)
-        x, y, radius = (self._outlines[index, column] for column in (0, 1, RADIUS))
+        x, y, radius = (self._outlines["rows"][index, column] for column in (0, 1, RADIUS))
         close = (x - centres[:, 0]) ** 2 + (y - centres[:, 1]) ** 2 < (reach + radius) ** 2
         claim, tick = np.nonzero(close & (frames >= start) & (frames <= until))
         row = index[claim, tick]
         parked = (until[claim, 0] >= FOREVER) & (row == (offset + rows - 1)[claim, 0])
-        return Others(self._outlines[row], tick, claims[claim, _OWNER], claims[claim, _FIRM] > 0, parked)
+        return Others(
+            self._outlines["rows"][row], tick, claims[claim, _OWNER], claims[claim, _FIRM] > 0, parked
+        )
 
     def _within(self, low: Floats, high: Floats) -> Ints:
-        boxes = self._boxes[: self._count]
+        boxes = self._claims["boxes"][: len(self._claims)]
         return np.flatnonzero(((boxes[:, :2] < high) & (boxes[:, 2:] > low)).all(1))
 
     def _number(self, owner: str) -> int:
@@ -92,11 +89,3 @@ class Reservations:
             self._numbers[owner] = len(self.owners)
             self.owners.append(owner)
         return self._numbers[owner]
-
-
-def _with_room(array: np.ndarray, rows: int) -> np.ndarray:
-    if rows <= len(array):
-        return array
-    larger = np.empty((2 * rows, array.shape[1]), array.dtype)
-    larger[: len(array)] = array
-    return larger

@@ -8,13 +8,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, GrowingTable, Ints
 from . import boxes
 from .boxes import BITS, LAST
 from .cells import cross, rectangles, spread, square_keys, stable_order
 from .shelves import Shelves
 from .strips import touched
-from .table import Table
 
 SQUARE = 8.0
 """Metres."""
@@ -40,9 +39,11 @@ class Bins:
         # The keys of the filled squares, sorted, and one past them all.
         self._keys = np.array([np.iinfo(np.int64).max])
         self._numbers = np.array([-1])
-        self._squares = Table(16, first_bin=np.int64, fineness=np.int64, bottom=float, steps_per_metre=float)
-        self._bins = Table(4096, first_row=np.int64, rows=np.int64, top=np.int64)
-        self._rows = Table(count // 2, boxes=(np.int64, ROW), triangles=(np.int32, ROW))
+        self._squares = GrowingTable(
+            16, first_bin=np.int64, fineness=np.int64, bottom=float, steps_per_metre=float
+        )
+        self._bins = GrowingTable(4096, first_row=np.int64, rows=np.int64, top=np.int64)
+        self._rows = GrowingTable(count // 2, boxes=(np.int64, ROW), triangles=(np.int32, ROW))
 
     def crossed(self, spans: Floats) -> Iterator[tuple[Ints, Ints]]:
         """Batches of (span, triangle that it may cross) for upright lines, (4, n): x, y, low and high."""

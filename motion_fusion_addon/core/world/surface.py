@@ -6,7 +6,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from .bins import SLACK, Bins
-from .cells import cross, spread
+from .cells import spread
+from .intersection import EDGE_SLACK, segment_hits
 from .shelves import Shelves
 
 LONGEST_PIECE = 0.4
@@ -56,7 +57,7 @@ class Surface:
         shares, struck = np.full(ways.shape[1], np.inf), np.full(ways.shape[1], -1)
         for segments, triangles in self._beside(starts, ways):
             corners = self.shelves.corners(triangles)
-            share = _crossing(starts.take(segments, axis=1), ways.take(segments, axis=1), corners)
+            share = segment_hits(starts.take(segments, axis=1), ways.take(segments, axis=1), corners)
             crossed = np.flatnonzero(share < shares[segments])
             crossed = crossed[np.argsort(-share[crossed], kind="stable")]  # the nearest is written last
             shares[segments[crossed]], struck[segments[crossed]] = share[crossed], triangles[crossed]
@@ -72,7 +73,7 @@ class Surface:
             x0, y0, z0, ux, uy, vx, vy, u_climb, v_climb = self._bins.planes.take(triangles, axis=0).T
             dx, dy = spans[0][asked] - x0, spans[1][asked] - y0
             u, v = ux * dx + uy * dy, vx * dx + vy * dy
-            inside = np.flatnonzero((np.minimum(u, v) >= -1e-9) & (u + v <= 1 + 1e-9))
+            inside = np.flatnonzero((np.minimum(u, v) >= -EDGE_SLACK) & (u + v <= 1 + EDGE_SLACK))
             yield asked[inside], (z0 + u * u_climb + v * v_climb)[inside]
 
     def _beside(self, starts: Floats, ways: Floats) -> Iterator[tuple[Ints, Ints]]:
@@ -95,15 +96,3 @@ def _spans(points: Floats, low: Floats | float, high: Floats | float) -> Floats:
     spans = np.empty((4, *points.shape[:-1]))
     spans[0], spans[1], spans[2], spans[3] = points[..., 0], points[..., 1], low, high
     return spans.reshape(4, -1)
-
-
-def _crossing(starts: Floats, ways: Floats, corners: Floats) -> Floats:
-    """Möller and Trumbore's test of each (3, n) segment against its own triangle: a share, or inf."""
-    offset = starts - corners[:, 0]
-    first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
-    p, q = cross(ways, second), cross(offset, first)
-    volume = (first * p).sum(0)
-    scale = 1 / np.where(np.abs(volume) > 1e-18, volume, np.nan)
-    u, v, share = ((a * b).sum(0) * scale for a, b in ((offset, p), (ways, q), (second, q)))
-    inside = (u >= -1e-9) & (v >= -1e-9) & (u + v <= 1 + 1e-9) & (share >= 0) & (share <= 1)
-    return np.where(inside, share, np.inf)
