@@ -10,6 +10,7 @@ from .. import api
 from ..blender import rigs
 from ..blender.rigs import rigify
 from ..blender.rigs.bones import bone_matrices
+from ..blender.rigs.proportions import lasting_scales
 from ..core.errors import MotionFusionError
 from ..core.motion.skeleton import NAMES
 from .base import Button, FoldedPanel, active_character, armatures_in, paragraph, redraw
@@ -66,7 +67,8 @@ def describe(obj: Any) -> Shown:
 
 def _stamp(obj: Any) -> tuple:
     rest = bone_matrices(obj.data.bones, "matrix_local").tobytes()
-    return obj.name, tuple(obj.scale), hash((rest, *obj.data.bones.keys())), rigs.corrections(obj)
+    scales = tuple(obj.scale), lasting_scales(obj) if obj.pose else {}
+    return obj.name, scales, hash((rest, *obj.data.bones.keys())), rigs.corrections(obj)
 
 
 def _refresh_shown() -> None:

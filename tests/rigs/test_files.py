@@ -9,8 +9,9 @@ from rigs.staging import build, key, misses, mixamo
 from motion_fusion_addon import api, cli
 from motion_fusion_addon.blender import rigs
 from motion_fusion_addon.blender.blendfile import new_file, save_copy
+from motion_fusion_addon.blender.clips.sources import sources_in
 from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.skeleton import ELBOWS, WRISTS, Joint
+from motion_fusion_addon.core.motion.skeleton import ELBOWS, WRISTS, Joint, to_local
 
 FRAMES = 12
 DOWNLOADED = {
@@ -140,3 +141,13 @@ def test_there_is_nothing_to_export_before_a_fuse(scene, tmp_path):
     with pytest.raises(api.MotionFusionError, match="press Fuse"):
         api.export(tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_3ds_max_bipeds_clip_bends_the_trunk_as_its_copy_on_a_plain_skeleton_does(scene, data):
+    motions = []
+    for file in ("rocketbox-fbx/m_sit_down_chair_01.max.fbx", "rocketbox/m_sit_down_chair_01.bvh"):
+        with sources_in(data / "takes" / file) as sources:
+            motions.append(sources[0].read())
+    trunks = [to_local(motion.rotations[[0, -1]])[:, Joint.SPINE : Joint.LEFT_CLAVICLE] for motion in motions]
+    biped, plain = (rot.angle_of(rot.multiply(rot.inverse(first), last)) for first, last in trunks)
+    np.testing.assert_allclose(np.degrees(biped), np.degrees(plain), atol=2)

@@ -110,3 +110,16 @@ def test_rigify_keeps_the_scale_of_its_controls(scene, rigify_file):
     for seed in range(2):
         assert rigs.read_rig(obj).body.height == pytest.approx(height, abs=0.01)
         assert misses(obj, key(obj, seed=seed)).max() < 0.01 and has(obj, scales)
+
+
+def test_an_export_has_the_proportions(scene, tmp_path):
+    obj = scaled(SCALES["short legs"])
+    walk(obj)
+    scene.frame_set(1)
+    height = np.ptp(skin_of(obj)[:, 2])
+    (path,) = api.export(tmp_path, format="glb")
+    scene = new_file()
+    bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
+    scene.frame_set(0)
+    (again,) = (each for each in scene.objects if each.type == "ARMATURE")
+    assert np.ptp(skin_of(again)[:, 2]) == pytest.approx(height, abs=0.005)

@@ -61,13 +61,13 @@ def lasting_scales(obj: bpy.types.Object) -> dict[str, tuple[float, ...]]:
     bones = obj.pose.bones
     scales = bone_values(bones, "scale", 3)
     scaled = np.flatnonzero((np.abs(scales - 1) > SAME_SCALE).any(1)).tolist()
+    if scaled and rigify.is_generated(obj):
+        scaled = [at for at in scaled if not bones[at].ik_stretch]  # that scale keeps a limb's length
     if not scaled:
         return {}
     base, others = _playing_curves(obj)
-    generated, found = rigify.is_generated(obj), {}
+    found = {}
     for bone, scale in ((bones[at], scales[at]) for at in scaled):
-        if generated and bone.ik_stretch:
-            continue  # its scale keeps the limb's length
         path = bone.path_from_id("scale")
         for axis in range(3):
             keys = [key.co.y for key in base[path, axis].keyframe_points] if (path, axis) in base else []
