@@ -1,1 +1,1 @@
-"""The first layer: where each character goes, and in which mode."""
+"""Path finding: the route that each character takes, and the mode of each stretch."""

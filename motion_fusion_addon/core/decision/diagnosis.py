@@ -21,7 +21,7 @@ from . import causes
 from .causes import Cause
 from .discs import Discs
 from .graph import NOT_LOADED, Network
-from .measuring import GRAIN, ground_under, overhead, slope_of
+from .measuring import GRAIN, GRID_ERROR, ground_under, overhead, slope_of
 from .refusal import NoRoute, named, place
 from .relaxed import Relaxation, RelaxedGraph, RelaxedTerrain
 from .rules import TOLERANCE, Rules
@@ -194,7 +194,7 @@ def _crossing_at(graph: RelaxedGraph, line: Floats, at: Floats) -> Cause | None:
 
 def _ceiling(terrain: Terrain, at: Floats, headroom: float) -> str | None:
     """The object that is lowest over the cell that a point on the floor lies in."""
-    at, reach = at + headroom / 2 * UP, 1.5 * terrain.cell
+    at, reach = at + headroom / 2 * UP, GRID_ERROR * terrain.cell
     ways = reach * np.array([(1, 0, 0), (0, 1, 0), (0.7, 0.7, 0), (0.7, -0.7, 0)])
     found = (overhead(terrain, at - way, at + way, headroom / 2 + reach) for way in ways)
     return min(found, key=lambda each: each[0])[1]

@@ -1,4 +1,4 @@
-"""Places that a route's centre line keeps out of, such as where someone else stands."""
+"""Keep-out discs: places that a route's centre line avoids, such as where someone else stands."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from ..lines import off_segments
 
 STOREY = 1.2
 """Metres; a disc this far above or below is on another floor."""
+SPARED = 0.95
+"""Of the distance to a point that has to be passed, the most that a disc's radius may be."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +28,11 @@ class Discs:
         centres = np.array([centre for centre, _ in discs], float).reshape(-1, 3)
         offsets = centres[:, None] - stops
         gaps = np.where(np.abs(offsets[..., 2]) < STOREY, np.hypot(offsets[..., 0], offsets[..., 1]), np.inf)
-        radii = np.minimum([radius for _, radius in discs], 0.95 * gaps.min(1))
+        radii = np.minimum([radius for _, radius in discs], SPARED * gaps.min(1))
         return cls(centres[radii > 0], radii[radii > 0])
 
     def cut(self, starts: Floats, ends: Floats) -> Bools:
-        """Whether each segment, from and to (n, 3), enters any."""
+        """Whether each segment, from and to (n, 3), enters any disc."""
         cut = np.zeros(len(starts), bool)
         reach = np.abs(ends - starts)[:, :2].sum(1)
         for centre, radius in zip(self.centres, self.radii, strict=True):

@@ -21,7 +21,7 @@ LEEWAY = 8
 ON_FLOOR = 3.0
 """Cells; a curve this near to a floor was drawn on it."""
 STRAY = 0.3
-"""Metres."""
+"""Metres; a route that leaves its curve by more is reported."""
 
 
 def waypoints_on(

@@ -1,4 +1,4 @@
-"""The measures of a character that decide where it can go."""
+"""Agent parameters: the measures of a character that decide where it can go."""
 
 import math
 from dataclasses import dataclass
@@ -12,11 +12,15 @@ CELLS_TALL = 17.7
 """Give or take a fifth. With fewer, a tread of a steep stair is too short to hold two cells."""
 CELLS_WIDE = 4.5
 """The largest radius, so that the clearance that a body needs is within what is measured."""
+WALL_MARGIN, MOST_WALL_CLEARANCE = 0.16, 8
+"""The room that it likes beyond its radius, as a share of its height; and the most in all, in cells."""
+HAND_WIDTH, LOAD_MARGIN = 0.05, 0.03
+"""As shares of its height: what a hand adds to a load's side, and the room that it likes beyond that."""
 
 
 @dataclass(frozen=True)
 class Gauge:
-    """In metres. Characters with equal gauges and machines get the same routes.
+    """An agent's size and abilities, in metres. With equal machines, equal agents get the same routes.
 
     Attributes:
         radius: Half its width, with arms swinging or round a prop.
@@ -42,14 +46,14 @@ class Gauge:
     @property
     def berth(self) -> float:
         """The distance that it keeps from walls where it has the choice."""
-        return min(max(self.radius, self.reach) + 0.16 * self.height, 8 * self.cell)
+        return min(max(self.radius, self.reach) + WALL_MARGIN * self.height, MOST_WALL_CLEARANCE * self.cell)
 
 
 def gauge_of(character: Character) -> Gauge:
-    """Measure a character with what it carries."""
+    """The agent parameters of a character, with what it carries."""
     body, can = character.body, abilities_of(character.body)
     if character.carry is None:
         return Gauge(body.height, body.radius, can.squeeze, 0.0, True, can)
-    held = max(character.carry.size[:2]) / 2 + 0.05 * body.height
+    held = max(character.carry.size[:2]) / 2 + HAND_WIDTH * body.height
     half_width = max(body.radius, held)
-    return Gauge(body.height, half_width + 0.03 * body.height, half_width, character.reach, False, can)
+    return Gauge(body.height, half_width + LOAD_MARGIN * body.height, half_width, character.reach, False, can)

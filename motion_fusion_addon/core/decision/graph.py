@@ -1,4 +1,4 @@
-"""The patches of some tiles and the crossings between them, joined into one weighted graph."""
+"""The search graph: the patches of some tiles and their off-mesh links, and Dijkstra's search over it."""
 
 from dataclasses import dataclass
 
@@ -18,6 +18,10 @@ AWKWARD = 5.0
 """Times its height, the way that is added to a crossing for each end on stairs or under a low ceiling."""
 OFF_CENTRE = 0.7
 """Cells; crossings lie some way apart, so the best may be this far from the middle of a passage."""
+LEVEL_RADIUS = 1.5
+"""Cells; an end of a link with less plain floor round it is awkward."""
+APPROACH_COST = 0.5
+"""Per metre from an end of a link to its patch's middle."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +42,7 @@ class Edges(Columns):
 
 
 class Graph:
-    """Patches are numbered tile by tile, in the order of the squares, so equal tiles give equal results."""
+    """The patches of some tiles, numbered in the order of the squares so that equal tiles give equal results."""
 
     def __init__(self, terrain: Terrain, squares: set[Square]) -> None:
         self.terrain = terrain
@@ -90,7 +94,7 @@ class Graph:
         return Edges(sources, targets, costs, gates, widths)
 
     def crossings(self) -> Crossings:
-        """Those that start in the graph's tiles."""
+        """The off-mesh links that start in the graph's tiles."""
         return Crossings.joined([ground.block.crossings for ground in self.grounds.values()])
 
     def links(self, entries: Floats, exits: Floats, costs: Floats, room: Floats) -> Edges:
@@ -104,9 +108,11 @@ class Graph:
         inside = taken[targets[taken] >= 0]
         widths[inside] = np.minimum(widths[inside], self.terrain.probe(exits[inside]).clearance)
         for ends, patches in ((entries, sources), (exits, targets)):
-            totals[inside] += 0.5 * np.hypot(*(ends[inside] - self.middles[patches[inside]])[:, :2].T)
+            totals[inside] += APPROACH_COST * np.hypot(
+                *(ends[inside] - self.middles[patches[inside]])[:, :2].T
+            )
             level = self.terrain.probe(ends[inside], plain_only=True).clearance
-            totals[inside] += AWKWARD * self.terrain.gauge.height * (level < 1.5 * self.terrain.cell)
+            totals[inside] += AWKWARD * self.terrain.gauge.height * (level < LEVEL_RADIUS * self.terrain.cell)
         hemmed_in = widths < (LANDING - OFF_CENTRE) * self.terrain.cell  # by more than the link's own edge
         totals += self.terrain.tightness(np.where(hemmed_in, np.minimum(widths, room), room))
         return Edges(sources.clip(min=0), targets, totals, exits, widths + OFF_CENTRE * self.terrain.cell)
@@ -117,7 +123,7 @@ class Graph:
 
 
 class Network:
-    """Numbered places and the cheapest of the one-way edges between each two, ready to be searched."""
+    """A sparse adjacency matrix with the cheapest edge between each two nodes, for Dijkstra's search."""
 
     def __init__(self, count: int, sources: Ints, targets: Ints, costs: Floats) -> None:
         usable = np.flatnonzero((targets >= 0) & np.isfinite(costs))

@@ -1,4 +1,4 @@
-"""A crossing that a route takes, placed where along its edge it suits the route best."""
+"""Link traversals: an off-mesh link that a route takes, slid along its edge to suit the route."""
 
 from dataclasses import dataclass, replace
 
@@ -12,17 +12,20 @@ from ..world.crossings import LANDING, UP, Crossings
 from .terrain import Terrain
 
 FURTHEST_SLIDE = 8.0
+"""Cells; how far a link may be moved along its edge."""
 SIBLING_SPACING = 4.5
 """Cells; like crossings further apart than this may have something between them."""
 SAME_EDGE = 0.08
-"""Cells."""
+"""Cells; links whose edges are in line to within this cross the same obstacle."""
 RUN_UP = 2.0
 """Times a stand's distance from its edge: the way that it takes to line up with a crossing."""
+OVERSHOOT = 1.5
+"""Cells; how far it may slide past the last of the like links."""
 
 
 @dataclass(frozen=True, eq=False)
 class Hurdle:
-    """One crossing, with the stands before and behind it.
+    """One off-mesh link as it is taken, with the places to stand before and behind it.
 
     Attributes:
         crossing: Holds just this one.
@@ -59,7 +62,7 @@ class Hurdle:
 
 
 def hurdle_among(terrain: Terrain, crossings: Crossings, chosen: int, usable: Bools) -> Hurdle:
-    """One of the crossings, given which of them the character can take."""
+    """The traversal of the `chosen` link, given which of the links the character can take."""
     rules, crossing = terrain.rules, crossings[np.array([chosen])]
     state = rules.machine.states[rules.crossing_states(crossing)[0]]
     manner = Manner(
@@ -72,7 +75,7 @@ def hurdle_among(terrain: Terrain, crossings: Crossings, chosen: int, usable: Bo
 
 
 def _slide(terrain: Terrain, crossings: Crossings, chosen: int, usable: Bools) -> tuple[float, float]:
-    """As far as roomy crossings of the same two edges run on, but in a door only to its middle."""
+    """How far a link may slide left: as far as like links with room run on, but in a door only to its middle."""
     cell, berth = terrain.cell, terrain.gauge.berth
     left = np.cross(UP, crossings.way[chosen])
     aside = (crossings.near - crossings.near[chosen]) @ left
@@ -91,6 +94,6 @@ def _slide(terrain: Terrain, crossings: Crossings, chosen: int, usable: Bools) -
     on_left, on_right = crossings.room[chosen]
     keep = min(berth, (on_left + on_right) / 2)
     low, high = np.clip(spots[[0, -1]], keep - on_right, on_left - keep).clip(
-        spots[0] - 1.5 * cell, spots[-1] + 1.5 * cell
+        spots[0] - OVERSHOOT * cell, spots[-1] + OVERSHOOT * cell
     )
     return float(low), float(high)

@@ -1,4 +1,4 @@
-"""From the ways between waypoints to smooth legs with a hurdle or a turn on the spot between them."""
+"""Path assembly: join the paths between waypoints into smooth sections, split at links and about-turns."""
 
 import math
 from dataclasses import replace
@@ -19,6 +19,8 @@ ABOUT_TURN = math.radians(135)
 """From this angle on, it stops and turns rather than walks a bend."""
 PASSED = 0.25
 """Metres; a waypoint this near to a hurdle's line is passed by taking the hurdle."""
+SQUARE_UP = ABOUT_TURN * 0.8
+"""Radians; up to this angle, a walk is bent to meet a link's direction."""
 
 
 def lay_out(terrain: Terrain, ways: list[Way], style: Style, discs: Discs) -> list[Floats | Hurdle]:
@@ -123,4 +125,4 @@ def _heading(hurdle: Hurdle | None, away: Floats, sign: int = 1) -> Floats | Non
     if hurdle is None:
         return None
     turn = abs(turn_between(sign * hurdle.way, _setting_off(away, 1.0)))
-    return hurdle.way if turn < ABOUT_TURN * 0.8 else None
+    return hurdle.way if turn < SQUARE_UP else None

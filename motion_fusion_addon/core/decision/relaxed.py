@@ -39,6 +39,8 @@ WALL_SETBACK = 3.0
 """Cells; a face that is further than this beyond the end of the floor is across a gap."""
 WALL_DEPTHS, THICK_WALL_DEPTHS = (4.5, 8.0), (16.0, 32.0)
 """Cells; how far behind a wall's face the floor is looked for."""
+MISS_SLOPE, MISS_CURVE = 4, 12
+"""The linear and the quadratic term of the price of a miss."""
 
 
 class Relaxation(IntEnum):
@@ -52,7 +54,7 @@ class Relaxation(IntEnum):
 def price_of(miss: Floats) -> Floats:
     """The price of missing a limit by a share of it. It rises steeply, so that near misses come first."""
     miss = miss.clip(0, WORST_MISS)
-    return 4 * miss + 12 * miss**2
+    return MISS_SLOPE * miss + MISS_CURVE * miss**2
 
 
 class _AnyGround(Ground):

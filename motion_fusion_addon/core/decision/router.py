@@ -1,4 +1,4 @@
-"""The decision layer's way in: routes for one character."""
+"""The entry point of path finding: routes for one character."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -36,8 +36,11 @@ Place = Point | Floats
 LONGEST_LEG = 15_000
 """Cells from one waypoint to the next, as the crow flies: 1.5 km."""
 VIA_MISS = 0.3
+"""Metres; a point that had to be moved further is reported."""
 BEND_SECONDS = 0.55
-"""A free bend has about the radius that the character covers in this time."""
+"""Seconds; a free bend has about the radius that the character covers in this time."""
+FLOOR_LIFT = 0.2
+"""Cells; how far over the grid's floor the search for the real one starts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +52,7 @@ class Walkable:
 
 
 class Router:
-    """Cheap to make: the grid belongs to the world, and like bodies share what is derived from it.
+    """Plans routes for one character. It is cheap to make, since the world keeps the grid.
 
     Every call that plans raises `NoRoute` if it can't.
     """
@@ -103,7 +106,7 @@ class Router:
     def snap(self, point: Place, what: str = "start") -> Floats:
         """(3,), the nearest place where it can stand. `what` names the point in a refusal."""
         spot = snap(self.terrain, np.array(point, float), self.who, what)
-        floor = self.terrain.world.surface.floor_under(spot + 0.2 * self.terrain.cell * UP)
+        floor = self.terrain.world.surface.floor_under(spot + FLOOR_LIFT * self.terrain.cell * UP)
         return np.append(spot[:2], floor if floor > spot[2] - self.terrain.gauge.can.kerb else spot[2])
 
     def probe(self, points: Floats) -> Probe:

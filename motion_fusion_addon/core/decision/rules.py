@@ -1,4 +1,4 @@
-"""What a character's size and state machine let it do, and at what cost in metres of walking."""
+"""The query filter: which floors and links a character may use, and their costs in metres of walking."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -14,8 +14,9 @@ from ..world.crossings import KINDS, Crossings
 from .gauge import Gauge
 
 SLOPE_COST = 1.5
-"""Times the square of the gradient."""
+"""Times the square of the gradient, the share that a slope adds to the cost."""
 KERB_COST = 2.0
+"""Metres of walking, added per metre of floor that has a step."""
 EFFORT = 0.4
 """As a share of its height, the way that is added to a leap's length for stopping and setting off."""
 TOLERANCE = 0.005
@@ -59,7 +60,7 @@ class Limit:
 
 @dataclass(frozen=True)
 class Rules:
-    """A gauge and a machine, asked together."""
+    """Costs floors and off-mesh links by an agent's limits and the choices of its state machine."""
 
     gauge: Gauge
     machine: Machine
@@ -102,7 +103,7 @@ class Rules:
         return Facts(self.gauge.height, values, crossings.entry)
 
     def crossing_states(self, crossings: Crossings) -> Ints:
-        """The state in which each is taken, as an index into the machine's; -1 where it is not."""
+        """The state in which each link is taken, as an index into the machine's; -1 where it is not."""
         states, able = np.full(len(crossings), -1), self.able(crossings)
         if not able.any():
             return states
@@ -115,13 +116,13 @@ class Rules:
         return states
 
     def crossing_costs(self, crossings: Crossings) -> Floats:
-        """From entry to exit; infinite for those that are not taken."""
+        """The cost of each link from entry to exit; infinite for those that are not taken."""
         lengths = np.hypot(*(crossings.exit - crossings.entry)[:, :2].T)
         lengths += EFFORT * self.gauge.height * (crossings.kinds != KINDS.index(Mode.STEP_OVER))
         return np.append(self._costs, np.inf)[self.crossing_states(crossings)] * lengths
 
     def able(self, crossings: Crossings) -> Bools:
-        """Whether the body can take each, whatever its machine says."""
+        """Whether the body can take each link, whatever its machine says."""
         missed = np.any([limit.miss > 0 for limit in self.limits(crossings).values()], axis=0)
         return ~missed & ~self.too_slight(crossings)
 

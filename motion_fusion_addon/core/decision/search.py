@@ -1,4 +1,4 @@
-"""The cheapest way between two points, over as few tiles as will show it."""
+"""Path search: Dijkstra's over a graph that is grown, tile by tile, only where a better path may lie."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -22,6 +22,8 @@ GOOD_ENOUGH = 0.95
 """A tile is left unbuilt unless a way through it could cost less than this share of the best so far."""
 OPEN_GATE = 4.0
 """Cells; with this much room at a join, the line between the two patches' middles is clear."""
+WORTH_LOADING = 1.25
+"""Times the least estimate of a path's cost; tiles up to that and a tile's width are built together."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +45,7 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class Way:
-    """Polylines on the floor, with one hurdle between each two."""
+    """An unsmoothed path: polylines on the floor, with one link traversal between each two."""
 
     walks: list[Floats]
     hurdles: list[Hurdle]
@@ -118,7 +120,7 @@ def _promising(terrain: Terrain, edges: Edges, costs: Floats, goal: Floats, best
     rate = terrain.rules.machine.least_cost
     hopes = costs[edges.sources[border]] + rate * np.hypot(*(edges.gates[border] - goal)[:, :2].T)
     least = hopes.min(initial=np.inf)
-    bound = min(GOOD_ENOUGH * best, 1.25 * least + CORE * terrain.cell)
+    bound = min(GOOD_ENOUGH * best, WORTH_LOADING * least + CORE * terrain.cell)
     return terrain.squares_along(edges.gates[border[hopes < bound]], 0.0)
 
 

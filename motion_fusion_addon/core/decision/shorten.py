@@ -11,7 +11,13 @@ from .discs import Discs
 from .terrain import Terrain
 
 SPARE_HARDSHIP = 0.15
-"""Metres of walking; how much more of slopes, steps and squeezes a shortcut may take in."""
+"""Metres of walking, for each metre of height; what a shortcut may add in slopes, steps and tight places."""
+SPARE_CLEARANCE = 0.2
+"""Cells; how much nearer to a wall a shortcut may be than the path that it replaces."""
+LEAST_CLEARANCE = 0.7
+"""Of the agent's least radius; no shortcut is nearer to a wall."""
+COST_GROWTH = 1.05
+"""The factor by which a shortcut may add to the extra cost of that path."""
 
 
 def shorten(points: Floats, is_clear: Callable[[Ints, Ints], Bools]) -> Ints:
@@ -51,8 +57,8 @@ def shortened(terrain: Terrain, path: Floats, discs: Discs) -> Floats:
     def is_clear(first: Ints, last: Ints) -> Bools:
         whole, clearance, harder = lines.judge(first, last)
         had = np.minimum.reduceat(np.append(least, np.inf), np.column_stack([first, last]).ravel())[::2]
-        needed = np.clip(had - 0.2 * terrain.cell, 0.7 * gauge.squeeze, gauge.radius)
-        allowed = 1.05 * (hardship[last] - hardship[first]) + SPARE_HARDSHIP * gauge.height
+        needed = np.clip(had - SPARE_CLEARANCE * terrain.cell, LEAST_CLEARANCE * gauge.squeeze, gauge.radius)
+        allowed = COST_GROWTH * (hardship[last] - hardship[first]) + SPARE_HARDSHIP * gauge.height
         return whole & (clearance >= needed) & (harder <= allowed)
 
     kept = shorten(path, is_clear)
@@ -70,7 +76,7 @@ def straight(terrain: Terrain, start: Floats, goal: Floats, discs: Discs) -> Flo
 
 
 class _Lines:
-    """Straight lines between a path's corners, looked for on the floor at about the path's own height."""
+    """Line-of-sight tests between a path's corners, on the floor at about the path's own height."""
 
     def __init__(self, terrain: Terrain, path: Floats, along: Floats, discs: Discs) -> None:
         self.terrain, self.path, self.along, self.discs = terrain, path, along, discs

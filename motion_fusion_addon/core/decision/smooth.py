@@ -1,4 +1,4 @@
-"""Bend a path as a person walks it: an elastic strip, pushed off walls and held square to stairs.
+"""Path smoothing with an elastic band, which is pushed off walls and held square to stairs.
 
 Each round moves the samples sideways by the amounts that minimise one banded least-squares sum. The
 weights are per metre of path for a body 1.75 m tall, against a weight of 1 on its length.
@@ -18,20 +18,43 @@ from .discs import STOREY, Discs
 from .terrain import Terrain
 
 SPACING = 0.15
+"""Metres between samples, for a body 1.75 m tall."""
 FEELER = 1.0
 """Cells; how far to each side walls are also looked for, since a cell knows only its nearest."""
 ROUNDS = 12
+"""The most iterations."""
 SETTLED = 0.01
+"""Metres; it stops when no sample moves further."""
 LONGEST_MOVE = 0.25
+"""Metres, in one iteration."""
 FURTHEST_INWARD = 0.9
 """As a share of a bend's radius; samples that moved past its centre would cross and leave a loop."""
 INERTIA = 0.15
+"""The weight against moving at all, which damps the iteration."""
 BERTH_WEIGHT = 60.0
+"""The weight on keeping the wall clearance."""
 WALL_WEIGHT = 2500.0
+"""The weight on keeping the body's radius from walls."""
 DISC_WEIGHT = 600.0
+"""The weight on keeping out of discs."""
 VIA_WEIGHT = 2000.0
+"""The weight on passing each waypoint."""
 STAIRS_WEIGHT = 40.0
+"""The weight on taking stairs square."""
 HEADING_WEIGHT = 300.0
+"""The weight on the directions at the two ends."""
+PLAIN_REACH = 1.5
+"""Times the wall clearance; this far from steps that it takes, it keeps clear of all others."""
+CLEARING_RATE = 0.3
+"""The clearance that it gains, per metre of path, from an end that is near a wall."""
+DISC_MARGIN = 1.04
+"""Times a disc's radius, the distance that it aims for."""
+RISER_REACH = 2.8
+"""Cells; a riser this near turns the path square to it."""
+LEAST_ACROSS = 0.3
+"""The cosine to its normal below which a path runs along a riser and not over it."""
+FLIGHT_SIGMA = 3.0
+"""Samples over which risers are counted as a flight."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +168,7 @@ class _Strip:
 def _bounds(
     terrain: Terrain, points: Floats, left: Floats, style: Style, discs: Discs
 ) -> tuple[Floats, Floats, Floats]:
-    """What the walls on each side and the discs ask of each sample. Also puts the samples on the floor."""
+    """The inequality constraints of walls and discs on each sample. Also puts the samples on the floor."""
     gauge, count = terrain.gauge, len(points)
     feelers = (points + np.array([0, 1, -1])[:, None, None] * FEELER * terrain.cell * left).reshape(-1, 3)
     probe = terrain.probe(feelers)
@@ -156,14 +179,14 @@ def _bounds(
     soft_gaps, soft_gains = gaps, gains
     if not terrain.is_plain(points):
         # Well away from the steps and low ceilings that it takes, it gives the others the berth of a wall.
-        reach = round(1.5 * style.berth / max(np.hypot(*(points[1] - points[0])[:2]), 1e-3))
+        reach = round(PLAIN_REACH * style.berth / max(np.hypot(*(points[1] - points[0])[:2]), 1e-3))
         plain = minimum_filter1d(probe.plain[:count].view(np.uint8), 2 * reach + 1) > 0
         soft = np.where(plain[:, None], terrain.probe(points, plain_only=True).wall, np.inf)
         soft_gaps, soft_gains = _each_side(points, left, np.concatenate([walls, soft[None]]))
 
     # Its ends may be nearer to a wall than it likes: it takes its time to get clear.
     along = distances_along(points)
-    ends = soft_gaps.min(0)[[0, -1], None] + 0.3 * np.array([along, along[-1] - along])
+    ends = soft_gaps.min(0)[[0, -1], None] + CLEARING_RATE * np.array([along, along[-1] - along])
     berth = np.minimum(style.berth, ends.min(0))
     rows = [
         (berth - soft_gaps, soft_gains, BERTH_WEIGHT),
@@ -172,7 +195,9 @@ def _bounds(
     if len(discs.radii):
         offsets = points - discs.centres[:, None]
         apart = np.maximum(np.hypot(offsets[..., 0], offsets[..., 1]), 1e-6)
-        lacking = np.where(np.abs(offsets[..., 2]) < STOREY, 1.04 * discs.radii[:, None] - apart, -STOREY)
+        lacking = np.where(
+            np.abs(offsets[..., 2]) < STOREY, DISC_MARGIN * discs.radii[:, None] - apart, -STOREY
+        )
         near = lacking.max(1) > -STOREY
         rows.append((lacking[near], ((offsets * left).sum(2) / apart)[near], DISC_WEIGHT))
     weights = np.concatenate([np.full(len(lacking), weight) for lacking, _, weight in rows])
@@ -197,7 +222,7 @@ class _Risers:
         edges = np.concatenate([brinks.points[step] for brinks, step in zip(every, low, strict=True)])
         self.outward = np.concatenate([brinks.outward[step] for brinks, step in zip(every, low, strict=True)])
         self.tree = KDTree(edges) if len(edges) else None
-        self.reach = 2.8 * terrain.cell
+        self.reach = RISER_REACH * terrain.cell
 
     def headings(self, points: Floats, leg: Leg) -> tuple[Floats, Floats]:
         """The way that each segment should point, and how much that matters."""
@@ -210,9 +235,9 @@ class _Risers:
                 1e-9
             )
             headings[on] = self.outward[nearest[on]] * np.sign(across)[:, None]
-            weights[on] = np.abs(across) > 0.3
+            weights[on] = np.abs(across) > LEAST_ACROSS
             # A flight counts for more than a kerb.
-            weights *= STAIRS_WEIGHT * gaussian_filter1d(weights, 3.0) ** 3
+            weights *= STAIRS_WEIGHT * gaussian_filter1d(weights, FLIGHT_SIGMA) ** 3
         for end, heading in ((0, leg.leaves), (-1, leg.arrives)):
             if heading is not None:
                 headings[end], weights[end] = heading, HEADING_WEIGHT

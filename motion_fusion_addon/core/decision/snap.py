@@ -1,4 +1,4 @@
-"""Put a start, a waypoint or a goal where the character can stand, or say why there is no such place."""
+"""Snapping: move a start, a waypoint or a goal to the nearest place to stand, or say why there is none."""
 
 import numpy as np
 
@@ -15,9 +15,14 @@ ASIDE = 0.28
 UNNOTICED = 0.2
 """Metres; it gives up elbow room rather than move a point further than this."""
 FURTHEST_OUT = 1e7
+"""Metres from the origin; a point beyond this is refused."""
 WAIST = 0.41
 """As a share of its height; what stands lower than this is not a wall to a point."""
 COMPASS = np.array([(np.cos(turn), np.sin(turn), 0) for turn in np.arange(8) * np.pi / 4 + 0.1])
+LEAST_CLEARANCE = 1.4
+"""Cells; with less, a point may be in no patch."""
+LACK_COST, NOTICED_COST = 1.5, 5
+"""Per metre of clearance that is lacking, and of a move beyond `UNNOTICED`; any move costs 1."""
 
 
 def snap(terrain: Terrain, point: Floats, who: str, what: str) -> Floats:
@@ -42,7 +47,8 @@ def standing_place(terrain: Terrain, point: Floats) -> Floats | None:
         probe = terrain.probe(spots)
     moved = np.hypot(*(spots - point)[:, :2].T)
     fits = np.flatnonzero(
-        (probe.clearance >= max(gauge.squeeze, 1.4 * terrain.cell)) & (moved <= ASIDE * gauge.height)
+        (probe.clearance >= max(gauge.squeeze, LEAST_CLEARANCE * terrain.cell))
+        & (moved <= ASIDE * gauge.height)
     )
     spots[:, 2] = probe.floor
     if len(spots) > 1:
@@ -51,7 +57,12 @@ def standing_place(terrain: Terrain, point: Floats) -> Floats | None:
     if not len(fits):
         return None
     lack = (gauge.radius - probe.clearance).clip(min=0)
-    trouble = moved + 1.5 * lack + 5 * (moved - UNNOTICED).clip(min=0) + np.abs(probe.floor - point[2])
+    trouble = (
+        moved
+        + LACK_COST * lack
+        + NOTICED_COST * (moved - UNNOTICED).clip(min=0)
+        + np.abs(probe.floor - point[2])
+    )
     return spots[fits[trouble[fits].argmin()]]
 
 
@@ -65,6 +76,7 @@ def enclosure(terrain: Terrain, point: Floats) -> str | None:
 
 
 def _why_not(terrain: Terrain, point: Floats) -> tuple[str, str | None]:
+    """Why a point is no place to stand, and the object to blame."""
     world, gauge, reach = terrain.world, terrain.gauge, REACH * terrain.cell
     surface = world.surface
     floor = float(surface.floor_under(point + 0.5 * terrain.cell * UP))

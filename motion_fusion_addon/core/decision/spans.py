@@ -17,6 +17,7 @@ from .terrain import Terrain
 SHORTEST_RESPITE = 0.45
 """As a share of its height; it does not change back to its usual way of moving for less than this."""
 SLOPE_SAMPLES = 11
+"""Samples of a route over which its slope is averaged."""
 
 
 def spans_of(

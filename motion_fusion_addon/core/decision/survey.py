@@ -22,6 +22,12 @@ BESIDE = 2.0
 """Cells; how far ahead of or behind the body a wall counts as beside it."""
 BRUSH = 0.3
 """Cells; by how much a wall may be measured too near before that is a problem."""
+FLOOR_LIFT = 0.2
+"""Cells; how far over the grid's floor the search for the real one starts."""
+SHORTEST_MARCH = 1.2
+"""Cells; the least step of a sideways sample."""
+UNSEEN_MARGIN, UNSEEN_SETBACK = 0.5, 0.8
+"""Cells; a sample that is off the floor this far before any known wall puts one this far behind it."""
 
 
 def survey(terrain: Terrain, parts: list[Floats | Hurdle], who: str) -> Route:
@@ -73,7 +79,9 @@ def _sampled(terrain: Terrain, part: Floats | Hurdle) -> Floats:
 def _real_floor(terrain: Terrain, points: Floats, cells: Floats) -> Floats:
     """The height of the triangles under the floors of the cells, carried across cracks."""
     rough = np.where(np.isnan(cells), points[:, 2], cells)
-    floor = terrain.world.surface.floor_under(np.column_stack([points[:, :2], rough + 0.2 * terrain.cell]))
+    floor = terrain.world.surface.floor_under(
+        np.column_stack([points[:, :2], rough + FLOOR_LIFT * terrain.cell])
+    )
     floor = np.where(floor < rough - terrain.gauge.can.kerb - terrain.cell, rough, floor)
     bridged = grey_closing(floor, 3, mode="nearest")
     return np.where(bridged - floor > BUMP * terrain.cell, bridged, floor)
@@ -96,11 +104,11 @@ def _room(terrain: Terrain, points: Floats, left: Floats) -> Floats:
         abreast = (np.abs(ahead) < BESIDE * cell) & (aside > np.abs(ahead))
         nearest[going] = np.minimum(nearest[going], np.where(abreast, aside, np.inf))
         stands = ~np.isnan(probe.floor)
-        unseen = going[~stands & (nearest[going] > reached[going] + 0.5 * cell)]
-        guess = np.maximum(reached[unseen] - 0.8 * cell, known_free[unseen])
+        unseen = going[~stands & (nearest[going] > reached[going] + UNSEEN_MARGIN * cell)]
+        guess = np.maximum(reached[unseen] - UNSEEN_SETBACK * cell, known_free[unseen])
         nearest[unseen] = np.minimum(nearest[unseen], guess)
         known_free[going] = reached[going] + probe.clearance
-        reached[going] += np.clip(probe.clearance - cell, 1.2 * cell, FARTHEST * cell)
+        reached[going] += np.clip(probe.clearance - cell, SHORTEST_MARCH * cell, FARTHEST * cell)
         feelers[going] = origins[going] + reached[going, None] * way
         feelers[going, 2] = probe.floor
         going = going[stands & (reached[going] < nearest[going] - cell)]

@@ -1,4 +1,4 @@
-"""The grid as one character sees it: where it can stand, how much room it has, and what that costs."""
+"""Queries of the navigation grid for one agent: walkable floors, clearance, headroom and cost."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +17,8 @@ REACH = 6.0
 """Cells; how far above or below a point its floor is looked for."""
 TIGHT_COST = 3.0
 """What is added per metre where there is no more than its narrowest gap."""
+TIGHTEST = 1.5
+"""Of the way from the wall clearance to the least radius; a tighter place costs no more."""
 
 
 def is_ladder(rises: Floats, kerb: float) -> Bools:
@@ -26,7 +28,7 @@ def is_ladder(rises: Floats, kerb: float) -> Bools:
 
 
 class Ground:
-    """One block for one character.
+    """One tile under a query filter: the cost of each floor, and the clearance field of the walkable ones.
 
     Attributes:
         footing: Everywhere that it can stand.
@@ -51,7 +53,7 @@ class Ground:
 
     @cached_property
     def plain_footing(self) -> Footing:
-        """As if all but the plain floors were walls."""
+        """The clearance field with all but the plain floors taken as walls."""
         if np.array_equal(self.plain, np.isfinite(self.costs)):
             return self.footing
         return self.block.footing(self.plain[self.kind_of[:-1]], self._kerb)
@@ -67,7 +69,7 @@ class Ground:
 
 @dataclass(frozen=True, eq=False)
 class Probe:
-    """What there is at some points, each (n,) but for `wall`.
+    """The grid sampled at some points, each (n,) but for `wall`.
 
     Attributes:
         floor: The height of the grid's floor; NaN where the character can't stand.
@@ -87,7 +89,7 @@ class Probe:
 
 
 class Terrain:
-    """A world under one set of rules."""
+    """A world's navigation grid, seen through one query filter."""
 
     def __init__(self, world: World, rules: Rules) -> None:
         self.world, self.rules, self.gauge = world, rules, rules.gauge
@@ -141,7 +143,7 @@ class Terrain:
     def tightness(self, clearance: Floats) -> Floats:
         """The extra cost per metre of being closer to a wall than it likes."""
         gauge = self.gauge
-        return TIGHT_COST * ((gauge.berth - clearance) / (gauge.berth - gauge.squeeze)).clip(0, 1.5) ** 3
+        return TIGHT_COST * ((gauge.berth - clearance) / (gauge.berth - gauge.squeeze)).clip(0, TIGHTEST) ** 3
 
     def squares_along(self, points: Floats, margin: float) -> list[Square]:
         """The tiles within `margin` of any of (n, 3) points, for a margin of less than half a tile."""

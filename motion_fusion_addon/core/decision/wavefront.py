@@ -19,6 +19,7 @@ from .terrain import Terrain
 MARGIN = 40
 """Cells round the default planner's way."""
 MOST_CELLS = 2_000_000
+"""The largest window that it searches."""
 STRAIGHT = ((1, 0), (0, 1), (-1, 0), (0, -1))
 DIAGONAL = ((1, 1), (-1, 1), (-1, -1), (1, -1))
 

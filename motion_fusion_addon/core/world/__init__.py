@@ -1,1 +1,1 @@
-"""The set: surface queries, the layered occupancy grid and its links."""
+"""The set: ray queries on its triangles, and the layered navigation grid that is built from them."""

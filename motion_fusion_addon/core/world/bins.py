@@ -1,4 +1,4 @@
-"""Which triangles may meet a box: bins over the ground plan, filled square by square as they are needed.
+"""The broad phase of ray queries: a uniform grid over the ground plan, filled square by square on demand.
 
 Each bin lists its triangles with their `boxes`, in steps from the square's corner. The lists of all squares
 lie in the same arrays, so a query costs no more for being spread over many squares.
@@ -16,18 +16,21 @@ from .shelves import Shelves
 from .strips import touched
 
 SQUARE = 8.0
-"""Metres."""
+"""Metres; the side of the squares that are filled one at a time."""
 SLACK = 1e-6
 """Metres; by how much a point may miss a triangle, so that none slips between two."""
 ROW = 8
 """Lists are filled up to whole rows of this length, which are much quicker to fetch than single entries."""
 ROWS_AT_ONCE = 32_768
+"""Rows that are tested in one batch, which bounds the memory of a query."""
 SMALL = 4
 """Bins; a triangle that is no wider one way is listed all over its box."""
+BINS_PER_ROOT = 0.6
+"""Bins along a square's side, for each unit of the root of its number of triangles."""
 
 
 class Bins:
-    """The bins of a square are as fine as its triangles are many. Queries must be finite in x and y.
+    """A uniform grid whose bins are finer where a square has more triangles. Queries must be finite in x and y.
 
     Attributes:
         planes: (n, 9), as `_planes` gives them; filled in for every triangle that a query has found.
@@ -113,7 +116,10 @@ class Bins:
         corners[:2] -= origin[:, None, None]
         low, high = corners.min(1) - SLACK, corners.max(1) + SLACK
         bottom, top = (low[2].min(), high[2].max()) if len(near) else (0.0, 0.0)
-        number, fineness = len(self._squares), int(np.clip(np.log2(0.6 * np.sqrt(len(near) + 1)), 4, 8))
+        number, fineness = (
+            len(self._squares),
+            int(np.clip(np.log2(BINS_PER_ROOT * np.sqrt(len(near) + 1)), 4, 8)),
+        )
         self._squares.extend(
             1,
             first_bin=len(self._bins),

@@ -1,4 +1,4 @@
-"""Boxes packed into one integer each, so that one subtraction tells whether two of them meet.
+"""Quantised bounding boxes, packed into one integer each so that one subtraction tests them for overlap.
 
 A box is six fields of whole steps from 0 to `LAST`, with a spare bit over each. A subtraction leaves all the
 spare bits set only if no field had to borrow.
@@ -24,18 +24,18 @@ NO_BOX = _ONES * LAST
 
 
 def stored(low: Corner, high: Corner) -> Ints:
-    """(n,), boxes as they are kept."""
+    """(n,), boxes packed for storing."""
     x, y, z = (first | (LAST - last) << 3 * _FIELD for first, last in zip(low, high, strict=True))
     return (x | y << _FIELD | z << 2 * _FIELD).astype(np.int64, copy=False)
 
 
 def sought(low: Corner, high: Corner) -> Ints:
-    """(n,), boxes as they are asked about."""
+    """(n,), boxes packed as queries."""
     return stored(high, low) | _SPARE_BITS
 
 
 def meet(sought_boxes: Ints, stored_boxes: Ints) -> Bools:
-    """Whether each of the one meets its own of the other."""
+    """Whether each query box overlaps the stored box at the same index."""
     margins = sought_boxes - stored_boxes
     margins &= _SPARE_BITS
     return margins == _SPARE_BITS

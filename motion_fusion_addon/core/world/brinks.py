@@ -1,4 +1,4 @@
-"""The edges at which a floor falls away, placed exactly on the triangles."""
+"""Ledge edges: the edges of triangles at which a floor falls away."""
 
 from dataclasses import dataclass
 
@@ -18,6 +18,16 @@ FOOT = 1.5
 """Cells; how far out from an edge the floor below it is measured."""
 LIFT = 0.3
 """Cells; how far over a floor the search for what is under it starts."""
+INSET = 0.3
+"""Cells; how far in from an edge, and from its ends, it is sampled."""
+OUTSET, LEAST_FALL = 0.1, 0.12
+"""Cells; this far out from a ledge edge, the floor is lower by at least this much."""
+STEEPEST_EDGE = 0.5
+"""The gradient along an edge, up to which it counts as level."""
+CELL_REACH = 0.72
+"""Cells; an edge this near to a cell's centre on both axes belongs to it."""
+OCTANT_OFFSET = 0.37
+"""Octants; shifts the bins of direction off the round headings at which modellers put edges."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +46,7 @@ class Brinks(Columns):
 
 
 def find_brinks(surface: Surface, tile: Tile, pieces: Pieces, under: Ints, corners: Floats) -> Brinks:
-    """Try the edges of the triangles on top of each rim cell.
+    """Find ledge edges by testing, with downward rays, the edges of the triangles on top of each rim cell.
 
     `under` is the floor over each piece, and `corners` are the (3, 3, n) triangles that were cut, in metres.
     """
@@ -66,7 +76,7 @@ def find_brinks(surface: Surface, tile: Tile, pieces: Pieces, under: Ints, corne
     kept = kept[least_of_each(places[kept], -points[2, kept])]
 
     points, starts, outward = (each.T[kept] for each in (points, starts, outward))
-    behind = surface.floor_under(starts - 0.3 * tile.cell * outward, points[:, 2])
+    behind = surface.floor_under(starts - INSET * tile.cell * outward, points[:, 2])
     points[:, 2] = np.maximum(points[:, 2], behind)
     return Brinks(points, outward, below[kept])
 
@@ -80,7 +90,7 @@ def _foot(
     their cells' floors.
     """
     feet = np.full(len(edges), np.nan)
-    just_out = surface.floor_under((starts + 0.1 * cell * outward).T, edges - 0.12 * cell)
+    just_out = surface.floor_under((starts + OUTSET * cell * outward).T, edges - LEAST_FALL * cell)
     falls = np.flatnonzero(np.isinf(just_out))
     starts, outward, tops = starts.take(falls, axis=1), outward.take(falls, axis=1), tops[falls]
     below = surface.floor_under((starts + FOOT * cell * outward).T)
@@ -97,25 +107,25 @@ def _edges_near(tile: Tile, floors: Ints, corners: Floats, triangles: Ints) -> t
     """
     starts = corners.take(triangles, axis=2)
     ways = np.roll(starts, -1, axis=1) - starts
-    piece, corner = np.nonzero((np.abs(ways[2]) < 0.5 * np.linalg.norm(ways[:2], axis=0)).T)
+    piece, corner = np.nonzero((np.abs(ways[2]) < STEEPEST_EDGE * np.linalg.norm(ways[:2], axis=0)).T)
     level = corner * len(floors) + piece
     starts, ways = (each.reshape(3, -1).take(level, axis=1) for each in (starts, ways))
     floors, lengths = floors[piece], np.hypot(ways[0], ways[1])
     centres = tile.centres.T.take(floors, axis=1)
     along = ((centres[:2] - starts[:2]) * ways[:2]).sum(0) / lengths
-    inset = np.minimum(lengths / 2, 0.3 * tile.cell)  # at its very end, any edge looks like a brink
+    inset = np.minimum(lengths / 2, INSET * tile.cell)  # at its very end, any edge looks like a brink
     points = starts + ways * (np.minimum(np.maximum(along, inset), lengths - inset) / lengths)
     off = np.abs(points - centres)
-    near = np.flatnonzero((off[:2].max(0) < 0.72 * tile.cell) & (off[2] < BEVEL * tile.cell))
+    near = np.flatnonzero((off[:2].max(0) < CELL_REACH * tile.cell) & (off[2] < BEVEL * tile.cell))
     near = near[stable_order(floors[near])]
     square = np.array([ways[1][near], -ways[0][near], np.zeros(len(near))]) / lengths[near]
     return floors[near], points.take(near, axis=1), square
 
 
 def _places(tile: Tile, floors: Ints, outward: Floats) -> Ints:
-    """A number for each block of two cells by two, level and direction."""
+    """A key for thinning the edges: one for each block of two cells by two, level and octant."""
     x, y = PLACES.take(tile.cells[floors], axis=1)
-    octant = np.floor(np.arctan2(outward[1], outward[0]) / (np.pi / 4) + 0.37).astype(np.int64) % 8
+    octant = np.floor(np.arctan2(outward[1], outward[0]) / (np.pi / 4) + OCTANT_OFFSET).astype(np.int64) % 8
     level = np.floor(tile.z[floors] / tile.cell).astype(np.int64)
     level -= level.min(initial=0)
     return ((level * SIDE + x // 2) * SIDE + y // 2) * 8 + octant

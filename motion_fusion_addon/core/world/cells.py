@@ -1,4 +1,4 @@
-"""The array idioms of grids: ragged lists, groups of keys and rectangles of cells."""
+"""Array helpers for grids: ragged ranges, grouping by key, and rectangles of cells."""
 
 from itertools import pairwise
 

@@ -1,4 +1,4 @@
-"""Where one floor can be reached from another by a step over, a climb, a drop or a jump.
+"""Off-mesh links: the steps over, climbs, drops and jumps that join floors which no walk joins.
 
 They are measured once, for the largest body that uses the grid. The constants are in cells.
 """
@@ -18,15 +18,21 @@ KINDS = (Mode.STEP_OVER, Mode.CLIMB, Mode.DROP, Mode.JUMP)
 LANDING = 3.5
 """How far from its edges a crossing joins the floors."""
 DEEPEST_OBSTACLE = 6.0
+"""The deepest obstacle that gets a step-over link."""
 HIGHEST_OBSTACLE = 7.0
+"""The highest such obstacle."""
 HIGHEST_LEDGE = 20.0
+"""The highest ledge that gets a climb and a drop."""
 WIDEST_SLOT = 2.0
 """A narrower gap is stepped over, as an obstacle of next to no height."""
 WIDEST_GAP = 20.0
+"""The widest gap that gets a jump."""
 GAP_RISE = 3.0
+"""How much higher or lower its far side may be."""
 SHIN = 2.8
+"""The height at which the free floor before and behind a link is measured."""
 ROOM = 14.0
-"""As far as room is measured to each side."""
+"""The furthest that the room to each side of a link is measured."""
 SIDE_HEIGHTS = np.array([1.5, 6.0])
 """The heights over a crossing's higher edge at which that is."""
 OVERSIZED_GAPS, OVERSIZED_RISE = (25.0, 100.0), 12.0
@@ -34,11 +40,25 @@ OVERSIZED_GAPS, OVERSIZED_RISE = (25.0, 100.0), 12.0
 PROBES = np.array([1.3, 4, 7, 10, 13, 16, 19, 22])
 """The heights over a crossing's higher edge at which its way is tried."""
 UP = np.array([0.0, 0.0, 1.0])
+TOP_LIFT = 1.5
+"""How far over an obstacle's near edge its top is looked for."""
+SHALLOWEST_GAP = 1.5
+"""How far over the bottom of a shallow gap its far side has to be."""
+GAP_OUTSET = 0.2
+"""How far out from its edge the scan across a gap starts."""
+SLOT_HEIGHT = 0.1
+"""The height that a slot is given as an obstacle."""
+NARROWEST_GAP = 0.5
+"""A narrower crack needs no link."""
+LANDING_RISE = 1.2
+"""How much higher or lower than its edge the floor at an end may be."""
+OVERRUN = 0.5
+"""How far past its edges the room round a link is measured."""
 
 
 @dataclass(frozen=True, eq=False)
 class Crossings(Columns):
-    """Each is taken one way only.
+    """One-way off-mesh links, a row each, in metres.
 
     Attributes:
         kinds: (n,), indices into `KINDS`.
@@ -65,7 +85,7 @@ class Crossings(Columns):
 
 
 def find_crossings(surface: Surface, tile: Tile, brinks: Brinks) -> Crossings:
-    """Those that are entered from a tile's core and have nothing in their way."""
+    """The links that start in a tile's core and are not blocked, found by scanning out from its ledge edges."""
     if not len(brinks.points):
         return _ledges(brinks, tile.cell)[0]
     cell, brinks = tile.cell, brinks[_in_core(tile, brinks.points, LANDING + 1)]
@@ -112,6 +132,7 @@ def _side_room(surface: Surface, crossings: Crossings, cell: float) -> Floats:
 
 
 def _apron(surface: Surface, crossings: Crossings, cell: float) -> Floats:
+    """(n,), the lesser of the free lengths before and behind each link, by a ray at the height of the shins."""
     starts = np.array([crossings.entry, crossings.exit]) + SHIN * cell * UP
     shares = surface.hits(starts, starts + LANDING * cell * np.array([-crossings.way, crossings.way]))
     return (1 + shares.min(0)) * LANDING * cell
@@ -120,6 +141,7 @@ def _apron(surface: Surface, crossings: Crossings, cell: float) -> Floats:
 def _between(
     mode: Mode, near: Floats, far: Floats, way: Floats, floors: tuple[Floats, Floats], cell: float
 ) -> Crossings:
+    """Links of one kind between (n, 3) edges, with the room round them not yet measured."""
     entry, exit_ = near - LANDING * cell * way, far + LANDING * cell * way
     entry[:, 2], exit_[:, 2] = floors
     count = len(near)
@@ -137,7 +159,7 @@ def _obstacles(surface: Surface, tile: Tile, brinks: Brinks) -> Crossings:
     tried = np.flatnonzero(low & _in_core(tile, entries))
     brinks = brinks[tried[_is_floor(surface, entries[tried], cell)]]
     near, way = brinks.points, -brinks.outward
-    above, level = near + 1.5 * cell * UP, near[:, 2] - BUMP * cell
+    above, level = near + TOP_LIFT * cell * UP, near[:, 2] - BUMP * cell
     scan = Scan(surface, above, way, DEEPEST_OBSTACLE * cell, level, to_floor=False)
     lines, stretches, top = scan.roughly()
     near, way = near[lines], way[lines]
@@ -170,27 +192,29 @@ def _gaps(
 ) -> Crossings:
     """The jumps and the steps over slots, from brinks that have floor behind them."""
     near, way, below = brinks.points, brinks.outward, brinks.below
-    above = near + rise * cell * UP + 0.2 * cell * way
+    above = near + rise * cell * UP + GAP_OUTSET * cell * way
     level = near[:, 2] - rise * cell
-    level = np.where(below > near[:, 2] - HIGHEST_STEP * cell, np.maximum(level, below + 1.5 * cell), level)
+    level = np.where(
+        below > near[:, 2] - HIGHEST_STEP * cell, np.maximum(level, below + SHALLOWEST_GAP * cell), level
+    )
     scan = Scan(surface, above, way, widest * cell, level, to_floor=True)
     lines, stretches, _ = scan.roughly()
     width, landing = scan.exactly(lines, stretches)
     near, way = near[lines], way[lines]
-    far = near + (width[:, None] + 0.2 * cell) * way
+    far = near + (width[:, None] + GAP_OUTSET * cell) * way
     far[:, 2] = landing
     gaps = _between(Mode.JUMP, near, far, way, (near[:, 2], far[:, 2]), cell)
     slots = (width < WIDEST_SLOT * cell) & (np.abs(far - near)[:, 2] < BUMP * cell)
     gaps.kinds[slots] = KINDS.index(Mode.STEP_OVER)
-    near[slots, 2] = far[slots, 2] = np.maximum(near, far)[slots, 2] + 0.1 * cell
-    return gaps[width > 0.5 * cell]
+    near[slots, 2] = far[slots, 2] = np.maximum(near, far)[slots, 2] + SLOT_HEIGHT * cell
+    return gaps[width > NARROWEST_GAP * cell]
 
 
 def _grounded(surface: Surface, points: Floats, cell: float) -> Floats:
     """(..., 3) points on the real floor; at a height of NaN where that is not about level with them."""
     heights, grounded = points[..., 2], points.copy()
     floor = surface.floor_under(points + HIGH_STEP * cell * UP, heights - HIGH_STEP * cell)
-    grounded[..., 2] = np.where(np.abs(floor - heights) < 1.2 * cell, floor, np.nan)
+    grounded[..., 2] = np.where(np.abs(floor - heights) < LANDING_RISE * cell, floor, np.nan)
     return grounded
 
 
@@ -209,7 +233,10 @@ def _is_clear(surface: Surface, near: Floats, way: Floats, depths: Floats, cell:
 
 def _stations(crossings: Crossings, count: int, cell: float) -> Floats:
     """(n, count, 3), from a little before the near edge to as far behind the other, at the higher one."""
-    start, end = crossings.near - 0.5 * cell * crossings.way, crossings.far + 0.5 * cell * crossings.way
+    start, end = (
+        crossings.near - OVERRUN * cell * crossings.way,
+        crossings.far + OVERRUN * cell * crossings.way,
+    )
     start[:, 2] = end[:, 2] = np.maximum(start[:, 2], end[:, 2])
     return np.linspace(start, end, count, axis=1)
 

@@ -1,4 +1,4 @@
-"""How far each floor that a body can stand on is from the nearest wall or edge."""
+"""The clearance field: the distance from each walkable floor to the nearest wall or edge."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,11 +14,13 @@ FARTHEST = HALO - 1
 """Cells; as far as clearance is measured."""
 NARROW = 5.0
 """Cells; in a passage with less clearance, its width is taken from wall to wall."""
+OPPOSITE = -0.85
+"""Two walls are on opposite sides of a cell if the cosine of the angle between them is less."""
 
 
 @dataclass(frozen=True, eq=False)
 class Footing:
-    """A tile for the bodies that can stand on the same floors of it and take the same steps.
+    """The distance transform of one tile, shared by the agents that have the same floors and steps in it.
 
     Each array but `onward` has one more row than there are floors, which stands for no floor.
 
@@ -51,13 +53,13 @@ class Footing:
         x, y = self.walls.take(near, axis=0).T - centres
         other_x, other_y = self.walls.take(others, axis=0).T - centres
         lengths = np.sqrt((x * x + y * y) * (other_x * other_x + other_y * other_y))
-        opposed = np.flatnonzero(x * other_x + y * other_y < -0.85 * lengths)
+        opposed = np.flatnonzero(x * other_x + y * other_y < OPPOSITE * lengths)
         np.maximum.at(widths, near[opposed], np.hypot((x - other_x)[opposed], (y - other_y)[opposed]) / 2)
         return widths
 
 
 def find_footing(tile: Tile, standable: Bools, kerb: float) -> Footing:
-    """Measure clearance for a body that can stand on some floors and take steps up to `kerb`."""
+    """A brushfire distance transform over the `standable` floors, joined by steps of up to `kerb` metres."""
     open_ = standable & np.append(standable, False)[tile.neighbours] & (np.abs(tile.rises) <= kerb)
     onward = np.where(open_, tile.neighbours, -1)
     plan = tile.centres.T[:2]

@@ -24,13 +24,14 @@ OFFSET = 0.37
 TALLEST = 40.0
 """Cells; more headroom than this is as good as open sky."""
 FOOTINGS_KEPT = 12
+"""Clearance fields that a tile keeps, for bodies of different sizes."""
 MOST_PIECES = 500 * SIDE**2
-"""Of triangles in one tile; as many take over a gigabyte to sort into floors."""
+"""Fragments of triangles in one tile; as many take over a gigabyte to sort into floors."""
 
 
 @dataclass(frozen=True, eq=False)
 class Kinds:
-    """The few different sorts of floor in a tile, so that a body is asked about each only once.
+    """A tile's floors in classes of equal headroom, slope and steps, so that each class is judged only once.
 
     Attributes:
         of_floor: (floors + 1,).
@@ -47,7 +48,7 @@ class Kinds:
 
 
 class Block:
-    """A tile with all that is worked out from it."""
+    """One tile of the grid: its heightfield, ledge edges, off-mesh links and clearance fields."""
 
     def __init__(self, surface: Surface, no_floor: Bools, square: Square, cell: float) -> None:
         corner = (np.array(square) * CORE - HALO + OFFSET) * cell
@@ -71,21 +72,21 @@ class Block:
 
     @cached_property
     def crossings(self) -> Crossings:
-        """Those that start in this tile."""
+        """The off-mesh links that start in this tile."""
         return find_crossings(self._surface, self.tile, self.brinks)
 
     @cached_property
     def oversized_crossings(self) -> Crossings:
-        """Those that no body takes, and that only explain a refusal."""
+        """The links that are too large for any body. They only explain a refusal."""
         return find_oversized_crossings(self._surface, self.tile, self.brinks)
 
     @cached_property
     def kinds(self) -> Kinds:
-        """Headroom is rounded down to a fiftieth of a cell, and slope to two degrees."""
+        """The classes of its floors, with headroom rounded down to a fiftieth of a cell and slope to two degrees."""
         return _sort_floors(self.tile)
 
     def footing(self, standable: Bools, kerb: float) -> Footing:
-        """Shared by all bodies for which it comes out the same, whatever their size."""
+        """The clearance field for some floors and a step height, cached for all agents that share them."""
         key = np.packbits(standable).tobytes(), int(np.searchsorted(self._rises, kerb, "right"))
         if key not in self._footings:
             if len(self._footings) >= FOOTINGS_KEPT:
@@ -95,7 +96,7 @@ class Block:
 
 
 class Grid:
-    """The blocks of one cell size, in metres."""
+    """The tiles of one cell size, which is in metres."""
 
     def __init__(self, surface: Surface, no_floor: Bools, cell: float) -> None:
         self.cell = cell
@@ -107,7 +108,7 @@ class Grid:
         return np.floor((points[:, :2] / self.cell - OFFSET) / CORE).astype(np.int64)
 
     def block(self, square: Square) -> Block:
-        """Build a block, or return the one that was built before."""
+        """Build a tile, or return the one that was built before."""
         if square not in self.blocks:
             self.blocks[square] = Block(self._surface, self._no_floor, square, self.cell)
         return self.blocks[square]

@@ -1,4 +1,4 @@
-"""A coarse graph over a tile's floors that keeps the true width of every passage.
+"""Watershed partitioning of a tile's floors into patches: the coarse graph that is searched.
 
 Within each block of cells, a floor belongs to the patch whose middle it reaches by moving ever further
 from the walls. No patch has a bottleneck inside it, so a body that fits the joins fits the whole way.
@@ -13,7 +13,9 @@ from .cells import distinct, least_of_each
 from .tile import PLACES, SIDE, Tile
 
 BLOCK = 5
+"""Cells; the side of the squares that patches are cut to."""
 NARROWEST = 0.6
+"""Cells; a floor with less clearance is in no patch."""
 ROOMY = 6.0
 """Cells; more clearance than this makes no difference to a route."""
 _BLOCKS = PLACES[0] // BLOCK * SIDE + PLACES[1] // BLOCK

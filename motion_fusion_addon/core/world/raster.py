@@ -1,4 +1,4 @@
-"""Triangles cut into the pieces that lie in each cell. Every length here is in cells.
+"""Conservative rasterisation: triangles cut into a fragment for each cell. Every length here is in cells.
 
 Triangles are (3 axes, 3 corners, n), as `Shelves.corners` gives them.
 """
@@ -21,7 +21,7 @@ UPRIGHT = 10.0
 
 @dataclass(frozen=True, eq=False)
 class Pieces:
-    """In the order of their triangles.
+    """The parts of triangles within single cells, in the order of their triangles.
 
     Attributes:
         cells: (pieces,), x * side + y.

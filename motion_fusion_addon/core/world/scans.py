@@ -1,4 +1,4 @@
-"""Where the floor first falls away, or comes back, along level lines over the real triangles."""
+"""Floor scans: downward rays along level lines, coarse and then fine, to find where a floor ends or begins."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""A set's triangles by size and place, so that those of a rectangle are found without a look at the rest."""
+"""A spatial index of a set's triangles: a hierarchical grid over the ground plan, with a level for each size."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ AT_ONCE = 4096
 
 
 class Shelves:
-    """The (n, 3, 3) `triangles`, in metres. A huge one costs no more than a small one.
+    """Range queries on (n, 3, 3) `triangles`, in metres. A huge triangle costs no more than a small one.
 
     Attributes:
         low, high: (2, n), their boxes in the ground plan.

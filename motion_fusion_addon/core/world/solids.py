@@ -1,4 +1,4 @@
-"""Pieces merged into solids: the runs in each cell with no room between them. Lengths are in cells."""
+"""Solid spans: each cell's fragments, merged where no body fits between them. In cells."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ MOST_SLABS = 2.0**40
 
 @dataclass(frozen=True, eq=False)
 class Solids:
-    """Sorted by cell and then upwards; each (solids,) but for `of_piece`.
+    """Solid spans, sorted by cell and then upwards; each (solids,) but for `of_piece`.
 
     Attributes:
         ceiling: The bottom of the next solid up; infinite under open sky.

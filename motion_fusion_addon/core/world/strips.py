@@ -1,4 +1,4 @@
-"""Which cells of a plan grid a triangle touches."""
+"""Conservative scan conversion: the cells of a plan grid that each triangle touches."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Exact questions to the set's triangles: the floor below, the ceiling above, and what is in the way."""
+"""Ray queries on the set's triangles: the floor below, the ceiling above, and the first hit of a segment."""
 
 from collections.abc import Iterator
 

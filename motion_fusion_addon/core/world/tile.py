@@ -1,4 +1,4 @@
-"""One square of the layered grid: every floor in each cell, whoever is to walk on it.
+"""The layered heightfield of one tile: every floor in each cell, for agents of any size.
 
 A floor is the top of one of the `Solids`. A triangle blocks every cell that it
 touches, so no wall is too thin. The constants are in cells, which makes them follow the body's size.
@@ -17,10 +17,12 @@ from .raster import Pieces
 from .solids import LEAST_ROOM, Solids
 
 CORE = 100
+"""The side of a tile, without its halo."""
 HALO = 10
 """A tile also holds this much of its neighbours, so that it can be worked on alone."""
 SIDE = CORE + 2 * HALO
 WAYS = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
+"""(4, 2), the offsets of the neighbouring cells."""
 PLACES = np.indices((SIDE, SIDE)).reshape(2, -1)
 """(2, SIDE²), the x and y of each cell."""
 _IN_CORE = ((PLACES >= HALO) & (PLACES < HALO + CORE)).all(0)
@@ -32,9 +34,11 @@ BUMP = 0.8
 HIGH_STEP = 2.0
 """A single step that is higher is taken as a stair."""
 HIGHEST_STEP = 5.6
+"""No body takes a higher step in its stride."""
 RIDGE = 5
 """A raised strip no wider than this is stepped over, not stood on."""
 LONGEST_TREAD = 6
+"""Steps that are further apart are not one flight."""
 WALL_HEIGHT = 12.0
 """Up to this height, whatever is beside a floor is a wall to it."""
 
@@ -96,7 +100,7 @@ class Tile:
 
 
 def build_tile(pieces: Pieces, solids: Solids, corner: Floats, cell: float) -> Tile:
-    """Join up the tops of the solids, which are the floors."""
+    """Build the heightfield: the top of each solid span is a floor, linked to its four neighbours."""
     columns = _columns(solids.cells)
     neighbours = _neighbours(solids, columns)
     joined, steep = neighbours >= 0, solids.gradient > math.tan(MAX_SLOPE)
@@ -173,6 +177,7 @@ def _ahead(floors: Ints, onward: Ints, rises: Floats, reach: int) -> tuple[Ints,
 
 
 def _ridges(neighbours: Ints, rises: Floats) -> Bools:
+    """Floors on a raised strip that is no wider than `RIDGE`."""
     ridge = np.zeros(rises.shape[1], bool)
     for way in (0, 1):
         behind = rises[way + 2]

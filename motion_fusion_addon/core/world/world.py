@@ -1,4 +1,4 @@
-"""A set: its triangles, whose they are, and what has been worked out about them so far."""
+"""A set: its triangles, the objects that own them, and its navigation grids."""
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
@@ -12,6 +12,7 @@ from .grid import Grid
 from .surface import Surface
 
 MOST_TRIANGLES = 5_000_000
+"""The largest set that is read."""
 MOST_TILES = 400
 """The most that one search may cover, and about as many as are kept: 4 hectares at cells of 10 cm."""
 
@@ -59,7 +60,7 @@ class World:
 
     @cached_property
     def spans(self) -> Floats:
-        """(n,), the size in the ground plan of the object that each triangle belongs to."""
+        """(n,), the diagonal of the plan bounding box of each triangle's object, in metres."""
         owners = np.zeros(len(self.no_floor), int) if self.owners is None else self.owners
         shelves, count = self.surface.shelves, owners.max(initial=0) + 1
         width, depth = (
