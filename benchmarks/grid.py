@@ -51,8 +51,8 @@ def boulders(side: float) -> np.ndarray:
 
 def whole_grid(triangles: np.ndarray) -> None:
     """Every tile, with its crossings and the graph for one body. A Fuse builds only those on its routes."""
-    terrain = Router(World(triangles), WALKER).terrain
-    drain(terrain.loading(terrain.squares_along(triangles[::50, 0], 0.0), to_search=True))
+    query = Router(World(triangles), WALKER).query
+    drain(query.loading(query.squares_along(triangles[::50, 0], 0.0), to_search=True))
 
 
 def beside_bvh_tree(what: str, triangles: np.ndarray) -> None:

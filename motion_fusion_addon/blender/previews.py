@@ -9,7 +9,7 @@ import numpy as np
 from ..core.arrays import Point
 from ..core.collaboration.itinerary import closed_to, points_visited
 from ..core.collaboration.roads import Disc
-from ..core.decision.gauge import Gauge, gauge_of
+from ..core.decision.gauge import AgentParams, agent_params_of
 from ..core.decision.router import Router, Walkable
 from ..core.errors import MotionFusionError
 from ..core.plan import Route
@@ -32,7 +32,7 @@ class Request:
     id: int
     world: World
     planner: Planner
-    gauge: Gauge
+    agent: AgentParams
     places: tuple[Point, ...]
     avoid: tuple[Disc, ...]
     settings: tuple[Any, ...]
@@ -77,7 +77,9 @@ def read_requests(scene: bpy.types.Scene) -> tuple[list[Request], list[str]]:
         curve = None if who.curve is None else who.curve.tobytes()
         avoid = tuple(closed_to(who, resources).values())
         others = (who.name, who.machine, who.speed, who.carry and who.carry.mass, curve)
-        requests.append(Request(who.id, world, settings.planner, gauge_of(who), places, avoid, others, who))
+        requests.append(
+            Request(who.id, world, settings.planner, agent_params_of(who), places, avoid, others, who)
+        )
     return requests, faults
 
 
@@ -103,4 +105,4 @@ def walkable(request: Request) -> Walkable:
     try:
         return Router(request.world, request.character, request.planner).walkable()
     except MotionFusionError:
-        return Walkable(np.empty((0, 3)), request.gauge.cell)
+        return Walkable(np.empty((0, 3)), request.agent.cell)

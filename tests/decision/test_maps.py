@@ -7,7 +7,7 @@ from staging import box, mannequin
 
 from motion_fusion_addon.core.decision.router import Router
 from motion_fusion_addon.core.decision.shorten import shorten
-from motion_fusion_addon.core.decision.wavefront import DIAGONAL, STRAIGHT, descend, grid_network
+from motion_fusion_addon.core.decision.wavefront import DIAGONAL, STRAIGHT, descend, grid_graph
 from motion_fusion_addon.core.lines import distances_along
 from motion_fusion_addon.core.world.cells import spread
 
@@ -34,7 +34,7 @@ def in_sight(free, starts, ends):
 @pytest.mark.parametrize("name", MAPS)
 def test_the_search_finds_the_optimal_length_and_shortening_never_adds_to_it(data, name):
     free, problems = read_map(data, name, 200)
-    network = grid_network(free, STRAIGHT + DIAGONAL)
+    network = grid_graph(free, STRAIGHT + DIAGONAL)
     for start, goal, optimal in problems:
         _, path = network.search(*(np.ravel_multi_index(end, free.shape) for end in (start, goal)))
         cells = np.column_stack(np.unravel_index(path, free.shape))

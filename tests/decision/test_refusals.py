@@ -90,7 +90,7 @@ def test_a_goal_walled_in_on_a_huge_plane_is_refused_without_searching_the_plane
     world = world_of(Plane=box(-1000, 1000, 0, 0, -1000, 1000), Pen=pen)
     with pytest.raises(NoRoute, match="'Pen' is in the way"):
         Router(world, mannequin()).route((-5, 5, 0), (5, 5, 0))
-    assert len(world.grid(0.1).blocks) < 20
+    assert len(world.grid(0.1).nav_tiles) < 20
 
 
 def test_a_search_stops_at_the_limit_on_its_area(monkeypatch):
@@ -98,11 +98,11 @@ def test_a_search_stops_at_the_limit_on_its_area(monkeypatch):
     world = world_of(Plane=box(-1000, 1000, 0, 0, -1000, 1000), Wall=box(5, 5.2, 0, 3, -1000, 1000))
     with pytest.raises(NoRoute, match="the search reached its limit"):
         Router(world, mannequin()).route((2, 5, 0), (8, 5, 0))
-    assert len(world.grid(0.1).blocks) <= 12
+    assert len(world.grid(0.1).nav_tiles) <= 12
 
 
 def test_a_goal_past_the_limit_on_distance_is_refused_at_once():
     world = World(box(-1000, 1000, 0, 0, -1000, 1000))
     with pytest.raises(NoRoute, match="1,800 m from its start; the limit is 1,500 m"):
         Router(world, mannequin()).route((-900, 5, 0), (900, 5, 0))
-    assert len(world.grid(0.1).blocks) == 2
+    assert len(world.grid(0.1).nav_tiles) == 2

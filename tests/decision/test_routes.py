@@ -123,7 +123,7 @@ def test_only_the_tiles_on_the_way_are_built_on_a_huge_plane():
     world = world_of(plane=box(-1000, 1000, 0, 0, -1000, 1000), screen=box(505, 505.2, 0, 3, 503, 507))
     route = route_in(world, (501, 505, 0), (509, 505, 0))
     assert not faults(world, route, 1.75)
-    assert len(world.grid(0.1).blocks) <= 9
+    assert len(world.grid(0.1).nav_tiles) <= 9
 
 
 @pytest.mark.parametrize("scale", [0.1, 5.0])

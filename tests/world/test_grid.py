@@ -7,13 +7,13 @@ from staging import box, floor
 
 from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.modes import Mode
-from motion_fusion_addon.core.world.crossings import KINDS
+from motion_fusion_addon.core.world.crossings import LINK_MODES
 from motion_fusion_addon.core.world.world import World
 
 
 def block_of(*parts, degrees=0.0):
     """The parts about the middle of the first tile."""
-    return World(placed(np.concatenate(parts), degrees, (5, 5, 0))).grid(0.1).block((0, 0))
+    return World(placed(np.concatenate(parts), degrees, (5, 5, 0))).grid(0.1).nav_tile((0, 0))
 
 
 def column(tile, x, y):
@@ -49,17 +49,17 @@ def test_the_side_of_a_ramp_is_only_as_high_as_the_ramp():
 @pytest.mark.parametrize("degrees", [0, 17, 45])
 def test_clearance_from_a_wall_of_no_thickness_is_true_to_a_centimetre(degrees):
     block = block_of(box(-4, 4, -0.2, 0, -4, 4), box(0, 0, 0, 3, -4, 4), degrees=degrees)
-    footing = block.footing(~block.tile.barred, 0.3)
+    field = block.clearance_field(~block.tile.barred, 0.3)
     x, y, z = placed(block.tile.centres - (5, 5, 0), -degrees).T
     near = (np.abs(x) > 0.15) & (np.abs(x) < 0.8) & (np.abs(y) < 3) & (z == 0)
-    assert footing.clearance[:-1][near] == pytest.approx(np.abs(x[near]), abs=0.015)
+    assert field.clearance[:-1][near] == pytest.approx(np.abs(x[near]), abs=0.015)
 
 
 def test_bodies_that_stand_on_the_same_floors_share_one_footing():
     block = block_of(open_floor(4), box(0, 2, 0, 0.3))
     standable = ~block.tile.barred
-    assert block.footing(standable, 0.33) is block.footing(standable.copy(), 0.44)
-    assert block.footing(standable, 0.33) is not block.footing(standable, 0.25)
+    assert block.clearance_field(standable, 0.33) is block.clearance_field(standable.copy(), 0.44)
+    assert block.clearance_field(standable, 0.33) is not block.clearance_field(standable, 0.25)
 
 
 @pytest.mark.parametrize("degrees", [0, 31])
@@ -75,13 +75,13 @@ def test_bodies_that_stand_on_the_same_floors_share_one_footing():
     ],
 )
 def test_crossings_lie_on_the_real_edges(mode, parts, near, far, degrees):
-    found = block_of(*parts, degrees=degrees).crossings
-    found = found[(found.kinds == KINDS.index(mode)) & (placed(found.way, -degrees)[:, 0] > 0.999)]
+    found = block_of(*parts, degrees=degrees).links
+    found = found[(found.kinds == LINK_MODES.index(mode)) & (placed(found.way, -degrees)[:, 0] > 0.999)]
     assert len(found) >= 6
     for edges, wanted in ((found.near, near), (found.far, far)):
         assert np.abs(placed(edges - (5, 5, 0), -degrees)[:, [0, 2]] - wanted).max() < 0.011
 
 
 def test_nothing_is_crossed_through_a_pane():
-    found = block_of(floor(-3, 0), floor(0.8, 3), box(0.4, 0.4, -3, 3)).crossings
-    assert KINDS.index(Mode.JUMP) not in found.kinds
+    found = block_of(floor(-3, 0), floor(0.8, 3), box(0.4, 0.4, -3, 3)).links
+    assert LINK_MODES.index(Mode.JUMP) not in found.kinds

@@ -7,9 +7,9 @@ from staging import box
 
 from motion_fusion_addon.core.world import brinks, crossings
 from motion_fusion_addon.core.world.raster import UPRIGHT, rasterise
-from motion_fusion_addon.core.world.scans import SAMPLES, Scan
+from motion_fusion_addon.core.world.scans import SAMPLES, FloorScan
 from motion_fusion_addon.core.world.solids import LEAST_ROOM, SKIN, find_solids
-from motion_fusion_addon.core.world.tile import SIDE, WAYS, build_tile
+from motion_fusion_addon.core.world.tile import SIDE, WAYS, build_heightfield
 from motion_fusion_addon.core.world.world import World
 
 
@@ -46,7 +46,7 @@ def test_solids_are_the_runs_of_each_cells_pieces_from_the_bottom_up(height):
     solids = find_solids(pieces, no_floor)
     assert len(solids.cells) == len(runs)
     for solid, run in enumerate(runs):
-        assert (solids.of_piece[run] == solid).all()
+        assert (solids.of_fragment[run] == solid).all()
         assert (solids.bottom[solid], solids.top[solid]) == (pieces.low[run].min(), pieces.high[run].max())
         skin = pieces.triangles[run][pieces.high[run] > solids.top[solid] - SKIN]
         assert solids.gradient[solid] == pieces.gradients[skin].min()
@@ -67,7 +67,7 @@ def test_each_upright_piece_has_its_own_triangles_line_though_others_are_dropped
 
 def test_a_floor_leads_to_the_nearest_of_all_those_beside_it_that_it_opens_on():
     pieces = rasterise(litter(2, 60), SIDE)
-    tile = build_tile(pieces, find_solids(pieces, np.zeros(150, bool)), np.zeros(2), 1.0)
+    tile = build_heightfield(pieces, find_solids(pieces, np.zeros(150, bool)), np.zeros(2), 1.0)
     places = np.column_stack(np.divmod(tile.cells, SIDE))
     for floor, way in np.ndindex(len(tile), 4):
         beside = places[floor] + WAYS[way]
@@ -78,7 +78,7 @@ def test_a_floor_leads_to_the_nearest_of_all_those_beside_it_that_it_opens_on():
 
 
 def test_each_place_keeps_the_highest_of_all_its_brinks(monkeypatch):
-    kept = rubble().grid(0.1).block((0, 0)).brinks
+    kept = rubble().grid(0.1).nav_tile((0, 0)).ledges
     least_of_each, calls = brinks.least_of_each, []
 
     def every_edge_at_first(keys, values):
@@ -86,7 +86,7 @@ def test_each_place_keeps_the_highest_of_all_its_brinks(monkeypatch):
         return np.arange(len(keys)) if len(calls) == 1 else least_of_each(keys, values)
 
     monkeypatch.setattr(brinks, "least_of_each", every_edge_at_first)
-    plain = rubble().grid(0.1).block((0, 0)).brinks
+    plain = rubble().grid(0.1).nav_tile((0, 0)).ledges
     assert 500 < len(kept.points) < calls[1]
     assert all(map(np.array_equal, vars(kept).values(), vars(plain).values()))
 
@@ -96,7 +96,7 @@ def test_a_scan_finds_the_first_change_of_all_its_samples(to_floor):
     rng, surface = np.random.default_rng(0), rubble().surface
     starts, angles = rng.uniform((2, 2, 0.5), (8, 8, 1.2), (200, 3)), rng.uniform(0, 7, 200)
     way, level = np.column_stack([np.cos(angles), np.sin(angles), np.zeros(200)]), rng.uniform(-0.1, 0.3, 200)
-    scan = Scan(surface, starts, way, 4.0, level, to_floor)
+    scan = FloorScan(surface, starts, way, 4.0, level, to_floor)
     lines, stretches, _ = scan.roughly()
     distances, behind = scan.exactly(lines, stretches)
 
@@ -110,9 +110,9 @@ def test_a_scan_finds_the_first_change_of_all_its_samples(to_floor):
 
 
 def test_crossings_that_are_given_up_early_would_have_failed_anyway(monkeypatch):
-    quick = rubble().grid(0.1).block((0, 0)).crossings
+    quick = rubble().grid(0.1).nav_tile((0, 0)).links
     for check in ("_is_floor", "_is_clear"):
         monkeypatch.setattr(crossings, check, lambda surface, points, *_: np.ones(len(points), bool))
-    plain = rubble().grid(0.1).block((0, 0)).crossings
-    assert len(set(quick.kinds)) == len(crossings.KINDS)
+    plain = rubble().grid(0.1).nav_tile((0, 0)).links
+    assert len(set(quick.kinds)) == len(crossings.LINK_MODES)
     assert all(map(np.array_equal, vars(quick).values(), vars(plain).values()))

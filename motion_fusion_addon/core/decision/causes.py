@@ -8,12 +8,12 @@ import numpy as np
 from ..arrays import Floats
 from ..modes import Mode
 from ..motion.abilities import MAX_SLOPE
-from ..world.crossings import KINDS, LANDING, SIDE_HEIGHTS, UP, Crossings
+from ..world.crossings import LANDING, LINK_MODES, SIDE_HEIGHTS, UP, OffMeshLinks
 from ..world.tile import BUMP, RIDGE
-from .measuring import GRAIN, cross_section, ground_under, overhead, passage_at, slope_of
+from .measuring import GRAIN, bottleneck_at, cross_section, ground_under, overhead, slope_of
 from .refusal import named
-from .rules import Measure, measures
-from .terrain import Terrain
+from .rules import LinkMeasure, link_measures
+from .terrain import NavQuery
 
 SHORTEST_TREAD = 2.0
 """Cells; a shorter tread may hold no cell that is clear of both its risers."""
@@ -40,16 +40,16 @@ class Cause:
     may_be_aside: bool = False
 
 
-def low_ceiling(terrain: Terrain, at: Floats, name: str | None, headroom: float) -> Cause:
+def low_ceiling(query: NavQuery, at: Floats, name: str | None, headroom: float) -> Cause:
     """Something is too low to stoop under."""
-    has, needs = _metres(headroom, terrain.gauge.can.stoop)
+    has, needs = _metres(headroom, query.agent.can.stoop)
     return Cause(at, f"{named(name)} leaves {has} of headroom; it needs {needs}. {_REMEDY}", name)
 
 
-def narrow_passage(terrain: Terrain, spots: Floats, half_width: float) -> Cause:
+def narrow_passage(query: NavQuery, spots: Floats, half_width: float) -> Cause:
     """The grid has only `half_width` at one of (n, 3) spots: beside rails and edges, less than there is."""
-    least = 2 * terrain.gauge.squeeze
-    found = [(passage, at) for at in spots if (passage := passage_at(terrain, at))]
+    least = 2 * query.agent.min_radius
+    found = [(passage, at) for at in spots if (passage := bottleneck_at(query, at))]
     if not found:
         return Cause(spots[0], f"the way is narrower than the {least:.2f} m that it needs; widen it")
     passage, at = min(found, key=lambda each: each[0].width)
@@ -58,14 +58,14 @@ def narrow_passage(terrain: Terrain, spots: Floats, half_width: float) -> Cause:
     if passage.width < least:
         has, needs = _metres(passage.width, least)
     else:
-        has, needs = _metres(passage.width, passage.width + max(least - 2 * half_width, terrain.cell / 2))
+        has, needs = _metres(passage.width, passage.width + max(least - 2 * half_width, query.cell / 2))
         needs = f"about {needs} there"
     return Cause(at, f"it is {has} wide {between}; it needs {needs}. Widen it", passage.obstacle)
 
 
-def narrow_strip(terrain: Terrain, at: Floats) -> Cause:
+def narrow_strip(query: NavQuery, at: Floats) -> Cause:
     """A point is on a raised strip that the grid takes for an obstacle rather than a floor."""
-    name, least = named(terrain.world.name_of(int(ground_under(terrain, at)))), (RIDGE + 1) * terrain.cell
+    name, least = named(query.world.name_of(int(ground_under(query, at)))), (RIDGE + 1) * query.cell
     return Cause(
         at,
         f"the top of {name} is narrower than the {least:.2f} m that it needs to walk on; widen it",
@@ -73,9 +73,9 @@ def narrow_strip(terrain: Terrain, at: Floats) -> Cause:
     )
 
 
-def steep_ground(terrain: Terrain, at: Floats, triangle: int) -> Cause:
+def steep_ground(query: NavQuery, at: Floats, triangle: int) -> Cause:
     """A slope is past the limit."""
-    name, degrees = terrain.world.name_of(triangle), math.degrees(slope_of(terrain, np.array([triangle]))[0])
+    name, degrees = query.world.name_of(triangle), math.degrees(slope_of(query, np.array([triangle]))[0])
     most = math.degrees(MAX_SLOPE)
     slope = f"{degrees:.{int(degrees < most + 1)}f}°"
     return Cause(
@@ -83,16 +83,16 @@ def steep_ground(terrain: Terrain, at: Floats, triangle: int) -> Cause:
     )
 
 
-def wall(terrain: Terrain, start: Floats, end: Floats, triangle: int) -> Cause:
+def wall(query: NavQuery, start: Floats, end: Floats, triangle: int) -> Cause:
     """An object stands or hangs across a line on the floor."""
-    world, can = terrain.world, terrain.gauge.can
+    world, can = query.world, query.agent.can
     name = world.name_of(triangle)
-    heights, struck = cross_section(terrain, start, end, can.climb + can.stoop)
+    heights, struck = cross_section(query, start, end, can.climb + can.stoop)
     own = heights[[world.name_of(each) == name and each >= 0 for each in struck]]
     if len(own) and LOW_CEILING * can.stoop < own[0] < can.stoop:
-        return low_ceiling(terrain, start, *overhead(terrain, start, end, can.stoop)[::-1])
+        return low_ceiling(query, start, *overhead(query, start, end, can.stoop)[::-1])
     if len(own) and can.step_over_height < own[-1] < can.climb and not world.in_doors[triangle]:
-        has, most = _metres(own[-1] + GRAIN * terrain.cell / 2, can.step_over_height)
+        has, most = _metres(own[-1] + GRAIN * query.cell / 2, can.step_over_height)
         why = f"{named(name)} is in the way: it is {has} high, and it steps over {most} at most"
         return Cause(start, f"{why}. Move it, or have it ignored", name)
     return Cause(
@@ -100,26 +100,24 @@ def wall(terrain: Terrain, start: Floats, end: Floats, triangle: int) -> Cause:
     )
 
 
-def rough_ground(terrain: Terrain, line: Floats) -> Cause | None:
+def rough_ground(query: NavQuery, line: Floats) -> Cause | None:
     """What is wrong with the ground under (n, 3) close points on the grid's floors, if anything is."""
-    world, cell, kerb = terrain.world, terrain.cell, terrain.gauge.can.kerb
+    world, cell, kerb = query.world, query.cell, query.agent.can.kerb
     floors = world.surface.floor_under(line + cell / 2 * UP)
     line = np.column_stack([line[:, :2], floors])[np.isfinite(floors)]
-    triangles, runs = ground_under(terrain, line), np.hypot(*np.diff(line[:, :2], axis=0).T)
+    triangles, runs = ground_under(query, line), np.hypot(*np.diff(line[:, :2], axis=0).T)
     if len(marked := np.flatnonzero(world.no_floor[triangles] & (triangles >= 0))):
         floor = named(world.name_of(triangles[marked[0]]))
         return Cause(line[marked[0]], f"{floor} is marked as no floor; remove the mark, or move the goal")
-    slopes, rises = slope_of(terrain, triangles), np.diff(line[:, 2])
+    slopes, rises = slope_of(query, triangles), np.diff(line[:, 2])
     steep = np.flatnonzero(slopes > MAX_SLOPE)
     if len(steep) and np.ptp(line[steep, 2]) > cell and runs[steep[:-1]].sum() > cell:
-        return steep_ground(
-            terrain, line[steep[0]], triangles[steep[slopes[steep].argsort()[len(steep) // 2]]]
-        )
+        return steep_ground(query, line[steep[0]], triangles[steep[slopes[steep].argsort()[len(steep) // 2]]])
     risers = np.flatnonzero(np.abs(rises) > BUMP * cell)
     tops = triangles[risers + (rises[risers] > 0)]
     if len(high := np.flatnonzero(np.abs(rises[risers]) > kerb)):
         riser, name = risers[high[0]], world.name_of(tops[high[0]])
-        return Cause(line[riser], f"{_high_step(terrain, name, rises[riser])}. {_REMEDY}")
+        return Cause(line[riser], f"{_high_step(query, name, rises[riser])}. {_REMEDY}")
     treads = np.diff(np.cumsum(runs)[risers])
     onward = rises[risers[1:]] * rises[risers[:-1]] > 0
     for tread in np.flatnonzero(onward & (treads < SHORTEST_TREAD * cell))[:1]:
@@ -129,72 +127,68 @@ def rough_ground(terrain: Terrain, line: Floats) -> Cause | None:
     return None
 
 
-def failed_crossing(terrain: Terrain, crossing: Crossings) -> Cause | None:
-    """The first limit that one crossing is past, if there is one."""
-    missed = [
-        (measure, limit) for measure, limit in terrain.rules.limits(crossing).items() if limit.miss[0] > 0
-    ]
+def failed_link(query: NavQuery, link: OffMeshLinks) -> Cause | None:
+    """The first limit that one link is past, if there is one."""
+    missed = [(measure, limit) for measure, limit in query.filter.limits(link).items() if limit.miss[0] > 0]
     if not missed:
         return None
-    (measure, limit), world, mode = missed[0], terrain.world, KINDS[crossing.kinds[0]]
-    inset = terrain.cell / 2 * crossing.way[0]
-    edges = np.array([crossing.near[0] - inset, crossing.far[0] + inset])
+    (measure, limit), world, mode = missed[0], query.world, LINK_MODES[link.kinds[0]]
+    inset = query.cell / 2 * link.way[0]
+    edges = np.array([link.near[0] - inset, link.far[0] + inset])
     if mode is Mode.STEP_OVER:
-        before = behind = _obstacle(terrain, crossing)
+        before = behind = _obstacle(query, link)
     else:
-        before, behind = (world.name_of(triangle) for triangle in ground_under(terrain, edges))
+        before, behind = (world.name_of(triangle) for triangle in ground_under(query, edges))
     here, there = named(before), named(behind)
     gap = f"a gap in {here}" if before == behind else f"a gap between {here} and {there}"
     has, most = _metres(limit.value[0], limit.bound[0])
     why = {
-        Measure.HEIGHT: f"{here} is {has} high; it steps over {most} at most",
-        Measure.DEPTH: f"{here} is {has} deep; it steps over {most} at most",
-        Measure.STEP: f"the floors beside {here} differ by {has}; it steps over with {most} at most",
-        Measure.CLIMB: f"a ledge of {there} is {has} high; it climbs {most} at most",
-        Measure.HANDS: f"it has to climb {has} onto {there}, which it can't while it carries something",
-        Measure.DROP: f"the floor falls {has} from {here}; it drops {most} at most",
-        Measure.GAP: f"{gap} is {has} wide; it jumps {most} at most",
-        Measure.GAP_RISE: f"the sides of {gap} differ by {has} in height; it jumps with {most} at most",
+        LinkMeasure.HEIGHT: f"{here} is {has} high; it steps over {most} at most",
+        LinkMeasure.DEPTH: f"{here} is {has} deep; it steps over {most} at most",
+        LinkMeasure.STEP: f"the floors beside {here} differ by {has}; it steps over with {most} at most",
+        LinkMeasure.CLIMB: f"a ledge of {there} is {has} high; it climbs {most} at most",
+        LinkMeasure.HANDS: f"it has to climb {has} onto {there}, which it can't while it carries something",
+        LinkMeasure.DROP: f"the floor falls {has} from {here}; it drops {most} at most",
+        LinkMeasure.GAP: f"{gap} is {has} wide; it jumps {most} at most",
+        LinkMeasure.GAP_RISE: f"the sides of {gap} differ by {has} in height; it jumps with {most} at most",
     }.get(measure)
     if why:
-        return Cause(crossing.entry[0], f"{why}. {_REMEDY}", before if mode is Mode.STEP_OVER else None)
+        return Cause(link.entry[0], f"{why}. {_REMEDY}", before if mode is Mode.STEP_OVER else None)
     what = {Mode.CLIMB: f"onto {there}", Mode.DROP: f"from {here}", Mode.JUMP: gap}.get(mode, here)
-    lack, blocker = _lack_of_room(terrain, crossing, measure, float(limit.value[0]), float(limit.bound[0]))
-    why, rise = f"it has too little room to {_VERBS[mode]} {what}", measures(crossing)[2][0]
-    if measure is Measure.APRON and abs(rise) > terrain.gauge.can.kerb and mode is not Mode.JUMP:
-        why = _high_step(terrain, behind if rise > 0 else before, rise)
-    return Cause(
-        crossing.entry[0], f"{why}: {lack}. {_REMEDY}", None if blocker in (before, behind) else blocker
-    )
+    lack, blocker = _lack_of_room(query, link, measure, float(limit.value[0]), float(limit.bound[0]))
+    why, rise = f"it has too little room to {_VERBS[mode]} {what}", link_measures(link)[2][0]
+    if measure is LinkMeasure.STANDING_ROOM and abs(rise) > query.agent.can.kerb and mode is not Mode.JUMP:
+        why = _high_step(query, behind if rise > 0 else before, rise)
+    return Cause(link.entry[0], f"{why}: {lack}. {_REMEDY}", None if blocker in (before, behind) else blocker)
 
 
-def _obstacle(terrain: Terrain, crossing: Crossings) -> str | None:
+def _obstacle(query: NavQuery, link: OffMeshLinks) -> str | None:
     """What is stepped over; for a slot, the floor before it."""
-    middle = (crossing.near[0] + crossing.far[0]) / 2
-    struck = ground_under(terrain, np.array([middle, crossing.entry[0]]))
-    return terrain.world.name_of(struck[int(struck[0] < 0)])
+    middle = (link.near[0] + link.far[0]) / 2
+    struck = ground_under(query, np.array([middle, link.entry[0]]))
+    return query.world.name_of(struck[int(struck[0] < 0)])
 
 
 def _lack_of_room(
-    terrain: Terrain, crossing: Crossings, measure: Measure, value: float, bound: float
+    query: NavQuery, link: OffMeshLinks, measure: LinkMeasure, value: float, bound: float
 ) -> tuple[str, str | None]:
-    """What leaves too little room over, beside or behind a crossing, and that object's name."""
-    world, cell, way = terrain.world, terrain.cell, crossing.way[0]
-    ends = np.array([crossing.entry[0], crossing.exit[0]])
-    top = max(crossing.near[0, 2], crossing.far[0, 2])
-    if measure is Measure.HEADROOM:
+    """What leaves too little room over, beside or behind a link, and that object's name."""
+    world, cell, way = query.world, query.cell, link.way[0]
+    ends = np.array([link.entry[0], link.exit[0]])
+    top = max(link.near[0, 2], link.far[0, 2])
+    if measure is LinkMeasure.HEADROOM:
         over = top - ends[:, 2].max()
         start, end = ends * (1, 1, 0) + top * UP
-        headroom, name = overhead(terrain, start, end, bound - over + LANDING * cell)
+        headroom, name = overhead(query, start, end, bound - over + LANDING * cell)
         has, needs = _metres(headroom + over if headroom + over < bound else value, bound)
         return f"{named(name)} leaves {has} of headroom, and it needs {needs}", name
     has, needs = _metres(value, bound)
-    if measure is Measure.APRON:
-        shins = ends + terrain.gauge.can.kerb / 2 * UP + cell * UP
+    if measure is LinkMeasure.STANDING_ROOM:
+        shins = ends + query.agent.can.kerb / 2 * UP + cell * UP
         shares, struck = world.surface.first_hits(shins, shins + 2 * LANDING * cell * np.array([-way, way]))
         name = world.name_of(struck[shares.argmin()])
         return f"{named(name)} leaves {has} of floor to stand on, and it needs {needs}", name
-    line = np.linspace(crossing.near[0] - cell / 2 * way, crossing.far[0] + cell / 2 * way, 4) * (1, 1, 0)
+    line = np.linspace(link.near[0] - cell / 2 * way, link.far[0] + cell / 2 * way, 4) * (1, 1, 0)
     eyes = (line[:, None] + (top + SIDE_HEIGHTS[:, None] * cell) * UP).reshape(-1, 3)
     shares, struck = world.surface.first_hits(
         eyes, eyes + np.outer([1, -1], np.cross(UP, way))[:, None] * bound
@@ -204,8 +198,8 @@ def _lack_of_room(
     return f"it is {has} wide beside {sides}, and it needs {needs}", next(filter(None, names), None)
 
 
-def _high_step(terrain: Terrain, name: str | None, rise: float) -> str:
-    has, most = _metres(abs(rise), terrain.gauge.can.kerb)
+def _high_step(query: NavQuery, name: str | None, rise: float) -> str:
+    has, most = _metres(abs(rise), query.agent.can.kerb)
     lack = f"has too little room to {'climb' if rise > 0 else 'drop'}"
     return f"a step of {named(name)} is {has} high; it takes {most} at most in its stride, and {lack}"
 

@@ -16,7 +16,7 @@ SPARED = 0.95
 
 
 @dataclass(frozen=True, eq=False)
-class Discs:
+class KeepOutDiscs:
     """Centres (n, 3) and radii (n,)."""
 
     centres: Floats

@@ -10,9 +10,9 @@ from ..arrays import Floats, Point
 from ..lines import resampled
 from ..plan import Route
 from ..report import Problem
-from .discs import Discs
+from .discs import KeepOutDiscs
 from .refusal import place
-from .terrain import Terrain
+from .terrain import NavQuery
 
 EVERY = 5
 """Cells between waypoints."""
@@ -25,28 +25,28 @@ STRAY = 0.3
 
 
 def waypoints_on(
-    terrain: Terrain, curve: Floats, ends: Floats, avoid: Sequence[tuple[Point | Floats, float]]
+    query: NavQuery, curve: Floats, ends: Floats, avoid: Sequence[tuple[Point | Floats, float]]
 ) -> Floats:
     """(n, 3), along the curve, but for what can't be walked and what is at the route's (2, 3) `ends`."""
-    points, gauge = resampled(curve, terrain.cell), terrain.gauge
-    points[:, 2] = _heights(terrain, points)
-    blocked = terrain.probe(points).clearance < gauge.squeeze
-    blocked |= Discs.sparing(avoid, ends).cut(points, points)
+    points, agent = resampled(curve, query.cell), query.agent
+    points[:, 2] = _heights(query, points)
+    blocked = query.probe(points).clearance < agent.min_radius
+    blocked |= KeepOutDiscs.sparing(avoid, ends).cut(points, points)
     kept = ~binary_dilation(blocked, iterations=LEEWAY)
-    apart = np.linalg.norm((points[[0, -1]] - ends)[:, :2], axis=1) / terrain.cell
+    apart = np.linalg.norm((points[[0, -1]] - ends)[:, :2], axis=1) / query.cell
     first, spared = (EVERY * (gap < LEEWAY) for gap in apart)
     last = len(points) - 1 - spared
     chosen = np.linspace(first, last, max((last - first) // EVERY + 1, 0)).round().astype(np.int64)
     return points[chosen[kept[chosen]]]
 
 
-def _heights(terrain: Terrain, points: Floats) -> Floats:
+def _heights(query: NavQuery, points: Floats) -> Floats:
     """The floor that a curve was drawn on; where it floats or dives, the floor that it was last over."""
-    heights = terrain.probe(points, ON_FLOOR * terrain.cell).floor
+    heights = query.probe(points, ON_FLOOR * query.cell).floor
     for index in np.flatnonzero(np.isnan(heights)):
         last = heights[index - 1] if index else points[0, 2]
-        floor = terrain.probe(
-            np.array([[*points[index, :2], last]]), (1 if index else 10) * terrain.gauge.height
+        floor = query.probe(
+            np.array([[*points[index, :2], last]]), (1 if index else 10) * query.agent.height
         ).floor[0]
         heights[index] = last if np.isnan(floor) else floor
     return heights

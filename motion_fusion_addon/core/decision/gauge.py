@@ -19,19 +19,19 @@ HAND_WIDTH, LOAD_MARGIN = 0.05, 0.03
 
 
 @dataclass(frozen=True)
-class Gauge:
+class AgentParams:
     """An agent's size and abilities, in metres. With equal machines, equal agents get the same routes.
 
     Attributes:
         radius: Half its width, with arms swinging or round a prop.
-        squeeze: Half the narrowest gap that it passes.
+        min_radius: Half the narrowest gap that it passes.
         reach: From its middle to the front of what it carries.
         hands_free: False while it carries something, so that it can't climb.
     """
 
     height: float
     radius: float
-    squeeze: float
+    min_radius: float
     reach: float
     hands_free: bool
     can: Abilities
@@ -44,16 +44,18 @@ class Gauge:
         return CELL * 2.0 ** (max(by_height, by_width) / 2)
 
     @property
-    def berth(self) -> float:
+    def wall_clearance(self) -> float:
         """The distance that it keeps from walls where it has the choice."""
         return min(max(self.radius, self.reach) + WALL_MARGIN * self.height, MOST_WALL_CLEARANCE * self.cell)
 
 
-def gauge_of(character: Character) -> Gauge:
+def agent_params_of(character: Character) -> AgentParams:
     """The agent parameters of a character, with what it carries."""
     body, can = character.body, abilities_of(character.body)
     if character.carry is None:
-        return Gauge(body.height, body.radius, can.squeeze, 0.0, True, can)
+        return AgentParams(body.height, body.radius, can.squeeze, 0.0, True, can)
     held = max(character.carry.size[:2]) / 2 + HAND_WIDTH * body.height
     half_width = max(body.radius, held)
-    return Gauge(body.height, half_width + LOAD_MARGIN * body.height, half_width, character.reach, False, can)
+    return AgentParams(
+        body.height, half_width + LOAD_MARGIN * body.height, half_width, character.reach, False, can
+    )

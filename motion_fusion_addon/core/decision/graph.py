@@ -8,16 +8,16 @@ from scipy.sparse.csgraph import dijkstra
 
 from ..arrays import Columns, Floats, Ints
 from ..world.cells import by_square, least_of_each
-from ..world.crossings import LANDING, Crossings
+from ..world.crossings import LANDING, OffMeshLinks
 from ..world.grid import Square
 from .rules import TOLERANCE
-from .terrain import Terrain
+from .terrain import NavQuery
 
 NO_PATCH, NOT_LOADED = -1, -2
 AWKWARD = 5.0
-"""Times its height, the way that is added to a crossing for each end on stairs or under a low ceiling."""
+"""Times its height, the way that is added to a link for each end on stairs or under a low ceiling."""
 OFF_CENTRE = 0.7
-"""Cells; crossings lie some way apart, so the best may be this far from the middle of a passage."""
+"""Cells; links lie some way apart, so the best may be this far from the middle of a passage."""
 LEVEL_RADIUS = 1.5
 """Cells; an end of a link with less plain floor round it is awkward."""
 APPROACH_COST = 0.5
@@ -25,7 +25,7 @@ APPROACH_COST = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Edges(Columns):
+class GraphEdges(Columns):
     """One-way edges between patches, each (n,) but for `gates`.
 
     Attributes:
@@ -41,42 +41,42 @@ class Edges(Columns):
     widths: Floats
 
 
-class Graph:
-    """The patches of some tiles, numbered in the order of the squares so that equal tiles give equal results."""
+class PatchGraph:
+    """The patches of some tiles, numbered in the order of the squares so that results are repeatable."""
 
-    def __init__(self, terrain: Terrain, squares: set[Square]) -> None:
-        self.terrain = terrain
-        self.grounds = {square: terrain.ground(square) for square in sorted(squares)}
-        self._patches = [ground.footing.patches for ground in self.grounds.values()]
+    def __init__(self, query: NavQuery, squares: set[Square]) -> None:
+        self.query = query
+        self.agent_tiles = {square: query.agent_tile(square) for square in sorted(squares)}
+        self._patches = [agent_tile.field.patches for agent_tile in self.agent_tiles.values()]
         counts = [len(patches.middles) for patches in self._patches]
-        self._first = dict(zip(self.grounds, np.cumsum([0, *counts[:-1]]), strict=True))
+        self._first = dict(zip(self.agent_tiles, np.cumsum([0, *counts[:-1]]), strict=True))
         self.middles = np.concatenate([patches.middles for patches in self._patches])
 
     def patch_at(self, points: Floats) -> Ints:
         """The patch that each of (n, 3) points is in, `NO_PATCH` or `NOT_LOADED`."""
         found = np.full(len(points), NOT_LOADED)
-        for square, asked in by_square(self.terrain.grid.squares(points)):
-            if square in self.grounds:
-                footing = self.grounds[square].footing
-                stands, floors = self.terrain.floors(footing, points[asked])
-                local = footing.patches.of_floor[floors]
+        for square, asked in by_square(self.query.grid.squares(points)):
+            if square in self.agent_tiles:
+                field = self.agent_tiles[square].field
+                stands, floors = self.query.floors(field, points[asked])
+                local = field.patches.of_floor[floors]
                 found[asked] = NO_PATCH
                 found[asked[stands]] = np.where(local < 0, NO_PATCH, local + self._first[square])
         return found
 
-    def edges(self) -> Edges:
-        """The crossings and then the joins, at infinite cost where the character can't take them."""
-        crossings = self.crossings()
-        costs = self.terrain.rules.crossing_costs(crossings)
-        links = self.links(crossings.entry, crossings.exit, costs, crossings.room.min(1))
-        edges = Edges.joined([links, self.walks()])
+    def edges(self) -> GraphEdges:
+        """The links and then the joins, at infinite cost where the character can't take them."""
+        links = self.links()
+        costs = self.query.filter.link_costs(links)
+        linked = self.link_edges(links.entry, links.exit, costs, links.room.min(1))
+        edges = GraphEdges.joined([linked, self.walks()])
         edges.costs[:] = self.fitting(edges)
         return edges
 
-    def walks(self) -> Edges:
+    def walks(self) -> GraphEdges:
         """The joins between patches, whether the body fits through them or not."""
         parts = [
-            Edges(
+            GraphEdges(
                 patches.sources + first,
                 np.where(patches.targets < 0, NOT_LOADED, patches.targets + first),
                 patches.widths,
@@ -85,44 +85,44 @@ class Graph:
             )
             for patches, first in zip(self._patches, self._first.values(), strict=True)
         ]
-        sources, targets, _, gates, widths = vars(Edges.joined(parts)).values()
+        sources, targets, _, gates, widths = vars(GraphEdges.joined(parts)).values()
         targets[targets < 0] = self.patch_at(gates[targets < 0])
-        rates = np.concatenate([ground.patch_costs for ground in self.grounds.values()])
+        rates = np.concatenate([agent_tile.patch_costs for agent_tile in self.agent_tiles.values()])
         known = np.where(targets < 0, sources, targets)
         lengths = np.hypot(*(self.middles.take(known, axis=0) - self.middles.take(sources, axis=0))[:, :2].T)
-        costs = (lengths + 1e-3) * ((rates[sources] + rates[known]) / 2 + self.terrain.tightness(widths))
-        return Edges(sources, targets, costs, gates, widths)
+        costs = (lengths + 1e-3) * ((rates[sources] + rates[known]) / 2 + self.query.clearance_cost(widths))
+        return GraphEdges(sources, targets, costs, gates, widths)
 
-    def crossings(self) -> Crossings:
+    def links(self) -> OffMeshLinks:
         """The off-mesh links that start in the graph's tiles."""
-        return Crossings.joined([ground.block.crossings for ground in self.grounds.values()])
+        return OffMeshLinks.joined([agent_tile.nav_tile.links for agent_tile in self.agent_tiles.values()])
 
-    def links(self, entries: Floats, exits: Floats, costs: Floats, room: Floats) -> Edges:
+    def link_edges(self, entries: Floats, exits: Floats, costs: Floats, room: Floats) -> GraphEdges:
         """Edges between (n, 3) points on the floor. One that starts in no patch costs infinitely much."""
         taken = np.flatnonzero(np.isfinite(costs))
         sources, targets = np.zeros(len(costs), np.int64), np.full(len(costs), NO_PATCH)
         widths, totals = np.zeros(len(costs)), np.full(len(costs), np.inf)
         sources[taken], targets[taken] = self.patch_at(entries[taken]), self.patch_at(exits[taken])
         taken = taken[(sources[taken] >= 0) & (targets[taken] != NO_PATCH)]
-        widths[taken], totals[taken] = self.terrain.probe(entries[taken]).clearance, costs[taken]
+        widths[taken], totals[taken] = self.query.probe(entries[taken]).clearance, costs[taken]
         inside = taken[targets[taken] >= 0]
-        widths[inside] = np.minimum(widths[inside], self.terrain.probe(exits[inside]).clearance)
+        widths[inside] = np.minimum(widths[inside], self.query.probe(exits[inside]).clearance)
         for ends, patches in ((entries, sources), (exits, targets)):
             totals[inside] += APPROACH_COST * np.hypot(
                 *(ends[inside] - self.middles[patches[inside]])[:, :2].T
             )
-            level = self.terrain.probe(ends[inside], plain_only=True).clearance
-            totals[inside] += AWKWARD * self.terrain.gauge.height * (level < LEVEL_RADIUS * self.terrain.cell)
-        hemmed_in = widths < (LANDING - OFF_CENTRE) * self.terrain.cell  # by more than the link's own edge
-        totals += self.terrain.tightness(np.where(hemmed_in, np.minimum(widths, room), room))
-        return Edges(sources.clip(min=0), targets, totals, exits, widths + OFF_CENTRE * self.terrain.cell)
+            level = self.query.probe(ends[inside], plain_only=True).clearance
+            totals[inside] += AWKWARD * self.query.agent.height * (level < LEVEL_RADIUS * self.query.cell)
+        hemmed_in = widths < (LANDING - OFF_CENTRE) * self.query.cell  # by more than the link's own edge
+        totals += self.query.clearance_cost(np.where(hemmed_in, np.minimum(widths, room), room))
+        return GraphEdges(sources.clip(min=0), targets, totals, exits, widths + OFF_CENTRE * self.query.cell)
 
-    def fitting(self, edges: Edges) -> Floats:
+    def fitting(self, edges: GraphEdges) -> Floats:
         """The edges' costs, infinite for those that are too narrow."""
-        return np.where(edges.widths >= self.terrain.gauge.squeeze - TOLERANCE, edges.costs, np.inf)
+        return np.where(edges.widths >= self.query.agent.min_radius - TOLERANCE, edges.costs, np.inf)
 
 
-class Network:
+class SparseGraph:
     """A sparse adjacency matrix with the cheapest edge between each two nodes, for Dijkstra's search."""
 
     def __init__(self, count: int, sources: Ints, targets: Ints, costs: Floats) -> None:

@@ -8,32 +8,32 @@ from ..arrays import Bools, Floats, point_of
 from ..machine.reasons import reason
 from ..modes import Mode
 from ..plan import Manner, Obstacle
-from ..world.crossings import LANDING, UP, Crossings
-from .terrain import Terrain
+from ..world.crossings import LANDING, UP, OffMeshLinks
+from .terrain import NavQuery
 
 FURTHEST_SLIDE = 8.0
 """Cells; how far a link may be moved along its edge."""
 SIBLING_SPACING = 4.5
-"""Cells; like crossings further apart than this may have something between them."""
+"""Cells; like links further apart than this may have something between them."""
 SAME_EDGE = 0.08
 """Cells; links whose edges are in line to within this cross the same obstacle."""
 RUN_UP = 2.0
-"""Times a stand's distance from its edge: the way that it takes to line up with a crossing."""
+"""Times a stand's distance from its edge: the way that it takes to line up with a link."""
 OVERSHOOT = 1.5
 """Cells; how far it may slide past the last of the like links."""
 
 
 @dataclass(frozen=True, eq=False)
-class Hurdle:
+class LinkTraversal:
     """One off-mesh link as it is taken, with the places to stand before and behind it.
 
     Attributes:
-        crossing: Holds just this one.
+        link: Holds just this one.
         start, end: (3,), the stands.
         slide: How far it may be moved to the left, from the least to the most.
     """
 
-    crossing: Crossings
+    link: OffMeshLinks
     manner: Manner
     start: Floats
     end: Floats
@@ -42,57 +42,57 @@ class Hurdle:
     @property
     def way(self) -> Floats:
         """(3,), the direction in which it is taken."""
-        return self.crossing.way[0]
+        return self.link.way[0]
 
-    def in_line(self, before: Floats, after: Floats) -> "Hurdle":
+    def in_line(self, before: Floats, after: Floats) -> "LinkTraversal":
         """Moved along its edge towards the line between the corners before and after it."""
         left, middle = np.cross(UP, self.way), (self.start + self.end) / 2
-        run_up = RUN_UP * np.hypot(*(self.start - self.crossing.near[0])[:2])
+        run_up = RUN_UP * np.hypot(*(self.start - self.link.near[0])[:2])
         gaps = np.abs(np.array([self.start - before, after - self.end]) @ self.way)
         back, ahead = (gaps - run_up).clip(min=1e-6)
         wanted = ((before - middle) @ left * ahead + (after - middle) @ left * back) / (ahead + back)
         slide = float(np.clip(wanted, *self.slide))
-        near, far = self.crossing.near + slide * left, self.crossing.far + slide * left
-        crossing = replace(
-            self.crossing, near=near, far=far, room=self.crossing.room + np.array([-slide, slide])
-        )
+        near, far = self.link.near + slide * left, self.link.far + slide * left
+        link = replace(self.link, near=near, far=far, room=self.link.room + np.array([-slide, slide]))
         obstacle = Obstacle(point_of(near[0]), point_of(far[0]))
         manner = replace(self.manner, obstacle=None if self.manner.mode is Mode.STAIRS else obstacle)
-        return Hurdle(crossing, manner, self.start + slide * left, self.end + slide * left, (0.0, 0.0))
+        return LinkTraversal(link, manner, self.start + slide * left, self.end + slide * left, (0.0, 0.0))
 
 
-def hurdle_among(terrain: Terrain, crossings: Crossings, chosen: int, usable: Bools) -> Hurdle:
+def traversal_of(query: NavQuery, links: OffMeshLinks, chosen: int, usable: Bools) -> LinkTraversal:
     """The traversal of the `chosen` link, given which of the links the character can take."""
-    rules, crossing = terrain.rules, crossings[np.array([chosen])]
-    state = rules.machine.states[rules.crossing_states(crossing)[0]]
+    query_filter, link = query.filter, links[np.array([chosen])]
+    state = query_filter.machine.states[query_filter.link_states(link)[0]]
     manner = Manner(
-        state.mode, reason(rules.machine, state, rules.crossing_facts(crossing)), state.id, state.clip
+        state.mode, reason(query_filter.machine, state, query_filter.link_facts(link)), state.id, state.clip
     )
-    stand_off = terrain.gauge.can.stand_off * crossing.way[0]
-    start, end = crossing.near[0] - stand_off, crossing.far[0] + stand_off
-    start[2], end[2] = crossing.entry[0, 2], crossing.exit[0, 2]
-    return Hurdle(crossing, manner, start, end, _slide(terrain, crossings, chosen, usable))
+    stand_off = query.agent.can.stand_off * link.way[0]
+    start, end = link.near[0] - stand_off, link.far[0] + stand_off
+    start[2], end[2] = link.entry[0, 2], link.exit[0, 2]
+    return LinkTraversal(link, manner, start, end, _slide(query, links, chosen, usable))
 
 
-def _slide(terrain: Terrain, crossings: Crossings, chosen: int, usable: Bools) -> tuple[float, float]:
-    """How far a link may slide left: as far as like links with room run on, but in a door only to its middle."""
-    cell, berth = terrain.cell, terrain.gauge.berth
-    left = np.cross(UP, crossings.way[chosen])
-    aside = (crossings.near - crossings.near[chosen]) @ left
-    same = (crossings.kinds == crossings.kinds[chosen]) & (np.abs(aside) < FURTHEST_SLIDE * cell)
+def _slide(query: NavQuery, links: OffMeshLinks, chosen: int, usable: Bools) -> tuple[float, float]:
+    """How far a link may slide left: as far as like links with room run on, but in a door to its middle."""
+    cell, wall_clearance = query.cell, query.agent.wall_clearance
+    left = np.cross(UP, links.way[chosen])
+    aside = (links.near - links.near[chosen]) @ left
+    same = (links.kinds == links.kinds[chosen]) & (np.abs(aside) < FURTHEST_SLIDE * cell)
     same &= usable
-    for edges in (crossings.near, crossings.far):
+    for edges in (links.near, links.far):
         same &= np.abs(edges - edges[chosen] - aside[:, None] * left).max(1) < SAME_EDGE * cell
     siblings = np.flatnonzero(same)[np.argsort(aside[same])]
     runs = np.cumsum(np.diff(aside[siblings], prepend=-np.inf) > SIBLING_SPACING * cell)
     siblings = siblings[runs == runs[siblings == chosen]]
-    back = LANDING * cell * crossings.way[chosen]
-    landings = np.vstack([crossings.entry[siblings] - back, crossings.exit[siblings] + back])
-    clearance = terrain.probe(landings).clearance.reshape(2, -1).min(0)
-    onward = clearance.max() >= terrain.gauge.squeeze  # else the next edge is there, all along
-    spots = aside[siblings[clearance >= onward * min(berth, clearance.max() - cell) - SAME_EDGE * cell]]
-    on_left, on_right = crossings.room[chosen]
-    keep = min(berth, (on_left + on_right) / 2)
+    back = LANDING * cell * links.way[chosen]
+    landings = np.vstack([links.entry[siblings] - back, links.exit[siblings] + back])
+    clearance = query.probe(landings).clearance.reshape(2, -1).min(0)
+    onward = clearance.max() >= query.agent.min_radius  # else the next edge is there, all along
+    spots = aside[
+        siblings[clearance >= onward * min(wall_clearance, clearance.max() - cell) - SAME_EDGE * cell]
+    ]
+    on_left, on_right = links.room[chosen]
+    keep = min(wall_clearance, (on_left + on_right) / 2)
     low, high = np.clip(spots[[0, -1]], keep - on_right, on_left - keep).clip(
         spots[0] - OVERSHOOT * cell, spots[-1] + OVERSHOOT * cell
     )

@@ -8,61 +8,65 @@ import numpy as np
 
 from ..arrays import Floats
 from ..lines import distances_along, length_of, off_segments, points_at, turn_between
-from .discs import Discs
-from .hurdles import Hurdle
-from .search import Way
+from .discs import KeepOutDiscs
+from .hurdles import LinkTraversal
+from .search import CoarsePath
 from .shorten import shortened
-from .smooth import Leg, Style, smooth
-from .terrain import Terrain
+from .smooth import PathSection, SmoothingParams, smooth
+from .terrain import NavQuery
 
 ABOUT_TURN = math.radians(135)
 """From this angle on, it stops and turns rather than walks a bend."""
 PASSED = 0.25
-"""Metres; a waypoint this near to a hurdle's line is passed by taking the hurdle."""
+"""Metres; a waypoint this near to a link's line is passed by taking the link."""
 SQUARE_UP = ABOUT_TURN * 0.8
 """Radians; up to this angle, a walk is bent to meet a link's direction."""
 
 
-def lay_out(terrain: Terrain, ways: list[Way], style: Style, discs: Discs) -> list[Floats | Hurdle]:
-    """The route's parts in order: (n, 3) polylines and hurdles, each starting where the last one ends."""
-    stages, hurdles = _stages(ways)
-    hurdles = _in_line(stages, hurdles, discs)
-    hurdles = _without_overlap(hurdles, stages[0][0][0], stages[-1][-1][-1])
-    parts: list[Floats | Hurdle] = []
-    for walks, before, after in zip(stages, [None, *hurdles], [*hurdles, None], strict=True):
+def assemble_path(
+    query: NavQuery, ways: list[CoarsePath], style: SmoothingParams, discs: KeepOutDiscs
+) -> list[Floats | LinkTraversal]:
+    """The route's parts in order: (n, 3) polylines and links, each starting where the last one ends."""
+    groups, traversals = _walks_by_link(ways)
+    traversals = _in_line(groups, traversals, discs)
+    traversals = _without_overlap(traversals, groups[0][0][0], groups[-1][-1][-1])
+    parts: list[Floats | LinkTraversal] = []
+    for walks, before, after in zip(groups, [None, *traversals], [*traversals, None], strict=True):
         walks = _between(walks, before, after)
-        if hurdles:
-            walks = [shortened(terrain, walk, discs) for walk in walks]
-        legs = _legs(walks, terrain.gauge.height)
-        legs[0] = replace(legs[0], leaves=_heading(before, legs[0].points))
-        legs[-1] = replace(legs[-1], arrives=_heading(after, legs[-1].points[::-1], -1))
-        parts += [smooth(terrain, leg, style, discs) for leg in legs]
+        if traversals:
+            walks = [shortened(query, walk, discs) for walk in walks]
+        sections = _sections(walks, query.agent.height)
+        sections[0] = replace(sections[0], leaves=_heading(before, sections[0].points))
+        sections[-1] = replace(sections[-1], arrives=_heading(after, sections[-1].points[::-1], -1))
+        parts += [smooth(query, section, style, discs) for section in sections]
         parts += [after] if after else []
     return parts
 
 
-def _stages(ways: list[Way]) -> tuple[list[list[Floats]], list[Hurdle]]:
-    """Regroup the walks by the hurdles between them; within a stage, they meet at waypoints."""
-    stages: list[list[Floats]] = [[]]
+def _walks_by_link(ways: list[CoarsePath]) -> tuple[list[list[Floats]], list[LinkTraversal]]:
+    """Regroup the walks by the links between them; within a stage, they meet at waypoints."""
+    groups: list[list[Floats]] = [[]]
     for way in ways:
-        stages[-1].append(way.walks[0])
-        stages += [[walk] for walk in way.walks[1:]]
-    return stages, [hurdle for way in ways for hurdle in way.hurdles]
+        groups[-1].append(way.walks[0])
+        groups += [[walk] for walk in way.walks[1:]]
+    return groups, [traversal for way in ways for traversal in way.traversals]
 
 
-def _in_line(stages: list[list[Floats]], hurdles: list[Hurdle], discs: Discs) -> list[Hurdle]:
-    """Slide each hurdle towards the line between the nearest corners that the route has anyway."""
+def _in_line(
+    groups: list[list[Floats]], traversals: list[LinkTraversal], discs: KeepOutDiscs
+) -> list[LinkTraversal]:
+    """Slide each link towards the line between the nearest corners that the route has anyway."""
     corners: list[list[Floats]] = []
-    for walks in stages:
+    for walks in groups:
         corners.append([point for walk in walks for point in (*_bends(walk), walk[-1])][:-1])
-    corners[0].insert(0, stages[0][0][0])
-    corners[-1].append(stages[-1][-1][-1])
-    placed: list[Hurdle] = []
-    for index, hurdle in enumerate(hurdles, 1):
+    corners[0].insert(0, groups[0][0][0])
+    corners[-1].append(groups[-1][-1][-1])
+    placed: list[LinkTraversal] = []
+    for index, traversal in enumerate(traversals, 1):
         before = corners[index - 1][-1] if corners[index - 1] else placed[-1].end
-        moved = hurdle.in_line(before, next(each[0] for each in corners[index:] if each))
+        moved = traversal.in_line(before, next(each[0] for each in corners[index:] if each))
         blocked = discs.cut(moved.start[None], moved.end[None])[0]
-        placed.append(hurdle.in_line(hurdle.start, hurdle.end) if blocked else moved)
+        placed.append(traversal.in_line(traversal.start, traversal.end) if blocked else moved)
     return placed
 
 
@@ -71,7 +75,7 @@ def _bends(walk: Floats) -> Floats:
     return walk[1:-1][np.abs(turn_between(ways[:-1], ways[1:])) > 1e-3]
 
 
-def _without_overlap(hurdles: list[Hurdle], start: Floats, goal: Floats) -> list[Hurdle]:
+def _without_overlap(traversals: list[LinkTraversal], start: Floats, goal: Floats) -> list[LinkTraversal]:
     """Where stands are too close to walk from one to the next, draw them together."""
 
     def shared(point: Floats, stand: Floats, onward: Floats, share: float) -> Floats:
@@ -80,19 +84,19 @@ def _without_overlap(hurdles: list[Hurdle], start: Floats, goal: Floats) -> list
         return stand + onward * share * past * (past > 0 and np.linalg.norm(point - stand) < 2 * PASSED)
 
     moved = []
-    for index, hurdle in enumerate(hurdles):
-        before = (hurdles[index - 1].end, 0.5) if index else (start, 1.0)
-        after = (hurdles[index + 1].start, 0.5) if index + 1 < len(hurdles) else (goal, 1.0)
+    for index, traversal in enumerate(traversals):
+        before = (traversals[index - 1].end, 0.5) if index else (start, 1.0)
+        after = (traversals[index + 1].start, 0.5) if index + 1 < len(traversals) else (goal, 1.0)
         first, last = (
-            shared(before[0], hurdle.start, hurdle.way, before[1]),
-            shared(after[0], hurdle.end, -hurdle.way, after[1]),
+            shared(before[0], traversal.start, traversal.way, before[1]),
+            shared(after[0], traversal.end, -traversal.way, after[1]),
         )
-        moved.append(replace(hurdle, start=first, end=last))
+        moved.append(replace(traversal, start=first, end=last))
     return moved
 
 
-def _between(walks: list[Floats], before: Hurdle | None, after: Hurdle | None) -> list[Floats]:
-    """The walks from one hurdle's end to the next one's start, without the waypoints that those pass."""
+def _between(walks: list[Floats], before: LinkTraversal | None, after: LinkTraversal | None) -> list[Floats]:
+    """The walks from one link's end to the next one's start, without the waypoints that those pass."""
     walks = list(walks)
     if before:
         while len(walks) > 1 and off_segments(walks[0][-1], before.start, before.end) < PASSED:
@@ -105,7 +109,7 @@ def _between(walks: list[Floats], before: Hurdle | None, after: Hurdle | None) -
     return walks
 
 
-def _legs(walks: list[Floats], height: float) -> list[Leg]:
+def _sections(walks: list[Floats], height: float) -> list[PathSection]:
     """Join the walks at their waypoints, but not where the way doubles back."""
     walks = [walk for walk in walks if length_of(walk) > 1e-3] or walks[:1]
     runs = [[walks[0]]]
@@ -113,16 +117,16 @@ def _legs(walks: list[Floats], height: float) -> list[Leg]:
         if abs(turn_between(-_setting_off(last[::-1], height), _setting_off(walk, height))) > ABOUT_TURN:
             runs.append([])
         runs[-1].append(walk)
-    return [Leg(np.vstack(run), np.cumsum([length_of(walk) for walk in run])[:-1]) for run in runs]
+    return [PathSection(np.vstack(run), np.cumsum([length_of(walk) for walk in run])[:-1]) for run in runs]
 
 
 def _setting_off(walk: Floats, distance: float) -> Floats:
     return points_at(walk, distances_along(walk), np.array([distance / 2]))[0] - walk[0]
 
 
-def _heading(hurdle: Hurdle | None, away: Floats, sign: int = 1) -> Floats | None:
-    """The hurdle's direction, unless the walk that leads `away` from its stand goes nearly the other way."""
-    if hurdle is None:
+def _heading(traversal: LinkTraversal | None, away: Floats, sign: int = 1) -> Floats | None:
+    """The link's direction, unless the walk that leads `away` from its stand goes nearly the other way."""
+    if traversal is None:
         return None
-    turn = abs(turn_between(sign * hurdle.way, _setting_off(away, 1.0)))
-    return hurdle.way if turn < SQUARE_UP else None
+    turn = abs(turn_between(sign * traversal.way, _setting_off(away, 1.0)))
+    return traversal.way if turn < SQUARE_UP else None

@@ -8,7 +8,7 @@ from ..arrays import Bools, Floats, Ints
 from ..world.crossings import UP
 from ..world.tile import HIGHEST_STEP
 from .refusal import named
-from .terrain import Terrain
+from .terrain import NavQuery
 
 GRAIN = 0.05
 """Cells between neighbouring rays or samples."""
@@ -24,7 +24,7 @@ _CORNERS = np.array([(0, 0, 0), (1, 1, 0), (1, -1, 0), (-1, 1, 0), (-1, -1, 0)])
 
 
 @dataclass(frozen=True)
-class Passage:
+class Bottleneck:
     """Its width in metres, its two sides in words, and the smaller of them that is an obstacle."""
 
     width: float
@@ -32,47 +32,47 @@ class Passage:
     obstacle: str | None
 
 
-def ground_under(terrain: Terrain, points: Floats) -> Ints:
+def ground_under(query: NavQuery, points: Floats) -> Ints:
     """The triangle under each of (..., 3) points that are about on the floor, or -1."""
-    return terrain.world.surface.first_hits(
-        points + terrain.cell / 2 * UP, points - HIGHEST_STEP * terrain.cell * UP
+    return query.world.surface.first_hits(
+        points + query.cell / 2 * UP, points - HIGHEST_STEP * query.cell * UP
     )[1]
 
 
-def slope_of(terrain: Terrain, triangles: Ints) -> Floats:
+def slope_of(query: NavQuery, triangles: Ints) -> Floats:
     """(n,), in radians; 0 for -1."""
-    a, b, c = terrain.world.surface.triangles[triangles].swapaxes(0, 1)
+    a, b, c = query.world.surface.triangles[triangles].swapaxes(0, 1)
     x, y, z = np.cross(b - a, c - a).T
     return np.arctan2(np.hypot(x, y), np.abs(z)) * (triangles >= 0)
 
 
-def cross_section(terrain: Terrain, start: Floats, end: Floats, height: float) -> tuple[Floats, Ints]:
+def cross_section(query: NavQuery, start: Floats, end: Floats, height: float) -> tuple[Floats, Ints]:
     """Heights from one cell up to `height` over a line, and the first triangle across it at each, or -1."""
-    heights = np.arange(terrain.cell, height, GRAIN * terrain.cell)
+    heights = np.arange(query.cell, height, GRAIN * query.cell)
     lifts = heights[:, None] * UP
-    return heights, terrain.world.surface.first_hits(start + lifts, end + lifts)[1]
+    return heights, query.world.surface.first_hits(start + lifts, end + lifts)[1]
 
 
-def overhead(terrain: Terrain, start: Floats, end: Floats, height: float) -> tuple[float, str | None]:
+def overhead(query: NavQuery, start: Floats, end: Floats, height: float) -> tuple[float, str | None]:
     """The headroom over a line, up to `height`, and the ceiling or the hanging sheet that limits it."""
-    heights, across = cross_section(terrain, start, end, height)
-    feet = np.linspace(start, end, int(np.linalg.norm(end - start) / (GRAIN * terrain.cell)) + 2)
-    shares, above = terrain.world.surface.first_hits(feet + terrain.cell * UP, feet + height * UP)
-    rooms = np.append(terrain.cell + shares * (height - terrain.cell), np.where(across < 0, np.inf, heights))
-    return min(float(rooms.min()), height), terrain.world.name_of(np.append(above, across)[rooms.argmin()])
+    heights, across = cross_section(query, start, end, height)
+    feet = np.linspace(start, end, int(np.linalg.norm(end - start) / (GRAIN * query.cell)) + 2)
+    shares, above = query.world.surface.first_hits(feet + query.cell * UP, feet + height * UP)
+    rooms = np.append(query.cell + shares * (height - query.cell), np.where(across < 0, np.inf, heights))
+    return min(float(rooms.min()), height), query.world.name_of(np.append(above, across)[rooms.argmin()])
 
 
-def passage_at(terrain: Terrain, centre: Floats) -> Passage | None:
+def bottleneck_at(query: NavQuery, centre: Floats) -> Bottleneck | None:
     """The narrowest chord past a point on the floor; None if it does not lie between two sides.
 
     The grid says on which spokes from the point the floor ends, and rays say exactly where and at what.
     """
-    cell, can, world = terrain.cell, terrain.gauge.can, terrain.world
+    cell, can, world = query.cell, query.agent.can, query.world
     turns = np.linspace(0, 2 * np.pi, SPOKES, endpoint=False)
     ways = np.column_stack([np.cos(turns), np.sin(turns), 0 * turns])
-    radii = np.arange(0, 2 * terrain.gauge.squeeze + GRID_ERROR * cell, 2 * GRAIN * cell)
+    radii = np.arange(0, 2 * query.agent.min_radius + GRID_ERROR * cell, 2 * GRAIN * cell)
     spots = centre + ways[:, None] * radii[:, None]
-    floors = terrain.probe(spots.reshape(-1, 3)).floor.reshape(SPOKES, -1)
+    floors = query.probe(spots.reshape(-1, 3)).floor.reshape(SPOKES, -1)
     ended = _first(~(np.abs(np.diff(floors, prepend=centre[2])) <= can.kerb), radii)
     kept = np.isfinite(ended)
     ways, spots, ended = ways[kept], spots[kept], ended[kept]
@@ -105,17 +105,17 @@ def passage_at(terrain: Terrain, centre: Floats) -> Passage | None:
             sides.append(named(world.name_of(struck[spoke])))
             obstacles.append(struck[spoke])
         elif exact[spoke]:
-            floor = int(ground_under(terrain, ends[spoke] - cell / 2 * ways[spoke]))
+            floor = int(ground_under(query, ends[spoke] - cell / 2 * ways[spoke]))
             sides.append(f"the edge of {named(world.name_of(floor))}")
         else:
             around = ends[spoke] + cell * (ways[spoke] / 2 + _CORNERS) + HIGHEST_STEP * cell * UP
             around[:, 2] = world.surface.floor_under(around)
-            floor = int(ground_under(terrain, around[around[:, 2].argmax()]))
+            floor = int(ground_under(query, around[around[:, 2].argmax()]))
             what = "marked as no floor" if world.no_floor[floor] else "too narrow or steep to stand on"
             sides.append(f"a part of {named(world.name_of(floor))} that is {what}")
     smaller = min(obstacles, key=lambda triangle: world.spans[triangle], default=-1)
     first, second = sorted(sides)
-    return Passage(float(chords.min()), (first, second), world.name_of(smaller))
+    return Bottleneck(float(chords.min()), (first, second), world.name_of(smaller))
 
 
 def _first(flags: Bools, radii: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """Constraint relaxation: a graph in which each limit can be passed at a price, to find the nearest miss.
 
-It has layers. The first is the character's own graph, with links through walls and over crossings that it
+It has layers. The first is the character's own graph, with ways through walls and over the links that it
 can't take. The next have the same patches at ever less width, and the last has even low and steep floors.
 """
 
@@ -10,12 +10,12 @@ from enum import IntEnum
 import numpy as np
 
 from ..arrays import Columns, Floats, Ints
-from ..world.crossings import HIGHEST_OBSTACLE, UP, Crossings
-from ..world.grid import Block, Square
+from ..world.crossings import HIGHEST_OBSTACLE, UP, OffMeshLinks
+from ..world.grid import NavTile, Square
 from ..world.patches import BLOCK
-from .graph import NO_PATCH, Edges, Graph
-from .rules import Rules
-from .terrain import Ground, Terrain, is_ladder
+from .graph import NO_PATCH, GraphEdges, PatchGraph
+from .rules import QueryFilter
+from .terrain import AgentTile, NavQuery, is_ladder
 
 PENALTY = 200.0
 """Metres of walking, so that nothing is blamed while there is a way round it. The prices are in these."""
@@ -57,11 +57,11 @@ def price_of(miss: Floats) -> Floats:
     return MISS_SLOPE * miss + MISS_CURVE * miss**2
 
 
-class _AnyGround(Ground):
+class _RelaxedTile(AgentTile):
     """A tile with every floor open, at a cost that grows with how far it is past the body's limits."""
 
-    def __init__(self, block: Block, rules: Rules) -> None:
-        self.block, self.tile, can = block, block.tile, rules.gauge.can
+    def __init__(self, nav_tile: NavTile, query_filter: QueryFilter) -> None:
+        self.nav_tile, self.tile, can = nav_tile, nav_tile.tile, query_filter.agent.can
         low = 1 - (self.tile.ceiling - self.tile.z) / can.stoop
         high = np.abs(self.tile.rises).max(0) / can.kerb - 1
         ladder = is_ladder(self.tile.rises.T, can.kerb) & ~self.tile.barred
@@ -69,16 +69,16 @@ class _AnyGround(Ground):
         self.kind_of = np.arange(len(self.tile) + 1)
         self.costs = np.append(PENALTY * (RELAXED_RATE + price_of(miss)), np.inf)
         self.plain = np.isfinite(self.costs)
-        self.footing = block.footing(self.plain[:-1], HIGHEST_OBSTACLE * self.tile.cell)
+        self.field = nav_tile.clearance_field(self.plain[:-1], HIGHEST_OBSTACLE * self.tile.cell)
 
 
-class RelaxedTerrain(Terrain):
+class RelaxedQuery(NavQuery):
     """The grid with no limit on headroom or slope, and with steps as high as any obstacle."""
 
-    def ground(self, square: Square) -> Ground:
-        if square not in self._grounds:
-            self._grounds[square] = _AnyGround(self.grid.block(square), self.rules)
-        return self._grounds[square]
+    def agent_tile(self, square: Square) -> AgentTile:
+        if square not in self._agent_tiles:
+            self._agent_tiles[square] = _RelaxedTile(self.grid.nav_tile(square), self.filter)
+        return self._agent_tiles[square]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,100 +93,104 @@ class WallLinks(Columns):
 
 @dataclass(frozen=True, eq=False)
 class EdgeOrigins(Columns):
-    """For each edge, (n,): its layer, and its index among the crossings and the wall links, or -1."""
+    """For each edge, (n,): its layer, and its index among the off-mesh links and the wall links, or -1."""
 
     layers: Ints
-    crossings: Ints
+    links: Ints
     walls: Ints
 
 
-class RelaxedGraph(Graph):
+class RelaxedGraph(PatchGraph):
     """The layers' patches are numbered one after the other.
 
     With `far_fetched`, it also has the ledges, gaps and walls that are too much for a body of any size.
     """
 
     def __init__(
-        self, terrain: Terrain, relaxed: RelaxedTerrain, squares: set[Square], far_fetched: bool
+        self, query: NavQuery, relaxed: RelaxedQuery, squares: set[Square], far_fetched: bool
     ) -> None:
-        super().__init__(terrain, squares)
-        self.relaxed, blocks = relaxed, [ground.block for ground in self.grounds.values()]
-        self.all_crossings = Crossings.joined(
-            [self.crossings(), *(block.oversized_crossings for block in blocks if far_fetched)]
+        super().__init__(query, squares)
+        self.relaxed, nav_tiles = relaxed, [agent_tile.nav_tile for agent_tile in self.agent_tiles.values()]
+        self.all_links = OffMeshLinks.joined(
+            [self.links(), *(nav_tile.oversized_links for nav_tile in nav_tiles if far_fetched)]
         )
-        self.walls = _wall_links(terrain, self.middles, WALL_DEPTHS + THICK_WALL_DEPTHS * far_fetched)
-        floors = Graph(relaxed, squares)
+        self.walls = _wall_links(query, self.middles, WALL_DEPTHS + THICK_WALL_DEPTHS * far_fetched)
+        floors = PatchGraph(relaxed, squares)
         self._edges, self.origins = self._layered(floors)
         self.middles = np.vstack([*[self.middles] * (len(WIDTH_PRICES) + 1), floors.middles])
 
-    def edges(self) -> Edges:
+    def edges(self) -> GraphEdges:
         """Those of all the layers, in the order of `origins`."""
         return self._edges
 
-    def _layered(self, floors: Graph) -> tuple[Edges, EdgeOrigins]:
-        count, crossings, walls, gauge = len(self.middles), self.all_crossings, self.walls, self.terrain.gauge
-        leaps = crossings.entry, crossings.exit, self._crossing_costs(), crossings.room.min(1)
-        own, anywhere = (Edges.joined([graph.links(*leaps), graph.walks()]) for graph in (self, floors))
-        through = self.links(
+    def _layered(self, floors: PatchGraph) -> tuple[GraphEdges, EdgeOrigins]:
+        count, links, walls, agent = len(self.middles), self.all_links, self.walls, self.query.agent
+        leaps = links.entry, links.exit, self._link_costs(), links.room.min(1)
+        own, anywhere = (
+            GraphEdges.joined([graph.link_edges(*leaps), graph.walks()]) for graph in (self, floors)
+        )
+        through = self.link_edges(
             walls.starts, walls.ends, PENALTY * walls.prices, np.full(len(walls.prices), np.inf)
         )
-        parts: list[tuple[Edges, EdgeOrigins]] = []
+        parts: list[tuple[GraphEdges, EdgeOrigins]] = []
 
-        def add(layer: Relaxation, edges: Edges, leaps: int = 0, links: int = 0) -> None:
-            """Edges of which the first `leaps` are the crossings, or the first `links` the wall links."""
+        def add(layer: Relaxation, edges: GraphEdges, leaps: int = 0, walls: int = 0) -> None:
+            """Edges of which the first `leaps` are the links, or the first `walls` the wall links."""
             index, kept = np.arange(len(edges.costs)), np.isfinite(edges.costs)
-            numbers = (np.where(index < first, index, -1) for first in (leaps, links))
+            numbers = (np.where(index < first, index, -1) for first in (leaps, walls))
             parts.append((edges[kept], EdgeOrigins(np.full(len(index), layer), *numbers)[kept]))
 
-        add(Relaxation.NONE, replace(own, costs=self.fitting(own)), leaps=len(crossings))
-        add(Relaxation.NONE, through, links=len(walls.prices))
-        misses, tight = 1 - own.widths / gauge.squeeze, own.widths < gauge.squeeze + self.terrain.cell
+        add(Relaxation.NONE, replace(own, costs=self.fitting(own)), leaps=len(links))
+        add(Relaxation.NONE, through, walls=len(walls.prices))
+        misses, tight = 1 - own.widths / agent.min_radius, own.widths < agent.min_radius + self.query.cell
         for number, (most, price) in enumerate(WIDTH_PRICES, 1):
             rates = np.where(tight & (misses <= most), 0, np.inf)
-            add(Relaxation.WIDTH, self._layer(own, self.middles, number * count, rates), leaps=len(crossings))
+            add(Relaxation.WIDTH, self._layer(own, self.middles, number * count, rates), leaps=len(links))
             add(Relaxation.WIDTH, self._transfers(np.arange(count) + number * count, price))
         first, beneath = (len(WIDTH_PRICES) + 1) * count, floors.patch_at(self.middles)
-        rates = price_of(1 - anywhere.widths / gauge.squeeze)
-        add(Relaxation.FLOOR, self._layer(anywhere, floors.middles, first, rates), leaps=len(crossings))
+        rates = price_of(1 - anywhere.widths / agent.min_radius)
+        add(Relaxation.FLOOR, self._layer(anywhere, floors.middles, first, rates), leaps=len(links))
         add(Relaxation.FLOOR, self._transfers(np.where(beneath < 0, NO_PATCH, beneath + first), MISS_PRICE))
-        return Edges.joined([edges for edges, _ in parts]), EdgeOrigins.joined([each for _, each in parts])
+        return GraphEdges.joined([edges for edges, _ in parts]), EdgeOrigins.joined(
+            [each for _, each in parts]
+        )
 
-    def _crossing_costs(self) -> Floats:
-        """A crossing that is too slight to be one, such as a drop from a kerb, stays out of the question."""
-        rules, crossings = self.terrain.rules, self.all_crossings
-        costs = rules.crossing_costs(crossings)
-        misses = np.array([limit.miss for limit in rules.limits(crossings).values()])
+    def _link_costs(self) -> Floats:
+        """A link that is too slight to be one, such as a drop from a kerb, stays out of the question."""
+        query_filter, links = self.query.filter, self.all_links
+        costs = query_filter.link_costs(links)
+        misses = np.array([limit.miss for limit in query_filter.limits(links).values()])
         prices = np.where((misses > 0).any(0), MISS_PRICE + price_of(misses).sum(0), np.inf)
-        return np.where(np.isfinite(costs) | rules.too_slight(crossings), costs, PENALTY * prices)
+        return np.where(np.isfinite(costs) | query_filter.too_slight(links), costs, PENALTY * prices)
 
-    def _layer(self, edges: Edges, middles: Floats, first: int, rates: Floats) -> Edges:
-        """The crossings and joins again, with patches numbered from `first` on, at a price by the metre."""
-        lengths = np.hypot(*(edges.gates - middles[edges.sources])[:, :2].T) + self.terrain.cell
+    def _layer(self, edges: GraphEdges, middles: Floats, first: int, rates: Floats) -> GraphEdges:
+        """The links and joins again, with patches numbered from `first` on, at a price by the metre."""
+        lengths = np.hypot(*(edges.gates - middles[edges.sources])[:, :2].T) + self.query.cell
         prices = (RELAXED_RATE + rates) * lengths
-        prices[: len(self.all_crossings)] += MISS_PRICE  # so that none wins by clipping a corner
+        prices[: len(self.all_links)] += MISS_PRICE  # so that none wins by clipping a corner
         targets = np.where(edges.targets < 0, edges.targets, edges.targets + first)
-        return Edges(
+        return GraphEdges(
             edges.sources + first, targets, edges.costs + PENALTY * prices, edges.gates, edges.widths
         )
 
-    def _transfers(self, twins: Ints, price: float) -> Edges:
+    def _transfers(self, twins: Ints, price: float) -> GraphEdges:
         """From each patch of the first layer to its twin in another, and back for nothing."""
         patches = np.flatnonzero(twins >= 0)
         costs = np.repeat([PENALTY * price, 1e-3], len(patches))
         ends, gates = (patches, twins[patches]), np.tile(self.middles[patches], (2, 1))
-        return Edges(
+        return GraphEdges(
             np.concatenate(ends), np.concatenate(ends[::-1]), costs, gates, np.full(len(costs), np.inf)
         )
 
 
-def _wall_links(terrain: Terrain, middles: Floats, depths: tuple[float, ...]) -> WallLinks:
+def _wall_links(query: NavQuery, middles: Floats, depths: tuple[float, ...]) -> WallLinks:
     """Through each face near a patch. The dearer face counts, so a door on a solid wall is no way."""
-    world, cell = terrain.world, terrain.cell
-    starts, faces, front = _faces_near(terrain, middles)
+    world, cell = query.world, query.cell
+    starts, faces, front = _faces_near(query, middles)
     ways = (faces - starts) / np.linalg.norm(faces - starts, axis=1, keepdims=True)
     ends = np.vstack([faces + ways * depth * cell for depth in depths])
     starts, front = np.tile(starts, (len(depths), 1)), np.tile(front, len(depths))
-    landed = ~np.isnan(terrain.probe(ends).floor)
+    landed = ~np.isnan(query.probe(ends).floor)
     starts, ends, front = starts[landed], ends[landed], front[landed]
 
     def prices(struck: Ints) -> Floats:
@@ -194,34 +198,34 @@ def _wall_links(terrain: Terrain, middles: Floats, depths: tuple[float, ...]) ->
             world.in_doors[struck], DOOR_PRICE, WALL_PRICE + world.spans[struck].clip(max=LARGEST_WALL)
         )
 
-    back = _first_struck(terrain, ends, starts)[1]
+    back = _first_struck(query, ends, starts)[1]
     struck = np.where((back >= 0) & (prices(back) > prices(front)), back, front)
     return WallLinks(starts, ends, struck, prices(struck))
 
 
-def _faces_near(terrain: Terrain, middles: Floats) -> tuple[Floats, Floats, Ints]:
+def _faces_near(query: NavQuery, middles: Floats) -> tuple[Floats, Floats, Ints]:
     """Pairs of a patch's middle and the foot of a face that it can walk up to, with that triangle.
 
     It looks towards the nearest wall and both ways along it, since a door may be at the end of a passage.
     """
-    cell, probe = terrain.cell, terrain.probe(middles)
-    reach = terrain.gauge.squeeze + BLOCK * cell  # so that a patch with room for the body is within it
+    cell, probe = query.cell, query.probe(middles)
+    reach = query.agent.min_radius + BLOCK * cell  # so that a patch with room for the body is within it
     near = np.isfinite(probe.wall[:, 0]) & (probe.clearance < reach) & (probe.clearance > 0)
     starts = middles[near]
     towards = np.column_stack([probe.wall[near] - starts[:, :2], np.zeros(len(starts))])
     towards /= np.linalg.norm(towards, axis=1, keepdims=True)
     ways = np.vstack([towards, np.cross(UP, towards), np.cross(towards, UP)])
     starts, reach = np.tile(starts, (3, 1)), reach + cell
-    shares, struck = _first_struck(terrain, starts, starts + reach * ways)
+    shares, struck = _first_struck(query, starts, starts + reach * ways)
     met = (struck >= 0) & (shares > 0)
     starts, ways, lengths, struck = starts[met], ways[met], reach * shares[met, None], struck[met]
     before = starts + ways * (lengths - WALL_SETBACK * cell).clip(min=0)
-    kept = ~np.isnan(terrain.probe(before, terrain.gauge.can.kerb).floor)
+    kept = ~np.isnan(query.probe(before, query.agent.can.kerb).floor)
     return starts[kept], (starts + ways * lengths)[kept], struck[kept]
 
 
-def _first_struck(terrain: Terrain, starts: Floats, ends: Floats) -> tuple[Floats, Ints]:
+def _first_struck(query: NavQuery, starts: Floats, ends: Floats) -> tuple[Floats, Ints]:
     """What a body meets first along lines on the floor: the share of each line, and the triangle or -1."""
-    lifts = WALL_RAYS[:, None, None] * terrain.gauge.height * UP
-    shares, struck = terrain.world.surface.first_hits(starts + lifts, ends + lifts)
+    lifts = WALL_RAYS[:, None, None] * query.agent.height * UP
+    shares, struck = query.world.surface.first_hits(starts + lifts, ends + lifts)
     return shares.min(0), struck[shares.argmin(0), np.arange(len(starts))]

@@ -17,23 +17,23 @@ from ..world.crossings import UP
 from ..world.tile import CORE
 from ..world.world import World
 from .diagnosis import diagnose
-from .discs import Discs
+from .discs import KeepOutDiscs
 from .following import strays, waypoints_on
-from .gauge import gauge_of
-from .legs import lay_out
+from .gauge import agent_params_of
+from .legs import assemble_path
 from .refusal import NoRoute, place
-from .rules import Rules
-from .search import Way, find_way, reachable
+from .rules import QueryFilter
+from .search import CoarsePath, find_path, reachable
 from .shorten import shortened, straight
-from .smooth import Style
+from .smooth import SmoothingParams
 from .snap import snap
 from .survey import survey
-from .terrain import Probe, Terrain
+from .terrain import FloorSamples, NavQuery
 from .wavefront import wavefront
 
 Place = Point | Floats
 
-LONGEST_LEG = 15_000
+LONGEST_PATH = 15_000
 """Cells from one waypoint to the next, as the crow flies: 1.5 km."""
 VIA_MISS = 0.3
 """Metres; a point that had to be moved further is reported."""
@@ -61,9 +61,11 @@ class Router:
         self.who, self.planner, self._start = character.name, planner, character.start
         load = character.carry.mass if character.carry else 0.0
         machine = routing_machine(character.machine, character.body, character.speed, load)
-        self.terrain = Terrain(world, Rules(gauge_of(character), machine))
-        gauge = self.terrain.gauge
-        self._style = Style(BEND_SECONDS * max(character.speed or 0.0, gauge.can.walk), gauge.berth)
+        self.query = NavQuery(world, QueryFilter(agent_params_of(character), machine))
+        agent = self.query.agent
+        self._style = SmoothingParams(
+            BEND_SECONDS * max(character.speed or 0.0, agent.can.walk), agent.wall_clearance
+        )
 
     def route(
         self, start: Place, goal: Place, via: Sequence[Place] = (), avoid: Sequence[tuple[Place, float]] = ()
@@ -78,7 +80,9 @@ class Router:
         names = ["start", *(f"waypoint {number + 1}" for number in range(len(via))), "goal"]
         asked = np.array([start, *via, goal], float)
         stops = np.array([self.snap(point, name) for point, name in zip(asked, names, strict=True)])
-        route = yield from self._through(stops, names, Discs.sparing(avoid, stops), self._style, self.planner)
+        route = yield from self._through(
+            stops, names, KeepOutDiscs.sparing(avoid, stops), self._style, self.planner
+        )
         moved = np.hypot(*(stops - asked)[:, :2].T)
         problems = [
             Problem(
@@ -96,63 +100,63 @@ class Router:
         """
         curve = np.asarray(curve, float)
         start, goal = self.snap(curve[0]), self.snap(curve[-1], "goal")
-        via = waypoints_on(self.terrain, curve[1:-1], np.array([start, goal]), avoid)
+        via = waypoints_on(self.query, curve[1:-1], np.array([start, goal]), avoid)
         stops, names = np.vstack([start, via, goal]), ["start", *["curve"] * len(via), "goal"]
-        style = replace(self._style, berth=self.terrain.gauge.radius)
-        route = drain(self._through(stops, names, Discs.sparing(avoid, stops), style, "shortest"))
+        style = replace(self._style, wall_clearance=self.query.agent.radius)
+        route = drain(self._through(stops, names, KeepOutDiscs.sparing(avoid, stops), style, "shortest"))
         strayed = [] if avoid else strays(route, curve[1:-1], self.who)
         return replace(route, problems=(*strayed, *route.problems))
 
     def snap(self, point: Place, what: str = "start") -> Floats:
         """(3,), the nearest place where it can stand. `what` names the point in a refusal."""
-        spot = snap(self.terrain, np.array(point, float), self.who, what)
-        floor = self.terrain.world.surface.floor_under(spot + FLOOR_LIFT * self.terrain.cell * UP)
-        return np.append(spot[:2], floor if floor > spot[2] - self.terrain.gauge.can.kerb else spot[2])
+        spot = snap(self.query, np.array(point, float), self.who, what)
+        floor = self.query.world.surface.floor_under(spot + FLOOR_LIFT * self.query.cell * UP)
+        return np.append(spot[:2], floor if floor > spot[2] - self.query.agent.can.kerb else spot[2])
 
-    def probe(self, points: Floats) -> Probe:
+    def probe(self, points: Floats) -> FloorSamples:
         """The floor, clearance and headroom at (n, 3) points that are about on the floor."""
-        return self.terrain.probe(np.asarray(points, float))
+        return self.query.probe(np.asarray(points, float))
 
     def walkable(self) -> Walkable:
         """Where it can get to from its start, within the tiles that routes have needed so far."""
         start = self.snap(self._start)
-        return Walkable(reachable(self.terrain, start), self.terrain.cell)
+        return Walkable(reachable(self.query, start), self.query.cell)
 
     def _through(
-        self, stops: Floats, names: list[str], discs: Discs, style: Style, planner: Planner
+        self, stops: Floats, names: list[str], discs: KeepOutDiscs, style: SmoothingParams, planner: Planner
     ) -> Job[Route]:
         ways, problems = [], []
         for index, what in enumerate(pairwise(names)):
             way = yield from self._way(stops[index : index + 2], what, discs)
             if planner == "wavefront" and not len(discs.radii):
-                path = "walks on one floor only" if way.hurdles else wavefront(self.terrain, way.walks[0])
+                path = "walks on one floor only" if way.traversals else wavefront(self.query, way.walks[0])
                 if isinstance(path, str):
                     message = (
                         f"The wavefront planner {path}; {self.who} takes the shortest route to its {what[1]}"
                     )
                     problems.append(Problem(message, self.who))
                 else:
-                    way = Way([path], [])
+                    way = CoarsePath([path], [])
             ways.append(way)
-        route = survey(self.terrain, lay_out(self.terrain, ways, style, discs), self.who)
+        route = survey(self.query, assemble_path(self.query, ways, style, discs), self.who)
         return replace(route, problems=(*problems, *route.problems))
 
-    def _way(self, ends: Floats, what: tuple[str, str], discs: Discs) -> Job[Way]:
-        terrain, (start, goal) = self.terrain, ends
-        if (apart := length_of(ends)) > (most := LONGEST_LEG * terrain.cell):
+    def _way(self, ends: Floats, what: tuple[str, str], discs: KeepOutDiscs) -> Job[CoarsePath]:
+        query, (start, goal) = self.query, ends
+        if (apart := length_of(ends)) > (most := LONGEST_PATH * query.cell):
             message = (
                 f"{self.who}'s {what[1]} is {apart:,.0f} m from its {what[0]}; the limit is {most:,.0f} m"
             )
             raise NoRoute(message, self.who, start)
-        yield from terrain.loading(terrain.squares_along(resampled(ends, CORE * terrain.cell / 8), 0.0))
-        if (line := straight(terrain, start, goal, discs)) is not None:
-            return Way([line], [])
-        found = yield from find_way(terrain, start, goal, discs)
-        if isinstance(found, Way):
-            return Way([shortened(terrain, walk, discs) for walk in found.walks], found.hurdles)
+        yield from query.loading(query.squares_along(resampled(ends, CORE * query.cell / 8), 0.0))
+        if (line := straight(query, start, goal, discs)) is not None:
+            return CoarsePath([line], [])
+        found = yield from find_path(query, start, goal, discs)
+        if isinstance(found, CoarsePath):
+            return CoarsePath([shortened(query, walk, discs) for walk in found.walks], found.traversals)
         if len(discs.radii):
-            yield from self._way(ends, what, Discs.sparing((), ends))
+            yield from self._way(ends, what, KeepOutDiscs.sparing((), ends))
             raise NoRoute(
                 f"{self.who} can't reach its {what[1]} at {place(goal)}: every way is taken", self.who, start
             )
-        raise (yield from diagnose(terrain, found, ends, self.who, what))
+        raise (yield from diagnose(query, found, ends, self.who, what))

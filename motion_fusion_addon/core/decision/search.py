@@ -13,10 +13,10 @@ from ..world.crossings import WIDEST_GAP
 from ..world.grid import Square
 from ..world.tile import CORE
 from ..world.world import MOST_TILES
-from .discs import Discs
-from .graph import NOT_LOADED, Edges, Graph, Network
-from .hurdles import Hurdle, hurdle_among
-from .terrain import Terrain
+from .discs import KeepOutDiscs
+from .graph import NOT_LOADED, GraphEdges, PatchGraph, SparseGraph
+from .hurdles import LinkTraversal, traversal_of
+from .terrain import NavQuery
 
 GOOD_ENOUGH = 0.95
 """A tile is left unbuilt unless a way through it could cost less than this share of the best so far."""
@@ -27,7 +27,7 @@ WORTH_LOADING = 1.25
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class SearchResult:
     """A search's last graph and what was found in it.
 
     Attributes:
@@ -36,46 +36,48 @@ class Outcome:
         exhausted: True if the search stopped at the limit on its area.
     """
 
-    graph: Graph
-    edges: Edges
+    graph: PatchGraph
+    edges: GraphEdges
     costs: Floats
     path: Ints | None
     exhausted: bool
 
 
 @dataclass(frozen=True, eq=False)
-class Way:
+class CoarsePath:
     """An unsmoothed path: polylines on the floor, with one link traversal between each two."""
 
     walks: list[Floats]
-    hurdles: list[Hurdle]
+    traversals: list[LinkTraversal]
 
 
-def find_way(terrain: Terrain, start: Floats, goal: Floats, discs: Discs) -> Job[Way | Outcome]:
+def find_path(
+    query: NavQuery, start: Floats, goal: Floats, discs: KeepOutDiscs
+) -> Job[CoarsePath | SearchResult]:
     """The way from patch to patch, or the search that failed to find one."""
 
-    outcome = yield from explore(terrain, start, goal, partial(Graph, terrain), discs=discs)
+    outcome = yield from explore(query, start, goal, partial(PatchGraph, query), discs=discs)
     return outcome if outcome.path is None else _trace(outcome, outcome.path, start, goal)
 
 
 def explore(
-    terrain: Terrain,
+    query: NavQuery,
     start: Floats,
     goal: Floats,
-    graph_of: Callable[[set[Square]], Graph],
+    graph_of: Callable[[set[Square]], PatchGraph],
     known: Collection[Square] = (),
-    discs: Discs | None = None,
+    discs: KeepOutDiscs | None = None,
     thorough: bool = True,
-) -> Job[Outcome]:
+) -> Job[SearchResult]:
     """Search the `known` tiles and those along the straight line, and add any that may hold a better way.
 
     If it is not `thorough`, it takes the best way within the first tiles that hold any.
     """
-    width = CORE * terrain.cell
-    wanted = terrain.squares_along(resampled(np.array([start, goal]), width / 8), width / 8)
+    width = CORE * query.cell
+    wanted = query.squares_along(resampled(np.array([start, goal]), width / 8), width / 8)
     squares = set(known)
     while True:
-        yield from terrain.loading(wanted, to_search=True)
+        yield from query.loading(wanted, to_search=True)
         squares.update(wanted)
         graph = graph_of(squares)
         edges, (first, last) = graph.edges(), graph.patch_at(np.array([start, goal]))
@@ -83,59 +85,57 @@ def explore(
             ends = np.where(edges.targets[:, None] < 0, edges.gates, graph.middles[edges.targets.clip(min=0)])
             spared = (edges.sources == first) | (edges.targets == last)
             edges.costs[discs.cut(graph.middles[edges.sources], ends) & ~spared] = np.inf
-        network = Network(len(graph.middles), edges.sources, edges.targets, edges.costs)
+        network = SparseGraph(len(graph.middles), edges.sources, edges.targets, edges.costs)
         costs, places = network.search(first, last)
         path = None if places is None else network.edges_along(places)
-        wanted = _promising(terrain, edges, costs, goal, costs[last])
+        wanted = _promising(query, edges, costs, goal, costs[last])
         if wanted and path is None:
-            near_goal = terrain.squares_along(
-                graph.middles[network.leading_to(last)], WIDEST_GAP * terrain.cell
-            )
+            near_goal = query.squares_along(graph.middles[network.leading_to(last)], WIDEST_GAP * query.cell)
             unseen = [square for square in near_goal if square not in squares]
             wanted = sorted({*wanted, *unseen[:4]}) if unseen else []
         if not wanted or (path is not None and not thorough):
-            return Outcome(graph, edges, costs, path, exhausted=False)
+            return SearchResult(graph, edges, costs, path, exhausted=False)
         if len(squares) + len(wanted) > MOST_TILES:
-            return Outcome(graph, edges, costs, path, exhausted=path is None)
+            return SearchResult(graph, edges, costs, path, exhausted=path is None)
 
 
-def reachable(terrain: Terrain, start: Floats) -> Floats:
+def reachable(query: NavQuery, start: Floats) -> Floats:
     """(n, 3), the cells that have room for the body and can be got to within the tiles built so far."""
-    graph = Graph(terrain, set(terrain.grid.blocks))
+    graph = PatchGraph(query, set(query.grid.nav_tiles))
     edges, (first,) = graph.edges(), graph.patch_at(start[None])
-    costs, _ = Network(len(graph.middles), edges.sources, edges.targets, edges.costs).search(first, first)
-    roomy = terrain.gauge.squeeze - terrain.cell / 2
+    costs, _ = SparseGraph(len(graph.middles), edges.sources, edges.targets, edges.costs).search(first, first)
+    roomy = query.agent.min_radius - query.cell / 2
     cells = np.vstack(
         [
-            ground.tile.centres[ground.tile.in_core & (ground.footing.clearance[:-1] >= roomy)]
-            for ground in graph.grounds.values()
+            agent_tile.tile.centres[agent_tile.tile.in_core & (agent_tile.field.clearance[:-1] >= roomy)]
+            for agent_tile in graph.agent_tiles.values()
         ]
     )
     return cells[np.append(np.isfinite(costs), False)[graph.patch_at(cells)]]
 
 
-def _promising(terrain: Terrain, edges: Edges, costs: Floats, goal: Floats, best: float) -> list[Square]:
+def _promising(query: NavQuery, edges: GraphEdges, costs: Floats, goal: Floats, best: float) -> list[Square]:
     """The tiles beyond the graph's border through which the goal might be reached most cheaply."""
     border = np.flatnonzero((edges.targets == NOT_LOADED) & np.isfinite(edges.costs))
-    rate = terrain.rules.machine.least_cost
-    hopes = costs[edges.sources[border]] + rate * np.hypot(*(edges.gates[border] - goal)[:, :2].T)
-    least = hopes.min(initial=np.inf)
-    bound = min(GOOD_ENOUGH * best, WORTH_LOADING * least + CORE * terrain.cell)
-    return terrain.squares_along(edges.gates[border[hopes < bound]], 0.0)
+    rate = query.filter.machine.least_cost
+    estimates = costs[edges.sources[border]] + rate * np.hypot(*(edges.gates[border] - goal)[:, :2].T)
+    least = estimates.min(initial=np.inf)
+    bound = min(GOOD_ENOUGH * best, WORTH_LOADING * least + CORE * query.cell)
+    return query.squares_along(edges.gates[border[estimates < bound]], 0.0)
 
 
-def _trace(outcome: Outcome, path: Ints, start: Floats, goal: Floats) -> Way:
+def _trace(outcome: SearchResult, path: Ints, start: Floats, goal: Floats) -> CoarsePath:
     graph, edges = outcome.graph, outcome.edges
-    crossings = graph.crossings()
-    usable = np.isfinite(edges.costs[: len(crossings)])
+    links = graph.links()
+    usable = np.isfinite(edges.costs[: len(links)])
     walks, taken = [[start, *graph.middles[edges.sources[path[:1]]]]], []
     for edge in path:
-        if edge < len(crossings):
-            taken.append(hurdle_among(graph.terrain, crossings, edge, usable))
-            walks[-1].append(crossings.entry[edge])
-            walks.append([crossings.exit[edge]])
-        elif edges.widths[edge] < OPEN_GATE * graph.terrain.cell:
+        if edge < len(links):
+            taken.append(traversal_of(graph.query, links, edge, usable))
+            walks[-1].append(links.entry[edge])
+            walks.append([links.exit[edge]])
+        elif edges.widths[edge] < OPEN_GATE * graph.query.cell:
             walks[-1].append(edges.gates[edge])
         walks[-1].append(graph.middles[edges.targets[edge]])
     walks[-1].append(goal)
-    return Way([np.array(walk) for walk in walks], taken)
+    return CoarsePath([np.array(walk) for walk in walks], taken)

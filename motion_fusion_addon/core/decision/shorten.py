@@ -7,10 +7,10 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..lines import distances_along, off_segments, points_at
 from ..world.cells import spread
-from .discs import Discs
-from .terrain import Terrain
+from .discs import KeepOutDiscs
+from .terrain import NavQuery
 
-SPARE_HARDSHIP = 0.15
+SPARE_COST = 0.15
 """Metres of walking, for each metre of height; what a shortcut may add in slopes, steps and tight places."""
 SPARE_CLEARANCE = 0.2
 """Cells; how much nearer to a wall a shortcut may be than the path that it replaces."""
@@ -45,56 +45,56 @@ def shorten(points: Floats, is_clear: Callable[[Ints, Ints], Bools]) -> Ints:
     return corners
 
 
-def shortened(terrain: Terrain, path: Floats, discs: Discs) -> Floats:
+def shortened(query: NavQuery, path: Floats, discs: KeepOutDiscs) -> Floats:
     """A path with fewer corners that is no tighter and no harder going, as points on the floor."""
     along = distances_along(path)
-    lines = _Lines(terrain, path, along, discs)
+    lines = _Shortcuts(query, path, along, discs)
     corners = np.arange(len(path))
-    _, least, hardship = lines.judge(corners[:-1], corners[1:])
-    hardship = np.append(0, np.cumsum(hardship))
-    gauge = terrain.gauge
+    _, least, extra_cost = lines.judge(corners[:-1], corners[1:])
+    extra_cost = np.append(0, np.cumsum(extra_cost))
+    agent = query.agent
 
     def is_clear(first: Ints, last: Ints) -> Bools:
         whole, clearance, harder = lines.judge(first, last)
         had = np.minimum.reduceat(np.append(least, np.inf), np.column_stack([first, last]).ravel())[::2]
-        needed = np.clip(had - SPARE_CLEARANCE * terrain.cell, LEAST_CLEARANCE * gauge.squeeze, gauge.radius)
-        allowed = COST_GROWTH * (hardship[last] - hardship[first]) + SPARE_HARDSHIP * gauge.height
+        needed = np.clip(had - SPARE_CLEARANCE * query.cell, LEAST_CLEARANCE * agent.min_radius, agent.radius)
+        allowed = COST_GROWTH * (extra_cost[last] - extra_cost[first]) + SPARE_COST * agent.height
         return whole & (clearance >= needed) & (harder <= allowed)
 
     kept = shorten(path, is_clear)
     return lines.draped(kept[:-1], kept[1:])
 
 
-def straight(terrain: Terrain, start: Floats, goal: Floats, discs: Discs) -> Floats | None:
+def straight(query: NavQuery, start: Floats, goal: Floats, discs: KeepOutDiscs) -> Floats | None:
     """The straight line on the floor, if it is so easy that no search would better it."""
     path = np.array([start, goal])
-    lines, ends = _Lines(terrain, path, distances_along(path), discs), (np.array([0]), np.array([1]))
-    (whole,), (clearance,), (hardship,) = lines.judge(*ends)
-    cheapest = terrain.rules.machine.hub.cost <= terrain.rules.machine.least_cost
-    easy = hardship <= SPARE_HARDSHIP * terrain.gauge.height and clearance >= terrain.gauge.squeeze
+    lines, ends = _Shortcuts(query, path, distances_along(path), discs), (np.array([0]), np.array([1]))
+    (whole,), (clearance,), (extra_cost,) = lines.judge(*ends)
+    cheapest = query.filter.machine.hub.cost <= query.filter.machine.least_cost
+    easy = extra_cost <= SPARE_COST * query.agent.height and clearance >= query.agent.min_radius
     return lines.draped(*ends) if whole and easy and cheapest else None
 
 
-class _Lines:
+class _Shortcuts:
     """Line-of-sight tests between a path's corners, on the floor at about the path's own height."""
 
-    def __init__(self, terrain: Terrain, path: Floats, along: Floats, discs: Discs) -> None:
-        self.terrain, self.path, self.along, self.discs = terrain, path, along, discs
-        self.reach = terrain.gauge.height
+    def __init__(self, query: NavQuery, path: Floats, along: Floats, discs: KeepOutDiscs) -> None:
+        self.query, self.path, self.along, self.discs = query, path, along, discs
+        self.reach = query.agent.height
 
     def judge(self, first: Ints, last: Ints) -> tuple[Bools, Floats, Floats]:
         """Whether each runs on unbroken floor, its least clearance, and what it costs beyond its length."""
-        terrain = self.terrain
+        query = self.query
         points, owners, starts, spacing = self._samples(first, last)
-        probe = terrain.probe(points, self.reach)
+        probe = query.probe(points, self.reach)
         before = np.roll(probe.floor, 1)
         before[starts] = self.path[first, 2]
-        broken = ~(np.abs(probe.floor - before) <= terrain.gauge.can.kerb)
+        broken = ~(np.abs(probe.floor - before) <= query.agent.can.kerb)
         ends = np.append(starts[1:], len(points)) - 1
-        broken[ends] |= np.abs(probe.floor[ends] - self.path[last, 2]) > terrain.gauge.can.kerb
+        broken[ends] |= np.abs(probe.floor[ends] - self.path[last, 2]) > query.agent.can.kerb
         broken |= self.discs.cut(points, points)
-        cheapest = terrain.rules.machine.least_cost
-        rates = np.where(np.isfinite(probe.cost), probe.cost - cheapest, 0) + terrain.tightness(
+        cheapest = query.filter.machine.least_cost
+        rates = np.where(np.isfinite(probe.cost), probe.cost - cheapest, 0) + query.clearance_cost(
             probe.clearance
         )
         return (
@@ -106,14 +106,14 @@ class _Lines:
     def draped(self, first: Ints, last: Ints) -> Floats:
         """Consecutive lines as one polyline that follows the floor."""
         points = self._samples(first, last)[0]
-        floor = self.terrain.probe(points, self.reach).floor
+        floor = self.query.probe(points, self.reach).floor
         points[:, 2] = np.where(np.isnan(floor), points[:, 2], floor)
         return points
 
     def _samples(self, first: Ints, last: Ints) -> tuple[Floats, Ints, Ints, Floats]:
         ways = self.path[last] - self.path[first]
         lengths = np.hypot(ways[:, 0], ways[:, 1])
-        steps = (lengths / self.terrain.cell).astype(np.int64) + 1
+        steps = (lengths / self.query.cell).astype(np.int64) + 1
         owners, nth = spread(np.zeros_like(steps), steps + 1)
         share = nth / steps[owners]
         points = self.path[first][owners] + share[:, None] * ways[owners]

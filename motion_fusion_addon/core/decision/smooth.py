@@ -14,12 +14,12 @@ from scipy.spatial import KDTree
 from ..arrays import Floats
 from ..lines import distances_along, lefts, points_at, resampled, turn_between
 from ..motion.mannequin.bones import MANNEQUIN_HEIGHT
-from .discs import STOREY, Discs
-from .terrain import Terrain
+from .discs import STOREY, KeepOutDiscs
+from .terrain import NavQuery
 
 SPACING = 0.15
 """Metres between samples, for a body 1.75 m tall."""
-FEELER = 1.0
+SIDE_SAMPLE = 1.0
 """Cells; how far to each side walls are also looked for, since a cell knows only its nearest."""
 ROUNDS = 12
 """The most iterations."""
@@ -31,7 +31,7 @@ FURTHEST_INWARD = 0.9
 """As a share of a bend's radius; samples that moved past its centre would cross and leave a loop."""
 INERTIA = 0.15
 """The weight against moving at all, which damps the iteration."""
-BERTH_WEIGHT = 60.0
+CLEARANCE_WEIGHT = 60.0
 """The weight on keeping the wall clearance."""
 WALL_WEIGHT = 2500.0
 """The weight on keeping the body's radius from walls."""
@@ -58,8 +58,8 @@ FLIGHT_SIGMA = 3.0
 
 
 @dataclass(frozen=True, eq=False)
-class Leg:
-    """A stretch that is walked without a crossing or a turn on the spot.
+class PathSection:
+    """A stretch that is walked without a link or a turn on the spot.
 
     Attributes:
         points: (n, 3), on the floor. Its ends stay where they are.
@@ -74,32 +74,32 @@ class Leg:
 
 
 @dataclass(frozen=True)
-class Style:
+class SmoothingParams:
     """In metres: about the radius of a free bend, and the distance kept from walls where there is room."""
 
     bend: float
-    berth: float
+    wall_clearance: float
 
 
-def smooth(terrain: Terrain, leg: Leg, style: Style, discs: Discs) -> Floats:
-    """The leg's new points, evenly spaced."""
-    scale = terrain.gauge.height / MANNEQUIN_HEIGHT
-    along = distances_along(leg.points)
-    points = resampled(leg.points, min(SPACING * scale, max(along[-1] / 6, 1e-3)))
+def smooth(query: NavQuery, section: PathSection, style: SmoothingParams, discs: KeepOutDiscs) -> Floats:
+    """The section's new points, evenly spaced."""
+    scale = query.agent.height / MANNEQUIN_HEIGHT
+    along = distances_along(section.points)
+    points = resampled(section.points, min(SPACING * scale, max(along[-1] / 6, 1e-3)))
     if along[-1] < SPACING * scale:
         return points[[0, -1]]
-    via, shares = points_at(leg.points, along, leg.via), leg.via / along[-1]
-    risers = _Risers(terrain, points)
+    via, shares = points_at(section.points, along, section.via), section.via / along[-1]
+    risers = _Risers(query, points)
     for _ in range(ROUNDS):
-        strip = _Strip(points, scale)
-        strip.stiffen(style.bend)
-        strip.aim(*risers.headings(points, leg))
-        shares = strip.pass_through(via, shares)
-        moves = strip.solve(*_bounds(terrain, points, strip.left, style, discs))
+        band = _ElasticBand(points, scale)
+        band.stiffen(style.bend)
+        band.aim(*risers.headings(points, section))
+        shares = band.pass_through(via, shares)
+        moves = band.solve(*_bounds(query, points, band.left, style, discs))
         longest = np.abs(moves).max()
-        inward = (moves[1:-1] * strip.turns).max() / strip.step
+        inward = (moves[1:-1] * band.turns).max() / band.step
         excess = max(1, longest / (LONGEST_MOVE * scale), inward / FURTHEST_INWARD)
-        points = points + strip.left * (moves / excess)[:, None]
+        points = points + band.left * (moves / excess)[:, None]
         if longest < SETTLED * scale:
             break
         along = distances_along(points)
@@ -107,7 +107,7 @@ def smooth(terrain: Terrain, leg: Leg, style: Style, discs: Discs) -> Floats:
     return points
 
 
-class _Strip:
+class _ElasticBand:
     """The normal equations for the sideways moves, as the three upper bands of their matrix."""
 
     def __init__(self, points: Floats, scale: float) -> None:
@@ -166,31 +166,31 @@ class _Strip:
 
 
 def _bounds(
-    terrain: Terrain, points: Floats, left: Floats, style: Style, discs: Discs
+    query: NavQuery, points: Floats, left: Floats, style: SmoothingParams, discs: KeepOutDiscs
 ) -> tuple[Floats, Floats, Floats]:
     """The inequality constraints of walls and discs on each sample. Also puts the samples on the floor."""
-    gauge, count = terrain.gauge, len(points)
-    feelers = (points + np.array([0, 1, -1])[:, None, None] * FEELER * terrain.cell * left).reshape(-1, 3)
-    probe = terrain.probe(feelers)
+    agent, count = query.agent, len(points)
+    samples = (points + np.array([0, 1, -1])[:, None, None] * SIDE_SAMPLE * query.cell * left).reshape(-1, 3)
+    probe = query.probe(samples)
     points[:, 2] = np.where(np.isnan(probe.floor[:count]), points[:, 2], probe.floor[:count])
     walls = probe.wall.reshape(3, count, 2)
     gaps, gains = _each_side(points, left, walls)
 
     soft_gaps, soft_gains = gaps, gains
-    if not terrain.is_plain(points):
-        # Well away from the steps and low ceilings that it takes, it gives the others the berth of a wall.
-        reach = round(PLAIN_REACH * style.berth / max(np.hypot(*(points[1] - points[0])[:2]), 1e-3))
+    if not query.is_plain(points):
+        # Well away from the steps and low ceilings that it takes, it keeps clear of others as of walls.
+        reach = round(PLAIN_REACH * style.wall_clearance / max(np.hypot(*(points[1] - points[0])[:2]), 1e-3))
         plain = minimum_filter1d(probe.plain[:count].view(np.uint8), 2 * reach + 1) > 0
-        soft = np.where(plain[:, None], terrain.probe(points, plain_only=True).wall, np.inf)
+        soft = np.where(plain[:, None], query.probe(points, plain_only=True).wall, np.inf)
         soft_gaps, soft_gains = _each_side(points, left, np.concatenate([walls, soft[None]]))
 
     # Its ends may be nearer to a wall than it likes: it takes its time to get clear.
     along = distances_along(points)
     ends = soft_gaps.min(0)[[0, -1], None] + CLEARING_RATE * np.array([along, along[-1] - along])
-    berth = np.minimum(style.berth, ends.min(0))
+    wall_clearance = np.minimum(style.wall_clearance, ends.min(0))
     rows = [
-        (berth - soft_gaps, soft_gains, BERTH_WEIGHT),
-        (np.minimum(gauge.radius, berth) - gaps, gains, WALL_WEIGHT),
+        (wall_clearance - soft_gaps, soft_gains, CLEARANCE_WEIGHT),
+        (np.minimum(agent.radius, wall_clearance) - gaps, gains, WALL_WEIGHT),
     ]
     if len(discs.radii):
         offsets = points - discs.centres[:, None]
@@ -216,15 +216,15 @@ def _each_side(points: Floats, left: Floats, walls: Floats) -> tuple[Floats, Flo
 class _Risers:
     """The edges of the steps near a path."""
 
-    def __init__(self, terrain: Terrain, points: Floats) -> None:
-        every = [terrain.ground(square).block.brinks for square in terrain.squares_along(points, 0.0)]
-        low = [brinks.points[:, 2] - brinks.below <= terrain.gauge.can.kerb for brinks in every]
-        edges = np.concatenate([brinks.points[step] for brinks, step in zip(every, low, strict=True)])
-        self.outward = np.concatenate([brinks.outward[step] for brinks, step in zip(every, low, strict=True)])
+    def __init__(self, query: NavQuery, points: Floats) -> None:
+        every = [query.agent_tile(square).nav_tile.ledges for square in query.squares_along(points, 0.0)]
+        low = [ledges.points[:, 2] - ledges.below <= query.agent.can.kerb for ledges in every]
+        edges = np.concatenate([ledges.points[step] for ledges, step in zip(every, low, strict=True)])
+        self.outward = np.concatenate([ledges.outward[step] for ledges, step in zip(every, low, strict=True)])
         self.tree = KDTree(edges) if len(edges) else None
-        self.reach = RISER_REACH * terrain.cell
+        self.reach = RISER_REACH * query.cell
 
-    def headings(self, points: Floats, leg: Leg) -> tuple[Floats, Floats]:
+    def headings(self, points: Floats, section: PathSection) -> tuple[Floats, Floats]:
         """The way that each segment should point, and how much that matters."""
         ways = np.diff(points, axis=0) * (1, 1, 0)
         headings, weights = ways.copy(), np.zeros(len(ways))
@@ -238,7 +238,7 @@ class _Risers:
             weights[on] = np.abs(across) > LEAST_ACROSS
             # A flight counts for more than a kerb.
             weights *= STAIRS_WEIGHT * gaussian_filter1d(weights, FLIGHT_SIGMA) ** 3
-        for end, heading in ((0, leg.leaves), (-1, leg.arrives)):
+        for end, heading in ((0, section.leaves), (-1, section.arrives)):
             if heading is not None:
                 headings[end], weights[end] = heading, HEADING_WEIGHT
         return headings, weights

@@ -6,9 +6,9 @@ from ..arrays import Floats
 from ..motion.abilities import MAX_SLOPE
 from ..world.crossings import UP
 from .causes import narrow_passage, steep_ground
-from .measuring import ground_under, passage_at, slope_of
+from .measuring import bottleneck_at, ground_under, slope_of
 from .refusal import NoRoute, named, place
-from .terrain import REACH, Terrain
+from .terrain import REACH, NavQuery
 
 ASIDE = 0.28
 """As a share of its height, the furthest that a point is moved in the ground plan."""
@@ -25,38 +25,38 @@ LACK_COST, NOTICED_COST = 1.5, 5
 """Per metre of clearance that is lacking, and of a move beyond `UNNOTICED`; any move costs 1."""
 
 
-def snap(terrain: Terrain, point: Floats, who: str, what: str) -> Floats:
+def snap(query: NavQuery, point: Floats, who: str, what: str) -> Floats:
     """The nearest place to stand that is not behind a wall. `what` names the point in a refusal."""
     if not (np.abs(point) < FURTHEST_OUT).all():
         raise NoRoute(f"{who}'s {what} is not a place in the scene; move it onto the floor", who, np.zeros(3))
-    found = standing_place(terrain, point)
+    found = standing_place(query, point)
     if found is None:
-        why, blocker = _why_not(terrain, point)
+        why, blocker = _why_not(query, point)
         raise NoRoute(f"{who}'s {what} at {place(point)} {why}", who, point, blocker)
     return found
 
 
-def standing_place(terrain: Terrain, point: Floats) -> Floats | None:
+def standing_place(query: NavQuery, point: Floats) -> Floats | None:
     """As `snap`, but None where there is no place."""
-    gauge, surface = terrain.gauge, terrain.world.surface
+    agent, surface = query.agent, query.world.surface
     spots = point[None].copy()
-    probe = terrain.probe(spots)
-    if probe.clearance[0] < gauge.radius:
-        steps = np.linspace(-1, 1, 25) * ASIDE * gauge.height
+    probe = query.probe(spots)
+    if probe.clearance[0] < agent.radius:
+        steps = np.linspace(-1, 1, 25) * ASIDE * agent.height
         spots = point + np.stack(np.meshgrid(steps, steps, [0.0]), axis=-1).reshape(-1, 3)
-        probe = terrain.probe(spots)
+        probe = query.probe(spots)
     moved = np.hypot(*(spots - point)[:, :2].T)
     fits = np.flatnonzero(
-        (probe.clearance >= max(gauge.squeeze, LEAST_CLEARANCE * terrain.cell))
-        & (moved <= ASIDE * gauge.height)
+        (probe.clearance >= max(agent.min_radius, LEAST_CLEARANCE * query.cell))
+        & (moved <= ASIDE * agent.height)
     )
     spots[:, 2] = probe.floor
     if len(spots) > 1:
-        waists = spots[fits] + WAIST * gauge.height * UP
+        waists = spots[fits] + WAIST * agent.height * UP
         fits = fits[np.isinf(surface.hits(waists, waists * UP + point * (1, 1, 0)))]
     if not len(fits):
         return None
-    lack = (gauge.radius - probe.clearance).clip(min=0)
+    lack = (agent.radius - probe.clearance).clip(min=0)
     trouble = (
         moved
         + LACK_COST * lack
@@ -66,49 +66,49 @@ def standing_place(terrain: Terrain, point: Floats) -> Floats | None:
     return spots[fits[trouble[fits].argmin()]]
 
 
-def enclosure(terrain: Terrain, point: Floats) -> str | None:
+def enclosure(query: NavQuery, point: Floats) -> str | None:
     """The object that is over a point and on most sides of it, if there is one."""
-    world, height = terrain.world, terrain.gauge.height
+    world, height = query.world, query.agent.height
     waist = point + WAIST * height * UP
     _, struck = world.surface.first_hits(waist, waist + np.vstack([2 * height * COMPASS, 20 * height * UP]))
     *around, above = (world.name_of(triangle) for triangle in struck)
     return above if 2 * around.count(above) >= len(around) else None
 
 
-def _why_not(terrain: Terrain, point: Floats) -> tuple[str, str | None]:
+def _why_not(query: NavQuery, point: Floats) -> tuple[str, str | None]:
     """Why a point is no place to stand, and the object to blame."""
-    world, gauge, reach = terrain.world, terrain.gauge, REACH * terrain.cell
+    world, agent, reach = query.world, query.agent, REACH * query.cell
     surface = world.surface
-    floor = float(surface.floor_under(point + 0.5 * terrain.cell * UP))
+    floor = float(surface.floor_under(point + 0.5 * query.cell * UP))
     if floor < point[2] - reach and surface.ceiling_over(point) > point[2] + reach:
         if np.isfinite(floor):
             return f"is in mid-air, {point[2] - floor:.2f} m above the floor; move it down", None
         if np.isfinite(above := surface.ceiling_over(point)):
             return f"is {above - point[2]:.2f} m under the floor; move it up", None
         return "is in mid-air, with no floor under it; move it onto the set", None
-    if inside := enclosure(terrain, point):
+    if inside := enclosure(query, point):
         return f"is inside {named(inside)}; move it out", inside
-    feet = point + terrain.cell * UP
-    share, triangle = surface.first_hits(feet, point + gauge.can.upright * UP)
+    feet = point + query.cell * UP
+    share, triangle = surface.first_hits(feet, point + agent.can.upright * UP)
     if np.isfinite(share):
         headroom, name = (
-            terrain.cell + share * (gauge.can.upright - terrain.cell),
+            query.cell + share * (agent.can.upright - query.cell),
             world.name_of(int(triangle)),
         )
         remedy = "move it, or give its tree a stoop state"
-        remedy = f"it needs {gauge.can.stoop:.2f} m, so move it" if headroom < gauge.can.stoop else remedy
+        remedy = f"it needs {agent.can.stoop:.2f} m, so move it" if headroom < agent.can.stoop else remedy
         return f"is in or under {named(name)}, with {headroom:.2f} m of headroom; {remedy}", name
-    ground = ground_under(terrain, point[None])
+    ground = ground_under(query, point[None])
     if ground[0] >= 0 and world.no_floor[ground[0]]:
         return f"is on {named(world.name_of(ground[0]))}, which is marked as no floor; move it", None
-    if slope_of(terrain, ground)[0] > MAX_SLOPE:
-        return f"is where {steep_ground(terrain, point, ground[0]).why}", None
-    probe = terrain.probe(point[None])
-    if probe.clearance[0] and passage_at(terrain, at := np.append(point[:2], probe.floor)):
-        cause = narrow_passage(terrain, at[None], gauge.squeeze)
+    if slope_of(query, ground)[0] > MAX_SLOPE:
+        return f"is where {steep_ground(query, point, ground[0]).why}", None
+    probe = query.probe(point[None])
+    if probe.clearance[0] and bottleneck_at(query, at := np.append(point[:2], probe.floor)):
+        cause = narrow_passage(query, at[None], agent.min_radius)
         return f"is where {cause.why}", cause.blocker
-    waist = point + WAIST * gauge.height * UP
-    shares, struck = surface.first_hits(waist, waist + gauge.radius * COMPASS)
+    waist = point + WAIST * agent.height * UP
+    shares, struck = surface.first_hits(waist, waist + agent.radius * COMPASS)
     if np.isfinite(shares.min()):
         name = world.name_of(struck[shares.argmin()])
         return f"is inside {named(name)}, or has no room beside it; move it clear", name

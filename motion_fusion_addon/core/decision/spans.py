@@ -11,8 +11,8 @@ from ..modes import GAITS, Mode
 from ..plan import Manner, Span
 from ..world.cells import run_starts
 from ..world.tile import BUMP, HIGH_STEP, LONGEST_TREAD
-from .hurdles import Hurdle
-from .terrain import Terrain
+from .hurdles import LinkTraversal
+from .terrain import NavQuery
 
 SHORTEST_RESPITE = 0.45
 """As a share of its height; it does not change back to its usual way of moving for less than this."""
@@ -21,27 +21,31 @@ SLOPE_SAMPLES = 11
 
 
 def spans_of(
-    terrain: Terrain, points: Floats, along: Floats, headroom: Floats, hurdles: list[tuple[Hurdle, int, int]]
+    query: NavQuery,
+    points: Floats,
+    along: Floats,
+    headroom: Floats,
+    traversals: list[tuple[LinkTraversal, int, int]],
 ) -> tuple[Span, ...]:
-    """Cover a route, given the samples at which each of its hurdles starts and ends."""
+    """Cover a route, given the samples at which each of its links starts and ends."""
     spans: list[Span] = []
     done = 0
-    for hurdle, first, last in [*hurdles, (None, len(points) - 1, 0)]:
-        if first > done or not hurdles:
+    for traversal, first, last in [*traversals, (None, len(points) - 1, 0)]:
+        if first > done or not traversals:
             walked = slice(done, first + 1)
-            spans += _walked(terrain, points[walked], along[walked], headroom[walked])
-        if hurdle:
-            spans.append(Span(hurdle.manner, float(along[first]), float(along[last])))
+            spans += _walked(query, points[walked], along[walked], headroom[walked])
+        if traversal:
+            spans.append(Span(traversal.manner, float(along[first]), float(along[last])))
         done = last
     return tuple(spans)
 
 
-def _walked(terrain: Terrain, points: Floats, along: Floats, headroom: Floats) -> list[Span]:
-    machine = terrain.rules.machine
-    step, slope = _profile(terrain, points[:, 2], along)
-    facts = terrain.rules.ground_facts(headroom, step, slope, points)
+def _walked(query: NavQuery, points: Floats, along: Floats, headroom: Floats) -> list[Span]:
+    machine = query.filter.machine
+    step, slope = _profile(query, points[:, 2], along)
+    facts = query.filter.ground_facts(headroom, step, slope, points)
     chosen = machine.run(facts, GAITS)
-    states = _steadied(chosen, along, SHORTEST_RESPITE * terrain.gauge.height)
+    states = _steadied(chosen, along, SHORTEST_RESPITE * query.agent.height)
     spans = []
     for first, last in pairwise([*np.flatnonzero(run_starts(states)), len(states)]):
         state = machine.states[states[first]]
@@ -53,9 +57,9 @@ def _walked(terrain: Terrain, points: Floats, along: Floats, headroom: Floats) -
     return [span for span in spans if span.end > span.start] or spans[:1]
 
 
-def _profile(terrain: Terrain, z: Floats, along: Floats) -> tuple[Floats, Floats]:
+def _profile(query: NavQuery, z: Floats, along: Floats) -> tuple[Floats, Floats]:
     """At each sample, the height of the stair's risers or 0, and the slope of the ground between them."""
-    cell, rises, runs = terrain.cell, np.diff(z), np.diff(along)
+    cell, rises, runs = query.cell, np.diff(z), np.diff(along)
     abrupt = np.abs(rises) > BUMP * cell
     gradient = np.where(abrupt, 0, rises) / runs.clip(1e-6)
     slope = np.arctan(
@@ -70,7 +74,7 @@ def _profile(terrain: Terrain, z: Floats, along: Floats) -> tuple[Floats, Floats
     stair = np.abs(heights) > HIGH_STEP * cell
     stair[1:] |= paired
     stair[:-1] |= paired
-    near = np.abs(along[:, None] - places[stair]) < terrain.gauge.can.stand_off
+    near = np.abs(along[:, None] - places[stair]) < query.agent.can.stand_off
     return (near * np.abs(heights[stair])).max(1, initial=0), slope
 
 

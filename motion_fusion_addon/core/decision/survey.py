@@ -11,10 +11,10 @@ from ..report import Problem
 from ..world.crossings import ROOM
 from ..world.footing import FARTHEST
 from ..world.tile import BUMP
-from .hurdles import Hurdle
+from .hurdles import LinkTraversal
 from .refusal import place
 from .spans import spans_of
-from .terrain import Terrain
+from .terrain import NavQuery
 
 SPACING = 0.5
 """Cells between the samples of a route."""
@@ -30,33 +30,35 @@ UNSEEN_MARGIN, UNSEEN_SETBACK = 0.5, 0.8
 """Cells; a sample that is off the floor this far before any known wall puts one this far behind it."""
 
 
-def survey(terrain: Terrain, parts: list[Floats | Hurdle], who: str) -> Route:
+def survey(query: NavQuery, parts: list[Floats | LinkTraversal], who: str) -> Route:
     """Sample the parts, measure along them, and give each stretch its mode."""
-    pieces = [_sampled(terrain, part) for part in parts]
+    pieces = [_sampled(query, part) for part in parts]
     points = np.vstack([pieces[0][:1], *(piece[1:] for piece in pieces)])
     if len(points) == 1:
         points = points.repeat(2, axis=0)
     ends = np.cumsum([0] + [len(piece) - 1 for piece in pieces])
-    hurdles = [(part, ends[i], ends[i + 1]) for i, part in enumerate(parts) if isinstance(part, Hurdle)]
-    probe = terrain.probe(points)
+    traversals = [
+        (part, ends[i], ends[i + 1]) for i, part in enumerate(parts) if isinstance(part, LinkTraversal)
+    ]
+    probe = query.probe(points)
     walked = np.ones(len(points), bool)
-    for _, first, last in hurdles:
+    for _, first, last in traversals:
         walked[first + 1 : last] = False
-    points[walked, 2] = _real_floor(terrain, points, probe.floor)[walked]
+    points[walked, 2] = _real_floor(query, points, probe.floor)[walked]
 
     left = lefts(points)
-    room = _room(terrain, points, left)
-    headroom = _headroom(terrain, points, left, room)
-    for hurdle, first, last in hurdles:
+    room = _room(query, points, left)
+    headroom = _headroom(query, points, left, room)
+    for traversal, first, last in traversals:
         points[first : last + 1, 2] = np.linspace(points[first, 2], points[last, 2], last - first + 1)
-        inside, crossing = slice(first + 1, last), hurdle.crossing
-        room[inside] = np.minimum(crossing.room[0], room[[first, last]].min(0))
-        ceiling = crossing.headroom[0] + max(crossing.entry[0, 2], crossing.exit[0, 2])
+        inside, link = slice(first + 1, last), traversal.link
+        room[inside] = np.minimum(link.room[0], room[[first, last]].min(0))
+        ceiling = link.headroom[0] + max(link.entry[0, 2], link.exit[0, 2])
         headroom[inside] = ceiling - points[inside, 2]
     along = distances_along(points)
-    spans = spans_of(terrain, points, along, headroom, hurdles)
-    cramped = walked & (probe.clearance < terrain.gauge.squeeze - BRUSH * terrain.cell)
-    for _, first, last in hurdles:  # a stand is meant to be close to its edge
+    spans = spans_of(query, points, along, headroom, traversals)
+    cramped = walked & (probe.clearance < query.agent.min_radius - BRUSH * query.cell)
+    for _, first, last in traversals:  # a stand is meant to be close to its edge
         cramped[max(first - 3, 0) : last + 4] = False
     problems = [
         Problem(f"{who} brushes the set at {place(point)}; make more room there", who)
@@ -65,39 +67,37 @@ def survey(terrain: Terrain, parts: list[Floats | Hurdle], who: str) -> Route:
     return Route(points, along, headroom, room, spans, tuple(problems))
 
 
-def _sampled(terrain: Terrain, part: Floats | Hurdle) -> Floats:
-    line = np.array([part.start, part.end]) if isinstance(part, Hurdle) else part
+def _sampled(query: NavQuery, part: Floats | LinkTraversal) -> Floats:
+    line = np.array([part.start, part.end]) if isinstance(part, LinkTraversal) else part
     along = distances_along(line)
     if along[-1] < 1e-3:
         return line[:1]
-    points = resampled(line, SPACING * terrain.cell)
+    points = resampled(line, SPACING * query.cell)
     if len(line) > 2:
         points[:, :2] = CubicSpline(along, line[:, :2])(np.linspace(0, along[-1], len(points)))
     return points
 
 
-def _real_floor(terrain: Terrain, points: Floats, cells: Floats) -> Floats:
+def _real_floor(query: NavQuery, points: Floats, cells: Floats) -> Floats:
     """The height of the triangles under the floors of the cells, carried across cracks."""
     rough = np.where(np.isnan(cells), points[:, 2], cells)
-    floor = terrain.world.surface.floor_under(
-        np.column_stack([points[:, :2], rough + FLOOR_LIFT * terrain.cell])
-    )
-    floor = np.where(floor < rough - terrain.gauge.can.kerb - terrain.cell, rough, floor)
+    floor = query.world.surface.floor_under(np.column_stack([points[:, :2], rough + FLOOR_LIFT * query.cell]))
+    floor = np.where(floor < rough - query.agent.can.kerb - query.cell, rough, floor)
     bridged = grey_closing(floor, 3, mode="nearest")
-    return np.where(bridged - floor > BUMP * terrain.cell, bridged, floor)
+    return np.where(bridged - floor > BUMP * query.cell, bridged, floor)
 
 
-def _room(terrain: Terrain, points: Floats, left: Floats) -> Floats:
+def _room(query: NavQuery, points: Floats, left: Floats) -> Floats:
     """Feel sideways from every other sample, and take the nearest wall that is abreast on each side."""
-    cell, chosen = terrain.cell, np.unique(np.append(np.arange(0, len(points), 2), len(points) - 1))
+    cell, chosen = query.cell, np.unique(np.append(np.arange(0, len(points), 2), len(points) - 1))
     room = np.full((len(chosen), 2), ROOM * cell)
     each, sides = np.divmod(np.arange(room.size), 2)
     origins, ways = points[chosen][each], left[chosen][each] * (1 - 2 * sides)[:, None]
-    feelers, going = origins.copy(), np.arange(room.size)
+    samples, going = origins.copy(), np.arange(room.size)
     reached, nearest = np.zeros(room.size), room.reshape(-1)
     known_free = np.zeros(room.size)
     while len(going):
-        probe = terrain.probe(feelers[going])
+        probe = query.probe(samples[going])
         offsets, way = (probe.wall - origins[going, :2]).clip(-1e3, 1e3), ways[going]
         aside = offsets[:, 0] * way[:, 0] + offsets[:, 1] * way[:, 1]
         ahead = offsets[:, 0] * way[:, 1] - offsets[:, 1] * way[:, 0]
@@ -109,18 +109,18 @@ def _room(terrain: Terrain, points: Floats, left: Floats) -> Floats:
         nearest[unseen] = np.minimum(nearest[unseen], guess)
         known_free[going] = reached[going] + probe.clearance
         reached[going] += np.clip(probe.clearance - cell, SHORTEST_MARCH * cell, FARTHEST * cell)
-        feelers[going] = origins[going] + reached[going, None] * way
-        feelers[going, 2] = probe.floor
+        samples[going] = origins[going] + reached[going, None] * way
+        samples[going, 2] = probe.floor
         going = going[stands & (reached[going] < nearest[going] - cell)]
-    room = grey_opening(room, (3, 1), mode="nearest")  # one feeler alone may overshoot
+    room = grey_opening(room, (3, 1), mode="nearest")  # one sample alone may overshoot
     return np.column_stack([np.interp(np.arange(len(points)), chosen, side) for side in room.T])
 
 
-def _headroom(terrain: Terrain, points: Floats, left: Floats, room: Floats) -> Floats:
+def _headroom(query: NavQuery, points: Floats, left: Floats, room: Floats) -> Floats:
     """Under the lowest ceiling across the shoulders, and within the body's radius ahead and behind."""
-    half = np.minimum(terrain.gauge.squeeze - terrain.cell / 2, room - terrain.cell).clip(min=0)
+    half = np.minimum(query.agent.min_radius - query.cell / 2, room - query.cell).clip(min=0)
     across = np.vstack([points, points + left * half[:, :1], points - left * half[:, 1:]])
-    probe = terrain.probe(across)
+    probe = query.probe(across)
     ceiling = np.where(np.isnan(probe.floor), np.inf, probe.floor + probe.headroom).reshape(3, -1).min(0)
-    reach = round(terrain.gauge.squeeze / (SPACING * terrain.cell))
+    reach = round(query.agent.min_radius / (SPACING * query.cell))
     return minimum_filter1d(ceiling, 2 * reach + 1, mode="nearest") - points[:, 2]

@@ -12,7 +12,7 @@ from ..arrays import Floats, GrowingTable, Ints
 from . import boxes
 from .boxes import BITS, LAST
 from .cells import cross, rectangles, spread, square_keys, stable_order
-from .shelves import Shelves
+from .shelves import TriangleIndex
 from .strips import touched
 
 SQUARE = 8.0
@@ -29,16 +29,16 @@ BINS_PER_ROOT = 0.6
 """Bins along a square's side, for each unit of the root of its number of triangles."""
 
 
-class Bins:
-    """A uniform grid whose bins are finer where a square has more triangles. Queries must be finite in x and y.
+class TriangleBins:
+    """A uniform grid that is finer where a square has more triangles. Queries must be finite in x and y.
 
     Attributes:
         planes: (n, 9), as `_planes` gives them; filled in for every triangle that a query has found.
     """
 
-    def __init__(self, shelves: Shelves) -> None:
-        count = shelves.low.shape[1]
-        self._shelves, self.planes = shelves, np.empty((count, 9))
+    def __init__(self, triangle_index: TriangleIndex) -> None:
+        count = triangle_index.low.shape[1]
+        self._triangle_index, self.planes = triangle_index, np.empty((count, 9))
         # The keys of the filled squares, sorted, and one past them all.
         self._keys = np.array([np.iinfo(np.int64).max])
         self._numbers = np.array([-1])
@@ -110,8 +110,8 @@ class Bins:
 
     def _fill(self, origin: Floats) -> int:
         """Sort the triangles over a square into 2 ** fineness bins each way, and give the square's number."""
-        near = self._shelves.within(origin - SLACK, origin + SQUARE + SLACK)
-        corners = self._shelves.corners(near)
+        near = self._triangle_index.within(origin - SLACK, origin + SQUARE + SLACK)
+        corners = self._triangle_index.corners(near)
         self.planes[near] = _planes(corners)
         corners[:2] -= origin[:, None, None]
         low, high = corners.min(1) - SLACK, corners.max(1) + SLACK

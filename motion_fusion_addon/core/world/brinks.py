@@ -6,9 +6,9 @@ import numpy as np
 
 from ..arrays import Columns, Floats, Ints
 from .cells import distinct, least_of_each, stable_order
-from .raster import Pieces
+from .raster import Fragments
 from .surface import Surface
-from .tile import BUMP, PLACES, SIDE, Tile
+from .tile import BUMP, PLACES, SIDE, Heightfield
 
 BEVEL = 1.0
 """Cells; how far below a floor its outermost edge may lie."""
@@ -31,7 +31,7 @@ OCTANT_OFFSET = 0.37
 
 
 @dataclass(frozen=True, eq=False)
-class Brinks(Columns):
+class LedgeEdges(Columns):
     """Points along the edges, about two cells apart.
 
     Attributes:
@@ -45,18 +45,20 @@ class Brinks(Columns):
     below: Floats
 
 
-def find_brinks(surface: Surface, tile: Tile, pieces: Pieces, under: Ints, corners: Floats) -> Brinks:
+def find_ledge_edges(
+    surface: Surface, tile: Heightfield, fragments: Fragments, under: Ints, corners: Floats
+) -> LedgeEdges:
     """Find ledge edges by testing, with downward rays, the edges of the triangles on top of each rim cell.
 
-    `under` is the floor over each piece, and `corners` are the (3, 3, n) triangles that were cut, in metres.
+    `under` is the floor over each fragment, and `corners` the (3, 3, n) triangles that were cut, in metres.
     """
     unwalled = (tile.limits[..., 0] == 0) & (tile.limits[..., 1] == 0)
     # Over a void, the next cell's only floor may be the top of something that hangs high above it.
     rim = ((tile.rises < 0) | (((tile.neighbours < 0) | (tile.rises > 0)) & unwalled)).any(0)
     if not rim.any():
-        return Brinks(np.empty((0, 3)), np.empty((0, 3)), np.empty(0))
-    on_top = np.flatnonzero((pieces.high + BEVEL) * tile.cell > np.where(rim, tile.z, np.inf)[under])
-    floors, points, square = _edges_near(tile, under[on_top], corners, pieces.triangles[on_top])
+        return LedgeEdges(np.empty((0, 3)), np.empty((0, 3)), np.empty(0))
+    on_top = np.flatnonzero((fragments.high + BEVEL) * tile.cell > np.where(rim, tile.z, np.inf)[under])
+    floors, points, square = _edges_near(tile, under[on_top], corners, fragments.triangles[on_top])
 
     floors, points, outward = np.tile(floors, 2), np.tile(points, 2), np.hstack([square, -square])
     tops, places = tile.z[floors], distinct(_places(tile, floors, outward))[1]
@@ -66,7 +68,7 @@ def find_brinks(surface: Surface, tile: Tile, pieces: Pieces, under: Ints, corne
         lines = starts.take(edges, axis=1), outward.take(edges, axis=1)
         below[edges] = _foot(surface, *lines, points[2][edges], tops[edges], tile.cell)
 
-    # Each place keeps its highest brink, so lower edges are tried only where the highest edge is not one.
+    # Each place keeps its highest ledge, so lower edges are tried only where the highest edge is not one.
     highest = least_of_each(places, -points[2])
     measure(highest)
     untried = np.isnan(below[highest])[places]
@@ -78,13 +80,13 @@ def find_brinks(surface: Surface, tile: Tile, pieces: Pieces, under: Ints, corne
     points, starts, outward = (each.T[kept] for each in (points, starts, outward))
     behind = surface.floor_under(starts - INSET * tile.cell * outward, points[:, 2])
     points[:, 2] = np.maximum(points[:, 2], behind)
-    return Brinks(points, outward, below[kept])
+    return LedgeEdges(points, outward, below[kept])
 
 
 def _foot(
     surface: Surface, starts: Floats, outward: Floats, edges: Floats, tops: Floats, cell: float
 ) -> Floats:
-    """(n,), the height of the floor at the foot of each edge; NaN where the edge is no brink.
+    """(n,), the height of the floor at the foot of each edge; NaN where the edge is no ledge.
 
     `starts` lie over the edges, and are (3, n) like `outward`. `edges` are their heights, and `tops` those of
     their cells' floors.
@@ -100,20 +102,22 @@ def _foot(
     return feet
 
 
-def _edges_near(tile: Tile, floors: Ints, corners: Floats, triangles: Ints) -> tuple[Ints, Floats, Floats]:
+def _edges_near(
+    tile: Heightfield, floors: Ints, corners: Floats, triangles: Ints
+) -> tuple[Ints, Floats, Floats]:
     """Of the roughly level edges of each floor's triangle that pass through its cell, in the order of floors.
 
     Gives the floor, the (3, n) point that is nearest to its centre, and a (3, n) level normal.
     """
     starts = corners.take(triangles, axis=2)
     ways = np.roll(starts, -1, axis=1) - starts
-    piece, corner = np.nonzero((np.abs(ways[2]) < STEEPEST_EDGE * np.linalg.norm(ways[:2], axis=0)).T)
-    level = corner * len(floors) + piece
+    fragment, corner = np.nonzero((np.abs(ways[2]) < STEEPEST_EDGE * np.linalg.norm(ways[:2], axis=0)).T)
+    level = corner * len(floors) + fragment
     starts, ways = (each.reshape(3, -1).take(level, axis=1) for each in (starts, ways))
-    floors, lengths = floors[piece], np.hypot(ways[0], ways[1])
+    floors, lengths = floors[fragment], np.hypot(ways[0], ways[1])
     centres = tile.centres.T.take(floors, axis=1)
     along = ((centres[:2] - starts[:2]) * ways[:2]).sum(0) / lengths
-    inset = np.minimum(lengths / 2, INSET * tile.cell)  # at its very end, any edge looks like a brink
+    inset = np.minimum(lengths / 2, INSET * tile.cell)  # at its very end, any edge looks like a ledge
     points = starts + ways * (np.minimum(np.maximum(along, inset), lengths - inset) / lengths)
     off = np.abs(points - centres)
     near = np.flatnonzero((off[:2].max(0) < CELL_REACH * tile.cell) & (off[2] < BEVEL * tile.cell))
@@ -122,7 +126,7 @@ def _edges_near(tile: Tile, floors: Ints, corners: Floats, triangles: Ints) -> t
     return floors[near], points.take(near, axis=1), square
 
 
-def _places(tile: Tile, floors: Ints, outward: Floats) -> Ints:
+def _places(tile: Heightfield, floors: Ints, outward: Floats) -> Ints:
     """A key for thinning the edges: one for each block of two cells by two, level and octant."""
     x, y = PLACES.take(tile.cells[floors], axis=1)
     octant = np.floor(np.arctan2(outward[1], outward[0]) / (np.pi / 4) + OCTANT_OFFSET).astype(np.int64) % 8

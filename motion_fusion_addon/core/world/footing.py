@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from .cells import least_of_each
 from .patches import Patches, find_patches
-from .tile import HALO, Tile
+from .tile import HALO, Heightfield
 
 FARTHEST = HALO - 1
 """Cells; as far as clearance is measured."""
@@ -19,7 +19,7 @@ OPPOSITE = -0.85
 
 
 @dataclass(frozen=True, eq=False)
-class Footing:
+class ClearanceField:
     """The distance transform of one tile, shared by the agents that have the same floors and steps in it.
 
     Each array but `onward` has one more row than there are floors, which stands for no floor.
@@ -31,7 +31,7 @@ class Footing:
         clearance: From the floor's centre to that point; 0 where the body can't stand.
     """
 
-    tile: Tile
+    tile: Heightfield
     heights: Floats
     onward: Ints
     walls: Floats
@@ -58,7 +58,7 @@ class Footing:
         return widths
 
 
-def find_footing(tile: Tile, standable: Bools, kerb: float) -> Footing:
+def build_clearance_field(tile: Heightfield, standable: Bools, kerb: float) -> ClearanceField:
     """A brushfire distance transform over the `standable` floors, joined by steps of up to `kerb` metres."""
     open_ = standable & np.append(standable, False)[tile.neighbours] & (np.abs(tile.rises) <= kerb)
     onward = np.where(open_, tile.neighbours, -1)
@@ -79,4 +79,6 @@ def find_footing(tile: Tile, standable: Bools, kerb: float) -> Footing:
         takers = onward.take(floors, axis=1).T.astype(np.intp, order="C").ravel()
         steps = np.flatnonzero(takers >= 0)
         floors, offered = takers[steps], offered.take(steps // 4, axis=1)
-    return Footing(tile, np.append(np.where(standable, tile.z, np.inf), np.inf), onward, walls, clearance)
+    return ClearanceField(
+        tile, np.append(np.where(standable, tile.z, np.inf), np.inf), onward, walls, clearance
+    )

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from .cells import distinct, least_of_each
-from .tile import PLACES, SIDE, Tile
+from .tile import PLACES, SIDE, Heightfield
 
 BLOCK = 5
 """Cells; the side of the squares that patches are cut to."""
@@ -42,7 +42,7 @@ class Patches:
     widths: Floats
 
 
-def find_patches(tile: Tile, onward: Ints, half_widths: Floats) -> Patches:
+def find_patches(tile: Heightfield, onward: Ints, half_widths: Floats) -> Patches:
     """Group the floors, given the (4, floors) steps between them and the room on each."""
     widths = np.append(np.minimum(half_widths, ROOMY * tile.cell), 0)
     usable = widths > NARROWEST * tile.cell

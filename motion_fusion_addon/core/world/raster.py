@@ -1,6 +1,6 @@
 """Conservative rasterisation: triangles cut into a fragment for each cell. Every length here is in cells.
 
-Triangles are (3 axes, 3 corners, n), as `Shelves.corners` gives them.
+Triangles are (3 axes, 3 corners, n), as `TriangleIndex.corners` gives them.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from .cells import cross
 from .strips import touched
 
 STEEP = 1.2
-"""The gradient from which a piece's height is found by clipping, since its plane would overstate it."""
+"""The gradient from which a fragment's height is found by clipping, since its plane would overstate it."""
 SHORT = 1.5
 """A triangle that is no taller than this is near enough to its plane all the same."""
 UPRIGHT = 10.0
@@ -20,15 +20,15 @@ UPRIGHT = 10.0
 
 
 @dataclass(frozen=True, eq=False)
-class Pieces:
+class Fragments:
     """The parts of triangles within single cells, in the order of their triangles.
 
     Attributes:
-        cells: (pieces,), x * side + y.
-        triangles: (pieces,), which triangle each is a part of.
-        low, high: (pieces,), the heights that it spans.
+        cells: (fragments,), x * side + y.
+        triangles: (fragments,), which triangle each is a part of.
+        low, high: (fragments,), the heights that it spans.
         gradients: (triangles,), rise over run.
-        upright: (uprights,), the pieces that are lines in the ground plan.
+        upright: (uprights,), the fragments that are lines in the ground plan.
         lines: (2 ends, 2 axes, uprights), where those start and end, from their cells' corners.
     """
 
@@ -41,7 +41,7 @@ class Pieces:
     lines: Floats
 
 
-def rasterise(corners: Floats, side: int) -> Pieces:
+def rasterise(corners: Floats, side: int) -> Fragments:
     """Cut triangles on a square grid whose corner is the origin."""
     normals = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     size = np.linalg.norm(normals, axis=0)
@@ -65,11 +65,11 @@ def rasterise(corners: Floats, side: int) -> Pieces:
         cells, which, low, high = cells[real], which[real], low[real], high[real]
         steep, lines = np.flatnonzero(is_steep[which]), lines[..., real[steep]]
     upright = np.flatnonzero(gradients[which[steep]] > UPRIGHT)
-    return Pieces(cells, which, low, high, gradients, steep[upright], lines.take(upright, axis=2))
+    return Fragments(cells, which, low, high, gradients, steep[upright], lines.take(upright, axis=2))
 
 
-def pieces_expected(corners: Floats, side: int) -> float:
-    """About how many pieces `rasterise` would make, at a small share of its cost."""
+def fragments_expected(corners: Floats, side: int) -> float:
+    """About how many fragments `rasterise` would make, at a small share of its cost."""
     x, y = corners[:2]
     width, depth = np.minimum(corners[:2].max(1), side) - np.maximum(corners[:2].min(1), 0)
     area = np.abs((x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0])) / 2
@@ -77,7 +77,7 @@ def pieces_expected(corners: Floats, side: int) -> float:
 
 
 def _plane_span(corners: Floats, lean: Floats, which: Ints, x: Ints, y: Ints) -> tuple[Floats, Floats]:
-    """The lowest and highest point of each piece's plane over the whole of its cell."""
+    """The lowest and highest point of each fragment's plane over the whole of its cell."""
     x0, y0, z0 = corners[:, 0]
     at_origin = z0 - lean[0] * (x0 - 0.5) - lean[1] * (y0 - 0.5)
     middle = at_origin[which] + lean[0][which] * x + lean[1][which] * y
@@ -86,7 +86,7 @@ def _plane_span(corners: Floats, lean: Floats, which: Ints, x: Ints, y: Ints) ->
 
 
 def _clipped(corners: Floats, lean: Floats) -> tuple[Floats, Floats, Floats]:
-    """The lowest and highest point of triangles within the unit cell, and their `Pieces.lines`."""
+    """The lowest and highest point of triangles within the unit cell, and their `Fragments.lines`."""
     if not corners.size:
         return np.empty(0), np.empty(0), np.empty((2, 2, 0), np.float32)
     ways = np.roll(corners, -1, axis=1) - corners

@@ -1,4 +1,4 @@
-"""Floor scans: downward rays along level lines, coarse and then fine, to find where a floor ends or begins."""
+"""Floor scans: downward rays along level lines, coarse then fine, to find where a floor ends or begins."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ _SHARES = np.arange(1, SAMPLES + 1) / SAMPLES
 
 
 @dataclass(frozen=True, eq=False)
-class Scan:
+class FloorScan:
     """Lines along which the floor is followed, in metres.
 
     Attributes:

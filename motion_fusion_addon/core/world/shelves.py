@@ -1,4 +1,4 @@
-"""A spatial index of a set's triangles: a hierarchical grid over the ground plan, with a level for each size."""
+"""A spatial index of a set's triangles: a hierarchical grid over the ground plan, a level to each size."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ AT_ONCE = 4096
 """As many triangles stay in the processor's cache while their axes are swapped."""
 
 
-class Shelves:
+class TriangleIndex:
     """Range queries on (n, 3, 3) `triangles`, in metres. A huge triangle costs no more than a small one.
 
     Attributes:
@@ -25,11 +25,11 @@ class Shelves:
             some = slice(first, first + AT_ONCE)
             plan = triangles[some].T[:2].copy()
             self.low[:, some], self.high[:, some] = plan.min(1), plan.max(1)
-        self._shelves = _shelve(self.low, self.high)
+        self._levels = _levels_of(self.low, self.high)
 
     def within(self, low: Floats, high: Floats) -> Ints:
         """The triangles whose boxes meet a rectangle of the ground plan, in order."""
-        rows = [row for shelf in self._shelves for row in shelf.near(low, high)]
+        rows = [row for level in self._levels for row in level.near(low, high)]
         near = np.concatenate([np.empty(0, np.intp), *rows])
         x, y = (
             (self.low[axis][near] <= high[axis]) & (self.high[axis][near] >= low[axis]) for axis in (0, 1)
@@ -46,7 +46,7 @@ class Shelves:
 
 
 @dataclass(frozen=True, eq=False)
-class _Shelf:
+class _Level:
     """Triangles no wider than `size`, sorted by the square of that size that holds their low corner."""
 
     size: float
@@ -61,15 +61,15 @@ class _Shelf:
         return [self.triangles[start:end] for start, end in zip(first, last, strict=True)]
 
 
-def _shelve(low: Floats, high: Floats) -> list[_Shelf]:
+def _levels_of(low: Floats, high: Floats) -> list[_Level]:
     width = (high - low).max(0)
-    left, size, shelves = np.arange(len(width)), 1.0, []
+    left, size, levels = np.arange(len(width)), 1.0, []
     while len(left):
         wider = width[left] > size
         members, left = left[~wider], left[wider]
         if len(members):
             x, y = np.floor(low.take(members, axis=1) / size).astype(np.int64)
             order = stable_order(x * (y.max() - y.min() + 1) + y)
-            shelves.append(_Shelf(size, square_keys(x, y)[order], members[order]))
+            levels.append(_Level(size, square_keys(x, y)[order], members[order]))
         size *= 4
-    return shelves
+    return levels

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .bins import SLACK, Bins
+from .bins import SLACK, TriangleBins
 from .cells import spread
 from .intersection import EDGE_SLACK, segment_hits
-from .shelves import Shelves
+from .shelves import TriangleIndex
 
 LONGEST_PIECE = 0.4
 """Metres; a segment is looked up in pieces, whose boxes hold much less than its own."""
@@ -19,8 +19,8 @@ class Surface:
 
     def __init__(self, triangles: Floats) -> None:
         self.triangles = np.asarray(triangles, np.float64).reshape(-1, 3, 3)
-        self.shelves = Shelves(self.triangles)
-        self._bins = Bins(self.shelves)
+        self.triangle_index = TriangleIndex(self.triangles)
+        self._bins = TriangleBins(self.triangle_index)
 
     def floor_under(self, points: Floats, lowest: Floats | float = -np.inf) -> Floats:
         """The height of the highest triangle at or below each point; -inf where there is none.
@@ -56,7 +56,7 @@ class Surface:
         ways = ends - starts
         shares, struck = np.full(ways.shape[1], np.inf), np.full(ways.shape[1], -1)
         for segments, triangles in self._beside(starts, ways):
-            corners = self.shelves.corners(triangles)
+            corners = self.triangle_index.corners(triangles)
             share = segment_hits(starts.take(segments, axis=1), ways.take(segments, axis=1), corners)
             crossed = np.flatnonzero(share < shares[segments])
             crossed = crossed[np.argsort(-share[crossed], kind="stable")]  # the nearest is written last

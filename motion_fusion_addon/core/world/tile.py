@@ -1,6 +1,6 @@
 """The layered heightfield of one tile: every floor in each cell, for agents of any size.
 
-A floor is the top of one of the `Solids`. A triangle blocks every cell that it
+A floor is the top of one of the `SolidSpans`. A triangle blocks every cell that it
 touches, so no wall is too thin. The constants are in cells, which makes them follow the body's size.
 """
 
@@ -13,8 +13,8 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..motion.abilities import MAX_SLOPE
 from .cells import least_of_each, run_starts, spread, stable_order
-from .raster import Pieces
-from .solids import LEAST_ROOM, Solids
+from .raster import Fragments
+from .solids import LEAST_ROOM, SolidSpans
 
 CORE = 100
 """The side of a tile, without its halo."""
@@ -44,7 +44,7 @@ WALL_HEIGHT = 12.0
 
 
 @dataclass(frozen=True, eq=False)
-class Tile:
+class Heightfield:
     """Floors, sorted by cell and then upwards. Lengths are in metres.
 
     Attributes:
@@ -99,7 +99,7 @@ class Tile:
         return column[np.arange(len(points)), np.abs(heights.take(column) - points[:, 2:]).argmin(1)]
 
 
-def build_tile(pieces: Pieces, solids: Solids, corner: Floats, cell: float) -> Tile:
+def build_heightfield(fragments: Fragments, solids: SolidSpans, corner: Floats, cell: float) -> Heightfield:
     """Build the heightfield: the top of each solid span is a floor, linked to its four neighbours."""
     columns = _columns(solids.cells)
     neighbours = _neighbours(solids, columns)
@@ -109,7 +109,7 @@ def build_tile(pieces: Pieces, solids: Solids, corner: Floats, cell: float) -> T
     steps[~joined] = 0
     smooth = np.abs(steps) <= np.maximum(gradient, gradient[neighbours]) + BUMP
     rises = np.where(smooth, 0, steps)
-    return Tile(
+    return Heightfield(
         cell=cell,
         corner=corner,
         cells=solids.cells,
@@ -119,7 +119,7 @@ def build_tile(pieces: Pieces, solids: Solids, corner: Floats, cell: float) -> T
         slope=np.arctan(gradient).astype(np.float32),
         neighbours=neighbours.astype(np.int32),
         rises=(rises * cell).astype(np.float32),
-        limits=_limits(pieces, solids, ~(joined & smooth), cell),
+        limits=_limits(fragments, solids, ~(joined & smooth), cell),
         barred=solids.forbidden | _unclimbable(steep, neighbours, steps) | _ridges(neighbours, rises),
         stairs=np.array([_flights(*way) for way in zip(neighbours, rises, strict=True)]),
     )
@@ -133,7 +133,7 @@ def _columns(cells: Ints) -> Ints:
     return columns
 
 
-def _neighbours(solids: Solids, columns: Ints) -> Ints:
+def _neighbours(solids: SolidSpans, columns: Ints) -> Ints:
     """(4, floors): in each next cell, the floor nearest in height of those that there is an opening to.
 
     Only two can be that: the last one up to its own height, and the first one above.
@@ -181,8 +181,8 @@ def _ridges(neighbours: Ints, rises: Floats) -> Bools:
     ridge = np.zeros(rises.shape[1], bool)
     for way in (0, 1):
         behind = rises[way + 2]
-        brink = np.flatnonzero((behind < 0) & (behind > -HIGHEST_STEP))
-        passed, rise = _ahead(brink, neighbours[way], rises[way], RIDGE)
+        rim = np.flatnonzero((behind < 0) & (behind > -HIGHEST_STEP))
+        passed, rise = _ahead(rim, neighbours[way], rises[way], RIDGE)
         ridge[passed[:, (rise < 0) & (rise > -HIGHEST_STEP)]] = True
     return ridge
 
@@ -197,7 +197,7 @@ def _flights(onward: Ints, rises: Floats) -> Bools:
     return stairs
 
 
-def _limits(pieces: Pieces, solids: Solids, broken: Bools, cell: float) -> Floats:
+def _limits(fragments: Fragments, solids: SolidSpans, broken: Bools, cell: float) -> Floats:
     """At an upright face, the nearest point of it; at a drop, the floor's centre; else the cell's side.
 
     `broken` is (4, floors), True where the ground does not run on. The result is in metres.
@@ -209,11 +209,11 @@ def _limits(pieces: Pieces, solids: Solids, broken: Bools, cell: float) -> Float
     walled, _ = _in_the_way(beyond, heights, solids.cells, solids.bottom, solids.top)
     ends[:, walled] = steps[:, walled] / 2
 
-    order = stable_order(pieces.cells[pieces.upright])
-    upright = pieces.upright[order]
-    cells, low, high = pieces.cells[upright], pieces.low[upright], pieces.high[upright]
-    asked, piece = _in_the_way(beyond, heights, cells, low, high)
-    first, last = pieces.lines.take(order[piece], axis=2)
+    order = stable_order(fragments.cells[fragments.upright])
+    upright = fragments.upright[order]
+    cells, low, high = fragments.cells[upright], fragments.low[upright], fragments.high[upright]
+    asked, fragment = _in_the_way(beyond, heights, cells, low, high)
+    first, last = fragments.lines.take(order[fragment], axis=2)
     start, line = first + steps.take(asked, axis=1) - 0.5, last - first
     share = -(start * line).sum(0) / np.maximum((line * line).sum(0), 1e-12)
     points = start + share.clip(0, 1) * line

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from .cells import greatest_by, least_by
 from .doors import names_a_door
-from .grid import Grid
+from .grid import NavGrid
 from .surface import Surface
 
 MOST_TRIANGLES = 5_000_000
@@ -40,12 +40,12 @@ class World:
         self.names, self.owners = tuple(names), owners
         self.no_floor = np.zeros(len(self.surface.triangles), bool) if no_floor is None else no_floor
         self._doors = frozenset(doors)
-        self._grids: dict[float, Grid] = {}
+        self._grids: dict[float, NavGrid] = {}
 
-    def grid(self, cell: float) -> Grid:
+    def grid(self, cell: float) -> NavGrid:
         """The grid with cells of this size, with the tiles that it has built so far."""
-        if cell not in self._grids or len(self._grids[cell].blocks) > MOST_TILES:
-            self._grids[cell] = Grid(self.surface, self.no_floor, cell)
+        if cell not in self._grids or len(self._grids[cell].nav_tiles) > MOST_TILES:
+            self._grids[cell] = NavGrid(self.surface, self.no_floor, cell)
         return self._grids[cell]
 
     def name_of(self, triangle: int) -> str | None:
@@ -62,9 +62,9 @@ class World:
     def spans(self) -> Floats:
         """(n,), the diagonal of the plan bounding box of each triangle's object, in metres."""
         owners = np.zeros(len(self.no_floor), int) if self.owners is None else self.owners
-        shelves, count = self.surface.shelves, owners.max(initial=0) + 1
+        triangle_index, count = self.surface.triangle_index, owners.max(initial=0) + 1
         width, depth = (
             greatest_by(owners, high, count) - least_by(owners, low, count)
-            for low, high in zip(shelves.low, shelves.high, strict=True)
+            for low, high in zip(triangle_index.low, triangle_index.high, strict=True)
         )
         return np.hypot(width, depth)[owners]
