@@ -3,8 +3,9 @@
 import numpy as np
 
 from ...arrays import Floats
-from ...modes import Mode
+from ...modes import GAITS, Mode
 from .. import rotations as rot
+from ..abilities import abilities_of
 from ..clip import Cycle, Motion
 from ..curves import longest, runs
 from ..edits import cut, size_of
@@ -84,8 +85,9 @@ def _likely_gait(signs: Signs, named: set[Mode]) -> Mode | None:
     if travel < 0.5 * size_of(signs.motion) or stepping.mean() < 0.15:
         return None
     stride = typical_stride(signs, Mode.RUN)
-    cycle = make_cycle(steps, stride, may_fly=Mode.RUN in named or Mode.WALK not in named)
-    is_run = cycle.duty < 0.5
+    cycle = make_cycle(steps, stride, may_fly=True)
+    could_be_a_walk = cycle.speed < abilities_of(steps.body).run
+    is_run = cycle.duty < 0.5 and not (could_be_a_walk and named & GAITS == {Mode.WALK})
     if not _is_a_gait(signs, stride, cycle, named):
         return None
     if np.percentile(head_height(steps)[stepping], 40) < STOOPED - (0.2 if is_run else 0.05):
