@@ -17,6 +17,8 @@ from ..core.wording import check_word
 
 FORMATS = ("fbx", "glb", "bvh")
 SAMPLED_POSES = 2_000_000  # bones times frames held at once
+MAX_STEM_BYTES = 120
+"""Of a file's name, which leaves room for a suffix and a folder within Windows' 260 characters."""
 _UNSAFE = re.compile(
     r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.IGNORECASE
 )
@@ -74,7 +76,7 @@ def _stems(names: list[str]) -> list[str]:
     """File names that every system accepts, and that differ even where letter case does not count."""
     stems: dict[str, str] = {}
     for name in names:
-        stem = _UNSAFE.sub("_", name)
+        stem = _UNSAFE.sub("_", name.encode()[:MAX_STEM_BYTES].decode(errors="ignore"))
         while stem.casefold() in stems:
             stem += "_"
         stems[stem.casefold()] = stem

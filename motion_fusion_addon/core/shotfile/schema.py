@@ -112,7 +112,7 @@ class ClipEntry:
 
     file: Path = key(v.file)
     mode: str | None = key(v.word(*Mode), None)
-    name: str | None = key(v.label, None)
+    name: str | None = key(v.text, None)
     action: str | None = key(v.text, None)
     frames: tuple[int, int] | None = key(v.frame_range, None)
     fps: float | None = key(v.number(*CLIP_LIMITS["fps"]), None)

@@ -19,8 +19,8 @@ from ..wording import nearest
 MAX_COORDINATE = 1e7
 MAX_FRAME = 990_000
 """Blender's timeline ends at 1,048,574, and the longest shot has to fit before that."""
-MAX_NAME_BYTES = 63
-"""Blender cuts longer names short."""
+MAX_NAME_BYTES = 255
+"""An object's name in Blender 5. Blender 4 cuts it to 63, and numbers any that are then alike."""
 
 
 @dataclass(frozen=True)
