@@ -28,7 +28,7 @@ PLATFORMS = {
     "macos-x64": ("macosx_13_0_x86_64",),
 }
 """Blender's name for each platform, and pip's. OpenCV needs macOS 13; a later tag gets SciPy for 14."""
-IN_BLENDER = ("bpy", "numpy")
+IN_BLENDER = ("bpy", "numpy", "charset-normalizer")
 MAY_LACK = {"macos-x64": "mujoco-core"}
 """A package that has no wheel for a platform. Everything but carrying works without this one."""
 

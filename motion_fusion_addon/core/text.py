@@ -1,10 +1,16 @@
 """Read a text file, however it was saved."""
 
-import codecs
+import math
 import re
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from .errors import MotionFusionError
+
+UNICODE = ["utf_8", "utf_16", "utf_32"]
+WESTERN = ["cp1252", "cp437"]
+"""The second has a letter for any byte: names in another code page come out wrong, but the file is read."""
 
 
 def read_text(path: Path, most_bytes: int, advice: str, *, fallback: bool = True) -> str:
@@ -21,14 +27,13 @@ def read_text(path: Path, most_bytes: int, advice: str, *, fallback: bool = True
                 raise MotionFusionError(f"{path.name} is over {most_bytes / 1e6:g} MB. {advice}")
     except OSError as error:
         raise MotionFusionError(f"Can't read {path}: {error.strerror}.") from error
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if is_wide else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        if not fallback:
-            line = data.count(b"\n", 0, error.start) + 1
-            raise MotionFusionError(
-                f"{path.name}, line {line}, is not UTF-8 text: save it as UTF-8."
-            ) from None
-        text = data.decode("utf-16" if is_wide else "cp1252", "replace")
-    return re.sub(r"\r*\n|\r", "\n", text)
+    encodings = UNICODE + WESTERN if fallback else UNICODE
+    # These files are numbers more than prose, so the order of the encodings counts, and not their scores.
+    matches = from_bytes(data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
+    text = min(
+        matches, key=lambda match: min(map(encodings.index, match.could_be_from_charset)), default=None
+    )
+    if text is None:
+        line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+        raise MotionFusionError(f"{path.name}, line {line}, is not UTF-8 text: save it as UTF-8.")
+    return re.sub(r"\r(?:\r*\n)?", "\n", str(text))

@@ -33,6 +33,8 @@ SPELLINGS = {
     "upper case": lambda text: text.upper().encode(),
     "accents": lambda text: text.replace("head", "tête").encode(),
     "accents from Windows": lambda text: text.replace("head", "tête").encode("cp1252"),
+    "names from Japanese Windows": lambda text: text.replace("head", "ジュース頭").encode("cp932"),
+    "UTF-32": lambda text: text.encode("utf-32"),
     "decimal commas": lambda text: text.replace(".", ",").encode(),
 }
 
