@@ -5,7 +5,6 @@ make the Python wheel with `uv build` or `pip wheel .`.
 """
 
 import argparse
-import json
 import subprocess
 import sys
 import tomllib
@@ -15,6 +14,7 @@ from pathlib import Path
 import pose_model
 from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.files import atomic
+from motion_fusion_addon.core.toml import table_text
 
 ROOT = Path(__file__).parent
 PACKAGE = ROOT / "motion_fusion_addon"
@@ -60,7 +60,7 @@ def build(platform: str, output: Path) -> Path:
             files[path.relative_to(PACKAGE).as_posix()] = path
 
     text = MANIFEST.read_text(encoding="utf-8")
-    added = f'platforms = ["{platform}"]\nwheels = {json.dumps([f"./{name}" for name in wheels], indent=2)}\n'
+    added = table_text({"platforms": [platform], "wheels": [f"./{name}" for name in wheels]}) + "\n"
     manifest = tomllib.loads(text)
     target = output / f"{manifest['id']}-{manifest['version']}-{platform.replace('-', '_')}.zip"
     with atomic(target) as scratch, zipfile.ZipFile(scratch, "w", strict_timestamps=False) as archive:

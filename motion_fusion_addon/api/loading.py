@@ -25,7 +25,8 @@ from ..core.motion.mannequin.bones import MANNEQUIN_HEIGHT
 from ..core.shot import Stop
 from ..core.shotfile.patterns import matching
 from ..core.shotfile.schema import CharacterEntry, LookEntry, ShotFile, StopEntry, default_id
-from ..core.shotfile.text import read_shot_file, table_text
+from ..core.shotfile.text import read_shot_file
+from ..core.toml import table_text
 from ..core.wording import nearest
 from .cast import add_character, add_prop
 from .clips import add_clip, remove_clip

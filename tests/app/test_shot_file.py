@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.limits import MAX_CHARACTERS
-from motion_fusion_addon.core.shotfile.text import MAX_BYTES, read_shot_file, table_text, write_shot_file
+from motion_fusion_addon.core.shotfile.text import MAX_BYTES, read_shot_file, write_shot_file
+from motion_fusion_addon.core.toml import table_text
 
 ADA = '[[character]]\nname = "Zoë"\nstart = [0, 0, 0]\ngoal = [4.5, 0, 0]\n'
 PLAIN = f'set = "Sets/café.obj"\n{ADA}'

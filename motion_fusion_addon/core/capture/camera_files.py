@@ -1,6 +1,5 @@
 """Calibration files: OpenCV, Pose2Sim, Anipose, FreeMoCap and Caliscope in; Pose2Sim's form out."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import Floats
 from ..errors import MotionFusionError
+from ..toml import table_text
 from .camera import Camera, Cameras, baseline, scaled
 from .text import check_format, read_toml, small_text
 
@@ -84,10 +84,7 @@ def calibration_text(calibration: Calibration) -> str:
     tables["metadata"] = {"format": FORMAT, "unit": "m", "z_up": calibration.may_be_level}
     if calibration.rms is not None:
         tables["metadata"]["rms_px"] = calibration.rms
-    return "\n".join(
-        f"[{title}]\n" + "".join(f"{key} = {json.dumps(v, ensure_ascii=False)}\n" for key, v in table.items())
-        for title, table in tables.items()
-    )
+    return "\n".join(f"[{title}]\n{table_text(table)}\n" for title, table in tables.items())
 
 
 def _read(path: Path) -> tuple[list[Camera], dict[str, Any]]:

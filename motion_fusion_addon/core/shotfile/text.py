@@ -1,18 +1,17 @@
 """A shot file as TOML text, in both directions."""
 
-import json
 import os
 import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
-from datetime import date, time
 from pathlib import Path
 from typing import Any
 
 from ..errors import MotionFusionError
 from ..files import AnyPath, readable, write_text
 from ..text import read_text
+from ..toml import table_text
 from .schema import ShotFile, check
 
 MAX_BYTES = 4_000_000
@@ -45,11 +44,6 @@ def write_shot_file(shot: ShotFile, path: Path) -> None:
     write_text(path, "\n".join(lines) + "\n")
 
 
-def table_text(table: dict[str, Any]) -> str:
-    """TOML for a plain table, a key to a line."""
-    return "\n".join(f"{_key(name)} = {_value(item, Path())}" for name, item in table.items())
-
-
 def _hint(error: Exception, text: str) -> str:
     found = re.search(r"at line (\d+)", str(error))
     line = text.split("\n")[int(found[1]) - 1] if found else ""
@@ -69,29 +63,9 @@ def _lines(entry: Any, folder: Path, prefix: str) -> Iterator[str]:
             for table in value:
                 inner += ["", f"[[{prefix}{item.name}]]", *_lines(table, folder, f"{item.name}.")]
         else:
-            yield f"{item.name} = {_value(value, folder)}"
+            yield table_text({item.name: _relative(value, folder) if isinstance(value, Path) else value})
     yield from inner
 
 
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _value(name, Path())
-
-
-def _value(value: Any, folder: Path) -> str:
-    match value:
-        case bool():
-            return str(value).lower()
-        case str():
-            return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-        case Path():
-            same_drive = value.drive == folder.drive
-            return _value(Path(os.path.relpath(value, folder) if same_drive else value).as_posix(), folder)
-        case list() | tuple():
-            return f"[{', '.join(_value(item, folder) for item in value)}]"
-        case dict():
-            return (
-                f"{{ {', '.join(f'{_key(name)} = {_value(item, folder)}' for name, item in value.items())} }}"
-            )
-        case date() | time():
-            return value.isoformat()
-    return str(value)
+def _relative(path: Path, folder: Path) -> str:
+    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
