@@ -16,6 +16,7 @@ from motion_fusion_addon.blender.clips.store import analysis_of
 from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.modes import Mode
 from motion_fusion_addon.core.motion import rotations as rot
+from motion_fusion_addon.core.motion.edits import cut
 from motion_fusion_addon.core.motion.skeleton import NAMES, PARENTS, Joint, to_local
 
 Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
@@ -141,6 +142,15 @@ def test_a_walk_keyed_on_empties_is_read(scene, tmp_path, suffix):
     assert analysed("nulls").used.mode is Mode.WALK
     assert analysed("nulls").clip.cycle.speed == pytest.approx(WALK.speed, rel=0.03)
     assert_same_poses(analysed("nulls").whole.motion, take)
+
+
+def test_an_fbx_with_a_stack_for_each_joint_is_one_take(scene, tmp_path):
+    take, path = cut(gait(), slice(8)), str(tmp_path / "stacks.fbx")
+    empties(take)
+    bpy.ops.export_scene.fbx(filepath=path)
+    new_file()
+    assert api.add_clip(path, heading=0).names == ("stacks",)
+    assert_same_poses(analysed("stacks").whole.motion, take, 0.05)
 
 
 def test_the_tracks_of_one_name_in_a_blend_are_one_take(scene, tmp_path):

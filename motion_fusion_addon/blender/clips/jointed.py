@@ -25,6 +25,8 @@ from ..units import frame_rate
 
 FEWEST_MOVING = 4
 """An animation of fewer joints is a prop's or a camera's."""
+PLAYED = "Scene"
+"""The name of the take that is made of each joint's own action."""
 CUT_NAME = 59
 """Bytes from which Blender 4 may have cut an action's name short."""
 
@@ -110,23 +112,23 @@ def _parts(
     One take is the NLA tracks of one name, the actions that the FBX importer calls "joint|take", the
     slots of one action, or else whatever the joints play.
     """
-    data, named = joint.animation_data, {}
+    data, own, named = joint.animation_data, unnumbered(joint.name), {}
     for track in data.nla_tracks if data else ():
         for strip in (strip for strip in track.strips[:1] if strip.action):
             is_shared = len(getattr(strip.action, "slots", ())) > 1
             named[strip.action] = (strip.action.name if is_shared else track.name), slot_of(strip)
     for action in (action for action in actions if action not in named):
         slots: Any = getattr(action, "slots", ())
-        if action.name.startswith(f"{joint.name}|"):
+        if action.name.startswith(f"{joint.name}|{own}|{own}Action"):
+            named[action] = PLAYED, None  # Blender's FBX export makes a stack of each object's action.
+        elif action.name.startswith(f"{joint.name}|"):
             named[action] = action.name.removeprefix(f"{joint.name}|"), None
         elif len(slots) > 1 and data and data.action == action:
             named[action] = action.name, slot_of(data)
-        elif len(slots) > 1 and (
-            slot := slots.get(f"OB{joint.name}") or slots.get(f"OB{unnumbered(joint.name)}")
-        ):
+        elif len(slots) > 1 and (slot := slots.get(f"OB{joint.name}") or slots.get(f"OB{own}")):
             named[action] = action.name, slot
     if data and data.action and data.action not in named:
-        named[data.action] = "Scene", slot_of(data)
+        named[data.action] = PLAYED, slot_of(data)
     return ((name, action, slot) for action, (name, slot) in named.items())
 
 
