@@ -122,6 +122,11 @@ def test_a_near_miss_names_the_object_and_its_measure(kind, height, degrees):
     assert float(found[1]) == pytest.approx(measure, abs=0.012, rel=0.01), message
 
 
+def test_a_doorway_in_a_thin_wall_is_measured_between_its_jambs():
+    refused = refusal({"Floor": floor()} | sides(0.377, 3, 3.1), (6.5, 0, 0), mannequin(height=1.53), 16)
+    assert "0.38 m wide between 'Left' and 'Right'" in str(refused)
+
+
 def test_the_lintel_is_blamed_and_offered_rather_than_the_wall_round_it():
     walls = [box(3, 3.2, 0, 3, -8, 3), box(3, 3.2, 0, 3, 4, 8)]
     objects = {"Floor": floor(half_width=8), "Wall": walls, "Lintel": box(3, 3.2, 1.19, 3, 3, 4)}

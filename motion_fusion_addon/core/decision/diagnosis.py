@@ -15,6 +15,7 @@ from ..motion.abilities import MAX_SLOPE
 from ..progress import Job
 from ..world.crossings import LANDING, UP
 from ..world.grid import Square
+from ..world.patches import BLOCK
 from ..world.tile import CORE
 from ..world.world import MOST_TILES
 from . import causes
@@ -147,12 +148,23 @@ def _first_cause(graph: RelaxedGraph, path: Ints) -> Cause | None:
             cause = _closed_floor(graph, np.vstack([graph.middles[edges.sources[run[0]]], corners]))
         narrow = run[edges.widths[run] < query.agent.min_radius - TOLERANCE]
         if not cause and layer != Relaxation.NONE and len(narrow) and not before_wall:
-            gates = edges.gates[narrow[edges.widths[narrow].argsort()[:GATES_MEASURED]]]
-            spots = np.vstack([gates, graph.all_links.entry[link : link + 1]])
+            spots = _tight_spots(graph, narrow[edges.widths[narrow].argsort()[:GATES_MEASURED]])
+            spots = np.vstack([spots, graph.all_links.entry[link : link + 1]])
             cause = causes.narrow_passage(query, spots, edges.widths[narrow].min())
         if cause:
             return cause
     return None
+
+
+def _tight_spots(graph: RelaxedGraph, chosen: Ints) -> Floats:
+    """The gates of some edges, and the place nearest to a wall on the way to each, as between thin jambs."""
+    edges = graph.edges()
+    lines = np.linspace(edges.gates[chosen], graph.middles[edges.sources[chosen]], 2 * BLOCK, axis=1)
+    probe = graph.query.probe(lines.reshape(-1, 3))
+    lines[..., 2] = probe.floor.reshape(len(chosen), -1)
+    clearance = np.where(probe.clearance > 0, probe.clearance, np.inf).reshape(len(chosen), -1)
+    tightest = lines[np.arange(len(chosen)), clearance.argmin(1)]
+    return np.vstack([edges.gates[chosen], tightest[~np.isnan(tightest[:, 2])]])
 
 
 def _closed_floor(graph: RelaxedGraph, line: Floats) -> Cause | None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..world.crossings import UP
-from ..world.tile import HIGHEST_STEP
+from ..world.tile import BUMP, HIGHEST_STEP
 from .refusal import named
 from .terrain import NavQuery
 
@@ -18,6 +18,8 @@ SPOKE_SPACING = 0.4
 """Cells between the heights at which they are."""
 GRID_ERROR = 1.5
 """Cells; how far from a side of a passage the grid may end its floor."""
+NEAREST_SLACK = 0.5
+"""Cells; a side that is no further than this beyond the nearest counts as that."""
 OPPOSED = np.cos(np.radians(135))
 """Two sides face each other if the cosine of the angle between them is less."""
 _CORNERS = np.array([(0, 0, 0), (1, 1, 0), (1, -1, 0), (-1, 1, 0), (-1, -1, 0)])
@@ -95,7 +97,12 @@ def bottleneck_at(query: NavQuery, centre: Floats) -> Bottleneck | None:
     ends = spots[:, 0] + reach[:, None] * ways - cell / 2 * UP
 
     # A spoke that grazes a corner ends on the grid where there is nothing, unlike its neighbours.
-    facing &= np.outer(*[exact | ~((ways @ ways.T > -OPPOSED) & exact).any(1)] * 2)
+    beyond = ground_under(query, ends + cell * ways)
+    uneven = (np.abs(ground - centre[2]) > BUMP * cell).any(1) | (world.no_floor[beyond] & (beyond >= 0))
+    real = exact | (uneven & ~((ways @ ways.T > -OPPOSED) & exact).any(1))
+    facing &= np.outer(real, real)
+    # One side is the nearest, or the chord could join two points of the same curved wall.
+    facing &= (reach <= reach[real].min(initial=np.inf) + NEAREST_SLACK * cell)[:, None]
     chords = np.where(facing, np.linalg.norm((ends[:, None] - ends)[..., :2], axis=2), np.inf)
     if np.isinf(chords.min()):
         return None
