@@ -10,7 +10,7 @@ from ..modes import Mode
 from ..motion.abilities import MAX_SLOPE
 from ..world.crossings import LANDING, LINK_MODES, SIDE_HEIGHTS, UP, OffMeshLinks
 from ..world.tile import BUMP, RIDGE
-from .measuring import GRAIN, bottleneck_at, cross_section, ground_under, overhead, slope_of
+from .measuring import GRAIN, cross_section, ground_under, measure_passage, overhead, slope_of
 from .refusal import named
 from .rules import LinkMeasure, link_measures
 from .terrain import NavQuery
@@ -49,7 +49,7 @@ def low_ceiling(query: NavQuery, at: Floats, name: str | None, headroom: float) 
 def narrow_passage(query: NavQuery, spots: Floats, half_width: float) -> Cause:
     """The grid has only `half_width` at one of (n, 3) spots: beside rails and edges, less than there is."""
     least = 2 * query.agent.min_radius
-    found = [(passage, at) for at in spots if (passage := bottleneck_at(query, at))]
+    found = [(passage, at) for at in spots if (passage := measure_passage(query, at))]
     if not found:
         return Cause(spots[0], f"the way is narrower than the {least:.2f} m that it needs; widen it")
     passage, at = min(found, key=lambda each: each[0].width)

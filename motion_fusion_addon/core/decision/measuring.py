@@ -26,7 +26,7 @@ _CORNERS = np.array([(0, 0, 0), (1, 1, 0), (1, -1, 0), (-1, 1, 0), (-1, -1, 0)])
 
 
 @dataclass(frozen=True)
-class Bottleneck:
+class MeasuredPassage:
     """Its width in metres, its two sides in words, and the smaller of them that is an obstacle."""
 
     width: float
@@ -64,7 +64,7 @@ def overhead(query: NavQuery, start: Floats, end: Floats, height: float) -> tupl
     return min(float(rooms.min()), height), query.world.name_of(np.append(above, across)[rooms.argmin()])
 
 
-def bottleneck_at(query: NavQuery, centre: Floats) -> Bottleneck | None:
+def measure_passage(query: NavQuery, centre: Floats) -> MeasuredPassage | None:
     """The narrowest chord past a point on the floor; None if it does not lie between two sides.
 
     The grid says on which spokes from the point the floor ends, and rays say exactly where and at what.
@@ -122,7 +122,7 @@ def bottleneck_at(query: NavQuery, centre: Floats) -> Bottleneck | None:
             sides.append(f"a part of {named(world.name_of(floor))} that is {what}")
     smaller = min(obstacles, key=lambda triangle: world.spans[triangle], default=-1)
     first, second = sorted(sides)
-    return Bottleneck(float(chords.min()), (first, second), world.name_of(smaller))
+    return MeasuredPassage(float(chords.min()), (first, second), world.name_of(smaller))
 
 
 def _first(flags: Bools, radii: Floats) -> Floats:

@@ -6,7 +6,7 @@ from ..arrays import Floats
 from ..motion.abilities import MAX_SLOPE
 from ..world.crossings import UP
 from .causes import narrow_passage, steep_ground
-from .measuring import bottleneck_at, ground_under, slope_of
+from .measuring import ground_under, measure_passage, slope_of
 from .refusal import NoRoute, named, place
 from .terrain import REACH, NavQuery
 
@@ -104,7 +104,7 @@ def _why_not(query: NavQuery, point: Floats) -> tuple[str, str | None]:
     if slope_of(query, ground)[0] > MAX_SLOPE:
         return f"is where {steep_ground(query, point, ground[0]).why}", None
     probe = query.probe(point[None])
-    if probe.clearance[0] and bottleneck_at(query, at := np.append(point[:2], probe.floor)):
+    if probe.clearance[0] and measure_passage(query, at := np.append(point[:2], probe.floor)):
         cause = narrow_passage(query, at[None], agent.min_radius)
         return f"is where {cause.why}", cause.blocker
     waist = point + WAIST * agent.height * UP
