@@ -17,7 +17,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from footage_studio import Shoot, film, pose_at, read_take
-from refereeing import REFEREE
+from refereeing import TOOLS
 
 from motion_fusion_addon.core.capture import jobs
 from motion_fusion_addon.core.capture.camera import baseline
@@ -109,7 +109,7 @@ def drives_a_shot(scratch: Path) -> None:
     commands = [
         shlex.split(f"{product} capture a.mp4 b.mp4 --cameras cameras.toml --tracker suit -o walk.bvh"),
         shlex.split(f"{product} fuse yard.toml -o yard.blend"),
-        [REFEREE, "yard.blend", "--shot", "yard.toml"],
+        [TOOLS / "referee.py", "yard.blend", "--shot", "yard.toml"],
     ]
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     done = [subprocess.run([sys.executable, *command], cwd=walk, env=environment) for command in commands]

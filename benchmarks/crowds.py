@@ -20,6 +20,7 @@ from motion_fusion_addon.core.machine.default import default_machine
 from motion_fusion_addon.core.motion.mannequin import mannequin_body
 from motion_fusion_addon.core.progress import drain
 from motion_fusion_addon.core.shot import Character, Shot
+from motion_fusion_addon.core.tasks.compiling import compile_tasks
 from motion_fusion_addon.core.world.world import World
 
 from ._crowd_peers import ARRIVED, STEP, Crowd, collision_free, orca
@@ -62,10 +63,18 @@ def shot_of(crowd: Crowd, seed: int) -> tuple[Shot, World]:
     boxes += [((x0, y0, 0.0), (x1, y1, 2.5)) for x0, y0, x1, y1 in crowd.walls]
     places = zip(crowd.starts.tolist(), crowd.goals.tolist(), crowd.speeds.tolist(), strict=True)
     cast = tuple(
-        Character(f"Extra {index}", index, BODY, default_machine(), (*start, 0.0), (*goal, 0.0), speed=speed)
+        Character(
+            f"Extra {index}",
+            index,
+            BODY,
+            default_machine(),
+            (*start, 0.0),
+            compile_tasks(goal=(*goal, 0.0)),
+            speed=speed,
+        )
         for index, (start, goal, speed) in enumerate(places)
     )
-    return Shot(cast, FPS, seed), World(np.concatenate([triangles_of(*box) for box in boxes]))
+    return Shot(cast, FPS, seed=seed), World(np.concatenate([triangles_of(*box) for box in boxes]))
 
 
 def ours(crowd: Crowd, seed: int) -> Iterator[np.ndarray]:

@@ -19,6 +19,7 @@ from motion_fusion_addon.core.motion.skeleton import ANKLES, ELBOWS, HIPS, KNEES
 from motion_fusion_addon.core.motion.starter import starter_clip
 from motion_fusion_addon.core.progress import drain
 from motion_fusion_addon.core.shot import Character, Shot
+from motion_fusion_addon.core.tasks.compiling import compile_tasks
 from motion_fusion_addon.core.world.world import World
 
 from .common import data_folder, leave, row
@@ -65,7 +66,9 @@ def solved(clip: Clip) -> Motion:
     """The mannequin on a flat floor, from a stand to a stand, at the clip's own pace."""
     body = mannequin_body()
     speed = speed_on(clip, body)
-    walker = Character("Ada", 1, body, default_machine(), (0, 0, 0), (DISTANCE, 0, 0), speed=speed)
+    walker = Character(
+        "Ada", 1, body, default_machine(), (0, 0, 0), compile_tasks(goal=(DISTANCE, 0, 0)), speed=speed
+    )
     floor = np.array([[(-3, -3, 0), (DISTANCE + 3, -3, 0), (DISTANCE + 3, 3, 0), (-3, 3, 0)]], float)
     world = World(np.concatenate([floor[:, :3], floor[:, [0, 2, 3]]]))
     return drain(fuse(Shot((walker,), fps=FPS, clips=(clip,)), world)).performances["Ada"].motion

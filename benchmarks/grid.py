@@ -19,11 +19,14 @@ from motion_fusion_addon.core.machine.default import default_machine
 from motion_fusion_addon.core.motion.mannequin import mannequin_body
 from motion_fusion_addon.core.progress import drain
 from motion_fusion_addon.core.shot import Character, Shot
+from motion_fusion_addon.core.tasks.compiling import compile_tasks
 from motion_fusion_addon.core.world.world import World
 
 from .common import best_of, data_folder, leave, row
 
-WALKER = Character("Ada", 1, mannequin_body(1.75), default_machine(), (-5, 3, 0), (5, 3, 0))
+WALKER = Character(
+    "Ada", 1, mannequin_body(1.75), default_machine(), (-5, 3, 0), compile_tasks(goal=(5, 3, 0))
+)
 
 
 def primitive(add: Callable[..., object], **options: float) -> np.ndarray:

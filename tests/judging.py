@@ -21,8 +21,8 @@ from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.motion.mannequin.bones import MANNEQUIN_HEIGHT
 from motion_fusion_addon.core.shotfile.text import read_shot_file, write_shot_file
 
-POINTS, LISTS = ("start", "goal", "face", "at"), ("via", "curve")
-LENGTHS, TIMES = ("height", "radius"), ("speed", "delay", "arrive", "time", "wait")
+POINTS, LISTS = ("start", "goal", "face", "at", "to", "look"), ("via", "curve")
+LENGTHS, TIMES = ("height", "radius"), ("speed", "delay", "arrive", "time", "wait", "seconds")
 
 
 def changed_copy(shot: Path, folder: Path, turn=0.0, move=(0.0, 0.0, 0.0), scale=1.0) -> Path:
@@ -49,7 +49,9 @@ def changed_copy(shot: Path, folder: Path, turn=0.0, move=(0.0, 0.0, 0.0), scale
         return replace(entry, **values)
 
     def changed_value(name, value):
-        if name in POINTS:
+        if name == "task" and isinstance(value, tuple):
+            return tuple({key: changed_value(key, each) for key, each in task.items()} for task in value)
+        if name in POINTS and value and isinstance(value[0], float):
             return tuple(round(part, 4) for part in matrix @ Vector(value))
         if name in LISTS:
             return tuple(changed_value("at", point) for point in value)

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 from scipy.spatial import cKDTree
-from staging import box, floor, mannequin
+from staging import box, floor, mannequin, shot_of
 
 from motion_fusion_addon.core.collaboration.schedule import schedule
 from motion_fusion_addon.core.machine.conditions import And
@@ -15,7 +15,7 @@ from motion_fusion_addon.core.motion import rotations as rot
 from motion_fusion_addon.core.motion.curves import runs
 from motion_fusion_addon.core.motion.edits import cut
 from motion_fusion_addon.core.progress import drain
-from motion_fusion_addon.core.shot import Meeting, Shot
+from motion_fusion_addon.core.tasks.compiling import Meeting
 from motion_fusion_addon.core.world.world import World
 
 WALL = 2.6
@@ -37,11 +37,17 @@ def joined_world(*parts):
 
 def walker(name, start, goal, height=1.75, **settings):
     """A mannequin between two points of the ground plan."""
-    return replace(mannequin(name, height, (*map(float, start), 0.0), (*map(float, goal), 0.0)), **settings)
+    return mannequin(
+        name,
+        height,
+        (*map(float, start), 0.0),
+        None if goal is None else (*map(float, goal), 0.0),
+        **settings,
+    )
 
 
 def planned(world, *characters, memory=None, **settings):
-    return drain(schedule(Shot(characters, **settings), world, memory))
+    return drain(schedule(shot_of(characters, **settings), world, memory))
 
 
 def random_room(seed):
@@ -83,7 +89,7 @@ def random_room(seed):
         for index, start in enumerate(starts)
     )
     meetings = (Meeting((cast[0].name, cast[1].name), venue),) * (seed % 3 == 0)
-    return Shot(cast, seed=seed, meetings=meetings), joined_world(boxes)
+    return shot_of(cast, seed=seed, meetings=meetings), joined_world(boxes)
 
 
 def nearest(plan, first, second):

@@ -8,6 +8,7 @@ from motion_fusion_addon.core.machine.default import default_machine
 from motion_fusion_addon.core.motion.mannequin import mannequin_body
 from motion_fusion_addon.core.progress import drain
 from motion_fusion_addon.core.shot import Character, Shot
+from motion_fusion_addon.core.tasks.compiling import compile_tasks, with_meetings, with_stops
 from motion_fusion_addon.core.world.world import World
 
 HALF_WIDTH = 0.9
@@ -44,11 +45,36 @@ def obstacle(kind, size, depth=0.12):
 
 
 def mannequin(name="Ada", height=1.75, start=(0, 0, 0), goal=(6, 0, 0), **settings):
-    return Character(
-        name, sum(name.encode()), mannequin_body(height), default_machine(), start, goal, **settings
-    )
+    """With a shot file's keys: `tasks`, and then `via` and `stops` on the way to the goal."""
+    way = with_stops(start, settings.pop("via", ()), settings.pop("stops", ()), goal)
+    ending = {key: settings.pop(key, None) for key in ("face", "arrive")}
+    tasks = compile_tasks(settings.pop("tasks", ()), way, goal, **ending)
+    settings = {
+        "id": sum(name.encode()),
+        "body": mannequin_body(height),
+        "machine": default_machine(),
+    } | settings
+    return Character(name=name, start=start, tasks=tasks, **settings)
+
+
+def goal_of(character):
+    return character.tasks[-1].to
+
+
+def tasks_of(character, do):
+    return [task for task in character.tasks if task.do == do]
+
+
+def via_of(character):
+    """The waypoints and the stops before its goal."""
+    places = (task.way if task.do == "go" else getattr(task, "via", ()) for task in character.tasks)
+    return tuple(point for way in places for point in way)[:-1]
+
+
+def shot_of(characters, meetings=(), **settings):
+    return Shot(tuple(with_meetings(each, meetings) for each in characters), **settings)
 
 
 def fused(boxes, *characters, memory=None, **settings):
     world = boxes if isinstance(boxes, World) else World(np.concatenate(boxes))
-    return drain(fuse(Shot(characters, **settings), world, memory))
+    return drain(fuse(shot_of(characters, **settings), world, memory))

@@ -21,6 +21,7 @@ from .loading import load_shot
 from .rendering import render
 from .saving import save_shot
 from .takes import add_polish_layer, keep_take, remove_take, use_take
+from .tasks import add_task
 from .training import TrainResult, train
 
 __all__ = [
@@ -40,6 +41,7 @@ __all__ = [
     "add_polish_layer",
     "add_prop",
     "add_resource",
+    "add_task",
     "add_tree",
     "add_waypoint",
     "apply_clip",

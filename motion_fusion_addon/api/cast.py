@@ -13,10 +13,13 @@ from ..blender.changes import object_mode
 from ..blender.markers import Place
 from ..blender.scenes import in_context
 from ..blender.settings import FORMAT, CharacterSettings, cast_of, in_scene, settings_of
+from ..blender.settings.declared import store_values
 from ..blender.units import metres_per_unit
 from ..core.errors import MotionFusionError
 from ..core.files import AnyPath, readable
 from ..core.limits import check_cast
+from ..core.model.options import CharacterOptions
+from ..core.model.settings import declared
 from ..core.motion.mannequin.bones import MANNEQUIN_HEIGHT
 from ..core.shotfile.schema import CharacterEntry, default_id
 from ..core.shotfile.values import Place as FilePlace
@@ -48,18 +51,21 @@ def add_character(
     greets: bool = False,
     clips: Iterable[str] = (),
     scene: bpy.types.Scene | None = None,
+    **options: Any,
 ) -> CharacterSettings:
     """Add a character with markers for its start and its goal, and return its settings.
 
     Args:
         character: An armature of the scene; or a name for a new mannequin, or for the rig of a file.
         start: By default, where an armature stands; for a new character, the 3D cursor.
-        goal: A point or an object, as are `via` and `face`. By default, a few steps ahead.
+        goal: A point or an object, as are `via` and `face`. By default, a few steps ahead, until it is
+            given a task.
         heading: The way it faces at the start, in degrees from +X. By default, along its route.
         rig: A file to import the character from, at `height` if that is given.
         bones: Corrections to the mapping that is found, such as {"left_knee": "Shin.L"}.
         speed: In m/s. `delay` and `arrive` are seconds from the first frame.
         clips: Names of clips to prefer.
+        options: Any other plain key of a shot file's character, such as `moving` or `acted_until`.
     """
     from ..blender.rigs import place_rig, read_rig, set_corrections, standing_place
 
@@ -68,7 +74,10 @@ def add_character(
     check_cast(len(settings.cast) + 1)
     for place in (start, goal, face, *via):
         check_place(place)
-    _checked(character, speed=speed, delay=delay, arrive=arrive, heading=heading, priority=priority)
+    if unknown := options.keys() - declared(CharacterOptions).keys():
+        raise TypeError(f"add_character() got an unexpected keyword argument {min(unknown)!r}")
+    options = _checked(character, speed=speed, delay=delay, priority=priority, greets=bool(greets), **options)
+    _checked(character, arrive=arrive, heading=heading)
     heading = None if heading is None else math.radians(heading)
     with in_context(scene, update=False):
         if isinstance(character, str):
@@ -85,6 +94,7 @@ def add_character(
         else:
             facing = heading if heading is not None else _towards(start, (*via, goal)[0], facing)
             place_rig(armature, tuple(unit * Vector(start)), facing)
+    unplaced = goal is None
     if goal is None:
         goal = Vector(start) + Vector((math.cos(facing), math.sin(facing), 0)) * FIRST_WALK / unit
 
@@ -96,6 +106,8 @@ def add_character(
     member.start = markers.start_marker(scene, armature, start, facing if heading is None else heading)
     member.use_heading = heading is not None
     member.goal = markers.marker_at(scene, goal, "goal", f"{armature.name} goal")
+    if unplaced:
+        member.goal[markers.UNPLACED] = member.goal.location
     if face is not None:
         member.face = markers.marker_at(scene, face, "target", f"{armature.name} faces")
     for place in via:
@@ -103,8 +115,8 @@ def add_character(
     for name in [clips] if isinstance(clips, str) else clips:
         member.clips.add().name = name
     member.ready_made, member.rig_file = isinstance(character, str), str(readable(rig)) if rig else ""
-    member.speed, member.delay, member.arrive = (speed or 0.0) / unit, delay, arrive or 0.0
-    member.priority, member.greets = int(priority), bool(greets)
+    member.arrive = arrive or 0.0
+    store_values(member, CharacterOptions, options)
     settings.active_character = len(settings.cast) - 1
     return member
 

@@ -6,7 +6,7 @@ import bpy
 
 from ..blender import markers
 from ..blender.nodes.build import default_tree
-from ..blender.settings import ResourceSettings, settings_of
+from ..blender.settings import ResourceSettings, TaskSettings, settings_of
 from ..blender.settings.character import ClipChoice
 from ..blender.settings.shot import CastChoice
 from ..core.errors import MotionFusionError
@@ -50,15 +50,16 @@ def reserve_resource(resource: ResourceSettings, character: Who) -> CastChoice:
 
 
 def remove_item(item: Any) -> None:
-    """Remove an item, such as a waypoint, pin or meeting, and its marker if nothing else uses that."""
+    """Remove an item, such as a task, waypoint, pin or meeting, and its markers if nothing else uses them."""
     scene, marker = item.id_data, getattr(item, "marker", None) or getattr(item, "target", None)
+    used = item.objects() if isinstance(item, TaskSettings) else [marker]
     items, index = _place_of(item)
     items.remove(index)
-    markers.discard(scene, [marker])
+    markers.discard(scene, used)
 
 
 def move_item(item: Any, *, by: int) -> None:
-    """Move a waypoint or a meeting later in its list, or earlier if `by` is negative."""
+    """Move a task, a waypoint or a meeting later in its list, or earlier if `by` is negative."""
     items, index = _place_of(item)
     items.move(index, min(max(index + by, 0), len(items) - 1))
 

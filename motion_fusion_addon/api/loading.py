@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from typing import Any
 
 import bpy
 
@@ -14,28 +15,32 @@ from ..blender.nodes.library import append_tree
 from ..blender.scenes import show
 from ..blender.set_files import scene_with_set
 from ..blender.settings import FORMAT, CharacterSettings, cast_of, settings_of
+from ..blender.settings.declared import store_values
 from ..blender.texts import unnumbered
 from ..blender.units import frame_rate, metres_per_unit
 from ..core import limits
-from ..core.arrays import Point
 from ..core.errors import MotionFusionError
 from ..core.files import AnyPath
-from ..core.lines import length_of
+from ..core.model.options import CharacterOptions, ShotOptions
+from ..core.model.settings import Aim, Place, declared
 from ..core.motion.mannequin.bones import MANNEQUIN_HEIGHT
-from ..core.shot import Stop
 from ..core.shotfile.patterns import matching
-from ..core.shotfile.schema import CharacterEntry, LookEntry, ShotFile, StopEntry, default_id
+from ..core.shotfile.schema import CharacterEntry, LookEntry, ShotFile, default_id
 from ..core.shotfile.text import read_shot_file
+from ..core.tasks import kind_of
+from ..core.tasks.compiling import Waypoint, compile_tasks, with_stops
 from ..core.toml import table_text
 from ..core.wording import nearest
 from .cast import add_character, add_prop
 from .clips import add_clip, remove_clip
 from .directing import add_look, add_meeting, add_pin, add_resource, add_waypoint, mark
 from .saving import stage_digest
+from .tasks import add_task
 
 DEFAULT_FPS = 30
 BRISK = 1.2
 """Times the root of a height in metres: a speed in m/s above anyone's natural walk."""
+ORIGIN = (0.0, 0.0, 0.0)
 Objects = dict[str, bpy.types.Object]
 
 
@@ -51,6 +56,9 @@ def load_shot(path: AnyPath) -> bpy.types.Scene:
         objects = _by_name_in_file(scene)
         _apply_settings(scene, shot, objects)
         _check_length(scene, shot, objects)
+        if shot.seconds:
+            settings_of(scene).use_scene_range = True
+            scene.frame_end = scene.frame_start + max(round(shot.seconds * frame_rate(scene)), 1) - 1
         for clip in shot.clip:
             options = {name: value for name, value in asdict(clip).items() if value is not None}
             for problem in add_clip(options.pop("file"), scene=scene, **options).problems:
@@ -125,7 +133,8 @@ def _names_in_file(scene: bpy.types.Scene) -> dict[bpy.types.Object, str]:
 
 def _apply_settings(scene: bpy.types.Scene, shot: ShotFile, objects: Objects) -> None:
     settings = settings_of(scene)
-    settings.format, settings.seed, settings.planner = FORMAT, shot.seed, shot.planner
+    settings.format = FORMAT
+    store_values(settings, ShotOptions, _options(shot, ShotOptions))
     settings.set_file, settings.notes = str(shot.set), table_text(shot.notes or {})
     if shot.key_tolerance:
         settings.reduce_keys, settings.key_tolerance = True, shot.key_tolerance / metres_per_unit(scene)
@@ -143,14 +152,20 @@ def _apply_settings(scene: bpy.types.Scene, shot: ShotFile, objects: Objects) ->
 def _check_length(scene: bpy.types.Scene, shot: ShotFile, objects: Objects) -> None:
     """Refuse what is plainly too long now, since a crowd takes a while to build. Fuse checks again."""
     free = [entry for entry in shot.character if not entry.locked]
-    for entry in free:
+    fps, unit = frame_rate(scene), metres_per_unit(scene)
+    if shot.seconds:
+        limits.check_length(len(free), shot.seconds * fps)
+    for entry in () if shot.seconds else free:
         height = entry.height or (math.inf if entry.rig or entry.name in objects else MANNEQUIN_HEIGHT)
-        line = entry.curve or (entry.start, *entry.via, entry.goal)
-        metres = length_of(line) * metres_per_unit(scene)
-        walking = metres / (entry.speed or BRISK * math.sqrt(height))
-        stops = [Stop(stop.at, stop.time, stop.wait) for stop in entry.stop]
-        seconds = limits.least_seconds(walking, entry.delay, entry.arrive, stops)
-        limits.check_length(len(free), seconds * frame_rate(scene), entry.name)
+        tasks, speed = (
+            compile_tasks((), _way(entry), entry.goal, arrive=entry.arrive),
+            entry.speed or BRISK * math.sqrt(height),
+        )
+        start = entry.start or (*entry.via, entry.goal or ORIGIN)[0]
+        seconds = limits.least_seconds(
+            start, tasks, entry.curve or None, speed / unit, entry.delay, cut=False
+        )
+        limits.check_length(len(free), seconds * fps, entry.name)
 
 
 def _tree(entry: ShotFile | CharacterEntry) -> bpy.types.NodeTree | None:
@@ -171,32 +186,53 @@ def _add_member(scene: bpy.types.Scene, entry: CharacterEntry, objects: Objects)
     with _about(entry.name):
         member = add_character(
             own or entry.name,
-            start=entry.start,
-            goal=entry.goal,
+            start=None if entry.acted_until else entry.start,
+            goal=entry.goal or next(iter(entry.curve[::-1]), None),
             face=entry.face,
             heading=entry.heading,
             rig=entry.rig,
             height=entry.height,
             bones=entry.bones,
-            speed=entry.speed,
-            delay=entry.delay,
             arrive=entry.arrive,
-            priority=entry.priority,
-            greets=entry.greets,
             clips=entry.clips,
             scene=scene,
+            **_options(entry, CharacterOptions),
         )
+        if not (entry.goal or entry.curve):
+            _drop_goal(member, entry)
         member.uid = default_id(entry.name) if entry.id is None else entry.id
-        member.locked, member.fidelity, member.tree = entry.locked, entry.fidelity, _tree(entry)
+        member.locked, member.tree = entry.locked, _tree(entry)
         if entry.carry:
             _add_prop(member, entry, objects)
     return member.armature
+
+
+def _options(entry: ShotFile | CharacterEntry, options: type) -> dict[str, Any]:
+    return {name: getattr(entry, name) for name in declared(options)}
+
+
+def _drop_goal(member: CharacterSettings, entry: CharacterEntry) -> None:
+    """One with neither a goal nor a task ends at its last waypoint, or stays where it starts."""
+    goal, way = member.goal, _way(entry)
+    if entry.task or entry.acted_until:
+        member.goal = None
+        markers.discard(member.id_data, [goal])
+    else:
+        goal.location = way[-1].at if way else entry.start
 
 
 def _direct(member: CharacterSettings, entry: CharacterEntry, objects: Objects) -> None:
     def target(aim: LookEntry) -> markers.Place | None:
         return _named(aim.object, objects) if aim.object else aim.at
 
+    for task in entry.task:
+        keys = declared(kind_of(task["do"]))
+        places = {
+            name: _objects(task[name], objects)
+            for name in task.keys() & keys
+            if isinstance(keys[name].kind, Place | Aim)
+        }
+        add_task(member, **task | places)
     for stop in _way(entry):
         add_waypoint(member, at=stop.at, time=stop.time, wait=stop.wait)
     for pin in entry.pin:
@@ -219,6 +255,13 @@ def _add_prop(member: CharacterSettings, entry: CharacterEntry, objects: Objects
     member.carry_policy = str(entry.policy or "")
 
 
+def _objects(value: Any, objects: Objects) -> Any:
+    """A place, or a list of them, with each name turned into its object."""
+    if isinstance(value, str):
+        return _named(value, objects)
+    return value if value and isinstance(value[0], float) else [_objects(each, objects) for each in value]
+
+
 def _named(name: str, objects: Objects) -> bpy.types.Object:
     if name not in objects:
         raise MotionFusionError(
@@ -227,21 +270,9 @@ def _named(name: str, objects: Objects) -> bpy.types.Object:
     return objects[name]
 
 
-def _way(entry: CharacterEntry) -> list[StopEntry]:
-    """The via points with the stops among them: in their order, each where it adds the least distance."""
-    way, first = [StopEntry(at=point) for point in entry.via], 0
-    for stop in entry.stop:
-        points: list[Point] = [entry.start, *(place.at for place in way), entry.goal]
-        if stop.at in points[first + 1 : -1]:
-            index = points.index(stop.at, first + 1) - 1
-            way[index] = stop
-        else:
-            legs = zip(points[first:], points[first + 1 :], strict=False)
-            detours = [math.dist(a, stop.at) + math.dist(stop.at, b) - math.dist(a, b) for a, b in legs]
-            index = first + detours.index(min(detours))
-            way.insert(index, stop)
-        first = index + 1
-    return way
+def _way(entry: CharacterEntry) -> list[Waypoint]:
+    stops = [Waypoint(stop.at, stop.time, stop.wait) for stop in entry.stop]
+    return with_stops(entry.start or ORIGIN, entry.via, stops, entry.goal)
 
 
 @contextmanager

@@ -16,14 +16,18 @@ from ..blender.inputs import output_path
 from ..blender.nodes.library import tree_source
 from ..blender.scenes import at_first_frame, in_context
 from ..blender.set_files import set_digest
-from ..blender.settings import CharacterSettings, cast_of, in_scene, settings_of
+from ..blender.settings import CharacterSettings, TaskSettings, cast_of, in_scene, settings_of
+from ..blender.settings.declared import stored_value, stored_values
 from ..blender.side_set import write_side_set
 from ..blender.units import frame_rate, metres_per_unit
 from ..core.arrays import Point
 from ..core.errors import MotionFusionError
 from ..core.files import AnyPath, together
+from ..core.model.options import CharacterOptions, ShotOptions
+from ..core.model.settings import Aim, Name, Place, Setting, declared
 from ..core.shotfile import schema
 from ..core.shotfile.text import write_shot_file
+from ..core.tasks import kinds
 
 DIGITS = 4
 
@@ -79,8 +83,9 @@ class _Writer:
             no_floor=self._marked("NO_FLOOR"),
             fps=round(frame_rate(scene), DIGITS),
             frame_start=None if scene.frame_start == 1 and stage.suffix != ".blend" else scene.frame_start,
-            seed=settings.seed,
-            planner=settings.planner,
+            seconds=_tidy((scene.frame_end - scene.frame_start + 1) / frame_rate(scene))
+            if settings.use_scene_range
+            else None,
             key_tolerance=_tidy(settings.key_tolerance * self.unit * settings.reduce_keys),
             character=characters,
             meeting=self._meetings(),
@@ -88,6 +93,7 @@ class _Writer:
             clip=clips,
             notes=tomllib.loads(settings.notes) or None,
             **tree,
+            **stored_values(settings, ShotOptions),
         )
 
     def _character(self, member: CharacterSettings) -> schema.CharacterEntry:
@@ -96,8 +102,8 @@ class _Writer:
         scene, name = self.scene, member.armature.name
         curve = paths.curve_points(member.curve) if in_scene(scene, member.curve) else np.empty((0, 3))
         goal = self._place(member.goal) or (_point(curve[-1]) if len(curve) else None)
-        if goal is None:
-            raise MotionFusionError(f"{name} has no goal: pick an object as its Goal.")
+        if goal is None and not (member.tasks or member.acted_until):
+            raise MotionFusionError(f"{name} has no goal: pick an object as its Goal, or give it a task.")
         stands, facing = standing_place(member.armature)
         facing = markers.heading_of(member.start) if in_scene(scene, member.start) else facing
         way = [(at, item) for item in member.waypoints if (at := self._place(item.marker))]
@@ -112,12 +118,8 @@ class _Writer:
             curve=tuple(map(_point, curve)),
             goal=goal,
             face=self._place(member.face),
-            speed=_tidy(member.speed * self.unit) or None,
-            delay=_tidy(member.delay),
-            arrive=_tidy(member.arrive) or None,
-            priority=member.priority,
-            greets=member.greets,
-            fidelity=_tidy(member.fidelity),
+            arrive=(goal and _tidy(member.arrive)) or None,
+            task=tuple(filter(None, (self._task(name, *each) for each in enumerate(member.tasks, 1)))),
             clips=tuple(choice.name for choice in member.clips if choice.name),
             stop=tuple(
                 schema.StopEntry(at=at, time=_tidy(item.time) or None, wait=_tidy(item.wait))
@@ -126,10 +128,45 @@ class _Writer:
             ),
             pin=tuple(schema.PinEntry(limb=p.limb, **aim) for p in member.pins if (aim := self._aim(p))),
             look=tuple(schema.LookEntry(**aim) for look in member.looks if (aim := self._aim(look))),
+            **stored_values(member, CharacterOptions),
             **self._rig(member),
             **self._tree(member.tree),
             **self._prop(member),
         )
+
+    def _task(self, name: str, number: int, task: TaskSettings) -> dict[str, Any]:
+        """The keys that differ from their defaults; none if the task could not be read again."""
+        if task.do not in kinds():
+            self.left_out.append(f"{name}'s task {number} is left out: '{task.do}' is no known kind.")
+            return {}
+        table = {"do": task.do}
+        for key, each in declared(kinds()[task.do]).items():
+            value = self._task_value(each, stored_value(task, each))
+            if value is None and each.required:
+                self.left_out.append(f"{name}'s task {number} is left out: its '{each.title}' is empty.")
+                return {}
+            table |= {} if value is None or value == each.default else {key: value}
+        return table
+
+    def _task_value(self, setting: Setting, value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(filter(None, map(self._target, value)))
+        if isinstance(setting.kind, Place | Aim):
+            return self._target(value)
+        library = self.scene.motion_fusion_library.clips
+        if setting.kind == Name("clip") and value and not (value in library and library[value].use):
+            self.in_blend.append(f"The {'clip' if value in library else 'action'} '{value}'")
+        return value
+
+    def _target(self, obj: bpy.types.Object | None) -> Point | str | None:
+        """A still empty as a point, and all else by name."""
+        if obj is None or not in_scene(self.scene, obj):
+            return None
+        if obj.type == "EMPTY" and not paths.may_move(obj):
+            return self._place(obj)
+        if all(obj != member.armature for member in cast_of(self.scene)):
+            self.in_blend.append(f"The target '{obj.name}'")
+        return obj.name
 
     def _rig(self, member: CharacterSettings) -> dict[str, Any]:
         """A character with neither `rig` nor `height` is the set's armature of its name."""
@@ -137,6 +174,7 @@ class _Writer:
 
         if (
             member.locked
+            or member.acted_until
             or not member.ready_made
             or (member.rig_file and not Path(member.rig_file).is_file())
         ):
@@ -169,15 +207,12 @@ class _Writer:
         return keys | {"carry_object": prop.name}
 
     def _aim(self, aim: Any) -> dict[str, Any]:
-        """The keys of a pin or a look. A still marker is written as a point, and all else by name."""
-        if not in_scene(self.scene, aim.target):
-            return {}
-        frames = max(0, aim.frame_start), max(0, aim.frame_start, aim.frame_end)
-        if aim.target.type == "EMPTY" and not paths.may_move(aim.target):
-            return {"at": self._place(aim.target), "frames": frames}
-        if all(aim.target != member.armature for member in cast_of(self.scene)):
-            self.in_blend.append(f"The target '{aim.target.name}'")
-        return {"object": aim.target.name, "frames": frames}
+        """The keys of a pin or a look."""
+        target, frames = (
+            self._target(aim.target),
+            (max(0, aim.frame_start), max(0, aim.frame_start, aim.frame_end)),
+        )
+        return {"object" if isinstance(target, str) else "at": target, "frames": frames} if target else {}
 
     def _meetings(self) -> tuple[schema.MeetingEntry, ...]:
         cast, meetings = {member.armature for member in cast_of(self.scene)}, []

@@ -42,7 +42,7 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
         kept.core = kept.core or Memory()
         take = yield from part(fuse(shot, world, kept.core), READ, SOLVED)
         limits.check_length(len(shot.characters), take_length(take))
-        keys = yield from part(_prepare(scene, rigs, take, timings), SOLVED, 1.0)
+        keys = yield from part(_prepare(scene, shot, rigs, take, timings), SOLVED, 1.0)
         with timings.stage("write"), in_context(scene), props_keyed(scene, take.performances):
             unfollowed = check_proportions(rigs) + write_keys(keys)
             take = replace(take, problems=(*reading.read_meetings(scene)[1], *take.problems, *unfollowed))
@@ -73,14 +73,16 @@ def _read(scene: bpy.types.Scene, timings: Timings) -> Job[tuple[Shot, World, li
     return replace(shot, movers=movers), world, rigs
 
 
-def _prepare(scene: bpy.types.Scene, rigs: list[Rig], take: Take, timings: Timings) -> Job[list[Keys]]:
+def _prepare(
+    scene: bpy.types.Scene, shot: Shot, rigs: list[Rig], take: Take, timings: Timings
+) -> Job[list[Keys]]:
     settings, keys = settings_of(scene), list[Keys]()
     tolerance = settings.key_tolerance * metres_per_unit(scene) if settings.reduce_keys else 0.0
-    for rig in rigs:
+    for rig, who in zip(rigs, shot.characters, strict=True):
         yield Progress("Making keys", len(keys) / len(rigs))
         with timings.stage("keys"), in_context(scene, update=False):
             motion = take.performances[rig.obj.name].motion
-            keys.append(prepare_keys(rig, motion, scene.frame_start, tolerance))
+            keys.append(prepare_keys(rig, motion, scene.frame_start, tolerance, from_frame=who.acted_until))
     return keys
 
 

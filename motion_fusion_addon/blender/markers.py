@@ -11,6 +11,8 @@ from .units import metres_per_unit
 
 OURS = "motion_fusion_marker"
 """The custom property of a marker that we made, and so may remove; and of their collection."""
+UNPLACED = "motion_fusion_unplaced"
+"""On a goal that nobody asked for: where it was put."""
 LOOKS = {
     "start": ("SINGLE_ARROW", 0.6),
     "goal": ("CONE", 0.2),
@@ -85,6 +87,7 @@ def markers_of(member: CharacterSettings) -> list[bpy.types.Object]:
     found = [member.start, member.goal, member.face, member.curve]
     found += [waypoint.marker for waypoint in member.waypoints]
     found += [aim.target for aim in (*member.pins, *member.looks)]
+    found += [obj for task in member.tasks for obj in task.objects() if obj.type != "ARMATURE"]
     return [obj for obj in found if obj]
 
 

@@ -1,4 +1,4 @@
-"""Lines through the world, in scene units: along a curve, and where objects go over time."""
+"""Where objects are, in metres; and in scene units, lines along a curve and where objects go over time."""
 
 from collections.abc import Collection
 from itertools import pairwise
@@ -7,12 +7,18 @@ import bpy
 import numpy as np
 from mathutils.geometry import interpolate_bezier
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Point, point_of
 from ..core.errors import MotionFusionError
 from .meshes import transformed
 from .scenes import playhead_kept
+from .units import metres_per_unit
 
 SAMPLES_PER_SEGMENT = 24
+
+
+def place_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> Point:
+    """An object's origin as it is now, in metres."""
+    return point_of(np.array(obj.matrix_world.translation) * metres_per_unit(scene))
 
 
 def curve_points(curve: bpy.types.Object) -> Floats:

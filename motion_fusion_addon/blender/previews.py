@@ -7,14 +7,17 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Point
-from ..core.collaboration.itinerary import closed_to, points_visited
+from ..core.collaboration.itinerary import closed_to
 from ..core.collaboration.roads import Disc
 from ..core.decision.gauge import AgentParams, agent_params_of
 from ..core.decision.router import Router, Walkable
 from ..core.errors import MotionFusionError
+from ..core.model.options import Planner
+from ..core.model.settings import Affects, cache_key
 from ..core.plan import Route
 from ..core.progress import Job
-from ..core.shot import Character, Planner
+from ..core.shot import Character
+from ..core.tasks.compiling import with_meetings
 from ..core.world.world import World
 from . import reading
 from .movers import moving_objects
@@ -73,10 +76,11 @@ def read_requests(scene: bpy.types.Scene) -> tuple[list[Request], list[str]]:
         except MotionFusionError as error:
             faults.append(str(error))
             continue
-        places = (who.start, *points_visited(who, meetings))
+        places = (who.start, *(at for task in with_meetings(who, meetings).tasks for at in task.way))
+        places += places * (len(places) == 1)
         curve = None if who.curve is None else who.curve.tobytes()
         avoid = tuple(closed_to(who, resources).values())
-        others = (who.name, who.machine, who.speed, who.carry and who.carry.mass, curve)
+        others = (cache_key(who, Affects.ROUTES), curve)
         requests.append(
             Request(who.id, world, settings.planner, agent_params_of(who), places, avoid, others, who)
         )

@@ -7,20 +7,29 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from ..core.arrays import Point, point_of
+from ..core.arrays import point_of
 from ..core.errors import MotionFusionError
 from ..core.limits import MAX_FRAMES, check_cast
+from ..core.model.options import CharacterOptions, ShotOptions
+from ..core.model.target import Target
 from ..core.modes import Mode
+from ..core.motion.clip import Clip
 from ..core.report import Problem
-from ..core.shot import Character, Look, Meeting, Pin, Resource, Shot, Stop, Target
+from ..core.shot import Character, Look, Pin, Resource, Shot
+from ..core.tasks.compiling import Meeting, Waypoint, after_acting, compile_tasks, with_meetings
 from . import markers, paths
 from .clips import scene_clips
+from .clips.store import analysis_of
 from .movers.finding import find_moving
 from .nodes.read import read_machine
+from .paths import place_of
 from .props import prop_of
 from .rigs import Rig, read_rig, standing_place
+from .rigs.acting import acted_pose
 from .settings import CharacterSettings, cast_of, in_scene, marked, settings_of
+from .settings.declared import stored_values
 from .targets import read_target
+from .tasks import check_locked, read_tasks
 from .units import frame_rate, metres_per_unit
 
 
@@ -65,72 +74,89 @@ def check_libraries(scene: bpy.types.Scene) -> None:
 
 def _shot_of(scene: bpy.types.Scene, characters: list[Character]) -> Shot:
     """The shot round characters that have been read."""
-    settings, clips = settings_of(scene), scene_clips(scene)
-    known = [clip.name for clip in clips]
+    settings, clips, fps = settings_of(scene), scene_clips(scene), frame_rate(scene)
+    known, library, takes = (
+        [clip.name for clip in clips],
+        scene.motion_fusion_library.clips,
+        dict[str, Clip](),
+    )
     for character in characters:
-        wanted = (*character.clips, *(state.clip for state in character.machine.states))
-        if missing := next((name for name in wanted if name and name not in known), None):
+        of_states = [state.clip for state in character.machine.states if state.clip]
+        takes |= {name: analysis_of(library[name]).whole for name in of_states if name in library}
+        wanted = (*character.clips, *(name for name in of_states if name not in takes))
+        if missing := next((name for name in wanted if name not in known), None):
             held = ", ".join(known) or "none"
             raise MotionFusionError(f"{character.name} needs the clip '{missing}'; the library has {held}.")
+    check_locked(scene, {character.name: character.tasks for character in characters})
+    meetings = read_meetings(scene)[0]
     return Shot(
-        characters=tuple(characters),
-        fps=frame_rate(scene),
-        seed=settings.seed,
-        planner=settings.planner,
-        meetings=read_meetings(scene)[0],
+        characters=tuple(with_meetings(character, meetings) for character in characters),
+        fps=fps,
+        seconds=(scene.frame_end - scene.frame_start + 1) / fps if settings.use_scene_range else None,
         resources=read_resources(scene),
         clips=clips,
+        takes=tuple(takes.values()),
+        **stored_values(settings, ShotOptions),
     )
 
 
 def _character(scene: bpy.types.Scene, member: CharacterSettings, rig: Rig | None) -> Character:
     """One character, in metres and seconds. A waypoint, pin or look whose marker was deleted is gone too."""
-    return replace(
-        read_blocking(scene, member, rig),
+    who = replace(
+        read_blocking(scene, member, rig, places_only=False),
         pins=tuple(Pin(pin.limb, *aim) for pin, aim in _aims(scene, member, member.pins, look=False)),
         looks=tuple(Look(*aim) for _, aim in _aims(scene, member, member.looks, look=True)),
     )
+    if who.acted_until is None:
+        return who
+    count = who.acted_until - scene.frame_start + 1
+    if not 0 < count <= MAX_FRAMES:
+        raise MotionFusionError(
+            f"{who.name}'s own keys are to play until frame {who.acted_until}: give a frame from "
+            f"{scene.frame_start} to {scene.frame_start + MAX_FRAMES - 1:,}."
+        )
+    return after_acting(who, acted_pose(member.armature, who.acted_until, count))
 
 
-def read_blocking(scene: bpy.types.Scene, member: CharacterSettings, rig: Rig | None = None) -> Character:
-    """Only what a character's route depends on. This never steps through frames."""
+def read_blocking(
+    scene: bpy.types.Scene, member: CharacterSettings, rig: Rig | None = None, *, places_only: bool = True
+) -> Character:
+    """A character without its meetings, pins and looks. With `places_only` no frame is stepped through."""
     unit, name = metres_per_unit(scene), member.armature.name
     curve = unit * paths.curve_points(member.curve) if in_scene(scene, member.curve) else None
-    has_start = in_scene(scene, member.start)
     stands, facing = (
         (place_of(scene, member.start), markers.heading_of(member.start))
-        if has_start
+        if in_scene(scene, member.start)
         else standing_place(member.armature)
     )
     if curve is not None and np.linalg.norm(curve[-1] - stands) < np.linalg.norm(curve[0] - stands) - 0.01:
         curve = curve[::-1]
+    goal = None if curve is None else point_of(curve[-1])
     if in_scene(scene, member.goal):
         goal = place_of(scene, member.goal)
-    elif curve is not None:
-        goal = point_of(curve[-1])
-    else:
-        raise MotionFusionError(f"{name} has no goal: pick an object as its Goal.")
-    way = [(place_of(scene, item.marker), item) for item in member.waypoints if in_scene(scene, item.marker)]
+    elif goal is None and not (member.tasks or member.acted_until):
+        raise MotionFusionError(f"{name} has no goal: pick an object as its Goal, or give it a task.")
+    waypoints = [
+        Waypoint(place_of(scene, item.marker), item.time or None, item.wait)
+        for item in member.waypoints
+        if in_scene(scene, item.marker)
+    ]
+    face = np.array([place_of(scene, member.face)]) if in_scene(scene, member.face) else None
+    listed = read_tasks(scene, member, places_only=places_only)
+    tasks = compile_tasks(listed, waypoints, goal, face, member.arrive or None)
+    stays = not any(task.way or task.joins or getattr(task, "face", None) is not None for task in tasks)
     return Character(
         name=name,
         id=member.uid,
         body=(rig or read_rig(member.armature)).body,
         machine=read_machine(member.tree or settings_of(scene).tree, unit),
         start=point_of(stands),
-        goal=goal,
-        via=tuple(at for at, _ in way),
+        tasks=tasks,
         curve=curve,
-        heading=facing if member.use_heading else None,
-        face=place_of(scene, member.face) if in_scene(scene, member.face) else None,
-        speed=member.speed * unit or None,
-        delay=member.delay,
-        arrive=member.arrive or None,
-        priority=member.priority,
-        greets=member.greets,
-        fidelity=member.fidelity,
+        heading=facing if member.use_heading or (stays and tasks[0].look is None) else None,
         clips=tuple(choice.name for choice in member.clips if choice.name),
-        stops=tuple(Stop(at, item.time or None, item.wait) for at, item in way if item.time or item.wait),
         carry=prop_of(member),
+        **stored_values(member, CharacterOptions),
     )
 
 
@@ -153,11 +179,6 @@ def read_meetings(scene: bpy.types.Scene) -> tuple[tuple[Meeting, ...], tuple[Pr
             message = f"{free[0]} does not meet {locked}, who is locked: lock both of them, or neither."
             problems.append(Problem(message, free[0]))
     return tuple(meetings), tuple(problems)
-
-
-def place_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> Point:
-    """An object's origin as it is now, in metres."""
-    return point_of(np.array(obj.matrix_world.translation) * metres_per_unit(scene))
 
 
 def not_set(scene: bpy.types.Scene) -> set[bpy.types.Object]:

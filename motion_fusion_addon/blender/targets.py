@@ -1,19 +1,24 @@
 """The objects that pins and looks aim at, as `core` takes them."""
 
+import math
+
 import bpy
 import numpy as np
 
 from ..core.arrays import Floats, point_of
 from ..core.errors import MotionFusionError
+from ..core.limits import MAX_FRAMES
+from ..core.model.target import BodyPoint, Target
 from ..core.motion import rotations as rot
 from ..core.motion.skeleton import Joint
-from ..core.shot import BodyPoint, Target
 from . import paths
+from .movers.finding import ENDLESS, last_movement
+from .movers.reading import ENDLESS_SECONDS
 from .rigs import read_action, read_rig
 from .rigs.objects import deforms
 from .rigs.sampling import present_pose
 from .settings import cast_of
-from .units import metres_per_unit
+from .units import frame_rate, metres_per_unit
 
 MOVING_CONSTRAINTS = ("CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS", "ARMATURE")
 HELD_PROP = np.array([0.7, 0.0, -0.1])
@@ -40,6 +45,14 @@ def read_target(scene: bpy.types.Scene, obj: bpy.types.Object, frames: range, *,
     if armature in free:
         return _on_body(scene, obj, armature, bone)
     return paths.origins_over(scene, [obj], frames)[obj] * metres_per_unit(scene)
+
+
+def frames_of_movement(scene: bpy.types.Scene, obj: bpy.types.Object) -> range:
+    """From the first frame to the last on which an object moves, or as far as an endless one is followed."""
+    first, last = scene.frame_start, last_movement(obj)
+    if last == ENDLESS:
+        last = max(scene.frame_end, first + ENDLESS_SECONDS * frame_rate(scene))
+    return range(first, math.ceil(min(max(last, first), first + MAX_FRAMES)) + 1)
 
 
 def figure_of(obj: bpy.types.Object) -> bpy.types.Object | None:

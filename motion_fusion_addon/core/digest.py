@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
+from operator import itemgetter
 
 import numpy as np
 
@@ -25,7 +26,9 @@ def _pieces(value: object) -> Iterator[bytes]:
             yield from _pieces(item)
         yield b")"
     elif isinstance(value, dict | frozenset):
-        yield from _pieces(sorted(value.items() if isinstance(value, dict) else value))
+        yield from _pieces(
+            sorted(value.items(), key=itemgetter(0)) if isinstance(value, dict) else sorted(value)
+        )
     elif is_dataclass(value):
         yield from _pieces([getattr(value, part.name) for part in fields(value)])
     else:

@@ -42,6 +42,7 @@ def fuse(shot: Shot, world: World, memory: Memory | None = None) -> Job[Take]:
             break
         margins = widened(margins, clashes)
     memory.poses.forget_unused()
+    plan = plan.cut(shot.frames) if shot.frames else plan
     for character in shot.characters:
         if character.carry:
             from .learning.carry import carrying

@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 
+from numpy.typing import ArrayLike
+
+from .arrays import Point
 from .errors import MotionFusionError
 from .lines import length_of
+from .model.task import Errand, Task
 from .motion.abilities import abilities_of
-from .shot import Shot, Stop
+from .shot import Shot
 
 MAX_CHARACTERS = 1_000
 MAX_FRAMES = 54_000
@@ -38,17 +42,32 @@ def check_length(characters: int, frames: float, who: str = "The shot") -> None:
 
 
 def check_shot(shot: Shot) -> None:
-    """Refuse a shot that would be too long even if everyone went straight to their goal."""
-    needs = {" meeting ".join(meeting.characters): meeting.time or 0.0 for meeting in shot.meetings}
+    """Refuse a shot that would be too long even if everyone went straight to each place."""
+    needs = {}
     for who in shot.characters:
-        line = (who.start, *who.via, who.goal) if who.curve is None else who.curve
-        walking = length_of(line) / (who.speed or abilities_of(who.body).walk)
-        needs[who.name] = least_seconds(walking, who.delay, who.arrive, who.stops)
+        speed = who.speed or abilities_of(who.body).walk
+        needs[who.name] = least_seconds(
+            who.start, who.tasks, who.curve, speed, who.delay, shot.seconds is not None
+        )
     longest = max(needs, key=needs.__getitem__)
-    check_length(len(shot.characters), needs[longest] * shot.fps, longest)
+    if shot.frames is None:
+        check_length(len(shot.characters), needs[longest] * shot.fps, longest)
+    else:
+        check_length(len(shot.characters), shot.frames)
+        check_length(1, needs[longest] * shot.fps, f"{longest}'s walk, which is planned whole,")
 
 
-def least_seconds(walking: float, delay: float, arrive: float | None, stops: Sequence[Stop]) -> float:
-    """When a character is done at the earliest, if it needs `walking` seconds at its own pace."""
-    standing = delay + sum(stop.wait for stop in stops)
-    return max(arrive or standing + walking, standing, *((stop.time or 0.0) + stop.wait for stop in stops))
+def least_seconds(
+    start: Point, tasks: Sequence[Task], curve: ArrayLike | None, speed: float, delay: float, cut: bool
+) -> float:
+    """When a character is done at the earliest; in a shot that is `cut`, how long it walks at least."""
+    clock = latest = 0.0 if cut else delay
+    for task in tasks:
+        way = (start, *task.way) if curve is None or task.number or task is not tasks[-1] else curve
+        own_speed = task.speed if isinstance(task, Errand) else None
+        walking, start = length_of(way) / (own_speed or speed), (start, *task.way)[-1]
+        begins = 0.0 if cut else task.time or 0.0
+        clock = max(clock, task.due) if task.due else clock + walking * (task.time is None)
+        end = max(clock, begins) + (0.0 if cut else task.delay + task.least_seconds)
+        clock, latest = end if task.holds else clock, max(latest, end)
+    return latest

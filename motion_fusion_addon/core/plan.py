@@ -1,12 +1,13 @@
 """What the layers hand each other: routes from decision, and tracks from collaboration."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from .arrays import Bools, Floats, Ints, Point
+from .model.segment import Gesture, TimedSegment
 from .modes import Mode
 from .report import Problem
 
@@ -26,13 +27,17 @@ class Obstacle:
 
 @dataclass(frozen=True)
 class Manner:
-    """How a stretch is travelled: the machine's state (its id, mode and clip name), and why."""
+    """How a stretch is travelled: the machine's state (its id, mode and clip name), and why.
+
+    `script` is above 0 where a task moves the character along a trajectory of its own, and tells those apart.
+    """
 
     mode: Mode
     reason: str = ""
     state: str = ""
     clip: str = ""
     obstacle: Obstacle | None = None
+    script: int = 0
 
 
 @dataclass(frozen=True)
@@ -81,32 +86,19 @@ class Phase:
     end: int
 
 
-@dataclass(frozen=True)
-class Gesture:
-    """A handshake or a wave, from raising the arm to having lowered it, in frames as a `Phase`.
-
-    `at` is where the palms join; for a wave, where the partner's head is.
-    """
-
-    mode: Mode
-    partner: str
-    at: Point
-    start: int
-    end: int
-
-
 @dataclass(frozen=True, eq=False)
 class Track:
-    """Where one character is on every frame of the shot. It starts and ends in a stand.
+    """Where one character is on every frame of the shot. It may be under way on the first and the last.
 
-    Position and facing change smoothly, within the limits in `motion.abilities`, and the character
-    faces the way it goes. Over a leap's phase it stands at each end, and the solver shapes the rest.
+    Position and facing change smoothly, within the limits in `motion.abilities`, and facing is free of the
+    direction of travel. Over a leap's phase it stands at each end, and the solver shapes the rest.
 
     Attributes:
         position: (frames, 3), on the floor under the pelvis.
         facing: (frames,), radians from +X, unwrapped.
         headroom, room: (frames,) and (frames, 2), as in a `Route`.
         phases: They cover the frames in order, without gaps. Standing and turning on the spot are idle.
+        timeline: Its tasks in order, and then any that it decided on in passing.
     """
 
     position: Floats
@@ -114,10 +106,33 @@ class Track:
     headroom: Floats
     room: Floats
     phases: tuple[Phase, ...]
-    gestures: tuple[Gesture, ...] = ()
+    timeline: tuple[TimedSegment, ...] = ()
 
     def __len__(self) -> int:
         return len(self.position)
+
+    @property
+    def gestures(self) -> tuple[Gesture, ...]:
+        """Those of its timeline, in order of time and as far as its frames go."""
+        found = (timed.gesture for timed in self.timeline if timed.start < len(self))
+        shown = (replace(each, end=min(each.end, len(self))) for each in found if each)
+        return tuple(sorted(shown, key=lambda each: each.start))
+
+    @property
+    def scripted(self) -> Bools:
+        """(frames,), whether a task moves it along a trajectory of its own."""
+        flags = np.zeros(len(self), bool)
+        for phase in self.phases:
+            flags[phase.start : phase.end] = phase.manner.script > 0
+        return flags
+
+    def resized(self, frames: int) -> "Track":
+        """Cut short, or with its last frame held."""
+        rows = np.minimum(np.arange(frames), len(self) - 1)
+        *phases, last = (phase for phase in self.phases if phase.start < frames)
+        arrays = (values[rows] for values in (self.position, self.facing, self.headroom, self.room))
+        position, facing, headroom, room = arrays
+        return Track(position, facing, headroom, room, (*phases, replace(last, end=frames)), self.timeline)
 
     def in_modes(self, modes: Collection[Mode]) -> Bools:
         """(frames,), whether it is in one of some modes."""
@@ -169,3 +184,15 @@ class Schedule:
     passages: tuple[Passage, ...] = ()
     encounters: tuple[Encounter, ...] = ()
     problems: tuple[Problem, ...] = ()
+
+    def cut(self, frames: int) -> "Schedule":
+        """Without all that happens from a frame on. Each timeline still lists every task."""
+        return replace(
+            self,
+            tracks={name: track.resized(frames) for name, track in self.tracks.items()},
+            conflicts=tuple(each for each in self.conflicts if each.frame < frames),
+            encounters=tuple(
+                replace(each, end=min(each.end, frames)) for each in self.encounters if each.start < frames
+            ),
+            problems=tuple(each for each in self.problems if (each.frame or 0) < frames),
+        )

@@ -1,31 +1,20 @@
 """What the animator asks for, with rigs and clips already read. Times are seconds from the start."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
 from .arrays import Floats, Point
 from .machine.model import Machine
-from .modes import Mode
+from .model.options import CharacterOptions, ShotOptions
+from .model.settings import Affects, affecting
+from .model.target import Target
+from .model.task import Task
 from .motion.body import Body
 from .motion.clip import Clip
 
 Limb = Literal["left_hand", "right_hand", "left_foot", "right_foot"]
-Planner = Literal["shortest", "wavefront"]
-
-
-@dataclass(frozen=True)
-class BodyPoint:
-    """A point that moves with one of the cast: `offset` metres from a joint, in the reference pose."""
-
-    character: str
-    joint: int
-    offset: Point
-
-
-Target: TypeAlias = Floats | BodyPoint
-"""What a pin or a look aims at. An array is (1, 3), or (frames, 3) whose last row holds from then on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,20 +29,12 @@ class Pin:
 
 @dataclass(frozen=True, eq=False)
 class Look:
-    """Look at a target."""
+    """Look at a target. One that is not `required` is let go of in silence while it is behind."""
 
     target: Target
     start: float
     end: float
-
-
-@dataclass(frozen=True)
-class Stop:
-    """Be at a place, at `time` if one is given, and stand there for `wait` seconds."""
-
-    at: Point
-    time: float | None = None
-    wait: float = 0.0
+    required: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,39 +49,29 @@ class Prop:
 
 
 @dataclass(frozen=True, eq=False)
-class Character:
+class Character(CharacterOptions):
     """One member of the cast.
 
     Attributes:
         id: Stable through renaming and through changes to the others; it seeds the variation.
-        curve: (points, 3), an animator's curve to follow instead of a planned route.
+        tasks: What it does, in order; at least one.
+        curve: (points, 3), an animator's curve, which it follows after its listed tasks.
         heading: The way it faces at the start, in radians from +X; None faces along the route.
-        face: A point to face at the end.
         clips: Names of clips to prefer.
-        fidelity: The weight of staying near the clips' poses, against that of meeting the constraints.
     """
 
     name: str
-    id: int
-    body: Body
-    machine: Machine
-    start: Point
-    goal: Point
-    via: tuple[Point, ...] = ()
-    curve: Floats | None = None
-    heading: float | None = None
-    face: Point | None = None
-    speed: float | None = None
-    delay: float = 0.0
-    arrive: float | None = None
-    priority: int = 0
-    greets: bool = False
-    clips: tuple[str, ...] = ()
-    stops: tuple[Stop, ...] = ()
-    pins: tuple[Pin, ...] = ()
-    looks: tuple[Look, ...] = ()
+    id: int = affecting(Affects.POSES)
+    body: Body = affecting(Affects.ALL)
+    machine: Machine = affecting(Affects.ALL)
+    start: Point = affecting(Affects.NOTHING)
+    tasks: tuple[Task, ...] = affecting(Affects.NOTHING)
+    curve: Floats | None = affecting(Affects.NOTHING, None)
+    heading: float | None = affecting(Affects.NOTHING, None)
+    clips: tuple[str, ...] = affecting(Affects.POSES, ())
+    pins: tuple[Pin, ...] = affecting(Affects.POSES, ())
+    looks: tuple[Look, ...] = affecting(Affects.POSES, ())
     carry: Prop | None = None
-    fidelity: float = 1.0
 
     @property
     def reach(self) -> float:
@@ -113,16 +84,6 @@ class Character:
     def random(self, seed: int, purpose: str) -> np.random.Generator:
         """Numbers that depend on the seed, this character and the purpose alone."""
         return np.random.default_rng([seed % 2**32, self.id % 2**32, *purpose.encode()])
-
-
-@dataclass(frozen=True)
-class Meeting:
-    """Two characters, by name, shake hands or wave at a place."""
-
-    characters: tuple[str, str]
-    at: Point
-    action: Mode = Mode.HANDSHAKE
-    time: float | None = None
 
 
 @dataclass(frozen=True)
@@ -151,14 +112,24 @@ class Mover:
 
 
 @dataclass(frozen=True, eq=False)
-class Shot:
-    """Everything but the set. `clips` are the user's own; starter clips fill in the other modes."""
+class Shot(ShotOptions):
+    """Everything but the set.
 
-    characters: tuple[Character, ...]
+    Attributes:
+        seconds: Where the shot is cut. Without it, it lasts until everyone has finished.
+        clips: The user's own, by mode; starter clips fill in the other modes.
+        takes: The whole takes of the clips that states name.
+    """
+
+    characters: tuple[Character, ...] = affecting(Affects.NOTHING)
     fps: float = 30.0
-    seed: int = 1
-    planner: Planner = "shortest"
-    meetings: tuple[Meeting, ...] = ()
-    resources: tuple[Resource, ...] = ()
-    movers: tuple[Mover, ...] = ()
-    clips: tuple[Clip, ...] = ()
+    seconds: float | None = None
+    resources: tuple[Resource, ...] = affecting(Affects.NOTHING, ())
+    movers: tuple[Mover, ...] = affecting(Affects.NOTHING, ())
+    clips: tuple[Clip, ...] = affecting(Affects.POSES, ())
+    takes: tuple[Clip, ...] = affecting(Affects.POSES, ())
+
+    @property
+    def frames(self) -> int | None:
+        """How many frames a shot that is cut has."""
+        return None if self.seconds is None else max(round(self.seconds * self.fps), 1)

@@ -81,10 +81,24 @@ def _character(track: Track, performance: Performance, first: int) -> dict[str, 
         modes.insert(0, _row(Mode.CARRY, 0, prop.held, "it has a prop", first))
     return {
         "modes": modes,
+        "tasks": _tasks(track, first),
         "distance_m": round(length_of(track.position), 2),
         "skate_cm_s": round(100 * float(performance.skate), 2),
         "penetration_cm": round(100 * float(performance.penetration), 2),
     }
+
+
+def _tasks(track: Track, first: int) -> list[dict[str, Any]]:
+    """The tasks as listed. One that the shot's cut falls in ends there, and one after it has no frames."""
+    rows: dict[int, dict[str, Any]] = {}
+    for timed in (timed for timed in track.timeline if timed.task.number):
+        # A walk that stops for a greeting is in several pieces, the last of which is the task itself.
+        start = rows.get(timed.task.number, {}).get("start")
+        start = first + timed.start if start is None and timed.start < len(track) else start
+        end = first + min(len(track) if timed.end is None else timed.end, len(track)) - 1
+        frames = {"start": start, "end": None if start is None else max(end, start)}
+        rows[timed.task.number] = {"do": timed.task.do, "label": timed.task.label, **frames}
+    return list(rows.values())
 
 
 def _modes(track: Track, first: int) -> list[dict[str, Any]]:

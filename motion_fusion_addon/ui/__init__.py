@@ -9,6 +9,7 @@ MODULES = (
     "node_editor",
     "sets",
     "cast",
+    "tasks",
     "directing",
     "mapping",
     "meetings",

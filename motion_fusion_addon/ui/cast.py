@@ -10,8 +10,10 @@ from .. import api
 from ..blender.settings import cast_of
 from ..blender.units import metres_per_unit
 from ..core.errors import MotionFusionError
-from .base import Button, Panel, active_character, draw_optional, scene_settings
+from ..core.model.options import CharacterOptions
+from .base import Button, Panel, active_character, scene_settings
 from .lists import object_name, of_scene
+from .rows import draw_settings
 from .selection import draw_marker, select_only
 
 NAMES = ("Ada", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal")
@@ -99,7 +101,7 @@ class CastPanel(Panel):
             column = layout.column()
             column.active = not member.locked
             draw_marker(column, context, member, "goal")
-            draw_optional(column, member, "speed")
+            draw_settings(column, context, member, CharacterOptions, "cast")
 
 
 CLASSES = (

@@ -6,9 +6,11 @@ import bpy
 from bpy.props import IntProperty
 
 from .. import api
+from ..core.model.options import CharacterOptions
 from .base import CharacterButton, CharacterPanel, active_character, draw_moment, main_region
 from .lists import Listing, object_name, of_character
 from .node_editor import draw_tree_choice
+from .rows import draw_settings
 from .selection import draw_marker, select_only
 
 
@@ -35,9 +37,7 @@ class MoveWaypoint(CharacterButton):
         return None if WAYPOINTS.active(context) else "Pick a waypoint in the list"
 
     def run(self, context: Any) -> None:
-        member = active_character(context)
-        api.move_item(WAYPOINTS.active(context), by=self.by)
-        member.active_waypoint = min(max(member.active_waypoint + self.by, 0), len(member.waypoints) - 1)
+        WAYPOINTS.move_active(context, self.by)
 
 
 class DrawRoute(CharacterButton):
@@ -121,10 +121,7 @@ class RoutePanel(CharacterPanel):
         row = layout.row(align=True)
         row.prop(member, "curve")
         row.operator(DrawRoute.bl_idname, text="", icon="GREASEPENCIL")
-        if buttons := WAYPOINTS.draw(layout, context, "Waypoints"):
-            buttons.separator()
-            buttons.operator(MoveWaypoint.bl_idname, text="", icon="TRIA_UP").by = -1
-            buttons.operator(MoveWaypoint.bl_idname, text="", icon="TRIA_DOWN").by = 1
+        WAYPOINTS.draw_movable(layout, context, MoveWaypoint.bl_idname, "Waypoints")
         if waypoint := WAYPOINTS.active(context):
             column = layout.column()
             draw_marker(column, context, waypoint, "marker")
@@ -138,9 +135,8 @@ class TimingPanel(CharacterPanel):
 
     def fill(self, layout: Any, context: Any) -> None:
         column, member = layout.column(), active_character(context)
-        column.prop(member, "delay")
         draw_moment(column, context, member, "arrive")
-        column.prop(member, "priority")
+        draw_settings(column, context, member, CharacterOptions, "timing")
 
 
 class BehaviorPanel(CharacterPanel):
@@ -150,8 +146,7 @@ class BehaviorPanel(CharacterPanel):
     def fill(self, layout: Any, context: Any) -> None:
         member = active_character(context)
         draw_tree_choice(layout, member, own=True)
-        layout.prop(member, "greets")
-        layout.prop(member, "fidelity")
+        draw_settings(layout, context, member, CharacterOptions, "behavior")
         PREFERENCES.draw(layout, context, "Preferred Clips")
 
 

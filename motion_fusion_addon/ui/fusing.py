@@ -6,6 +6,7 @@ from bpy.props import StringProperty
 
 from .. import api
 from ..core.errors import MotionFusionError
+from ..core.model.options import ShotOptions
 from ..core.progress import Job
 from .base import (
     Button,
@@ -20,6 +21,7 @@ from .base import (
 from .jobs import JobButton, draw_job
 from .node_editor import draw_tree_choice
 from .problems import forget_refusals, note_refusal
+from .rows import draw_settings
 
 
 def _free_armatures(context: Any) -> list[Any]:
@@ -173,8 +175,8 @@ class OptionsPanel(FoldedPanel):
         settings = scene_settings(context)
         draw_tree_choice(layout, settings, own=False)
         column = layout.column()
-        column.prop(settings, "seed")
-        column.prop(settings, "planner")
+        draw_settings(column, context, settings, ShotOptions, "options")
+        column.prop(settings, "use_scene_range")
 
 
 class KeysPanel(FoldedPanel):

@@ -19,6 +19,7 @@ class Listing:
         noun: What it holds. Its buttons are `motion_fusion.add_<noun>` and `motion_fusion.remove_<noun>`.
         owner: Finds, from the context, the settings that have the properties named by `items` and `index`.
         row: Draws an item, given the layout, the context and the item.
+        menu: The menu that adds an item, where there are several kinds.
     """
 
     noun: str
@@ -26,6 +27,7 @@ class Listing:
     items: str
     index: str
     row: Callable[[Any, Any, Any], None]
+    menu: str = ""
 
     def active(self, context: Any) -> Any:
         """The highlighted item, or None."""
@@ -34,10 +36,10 @@ class Listing:
 
     def draw(self, layout: Any, context: Any, title: str = "") -> Any:
         """Draw the list and return its column of buttons; while it is empty, only a button to add to it."""
-        owner, adder = self.owner(context), f"motion_fusion.add_{self.noun}"
+        owner, adder = self.owner(context), self.menu or f"motion_fusion.add_{self.noun}"
         count = len(getattr(owner, self.items))
         if not count:
-            layout.operator(adder, icon="ADD")
+            (layout.menu if self.menu else layout.operator)(adder, icon="ADD")
             return None
         if title:
             layout.label(text=title)
@@ -45,9 +47,26 @@ class Listing:
         rows = min(max(count, 2), 6)
         row.template_list(f"MOTIONFUSION_UL_{self.noun}", "", owner, self.items, owner, self.index, rows=rows)
         buttons = row.column(align=True)
-        buttons.operator(adder, text="", icon="ADD")
+        (buttons.menu if self.menu else buttons.operator)(adder, text="", icon="ADD")
         buttons.operator(f"motion_fusion.remove_{self.noun}", text="", icon="REMOVE")
         return buttons
+
+    def draw_movable(self, layout: Any, context: Any, mover: str, title: str = "") -> None:
+        """Draw the list with arrows, which run the operator `mover`."""
+        if buttons := self.draw(layout, context, title):
+            buttons.separator()
+            buttons.operator(mover, text="", icon="TRIA_UP").by = -1
+            buttons.operator(mover, text="", icon="TRIA_DOWN").by = 1
+
+    def move_active(self, context: Any, by: int) -> None:
+        """Move the highlighted item, and the highlight with it."""
+        owner = self.owner(context)
+        api.move_item(self.active(context), by=by)
+        setattr(
+            owner,
+            self.index,
+            min(max(getattr(owner, self.index) + by, 0), len(getattr(owner, self.items)) - 1),
+        )
 
     def classes(self, tooltip: str, remove: Callable[[Any], None] = api.remove_item) -> tuple[type, type]:
         """Its list and its Remove button, to be registered."""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from baked import path_of
+from staging import tasks_of, via_of
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender import rigs
@@ -19,15 +20,18 @@ FOLDER = Path(__file__).parent / "format1"
 def check_settings(scene):
     shot = read_shot(scene)
     ada, bo, di = shot.characters
+    stop, wait, wave = (tasks_of(ada, do)[0] for do in ("go", "wait", "wave"))
     assert (shot.fps, shot.seed, shot.planner, scene.frame_start) == (20, 7, "wavefront", 11)
     assert (ada.priority, ada.greets, ada.clips, ada.pins[0].limb) == (3, True, ("stroll",), "left_hand")
-    assert (*ada.start, *ada.via[0], *ada.face) == pytest.approx((-4, 0, 0, -2, 0, 0, 6, 3, 0), abs=1e-4)
-    numbers = ada.heading, ada.speed, ada.delay, ada.stops[0].time, ada.stops[0].wait, bo.arrive, di.fidelity
+    assert (*ada.start, *via_of(ada)[0], *ada.tasks[-1].face_point) == pytest.approx(
+        (-4, 0, 0, -2, 0, 0, 6, 3, 0), abs=1e-4
+    )
+    numbers = ada.heading, ada.speed, ada.delay, stop.arrive, wait.seconds, bo.tasks[-1].arrive, di.fidelity
     assert numbers == pytest.approx((math.pi / 6, 1.2, 0.5, 3, 1, 18, 2), abs=1e-4)
     assert (ada.pins[0].start, ada.looks[0].end, *ada.looks[0].target[0]) == (3.25, 1.45, -3, 6, 2)
     assert (di.curve[1].tolist(), di.carry.name, di.carry.shape) == ([-2, -4.5, 0], "Parcel", "box")
     assert (di.carry.mass, Path(di.carry.policy)) == (1.5, FOLDER / "policy.npz")
-    assert (shot.meetings[0].action, shot.meetings[0].time, shot.resources[0].only) == ("wave", 12, ("Ada",))
+    assert (tasks_of(bo, "join")[0].task, wave.time, shot.resources[0].only) == (wave.label, 12, ("Ada",))
     assert [(clip.name, clip.mode) for clip in shot.clips] == [("stroll", "walk")]
     assert [obj.name for kind in ("IGNORE", "NO_FLOOR") for obj in marked(scene, kind)] == ["Door", "Table"]
     assert rigs.corrections(scene.objects["Ada"]) == {"left_knee": "shin.L"}

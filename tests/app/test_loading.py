@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from app import typed
 from baked import state_of_file
+from staging import goal_of, tasks_of, via_of
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender.blendfile import new_file, save_copy
@@ -77,19 +78,20 @@ character = partial(typed.character, start="0, 0, 0", goal="6, 0, 0")
 def test_every_key_reaches_the_shot(scene, write_shot):
     shot = read_shot(api.load_shot(write_shot(EVERY_KEY, DOORS)))
     ada, bo = shot.characters
+    (wait,), (wave,) = tasks_of(ada, "wait"), tasks_of(ada, "wave")
     assert (shot.fps, shot.seed, shot.planner) == (pytest.approx(29.97), 7, "wavefront")
-    assert (ada.id, ada.via, ada.face, ada.priority, ada.greets) == (
+    assert (ada.id, via_of(ada), ada.tasks[-1].face_point, ada.priority, ada.greets) == (
         5,
         ((1, 1, 0), (2, 2, 0)),
         (4, 5, 0),
         3,
         True,
     )
-    numbers = ada.body.height, ada.heading, ada.speed, ada.delay, ada.arrive, ada.stops[0].wait
+    numbers = ada.body.height, ada.heading, ada.speed, ada.delay, ada.tasks[-1].arrive, wait.seconds
     assert numbers == pytest.approx((1.6, math.pi / 2, 1.2, 0.5, 12, 1.5), abs=0.002)
     assert (ada.pins[0].start, ada.looks[0].end) == pytest.approx((190 / 29.97, 20 / 29.97))
     assert (bo.curve[1].tolist(), bo.carry.name) == ([2, -4, 0], "Bo ball")
-    assert (shot.meetings[0].action, shot.meetings[0].time, shot.resources[0].only) == ("wave", 9, ("Ada",))
+    assert (tasks_of(bo, "join")[0].task, wave.time, shot.resources[0].only) == (wave.label, 9, ("Ada",))
     assert [obj.name for kind in ("IGNORE", "NO_FLOOR") for obj in marked(scene, kind)] == ["DoorA", "DoorB"]
 
 
@@ -159,7 +161,7 @@ def test_saving_never_overwrites_a_set_that_is_not_the_shots(scene, tmp_path):
 def test_a_stop_joins_the_way_where_it_adds_least(scene, write_shot):
     more = "via = [[2, 0, 0], [5, 0, 0]]\nstop = [{ at = [1, 0, 0], wait = 1 }, { at = [3, 1, 0], wait = 1 }]"
     (ada,) = read_shot(api.load_shot(write_shot(character(more=more)))).characters
-    assert [point[0] for point in ada.via] == [1, 2, 3, 5]
+    assert [point[0] for point in via_of(ada)] == [1, 2, 3, 5]
 
 
 def test_a_scene_in_use_is_left_alone(scene, write_shot):
@@ -197,7 +199,9 @@ def test_a_blend_set_keeps_its_open_scene_and_its_units(scene, tmp_path):
     new_file()
     shot = read_shot(api.load_shot(tmp_path / "shot.toml"))
     (ada,) = shot.characters
-    assert (shot.fps, ada.goal[0], ada.speed, ada.body.height) == pytest.approx((25, 6, 1.5, 1.7), abs=0.002)
+    assert (shot.fps, goal_of(ada)[0], ada.speed, ada.body.height) == pytest.approx(
+        (25, 6, 1.5, 1.7), abs=0.002
+    )
 
 
 def test_an_animated_target_is_read_on_every_frame(scene):

@@ -58,7 +58,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(read, saved):
         (PLAIN + "sped = 1", "character 'Zoë': unknown key 'sped'. The nearest known one is 'speed'"),
         (PLAIN.replace("[[character]]", "[[characters]]"), "nearest known one is 'character'"),
         (PLAIN.replace("[[character]]", "[character]"), "double brackets"),
-        (PLAIN.replace("goal", "#"), "the key 'goal' is missing"),
+        (PLAIN.replace("start", "#"), "the key 'start' is missing"),
         (ADA, "the key 'set' is missing"),
         (PLAIN.replace("café", "bar"), "bar.obj, and there is no such file"),
         (PLAIN.replace("Sets/café", r"Sets\table"), "forward slashes"),

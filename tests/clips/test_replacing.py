@@ -17,7 +17,7 @@ from motion_fusion_addon.core.motion.library import Library
 from motion_fusion_addon.core.motion.mannequin import mannequin_body
 from motion_fusion_addon.core.motion.skeleton import HIPS, KNEES, Joint, to_local
 from motion_fusion_addon.core.motion.starter import starter_clip
-from motion_fusion_addon.core.shot import Meeting
+from motion_fusion_addon.core.tasks.compiling import Meeting
 
 SIZES = {"stoop": 1.35, "step_over": 0.3, "stairs": 0.17, "jump": 0.9, "climb": 0.9, "drop": 0.9}
 PACES = {"idle": {"delay": 2.0}, "walk": {}, "run": {"speed": 3.2}}

@@ -16,7 +16,7 @@ from rooms import (
     speeds,
     walker,
 )
-from staging import box, fused
+from staging import box, fused, goal_of
 
 from motion_fusion_addon.core.collaboration.clashes import find_clashes
 from motion_fusion_addon.core.fuse import Memory, fuse
@@ -35,7 +35,7 @@ def test_in_a_random_room_all_arrive_and_no_bodies_touch(seed):
     for character in shot.characters:
         root = take.performances[character.name].motion.root
         assert root[0, :2] == pytest.approx(character.start[:2], abs=0.25)
-        assert root[-1, :2] == pytest.approx(character.goal[:2], abs=0.25)
+        assert root[-1, :2] == pytest.approx(goal_of(character)[:2], abs=0.25)
         assert np.abs(np.diff(take.schedule.tracks[character.name].position, 2, axis=0)).max() * 30**2 < 7
     assert len(root) / 30 < 30 + 3 * len(shot.characters)
 
@@ -135,7 +135,7 @@ def test_a_moved_goal_replans_only_those_it_affects_and_as_if_from_scratch(one_d
     cast = [walker("Ada", (-4, 0), (4, 0)), walker("Bo", (4, 1), (-4, 1)), walker("Cy", (6, -4), (6, 4))]
     memory = Memory()
     before = fused(one_door, *cast, memory=memory).performances
-    cast[2] = replace(cast[2], goal=(7.0, 2.0, 0.0))
+    cast[2] = replace(cast[2], tasks=(cast[2].tasks[0].moved_to((7.0, 2.0, 0.0)),))
     after, fresh = fused(one_door, *cast, memory=memory).performances, fused(one_door, *cast).performances
     for name in before:
         assert np.array_equal(after[name].motion.rotations, fresh[name].motion.rotations)

@@ -11,7 +11,7 @@ from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.machine.conditions import Compare, Region
 from motion_fusion_addon.core.machine.facts import Fact
 from motion_fusion_addon.core.modes import Mode
-from motion_fusion_addon.core.shot import Meeting
+from motion_fusion_addon.core.tasks.compiling import Meeting
 
 MIDDLE = (0.0, 0.0, 0.0)
 ADA, BO, CY = walker("Ada", (-7, 0), (7, 1)), walker("Bo", (2, 2), (-3, -4)), walker("Cy", (6, -4), (0, 4))
@@ -89,8 +89,9 @@ def test_a_meeting_without_room_is_refused():
 
 
 def passers(apart, **settings):
-    ada = walker("Ada", (-7, 0), (7, 0), greets=True)
-    return replace(ada, **settings), walker("Bo", (7, apart), (-7, apart), greets=True)
+    return walker("Ada", (-7, 0), (7, 0), **{"greets": True} | settings), walker(
+        "Bo", (7, apart), (-7, apart), greets=True
+    )
 
 
 def actions(plan):

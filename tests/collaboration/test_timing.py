@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from rooms import arrival, joined_world, nearest, planned, ruled, speeds, times_in, walker
-from staging import mannequin, obstacle
+from staging import goal_of, mannequin, obstacle
 
 from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.machine.conditions import Compare, Not
 from motion_fusion_addon.core.machine.facts import Fact
 from motion_fusion_addon.core.modes import Mode
 from motion_fusion_addon.core.motion.abilities import abilities_of
-from motion_fusion_addon.core.shot import Prop, Stop
+from motion_fusion_addon.core.shot import Prop
+from motion_fusion_addon.core.tasks.compiling import Waypoint, compile_tasks
 
 ADA = walker("Ada", (-7, 0), (7, 0))
 
@@ -25,7 +26,7 @@ def between(start, end):
 @pytest.mark.parametrize("fps", [12, 24, 60])
 @pytest.mark.parametrize("arrive", [5.0, 7.77, 12.0, 40.0])
 def test_arrive_is_kept_to_two_frames_at_any_speed_and_rate(open_floor, arrive, fps):
-    track = planned(open_floor, replace(ADA, arrive=arrive), fps=fps).tracks["Ada"]
+    track = planned(open_floor, ada_due(arrive), fps=fps).tracks["Ada"]
     assert arrival(track, fps) == pytest.approx(arrive, abs=2 / fps)
 
 
@@ -36,9 +37,13 @@ def test_arrive_is_kept_past_an_obstacle(kind, size):
     assert arrival(track) == pytest.approx(11.0, abs=2 / 30)
 
 
+def ada_due(arrive):
+    return replace(ADA, tasks=compile_tasks(goal=goal_of(ADA), arrive=arrive))
+
+
 def test_arrive_is_kept_after_a_wait_at_a_door(one_door):
     stream = [walker(f"Extra {y}", (4, y), (-6, 2 * y + 1), priority=1) for y in (-1, 0, 1)]
-    plan = planned(one_door, replace(ADA, arrive=13.0), *stream)
+    plan = planned(one_door, ada_due(13.0), *stream)
     assert not plan.problems
     assert arrival(plan.tracks["Ada"]) == pytest.approx(13.0, abs=2 / 30)
 
@@ -47,14 +52,14 @@ def test_arrive_is_kept_after_a_wait_at_a_door(one_door):
 def test_a_time_that_no_speed_keeps_is_refused_with_one_that_works(open_floor, arrive):
     why = r"14.0 m in 1.7 s would need 8.2 m/s" if arrive > 1 else "can't set off before 0.3 s"
     with pytest.raises(MotionFusionError, match=why) as refusal:
-        planned(open_floor, replace(ADA, arrive=arrive))
+        planned(open_floor, ada_due(arrive))
     soonest = float(re.search(r"Ask for ([\d.]+) s", str(refusal.value))[1])
-    track = planned(open_floor, replace(ADA, arrive=soonest)).tracks["Ada"]
+    track = planned(open_floor, ada_due(soonest)).tracks["Ada"]
     assert arrival(track) == pytest.approx(soonest, abs=2 / 30)
 
 
 def test_one_who_waits_is_walked_round(open_floor):
-    ada = walker("Ada", (0, -2), (0, 4), stops=(Stop((0.0, 0.0, 0.0), time=3.0, wait=5.0),))
+    ada = walker("Ada", (0, -2), (0, 4), stops=(Waypoint((0.0, 0.0, 0.0), time=3.0, wait=5.0),))
     plan = planned(open_floor, ada, walker("Bo", (-6, 0), (6, 0), priority=1))
     assert times_in(plan.tracks["Ada"], Mode.IDLE)[1] == pytest.approx((3.0, 8.0), abs=0.1)
     assert nearest(plan, "Ada", "Bo") > 0.5
@@ -71,7 +76,7 @@ def test_a_rule_on_time_goes_by_the_clock_after_a_wait_at_a_door(one_door):
 def test_a_rule_on_time_holds_a_character_still(open_floor, span):
     track = planned(open_floor, replace(ADA, machine=ruled(Mode.IDLE, *between(*span)))).tracks["Ada"]
     assert times_in(track, Mode.IDLE)[-2] == pytest.approx(np.maximum(span, 0), abs=0.5)
-    assert track.position[-1] == pytest.approx(ADA.goal, abs=0.01)
+    assert track.position[-1] == pytest.approx(goal_of(ADA), abs=0.01)
 
 
 def test_one_may_wait_until_another_is_near(open_floor):
@@ -83,7 +88,7 @@ def test_one_may_wait_until_another_is_near(open_floor):
 
 def test_a_stand_that_would_never_end_is_left_out_and_reported(open_floor):
     plan = planned(open_floor, replace(ADA, machine=ruled(Mode.IDLE, Compare(Fact.TIME, "above", 4.0))))
-    assert plan.tracks["Ada"].position[-1] == pytest.approx(ADA.goal, abs=0.01)
+    assert plan.tracks["Ada"].position[-1] == pytest.approx(goal_of(ADA), abs=0.01)
     assert ["stand for ever" in problem.message for problem in plan.problems] == [True]
 
 

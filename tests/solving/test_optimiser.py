@@ -24,7 +24,7 @@ def stand():
 
 def leg_reach(pose):
     place = np.tile(BODY.rest[ANKLES] * [1, 1, 0] + [0.2, 0, 0], (FRAMES, 1, 1))
-    return LegReach(pose, Feet(place, np.tile(rot.IDENTITY, (FRAMES, 2, 1)), *np.zeros((5, FRAMES, 2))))
+    return LegReach(pose, Feet(place, np.tile(rot.IDENTITY, (FRAMES, 2, 1)), *np.zeros((7, FRAMES, 2))))
 
 
 def headroom(pose):

@@ -32,8 +32,8 @@ class CaptureSettings(bpy.types.PropertyGroup):
     method: choice(
         "From",
         "What the cameras are calibrated from",
-        ("BOARD", "Board", "Footage of a printed board that both cameras see"),
-        ("POINTS", "Known Points", "Points of known place, marked in the clip editor"),
+        ("BOARD", "Board", "Footage of a printed board that both cameras see", 0),
+        ("POINTS", "Known Points", "Points of known place, marked in the clip editor", 1),
     )
     board: StringProperty(
         name="Board",
@@ -50,8 +50,8 @@ class CaptureSettings(bpy.types.PropertyGroup):
     tracker: choice(
         "Tracker",
         "How the performer is followed",
-        ("markerless", "Markerless", "Ordinary clothes, or folders of OpenPose files"),
-        ("suit", "Suit", "A black suit with 16 coloured bands"),
+        ("markerless", "Markerless", "Ordinary clothes, or folders of OpenPose files", 0),
+        ("suit", "Suit", "A black suit with 16 coloured bands", 1),
     )
     patches: CollectionProperty(type=PatchColour)
     has_offset: switch("Set Offset", "Give the time between the videos, instead of having it found")

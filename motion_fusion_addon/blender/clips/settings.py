@@ -16,19 +16,23 @@ from bpy.props import (
 )
 from bpy.types import PropertyGroup
 
-from ...core.modes import Mode, mode_label
+from ...core.model.settings import Name, declared
+from ...core.model.task import Task
+from ...core.modes import Mode
 from ...core.motion.clips.overrides import UP_NAMES, Overrides
-from ..settings.fields import amount, choice, pointer, switch, whole
+from ...core.tasks import kinds
+from ..settings.fields import amount, choice, mode_items, pointer, switch, whole
 from ..texts import free_name
 from ..units import as_typed
 
-AUTO = ("AUTO", "Auto", "Found from the motion")
+AUTO = ("AUTO", "Auto", "Found from the motion", 0)
 ANSWERS = {"AUTO": None, "YES": True, "NO": False}
-_YES_OR_NO = (AUTO, ("YES", "Yes", ""), ("NO", "No", ""))
+_YES_OR_NO = (AUTO, ("YES", "Yes", "", 1), ("NO", "No", "", 2))
+_UP_NUMBERS = {"X": 1, "Y": 2, "Z": 3, "-X": 4, "-Y": 5, "-Z": 6}
 
 
 def _renamed(clip: "ClipSettings", _context: bpy.types.Context) -> None:
-    """Keep names unique, and let the characters and states that name a clip follow it."""
+    """Keep names unique, and let the characters, tasks and states that name a clip follow it."""
     scene, old = clip.id_data, clip.known_as
     taken = {other.name for other in scene.motion_fusion_library.clips if other != clip}
     name = free_name(clip.name.strip() or old or "Clip", taken)
@@ -41,6 +45,10 @@ def _renamed(clip: "ClipSettings", _context: bpy.types.Context) -> None:
     for preferred in (each for member in scene.motion_fusion.cast for each in member.clips):
         if preferred.name == old:
             preferred.name = name
+    for task in (task for member in scene.motion_fusion.cast for task in member.tasks):
+        for each in declared(kinds().get(task.do, Task)).values():
+            if each.kind == Name("clip") and getattr(task, each.name) == old:
+                setattr(task, each.name, name)
     for node in (node for tree in bpy.data.node_groups if not tree.library for node in tree.nodes):
         if node.bl_idname == "MotionFusionState" and node.clip == old:
             node.clip = name
@@ -58,14 +66,19 @@ class ClipSettings(PropertyGroup):
     action: StringProperty(name="Action", description="Which of the file's actions this is")
     use: BoolProperty(name="Use", description="Let Fuse choose this clip", default=True, options=set())
 
-    mode: choice("Mode", "What the clip is used for", AUTO, *((m.value, mode_label(m), "") for m in Mode))
+    mode: choice("Mode", "What the clip is used for", AUTO, *mode_items(1))
     first: IntProperty(name="First Frame", description="Counted from 1. 0 finds it", min=0, options=set())
     last: IntProperty(name="Last Frame", description="Counted from 1. 0 finds it", min=0, options=set())
     fps: amount("Frame Rate", "Frames a second, where the file's own is wrong. 0 uses the file's", "NONE")
     unit: FloatProperty(
         name="Unit", description="Metres per unit of the file. 0 finds it", min=0, precision=4, options=set()
     )
-    up: choice("Up", "The file's axis that points up", AUTO, *((name, name, "") for name in UP_NAMES))
+    up: choice(
+        "Up",
+        "The file's axis that points up",
+        AUTO,
+        *((name, name, "", _UP_NUMBERS[name]) for name in UP_NAMES),
+    )
     has_heading: switch("Set Heading", "Give the direction of travel, instead of finding it")
     heading: FloatProperty(
         name="Heading", description="The way the take sets off, from +X", subtype="ANGLE", options=set()

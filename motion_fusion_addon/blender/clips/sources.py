@@ -85,11 +85,13 @@ def sources_in(path: Path) -> Iterator[list[Source]]:
 
 def sources_on(armature: bpy.types.Object) -> list[Source]:
     """The actions of the open file that move an armature's bones."""
-    return [
-        Source(action.name, partial(_read_action, armature, action, armature.name))
-        for action in bpy.data.actions
-        if _owner(action, [armature])
-    ]
+    return [source for action in bpy.data.actions if (source := source_of(action, [armature]))]
+
+
+def source_of(action: bpy.types.Action, armatures: list[bpy.types.Object]) -> Source | None:
+    """An action of the open file, on whichever of some armatures it fits."""
+    owner = _owner(action, armatures)
+    return owner and Source(action.name, partial(_read_action, owner, action, owner.name))
 
 
 def _read_text_file(path: Path) -> Motion:

@@ -62,6 +62,11 @@ def find_moving(scene: bpy.types.Scene, driven: Collection[bpy.types.Object]) ->
     return moving
 
 
+def last_movement(obj: bpy.types.Object) -> float:
+    """The last frame on which an object, or anything that it follows, moves."""
+    return max(map(_last_movement, _leaders(obj)))
+
+
 def needs_its_scene(obj: bpy.types.Object) -> bool:
     """Whether an object would move otherwise in another scene: it is simulated, or driven by the scene."""
     return any(

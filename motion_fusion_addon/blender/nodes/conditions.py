@@ -12,28 +12,34 @@ from .tree import ConditionSocket, MachineNode, gives, shown_as, sources
 
 
 class Quantity(NamedTuple):
-    """How a fact appears in the editor, and the limit that a new node starts with."""
+    """How a fact appears in the editor, and the limit that a new node starts with. Files store `number`."""
 
+    number: int
     label: str
     description: str
     symbol: str
     limit: float
 
 
-# Files store a position in this table, so new entries go at its end.
 QUANTITIES = {
-    Fact.HEADROOM: Quantity("Headroom", "From the floor to the ceiling", "m", 1.8),
-    Fact.OBSTACLE_HEIGHT: Quantity("Obstacle Height", "Of something low that lies across the way", "m", 0.4),
-    Fact.OBSTACLE_DEPTH: Quantity("Obstacle Depth", "Of something low that lies across the way", "m", 0.3),
-    Fact.GAP: Quantity("Gap Width", "Of a gap in the floor; 0 where there is none", "m", 1.0),
-    Fact.RISE: Quantity("Rise", "The height of a ledge, negative downwards; 0 where there is none", "m", 1.0),
-    Fact.STEP: Quantity("Stair Height", "The height of one stair, up or down; 0 off the stairs", "m", 0.2),
-    Fact.SLOPE: Quantity("Slope", "The floor's angle from the level, up or down", "°", math.radians(20)),
-    Fact.SPEED: Quantity("Speed", "The speed that the character wants", "m/s", 2.0),
-    Fact.FROUDE: Quantity("Froude Number", "Speed for the length of the legs; people run above 0.5", "", 0.5),
-    Fact.TIME: Quantity("Time", "Seconds from the start of the shot", "s", 5.0),
-    Fact.NEAR: Quantity("Other Character", "The distance to the nearest character in sight", "m", 2.0),
-    Fact.LOAD: Quantity("Load", "The mass of what the character carries", "kg", 0.0),
+    Fact.HEADROOM: Quantity(0, "Headroom", "From the floor to the ceiling", "m", 1.8),
+    Fact.OBSTACLE_HEIGHT: Quantity(
+        1, "Obstacle Height", "Of something low that lies across the way", "m", 0.4
+    ),
+    Fact.OBSTACLE_DEPTH: Quantity(2, "Obstacle Depth", "Of something low that lies across the way", "m", 0.3),
+    Fact.GAP: Quantity(3, "Gap Width", "Of a gap in the floor; 0 where there is none", "m", 1.0),
+    Fact.RISE: Quantity(
+        4, "Rise", "The height of a ledge, negative downwards; 0 where there is none", "m", 1.0
+    ),
+    Fact.STEP: Quantity(5, "Stair Height", "The height of one stair, up or down; 0 off the stairs", "m", 0.2),
+    Fact.SLOPE: Quantity(6, "Slope", "The floor's angle from the level, up or down", "°", math.radians(20)),
+    Fact.SPEED: Quantity(7, "Speed", "The speed that the character wants", "m/s", 2.0),
+    Fact.FROUDE: Quantity(
+        8, "Froude Number", "Speed for the length of the legs; people run above 0.5", "", 0.5
+    ),
+    Fact.TIME: Quantity(9, "Time", "Seconds from the start of the shot", "s", 5.0),
+    Fact.NEAR: Quantity(10, "Other Character", "The distance to the nearest character in sight", "m", 2.0),
+    Fact.LOAD: Quantity(11, "Load", "The mass of what the character carries", "kg", 0.0),
 }
 _SHOWN = {Fact.SLOPE: "angle", Fact.SPEED: "speed", Fact.TIME: "seconds"}
 _LIMIT = "The value to compare with"
@@ -53,21 +59,21 @@ class CompareNode(MachineNode):
 
     fact: EnumProperty(
         name="Quantity",
-        items=[(fact.value, quantity.label, quantity.description) for fact, quantity in QUANTITIES.items()],
+        items=[(fact.value, each.label, each.description, each.number) for fact, each in QUANTITIES.items()],
         update=_reset_limit,
         options=set(),
     )
     relation: EnumProperty(
         name="Relation",
-        items=[("below", "Below", "Less than the limit"), ("above", "Above", "More than the limit")],
+        items=[("below", "Below", "Less than the limit", 0), ("above", "Above", "More than the limit", 1)],
         options=set(),
     )
     unit: EnumProperty(
         name="Measured As",
         items=[
-            (Unit.PLAIN.value, "Length", "The same for every character"),
-            (Unit.SHARE.value, "Share of Height", "This many times the character's height"),
-            (Unit.OVERHEAD.value, "Height Plus", "This much more than the character's height"),
+            (Unit.PLAIN.value, "Length", "The same for every character", 0),
+            (Unit.SHARE.value, "Share of Height", "This many times the character's height", 1),
+            (Unit.OVERHEAD.value, "Height Plus", "This much more than the character's height", 2),
         ],
         options=set(),
     )

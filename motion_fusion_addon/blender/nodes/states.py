@@ -12,6 +12,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 
 from ...core.machine.knowledge import facts_known_for
 from ...core.modes import GAITS, LEAPS, Mode, mode_label
+from ..settings.fields import mode_items
 from .conditions import QUANTITIES, facts_behind
 from .tree import ConditionSocket, MachineNode, StateSocket, gives, shown_as, sources
 
@@ -48,7 +49,7 @@ class StateNode(MachineNode):
     mode: EnumProperty(
         name="Mode",
         description="How the character moves in this state",
-        items=[(mode.value, mode_label(mode), "") for mode in Mode],
+        items=mode_items(),
         default=Mode.WALK.value,
         options=set(),
     )

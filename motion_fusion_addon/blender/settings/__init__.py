@@ -7,7 +7,9 @@ outside the scene: ask `in_scene` before using one. Lengths and speeds are in sc
 import bpy
 
 from ...core.errors import MotionFusionError
+from . import task
 from .character import CharacterSettings, ClipChoice, LookSettings, PinSettings, WaypointSettings
+from .declared import PlaceSettings
 from .shot import (
     FORMAT,
     CastChoice,
@@ -17,10 +19,20 @@ from .shot import (
     ResourceSettings,
     ShotSettings,
 )
+from .task import TaskSettings
 
-__all__ = ["FORMAT", "CharacterSettings", "MeetingSettings", "ResourceSettings", "ShotSettings"]
+__all__ = [
+    "FORMAT",
+    "CharacterSettings",
+    "MeetingSettings",
+    "ResourceSettings",
+    "ShotSettings",
+    "TaskSettings",
+]
 
 _CLASSES = (
+    PlaceSettings,
+    TaskSettings,
     WaypointSettings,
     PinSettings,
     LookSettings,
@@ -73,11 +85,13 @@ def register() -> None:
     """Add the settings to every scene."""
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
+    task.register()
     bpy.types.Scene.motion_fusion = bpy.props.PointerProperty(type=ShotSettings)
 
 
 def unregister() -> None:
     """The stored values stay in the file."""
     del bpy.types.Scene.motion_fusion
+    task.unregister()
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

@@ -1,10 +1,13 @@
 """The stored settings of one character."""
 
 import bpy
-from bpy.props import CollectionProperty, FloatProperty, PointerProperty, StringProperty
+from bpy.props import CollectionProperty, PointerProperty, StringProperty
 from bpy.types import PropertyGroup
 
+from ...core.model.options import CharacterOptions
+from .declared import storing
 from .fields import amount, choice, file_path, pointer, seconds, switch, whole
+from .task import TaskSettings
 
 TREE_TYPE = "MotionFusionTree"
 
@@ -28,10 +31,10 @@ class PinSettings(PropertyGroup):
     limb: choice(
         "Limb",
         "What to hold on the target",
-        ("right_hand", "Right Hand", "The right palm"),
-        ("left_hand", "Left Hand", "The left palm"),
-        ("right_foot", "Right Foot", "The right sole"),
-        ("left_foot", "Left Foot", "The left sole"),
+        ("right_hand", "Right Hand", "The right palm", 0),
+        ("left_hand", "Left Hand", "The left palm", 1),
+        ("right_foot", "Right Foot", "The right sole", 2),
+        ("left_foot", "Left Foot", "The left sole", 3),
     )
     target: pointer("Target", "The object whose origin the limb is held on. It may be animated")
     frame_start: whole("Start", "The first frame of the hold", 1)
@@ -52,6 +55,7 @@ class ClipChoice(PropertyGroup):
     name: StringProperty(name="Clip", description="A clip of the library to prefer for its mode")
 
 
+@storing(CharacterOptions)
 class CharacterSettings(PropertyGroup):
     """A member of the cast. Its name is that of its armature."""
 
@@ -65,25 +69,15 @@ class CharacterSettings(PropertyGroup):
 
     start: pointer("Start", "Where it stands on the first frame. Without one, the armature's origin")
     use_heading: switch("Face the Arrow", "Start facing along the start marker's arrow, not along the route")
-    goal: pointer("Goal", "Where it ends up standing")
+    goal: pointer("Goal", "Where it ends up standing, after its tasks")
     face: pointer("Face", "What it turns to face at the goal")
     curve: pointer("Curve", "A curve to follow instead of a planned route", "CURVE")
     waypoints: CollectionProperty(type=WaypointSettings)
     active_waypoint: whole("Active Waypoint", "The waypoint shown below")
 
-    speed: amount("Speed", "How fast it goes; a high speed runs. 0 is natural for its height", "VELOCITY")
-    delay: seconds("Delay", "How long it stands before it sets off")
     arrive: seconds("Arrive At", "When it reaches the goal, from the first frame. 0 is as soon as is natural")
-    priority: whole("Priority", "Where two want the same place, the higher goes first")
-    greets: switch("Greets", "May decide by itself to greet others who greet")
-    fidelity: FloatProperty(
-        name="Fidelity",
-        description="Higher stays nearer the clip's poses; lower bends further to meet pins and the set",
-        default=1.0,
-        min=0.1,
-        max=10.0,
-        options=set(),
-    )
+    tasks: CollectionProperty(type=TaskSettings)
+    active_task: whole("Active Task", "The task shown below")
 
     tree: PointerProperty(
         type=bpy.types.NodeTree,
@@ -102,8 +96,8 @@ class CharacterSettings(PropertyGroup):
     carry_shape: choice(
         "Shape",
         "The shape that is simulated, at the prop's dimensions",
-        ("sphere", "Ball", "A sphere"),
-        ("box", "Box", "A cuboid"),
+        ("sphere", "Ball", "A sphere", 0),
+        ("box", "Box", "A cuboid", 1),
     )
     carry_mass: amount("Mass", "The prop's mass, in kilograms", "NONE", 1.0)
     carry_policy: file_path("Policy", "A policy that you trained. Empty uses the shipped one")

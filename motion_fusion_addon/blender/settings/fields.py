@@ -5,6 +5,29 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
+from ...core.modes import Mode, mode_label
+
+MODE_NUMBERS = {
+    Mode.IDLE: 0,
+    Mode.WALK: 1,
+    Mode.RUN: 2,
+    Mode.STOOP: 3,
+    Mode.STEP_OVER: 4,
+    Mode.STAIRS: 5,
+    Mode.CLIMB: 6,
+    Mode.DROP: 7,
+    Mode.JUMP: 8,
+    Mode.HANDSHAKE: 9,
+    Mode.WAVE: 10,
+    Mode.CARRY: 11,
+}
+"""What files store for each mode. A new mode takes the next free number, wherever it stands in `Mode`."""
+
+
+def mode_items(first: int = 0) -> list[tuple[str, str, str, int]]:
+    """The modes as the items of a choice, numbered from `first`."""
+    return [(mode.value, mode_label(mode), "", first + MODE_NUMBERS[mode]) for mode in Mode]
+
 
 def pointer(name: str, description: str, kind: str | None = None) -> Any:
     """An object; the picker offers only those of the type `kind`."""
@@ -43,6 +66,6 @@ def switch(name: str, description: str) -> Any:
     return BoolProperty(name=name, description=description, options=set())
 
 
-def choice(name: str, description: str, *items: tuple[str, str, str]) -> Any:
-    """One of several (value, label, tooltip). Files store the position, so add new items last."""
-    return EnumProperty(name=name, description=description, items=items, options=set())
+def choice(name: str, description: str, *items: tuple[str, str, str, int], default: str | None = None) -> Any:
+    """One of several (value, label, tooltip, number). Files store the number, so it never changes."""
+    return EnumProperty(name=name, description=description, items=items, default=default, options=set())

@@ -4,11 +4,16 @@ import bpy
 from bpy.props import CollectionProperty, PointerProperty, StringProperty
 from bpy.types import PropertyGroup
 
+from ...core.model.options import ShotOptions
 from .character import CharacterSettings, is_machine
+from .declared import storing
 from .fields import amount, choice, pointer, seconds, switch, whole
 
-FORMAT = 1
-"""Of the settings in a .blend. Raise it when a stored value changes its meaning."""
+FORMAT = 2
+"""Of the settings in a .blend. Format 1 is the same without tasks, `moving`, `acted_until` and the cut.
+
+Raise it when a stored value changes its meaning, or when an earlier version would ignore a new one.
+"""
 
 
 class MeetingSettings(PropertyGroup):
@@ -20,8 +25,8 @@ class MeetingSettings(PropertyGroup):
     action: choice(
         "Action",
         "What they do",
-        ("handshake", "Handshake", "Stop and shake hands"),
-        ("wave", "Wave", "Wave to each other"),
+        ("handshake", "Handshake", "Stop and shake hands", 0),
+        ("wave", "Wave", "Wave to each other", 1),
     )
     time: seconds("Time", "When they meet, from the first frame. 0 is as soon as both can")
 
@@ -47,8 +52,8 @@ class MarkSettings(PropertyGroup):
     kind: choice(
         "Mark",
         "How to read the object",
-        ("IGNORE", "Ignore", "No obstacle at all, such as a door that will open"),
-        ("NO_FLOOR", "No Floor", "An obstacle that nobody may stand on"),
+        ("IGNORE", "Ignore", "No obstacle at all, such as a door that will open", 0),
+        ("NO_FLOOR", "No Floor", "An obstacle that nobody may stand on", 1),
     )
 
 
@@ -61,16 +66,14 @@ class ProblemSettings(PropertyGroup):
     frame: whole("Frame", "The scene frame at which it happens")
 
 
+@storing(ShotOptions)
 class ShotSettings(PropertyGroup):
     """Everything that the sidebar holds."""
 
     format: whole("Format", "The version of these settings", 1)
-    seed: whole("Seed", "Another seed gives another variation of the same blocking", 1)
-    planner: choice(
-        "Planner",
-        "How routes are found",
-        ("shortest", "Shortest", "Short, smooth routes that keep clear of walls"),
-        ("wavefront", "Wavefront", "Steepest descent on a grid; it can miss a thin wall"),
+    use_scene_range: switch(
+        "Only the Scene's Range",
+        "End the shot on the scene's last frame, wherever everyone has got to by then",
     )
     tree: PointerProperty(
         type=bpy.types.NodeTree,

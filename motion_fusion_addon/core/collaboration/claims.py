@@ -4,7 +4,7 @@ import numpy as np
 
 from ..motion.curves import runs
 from ..shot import Shot
-from .itinerary import Stage
+from .legs import Stage
 from .moves import Move
 from .outline import PERSONAL_SPACE, cylinders
 from .pace import SHORTEST_TICK
@@ -16,6 +16,8 @@ Key = tuple[str, int]
 _CLEAR_OF_STAND = 0.6
 """m that a character has to walk before the place where it stood is free."""
 _RESOURCE_HEIGHT = 1.0  # m
+_PAST_THE_CUT = 1.0
+"""s after the end of a shot for which people still keep apart, so that none ends it about to collide."""
 
 
 class Claims:
@@ -27,7 +29,8 @@ class Claims:
     """
 
     def __init__(self, shot: Shot, forecast: Rehearsal, waits: dict[Key, float]) -> None:
-        self.reservations, self.waits = Reservations(), waits
+        horizon = FOREVER if shot.frames is None else shot.frames + round(_PAST_THE_CUT * shot.fps)
+        self.reservations, self.waits = Reservations(horizon), waits
         self._shot, self._forecast = shot, forecast
         self._firm: dict[Key, list[int]] = {}
         self._kept: dict[Key, list[int]] = {}
@@ -41,6 +44,8 @@ class Claims:
         for moves in forecast.moves.values():
             for move, before in zip(moves, [None, *moves], strict=False):
                 self._keep_start(move, before.stretch.last if before else 0, round(move.cue.ready * shot.fps))
+                if move.stage.script:
+                    self._keep_script(move)
             held_up = round(sum(waits.get(move.stage.key, 0.0) for move in moves) * shot.fps)
             self._keep_place(moves[-1], -1, (moves[-1].stretch.last + held_up, FOREVER))
 
@@ -78,6 +83,11 @@ class Claims:
         gone = stretch.first + int(np.searchsorted(stretch.along, _CLEAR_OF_STAND))
         lingers = gone + round((self.waits.get(move.stage.key, 0.0) - move.cue.ready) * fps)
         self._keep_place(move, 0, (since, ready + lingers))
+
+    def _keep_script(self, move: Move) -> None:
+        first, last = move.stretch.first, move.stretch.last
+        claim = self.reservations.claim(move.stage.key[0], move.outlines, first, (first, last), firm=False)
+        self._kept[move.stage.key].append(claim)
 
     def _keep_place(self, move: Move, row: int, frames: tuple[int, int]) -> None:
         claim = self.reservations.claim(

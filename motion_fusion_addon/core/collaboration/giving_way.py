@@ -10,8 +10,8 @@ from ..progress import Job
 from .bounds import FAR_LANES, Bound, bounds_of, crowd_of
 from .claims import Claims
 from .detours import by_refuges, round_the_parked
-from .itinerary import Stage, rerouted
 from .lanes import Places, lanes_of, places_of
+from .legs import Stage, rerouted
 from .moves import Move, Touch, Unhindered
 from .outline import RADIUS, touching
 from .pace import Pace
@@ -46,6 +46,11 @@ class GivingWay(Unhindered):
 
     def move(self, stage: Stage, cue: Cue, stay: float) -> Job[Move]:
         """The move that costs least, by another route if its own is blocked."""
+        if stage.fixed:
+            move = yield from super().move(stage, replace(cue, strict=False), stay)
+            # The leg that brought a character to a stand has answered for its whole stay there.
+            answered = stage.index and not stage.script
+            return replace(move, cue=cue, blocked=() if answered else self._touches(move, stay, TOO_CLOSE))
         first = best = self._on_route(stage, cue, stay)
         reservations = self.claims.reservations
         for _ in range(_DETOURS):
@@ -143,7 +148,7 @@ class GivingWay(Unhindered):
             lanes = recall(("lanes", pace, reach), lambda: lanes_of(pace, places, stage, router, reach))
             traffic = traffic_of(band, pace, places, lanes, others, bound.scale)
             tolls = tolls_of(pace, lanes, narrow_at(stage, pace.along), timed, keep_right)
-            way = search(band, tolls, traffic, ending)
+            way = search(band, tolls, traffic, ending, pace.rolling)
             return self.walked(stage, pace, way.stations, swerve(pace, lanes, band, traffic, way, keep_right))
 
         key = ("way", places, self.fps, reach, bound.scale, keep_right, ending.tobytes(), others.digest())
@@ -152,7 +157,7 @@ class GivingWay(Unhindered):
     def _ending(self, stage: Stage, pace: Pace, places: Places, ticks: int, stay: float) -> Floats:
         """(ticks,), the cost of arriving at each: the delay, and whoever then comes through the place."""
         centre, reservations = places.outlines[-1], self.claims.reservations
-        if math.isinf(stay):
+        if stay * self.fps >= reservations.horizon:
             settled = reservations.settled(centre[:2] - 2 * centre[RADIUS], centre[:2] + 2 * centre[RADIUS])
             staying = max(math.ceil((settled / self.fps - pace.start) / pace.tick), 0)
         else:

@@ -21,31 +21,49 @@ _OWN_SIDE = 0.3
 
 def with_room_at_goals(shot: Shot, roads: Roads) -> tuple[Shot, list[Problem]]:
     """The shot with no two goals on one spot, and a problem for each that was moved."""
-    ranked = sorted(shot.characters, key=lambda c: (-c.priority, math.dist(c.start, c.goal), c.id))
-    goals = np.array([character.goal for character in ranked], float)
-    widths = np.array([character.body.shoulder_radius for character in ranked])
+    ends = {who: end for who in shot.characters if (end := _end_of(who))}
+    ranked = sorted(
+        ends, key=lambda c: (ends[c][0] is not None, -c.priority, math.dist(c.start, ends[c][1]), c.id)
+    )
+    goals = np.array([ends[who][1] for who in ranked], float).reshape(-1, 3)
+    widths = np.array([who.body.shoulder_radius for who in ranked])
     moved, problems = {}, []
-    for index, character in enumerate(ranked):
-        gaps = np.linalg.norm(goals[:index] - character.goal, axis=1) - widths[:index] - widths[index]
-        if gaps.min(initial=math.inf) >= _SHOULDER_GAP:
+    for place, who in enumerate(ranked):
+        index, wanted = ends[who]
+        gaps = np.linalg.norm(goals[:place] - wanted, axis=1) - widths[:place] - widths[place]
+        if index is None or gaps.min(initial=math.inf) >= _SHOULDER_GAP:
             continue
-        if goal := _beside(character, goals, widths + widths[index] + _EASY_GAP, roads):
-            moved[character.name], goals[index] = replace(character, goal=goal), goal
+        if goal := _beside(who, index, goals, widths + widths[place] + _EASY_GAP, roads):
+            tasks = (*who.tasks[:index], who.tasks[index].moved_to(goal), *who.tasks[index + 1 :])
+            moved[who.name], goals[place] = replace(who, tasks=tasks), goal
             message = (
-                f"{character.name}'s goal is taken by {ranked[gaps.argmin()].name}, so it stops "
-                f"{math.dist(goal, character.goal):.1f} m from it: give each a goal of its own."
+                f"{who.name}'s goal is taken by {ranked[gaps.argmin()].name}, so it stops "
+                f"{math.dist(goal, wanted):.1f} m from it: give each a goal of its own."
             )
-            problems.append(Problem(message, character.name))
+            problems.append(Problem(message, who.name))
     return replace(shot, characters=tuple(moved.get(c.name, c) for c in shot.characters)), problems
 
 
-def _beside(character: Character, goals: Floats, gaps: Floats, roads: Roads) -> Point | None:
+def _end_of(who: Character) -> tuple[int | None, Point] | None:
+    """Its last walk's task and place; with no task, its start. None where only staging can tell."""
+    for index, task in reversed(list(enumerate(who.tasks))):
+        if task.holds and not task.includes_walk:
+            return None
+        if task.place:
+            return index, task.place
+    return None, who.start
+
+
+def _beside(character: Character, index: int, goals: Floats, gaps: Floats, roads: Roads) -> Point | None:
     """The nearest place in sight of its goal that is at least `gaps` from all the goals (n, 3)."""
-    goal = np.array(character.goal)
+    *_, comes_from, wanted = (
+        character.start,
+        *(at for task in character.tasks[: index + 1] for at in task.way),
+    )
+    goal = np.array(wanted)
     places = standing_room(character, goal, _REACH, _GRID, roads)
     near = np.linalg.norm(goals - goal, axis=1) < 2 * _REACH
     places = places[(np.linalg.norm(places[:, None] - goals[near], axis=2) > gaps[near]).all(axis=1)]
     places = places[seen_from(character, goal, places, roads.world.surface)]
-    comes_from = (character.start, *character.via)[-1]
     cost = np.linalg.norm(places - goal, axis=1) + _OWN_SIDE * np.linalg.norm(places - comes_from, axis=1)
     return point_of(places[cost.argmin()]) if len(places) else None

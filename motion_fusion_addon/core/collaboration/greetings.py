@@ -7,13 +7,16 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, point_of
 from ..machine.facts import Fact, Facts
+from ..model.segment import TimedSegment
 from ..modes import Mode
 from ..motion import rotations as rot
 from ..motion.curves import frames_in, runs
-from ..plan import Gesture, Track
-from ..shot import Character, Meeting, Shot
+from ..plan import Track
+from ..shot import Character, Shot
+from ..tasks.compiling import Meeting
+from ..tasks.greeting import RAISING_SECONDS
+from ..tasks.wave import Wave
 from ..world.surface import Surface
-from .meetings import GESTURE_SECONDS, RAISING_SECONDS
 from .rehearsal import FIRST_STAND
 from .sight import FURTHEST_SIGHT, eyes_of, in_sight, pairs_within
 
@@ -28,7 +31,7 @@ _PASSING_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
-class Greeting:
+class Sighting:
     """Two characters see each other on frame `seen`, and are closest on frame `closest`."""
 
     meeting: Meeting
@@ -38,7 +41,7 @@ class Greeting:
 
 def greetings_in(
     shot: Shot, tracks: dict[str, Track], met: set[frozenset[str]], surface: Surface
-) -> list[Greeting]:
+) -> list[Sighting]:
     """What each two who greet, and have not met, would do when they first come near: in order of time."""
     greeters = [character for character in shot.characters if character.greets and not character.carry]
     pairs = (pair for pair in _near(greeters, tracks, shot.fps) if frozenset(c.name for c in pair) not in met)
@@ -47,14 +50,14 @@ def greetings_in(
 
 
 def waves_for(
-    greetings: list[Greeting], shot: Shot, tracks: dict[str, Track]
-) -> Iterator[tuple[Greeting, tuple[Gesture, Gesture]]]:
-    """A wave in passing for each greeting at which both have a hand free, and room to raise it."""
+    greetings: list[Sighting], shot: Shot, tracks: dict[str, Track]
+) -> Iterator[tuple[str, TimedSegment]]:
+    """By name, a wave in passing for each greeting at which both have a hand free, and room to raise it."""
     cast = {character.name: character for character in shot.characters}
     free = {
         name: _at_ease(cast[name], tracks[name], shot.fps) for g in greetings for name in g.meeting.characters
     }
-    length = round(GESTURE_SECONDS[Mode.WAVE] * shot.fps)
+    length = round(Wave.gesture_seconds * shot.fps)
     for greeting in greetings:
         a, b = greeting.meeting.characters
         earliest = max(greeting.seen - round(RAISING_SECONDS * shot.fps), round(FIRST_STAND * shot.fps))
@@ -65,13 +68,20 @@ def waves_for(
         if len(starts) and all(cast[name].machine.state_of(Mode.WAVE) for name in (a, b)):
             start, end = int(starts[0]), int(starts[0]) + length
             free[a][start:end] = free[b][start:end] = False
-            head_a, head_b = (
-                point_of(eyes_of(cast[n], tracks[n].position[(start + end) // 2])) for n in (a, b)
-            )
-            yield (
-                greeting,
-                (Gesture(Mode.WAVE, b, head_b, start, end), Gesture(Mode.WAVE, a, head_a, start, end)),
-            )
+            wave = Wave(at=greeting.meeting.at, improvised=True)
+            for name, partner in ((a, b), (b, a)):
+                head = point_of(eyes_of(cast[partner], tracks[partner].position[(start + end) // 2]))
+                yield (
+                    name,
+                    TimedSegment(
+                        wave,
+                        wave,
+                        (a, b),
+                        wave.segment(cast[name], cast[partner], head, shot.fps),
+                        start,
+                        end,
+                    ),
+                )
 
 
 def _near(
@@ -96,7 +106,7 @@ def _reach(character: Character) -> float:
 
 def _greeting(
     pair: tuple[Character, Character], tracks: dict[str, Track], surface: Surface, fps: float
-) -> Greeting | None:
+) -> Sighting | None:
     step = frames_in(_LOOK_SECONDS, fps)
     first, second = (tracks[character.name] for character in pair)
     frames = np.arange(0, len(first), step)
@@ -117,7 +127,7 @@ def _greeting(
     wishes = np.array([_wishes(each, tracks, distance[[closest]], frames[[closest]], fps) for each in pair])
     action = Mode.HANDSHAKE if (wishes == Mode.HANDSHAKE).all() else Mode.WAVE
     at = point_of((first.position[frames[closest]] + second.position[frames[closest]]) / 2)
-    return Greeting(
+    return Sighting(
         Meeting((pair[0].name, pair[1].name), at, action), int(frames[looks[0]]), int(frames[closest])
     )
 
@@ -141,7 +151,9 @@ def _arm_room(character: Character, tracks: dict[str, Track], frames: slice) -> 
 
 def _at_ease(character: Character, track: Track, fps: float) -> Bools:
     """The frames on which a character could wave."""
-    free = track.in_modes(_AT_EASE)
+    free = track.in_modes(_AT_EASE) & ~track.scripted
+    for timed in track.timeline:
+        free[timed.start : timed.end] &= timed.task.holds
     for gesture in track.gestures:
         free[gesture.start : gesture.end] = False
     for pin in character.pins:

@@ -1,116 +1,68 @@
-"""Each character's way from its start to its goal, cut into stages at the places where it has to stand."""
+"""Staging: each character's tasks in order, with their anchors, the routes between, and their segments."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Floats, Point, point_of
+from ..arrays import Point, point_of
 from ..decision.refusal import NoRoute
 from ..errors import MotionFusionError
+from ..model.task import Anchor, BodyState, Errand, Task, WorldState
 from ..motion.abilities import abilities_of
 from ..progress import Job, Progress, part
-from ..shot import Character, Meeting, Resource, Shot
+from ..shot import Character, Resource, Shot
+from ..tasks.cues import Cues, TaskKey, cues_of
 from .course import Course
 from .cruise import carry_state
-from .meetings import Venue, describe, venue_of
+from .legs import Call, Stage, StagedTask, bearing, cut_curve
 from .roads import Disc, Roads, Trip
 
 SPEED_SPREAD = 0.04
 """By how much natural speeds differ either way, so that no two keep in step."""
-_APPROACH = 1.5
-"""m before a meeting at which the side that each comes from is taken."""
-_CURVE_GAP = 0.9
-"""m round a meeting in which an animator's curve gives way to the stands."""
-
-
-@dataclass(frozen=True)
-class Call:
-    """A place at which a character stands, and why.
-
-    Attributes:
-        what: For messages: "its goal".
-        due: When it has to be there.
-        meeting: An index into the shot's meetings, in order.
-        partner: Where the other one stands at that meeting.
-    """
-
-    at: Point
-    what: str
-    due: float | None = None
-    wait: float = 0.0
-    face: Point | None = None
-    meeting: int | None = None
-    partner: Disc | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Stage:
-    """From one stand to the next.
-
-    Attributes:
-        index: Its place in the character's itinerary; `final` is set on the last.
-        barred: Resources that are not for this character.
-        speed: The speed that it keeps unless it is due somewhere.
-        not_before: The time before which it does not set off.
-    """
-
-    character: Character
-    index: int
-    final: bool
-    call: Call
-    trip: Trip
-    course: Course
-    barred: tuple[Disc, ...]
-    speed: float
-    not_before: float = 0.0
-
-    @property
-    def key(self) -> tuple[str, int]:
-        return self.character.name, self.index
-
-    @property
-    def end_facing(self) -> float | None:
-        """The way it turns to face at the end, if any."""
-        if self.call.face is None:
-            return None
-        x, y, _ = np.subtract(self.call.face, self.course.points[-1])
-        return math.atan2(y, x) if math.hypot(x, y) > 1e-3 else None
+APPROACH = 1.5
+"""Metres before a meeting point at which the side that each comes from is taken."""
+CURVE_GAP = 0.9
+"""Metres round a partner in which an animator's curve gives way to the stands."""
 
 
 @dataclass(frozen=True, eq=False)
 class Itineraries:
-    """Everyone's stages by name, and the meetings in order."""
+    """Everyone's legs by name, and the cues between their tasks."""
 
     stages: dict[str, list[Stage]]
-    venues: list[Venue]
+    cues: Cues
+
+    def cued_by(self, name: str, legs: int | None = None) -> list[str]:
+        """The others for whose labels a character waits, over its first legs or over all."""
+        tasks = (stage.staged.task for stage in self.stages[name][:legs])
+        labels = (label for task in tasks for label in (task.after, task.ends_with) if label)
+        return [
+            other for other in dict.fromkeys(self.cues.labels[label][0] for label in labels) if other != name
+        ]
+
+    def awaited_by(self, name: str, legs: int) -> list[str]:
+        """Those, and the others with whom it shares a task."""
+        partners = (
+            other for stage in self.stages[name][:legs] for other, _ in stage.staged.party if other != name
+        )
+        return list(dict.fromkeys([*partners, *self.cued_by(name, legs)]))
 
 
-def itineraries_of(shot: Shot, meetings: list[Meeting], roads: Roads) -> Job[Itineraries]:
-    """Route everyone, by way of their waypoints, stops and meetings."""
-    cast = {character.name: character for character in shot.characters}
-    places = {name: _places(character, meetings) for name, character in cast.items()}
-    venues = []
-    for index, meeting in enumerate(meetings):
-        pair, coming_from = [cast[name] for name in meeting.characters], []
-        for character in pair:
-            coming_from.append(
-                (yield from part(_approach(character, places[character.name], index, roads), 0, 0))
-            )
-        venues.append(venue_of(meeting, pair, np.array(coming_from), roads))
-    stages = {}
-    for done, (name, character) in enumerate(cast.items()):
-        yield Progress(f"Routing {name}", share := done / len(cast))
-        calls = [_at_venue(place, character, cast, venues) for place in places[name]]
-        stages[name] = yield from part(_stages(character, calls, shot, roads), share, share)
-    return Itineraries(stages, venues)
+def itineraries_of(shot: Shot, roads: Roads) -> Job[Itineraries]:
+    """Stage every task, each after those that it waits for."""
+    cues = cues_of({who.name: who.tasks for who in shot.characters})
+    builders = {who.name: _Builder(who, shot, roads) for who in shot.characters}
+    for done, party in enumerate(cues.parties):
+        yield Progress(f"Routing {party[0][0]}", share := done / len(cues.parties))
+        yield from part(_stage(party, [builders[name] for name, _ in party], shot, roads), share, share)
+    return Itineraries({name: builder.finished() for name, builder in builders.items()}, cues)
 
 
-def points_visited(character: Character, meetings: list[Meeting]) -> list[Point]:
-    """The waypoints and meeting places that a character passes, in order, and last its goal."""
-    return _points(_places(character, meetings))
+def world_for(party: Iterable[BodyState], shot: Shot, roads: Roads) -> WorldState:
+    """What the task of a party is planned in."""
+    return WorldState(tuple(party), roads.world.surface, roads.router, shot.fps, shot.seconds)
 
 
 def closed_to(character: Character, resources: Iterable[Resource]) -> dict[Resource, Disc]:
@@ -119,144 +71,194 @@ def closed_to(character: Character, resources: Iterable[Resource]) -> dict[Resou
     return {each: (each.at, each.radius + character.body.radius) for each in closed}
 
 
-def _points(places: list[Point | Call]) -> list[Point]:
-    return [place.at if isinstance(place, Call) else place for place in places]
+def _stage(party: tuple[TaskKey, ...], builders: list["_Builder"], shot: Shot, roads: Roads) -> Job[None]:
+    """Bring all who take part in a task to their anchors, and plan it for each."""
+    tasks = [builder.character.tasks[index] for builder, (_, index) in zip(builders, party, strict=True)]
+    act, bodies = tasks[0], [builder.body(task) for builder, task in zip(builders, tasks, strict=True)]
+    if point := act.meeting_point(bodies):
+        for side, (builder, task) in enumerate(zip(builders, tasks, strict=True)):
+            bodies[side] = replace(bodies[side], coming_from=(yield from builder.approach_to(point, task)))
+    world = world_for(bodies, shot, roads)
+    anchors = [act.approach(body, world) for body in bodies]
+    what = act.describe([name for name, _ in party])
+    timed = next((task for task in tasks if task.time is not None), None)
+    time = None if timed is None else (timed.time or 0.0) + timed.delay - timed.lead_in
+    walks = []
+    for side, (builder, task, anchor) in enumerate(zip(builders, tasks, anchors, strict=True)):
+        due = timed.time if timed and len(party) > 1 else task.due
+        call = Call(what, due, face=anchor.face, shared=len(party) > 1)
+        walks.append((yield from builder.walk_to(anchor, task, call)))
+        bodies[side] = builder.body(task, arrived=walks[-1])
+    world = world_for(bodies, shot, roads)
+    for builder, key, task, body, walk in zip(builders, party, tasks, bodies, walks, strict=True):
+        yield from builder.add(StagedTask(key, task, act, party, what, time, act.plan(body, world)), walk)
 
 
-def rerouted(stage: Stage, trip: Trip, roads: Roads) -> Job[Stage | None]:
-    """The stage by another trip between the same ends, if there is a way. A drawn one takes no waypoints."""
-    if trip.curve is not None and trip.via:
-        return None
-    try:
-        course = yield from roads.course(stage.character, trip)
-    except NoRoute:
-        return None
-    same_ends = np.allclose(course.points[[0, -1]], stage.course.points[[0, -1]], rtol=0, atol=1e-3)
-    return replace(stage, trip=trip, course=course) if same_ends else None
+@dataclass(frozen=True, eq=False)
+class _Walk:
+    """The way to an anchor, before the task there has been planned."""
+
+    character: Character
+    call: Call
+    trip: Trip
+    course: Course
+    fixed: bool
 
 
-def split(stage: Stage, along: float, call: Call, roads: Roads) -> Job[list[Stage]]:
-    """A stage as two, with a call at this distance along it."""
-    trip, course = stage.trip, stage.course
-    passed = sum(course.along[np.linalg.norm(course.points - at, axis=1).argmin()] < along for at in trip.via)
-    curves = (
-        [None, None] if trip.curve is None else _cut(np.array(trip.curve), [trip.start, call.at, trip.end])
-    )
-    to = replace(trip, end=call.at, via=trip.via[:passed], curve=curves[0])
-    first = replace(
-        stage, final=False, call=call, trip=to, course=(yield from roads.course(stage.character, to))
-    )
-    on = replace(trip, start=point_of(first.course.points[-1]), via=trip.via[passed:], curve=curves[1])
-    return [first, replace(stage, trip=on, course=(yield from roads.course(stage.character, on)))]
+class _Builder:
+    """One character's legs so far, and where they have left it."""
 
+    def __init__(self, character: Character, shot: Shot, roads: Roads) -> None:
+        self.character, self.roads, self.stages = character, roads, list[Stage]()
+        self.closed = closed_to(character, shot.resources)
+        self.spread = character.random(shot.seed, "speed").uniform(-SPEED_SPREAD, SPEED_SPREAD)
+        self.position, self.facing = character.start, character.heading
+        self.curve = None if character.curve is None else tuple(map(point_of, character.curve))
+        self.left_partner: Disc | None = None
+        self.opening = character.delay == 0
 
-def _places(character: Character, meetings: list[Meeting]) -> list[Point | Call]:
-    """The waypoints and calls after the start, with each meeting where it lengthens the way least."""
-    stops = list(character.stops)
-    places: list[Point | Call] = []
-    for point in character.via:
-        places.append(point)
-        if stops and stops[0].at == point:
-            stop = stops.pop(0)
-            places[-1] = Call(point, f"waypoint {len(places)}", stop.time, stop.wait)
-    places += [Call(stop.at, "its stop", stop.time, stop.wait) for stop in stops]
-    places.append(Call(character.goal, "its goal", character.arrive, face=character.face))
-    earliest = 0
-    for index, meeting in enumerate(meetings):
-        if character.name in meeting.characters:
-            earliest = _slot(character, places, meeting, earliest) + 1
-            places.insert(earliest - 1, Call(meeting.at, describe(meeting), meeting.time, meeting=index))
-    return places
+    def body(self, task: Task, arrived: _Walk | None = None) -> BodyState:
+        """How it stands before a task; after the walk to its anchor, if that is given."""
+        cued = task.after or task.time or task.delay
+        turned = arrived and arrived.call.face and self.character.heading is not None
+        opening = self.opening and not (cued or turned or (arrived and not arrived.fixed))
+        return BodyState(self.character, self.position, self.facing or 0.0, opening)
 
+    def approach_to(self, point: Point, task: Task) -> Job[Point]:
+        """A point that it passes shortly before it reaches another."""
+        trip = self._trip(point, task)
+        course = yield from self.roads.course(self._walker(task), replace(trip, avoid=()))
+        return point_of(course.at(course.points, course.along[-1:] - APPROACH)[0])
 
-def _slot(character: Character, places: list[Point | Call], meeting: Meeting, earliest: int) -> int:
-    points = np.array([character.start, *_points(places)])
-    away = np.linalg.norm(points - meeting.at, axis=1)
-    extra = away[:-1] + away[1:] - np.linalg.norm(np.diff(points, axis=0), axis=1)
-    latest = len(places) - 1
-    for slot, place in enumerate(places[:-1]):
-        if meeting.time is not None and isinstance(place, Call) and place.due is not None:
-            earliest = max(earliest, slot + 1) if place.due <= meeting.time else earliest
-            latest = min(latest, slot) if place.due > meeting.time else latest
-    return earliest + int(extra[earliest : max(latest, earliest) + 1].argmin())
+    def walk_to(self, anchor: Anchor, task: Task, call: Call) -> Job[_Walk]:
+        """Route it to an anchor, clear of the partners that it leaves and that it meets."""
+        walker = self._walker(task)
+        end = anchor.at or (task.way[-1] if task.way else None)
+        if end is None:
+            trip = Trip(self.position, self.position)
+            course = yield from self.roads.course(walker, trip)
+        else:
+            partners = tuple(disc for disc in (self.left_partner, anchor.keep_clear) if disc)
+            trip = self._trip(end, task)
+            if trip.curve is not None and self.curve is not None:
+                self.curve = self.curve[len(trip.curve) :]
+                clear = (at for at in trip.curve if all(math.dist(at, p) > CURVE_GAP for p, _ in partners))
+                trip = replace(trip, curve=tuple(clear))
+            trip, course = yield from self._routed(walker, trip, partners)
+            self.left_partner = anchor.keep_clear
+        self.position = point_of(course.points[-1])
+        if course.along[-1] > 0:
+            self.facing = float(course.heading[-1])
+        elif self.facing is None and call.face is None:
+            call = replace(call, face=self._next_place(task))
+        turned = bearing(self.position, call.face)
+        self.facing = (self.facing or 0.0) if turned is None else turned
+        return _Walk(walker, call, trip, course, fixed=end is None)
 
+    def add(self, staged: StagedTask, walk: _Walk) -> Job[None]:
+        """Keep a task's legs: the walk to its anchor, and then any trajectory of its own."""
+        who, script = walk.character, staged.segment.trajectory
+        speed = who.speed or abilities_of(who.body).walk * (1 + self.spread)
+        speed = carry_state(who).limit(speed) if who.carry else speed
+        barred = tuple(self.closed.values())
+        stage = Stage(
+            who, len(self.stages), staged, walk.call, walk.trip, walk.course, barred, speed, walk.fixed
+        )
+        turns = walk.call.face and (self.stages or who.heading is not None)
+        if script is None or not walk.fixed or turns:
+            self.stages.append(stage)
+        if script is not None:
+            self.position, self.facing = point_of(script.position[-1]), float(script.facing[-1])
+            trip, self.left_partner = Trip(self.position, self.position), None
+            course = yield from self.roads.course(who, trip)
+            stand = {"index": len(self.stages), "call": Call(staged.what), "trip": trip, "course": course}
+            self.stages.append(replace(stage, fixed=True, script=script, **stand))  # type: ignore[arg-type]
+        self.opening &= not staged.task.holds and walk.fixed
 
-def _approach(character: Character, places: list[Point | Call], meeting: int, roads: Roads) -> Job[Floats]:
-    """A point that a character passes shortly before a meeting."""
-    slot = next(i for i, place in enumerate(places) if isinstance(place, Call) and place.meeting == meeting)
-    points = [character.start, *_points(places)]
-    start, end = points[slot : slot + 2]
-    curve = _cut(character.curve, [start, end])[0] if character.curve is not None else None
-    course = yield from roads.course(character, Trip(start, end, curve=curve))
-    return course.at(course.points, course.along[-1:] - _APPROACH)[0]
+    def finished(self) -> list[Stage]:
+        """Its legs, with a deadline on each that a task's time depends on."""
+        if self.character.moving:
+            self._check_moving()
+        deadline, later = None, None
+        for stage in reversed(self.stages):
+            staged, task = stage.staged, stage.staged.task
+            if staged is not later:
+                if later and later.act.includes_walk:
+                    deadline = _deadline_before(later, deadline)
+                fixed_length = not task.ends_with and len(staged.party) == 1
+                deadline = (
+                    deadline - staged.segment.seconds * task.holds if deadline and fixed_length else None
+                )
+                if not staged.act.includes_walk:
+                    deadline = _deadline_before(staged, deadline)
+            if not stage.fixed and stage.course.along[-1] > 0:
+                free = stage.call.due is None and not (isinstance(task, Errand) and task.speed)
+                self.stages[stage.index], deadline = replace(stage, deadline=deadline if free else None), None
+            later = staged
+        return self.stages
 
+    def _check_moving(self) -> None:
+        name = self.character.name
+        first = next((stage for stage in self.stages if stage.staged.task.holds or stage.leaves), None)
+        if first is None or first.fixed or not first.course.along[-1]:
+            raise MotionFusionError(
+                f"{name} is to start moving, but begins with a stand: send it somewhere first."
+            )
+        task = first.staged.task
+        if self.character.delay or (task.includes_walk and (task.after or task.time or task.delay)):
+            raise MotionFusionError(
+                f"{name} is to start moving, and also to wait before it sets off: remove one of the two."
+            )
 
-def _at_venue(
-    place: Point | Call, character: Character, cast: dict[str, Character], venues: list[Venue]
-) -> Point | Call:
-    if not isinstance(place, Call) or place.meeting is None:
-        return place
-    venue = venues[place.meeting]
-    side = venue.meeting.characters.index(character.name)
-    mine, theirs = venue.stands[side], venue.stands[1 - side]
-    passing = character.body.radius + cast[venue.meeting.characters[1 - side]].body.radius + 0.08
-    return replace(
-        place, at=mine, face=theirs, partner=(theirs, min(passing, math.dist(mine, theirs) - 0.12))
-    )
+    def _walker(self, task: Task) -> Character:
+        has_speed = isinstance(task, Errand) and task.speed
+        return replace(self.character, speed=task.speed) if has_speed else self.character  # type: ignore[attr-defined]
 
+    def _trip(self, end: Point, task: Task) -> Trip:
+        """After its listed tasks it follows its curve, in place of any via points."""
+        barred, tasks = tuple(self.closed.values()), self.character.tasks
+        rest = tasks[tasks.index(task) :]
+        if self.curve is None or any(each.number for each in rest):
+            via = task.via if isinstance(task, Errand) else ()
+            return Trip(self.position, end, via[:-1] if via and via[-1] == end else via, barred)
+        is_last = not any(each.way or each.joins for each in rest[1:])
+        return Trip(self.position, end, (), barred, self.curve if is_last else cut_curve(self.curve, end)[0])
 
-def _stages(character: Character, places: list[Point | Call], shot: Shot, roads: Roads) -> Job[list[Stage]]:
-    closed = closed_to(character, shot.resources)
-    barred = tuple(closed.values())
-    spread = character.random(shot.seed, "speed").uniform(-SPEED_SPREAD, SPEED_SPREAD)
-    speed = character.speed or abilities_of(character.body).walk * (1 + spread)
-    if character.carry:
-        speed = carry_state(character).limit(speed)
-    slots = [slot for slot, place in enumerate(places) if isinstance(place, Call)]
-    calls = [place for place in places if isinstance(place, Call)]
-    curves = (
-        None if character.curve is None else _cut(character.curve, [character.start, *(c.at for c in calls)])
-    )
-    stages: list[Stage] = []
-    start, left = character.start, None
-    for index, (call, (before, slot)) in enumerate(zip(calls, pairwise([-1, *slots]), strict=True)):
-        via = tuple(place for place in places[before + 1 : slot] if not isinstance(place, Call))
-        partners = tuple(disc for disc in (left, call.partner) if disc)
-        trip = Trip(start, call.at, via, barred)
-        if curves is not None:
-            trip = Trip(start, call.at, (), barred, _clear_of(curves[index], partners))
-        course = yield from _course(character, trip, closed, roads)
-        stage = Stage(character, index, index == len(calls) - 1, call, trip, course, barred, speed)
+    def _next_place(self, task: Task) -> Point | None:
+        """What one who has no heading faces while it stands at its start."""
+        tasks = self.character.tasks
+        places = (point for each in tasks[tasks.index(task) + 1 :] for point in each.way)
+        return next((point for point in places if bearing(self.position, point) is not None), None)
+
+    def _routed(self, walker: Character, trip: Trip, partners: tuple[Disc, ...]) -> Job[tuple[Trip, Course]]:
+        course = yield from self._course(walker, trip)
         if any(np.linalg.norm(course.points - centre, axis=1).min() < radius for centre, radius in partners):
-            stage = (yield from rerouted(stage, trip.avoiding(*partners), roads)) or stage
-        stages.append(stage)
-        start, left = point_of(stage.course.points[-1]), call.partner
-    return stages
+            around = trip.avoiding(*partners)
+            if detour := (yield from self.roads.detour(walker, around, course)):
+                return around, detour
+        return trip, course
+
+    def _course(self, walker: Character, trip: Trip) -> Job[Course]:
+        try:
+            return (yield from self.roads.course(walker, trip))
+        except NoRoute:
+            if not trip.avoid:
+                raise
+        course = yield from self.roads.course(walker, replace(trip, avoid=()))
+        blocker = min(
+            self.closed, key=lambda each: np.linalg.norm(course.points - each.at, axis=1).min() - each.radius
+        )
+        raise MotionFusionError(
+            f"{walker.name} has no way but through '{blocker.name}', which is only for "
+            f"{', '.join(blocker.only)}: add {walker.name} to those, or open another way."
+        )
 
 
-def _course(character: Character, trip: Trip, closed: Iterable[Resource], roads: Roads) -> Job[Course]:
-    try:
-        return (yield from roads.course(character, trip))
-    except NoRoute:
-        if not trip.avoid:
-            raise
-    course = yield from roads.course(character, replace(trip, avoid=()))
-    blocker = min(
-        closed, key=lambda each: np.linalg.norm(course.points - each.at, axis=1).min() - each.radius
-    )
-    raise MotionFusionError(
-        f"{character.name} has no way but through '{blocker.name}', which is only for "
-        f"{', '.join(blocker.only)}: add {character.name} to those, or open another way."
-    )
-
-
-def _cut(curve: Floats, points: list[Point]) -> list[tuple[Point, ...]]:
-    """The parts of a curve between the places on it that are nearest to each point in turn."""
-    cuts = [0]
-    for point in points[1:-1]:
-        cuts.append(cuts[-1] + int(np.linalg.norm(curve[cuts[-1] :] - point, axis=1).argmin()))
-    return [tuple(map(point_of, curve[first:end])) for first, end in pairwise([*cuts, len(curve)])]
-
-
-def _clear_of(curve: tuple[Point, ...], partners: tuple[Disc, ...]) -> tuple[Point, ...]:
-    return tuple(point for point in curve if all(math.dist(point, at) > _CURVE_GAP for at, _ in partners))
+def _deadline_before(staged: StagedTask, deadline: float | None) -> float | None:
+    """When a character has to be ready for a task's cue, given when the task has to start for later ones."""
+    task = staged.task
+    if staged.time is not None:
+        return staged.time if task.holds or deadline is None else min(staged.time, deadline)
+    if deadline is None or not task.holds:
+        return deadline
+    return deadline if task.after else deadline - task.delay

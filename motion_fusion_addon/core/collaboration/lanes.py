@@ -9,7 +9,7 @@ from ..arrays import Bools, Floats
 from ..decision.router import Router
 from ..modes import GAITS, are_in
 from ..motion.abilities import abilities_of
-from .itinerary import Stage
+from .legs import Stage
 from .outline import body_outlines
 from .pace import CRUISE, Pace
 

@@ -1,22 +1,24 @@
 """A stage as it is walked, and the walking of it when nobody is in the way."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Point
 from ..machine.facts import Fact
+from ..model.segment import Trajectory
+from ..modes import Mode
 from ..plan import Conflict
 from ..progress import Job
 from .cruise import CHOSEN_HERE
-from .itinerary import Stage
-from .outline import body_outlines
+from .legs import Stage
+from .outline import body_outlines, extent_outlines
 from .pace import Pace
 from .roads import Roads
 from .sight import Onlookers
-from .stretch import Stretch, stretch_of
+from .stretch import Stretch, plain_manner, scripted_stretch, stretch_of
 from .timing import Cue, natural_pace, timed_pace, too_late
 
 SPARE_SECONDS = (0.0, 0.8, 2.0, 5.0, 12.0)
@@ -72,7 +74,7 @@ class Move:
     @property
     def off_time(self) -> bool:
         """Whether it misses that time. Being early counts only at the end of a walk to a stop or a goal."""
-        exact = self.stage.call.meeting is None and self.stretch.along[-1] > 0
+        exact = not self.stage.call.shared and self.stretch.along[-1] > 0
         return bool((abs(self.late) if exact else self.late) > ON_TIME)
 
 
@@ -88,6 +90,8 @@ class Unhindered:
     def move(self, stage: Stage, cue: Cue, stay: float) -> Job[Move]:
         """Walk a stage, to a place at which the character then stays for `stay` seconds."""
         yield from ()
+        if stage.script:
+            return self.scripted(stage, cue, stage.script)
         pace, ticks = next(self.paces(stage, cue))
         if cue.strict and cue.due is not None and ticks is None:
             raise too_late(stage, cue, cue.due)
@@ -118,6 +122,13 @@ class Unhindered:
                 yield pace, max(round((due - pace.start) / pace.tick) - 1, len(pace.solo) - 1)
         yield natural, None
 
+    def scripted(self, stage: Stage, cue: Cue, script: Trajectory) -> Move:
+        """The move along a task's own trajectory."""
+        who = stage.character
+        manner = replace(plain_manner(who, Mode.IDLE), reason=stage.call.what, script=stage.index + 1)
+        stretch = scripted_stretch(script, manner, cue.ready, cue.facing, self.fps)
+        return Move(stage, cue, stretch, extent_outlines(who, script, self.fps, self.margin(stage)))
+
     def straight(self, stage: Stage, pace: Pace, ticks: int | None) -> tuple[Stretch, Floats]:
         """The stretch and the outlines of one who gives way to nobody."""
         key = ("straight", pace, ticks, self.fps, self.margin(stage))
@@ -146,5 +157,6 @@ class Unhindered:
 
 
 def straight_on(pace: Pace, ticks: int | None) -> Ints:
-    """The quickest way, after a wait at the start if it would end before that tick."""
-    return np.pad(pace.solo, (0 if ticks is None else ticks + 1 - len(pace.solo), 0))
+    """The quickest way, with a wait if it would end before that tick: at the start, unless it rolls."""
+    wait = 0 if ticks is None else ticks + 1 - len(pace.solo)
+    return np.pad(pace.solo, (0, wait) if pace.rolling else (wait, 0), "edge")

@@ -8,8 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..model.segment import Trajectory
 from ..modes import LEAPS, Mode, are_in
+from ..motion import rotations as rot
 from ..motion.abilities import abilities_of
+from ..motion.curves import velocity
 from ..plan import Manner
 from ..shot import Character
 
@@ -51,6 +54,21 @@ def body_outlines(
     return ellipses(centre, body.height, forward, (ahead + behind) / 2 + extra, across + extra, speed)
 
 
+def extent_outlines(character: Character, script: Trajectory, fps: float, margin: float) -> Floats:
+    """(frames, 10) round a body on a task's own trajectory, and never smaller than round one that stands."""
+    body, extra = character.body, PERSONAL_SPACE + margin
+    depth = body.sole_ends[1] + _STANDING * body.hip_height
+    ahead, behind, left, right = np.maximum(script.extent, [depth, depth, body.radius, body.radius]).T
+    shift = np.column_stack([ahead - behind, left - right, np.zeros(len(ahead))]) / 2
+    centre = script.position + rot.rotate(rot.about(rot.Z, script.facing), shift)
+    forward, still = rot.ahead(script.facing)[:, :2], np.zeros(len(ahead))
+    outlines = ellipses(
+        centre, body.height, forward, (ahead + behind) / 2 + extra, (left + right) / 2 + extra, still
+    )
+    outlines[:, VX : VY + 1] = velocity(script.position[:, :2], fps)
+    return outlines
+
+
 def ellipses(
     centre: Floats,
     height: float,
@@ -73,8 +91,8 @@ def ellipses(
 
 def cylinders(bases: Floats, radius: float, height: float, fps: float, sweep: float = 0.0) -> Floats:
     """(frames, 10) for a cylinder, drawn out by the way that it travels in `sweep` seconds either side."""
-    velocity = np.gradient(bases[:, :2], axis=0) * fps if len(bases) > 1 else np.zeros((1, 2))
-    speed, angle = np.hypot(*velocity.T), np.arctan2(velocity[:, 1], velocity[:, 0])
+    x, y = velocity(bases[:, :2], fps).T
+    speed, angle = np.hypot(x, y), np.arctan2(y, x)
     forward = np.column_stack([np.cos(angle), np.sin(angle)])
     return ellipses(bases, height, forward, radius + sweep * speed, radius, speed)
 

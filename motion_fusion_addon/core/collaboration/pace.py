@@ -24,6 +24,8 @@ SHORTEST_TICK = 0.24
 TURN_OVERLAP = 0.3
 """Seconds for which a turn on the spot runs on into the walk before or after it."""
 _FIRST_RATES, _LAST_RATES = [1, 2], [2, 1]
+_ROLLING_GAIN = 1.5
+"""Ticks saved by not starting from a stand."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Pace:
         may_stop: (stations,), False within halts and astride an obstacle.
         solo: (ticks + 1,), the station at each tick when nobody is in the way.
         facing: The way it faces before it starts.
+        rolling: It passes its first station at full rate, on the shot's first frame.
     """
 
     course: Course
@@ -64,6 +67,7 @@ class Pace:
     solo: Ints
     events: tuple[Event, ...]
     facing: float
+    rolling: bool = False
 
     def time_of(self, ticks: Floats) -> Floats:
         """Seconds from the start of the shot."""
@@ -92,12 +96,18 @@ def turn_seconds(angle: float) -> float:
     return max(1.5 * abs(angle) / TURN_RATE, 2 * TURN_OVERLAP)
 
 
-def seconds_needed(course: Course, cruise: Cruise, character: Character, facing: float) -> float:
+def seconds_needed(
+    course: Course, cruise: Cruise, character: Character, facing: float, rolling: bool
+) -> float:
     """From the first movement to the last, as a smooth function of the speed."""
     tick = _natural_tick(cruise, character)
     legs = _cruise_times(course, cruise)
     halts = sum(halt.seconds + tick / 2 for halt in _halts(course, facing, tick) if halt.seconds)
-    return sum(max(times[-1], 2 * tick) + 2 * tick for times in legs) + halts + tick
+    return (
+        sum(max(times[-1], 2 * tick) + 2 * tick for times in legs)
+        + halts
+        + tick * (1 - _ROLLING_GAIN * rolling)
+    )
 
 
 def pace_of(
@@ -108,20 +118,21 @@ def pace_of(
     start: float,
     finish: float | None = None,
     spare: float = 0.0,
+    rolling: bool = False,
 ) -> Pace:
     """Lay out the stations. With `finish`, a tick falls on it, and unhindered it is `spare` seconds early."""
     times = _cruise_times(course, cruise)
     seconds = np.array([each[-1] for each in times])
     tick = _natural_tick(cruise, character)
     if finish is not None and finish - start > tick:
-        total = math.floor((finish - start) / tick)
-        tick = (finish - start) / total
+        total = math.floor((finish - start) / tick + rolling / 2)
+        tick = (finish - start) / (total - rolling / 2)
         halted = sum(_ticks(halt, tick) for halt in _halts(course, facing, tick))
-        counts = _shared(total - 1 - math.ceil(spare / tick) - halted - 2 * len(times), seconds)
+        counts = _shared(total - 1 - math.ceil(spare / tick) - halted - 2 * len(times) + rolling, seconds)
     else:
         counts = np.maximum(np.floor(seconds / tick + 0.25), 2).astype(int)
         tick = max(tick if (counts == 2).all() else 0.0, float(seconds.sum() / max(counts.sum(), 1)))
-    return _laid_out(course, cruise, facing, start, tick, times, counts)
+    return _laid_out(course, cruise, facing, start - rolling * tick / 2, tick, times, counts, rolling)
 
 
 def _natural_tick(cruise: Cruise, character: Character) -> float:
@@ -187,6 +198,7 @@ def _laid_out(
     tick: float,
     times: list[Floats],
     counts: Ints,
+    rolling: bool,
 ) -> Pace:
     along, walked, walking = [np.zeros(1)], [np.zeros(1)], [np.ones(1, bool)]
     rates, stands, events = [0], [0], []
@@ -207,9 +219,13 @@ def _laid_out(
             walked.append(covered + along[-1] - distances[0])
             reached, covered = along[-1][-1], walked[-1][-1]
             walking.append(np.ones(CRUISE * count, bool))
-            rates += [*_FIRST_RATES, *[CRUISE] * (count - 2), *_LAST_RATES]
+            rates += [
+                *([CRUISE] if rolling and not index else _FIRST_RATES),
+                *[CRUISE] * (count - 2),
+                *_LAST_RATES,
+            ]
     places, moving = np.concatenate(along), np.concatenate(walking)
-    top = np.concatenate([[1], np.repeat(rates, rates)])
+    top = np.concatenate([[CRUISE if rolling else 1], np.repeat(rates, rates)])
     may_stop = moving & ~_astride(course, places)
     may_stop[stands] = True
     return Pace(
@@ -225,6 +241,7 @@ def _laid_out(
         np.cumsum(rates),
         tuple(events),
         facing,
+        rolling,
     )
 
 

@@ -11,7 +11,7 @@ from ..modes import LEAPS, Mode
 from ..motion.curves import runs
 from ..plan import Passage
 from ..shot import Resource
-from .itinerary import Stage
+from .legs import Stage
 from .moves import Move
 from .rehearsal import Rehearsal
 
@@ -75,8 +75,10 @@ def narrow_at(stage: Stage, along: Floats) -> Bools:
     return _narrow(stage)[stage.course.route.sample_at(along)]
 
 
-def bottlenecks_of(rehearsal: Rehearsal, marked: tuple[Resource, ...]) -> list[Bottleneck]:
-    """The marked resources, and then those that the routes show, with everyone's uses."""
+def bottlenecks_of(
+    rehearsal: Rehearsal, marked: tuple[Resource, ...], until: float | None = None
+) -> list[Bottleneck]:
+    """The marked resources, and then those that the routes show, with everyone's uses up to a time."""
     found = [Bottleneck(each.name, each.at, each.radius, marked=True) for each in marked]
     counts = Counter[str]()
     for move in rehearsal.every_move():
@@ -94,7 +96,9 @@ def bottlenecks_of(rehearsal: Rehearsal, marked: tuple[Resource, ...]) -> list[B
             if not place.marked:
                 rows = np.searchsorted(stretch.along[:-1], [low + 1e-6, high - 1e-6])
                 place.add(_use(move, *rows))
-    return found
+    for place in found:
+        place.uses = [use for use in place.uses if until is None or use.enters < until]
+    return [place for place in found if place.marked or place.uses]
 
 
 def grants_of(place: Bottleneck) -> list[tuple[Use, float]]:

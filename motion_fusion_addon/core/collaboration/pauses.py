@@ -4,16 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, point_of
+from ..arrays import Bools, Floats, Ints, point_of
 from ..machine.conditions import Compare, leaves
 from ..machine.facts import Fact, Facts
 from ..machine.knowledge import OF_THE_MOMENT
 from ..modes import Mode, are_in
-from ..motion.curves import frames_in, runs
+from ..motion.curves import equal_runs, frames_in, runs
+from ..plan import Manner, Phase, Track
 from ..progress import Job
 from ..shot import Character
 from .cruise import CHOSEN_HERE, steady_facts
-from .itinerary import Call, Stage, split
+from .legs import Call, Stage, split
 from .moves import Move
 from .roads import Roads
 from .sight import Onlookers
@@ -67,20 +68,53 @@ def paused(stages: list[Stage], pause: Pause, roads: Roads) -> Job[list[Stage]]:
     parts = [stage]
     if pause.along > _BY_A_STAND:
         at = point_of(stage.course.at(stage.course.points, np.array([pause.along]))[0])
-        call = Call(at, "its pause", wait=max(pause.end - pause.start - _SHORTEST, 0.0))
-        parts = yield from split(stage, pause.along, call, roads)
+        call = Call("its pause", pause=max(pause.end - pause.start - _SHORTEST, 0.0))
+        parts = yield from split(stage, pause.along, at, call, roads)
     parts[-1] = replace(parts[-1], not_before=pause.end)
     stages = [*stages[: pause.index], *parts, *stages[pause.index + 1 :]]
     return [replace(each, index=index) for index, each in enumerate(stages)]
 
 
+def has_several_stands(character: Character) -> bool:
+    """Whether its machine has more than one idle state to choose from."""
+    return bool(are_in(character.machine.states, [Mode.IDLE]).sum() > 1)
+
+
+def with_idle_states(track: Track, stage: Stage, onlookers: Onlookers) -> Track:
+    """A track whose stands are each in the idle state that the machine chooses there.
+
+    A state that would stop a walker comes before one that holds merely because it stands.
+    """
+    machine, phases = stage.character.machine, list[Phase]()
+    idle, times = are_in(machine.states, [Mode.IDLE]), np.arange(len(track)) / onlookers.fps
+    walking, standing = (
+        _chosen(stage.character, speed, track.position, times, onlookers) for speed in (stage.speed, 0)
+    )
+    chosen = np.where(idle[walking], walking, np.where(idle[standing], standing, idle.argmax()))
+    for phase in track.phases:
+        if phase.manner.mode is not Mode.IDLE or phase.manner.script:
+            phases.append(phase)
+            continue
+        for start, end in equal_runs(chosen[phase.start : phase.end]):
+            state = machine.states[chosen[phase.start + start]]
+            phases.append(
+                Phase(Manner(Mode.IDLE, "", state.id, state.clip), phase.start + start, phase.start + end)
+            )
+    return replace(track, phases=tuple(phases))
+
+
 def _stands(stage: Stage, position: Floats, times: Floats, onlookers: Onlookers) -> Bools:
-    character, machine = stage.character, stage.character.machine
-    values = steady_facts(character, stage.speed) | {Fact.TIME: times}
+    chosen = _chosen(stage.character, stage.speed, position, times, onlookers)
+    return are_in(stage.character.machine.states, [Mode.IDLE])[chosen]
+
+
+def _chosen(
+    character: Character, speed: float, position: Floats, times: Floats, onlookers: Onlookers
+) -> Ints:
+    machine, values = character.machine, steady_facts(character, speed) | {Fact.TIME: times}
     if Fact.NEAR in machine.facts_tested(_CHOICES):
         values[Fact.NEAR] = onlookers.nearest(character, position, times)
-    chosen = machine.run(Facts(character.body.height, values, position), _CHOICES)
-    return are_in(machine.states, [Mode.IDLE])[chosen]
+    return machine.run(Facts(character.body.height, values, position), _CHOICES)
 
 
 def _end(stage: Stage, place: Floats, start: float, onlookers: Onlookers) -> float:

@@ -9,7 +9,8 @@ from ..progress import Job, part
 from ..shot import Shot
 from .claims import Claims, Key
 from .giving_way import GivingWay
-from .itinerary import Itineraries, rerouted
+from .itinerary import Itineraries
+from .legs import rerouted
 from .moves import Move, Touch, Unhindered
 from .passages import bottlenecks_of, grants_of
 from .rehearsal import LONG_WAIT, Rehearsal, rehearse
@@ -24,9 +25,7 @@ _HEAD_START, _KEPT_WAITING = 3.5, 2 * LONG_WAIT  # s
 def settle(shot: Shot, plans: Itineraries, forecast: Rehearsal, alone: Unhindered) -> Job[Rehearsal]:
     """Rehearse until nobody is blocked or late, or nothing is left to try; return the best run."""
     order, waits = _ranked(shot, forecast)
-    remedies = _Remedies(
-        order, Itineraries({n: list(each) for n, each in plans.stages.items()}, plans.venues)
-    )
+    remedies = _Remedies(order, Itineraries({n: list(each) for n, each in plans.stages.items()}, plans.cues))
     runs: list[Rehearsal] = []
     for attempt in range(ROUNDS):
         mover = GivingWay(
@@ -38,7 +37,7 @@ def settle(shot: Shot, plans: Itineraries, forecast: Rehearsal, alone: Unhindere
             keep_right=remedies.keep_right,
         )
         low, high = 1 - 0.25**attempt, 1 - 0.25 ** (attempt + 1)
-        run = rehearse(remedies.plans, remedies.order, mover, shot.seed, remedies.meetings_as_in or forecast)
+        run = rehearse(remedies.plans, remedies.order, mover, shot.seed, forecast, remedies.meetings_as_in)
         runs.append((yield from part(run, low, high)))
         if not (yield from part(remedies.apply(runs[-1], alone.roads), high, high)):
             break
@@ -50,12 +49,13 @@ def trouble_in(rehearsal: Rehearsal) -> tuple[int, int, float, float]:
     moves = rehearsal.every_move()
     touches = [touch for move in moves for touch in move.blocked]
     late = sum(abs(move.late) for move in moves if move.off_time)
+    late += sum(seconds for seconds, _ in rehearsal.missed.values())
     return sum(touch.deep for touch in touches), len(touches), late, _kept_waiting(rehearsal)
 
 
 def troubled_in(rehearsal: Rehearsal) -> set[str]:
     """Those who are blocked, off time or kept waiting, and those who block them."""
-    names = set()
+    names = {name for name, _ in rehearsal.missed}
     for move in rehearsal.every_move():
         if move.blocked or move.off_time or rehearsal.wait_after(move) > _KEPT_WAITING:
             names |= {move.stage.character.name, *(touch.other for touch in move.blocked)}
@@ -67,7 +67,7 @@ def _kept_waiting(rehearsal: Rehearsal) -> float:
 
 
 def _ranked(shot: Shot, forecast: Rehearsal) -> tuple[list[str], dict[Key, float]]:
-    """By priority, then those who are due somewhere, then as passages are granted; and the waits there."""
+    """By priority, then those with times or cues to keep, then as passages are granted; and their waits."""
     turn: dict[str, float] = {}
     waits: dict[Key, float] = {}
     for place in bottlenecks_of(forecast, shot.resources):
@@ -77,11 +77,16 @@ def _ranked(shot: Shot, forecast: Rehearsal) -> tuple[list[str], dict[Key, float
                 name = use.stage.character.name
                 turn[name] = min(turn.get(name, math.inf), time)
                 waits[use.stage.key] = max(waits.get(use.stage.key, 0.0), time - use.enters)
-    timed = {name for name, moves in forecast.moves.items() if any(move.cue.strict for move in moves)}
+    timed = {name for name, moves in forecast.moves.items() if any(map(_is_bound, moves))}
+    timed |= {who.name for who in shot.characters if any(task.label and task.number for task in who.tasks)}
     ranked = sorted(
         shot.characters, key=lambda c: (-c.priority, c.name not in timed, turn.get(c.name, math.inf), c.id)
     )
     return [character.name for character in ranked], waits
+
+
+def _is_bound(move: Move) -> bool:
+    return move.cue.strict or move.stage.script is not None or move.stage.deadline is not None
 
 
 @dataclass
@@ -103,9 +108,10 @@ class _Remedies:
         for move in run.every_move():
             name = move.stage.character.name
             for touch in move.blocked:
-                if not _placed_so(move, touch):
+                if not _placed_so(move, touch, run):
                     changed |= yield from self._unblock(move, touch, run, roads)
-            if move.off_time and not self.tried[frozenset([name])]:
+            missed = move.stage.staged.key in run.missed
+            if (move.off_time or missed) and not self.tried[frozenset([name])]:
                 self.tried[frozenset([name])] += 1
                 for conflict in self._delays_of(move, run):
                     changed |= self._promote(conflict.character, conflict.other)
@@ -114,33 +120,26 @@ class _Remedies:
         return changed
 
     def _delays_of(self, move: Move, run: Rehearsal) -> list[Conflict]:
-        """Where a character gave way up to the end of a move, or one whom it meets did."""
+        """Where a character gave way up to the end of a move, or one whom it waits for did."""
         name, index = move.stage.key
         own = run.moves[name][: index + 1]
-        meetings = {each.stage.call.meeting for each in own} - {None}
-        partners = [each for each in run.every_move() if each.stage.call.meeting in meetings]
+        partners = [each for other in self.plans.awaited_by(name, index + 1) for each in run.moves[other]]
+        partners = [each for each in partners if each.stretch.first < move.stretch.last]
         return [conflict for each in (*own, *partners) for conflict in each.conflicts]
 
     def _unblock(self, move: Move, touch: Touch, run: Rehearsal, roads: Roads) -> Job[bool]:
         name = move.stage.character.name
         pair = frozenset((name, touch.other))
         self.tried[pair] += 1
-        if self.tried[pair] == 1:
-            # It can't go on from a meeting until its partner has been planned, so they move up together.
-            met = [each.stage.call.meeting for each in run.moves[name][: move.stage.index]]
-            partners = [self.plans.venues[index].meeting.characters for index in met if index is not None]
-            names = dict.fromkeys(
-                [name, *(each for both in partners for each in both if each != touch.other)]
-            )
-            if sum(self._promote(each, touch.other) for each in names):
-                return True
+        if self.tried[pair] == 1 and self._reorder(move, touch):
+            return True
         if self.tried[pair] <= 2 and touch.other in self.order and not pair <= self.keep_right:
             self.keep_right |= pair
             return True
         if self.tried[pair] > 5:
             return False
         theirs = [each for each in run.moves.get(touch.other, ()) if each.stretch.last >= touch.frame]
-        if theirs and pair not in self.held_back:
+        if theirs and not theirs[0].stage.fixed and pair not in self.held_back:
             self.held_back.add(pair)
             stages, index = self.plans.stages[touch.other], theirs[0].stage.index
             ready = max(move.cue.ready, theirs[0].cue.ready)
@@ -153,6 +152,19 @@ class _Remedies:
                 return True
         return self._promote(name, touch.other)
 
+    def _reorder(self, move: Move, touch: Touch) -> bool:
+        """Nobody goes on until those whom it waits for have been planned, so those move up with it.
+
+        One who still waited for a cue seemed to stand for ever: those whom it waited for move up instead.
+        """
+        name, other = move.stage.character.name, touch.other
+        if touch.parked and other in self.order:
+            awaited = [each for each in self.plans.cued_by(other) if each != name]
+            if awaited and sum(self._promote(each, name) for each in (*awaited, other)):
+                return True
+        names = (name, *self.plans.awaited_by(name, move.stage.index))
+        return sum(self._promote(each, other) for each in names if each != other) > 0
+
     def _promote(self, name: str, over: str) -> bool:
         if over not in self.order or self.order.index(over) > self.order.index(name):
             return False
@@ -161,8 +173,12 @@ class _Remedies:
         return True
 
 
-def _placed_so(move: Move, touch: Touch) -> bool:
+def _placed_so(move: Move, touch: Touch, run: Rehearsal) -> bool:
     """Whether the animator put their starts or their goals this close, which no plan can change."""
     end = move.stretch.position[-1]
-    at_goal = move.stage.final and touch.parked and math.dist(touch.parked[0], end) < 2 * touch.parked[1]
+    at_goal = (
+        math.isinf(run.stay_after(move.stage))
+        and touch.parked
+        and math.dist(touch.parked[0], end) < 2 * touch.parked[1]
+    )
     return touch.frame == 0 or bool(at_goal)

@@ -35,9 +35,13 @@ class Others(Columns):
 
 
 class Reservations:
-    """Claims, each a sequence of outlines by frame whose first and last rows hold on outside it."""
+    """Claims, each a sequence of outlines by frame whose first and last rows hold on outside it.
 
-    def __init__(self) -> None:
+    Nothing counts after the frame `horizon`, where the shot is cut.
+    """
+
+    def __init__(self, horizon: int = FOREVER) -> None:
+        self.horizon = horizon
         self.owners: list[str] = []
         self._numbers: dict[str, int] = {}
         self._outlines = GrowingTable(1024, rows=(float, 10))
@@ -62,7 +66,7 @@ class Reservations:
         """The frame from which nothing changes any more within a box in the ground plan."""
         claims = self._claims["rows"][self._within(low, high)]
         last = np.where(claims[:, _UNTIL] < FOREVER, claims[:, _UNTIL], claims[:, _ANCHOR] + claims[:, _ROWS])
-        return int(last.max(initial=0)) + 1
+        return min(int(last.max(initial=0)) + 1, self.horizon)
 
     def near(self, owner: str, frames: Ints, centres: Floats, reach: Floats) -> Others:
         """Everyone else's outlines that come within `reach` (ticks,) of `centres` (ticks, 2) at `frames`."""
@@ -73,7 +77,7 @@ class Reservations:
         index = offset + np.clip(frames - anchor, 0, rows - 1)
         x, y, radius = (self._outlines["rows"][index, column] for column in (0, 1, RADIUS))
         close = (x - centres[:, 0]) ** 2 + (y - centres[:, 1]) ** 2 < (reach + radius) ** 2
-        claim, tick = np.nonzero(close & (frames >= start) & (frames <= until))
+        claim, tick = np.nonzero(close & (frames >= start) & (frames <= np.minimum(until, self.horizon)))
         row = index[claim, tick]
         parked = (until[claim, 0] >= FOREVER) & (row == (offset + rows - 1)[claim, 0])
         return Others(

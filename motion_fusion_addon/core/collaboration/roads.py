@@ -1,18 +1,22 @@
 """Each character's router, with the courses that it has found remembered."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Point
+from ..decision.refusal import NoRoute
 from ..decision.router import Router
+from ..model.options import Planner
+from ..model.settings import Affects, cache_key
 from ..progress import Job
-from ..shot import Character, Planner
+from ..shot import Character
 from ..world.world import World
 from .course import Course, course_of
 from .memory import Memory
 
+SAME_PLACE = 1e-3
+"""Metres."""
 Disc = tuple[Point, float]
 """A centre and a radius that a route's centre line stays out of."""
 
@@ -33,31 +37,38 @@ class Trip:
 
 
 class Roads:
-    """The way to the decision layer."""
+    """Finds courses, and keeps each for as long as nothing that it depends on changes."""
 
     def __init__(self, world: World, planner: Planner, memory: Memory) -> None:
         self.world, self.planner, self.memory = world, planner, memory
-        self._routers: dict[str, Router] = {}
+        self._routers: dict[tuple[str, float | None], Router] = {}
+        self._keys: dict[Character, str] = {}
 
     def router(self, character: Character) -> Router:
-        if character.name not in self._routers:
-            self._routers[character.name] = Router(self.world, character, self.planner)
-        return self._routers[character.name]
+        key = character.name, character.speed
+        if key not in self._routers:
+            self._routers[key] = Router(self.world, character, self.planner)
+        return self._routers[key]
 
     def course(self, character: Character, trip: Trip) -> Job[Course]:
         """The same object for as long as neither the character's build nor its trip changes."""
-        key = ("course", self.planner, _build_of(character), trip)
+        if character not in self._keys:
+            self._keys[character] = cache_key(character, Affects.ROUTES)
+        key = ("course", self.planner, self._keys[character], trip)
         return self.memory.recalling(key, lambda: self._routed(character, trip))
+
+    def detour(self, character: Character, trip: Trip, course: Course) -> Job[Course | None]:
+        """Another trip's course, if one has the ends of `course`. A drawn trip takes no waypoints."""
+        if trip.curve is not None and trip.via:
+            return None
+        try:
+            other = yield from self.course(character, trip)
+        except NoRoute:
+            return None
+        return other if np.abs(other.points[[0, -1]] - course.points[[0, -1]]).max() <= SAME_PLACE else None
 
     def _routed(self, character: Character, trip: Trip) -> Job[Course]:
         router = self.router(character)
         if trip.curve is not None:
             return course_of(router.follow(np.array([trip.start, *trip.curve, trip.end]), trip.avoid))
         return course_of((yield from router.routing(trip.start, trip.end, trip.via, trip.avoid)))
-
-
-def _build_of(character: Character) -> Hashable:
-    """Everything about a character, its errands aside, that routing and pacing depend on."""
-    body, prop = character.body, character.carry
-    measures = (body.height, body.offsets.tobytes(), body.radii.tobytes(), body.tip.tobytes())
-    return character.name, measures, character.machine, character.speed, prop and (prop.size, prop.mass)

@@ -1,34 +1,28 @@
 """The collaboration layer: from what is asked of each character to tracks that fit together."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from ..errors import MotionFusionError
-from ..modes import Mode
-from ..plan import Encounter, Schedule
+from ..arrays import point_of
+from ..plan import Encounter, Schedule, Track
 from ..progress import Job, part
 from ..report import Problem
 from ..shot import Shot
 from ..world.world import World
 from .draft import Draft, draft_of
 from .goals import with_room_at_goals
-from .greetings import Greeting, greetings_in, waves_for
-from .meetings import GESTURE_SECONDS, has_room, in_order
+from .greetings import Sighting, greetings_in, waves_for
+from .handshakes import with_handshakes
 from .memory import Memory
 from .moves import Move, Unhindered
 from .passages import bottlenecks_of
-from .ranking import trouble_in, troubled_in
 from .roads import Roads
-
-_TRIALS = 4
-_TIME_FOR_A_HANDSHAKE = GESTURE_SECONDS[Mode.HANDSHAKE] + 3.0
-"""s, with stopping, stepping round each other and setting off again."""
 
 
 def schedule(
     shot: Shot, world: World, memory: Memory | None = None, margins: Mapping[str, float] | None = None
 ) -> Job[Schedule]:
-    """Route and time the whole cast.
+    """Route and time the whole cast. Where the shot is cut, the tracks run on past that: see `Schedule.cut`.
 
     Args:
         memory: Keeps what was worked out, so that after a small change only what it affects is redone.
@@ -37,82 +31,45 @@ def schedule(
     memory = memory or Memory()
     memory.begin(world)
     alone = Unhindered(Roads(world, shot.planner, memory), shot.fps, dict(margins or {}))
-    meetings = in_order(shot.meetings, {character.name: character for character in shot.characters})
     shot, crowded = with_room_at_goals(shot, alone.roads)
-    draft = yield from part(draft_of(shot, meetings, alone), 0.0, 0.9)
-    draft = yield from part(_with_handshakes(shot, draft, alone), 0.9, 0.9)
-    tracks, encounters = dict(draft.tracks), _encounters(draft, shot)
-    for greeting, gestures in waves_for(_greetings(shot, draft, world), shot, draft.tracks):
-        meeting = greeting.meeting
-        for name, gesture in zip(meeting.characters, gestures, strict=True):
-            in_turn = sorted((*tracks[name].gestures, gesture), key=lambda each: each.start)
-            tracks[name] = replace(tracks[name], gestures=tuple(in_turn))
-        encounters.append(
-            Encounter(meeting.characters, Mode.WAVE, meeting.at, gesture.start, gesture.end, False)
-        )
+    draft = yield from part(draft_of(shot, alone), 0.0, 0.9)
+    draft = yield from part(with_handshakes(shot, draft, _sightings(shot, draft, world), alone), 0.9, 0.9)
+    tracks = dict(draft.tracks)
+    for name, wave in waves_for(_sightings(shot, draft, world), shot, draft.tracks):
+        tracks[name] = replace(tracks[name], timeline=(*tracks[name].timeline, wave))
     moves = draft.run.every_move()
+    missed = (problem for _, problem in draft.run.missed.values())
+    problems = [
+        *crowded,
+        *draft.problems,
+        *(problem for move in moves for problem in _problems(move)),
+        *missed,
+    ]
     return Schedule(
         tracks=tracks,
         conflicts=tuple(
             sorted((each for move in moves for each in move.conflicts), key=lambda each: each.frame)
         ),
-        passages=tuple(place.passage() for place in bottlenecks_of(draft.run, shot.resources)),
-        encounters=tuple(sorted(encounters, key=lambda each: each.start)),
-        problems=tuple(dict.fromkeys([*crowded, *draft.problems, *(p for m in moves for p in _problems(m))])),
+        passages=tuple(place.passage() for place in bottlenecks_of(draft.run, shot.resources, shot.seconds)),
+        encounters=tuple(sorted(_encounters(tracks), key=lambda each: each.start)),
+        problems=tuple(dict.fromkeys(problems)),
     )
 
 
-def _greetings(shot: Shot, draft: Draft, world: World) -> list[Greeting]:
-    met = {frozenset(venue.meeting.characters) for venue in draft.venues}
+def _sightings(shot: Shot, draft: Draft, world: World) -> list[Sighting]:
+    met = {frozenset(each.characters) for each in _encounters(draft.tracks)}
     return greetings_in(shot, draft.tracks, met, world.surface)
 
 
-def _with_handshakes(shot: Shot, draft: Draft, alone: Unhindered) -> Job[Draft]:
-    """The draft with the handshakes that pairs decide on, one for each, less those that cause trouble."""
-    cast = {character.name: character for character in shot.characters}
-    wanted, taken = [], set[str]()
-    for greeting in _greetings(shot, draft, alone.roads.world):
-        names = greeting.meeting.characters
-        willing = greeting.meeting.action is Mode.HANDSHAKE and taken.isdisjoint(names)
-        willing = willing and all(_has_time(draft.run.moves[name], greeting.closest, alone) for name in names)
-        if willing and has_room(greeting.meeting, [cast[name] for name in names], alone.roads):
-            wanted.append(greeting)
-            taken.update(names)
-    scripted = [(draft.run.meetings[index][0], venue.meeting) for index, venue in enumerate(draft.venues)]
-    for _ in range(_TRIALS):
-        if not wanted:
-            break
-        timed = sorted(
-            [*scripted, *((each.closest, each.meeting) for each in wanted)], key=lambda each: each[0]
-        )
-        try:
-            trial = yield from draft_of(shot, [meeting for _, meeting in timed], alone)
-        except MotionFusionError:
-            troubled = set()
-        else:
-            if trouble_in(trial.run) <= trouble_in(draft.run):
-                return trial
-            troubled = troubled_in(trial.run)
-        calm = [each for each in wanted if troubled.isdisjoint(each.meeting.characters)]
-        wanted = calm if len(calm) < len(wanted) else wanted[: len(wanted) // 2]
-    return draft
-
-
-def _has_time(moves: list[Move], frame: int, alone: Unhindered) -> bool:
-    """Whether a character could stop on this frame and still, at its own speed, be where it is next due."""
-    due = next((move for move in moves if move.cue.strict and move.stretch.last > frame), None)
-    if due is None or due.cue.due is None:
-        return True
-    pace, _ = next(alone.paces(due.stage, replace(due.cue, due=None, strict=False)))
-    return pace.soonest + _TIME_FOR_A_HANDSHAKE <= due.cue.due
-
-
-def _encounters(draft: Draft, shot: Shot) -> list[Encounter]:
-    meetings = enumerate(venue.meeting for venue in draft.venues)
-    return [
-        Encounter(each.characters, each.action, each.at, *draft.run.meetings[index], each in shot.meetings)
-        for index, each in meetings
-    ]
+def _encounters(tracks: dict[str, Track]) -> Iterator[Encounter]:
+    for name, track in tracks.items():
+        for timed in track.timeline:
+            if (gesture := timed.gesture) and timed.party[0] == name and timed.start < len(track):
+                between = (track.position[timed.start] + tracks[gesture.partner].position[timed.start]) / 2
+                at, scripted = timed.act.place or point_of(between), not timed.act.improvised
+                yield Encounter(
+                    (name, gesture.partner), gesture.mode, at, gesture.start, gesture.end, scripted
+                )
 
 
 def _problems(move: Move) -> list[Problem]:

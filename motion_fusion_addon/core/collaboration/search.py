@@ -80,13 +80,13 @@ def _far_back(pace: Pace, narrow: Bools) -> Floats:
     return np.clip((ahead - pace.along - _QUEUE[0]) / (_QUEUE[1] - _QUEUE[0]), 0, 1)
 
 
-def search(band: Band, tolls: Tolls, traffic: Floats, ending: Floats) -> Way:
+def search(band: Band, tolls: Tolls, traffic: Floats, ending: Floats, rolling: bool = False) -> Way:
     """The cheapest way from the first station to the last, where arriving at each tick costs `ending`."""
     ticks, count, width = traffic.shape
     middle, goal = count // 2, tolls.being.shape[2] - 1
     costs = np.empty((ticks, CRUISE + 1, count, width + 2 * _PAD), np.float32)
     costs[0] = np.inf
-    costs[0, 0, middle, _PAD] = 0.0
+    costs[0, CRUISE * rolling, middle, _PAD] = 0.0
     still_to_pay = np.minimum.accumulate(ending[::-1])[::-1]
     best, arrival = np.inf, 0
     for tick in range(1, ticks):

@@ -1,12 +1,13 @@
 """From stations and ticks to smooth positions, facings and phases on every frame."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.ndimage import map_coordinates
 
 from ..arrays import Floats, Ints
+from ..model.segment import Trajectory
 from ..modes import Mode
 from ..motion import rotations as rot
 from ..motion.abilities import abilities_of
@@ -20,13 +21,17 @@ from .pace import TURN_OVERLAP, Event, Pace, turn_seconds
 BREAKS_INTO_RUN = 0.8
 """A runner is in its run from this share of the speed at which running starts."""
 SHORTEST_RUN, SHORTEST_STAND = 0.7, 0.15  # s
+SLIGHTEST_TURN = math.radians(1)
+"""One who stands does not turn by less."""
+SCRIPT_TURN = 0.5
+"""Seconds in which a trajectory takes up a facing other than the one that it was planned for."""
 _FLOOR_EVERY = 15  # samples
 _HIGHEST_BESIDE = 0.5  # m
 
 
 @dataclass(frozen=True, eq=False)
 class Stretch:
-    """Part of a track, from a stand on frame `first` to a stand on its last frame.
+    """Part of a track, from frame `first` to a stand on its last frame.
 
     Attributes:
         along: (frames,), the distance along its course.
@@ -48,6 +53,12 @@ class Stretch:
     @property
     def last(self) -> int:
         return self.first + len(self.position) - 1
+
+    @property
+    def sets_off(self) -> float:
+        """The time of its first step or turn; infinite if it makes neither."""
+        changes = np.flatnonzero((np.diff(self.along) != 0) | (np.diff(self.facing) != 0))
+        return (self.first + int(changes[0])) / self.fps if len(changes) else math.inf
 
     @property
     def stands_on_the_way(self) -> float:
@@ -76,6 +87,7 @@ def stretch_of(
     last_turn = (
         0.0 if end_facing is None else rot.wrapped(end_facing - (heading[-1] if turns else pace.facing))
     )
+    last_turn *= len(stations) > 1 or abs(last_turn) > SLIGHTEST_TURN
     turn_from = arrival - (TURN_OVERLAP + pace.tick / 2 if len(stations) > 1 and pace.walking[-1] else 0.0)
     finish = max(arrival, turn_from + turn_seconds(last_turn) if last_turn else 0.0)
     first = max(math.floor(pace.start * fps) - 1, 0)
@@ -84,6 +96,8 @@ def stretch_of(
     # A quadratic B-spline through the ticks: the speed changes steadily from one rate to the next.
     ticks = (times - pace.start) / pace.tick - 0.5
     padded = np.pad(pace.walked[stations], 2, "edge")
+    if pace.rolling:
+        padded[:2] = -padded[3] * np.array([2, 1])
     walked = map_coordinates(padded, [ticks + 2], order=2, mode="nearest", prefilter=False).round(9)
     along = walked.copy()
     facing = pace.facing + last_turn * ramp(times, turn_from, turn_from + turn_seconds(last_turn))
@@ -107,6 +121,29 @@ def stretch_of(
         room = np.maximum(moved, np.minimum(room, character.body.radius))
     position, headroom = course.at(points, along), course.route.headroom[nearest]
     return Stretch(first, fps, position, facing, along, headroom, room, manner, manners, arrival)
+
+
+def scripted_stretch(
+    script: Trajectory, manner: Manner, start: float, facing: float | None, fps: float
+) -> Stretch:
+    """The stretch of a task's own trajectory, for one who faces `facing` at the time `start`."""
+    count, first = len(script.position), round(start * fps)
+    askew = 0.0 if facing is None else rot.wrapped(facing - float(script.facing[0]))
+    facings = script.facing + askew * ramp(np.arange(count), min(SCRIPT_TURN * fps, count - 1), 0)
+    room, last_stands = np.column_stack([script.clearance] * 2), (np.arange(count) == count - 1).astype(int)
+    manners, arrival = (manner, replace(manner, reason="", script=0)), (first + count - 1) / fps
+    return Stretch(
+        first,
+        fps,
+        script.position,
+        facings,
+        np.zeros(count),
+        script.headroom,
+        room,
+        last_stands,
+        manners,
+        arrival,
+    )
 
 
 def _begin(pace: Pace, stations: Ints, event: Event) -> float:
@@ -149,7 +186,7 @@ def _manners(
     """The cruise's manners, but idle in a stand, and a walk where a runner is slow."""
     cruise, samples = pace.cruise, pace.course.sample_at(along)
     leaps = [(begin, event.seconds, event.leap.manner) for begin, event in moves if event.leap]
-    plain = (_plain(character, Mode.IDLE), _plain(character, Mode.WALK))
+    plain = (plain_manner(character, Mode.IDLE), plain_manner(character, Mode.WALK))
     manners = (*cruise.manners, *plain, *(manner for _, _, manner in leaps))
     idle, walk = len(cruise.manners), len(cruise.manners) + 1
     manner = cruise.manner[samples]
@@ -169,6 +206,7 @@ def _manners(
     return manner, manners
 
 
-def _plain(character: Character, mode: Mode) -> Manner:
+def plain_manner(character: Character, mode: Mode) -> Manner:
+    """That of the machine's first state in a mode."""
     state = character.machine.state_of(mode)
     return Manner(mode, "", state.id, state.clip) if state else Manner(mode)

@@ -8,8 +8,8 @@ import numpy as np
 from ..errors import MotionFusionError
 from ..machine.knowledge import OF_THE_MOMENT
 from ..motion.abilities import abilities_of
-from .cruise import CHOSEN_HERE, Cruise, Moments, cruise_of
-from .itinerary import Stage
+from .cruise import CHOSEN_HERE, SLOWEST, Cruise, Moments, cruise_of
+from .legs import Stage
 from .pace import Pace, pace_of, seconds_needed
 from .sight import Onlookers
 
@@ -30,6 +30,7 @@ class Cue:
         after: For messages: the call that it comes from, if any.
         held_up: Distances along the stage, and the seconds by which others are known to delay it at each.
         strict: `due` is the animator's, and is kept at any speed; otherwise at a comfortable one.
+        rolling: It is already under way.
     """
 
     ready: float
@@ -38,18 +39,22 @@ class Cue:
     after: str = ""
     held_up: tuple[tuple[float, ...], tuple[float, ...]] = ((0.0,), (0.0,))
     strict: bool = False
+    rolling: bool = False
 
 
 def natural_pace(stage: Stage, cue: Cue, onlookers: Onlookers | None) -> Pace:
     """At its own speed, as soon as it may."""
     cruise = _cruise(stage, cue, stage.speed, onlookers)
-    return pace_of(stage.course, cruise, stage.character, _facing(stage, cue), cue.ready)
+    return pace_of(
+        stage.course, cruise, stage.character, _facing(stage, cue), cue.ready, rolling=_rolls(stage, cue)
+    )
 
 
 def timed_pace(stage: Stage, cue: Cue, due: float, spare: float, onlookers: Onlookers | None) -> Pace | None:
     """A pace that ends on time with `spare` seconds left for giving way, if any speed is high enough."""
     available, facing = due - cue.ready - spare, _facing(stage, cue)
     low = stage.speed * (SLOWEST_SHARE if cue.strict else SLOWEST_TO_MEET)
+    low = min(low, SLOWEST) if cue.rolling else low
     high = abilities_of(stage.character.body).sprint if cue.strict else stage.speed * FASTEST_TO_MEET
     for speed in _speeds(low, high):
         cruise, seconds = _timed(stage, cue, speed, onlookers)
@@ -68,8 +73,9 @@ def timed_pace(stage: Stage, cue: Cue, due: float, spare: float, onlookers: Onlo
             low = speed
         else:
             high, (cruise, seconds) = speed, trial
-    start = max(cue.ready, due - spare - seconds) if seconds < available * (1 - _NEAR_ENOUGH) else cue.ready
-    return pace_of(stage.course, cruise, stage.character, facing, start, due, spare)
+    rolling, early = _rolls(stage, cue), seconds < available * (1 - _NEAR_ENOUGH)
+    start = max(cue.ready, due - spare - seconds) if early and not rolling else cue.ready
+    return pace_of(stage.course, cruise, stage.character, facing, start, due, spare, rolling)
 
 
 def too_late(stage: Stage, cue: Cue, due: float) -> MotionFusionError:
@@ -103,11 +109,18 @@ def _speeds(low: float, high: float) -> list[float]:
 
 def _timed(stage: Stage, cue: Cue, speed: float, onlookers: Onlookers | None) -> tuple[Cruise, float]:
     cruise = _cruise(stage, cue, speed, onlookers)
-    return cruise, seconds_needed(stage.course, cruise, stage.character, _facing(stage, cue))
+    return cruise, seconds_needed(
+        stage.course, cruise, stage.character, _facing(stage, cue), _rolls(stage, cue)
+    )
+
+
+def _rolls(stage: Stage, cue: Cue) -> bool:
+    """A leap sets off from a stand, even on the first frame."""
+    return cue.rolling and not stage.course.pieces[0].leap
 
 
 def _facing(stage: Stage, cue: Cue) -> float:
-    if cue.facing is not None:
+    if cue.facing is not None and not cue.rolling:
         return cue.facing
     stays = stage.course.along[-1] == 0
     return (stage.end_facing or 0.0) if stays else float(stage.course.heading[0])
@@ -119,7 +132,9 @@ def _cruise(stage: Stage, cue: Cue, speed: float, onlookers: Onlookers | None) -
     cruise = cruise_of(course, character, speed)
     if goes_by_the_moment(stage):
         for _ in range(_SETTLING_ROUNDS):
-            pace = pace_of(course, cruise, character, _facing(stage, cue), cue.ready)
+            pace = pace_of(
+                course, cruise, character, _facing(stage, cue), cue.ready, rolling=_rolls(stage, cue)
+            )
             along, times = pace.along[pace.solo], pace.time_of(np.arange(len(pace.solo), dtype=float))
             times += np.interp(along, *cue.held_up)
             near = np.full(len(along), np.nan)

@@ -29,7 +29,9 @@ def touches_of(
     settled = reservations.settled(end[:2] - end[RADIUS], end[:2] + end[RADIUS])
     last = max(settled, stretch.last) if math.isinf(stay) else stretch.last + round(stay * fps)
     step = frames_in(_CHECK_SECONDS, fps)
-    frames = np.arange(since, last + step, step)
+    frames = np.arange(since, min(last, reservations.horizon) + step, step)
+    if not len(frames):
+        return ()
     mine = move.outlines[np.clip(frames - stretch.first, 0, len(move.outlines) - 1)]
     others = reservations.near(move.stage.character.name, frames, mine[:, :2], 1.1 * mine[:, RADIUS])
     walking = (frames > stretch.first) & (frames < stretch.last)

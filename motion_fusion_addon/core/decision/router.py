@@ -9,10 +9,11 @@ import numpy as np
 from ..arrays import Floats, Point
 from ..lines import length_of, resampled
 from ..machine.knowledge import routing_machine
+from ..model.options import Planner
 from ..plan import Route
 from ..progress import Job, drain
 from ..report import Problem
-from ..shot import Character, Planner
+from ..shot import Character
 from ..world.crossings import UP
 from ..world.tile import CORE
 from ..world.world import World

@@ -1,5 +1,7 @@
 """Easing, sampling and filtering of arrays that carry frames on their first axis."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -20,6 +22,14 @@ def ramp(values: ArrayLike, low: float, high: float) -> Floats:
 def window(values: ArrayLike, start: float, end: float, fade: float) -> Floats:
     """1 from `start` to `end`, eased to 0 over `fade` outside them."""
     return ramp(values, start - fade, start) * ramp(values, end + fade, end)
+
+
+def fades(count: int, fade_in: float, fade_out: float) -> Floats:
+    """(count,), eased from 0 on the first frame and to 0 on the last, each over so many frames, if any."""
+    frames, weight = np.arange(count), np.ones(count)
+    for distance, fade in ((frames, fade_in), (frames[::-1], fade_out)):
+        weight *= ramp(distance, 0, fade) if fade else 1
+    return weight
 
 
 def mix(a: ArrayLike, b: ArrayLike, share: ArrayLike) -> Floats:
@@ -86,6 +96,11 @@ def runs(flags: ArrayLike) -> list[tuple[int, int]]:
     """The start and the end (exclusive) of each stretch of true values."""
     edges = np.flatnonzero(np.diff(np.asarray(flags, np.int8), prepend=0, append=0))
     return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
+
+
+def equal_runs(values: np.ndarray) -> list[tuple[int, int]]:
+    """The start and the end (exclusive) of each stretch of equal values."""
+    return list(pairwise([0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)]))
 
 
 def longest(mask: Bools) -> tuple[int, int]:

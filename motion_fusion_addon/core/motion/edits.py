@@ -8,6 +8,7 @@ from ..arrays import Floats, Ints
 from . import rotations as rot
 from .body import ADULT_LEG
 from .clip import Motion
+from .curves import sample
 from .skeleton import Joint, to_local, to_world
 
 
@@ -20,6 +21,13 @@ def cut(motion: Motion, frames: slice | Ints) -> Motion:
     """Some of the frames."""
     grip = None if motion.grip is None else motion.grip[frames]
     return replace(motion, root=motion.root[frames], rotations=motion.rotations[frames], grip=grip)
+
+
+def sampled(motion: Motion, at: Floats) -> Motion:
+    """The poses at fractional frames."""
+    grip = None if motion.grip is None else sample(motion.grip, at)
+    rotations = rot.unit(sample(rot.continuous(motion.rotations), at))
+    return replace(motion, root=sample(motion.root, at), rotations=rotations, grip=grip)
 
 
 def turned(motion: Motion, rotation: Floats) -> Motion:

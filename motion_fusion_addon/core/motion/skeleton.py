@@ -65,8 +65,8 @@ for _level in _LEVELS:
 
 
 def to_local(world: Floats) -> Floats:
-    """Rotations (..., 22, 4) relative to each joint's parent. The pelvis keeps its world one."""
-    local = rot.multiply(rot.inverse(world[..., PARENTS, :]), world)
+    """Rotations of all joints, or of the upper body's, from their parents. The pelvis keeps its own."""
+    local = rot.multiply(rot.inverse(world[..., PARENTS[: world.shape[-2]], :]), world)
     local[..., 0, :] = world[..., 0, :]
     return local
 
@@ -74,7 +74,8 @@ def to_local(world: Floats) -> Floats:
 def to_world(local: Floats) -> Floats:
     """The inverse of `to_local`."""
     world = np.array(local, float)
-    for level in _LEVELS:
+    for joints in _LEVELS:
+        level = [joint for joint in joints if joint < world.shape[-2]]
         world[..., level, :] = rot.multiply(world[..., PARENTS[level], :], world[..., level, :])
     return world
 

@@ -8,9 +8,10 @@ from typing import Any, get_args
 
 from ..arrays import Point
 from ..limits import PROP_MASSES, PROP_SIZES, check_cast
+from ..model.options import CharacterOptions, ShotOptions
 from ..modes import Mode
 from ..motion.clips.overrides import CLIP_LIMITS
-from ..shot import Limb, Planner
+from ..shot import Limb
 from ..wording import nearest
 from . import values as v
 from .values import Place, key
@@ -52,7 +53,7 @@ class PinEntry(LookEntry):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CharacterEntry:
+class CharacterEntry(CharacterOptions):
     """`[[character]]`. `heading` is in degrees from +X."""
 
     name: str = key(v.label)
@@ -61,18 +62,13 @@ class CharacterEntry:
     height: float | None = key(HEIGHT, None)
     bones: dict[str, str] | None = key(v.names, None)
     locked: bool = key(v.flag, False)
-    start: Point = key(v.point)
+    start: Point | None = key(v.point, None)
     heading: float | None = key(HEADING, None)
     via: tuple[Point, ...] = key(v.several(v.point), ())
     curve: tuple[Point, ...] = key(v.several(v.point), ())
-    goal: Point = key(v.point)
+    goal: Point | None = key(v.point, None)
     face: Point | None = key(v.point, None)
-    speed: float | None = key(v.number(0.05, 50, "m/s"), None)
-    delay: float = key(SECONDS, 0.0)
     arrive: float | None = key(v.number(0.01, 1e6, "seconds"), None)
-    priority: int = key(v.integer, 0)
-    greets: bool = key(v.flag, False)
-    fidelity: float = key(v.number(0.1, 10), 1.0)
     clips: tuple[str, ...] = key(v.several(v.text), ())
     tree: Path | None = key(v.file, None)
     tree_name: str | None = key(v.text, None)
@@ -81,6 +77,7 @@ class CharacterEntry:
     carry_size: float | None = key(v.number(*PROP_SIZES, "metres"), None)
     carry_mass: float | None = key(v.number(*PROP_MASSES, "kg"), None)
     policy: Path | None = key(v.file, None)
+    task: tuple[dict[str, Any], ...] = key(v.task_tables, ())
     stop: tuple[StopEntry, ...] = key(v.tables(StopEntry), ())
     pin: tuple[PinEntry, ...] = key(v.tables(PinEntry), ())
     look: tuple[LookEntry, ...] = key(v.tables(LookEntry), ())
@@ -126,7 +123,7 @@ class ClipEntry:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ShotFile:
+class ShotFile(ShotOptions):
     """The whole file. A .blend set has its own `fps` and `frame_start`; any other gets 30 and 1."""
 
     format: int = key(v.integer, FORMAT)
@@ -135,8 +132,7 @@ class ShotFile:
     no_floor: tuple[str, ...] = key(v.several(v.text), ())
     fps: float | None = key(v.number(6, 240), None)
     frame_start: int | None = key(v.frame, None)
-    seed: int = key(v.integer, 1)
-    planner: str = key(v.word(*get_args(Planner)), "shortest")
+    seconds: float | None = key(v.number(0.1, 1e6, "seconds"), None)
     key_tolerance: float = key(v.number(0, 0.1, "metres"), 0.0)
     tree: Path | None = key(v.file, None)
     tree_name: str | None = key(v.text, None)
@@ -177,6 +173,12 @@ def check(raw: dict[str, Any], path: Path) -> ShotFile:
 
 
 def _check_character(entry: CharacterEntry, place: Place) -> None:
+    if entry.start is None and not entry.acted_until:
+        raise place.error("the key 'start' is missing.")
+    if entry.acted_until and (entry.rig or entry.height):
+        raise place.error("'acted_until' is for an armature of a .blend set, so remove 'rig' and 'height'.")
+    if entry.arrive and not (entry.goal or entry.curve):
+        raise place.error("'arrive' needs a 'goal'. A 'go' task has an 'arrive' of its own.")
     if len(entry.curve) == 1:
         raise place.error("'curve' needs at least two points.")
     if any((aim.at is None) == (aim.object is None) for aim in (*entry.pin, *entry.look)):

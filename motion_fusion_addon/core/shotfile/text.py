@@ -53,7 +53,7 @@ def _hint(error: Exception, text: str) -> str:
 def _lines(entry: Any, folder: Path, prefix: str) -> Iterator[str]:
     """A table's own keys, and then the tables inside it."""
     inner: list[str] = []
-    for item in fields(entry):
+    for item in sorted(fields(entry), key=lambda item: "setting" in item.metadata):
         value = getattr(entry, item.name)
         if value == item.default:
             continue
@@ -62,6 +62,9 @@ def _lines(entry: Any, folder: Path, prefix: str) -> Iterator[str]:
         elif isinstance(value, tuple) and is_dataclass(value[0]):
             for table in value:
                 inner += ["", f"[[{prefix}{item.name}]]", *_lines(table, folder, f"{item.name}.")]
+        elif isinstance(value, tuple) and isinstance(value[0], dict):
+            for table in value:
+                inner += ["", f"[[{prefix}{item.name}]]", table_text(table)]
         else:
             yield table_text({item.name: _relative(value, folder) if isinstance(value, Path) else value})
     yield from inner

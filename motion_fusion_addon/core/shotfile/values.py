@@ -13,7 +13,10 @@ from typing import Any
 
 from ..arrays import Point
 from ..errors import MotionFusionError
+from ..model import settings
+from ..model.settings import declared
 from ..motion.clips.overrides import UP_NAMES
+from ..tasks import kinds
 from ..wording import nearest
 
 MAX_COORDINATE = 1e7
@@ -60,11 +63,12 @@ def read_table(kind: type, raw: dict[str, Any], place: Place) -> Any:
 
 def read_values(kind: type, raw: dict[str, Any], place: Place) -> dict[str, Any]:
     """The clean values of some of the keys of the dataclass `kind`."""
-    known = {item.name: item for item in fields(kind)}
+    known = {item.name: item.metadata["reader"] for item in fields(kind) if "reader" in item.metadata}
+    known |= {name: reader_of(each.kind) for name, each in declared(kind).items()}
     for name in raw:
         if name not in known:
             raise place.error(f"unknown key {name!r:.60}. The nearest known one is '{nearest(name, known)}'.")
-    return {name: known[name].metadata["reader"](raw[name], replace(place, key=name)) for name in raw}
+    return {name: known[name](raw[name], replace(place, key=name)) for name in raw}
 
 
 def tables(kind: type) -> Reader:
@@ -82,11 +86,58 @@ def tables(kind: type) -> Reader:
     return read
 
 
+def task_tables(value: Any, place: Place) -> tuple[dict[str, Any], ...]:
+    """An array of tasks, each as its `do` and the keys of that kind."""
+    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
+        raise place.error(f"'{place.key}' must be a list of tables: head each with double brackets.")
+    return tuple(
+        task_table(item, replace(place, tables=(*place.tables, f"task {count}")))
+        for count, item in enumerate(value, 1)
+    )
+
+
+def task_table(raw: dict[str, Any], place: Place) -> dict[str, Any]:
+    """One task's clean values."""
+    if "do" not in raw:
+        raise place.error(f"the key 'do' is missing: give one of {', '.join(kinds())}.")
+    do = word(*kinds())(raw["do"], replace(place, key="do"))
+    values = read_values(kinds()[do], {name: item for name, item in raw.items() if name != "do"}, place)
+    for each in declared(kinds()[do]).values():
+        if each.required and each.name not in values:
+            raise place.error(f"the key '{each.name}' is missing.")
+    return {"do": do, **values}
+
+
+def reader_of(kind: settings.ValueKind) -> Reader:
+    """The reader of a declared setting."""
+    match kind:
+        case settings.Number():
+            return number(kind.low, kind.high, kind.unit)
+        case settings.Integer():
+            return integer
+        case settings.Switch():
+            return flag
+        case settings.Choice():
+            return word(*(item[0] for item in kind.items))
+        case settings.Name():
+            return text
+        case settings.Place(several=True):
+            return several(point_or_name)
+    return point_or_name
+
+
+def point_or_name(value: Any, place: Place) -> Point | str:
+    """A point, or the name of an object or a character."""
+    return text(value, place) if isinstance(value, str) else point(value, place)
+
+
 def several(reader: Reader) -> Reader:
     """A list of values. One string, or one point, counts as a list of one."""
 
     def read(value: Any, place: Place) -> tuple[Any, ...]:
-        alone = not isinstance(value, list) or (reader is point and value and _is_number(value[0]))
+        alone = not isinstance(value, list) or (
+            reader in (point, point_or_name) and value and _is_number(value[0])
+        )
         return tuple(reader(item, place) for item in ([value] if alone else value))
 
     return read

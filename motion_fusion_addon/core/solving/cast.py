@@ -7,6 +7,8 @@ from functools import partial
 import numpy as np
 
 from ..digest import content_digest
+from ..model.settings import Affects, cache_key
+from ..modes import LEAPS
 from ..motion.clip import Motion
 from ..motion.curves import on_every_frame
 from ..motion.edits import cut
@@ -16,8 +18,9 @@ from ..progress import Job, Progress
 from ..shot import Character, Shot
 from ..take import Performance
 from ..world.surface import Surface
-from .perform import Setting, perform
-from .targets import solving_order, with_paths
+from .footsteps import LEAP_MARGIN
+from .perform import SolverInputs, perform
+from .targets import solving_order, with_paths, with_task_looks
 
 TAIL = 1.5
 """Seconds of standing solved past the shot's end, so that no key depends on where the shot ends."""
@@ -52,24 +55,21 @@ def perform_all(shot: Shot, plan: Schedule, surface: Surface, poses: Poses) -> J
 
     Where that goes round in a circle, one of them is first solved without its targets on bodies.
     """
-    frames = len(next(iter(plan.tracks.values())))
-    length = BLOCK * -(-(frames + round(TAIL * shot.fps)) // BLOCK)
-    library, cast = Library(shot.clips), {character.name: character for character in shot.characters}
+    frames = shot.frames or len(next(iter(plan.tracks.values())))
+    library, shot_key = Library(shot.clips, shot.takes), cache_key(shot, Affects.POSES)
+    cast = {who.name: with_task_looks(who, plan.tracks[who.name], shot.fps) for who in shot.characters}
     solved: dict[str, Performance] = {}
 
     def solve(character: Character) -> Performance:
-        name = character.name
-        track = _lengthened(plan.tracks[name], length)
+        track = _to_solve(plan.tracks[character.name], frames, shot.fps)
         eyes = {
-            partner: on_every_frame(plan.tracks[partner].position, length)
+            partner: on_every_frame(plan.tracks[partner].position, len(track))
             + np.array([0, 0, cast[partner].body.eye_height])
             for partner in (gesture.partner for gesture in track.gestures)
         }
-        asked = (name, character.body, character.clips, character.pins, character.looks, character.fidelity)
-        digest = content_digest((asked, track, tuple(eyes.values())))
-        key = (character.id, surface, shot.clips, shot.fps, shot.seed, digest)
-        setting = Setting(surface, library, shot.fps, shot.seed, eyes)
-        return poses.recall(key, partial(perform, character, track, setting))
+        key = (surface, shot_key, cache_key(character, Affects.POSES), content_digest((track, eyes)))
+        inputs = SolverInputs(surface, library, shot.fps, shot.seed, eyes, shot.frames)
+        return poses.recall(key, partial(perform, character, track, inputs))
 
     def motion_of(name: str) -> Motion:
         return (solved.get(name) or solve(with_paths(cast[name], None))).motion
@@ -80,14 +80,13 @@ def perform_all(shot: Shot, plan: Schedule, surface: Surface, poses: Poses) -> J
     return {name: _cut(solved[name], frames) for name in cast}
 
 
-def _lengthened(track: Track, length: int) -> Track:
-    arrays = (
-        on_every_frame(values, length)
-        for values in (track.position, track.facing, track.headroom, track.room)
-    )
-    position, facing, headroom, room = arrays
-    phases = (*track.phases[:-1], replace(track.phases[-1], end=length))
-    return replace(track, position=position, facing=facing, headroom=headroom, room=room, phases=phases)
+def _to_solve(track: Track, frames: int, fps: float) -> Track:
+    """A track with its tail, and with the whole of any leap that the tail ends in."""
+    length = BLOCK * -(-(frames + round(TAIL * fps)) // BLOCK)
+    leaps = (phase for phase in track.phases if phase.manner.mode in LEAPS)
+    for phase in (phase for phase in leaps if phase.start < length <= phase.end):
+        length = phase.end + 1 if phase.start < frames + LEAP_MARGIN * fps else phase.start
+    return track.resized(length)
 
 
 def _cut(whole: Performance, frames: int) -> Performance:

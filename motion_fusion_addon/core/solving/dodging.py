@@ -1,7 +1,5 @@
 """Draw an arm in where its swing would strike the set: a door frame, a rail, the wall beside a jump."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..arrays import Bools, Floats
@@ -24,7 +22,7 @@ def dodge(pose: Pose, surface: Surface, at_risk: Bools, fps: float) -> bool:
     if not at_risk.any():
         return False
     struck = np.zeros((len(at_risk), 2))
-    struck[at_risk] = _strikes(_part(pose, at_risk), surface)
+    struck[at_risk] = _strikes(pose.part(at_risk), surface)
     if not struck.any():
         return False
     weights = curves.envelope(struck, ONSET * fps)
@@ -32,16 +30,12 @@ def dodge(pose: Pose, surface: Surface, at_risk: Bools, fps: float) -> bool:
         arm = slice(shoulder, shoulder + 3)
         for start, end in curves.runs(weights[:, side] > 0):
             frames = slice(start, end)
-            trials = [_part(pose, frames) for _ in range(len(TUCKS) + 1)]
+            trials = [pose.part(frames) for _ in range(len(TUCKS) + 1)]
             for trial, tuck in zip(trials[1:], TUCKS, strict=True):
                 trial.blend(_tucked(trial, side, *tuck), weights[frames, side], slice(None), arm)
             best = min(trials, key=lambda trial: _strikes(trial, surface)[:, side].sum())
             pose.upper[frames, arm] = best.upper[:, arm]
     return True
-
-
-def _part(pose: Pose, frames: Bools | slice) -> Pose:
-    return replace(pose, root=pose.root[frames], upper=pose.upper[frames].copy())
 
 
 def _tucked(pose: Pose, side: int, back: float, rise: float, inward: float) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Columns, Floats
 from ..motion import curves
 from ..motion import rotations as rot
 from ..motion.body import ADULT_LEG, Body
@@ -29,7 +29,7 @@ LONGEST_ROLL = 2.2
 
 
 @dataclass(frozen=True, eq=False)
-class Feet:
+class Feet(Columns):
     """Both feet on every frame; each array starts with (frames, 2). Leaps and pins draw over parts of it.
 
     Attributes:
@@ -37,7 +37,8 @@ class Feet:
         pitch, flex: Its roll from there, toes down, and how much the toes give.
         free: 0 on the ground, up to 1 in mid-air, where the foot may fall short of its path.
         straightest: The least bend that the knee should keep.
-        pinned: 1 where the animator holds the foot, so that the heel may not rise.
+        pinned: 1 where a pin or a recording holds the foot, so that the heel may not rise.
+        swivel, toes: Radians that a recorded leg adds to the knee's turn to the left, and to the toes' pitch.
     """
 
     place: Floats
@@ -47,6 +48,8 @@ class Feet:
     free: Floats
     straightest: Floats
     pinned: Floats
+    swivel: Floats
+    toes: Floats
 
     def ankles(self, body: Body) -> Floats:
         """(frames, 2, 3)."""
@@ -115,7 +118,7 @@ def _draw(
     normal = curves.mix(prints.normal[here], prints.normal[following], progress)
     straightest = STRAIGHTEST + 0.7 * np.minimum(vigour, 1) ** 2 * np.maximum(knee - STRAIGHTEST, 0)
     free = np.sin(np.pi * share) ** 2
-    return place, lying(yaw, normal), pitch, toe_flex(age), free, straightest, 0 * free
+    return place, lying(yaw, normal), pitch, toe_flex(age), free, straightest, *np.zeros((3, len(free)))
 
 
 def _vigour(steps: Steps, track: Track, gait: Gait, leg: float) -> tuple[Floats, Floats]:

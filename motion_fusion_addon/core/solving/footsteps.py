@@ -16,13 +16,15 @@ from ..motion import rotations as rot
 from ..motion.abilities import STANCE_BACK, STANCE_TOE_OUT, STANCE_WIDTH
 from ..motion.body import Body
 from ..motion.skeleton import HIPS, SIDES
-from ..plan import Track
+from ..plan import Phase, Track
 from .footholds import PER_STEP, blocked_by, cheapest_chain
 from .footing import Prints, tread
 from .gait import Gait
 from .ground import Ground
 
 TURN_PER_STEP = np.radians(42)
+SIDLING = 0.05
+"""In legs to the side for each step, from which the foot on that side sets off."""
 NUDGES = np.linspace(-0.16, 0.16, 17)
 """In legs, the moves along itself that a standing foot tries."""
 SWING = 0.44
@@ -31,6 +33,8 @@ PAUSE = 0.35
 """Seconds. A shorter halt is walked through without closing the feet."""
 LEAP_MARGIN = 0.25
 """Seconds at each end of a leap in which the feet may still be stepping."""
+SCRIPT_MARGIN = 0.1
+"""The same at each end of a task's own trajectory."""
 SAG = 0.14
 """The share of a step's rise by which the pelvis rides lower, as both legs must reach."""
 LUNGING_DUTY = 0.51
@@ -78,6 +82,9 @@ def plan_footsteps(track: Track, gait: Gait, body: Body, ground: Ground, fps: fl
     planner = _Planner(track, gait, body, ground, fps)
     bouts = [planner.walk(start, end, lead) for start, end in planner.moving_stretches()]
     bouts += [planner.leap(phase.start, phase.end) for phase in track.phases if phase.manner.mode in LEAPS]
+    bouts += [
+        planner.leap(phase.start, phase.end) for phase in track.phases if _moves_by_script(phase, track)
+    ]
     bouts.sort(key=lambda bout: bout.land[0])
     first = planner.stand(0)
     feet = [_steps_of(side, first, bouts) for side in (0, 1)]
@@ -85,13 +92,21 @@ def plan_footsteps(track: Track, gait: Gait, body: Body, ground: Ground, fps: fl
     return Footsteps((feet[0], feet[1]), _phase(bouts, len(track), fps), curves.smooth(level, 0.1 * fps))
 
 
+def _moves_by_script(phase: Phase, track: Track) -> bool:
+    """Whether a task's own trajectory ends in another stand than it starts from."""
+    ends = [phase.start, min(phase.end, len(track) - 1)]
+    change = np.append(np.diff(track.position[ends], axis=0), rot.wrapped(np.diff(track.facing[ends])))
+    return phase.manner.script > 0 and np.abs(change).max() > 1e-6
+
+
 class _Planner:
     def __init__(self, track: Track, gait: Gait, body: Body, ground: Ground, fps: float) -> None:
         self.track, self.gait, self.body, self.ground, self.fps = track, gait, body, ground, fps
-        self.leaping = track.in_modes(LEAPS)
+        self.leaping, self.scripted = track.in_modes(LEAPS), track.scripted
+        carried = self.leaping | self.scripted
         travel = rot.norm(np.diff(track.position[:, :2], axis=0)) / ((gait.step[1:] + gait.step[:-1]) / 2)
         turning = np.abs(np.diff(track.facing)) / TURN_PER_STEP
-        self.effort = np.cbrt(travel**3 + turning**3) * ~(self.leaping[1:] | self.leaping[:-1])
+        self.effort = np.cbrt(travel**3 + turning**3) * ~(carried[1:] | carried[:-1])
         self.swing = SWING * np.sqrt(body.leg_length) * fps
 
     def moving_stretches(self) -> list[tuple[int, int]]:
@@ -99,7 +114,7 @@ class _Planner:
         moving = self.effort * self.fps > 0.02
         for start, end in curves.runs(~moving):
             if start and end - start < PAUSE * self.fps:
-                moving[start:end] = end < len(moving)
+                moving[start:end] = end < len(moving) and not self.scripted[start:end].any()
         return [(start, end) for start, end in curves.runs(moving) if self.effort[start:end].sum() > 0.06]
 
     def stand(self, frame: int) -> Prints:
@@ -121,7 +136,7 @@ class _Planner:
         return tried[cost.argmin(1) + np.array([0, len(nudges)])]
 
     def leap(self, start: int, end: int) -> _Bout:
-        """Both feet change places half way through; the leap itself draws their paths."""
+        """Both feet change places half way through; a leap, or a task's layer, draws their paths."""
         middle = np.full(2, (start + end) / 2)
         over = np.array([start, end - 1.0])
         return _Bout(np.arange(2), self.stand(end - 1), middle - 1, middle, over)
@@ -132,6 +147,11 @@ class _Planner:
         effort = np.append(0, np.cumsum(self.effort[start:end] + 1e-9))
         turn = np.interp(1.0, effort, self.track.facing[start : end + 1]) - self.track.facing[start]
         first = int(turn < 0) if abs(turn) > 0.3 * TURN_PER_STEP else lead
+        if (
+            abs(drift := self.gait.drift[int(np.interp(1.0, effort, frames))])
+            > SIDLING * self.body.leg_length
+        ):
+            first = int(drift < 0)
 
         def prints_at(marks: Floats, sides: Ints) -> Prints:
             before, at, after = (np.interp(marks + shift, effort, frames) for shift in (-0.5, 0, 0.5))
@@ -154,7 +174,10 @@ class _Planner:
         return _Bout(sides, prints, lift, land, over)
 
     def _prints(self, at: Floats, sides: Ints, turn: Floats) -> Prints:
-        """Prints beside the track. In a turn the inner foot opens early, so that toes never turn in."""
+        """Prints beside the track. In a turn the inner foot opens early, so that toes never turn in.
+
+        Sideways, each foot keeps half a step further to its own side: one opens, and the other closes up.
+        """
         track, gait, body = self.track, self.gait, self.body
         sign = SIDES[sides]
         facing = curves.sample(track.facing, at) + 0.4 * sign * np.abs(turn)
@@ -162,7 +185,10 @@ class _Planner:
         narrowest = 0.6 * body.foot_width + 0.4 * max(0.0, standing - 0.12 * body.leg_length)
         walking = np.maximum(gait.figure("width", at) * body.leg_length, narrowest)
         slow = np.maximum(curves.sample(gait.resting, at), np.minimum(np.abs(turn) / TURN_PER_STEP, 1))
-        aside = sign * curves.mix(walking, np.maximum(walking, standing), slow)
+        aside = sign * (
+            curves.mix(walking, np.maximum(walking, standing), slow)
+            + np.abs(curves.sample(gait.drift, at)) / 2
+        )
         places = curves.sample(track.position, at) + rot.rotate(
             rot.about(rot.Z, facing), np.outer(aside, rot.Y)
         )
@@ -193,10 +219,11 @@ class _Planner:
         lift, land = np.append(land[0] - self.swing, lift), np.append(land, lift[-1] + self.swing)
         excess = np.maximum(land - lift - 2.0 * self.swing, 0)
         lift, land = lift + excess / 2, land - excess / 2
-        margin = LEAP_MARGIN * self.fps
-        leaps = np.flatnonzero(self.leaping)
-        earliest = leaps[leaps < frames[0]].max(initial=margin + 1) - margin
-        latest = leaps[leaps > frames[-1]].min(initial=len(self.track) - 2 - margin) + margin
+        earliest, latest = 1.0, len(self.track) - 2.0
+        for carried, seconds in ((self.leaping, LEAP_MARGIN), (self.scripted, SCRIPT_MARGIN)):
+            held, margin = np.flatnonzero(carried).astype(float), seconds * self.fps
+            earliest = max(earliest, held[held < frames[0]].max(initial=-np.inf) - margin)
+            latest = min(latest, held[held > frames[-1]].min(initial=np.inf) + margin)
         return np.clip(lift, earliest, latest - 2), np.clip(land, earliest + 2, latest)
 
 

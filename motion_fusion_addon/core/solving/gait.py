@@ -23,6 +23,12 @@ CHANGE = 0.16
 """Seconds, the sigma over which one gait gives way to the next."""
 LONGEST_WALKING_STEP = 1.0
 """In legs. A faster walk raises the cadence alone."""
+SIDE_STEP, BACK_STEP = 0.25, 0.7
+"""How far a step goes to the side, in legs; and how long one backwards is, of one forwards."""
+FORWARD_SHARES, SIDEWAYS_SHARES = (0.2, 0.8), (0.3, 0.55)
+"""Of the direction of travel: over which a stride's swing sets in, and over which steps go sideways."""
+CREEP = 0.02
+"""m/s under which a body has no direction of travel."""
 HURRIED_PACES = (1.0, 1.5)
 """Multiples of a walk's own speed, over which its legs give way to the starter's."""
 
@@ -54,15 +60,19 @@ class Gait:
     """Per frame, in metres and seconds.
 
     Attributes:
-        speed: Over the ground plan; 0 in a leap.
+        velocity: (frames, 3), of its steps: 0 in a leap and on a task's own trajectory.
+        speed: The same over the ground plan.
         step: The length that a step would have there.
+        drift: How far to the left each step takes it, where it does not face the way it goes.
         shares: Their weights add up to 1.
         resting: From 0 to 1, how much of the pose comes from the idle clip instead.
         stooping: From 0 to 1, how much of it comes from the stoop clip.
     """
 
+    velocity: Floats
     speed: Floats
     step: Floats
+    drift: Floats
     shares: tuple[Share, ...]
     resting: Floats
     stooping: Floats
@@ -80,10 +90,12 @@ def gait_of(track: Track, repertoire: Repertoire, fps: float, stretch: float) ->
     """Weigh the gaits along a track. `stretch` is this character's own factor on its step length."""
     body = repertoire.body
     leg, natural = body.leg_length, abilities_of(body).walk
-    velocity = np.gradient(track.position, axis=0) * fps * ~track.in_modes(LEAPS)[:, None]
+    velocity = np.gradient(track.position, axis=0) * fps * ~(track.in_modes(LEAPS) | track.scripted)[:, None]
     speed = rot.norm(velocity[:, :2])
     eased = curves.smooth(speed, CHANGE * fps)
     slope = np.abs(curves.smooth(velocity[:, 2], 2 * CHANGE * fps)) / np.maximum(eased, 0.2 * natural)
+    ahead, left = _bearing(velocity, track.facing, fps)
+    forward = curves.ramp(ahead, *FORWARD_SHARES)
     depth, stoop = stoop_depth(track, body, repertoire.pick(first_manner(track, Mode.STOOP)), fps)
     weights = {clip: weight * (1 - depth) for clip, weight in _weights(track, repertoire, eased, fps).items()}
     weights[stoop] = weights.get(stoop, 0.0) + depth
@@ -93,15 +105,25 @@ def gait_of(track: Track, repertoire: Repertoire, fps: float, stretch: float) ->
         if not weight.any():
             continue
         own = stride_of(clip).froude * np.sqrt(leg)
-        vigour = np.minimum(eased / own, 1.3) ** 0.7
+        vigour = np.minimum(forward * eased / own, 1.3) ** 0.7
         for stride, part in _strides(clip, eased / own):
             length = _step_length(stride, np.maximum(speed, 0.25 * natural) / np.sqrt(leg))
             if clip.mode is not Mode.STAIRS:
                 length = length / (1 + 0.7 * np.minimum(slope, 1.0))
             step += weight * part * length * leg * stretch
             shares.append(Share(stride, weight * part, vigour))
-    resting = (1 - depth) * curves.ramp(eased, 0.5 * natural, 0.0)
-    return Gait(speed, step, tuple(shares), resting, depth)
+    resting = (1 - depth) * curves.ramp(forward * eased, 0.5 * natural, 0.0)
+    sidling = curves.ramp(np.abs(left), *SIDEWAYS_SHARES)
+    step *= curves.mix(1.0, BACK_STEP, curves.ramp(-ahead, 0.0, FORWARD_SHARES[1]))
+    step = curves.mix(step, np.minimum(step, SIDE_STEP * leg / np.maximum(np.abs(left), 1e-6)), sidling)
+    return Gait(velocity, speed, step, sidling * left * step, tuple(shares), resting, depth)
+
+
+def _bearing(velocity: Floats, facing: Floats, fps: float) -> tuple[Floats, Floats]:
+    """(frames,) each, the shares of the travel that lie ahead and to the left. A stand counts as ahead."""
+    own = curves.smooth(rot.rotate(rot.about(rot.Z, -facing), velocity)[:, :2], 2 * CHANGE * fps)
+    ahead, left = rot.unit(own + np.array([CREEP, 0.0])).T
+    return ahead, left
 
 
 def first_manner(track: Track, mode: Mode) -> Manner:

@@ -1,16 +1,20 @@
 """Handshakes and waves, from one person's clip to two bodies of any height."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..arrays import Floats
+from ..model.segment import Gesture, TimedSegment
 from ..modes import Mode
 from ..motion import curves
 from ..motion import rotations as rot
 from ..motion.clip import Clip
 from ..motion.skeleton import SHOULDERS, WRISTS, Joint
-from ..plan import Gesture
+from .gaze import FADE as LOOK_FADE
 from .gaze import look
 from .hands import Grasp
+from .layer import AnimationContext, Layer
 from .pose import TWIST_SHARES, Pose, upper_of
 
 RAISE = 0.6
@@ -23,7 +27,21 @@ LARGEST_SHAKE = 0.035
 HAND_YAW, HAND_PITCH = np.radians(16), np.radians(-78)
 
 
-def gesture_with(
+def gesture_layer(timed: TimedSegment, context: AnimationContext) -> Layer:
+    """The upper body of one who greets, and for a handshake its hand's target."""
+    gesture, who, fps = timed.gesture, context.character, context.fps
+    assert gesture is not None
+    pose, clip = (
+        context.below.pose.part(slice(None)),
+        context.library.pick(gesture.mode, who.body, None, gesture.clips),
+    )
+    grasp = _gesture_with(gesture, pose, clip, context.track.facing, context.eyes[gesture.partner], fps)
+    margin = round(LOOK_FADE * fps)
+    layer = replace(context.below, pose=pose).part(slice(gesture.start - margin, gesture.end + margin))
+    return replace(layer, grasps=(grasp,) if grasp else ())
+
+
+def _gesture_with(
     gesture: Gesture, pose: Pose, clip: Clip, facing: Floats, partner_eyes: Floats, fps: float
 ) -> Grasp | None:
     """Lay a gesture over the pose, looking at the partner. A handshake returns its hand's target."""

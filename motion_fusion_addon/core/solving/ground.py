@@ -17,7 +17,7 @@ class Ground:
     """The set's floors, with every thin obstacle that the track steps over made thick enough to find."""
 
     def __init__(self, surface: Surface, track: Track) -> None:
-        self._surface = surface
+        self.surface = surface
         self._boards: list[tuple[Floats, Floats]] = []
         for phase in track.phases:
             obstacle = phase.manner.obstacle
@@ -29,7 +29,7 @@ class Ground:
 
     def floor_under(self, points: Floats) -> Floats:
         """The height of the highest floor at or below each point (..., 3); -inf where there is none."""
-        heights = self._surface.floor_under(points)
+        heights = self.surface.floor_under(points)
         for top, axes in self._boards:
             ahead, aside, above = np.moveaxis((points - top) @ axes, -1, 0)
             on = (np.abs(ahead) < THINNEST / 2) & (np.abs(aside) < HALF_WIDTH) & (above >= 0)

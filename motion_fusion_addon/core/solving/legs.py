@@ -70,9 +70,18 @@ def pose_legs(pose: Pose, feet: Feet, swivel: Floats, fps: float) -> Floats:
     thigh, shin = _reach(pose, hips, feet, swivel, fps)
     world = np.empty((len(hips), len(Joint), 4))
     world[:, :UPPER], world[:, HIPS], world[:, KNEES] = pose.upper, thigh, shin
-    for joints, pitch in ((ANKLES, feet.pitch), (BALLS, toe_pitch(pose.body, feet.pitch, feet.flex))):
+    for joints, pitch in (
+        (ANKLES, feet.pitch),
+        (BALLS, toe_pitch(pose.body, feet.pitch, feet.flex) + feet.toes),
+    ):
         world[:, joints] = rot.multiply(feet.base, rot.about(rot.Y, pitch))
     return world
+
+
+def knee_heading(feet: Floats, pelvis: Floats) -> Floats:
+    """(frames, 2), where knees point unless told otherwise: between the toes and the front of the pelvis."""
+    left = rot.rotate(feet, rot.Y) + 0.6 * rot.rotate(pelvis[:, None], rot.Y)
+    return rot.heading_across(left)
 
 
 def _reach(
@@ -92,8 +101,8 @@ def _reach(
         filtered = limbs.span(upper, lower, _filtered(limbs.bend_for(upper, lower, length), loose, fps))
         excess = filtered - length
         length += np.minimum(excess, MOST_LOWERED * np.tanh(np.maximum(excess, 0) / MOST_LOWERED))
-    toes = rot.rotate(feet.base, rot.X) + 0.6 * rot.rotate(pose.upper[:, Joint.PELVIS, None], rot.X)
-    guide = rot.about(rot.Z, np.arctan2(toes[..., 1], toes[..., 0]) + swivel * (1 - 0.25 * feet.free))
+    heading = knee_heading(feet.base, pose.upper[:, Joint.PELVIS])
+    guide = rot.about(rot.Z, heading + feet.swivel + swivel * (1 - 0.25 * feet.free))
     return limbs.reach(rot.unit(line) * length[..., None], upper, lower, guide, limbs.KNEE)
 
 

@@ -8,13 +8,15 @@ from ..arrays import Bools, Floats, Ints
 from ..motion import rotations as rot
 from ..motion.body import Body
 from ..motion.clip import Motion
-from ..motion.skeleton import CLAVICLES, HIPS, KNEES, PARENTS, SIDES, WRISTS, Joint
+from ..motion.skeleton import ANKLES, CLAVICLES, HIPS, KNEES, PARENTS, SIDES, WRISTS, Joint
 from ..world.surface import Surface
 
 ON_GROUND = 0.01
 """Metres within which a sole counts as planted."""
 ANKLE_RADIUS = 0.7
 """As a share of the shin's."""
+ABREAST = 0.4
+"""In legs. Ankles further apart than this from front to back may lie on one line, as in a turn."""
 _NUDGE_SIZES = (0.01, 0.02, 0.03, 0.05)
 
 
@@ -26,6 +28,12 @@ def feet_on_ground(motion: Motion, joints: Floats, surface: Surface) -> tuple[Fl
     speed = rot.norm(np.diff(points[..., :2], axis=0)) * motion.fps
     slip = np.where(planted[1:] & planted[:-1], speed, np.inf).min((1, 2))
     return np.append(np.inf, slip), height.min((1, 2))
+
+
+def leg_crossing(joints: Floats, facing: Floats, body: Body) -> Floats:
+    """(frames,), metres by which the left ankle is to the right of the other, while the two are abreast."""
+    ahead, left, _ = rot.rotate(rot.about(rot.Z, -facing), joints[:, ANKLES[0]] - joints[:, ANKLES[1]]).T
+    return np.maximum(-left, 0) * (np.abs(ahead) < ABREAST * body.leg_length)
 
 
 def cut_depths(motion: Motion, joints: Floats, surface: Surface, frames: Bools) -> Floats:

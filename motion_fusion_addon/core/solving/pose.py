@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats, Ints
 from ..motion import rotations as rot
 from ..motion.body import Body
 from ..motion.clip import Clip
@@ -24,6 +24,10 @@ class Pose:
     root: Floats
     upper: Floats
     grip: Floats
+
+    def part(self, frames: Bools | Ints | slice) -> "Pose":
+        """A copy of some frames."""
+        return Pose(self.body, self.root[frames].copy(), self.upper[frames].copy(), self.grip[frames].copy())
 
     def joint(self, joint: int, frames: slice = slice(None)) -> Floats:
         """(frames, 3), where a joint of the upper body is."""

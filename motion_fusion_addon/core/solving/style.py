@@ -88,7 +88,7 @@ def _weight_shift(gait: Gait, feet: Feet, body: Body, fps: float) -> Floats:
 def _lean(pose: Pose, track: Track, gait: Gait, level: Floats, fps: float) -> None:
     """Lean into a start, a stop, a bend and a climb."""
     ahead = rot.ahead(track.facing)
-    push = np.gradient(curves.smooth(ahead * gait.speed[:, None], 0.2 * fps), axis=0) * fps / GRAVITY
+    push = np.gradient(curves.smooth(gait.velocity * (1, 1, 0), 0.2 * fps), axis=0) * fps / GRAVITY
     climbing = curves.smooth(np.gradient(level) * fps * (gait.speed > 0), 0.3 * fps)
     uphill = np.clip(climbing / np.maximum(gait.speed, 0.5), 0, 0.5)
     pose.turn(rot.cross(rot.Z, LEAN * push + 0.25 * uphill[:, None] * ahead), BEND_SHARES)

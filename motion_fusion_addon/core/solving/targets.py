@@ -6,10 +6,32 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats
+from ..digest import content_digest
+from ..model.target import BodyPoint, Target
 from ..motion import rotations as rot
 from ..motion.clip import Motion
 from ..motion.curves import on_every_frame
-from ..shot import BodyPoint, Character, Look, Pin, Target
+from ..plan import Track
+from ..shot import Character, Look, Pin
+
+FOR_EVER = 1e9
+"""Seconds."""
+
+
+def with_task_looks(character: Character, track: Track, fps: float) -> Character:
+    """The character with a look for each task that has one. Its own looks come last, and so prevail."""
+    looks: list[Look] = []
+    for timed in track.timeline:
+        if (target := timed.task.look) is not None:
+            start, end = timed.start / fps, FOR_EVER if timed.end is None else timed.end / fps
+            if (
+                looks
+                and start <= looks[-1].end
+                and content_digest(looks[-1].target) == content_digest(target)
+            ):
+                start, end = looks[-1].start, max(end, looks.pop().end)
+            looks.append(Look(target, start, end, required=False))
+    return replace(character, looks=(*looks, *character.looks)) if looks else character
 
 
 def solving_order(cast: Mapping[str, Character]) -> list[str]:

@@ -1,0 +1,131 @@
+"""What each character does, in order."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+from ..blender import markers
+from ..blender.settings import FORMAT, CharacterSettings, TaskSettings, in_scene, settings_of
+from ..blender.settings.declared import PlaceSettings, store_values
+from ..blender.units import metres_per_unit
+from ..core.errors import MotionFusionError
+from ..core.model.settings import Aim, Place, Setting, declared
+from ..core.shotfile.values import Place as FilePlace
+from ..core.shotfile.values import task_table
+from ..core.tasks import kind_of, kinds
+from ..core.wording import nearest
+from .cast import Who, check_place, find_character
+
+NEXT_PLACE = 2.0
+"""Metres from a character's last place at which a new marker is put."""
+
+
+def add_task(character: Who, do: str, *, scene: bpy.types.Scene | None = None, **keys: Any) -> TaskSettings:
+    """Add a task to the end of a character's list, and return its settings.
+
+    `do` and the keys are those of a shot file's task. A place may also be an object, a `look` or a `face`
+    a character, and a `clip` an action. Labels are checked by the Fuse, so they may come in any order.
+
+    A goal that `add_character` made up, and that has not been moved, is taken away.
+    """
+    member = find_character(character, scene)
+    kind = kinds().get(do.strip().casefold()) if isinstance(do, str) else None
+    settings = declared(kind) if kind else {}
+    given = {name: value for name, value in keys.items() if value is not None}
+    places = {
+        name: _places(member.id_data, settings[name], value)
+        for name, value in given.items()
+        if name in settings and isinstance(settings[name].kind, Place | Aim)
+    }
+    plain = {
+        name: value.name if isinstance(value, bpy.types.Action) else value for name, value in given.items()
+    }
+    where = FilePlace(Path(), (f"{member.armature.name}'s task {len(member.tasks) + 1}",))
+    values = task_table({"do": do, **plain, **dict.fromkeys(places, "checked")}, where)
+    return _added(member, values.pop("do"), values | places)
+
+
+def add_blank_task(character: Who, do: str) -> TaskSettings:
+    """Add a task to be filled in, with a marker for each place that it needs."""
+    member = find_character(character)
+    needed = (name for name, each in declared(kind_of(do)).items() if each.required and each.kind == Place())
+    return _added(member, do, dict.fromkeys(needed, next_place(member)))
+
+
+def add_task_place(character: Who, task: TaskSettings, key: str) -> bpy.types.Object:
+    """Give a task's place or aim a new marker, or its list of places one more, and return that."""
+    member, setting = find_character(character), declared(kind_of(task.do))[key]
+    marker = _marker(member, setting, next_place(member))
+    several = setting.kind == Place(several=True)
+    owner: TaskSettings | PlaceSettings = getattr(task, key).add() if several else task
+    setattr(owner, "marker" if several else key, marker)
+    return marker
+
+
+def next_place(member: CharacterSettings) -> Vector:
+    """A little way on from the last marker of a character's tasks, or from its start."""
+    scene, first = member.id_data, member.start or member.armature
+    placed = [
+        obj
+        for task in member.tasks
+        for obj in task.objects()
+        if in_scene(scene, obj) and obj.get(markers.OURS)
+    ]
+    heading = markers.heading_of(member.start) if member.start else 0.0
+    step = Vector((math.cos(heading), math.sin(heading), 0)) * NEXT_PLACE / metres_per_unit(scene)
+    return (placed[-1] if placed else first).matrix_world.translation + step
+
+
+def _added(member: CharacterSettings, do: str, values: dict[str, Any]) -> TaskSettings:
+    kind, scene = kind_of(do), member.id_data
+    for name, each in declared(kind).items():
+        if name in values and each.kind == Place(several=True):
+            values[name] = [_marker(member, each, place) for place in values[name]]
+        elif name in values and isinstance(each.kind, Place | Aim):
+            values[name] = _marker(member, each, values[name])
+    task = member.tasks.add()
+    task.do, member.active_task, settings_of(scene).format = do, len(member.tasks) - 1, FORMAT
+    store_values(task, kind, values)
+    goal = member.goal
+    is_unplaced = goal and tuple(goal.get(markers.UNPLACED, ())) == tuple(goal.location)
+    if is_unplaced and not (member.waypoints or member.arrive or member.curve):
+        member.goal = None
+        markers.discard(scene, [goal])
+    return task
+
+
+def _marker(member: CharacterSettings, setting: Setting, place: markers.Place) -> bpy.types.Object:
+    look = "target" if isinstance(setting.kind, Aim) else "waypoint" if setting.kind != Place() else "goal"
+    return markers.marker_at(member.id_data, place, look, f"{member.armature.name} {setting.name}")
+
+
+def _places(scene: bpy.types.Scene, setting: Setting, value: Any) -> Any:
+    """A checked place, or a list of them. One place counts as a list of one."""
+    if setting.kind != Place(several=True):
+        return _place(scene, value)
+    is_list = (
+        isinstance(value, Sequence) and not isinstance(value, str) and not (value and _is_number(value[0]))
+    )
+    return [_place(scene, each) for each in (value if is_list else [value])]
+
+
+def _place(scene: bpy.types.Scene, value: Any) -> markers.Place:
+    if isinstance(value, CharacterSettings):
+        return value.armature
+    if isinstance(value, str):
+        if value not in scene.objects:
+            raise MotionFusionError(
+                f"There is no character or object '{value}'. "
+                f"The nearest name is '{nearest(value, scene.objects.keys())}'."
+            )
+        return scene.objects[value]
+    check_place(value)
+    return value
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float)

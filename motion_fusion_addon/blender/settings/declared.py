@@ -1,0 +1,135 @@
+"""The Blender side of a declared setting: its property, and its value going in and out.
+
+Where a setting may be left to Fuse, the stored 0 or empty text stands for None.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty, StringProperty
+
+from ...core.model.settings import Aim, Choice, Integer, Name, Number, Place, Setting, Switch, declared
+from ...core.modes import mode_label
+from ..units import as_typed, metres_per_unit
+from .fields import choice, pointer, whole
+
+Group = TypeVar("Group", bound=type)
+
+UNITS = {"": "NONE", "metres": "LENGTH", "seconds": "TIME_ABSOLUTE", "m/s": "VELOCITY"}
+SCALED = ("metres", "m/s")
+"""The units that are stored in scene units."""
+ACTION = "_action"
+"""After the name of a clip's key: the pointer that keeps an action of that name in the file."""
+
+
+class PlaceSettings(bpy.types.PropertyGroup):
+    """One of several places."""
+
+    marker: pointer("Place", "The marker of a place to pass")
+
+
+def storing(options: type) -> Callable[[Group], Group]:
+    """A class decorator that gives a property group a property for each setting of a dataclass."""
+
+    def decorate(group: Group) -> Group:
+        for each in declared(options).values():
+            group.__annotations__.update(properties_of(each))
+        return group
+
+    return decorate
+
+
+def properties_of(setting: Setting) -> dict[str, Any]:
+    """By name: the property of a setting, and any that goes with it."""
+    kind, words = setting.kind, {"name": setting.title, "description": setting.tooltip}
+    default = None if setting.required else setting.default
+    match kind:
+        case Number():
+            most = {} if kind.unit else {"max": kind.high}
+            least = kind.low if default else min(kind.low, 0.0)
+            made = FloatProperty(
+                **words, unit=UNITS[kind.unit], default=default or 0.0, min=least, **most, options=set()
+            )
+        case Integer():
+            made = whole(setting.title, setting.tooltip, default or 0)
+        case Switch():
+            made = BoolProperty(**words, default=bool(default), options=set())
+        case Choice():
+            items = ((word, mode_label(word), tooltip, number) for word, number, tooltip in kind.items)
+            made = choice(setting.title, setting.tooltip, *items, default=default)
+        case Name(of="clip"):
+            return {
+                setting.name: StringProperty(
+                    **words, search=_clip_names, update=_holding_action(setting.name)
+                ),
+                setting.name + ACTION: PointerProperty(type=bpy.types.Action, options={"HIDDEN"}),
+            }
+        case Name():
+            made = StringProperty(**words, **({"search": _labels} if kind.of == "task" else {}))
+        case Place(several=True):
+            made = CollectionProperty(**words, type=PlaceSettings)
+        case _:
+            made = pointer(setting.title, setting.tooltip)
+    return {setting.name: made}
+
+
+def stored_value(owner: Any, setting: Setting) -> Any:
+    """A setting's value in metres and seconds, with its places and aims still objects."""
+    value, kind = getattr(owner, setting.name), setting.kind
+    if isinstance(kind, Number):
+        value = as_typed(value * (metres_per_unit(owner.id_data) if kind.unit in SCALED else 1))
+    elif kind == Place(several=True):
+        return tuple(each.marker for each in value)
+    elif kind == Name("clip") and (action := getattr(owner, setting.name + ACTION)):
+        return action.name
+    return value or None if setting.default is None or value == "" else value
+
+
+def stored_values(owner: Any, options: type) -> dict[str, Any]:
+    """Those of all the settings of a dataclass, by name."""
+    return {name: stored_value(owner, each) for name, each in declared(options).items()}
+
+
+def store_values(owner: Any, options: type, values: dict[str, Any]) -> None:
+    """The inverse of `stored_values`. A setting that is not given gets its default."""
+    for name, each in declared(options).items():
+        value, kind = values.get(name, None if each.required else each.default), each.kind
+        if kind == Place(several=True):
+            getattr(owner, name).clear()
+            for marker in value or ():
+                getattr(owner, name).add().marker = marker
+        elif isinstance(kind, Number):
+            setattr(
+                owner, name, (value or 0.0) / (metres_per_unit(owner.id_data) if kind.unit in SCALED else 1)
+            )
+        elif value is not None or isinstance(kind, Place | Aim):
+            setattr(owner, name, value)
+        elif not isinstance(kind, Choice):
+            setattr(owner, name, type(getattr(owner, name))())
+
+
+def objects_in(owner: Any, options: type) -> Iterator[bpy.types.Object]:
+    """Those that the places and the aims of some settings point to."""
+    for each in declared(options).values():
+        if isinstance(each.kind, Place | Aim):
+            value = stored_value(owner, each)
+            yield from filter(None, value if isinstance(value, tuple) else [value])
+
+
+def _holding_action(name: str) -> Callable[[Any, Any], None]:
+    def update(owner: Any, _context: Any) -> None:
+        clip = getattr(owner, name)
+        in_library = clip in owner.id_data.motion_fusion_library.clips
+        setattr(owner, name + ACTION, None if in_library else bpy.data.actions.get(clip))
+
+    return update
+
+
+def _clip_names(owner: Any, _context: Any, _typed: str) -> list[str]:
+    return list(dict.fromkeys([*owner.id_data.motion_fusion_library.clips.keys(), *bpy.data.actions.keys()]))
+
+
+def _labels(owner: Any, _context: Any, _typed: str) -> list[str]:
+    tasks = (task for member in owner.id_data.motion_fusion.cast for task in member.tasks)
+    return [task.label for task in tasks if task.label and task != owner]

@@ -1,0 +1,214 @@
+"""A task: one thing that a character does. The stages know tasks only by the classes in this module."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+
+from ..arrays import Point, point_of
+from .segment import Segment, TimedSegment
+from .settings import DURATION, MOMENT, SPEED, Aim, Name, Place, setting
+from .target import BodyPoint, Target
+
+if TYPE_CHECKING:
+    from ..decision.router import Router
+    from ..shot import Character
+    from ..solving.layer import AnimationContext, Layer
+    from ..world.surface import Surface
+
+
+@dataclass(frozen=True, eq=False)
+class BodyState:
+    """A character between two tasks.
+
+    Attributes:
+        position: On the floor under its pelvis.
+        facing: Radians from +X.
+        opening: The task begins on the shot's first frame.
+        coming_from: Before a shared task, a point that it passes shortly before the meeting point.
+    """
+
+    character: Character
+    position: Point
+    facing: float
+    opening: bool = False
+    coming_from: Point | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class WorldState:
+    """What a task is planned in.
+
+    Attributes:
+        party: All who take part: its owner, and then those who join.
+        seconds: Where the shot is cut, if it is.
+    """
+
+    party: tuple[BodyState, ...]
+    surface: Surface
+    router: Callable[[Character], Router]
+    fps: float
+    seconds: float | None
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """Where a task begins, and what is faced there. With no `at`, that is where the character stands.
+
+    Attributes:
+        keep_clear: A centre and a radius that the ways there and onward stay out of, if they can.
+    """
+
+    at: Point | None = None
+    face: Point | None = None
+    keep_clear: tuple[Point, float] | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Task:
+    """The base of every kind. A kind's docstring is its tooltip, and its `setting` fields are its keys.
+
+    Attributes:
+        number: Its place in the list that the animator wrote, from 1; 0 for one that is implied.
+        what: For messages, such as "its goal"; by default its kind and its label or number.
+        lead_in: Seconds by which it begins before its `time`.
+        improvised: The character decided on it.
+    """
+
+    do: ClassVar[str]
+    """The kind's name in a shot file."""
+    icon: ClassVar[str] = "DOT"
+    guests: ClassVar[int] = 0
+    """How many others have to join it."""
+    includes_walk: ClassVar[bool] = False
+    """Its cue starts the walk or the turn to its anchor. Otherwise the character goes there beforehand."""
+    place_key: ClassVar[str | None] = None
+    """The setting that says where it happens."""
+
+    label: str | None = setting(
+        Name("own label"), "Label", "A name by which other tasks wait for this one", None
+    )
+    after: str | None = setting(
+        Name("task"), "After", "Start no sooner than the task of this label ends", None
+    )
+    time: float | None = setting(
+        MOMENT, "Start At", "When to start, from the first frame. 0 leaves it open", None
+    )
+    delay: float = setting(DURATION, "Delay", "Start this much later than its cue", 0.0)
+    look: Target | None = setting(Aim(), "Look At", "A character or an object that the head follows", None)
+
+    number: int = 0
+    what: str = ""
+    lead_in: float = 0.0
+    improvised: bool = False
+
+    @property
+    def place(self) -> Point | None:
+        """Where it happens, if it says so."""
+        return getattr(self, self.place_key) if self.place_key else None
+
+    @property
+    def way(self) -> tuple[Point, ...]:
+        """The places that it is known to lead through, in order."""
+        return (self.place,) if self.place else ()
+
+    @property
+    def due(self) -> float | None:
+        """When the character has to arrive at its anchor."""
+        return None
+
+    @property
+    def holds(self) -> bool:
+        """False if it plays over the tasks that follow, which wait neither for its cue nor for its end."""
+        return True
+
+    @property
+    def joins(self) -> str | None:
+        """The label of another's task that this one takes part in."""
+        return None
+
+    @property
+    def ends_with(self) -> str | None:
+        """The label of a task that has to end before this one can."""
+        return None
+
+    @property
+    def least_seconds(self) -> float:
+        """How long it is known to last before anything is planned."""
+        return 0.0
+
+    def moved_to(self, place: Point) -> Self:
+        """The same task at another place."""
+        assert self.place_key
+        return replace(self, **{self.place_key: place})  # type: ignore[arg-type]
+
+    def describe(self, party: Sequence[str]) -> str:
+        """For a message about one of the characters who take part."""
+        return self.what or f"its {self.do} " + (f"'{self.label}'" if self.label else f"(task {self.number})")
+
+    def fault(self) -> str | None:
+        """What is wrong with its keys, taken together."""
+        return None
+
+    def meeting_point(self, party: Sequence[BodyState]) -> Point | None:
+        """For a shared task, the point whose approaches `BodyState.coming_from` is to give."""
+        return None
+
+    def approach(self, body: BodyState, world: WorldState) -> Anchor:
+        """Where, and facing how, one of the party begins it. Going there is implied."""
+        return Anchor(self.place)
+
+    def plan(self, body: BodyState, world: WorldState) -> Segment:
+        """What it takes in time and space for one of the party, all of whom are at their anchors."""
+        return Segment()
+
+    def animate(self, timed: TimedSegment, context: AnimationContext) -> Sequence[Layer]:
+        """The motion to lay over that of a character who walks or stands along its track."""
+        return ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Errand(Task):
+    """A task whose walk to its place can be directed."""
+
+    via: tuple[Point, ...] = setting(Place(several=True), "Via", "Places to pass on the way, in order", ())
+    speed: float | None = setting(
+        SPEED, "Speed", "How fast it goes there. 0 is the character's own speed", None
+    )
+
+    @property
+    def way(self) -> tuple[Point, ...]:
+        return (*self.via, *super().way)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FacingTask(Task):
+    """A task at whose anchor the character turns to face something."""
+
+    faces_its_look: ClassVar[bool] = False
+    """With no `face`, the body turns towards its `look` where the neck alone would not do."""
+
+    face: Target | None = setting(Aim(), "Face", "A character or an object to turn to", None)
+
+    @property
+    def face_point(self) -> Point | None:
+        """What is faced, unless that moves. Scheduling puts a point in place of what does."""
+        if self.face is None or isinstance(self.face, BodyPoint) or np.size(self.face) != 3:
+            return None
+        return point_of(np.ravel(self.face))
+
+    def approach(self, body: BodyState, world: WorldState) -> Anchor:
+        return Anchor(self.place, self.face_point)
+
+
+def length_setting() -> Any:
+    """The key `seconds`, as the kinds that have one share it."""
+    return setting(DURATION, "Length", "How long it lasts. 0 leaves that open, or to its clip", None)
+
+
+def place_setting() -> Any:
+    """The key `at`, as the kinds that have one share it."""
+    return setting(Place(), "At", "Where it happens. Without one, where the character is by then", None)

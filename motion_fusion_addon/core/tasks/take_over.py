@@ -1,0 +1,34 @@
+"""The implied first task of a character who continues from the animator's own keys."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ..model.segment import Segment, TimedSegment
+from ..model.task import BodyState, Task, WorldState
+from ..motion.clip import Motion
+
+if TYPE_CHECKING:
+    from ..solving.layer import AnimationContext, Layer
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TakeOver(Task):
+    """Be as `acting` is from the shot's first frame, and come to a stand from its last pose and speed."""
+
+    do = "take_over"
+
+    acting: Motion
+    what: str = "its own keys"
+
+    def plan(self, body: BodyState, world: WorldState) -> Segment:
+        from ..solving.acted import plan_acted
+
+        return plan_acted(self.acting, body, world)
+
+    def animate(self, timed: TimedSegment, context: AnimationContext) -> Sequence[Layer]:
+        from ..solving.played import played_layers
+
+        return played_layers(timed.segment, timed.start, "body", context)
