@@ -13,8 +13,8 @@ from pathlib import Path
 
 import pose_model
 from motion_fusion_addon.core.errors import MotionFusionError
-from motion_fusion_addon.core.files import atomic
-from motion_fusion_addon.core.toml import table_text
+from motion_fusion_addon.core.io.files import atomic
+from motion_fusion_addon.core.io.toml import table_text
 
 ROOT = Path(__file__).parent
 PACKAGE = ROOT / "motion_fusion_addon"

@@ -10,7 +10,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-from motion_fusion_addon.core.files import atomic, temporary_folder, together
+from motion_fusion_addon.core.io.files import atomic, temporary_folder, together
 
 WHEEL = "mediapipe==0.10.21"
 MODEL = "mediapipe/modules/pose_landmark/pose_landmark_full.tflite"

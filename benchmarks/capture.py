@@ -20,19 +20,19 @@ from footage_studio import Shoot, film, pose_at, read_take
 from refereeing import TOOLS
 
 from motion_fusion_addon.core.capture import jobs
+from motion_fusion_addon.core.capture.calibration.camera_files import read_calibration
 from motion_fusion_addon.core.capture.camera import baseline
-from motion_fusion_addon.core.capture.camera_files import read_calibration
-from motion_fusion_addon.core.capture.layout import ANATOMY
-from motion_fusion_addon.core.capture.openpose import read_openpose
+from motion_fusion_addon.core.capture.fitting.layout import ANATOMY
+from motion_fusion_addon.core.capture.fitting.triangulation import meet
 from motion_fusion_addon.core.capture.requests import CalibrationRequest, CaptureRequest, Sources
 from motion_fusion_addon.core.capture.result import Capture
-from motion_fusion_addon.core.capture.triangulation import meet
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.clip import Motion
-from motion_fusion_addon.core.motion.edits import cut
-from motion_fusion_addon.core.motion.skeleton import NAMES
+from motion_fusion_addon.core.capture.tracking.openpose import read_openpose
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.model.report import Timings
 from motion_fusion_addon.core.progress import drain
-from motion_fusion_addon.core.report import Timings
+from motion_fusion_addon.core.skeleton.edits import cut
+from motion_fusion_addon.core.skeleton.joints import NAMES
+from motion_fusion_addon.core.skeleton.motion import Motion
 
 from .common import best_of, data_folder, row
 

@@ -9,17 +9,11 @@ from matplotlib.figure import Figure
 from motion_fusion_addon.core.learning.balance import Balance
 from motion_fusion_addon.core.learning.episodes import BALL, Episodes
 from motion_fusion_addon.core.learning.policy import Policy
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.mannequin.bones import BONES
-from motion_fusion_addon.core.motion.mannequin.figure import mannequin_skin
-from motion_fusion_addon.core.motion.mannequin.measures import JOINT_OF_BONE
-from motion_fusion_addon.core.motion.skeleton import (
-    ELBOWS,
-    REFERENCE,
-    SHOULDERS,
-    WRISTS,
-    joint_positions,
-)
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.skeleton.joints import ELBOWS, REFERENCE, SHOULDERS, WRISTS, joint_positions
+from motion_fusion_addon.core.skeleton.mannequin.bones import BONES
+from motion_fusion_addon.core.skeleton.mannequin.figure import mannequin_skin
+from motion_fusion_addon.core.skeleton.mannequin.measures import JOINT_OF_BONE
 
 COLOURS = ("#2673c9", "#d1442e", "#e09b1a", "#888888")
 CLOTHES = np.array(

@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender.blendfile import new_file
+from motion_fusion_addon.blender.scene.blendfile import new_file
 
 from .common import best_of, data_folder, leave, row
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from routing import Corridor, corridor
 
-from motion_fusion_addon.core.decision.refusal import NoRoute
+from motion_fusion_addon.core.navigation.query.refusal import NoRoute
 
 from ._judged import judged
 from .common import row

@@ -15,13 +15,13 @@ import numpy as np
 from boxes import triangles_of
 from scipy.spatial.distance import pdist
 
-from motion_fusion_addon.core.collaboration.schedule import schedule
-from motion_fusion_addon.core.machine.default import default_machine
-from motion_fusion_addon.core.motion.mannequin import mannequin_body
+from motion_fusion_addon.core.model.machine.default import default_machine
+from motion_fusion_addon.core.model.shot import Character, Shot
+from motion_fusion_addon.core.navigation.build.world import World
 from motion_fusion_addon.core.progress import drain
-from motion_fusion_addon.core.shot import Character, Shot
+from motion_fusion_addon.core.scheduling.schedule import schedule
+from motion_fusion_addon.core.skeleton.mannequin import mannequin_body
 from motion_fusion_addon.core.tasks.compiling import compile_tasks
-from motion_fusion_addon.core.world.world import World
 
 from ._crowd_peers import ARRIVED, STEP, Crowd, collision_free, orca
 from .common import row

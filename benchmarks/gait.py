@@ -6,21 +6,22 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from motion_fusion_addon.blender.clips.sources import sources_in
+from motion_fusion_addon.core.clips.analysis.analyse import analyse
+from motion_fusion_addon.core.clips.library import speed_on
+from motion_fusion_addon.core.clips.starter import starter_clip
 from motion_fusion_addon.core.fuse import fuse
-from motion_fusion_addon.core.machine.default import default_machine
-from motion_fusion_addon.core.modes import Mode
-from motion_fusion_addon.core.motion import curves
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.clip import Clip, Motion
-from motion_fusion_addon.core.motion.clips.analysis import analyse
-from motion_fusion_addon.core.motion.library import speed_on
-from motion_fusion_addon.core.motion.mannequin import mannequin_body
-from motion_fusion_addon.core.motion.skeleton import ANKLES, ELBOWS, HIPS, KNEES, WRISTS, Joint, to_local
-from motion_fusion_addon.core.motion.starter import starter_clip
+from motion_fusion_addon.core.math import curves
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.model.clip import Clip
+from motion_fusion_addon.core.model.machine.default import default_machine
+from motion_fusion_addon.core.model.modes import Mode
+from motion_fusion_addon.core.model.shot import Character, Shot
+from motion_fusion_addon.core.navigation.build.world import World
 from motion_fusion_addon.core.progress import drain
-from motion_fusion_addon.core.shot import Character, Shot
+from motion_fusion_addon.core.skeleton.joints import ANKLES, ELBOWS, HIPS, KNEES, WRISTS, Joint, to_local
+from motion_fusion_addon.core.skeleton.mannequin import mannequin_body
+from motion_fusion_addon.core.skeleton.motion import Motion
 from motion_fusion_addon.core.tasks.compiling import compile_tasks
-from motion_fusion_addon.core.world.world import World
 
 from .common import data_folder, leave, row
 

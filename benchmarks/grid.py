@@ -10,17 +10,17 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender import previews
-from motion_fusion_addon.blender.blendfile import new_file
-from motion_fusion_addon.blender.meshes import triangles_of, vertices_of
-from motion_fusion_addon.core.decision.router import Router
+from motion_fusion_addon.blender.scene.blendfile import new_file
+from motion_fusion_addon.blender.scene.meshes import triangles_of, vertices_of
+from motion_fusion_addon.blender.shots import previews
 from motion_fusion_addon.core.fuse import fuse
-from motion_fusion_addon.core.machine.default import default_machine
-from motion_fusion_addon.core.motion.mannequin import mannequin_body
+from motion_fusion_addon.core.model.machine.default import default_machine
+from motion_fusion_addon.core.model.shot import Character, Shot
+from motion_fusion_addon.core.navigation.build.world import World
+from motion_fusion_addon.core.navigation.query.router import Router
 from motion_fusion_addon.core.progress import drain
-from motion_fusion_addon.core.shot import Character, Shot
+from motion_fusion_addon.core.skeleton.mannequin import mannequin_body
 from motion_fusion_addon.core.tasks.compiling import compile_tasks
-from motion_fusion_addon.core.world.world import World
 
 from .common import best_of, data_folder, leave, row
 

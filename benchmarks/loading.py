@@ -7,8 +7,8 @@ import bpy
 from crates import FORMATS, write_crates
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender.blendfile import new_file
-from motion_fusion_addon.blender.sets import read_world
+from motion_fusion_addon.blender.scene.blendfile import new_file
+from motion_fusion_addon.blender.sets.reading import read_world
 
 from .common import best_of, leave, row
 

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from motion_fusion_addon import api, ui
-from motion_fusion_addon.blender.blendfile import new_file
+from motion_fusion_addon.blender.scene.blendfile import new_file
 from motion_fusion_addon.ui.overlay import live
 
 from .common import data_folder, leave, row

@@ -13,8 +13,8 @@ from pathlib import Path
 from refereeing import verdict_on
 
 from motion_fusion_addon.api.fusing import fuse_file
-from motion_fusion_addon.core.shotfile.schema import ClipEntry, ShotFile
-from motion_fusion_addon.core.shotfile.text import read_shot_file, write_shot_file
+from motion_fusion_addon.core.io.shotfile.schema import ClipEntry, ShotFile
+from motion_fusion_addon.core.io.shotfile.text import read_shot_file, write_shot_file
 
 from .common import data_folder, leave, row
 

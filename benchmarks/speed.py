@@ -28,8 +28,8 @@ def measure_here(shot: str, again: bool) -> dict:
     import bpy
 
     from motion_fusion_addon import api
-    from motion_fusion_addon.blender.blendfile import new_file
-    from motion_fusion_addon.blender.rigs.actions import digest, fcurves_of
+    from motion_fusion_addon.blender.rigs.keying.actions import digest, fcurves_of
+    from motion_fusion_addon.blender.scene.blendfile import new_file
 
     new_file()
     cast = api.load_shot(shot).motion_fusion.cast

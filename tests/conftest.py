@@ -33,7 +33,7 @@ def data() -> Path:
 @pytest.fixture
 def scene():
     """The scene of a new, empty file at 30 frames a second, with our settings registered."""
-    from motion_fusion_addon.blender.blendfile import new_file
+    from motion_fusion_addon.blender.scene.blendfile import new_file
 
     scene = new_file()
     scene.render.fps = 30

@@ -5,7 +5,7 @@ import json
 import bpy
 from boxes import obj_text
 
-from motion_fusion_addon.blender.blendfile import new_file
+from motion_fusion_addon.blender.scene.blendfile import new_file
 
 EXPORTERS = {
     "glb": lambda path: bpy.ops.export_scene.gltf(filepath=path),

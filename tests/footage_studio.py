@@ -15,21 +15,21 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from motion_fusion_addon.core.capture.calibration.camera_files import Calibration, calibration_text
 from motion_fusion_addon.core.capture.camera import Camera
-from motion_fusion_addon.core.capture.camera_files import Calibration, calibration_text
 from motion_fusion_addon.core.capture.result import points_text
-from motion_fusion_addon.core.capture.suit import DEFAULT_COLOURS, SUIT
-from motion_fusion_addon.core.execution.reading import read_recording
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.clip import Motion
-from motion_fusion_addon.core.motion.clips.analysis import analyse
-from motion_fusion_addon.core.motion.clips.bvh import read_bvh
-from motion_fusion_addon.core.motion.clips.overrides import Overrides
-from motion_fusion_addon.core.motion.curves import sample
-from motion_fusion_addon.core.motion.mannequin import bones, mannequin_body
-from motion_fusion_addon.core.motion.mannequin.figure import Material, mannequin_skin
-from motion_fusion_addon.core.motion.mannequin.measures import JOINT_OF_BONE
-from motion_fusion_addon.core.motion.skeleton import Joint
+from motion_fusion_addon.core.capture.suit.design import DEFAULT_COLOURS, SUIT
+from motion_fusion_addon.core.clips.analysis.analyse import analyse
+from motion_fusion_addon.core.clips.formats.bvh import read_bvh
+from motion_fusion_addon.core.clips.overrides import Overrides
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.math.curves import sample
+from motion_fusion_addon.core.retargeting.reading import read_recording
+from motion_fusion_addon.core.skeleton.joints import Joint
+from motion_fusion_addon.core.skeleton.mannequin import bones, mannequin_body
+from motion_fusion_addon.core.skeleton.mannequin.figure import Material, mannequin_skin
+from motion_fusion_addon.core.skeleton.mannequin.measures import JOINT_OF_BONE
+from motion_fusion_addon.core.skeleton.motion import Motion
 
 HEIGHT = 1.82  # not the size that the tracker starts from
 BLACK, FLESH = (0.10, 0.10, 0.11), (0.85, 0.66, 0.56)

@@ -15,11 +15,11 @@ from mathutils import Matrix, Vector
 from refereeing import verdict_on
 
 from motion_fusion_addon.api.fusing import fuse_file
-from motion_fusion_addon.blender.blendfile import new_file, save_copy
-from motion_fusion_addon.blender.set_files import scene_with_set
+from motion_fusion_addon.blender.scene.blendfile import new_file, save_copy
+from motion_fusion_addon.blender.sets.files import scene_with_set
 from motion_fusion_addon.core.errors import MotionFusionError
-from motion_fusion_addon.core.motion.mannequin.bones import MANNEQUIN_HEIGHT
-from motion_fusion_addon.core.shotfile.text import read_shot_file, write_shot_file
+from motion_fusion_addon.core.io.shotfile.text import read_shot_file, write_shot_file
+from motion_fusion_addon.core.skeleton.mannequin.bones import MANNEQUIN_HEIGHT
 
 POINTS, LISTS = ("start", "goal", "face", "at", "to", "look"), ("via", "curve")
 LENGTHS, TIMES = ("height", "radius"), ("speed", "delay", "arrive", "time", "wait", "seconds")

@@ -7,16 +7,16 @@ import numpy as np
 from scipy.spatial import cKDTree
 from staging import box, floor, mannequin, shot_of
 
-from motion_fusion_addon.core.collaboration.schedule import schedule
-from motion_fusion_addon.core.machine.conditions import And
-from motion_fusion_addon.core.machine.default import default_machine
-from motion_fusion_addon.core.machine.model import Transition
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.curves import runs
-from motion_fusion_addon.core.motion.edits import cut
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.math.curves import runs
+from motion_fusion_addon.core.model.machine.conditions import And
+from motion_fusion_addon.core.model.machine.default import default_machine
+from motion_fusion_addon.core.model.machine.states import Transition
+from motion_fusion_addon.core.navigation.build.world import World
 from motion_fusion_addon.core.progress import drain
+from motion_fusion_addon.core.scheduling.schedule import schedule
+from motion_fusion_addon.core.skeleton.edits import cut
 from motion_fusion_addon.core.tasks.compiling import Meeting
-from motion_fusion_addon.core.world.world import World
 
 WALL = 2.6
 

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 from staging import box, floor, fused, mannequin
 
-from motion_fusion_addon.core.lines import lefts, turn_between
-from motion_fusion_addon.core.modes import LEAPS, Mode
-from motion_fusion_addon.core.motion.abilities import abilities_of
-from motion_fusion_addon.core.motion.mannequin import mannequin_body
-from motion_fusion_addon.core.world.world import World
+from motion_fusion_addon.core.math.polylines import lefts, turn_between
+from motion_fusion_addon.core.model.abilities import abilities_of
+from motion_fusion_addon.core.model.modes import LEAPS, Mode
+from motion_fusion_addon.core.navigation.build.world import World
+from motion_fusion_addon.core.skeleton.mannequin import mannequin_body
 
 OBSTACLES = ("stoop", "step_over", "stairs", "jump", "climb", "drop", "gap")
 AROUND = np.array([(np.cos(turn), np.sin(turn), 0) for turn in np.arange(24) * np.pi / 12])

@@ -4,12 +4,12 @@ import numpy as np
 from boxes import triangles_of
 
 from motion_fusion_addon.core.fuse import fuse
-from motion_fusion_addon.core.machine.default import default_machine
-from motion_fusion_addon.core.motion.mannequin import mannequin_body
+from motion_fusion_addon.core.model.machine.default import default_machine
+from motion_fusion_addon.core.model.shot import Character, Shot
+from motion_fusion_addon.core.navigation.build.world import World
 from motion_fusion_addon.core.progress import drain
-from motion_fusion_addon.core.shot import Character, Shot
+from motion_fusion_addon.core.skeleton.mannequin import mannequin_body
 from motion_fusion_addon.core.tasks.compiling import compile_tasks, with_meetings, with_stops
-from motion_fusion_addon.core.world.world import World
 
 HALF_WIDTH = 0.9
 

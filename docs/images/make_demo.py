@@ -11,9 +11,9 @@ import numpy as np
 from PIL import Image
 
 from motion_fusion_addon.api.demo import write_demo
-from motion_fusion_addon.blender.blendfile import open_file
 from motion_fusion_addon.blender.render.studio import studio_of
 from motion_fusion_addon.blender.render.video import render_stills
+from motion_fusion_addon.blender.scene.blendfile import open_file
 from motion_fusion_addon.core.progress import drain
 
 SIZE, STEP = (768, 432), 2

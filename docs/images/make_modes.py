@@ -18,11 +18,11 @@ sys.path.append(str(Path(__file__).parents[2] / "tests"))
 from staging import floor, obstacle
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender.blendfile import new_file
-from motion_fusion_addon.blender.materials import plain_material
 from motion_fusion_addon.blender.render.cameras import view_from
 from motion_fusion_addon.blender.render.sheet import Tile
 from motion_fusion_addon.blender.render.studio import studio_of
+from motion_fusion_addon.blender.scene.blendfile import new_file
+from motion_fusion_addon.blender.scene.materials import plain_material
 
 SIZE, COLUMNS, SPAN = (170, 220), 6, 2.7
 OBSTACLES = {"stoop": 1.35, "step_over": 0.38, "stairs": 0.18, "jump": 1.1, "drop": 1.0, "climb": 1.0}

@@ -10,11 +10,11 @@ sys.path.append(str(Path(__file__).parents[2] / "tests"))
 from footage_studio import HEIGHT, SuitedMannequin
 
 from motion_fusion_addon.core.capture.camera import Camera
-from motion_fusion_addon.core.capture.layout import STANDARD
-from motion_fusion_addon.core.capture.suit import DEFAULT_COLOURS, SUIT
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.clip import Motion
-from motion_fusion_addon.core.motion.mannequin import mannequin_body
+from motion_fusion_addon.core.capture.fitting.layout import STANDARD
+from motion_fusion_addon.core.capture.suit.design import DEFAULT_COLOURS, SUIT
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.skeleton.mannequin import mannequin_body
+from motion_fusion_addon.core.skeleton.motion import Motion
 
 body, size = mannequin_body(HEIGHT), HEIGHT / STANDARD.height
 pose = Motion(body, 30, body.offsets[:1], np.tile(rot.IDENTITY, (1, len(body.offsets), 1)))

@@ -9,14 +9,22 @@ import bpy
 from ..batch.jobs import Options, name_jobs, still_path
 from ..batch.pools import cluster_pool, local_pool
 from ..batch.run import BatchResult, run_jobs
-from ..blender.inputs import output_path
 from ..blender.render.studio import studio_of
 from ..blender.render.video import encode, render_stills
+from ..blender.shots.inputs import output_path
 from ..core.errors import MotionFusionError
-from ..core.files import AnyPath, atomic, expand_wildcards, temporary_folder, together, writable, write_json
+from ..core.io.files import (
+    AnyPath,
+    atomic,
+    expand_wildcards,
+    temporary_folder,
+    together,
+    writable,
+    write_json,
+)
+from ..core.io.provenance import is_own_report, not_ours
+from ..core.io.scratch import sweep, temporary_parent
 from ..core.progress import Watch, drain
-from ..core.provenance import is_own_report, not_ours
-from ..core.scratch import sweep, temporary_parent
 from .rendering import save_preview, video_size
 
 PART_FRAMES = 120

@@ -13,8 +13,8 @@ def map_bone(character: Who, joint: str, bone: str | None, *, scene: bpy.types.S
     armature may be given that is not in the cast, such as one that was refused as no humanoid.
     """
     from ..blender.rigs import corrections, set_corrections
-    from ..blender.rigs.stack import check_editable
-    from ..core.motion.skeleton import NAMES
+    from ..blender.rigs.keying.stack import check_editable
+    from ..core.skeleton.joints import NAMES
 
     is_armature = isinstance(character, bpy.types.Object) and character.type == "ARMATURE"
     armature: bpy.types.Object = character if is_armature else find_character(character, scene).armature

@@ -8,9 +8,9 @@ from typing import Any
 import bpy
 
 from ..core.capture.requests import CalibrationRequest, Sources
-from ..core.files import AnyPath, as_path, writable, write_text
+from ..core.io.files import AnyPath, as_path, writable, write_text
+from ..core.model.report import REPORT_FORMAT, Timings
 from ..core.progress import Job, Watch, drain
-from ..core.report import REPORT_FORMAT, Timings
 
 GOOD_BOARD, GOOD_POINTS = 0.001, 0.003
 """The error of a good calibration, as a share of the picture's longer side."""
@@ -73,8 +73,8 @@ def calibrate_job(
     """`calibrate` in steps. Closing it early writes nothing. The cameras are shown in `scene`, if given."""
     from ..blender.capture.staging import show_calibration
     from ..core.capture import jobs
+    from ..core.capture.calibration.camera_files import calibration_text
     from ..core.capture.camera import baseline
-    from ..core.capture.camera_files import calibration_text
 
     output, timings = writable(output, ".toml", inputs=request.files()), Timings()
     with timings.stage("total"):
@@ -99,8 +99,8 @@ def calibrate_job(
 def show_cameras(path: AnyPath, *, scene: bpy.types.Scene) -> str:
     """Show the cameras of a calibration file in a scene, and return a line about them."""
     from ..blender.capture.staging import show_calibration
+    from ..core.capture.calibration.camera_files import read_calibration
     from ..core.capture.camera import baseline
-    from ..core.capture.camera_files import read_calibration
 
     calibration = read_calibration(as_path(path))
     show_calibration(scene, calibration)
@@ -110,6 +110,6 @@ def show_cameras(path: AnyPath, *, scene: bpy.types.Scene) -> str:
 
 def save_board(board: str, output: AnyPath) -> None:
     """Write a board at its true size, as an SVG file to print."""
-    from ..core.capture.board import Board
+    from ..core.capture.calibration.board import Board
 
     write_text(writable(output, ".svg"), Board.parse(board).svg())

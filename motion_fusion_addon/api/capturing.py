@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ..blender.blendfile import new_file, save_copy
+from ..blender.scene.blendfile import new_file, save_copy
 from ..core.capture.requests import Box, CaptureRequest, Sources
-from ..core.files import AnyPath, as_path, atomic, together, writable, write_text
+from ..core.io.files import AnyPath, as_path, atomic, together, writable, write_text
+from ..core.model.report import REPORT_FORMAT, Timings
 from ..core.progress import Job, Watch, drain
-from ..core.report import REPORT_FORMAT, Timings
 
 if TYPE_CHECKING:
     from ..core.capture.result import Capture
@@ -139,7 +139,7 @@ def capture_file(
 
 def use_own_colours(own: bool, *, scene: bpy.types.Scene) -> None:
     """List the suit's patches for their colours to be picked, or go back to the default suit."""
-    from ..core.capture.suit import DEFAULT_COLOURS, SUIT
+    from ..core.capture.suit.design import DEFAULT_COLOURS, SUIT
 
     patches = scene.motion_fusion_capture.patches
     patches.clear()

@@ -9,21 +9,21 @@ import bpy
 from mathutils import Vector
 
 from ..blender import markers
-from ..blender.changes import object_mode
 from ..blender.markers import Place
-from ..blender.scenes import in_context
+from ..blender.scene.changes import object_mode
+from ..blender.scene.scenes import in_context
+from ..blender.scene.units import metres_per_unit
 from ..blender.settings import FORMAT, CharacterSettings, cast_of, in_scene, settings_of
 from ..blender.settings.declared import store_values
-from ..blender.units import metres_per_unit
 from ..core.errors import MotionFusionError
-from ..core.files import AnyPath, readable
-from ..core.limits import check_cast
+from ..core.io.files import AnyPath, readable
+from ..core.io.shotfile.schema import CharacterEntry, default_id
+from ..core.io.shotfile.values import Place as FilePlace
+from ..core.io.shotfile.values import read_values
+from ..core.model.limits import check_cast
 from ..core.model.options import CharacterOptions
 from ..core.model.settings import declared
-from ..core.motion.mannequin.bones import MANNEQUIN_HEIGHT
-from ..core.shotfile.schema import CharacterEntry, default_id
-from ..core.shotfile.values import Place as FilePlace
-from ..core.shotfile.values import read_values
+from ..core.skeleton.mannequin.bones import MANNEQUIN_HEIGHT
 from ..core.wording import listed
 
 Who: TypeAlias = CharacterSettings | bpy.types.Object | str
@@ -207,7 +207,7 @@ def _checked_armature(scene: bpy.types.Scene, obj: bpy.types.Object, imported: o
 
 
 def _towards(start: Sequence[float], place: Place | None, otherwise: float) -> float:
-    from ..blender.rigs.objects import world_matrix
+    from ..blender.rigs.structure.objects import world_matrix
 
     if place is None:
         return otherwise

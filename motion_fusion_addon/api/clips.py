@@ -6,15 +6,15 @@ from pathlib import Path
 
 import bpy
 
-from ..blender.changes import object_mode
 from ..blender.clips import playing
 from ..blender.clips.importing import ImportedClips, Request, import_clips
 from ..blender.clips.store import analysis_of, find_clip
-from ..blender.scenes import in_context
+from ..blender.scene.changes import object_mode
+from ..blender.scene.scenes import in_context
+from ..core.clips.overrides import Overrides
 from ..core.errors import MotionFusionError
-from ..core.files import AnyPath, as_path
-from ..core.modes import Mode
-from ..core.motion.clips.overrides import Overrides
+from ..core.io.files import AnyPath, as_path
+from ..core.model.modes import Mode
 from ..core.progress import Job, drain
 
 

@@ -5,15 +5,15 @@ from pathlib import Path
 import bpy
 from blend_render_info import read_blend_rend_chunk
 
-from ..blender.blendfile import new_file, save_copy
-from ..blender.changes import new_data_removed_on_failure, object_mode
-from ..blender.demo_set import TERRACE_TOP, build_set
 from ..blender.render.graphics import has_graphics
-from ..blender.scenes import in_context, show
+from ..blender.scene.blendfile import new_file, save_copy
+from ..blender.scene.changes import new_data_removed_on_failure, object_mode
+from ..blender.scene.scenes import in_context, show
+from ..blender.sets.demo import TERRACE_TOP, build_set
 from ..blender.settings import settings_of
-from ..core.files import together, writable
+from ..core.io.files import together, writable
+from ..core.io.provenance import is_blend, is_other_video, not_ours
 from ..core.progress import Job, Watch, drain, part
-from ..core.provenance import is_blend, is_other_video, not_ours
 from .cast import add_character
 from .directing import add_meeting, mark
 from .fusing import FuseResult, fuse_job

@@ -5,14 +5,14 @@ from typing import Any, get_args
 
 import bpy
 
-from ..blender.doors import doors_in
 from ..blender.markers import Place, marker_at
-from ..blender.scenes import in_context
+from ..blender.scene.scenes import in_context
+from ..blender.scene.units import metres_per_unit
+from ..blender.sets.doors import doors_in
 from ..blender.settings import CharacterSettings, MeetingSettings, ResourceSettings, in_scene, settings_of
 from ..blender.settings.character import LookSettings, PinSettings, WaypointSettings
-from ..blender.units import metres_per_unit
 from ..core.errors import MotionFusionError
-from ..core.shot import Limb
+from ..core.model.shot import Limb
 from ..core.wording import check_word
 from .cast import Who, check_place, find_character
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import bpy
 
-from ..blender.changes import object_mode
-from ..blender.inputs import input_files
-from ..blender.scenes import in_context
+from ..blender.scene.changes import object_mode
+from ..blender.scene.scenes import in_context
 from ..blender.settings import cast_of, in_scene
+from ..blender.shots.inputs import input_files
 from ..core.errors import MotionFusionError
-from ..core.files import AnyPath, atomic, spare_inputs, together, writable
+from ..core.io.files import AnyPath, atomic, spare_inputs, together, writable
+from ..core.io.provenance import is_other_model, not_ours
 from ..core.progress import Job, Progress, Watch, drain
-from ..core.provenance import is_other_model, not_ours
 from ..core.wording import check_word
 
 FORMATS = ("fbx", "glb", "bvh")

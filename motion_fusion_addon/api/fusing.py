@@ -7,17 +7,17 @@ from typing import Any
 
 import bpy
 
-from ..blender.blendfile import new_file, open_file, save_copy
-from ..blender.inputs import output_path
 from ..blender.memory import forget_take
+from ..blender.scene.blendfile import new_file, open_file, save_copy
+from ..blender.scene.units import frame_rate
 from ..blender.settings import cast_of, settings_of
-from ..blender.units import frame_rate
+from ..blender.shots.inputs import output_path
 from ..core.errors import MotionFusionError
-from ..core.files import AnyPath, as_path, together, writable
+from ..core.io.files import AnyPath, as_path, together, writable
+from ..core.io.shotfile.text import read_shot_file
+from ..core.io.summary import fuse_report, problem_line, take_length
+from ..core.model.take import Take
 from ..core.progress import Job, Watch, drain
-from ..core.shotfile.text import read_shot_file
-from ..core.summary import fuse_report, problem_line, take_length
-from ..core.take import Take
 from .loading import load_shot
 from .rendering import render
 

@@ -10,26 +10,26 @@ from typing import Any
 import bpy
 
 from ..blender import markers
-from ..blender.changes import new_data_removed_on_failure, object_mode
 from ..blender.nodes.library import append_tree
-from ..blender.scenes import show
-from ..blender.set_files import scene_with_set
+from ..blender.scene.changes import new_data_removed_on_failure, object_mode
+from ..blender.scene.scenes import show
+from ..blender.scene.texts import unnumbered
+from ..blender.scene.units import frame_rate, metres_per_unit
+from ..blender.sets.files import scene_with_set
 from ..blender.settings import FORMAT, CharacterSettings, cast_of, settings_of
 from ..blender.settings.declared import store_values
-from ..blender.texts import unnumbered
-from ..blender.units import frame_rate, metres_per_unit
-from ..core import limits
 from ..core.errors import MotionFusionError
-from ..core.files import AnyPath
+from ..core.io.files import AnyPath
+from ..core.io.shotfile.patterns import matching
+from ..core.io.shotfile.schema import CharacterEntry, LookEntry, ShotFile, default_id
+from ..core.io.shotfile.text import read_shot_file
+from ..core.io.toml import table_text
+from ..core.model import limits
 from ..core.model.options import CharacterOptions, ShotOptions
 from ..core.model.settings import Aim, Place, declared
-from ..core.motion.mannequin.bones import MANNEQUIN_HEIGHT
-from ..core.shotfile.patterns import matching
-from ..core.shotfile.schema import CharacterEntry, LookEntry, ShotFile, default_id
-from ..core.shotfile.text import read_shot_file
+from ..core.skeleton.mannequin.bones import MANNEQUIN_HEIGHT
 from ..core.tasks import kind_of
 from ..core.tasks.compiling import Waypoint, compile_tasks, with_stops
-from ..core.toml import table_text
 from ..core.wording import nearest
 from .cast import add_character, add_prop
 from .clips import add_clip, remove_clip

@@ -6,14 +6,14 @@ from typing import get_args
 
 import bpy
 
-from ..blender.inputs import output_path
 from ..blender.render.sheet import render_sheet
 from ..blender.render.studio import Engine, studio_of
 from ..blender.render.video import encode, render_stills
+from ..blender.shots.inputs import output_path
 from ..core.errors import MotionFusionError
-from ..core.files import AnyPath, atomic, check_whole, temporary_folder
+from ..core.io.files import AnyPath, atomic, check_whole, temporary_folder
+from ..core.io.provenance import mark_preview
 from ..core.progress import Job, Watch, drain
-from ..core.provenance import mark_preview
 from ..core.wording import check_word
 
 VIDEO_WIDTH = 960

@@ -10,23 +10,24 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..blender import markers, paths
-from ..blender.changes import object_mode
-from ..blender.inputs import output_path
+from ..blender import markers
 from ..blender.nodes.library import tree_source
-from ..blender.scenes import at_first_frame, in_context
-from ..blender.set_files import set_digest
+from ..blender.scene import paths
+from ..blender.scene.changes import object_mode
+from ..blender.scene.scenes import at_first_frame, in_context
+from ..blender.scene.units import frame_rate, metres_per_unit
+from ..blender.sets.files import set_digest
 from ..blender.settings import CharacterSettings, TaskSettings, cast_of, in_scene, settings_of
 from ..blender.settings.declared import stored_value, stored_values
-from ..blender.side_set import write_side_set
-from ..blender.units import frame_rate, metres_per_unit
-from ..core.arrays import Point
+from ..blender.shots.inputs import output_path
+from ..blender.shots.side_set import write_side_set
 from ..core.errors import MotionFusionError
-from ..core.files import AnyPath, together
+from ..core.io.files import AnyPath, together
+from ..core.io.shotfile import schema
+from ..core.io.shotfile.text import write_shot_file
+from ..core.math.arrays import Point
 from ..core.model.options import CharacterOptions, ShotOptions
 from ..core.model.settings import Aim, Name, Place, Setting, declared
-from ..core.shotfile import schema
-from ..core.shotfile.text import write_shot_file
 from ..core.tasks import kinds
 
 DIGITS = 4
@@ -51,8 +52,8 @@ def save_shot(path: AnyPath, *, scene: bpy.types.Scene | None = None) -> list[st
 
 def stage_digest(scene: bpy.types.Scene) -> str:
     """Changes with the set's shape, with its keys, and with the scene's unit."""
-    from ..blender.reading import not_set
-    from ..blender.rigs.actions import digest
+    from ..blender.rigs.keying.actions import digest
+    from ..blender.shots.reading import not_set
 
     left_out = not_set(scene)
     animations = (obj.animation_data for obj in scene.objects if obj not in left_out)

@@ -9,13 +9,13 @@ import bpy
 from mathutils import Vector
 
 from ..blender import markers
+from ..blender.scene.units import metres_per_unit
 from ..blender.settings import FORMAT, CharacterSettings, TaskSettings, in_scene, settings_of
 from ..blender.settings.declared import PlaceSettings, store_values
-from ..blender.units import metres_per_unit
 from ..core.errors import MotionFusionError
+from ..core.io.shotfile.values import Place as FilePlace
+from ..core.io.shotfile.values import task_table
 from ..core.model.settings import Aim, Place, Setting, declared
-from ..core.shotfile.values import Place as FilePlace
-from ..core.shotfile.values import task_table
 from ..core.tasks import kind_of, kinds
 from ..core.wording import nearest
 from .cast import Who, check_place, find_character

@@ -9,10 +9,10 @@ import bpy
 from ..blender.clips.store import analysis_of, find_clip
 from ..blender.props import read_prop
 from ..core.errors import MotionFusionError
-from ..core.files import AnyPath, writable
+from ..core.io.files import AnyPath, writable
+from ..core.model.report import REPORT_FORMAT, Timings
+from ..core.model.shot import Prop
 from ..core.progress import Job, Watch, drain, part
-from ..core.report import REPORT_FORMAT, Timings
-from ..core.shot import Prop
 from ..core.wording import check_word
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core.errors import MotionFusionError
-from ..core.files import readable, spare_inputs
-from ..core.inputs import sidecars
-from ..core.provenance import is_blend, is_other_video, is_own_report, not_ours
-from ..core.shotfile.text import read_shot_file
+from ..core.io.files import readable, spare_inputs
+from ..core.io.inputs import sidecars
+from ..core.io.provenance import is_blend, is_other_video, is_own_report, not_ours
+from ..core.io.shotfile.text import read_shot_file
 from .steps import Outcome, Step, is_current
 
 STATE = ".batch"

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from ..core.model.report import REPORT_FORMAT
 from ..core.progress import Job, Progress
-from ..core.report import REPORT_FORMAT
 from .jobs import Options, Rounds, ShotResult, rounds_of
 from .pools import Submit
 from .steps import POLL_SECONDS, Outcome

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from .. import __version__
 from ..core.errors import MotionFusionError
-from ..core.files import write_json
+from ..core.io.files import write_json
 from . import lifeline
 
 STAMP_FORMAT = 1

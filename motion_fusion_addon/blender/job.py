@@ -7,27 +7,27 @@ from dataclasses import replace
 
 import bpy
 
-from ..core import limits
 from ..core.fuse import Memory, fuse
+from ..core.io.summary import take_length
+from ..core.model import limits
+from ..core.model.report import Problem, Timings
+from ..core.model.shot import Shot
+from ..core.model.take import Take
+from ..core.navigation.build.world import World
 from ..core.progress import Job, Progress, part
-from ..core.report import Problem, Timings
-from ..core.shot import Shot
-from ..core.summary import take_length
-from ..core.take import Take
-from ..core.world.world import World
-from . import reading
-from .changes import object_mode
 from .markers import markers_in
 from .memory import kept_for
 from .movers import following, moving_objects
 from .nodes.timeline import store_states
-from .paths import may_move
 from .props import props_keyed
 from .rigs import Keys, Rig, check_proportions, prepare_keys, read_rig, write_keys
-from .scenes import at_first_frame, in_context
-from .sets import read_world
+from .scene.changes import object_mode
+from .scene.paths import may_move
+from .scene.scenes import at_first_frame, in_context
+from .scene.units import metres_per_unit
+from .sets.reading import read_world
 from .settings import cast_of, settings_of
-from .units import metres_per_unit
+from .shots import reading
 
 READ, SOLVED = 0.1, 0.85
 """The share of a Fuse that is done once the scene is read, and once the poses are solved."""

@@ -9,12 +9,12 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..core.arrays import Floats, Point
-from ..core.motion import rotations as rot
-from ..core.motion.mannequin.bones import BONES, DIGITS, INDEX, MANNEQUIN_HEIGHT, STATURE
-from ..core.motion.mannequin.figure import Material, mannequin_skin
-from .changes import editing
-from .materials import plain_material
+from ..core.math import rotations as rot
+from ..core.math.arrays import Floats, Point
+from ..core.skeleton.mannequin.bones import BONES, DIGITS, INDEX, MANNEQUIN_HEIGHT, STATURE
+from ..core.skeleton.mannequin.figure import Material, mannequin_skin
+from .scene.changes import editing
+from .scene.materials import plain_material
 
 TEMPLATE = ".Mannequin template 1"
 """Names the mesh and the bones that each mannequin copies. They have no users, so are not saved."""

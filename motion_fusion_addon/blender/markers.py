@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import bpy
 from mathutils import Euler, Matrix, Vector
 
+from .scene.units import metres_per_unit
 from .settings import CharacterSettings, settings_of
-from .units import metres_per_unit
 
 OURS = "motion_fusion_marker"
 """The custom property of a marker that we made, and so may remove; and of their collection."""
@@ -47,7 +47,7 @@ def start_marker(
     scene: bpy.types.Scene, armature: bpy.types.Object, at: Sequence[float], heading: float
 ) -> bpy.types.Object:
     """An arrow on the floor. It is the armature's child, so moving the character moves its start."""
-    from .rigs.objects import world_matrix
+    from .rigs.structure.objects import world_matrix
 
     marker = marker_at(scene, at, "start", f"{armature.name} start")
     marker.matrix_world = Matrix.LocRotScale(Vector(at), Euler((0.0, math.pi / 2, heading)), None)

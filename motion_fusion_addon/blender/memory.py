@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..core.take import Take
+from ..core.model.take import Take
 from .settings import cast_of, settings_of
 
 

@@ -10,19 +10,20 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ..core.arrays import Floats
 from ..core.errors import MotionFusionError
-from ..core.execution.channels import rotation_channels
-from ..core.motion import rotations as rot
-from ..core.shot import Prop
-from ..core.take import Performance, PropPath
-from .materials import plain_material
-from .rigs import clear_keys, stack
-from .rigs.actions import Channel
-from .rigs.ownership import MARK
-from .rigs.replacing import replacing
+from ..core.math import rotations as rot
+from ..core.math.arrays import Floats
+from ..core.model.shot import Prop
+from ..core.model.take import Performance, PropPath
+from ..core.retargeting.applying.channels import rotation_channels
+from .rigs import clear_keys
+from .rigs.keying import stack
+from .rigs.keying.actions import Channel
+from .rigs.keying.ownership import MARK
+from .rigs.keying.replacing import replacing
+from .scene.materials import plain_material
+from .scene.units import metres_per_unit
 from .settings import CharacterSettings, cast_of, in_scene
-from .units import metres_per_unit
 
 OURS = "motion_fusion_prop"
 """The custom property of a prop that we made, and that a shot file can therefore make again."""

@@ -63,7 +63,7 @@ def main(argv: Sequence[str] | None = None, program: str = "motion-fusion") -> i
         verbose = args.verbose
         with nullcontext() if verbose else blender_muted():
             load_blender()
-            from ..blender.scripts import auto_run_off
+            from ..blender.scene.scripts import auto_run_off
 
             with auto_run_off():
                 return args.run(args)

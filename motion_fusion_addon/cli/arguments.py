@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import TypeAlias
 
-from ..core.files import writable
+from ..core.io.files import writable
 
 Commands: TypeAlias = "argparse._SubParsersAction"
 

@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _run_part(args: argparse.Namespace) -> int:
     from ..api.batches import join_frames, render_frames
-    from ..blender.blendfile import open_file
+    from ..blender.scene.blendfile import open_file
 
     open_file(args.file)
     if "frames" in args:

@@ -4,7 +4,7 @@ import argparse
 
 from ..core.capture.requests import TRACKERS, Box, CalibrationRequest, CaptureRequest, Sources
 from ..core.errors import MotionFusionError
-from ..core.files import as_path, expand_wildcards
+from ..core.io.files import as_path, expand_wildcards
 from ..core.progress import drain
 from .arguments import Commands, add_command, add_report
 from .terminal import finish, run_writing

@@ -19,7 +19,7 @@ def add_commands(commands: Commands) -> None:
 def run(args: argparse.Namespace) -> int:
     """Export the cast of one file."""
     from ..api import export
-    from ..blender.blendfile import open_file
+    from ..blender.scene.blendfile import open_file
 
     open_file(args.file)
     with progress_bar() as watch:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..core.files import as_path
+from ..core.io.files import as_path
 from .arguments import Commands, add_command, add_report
 from .terminal import run_writing
 

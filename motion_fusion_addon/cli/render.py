@@ -21,7 +21,7 @@ def add_commands(commands: Commands) -> None:
 def run(args: argparse.Namespace) -> int:
     """Render one file."""
     from ..api import render
-    from ..blender.blendfile import open_file
+    from ..blender.scene.blendfile import open_file
 
     open_file(args.file)
     with progress_bar() as watch:

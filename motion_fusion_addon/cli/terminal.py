@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdo
 from pathlib import Path
 from typing import Any, TextIO
 
-from ..core.files import together, writable, write_json
+from ..core.io.files import together, writable, write_json
 from ..core.progress import Progress
 
 DONE, PROBLEMS, BAD_INPUT, CRASHED, INTERRUPTED = 0, 1, 2, 3, 130

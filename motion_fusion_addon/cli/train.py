@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..core.errors import MotionFusionError
-from ..core.files import expand_wildcards
+from ..core.io.files import expand_wildcards
 from .arguments import Commands, add_command, add_report
 from .terminal import run_writing
 

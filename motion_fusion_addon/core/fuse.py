@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass, field
 
-from .collaboration import memory as plans
-from .collaboration.clashes import find_clashes, widened
-from .collaboration.schedule import schedule
-from .plan import Schedule
+from .animation.cast import Poses, perform_all
+from .model.report import Problem, Timings
+from .model.schedule import Schedule
+from .model.shot import Shot
+from .model.take import Performance, Take
+from .navigation.build.world import World
 from .progress import Job, part
-from .report import Problem, Timings
-from .shot import Shot
-from .solving.cast import Poses, perform_all
-from .take import Performance, Take
-from .world.world import World
+from .scheduling import memory as plans
+from .scheduling.avoidance.body_collisions import find_clashes, widened
+from .scheduling.schedule import schedule
 
 ATTEMPTS = 3
 """How often a shot is planned, each time with more room round those whose solved bodies touched."""

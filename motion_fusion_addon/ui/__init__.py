@@ -4,8 +4,8 @@ from importlib import import_module
 from types import ModuleType
 
 MODULES = (
-    "jobs",
-    "selection",
+    "common.jobs",
+    "common.selection",
     "node_editor",
     "sets",
     "cast",

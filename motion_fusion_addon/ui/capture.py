@@ -7,9 +7,9 @@ from bpy.props import BoolProperty, StringProperty
 
 from ..api import calibrating, capturing
 from ..core.progress import Job
-from .base import Button, FoldedPanel, Panel, paragraph
 from .capture_marks import OpenFootage
-from .jobs import JobButton, draw_job
+from .common.base import Button, FoldedPanel, Panel, paragraph
+from .common.jobs import JobButton, draw_job
 
 ADD_ON = (__package__ or "").rpartition(".")[0]
 

@@ -9,7 +9,7 @@ from bpy.props import IntProperty, StringProperty
 
 from ..api import capturing
 from ..blender.capture import marks
-from .base import Button, Panel, main_region, paragraph
+from .common.base import Button, Panel, main_region, paragraph
 
 POINTS_HELP = (
     "Known points: Ctrl-click each on the first frame, then name its track after its place in metres, "

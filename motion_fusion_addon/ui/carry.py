@@ -12,11 +12,11 @@ from ..blender.clips import scene_clips
 from ..blender.settings import cast_of, in_scene
 from ..blender.settings.fields import file_path
 from ..core.errors import MotionFusionError
-from ..core.modes import Mode
+from ..core.model.modes import Mode
 from ..core.progress import Job
-from .base import Button, CharacterButton, FoldedPanel, active_character, paragraph
-from .chart import Chart
-from .jobs import JobButton, draw_job
+from .common.base import Button, CharacterButton, FoldedPanel, active_character, paragraph
+from .common.chart import Chart
+from .common.jobs import JobButton, draw_job
 
 BEST_REWARD = 300
 """One for each frame of an episode."""

@@ -7,14 +7,14 @@ import bpy
 from mathutils import Vector
 
 from .. import api
+from ..blender.scene.units import metres_per_unit
 from ..blender.settings import cast_of
-from ..blender.units import metres_per_unit
 from ..core.errors import MotionFusionError
 from ..core.model.options import CharacterOptions
-from .base import Button, Panel, active_character, scene_settings
-from .lists import object_name, of_scene
-from .rows import draw_settings
-from .selection import draw_marker, select_only
+from .common.base import Button, Panel, active_character, scene_settings
+from .common.lists import object_name, of_scene
+from .common.rows import draw_settings
+from .common.selection import draw_marker, select_only
 
 NAMES = ("Ada", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal")
 """For mannequins: short, since markers are named after them."""

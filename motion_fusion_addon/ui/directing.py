@@ -7,11 +7,11 @@ from bpy.props import IntProperty
 
 from .. import api
 from ..core.model.options import CharacterOptions
-from .base import CharacterButton, CharacterPanel, active_character, draw_moment, main_region
-from .lists import Listing, object_name, of_character
+from .common.base import CharacterButton, CharacterPanel, active_character, draw_moment, main_region
+from .common.lists import Listing, object_name, of_character
+from .common.rows import draw_settings
+from .common.selection import draw_marker, select_only
 from .node_editor import draw_tree_choice
-from .rows import draw_settings
-from .selection import draw_marker, select_only
 
 
 class AddWaypoint(CharacterButton):

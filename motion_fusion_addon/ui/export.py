@@ -7,7 +7,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from .. import api
-from .base import Button, armatures_in
+from .common.base import Button, armatures_in
 
 
 class Export(Button):

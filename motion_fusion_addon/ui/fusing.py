@@ -8,7 +8,7 @@ from .. import api
 from ..core.errors import MotionFusionError
 from ..core.model.options import ShotOptions
 from ..core.progress import Job
-from .base import (
+from .common.base import (
     Button,
     CharacterButton,
     FoldedPanel,
@@ -18,10 +18,10 @@ from .base import (
     cast_in,
     scene_settings,
 )
-from .jobs import JobButton, draw_job
+from .common.jobs import JobButton, draw_job
+from .common.rows import draw_settings
 from .node_editor import draw_tree_choice
 from .problems import forget_refusals, note_refusal
-from .rows import draw_settings
 
 
 def _free_armatures(context: Any) -> list[Any]:
@@ -106,7 +106,7 @@ class KeepTake(Button):
         return _why_no_keys(armatures_in(context))
 
     def invoke(self, context: Any, event: Any) -> set[str]:
-        from ..blender.rigs.takes import next_name
+        from ..blender.rigs.keying.takes import next_name
 
         self.name = next_name(armatures_in(context))
         return context.window_manager.invoke_props_dialog(self)

@@ -12,12 +12,12 @@ from ..blender.clips.playing import is_playing
 from ..blender.clips.settings import ClipSettings
 from ..blender.clips.sources import SUFFIXES, sources_on
 from ..blender.clips.store import analysis_of
+from ..core.clips.analysis.analyse import Analysis
 from ..core.errors import MotionFusionError
-from ..core.modes import mode_label
-from ..core.motion.clips.analysis import Analysis
+from ..core.model.modes import mode_label
 from ..core.progress import Job
-from .base import Button, FoldedPanel, active_character, active_item, draw_optional, paragraph
-from .jobs import JobButton, draw_job
+from .common.base import Button, FoldedPanel, active_character, active_item, draw_optional, paragraph
+from .common.jobs import JobButton, draw_job
 
 SHOWN_PROBLEMS = 5
 

@@ -8,12 +8,12 @@ from bpy.props import EnumProperty, StringProperty
 
 from .. import api
 from ..blender import rigs
-from ..blender.rigs import rigify
-from ..blender.rigs.bones import bone_matrices
-from ..blender.rigs.proportions import lasting_scales
+from ..blender.rigs.structure import rigify
+from ..blender.rigs.structure.bones import bone_matrices
+from ..blender.rigs.structure.proportions import lasting_scales
 from ..core.errors import MotionFusionError
-from ..core.motion.skeleton import NAMES
-from .base import Button, FoldedPanel, active_character, armatures_in, paragraph, redraw
+from ..core.skeleton.joints import NAMES
+from .common.base import Button, FoldedPanel, active_character, armatures_in, paragraph, redraw
 
 AUTOMATIC, NO_BONE = "(Automatic)", "(None)"
 GROUPS = {

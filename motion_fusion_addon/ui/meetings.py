@@ -4,10 +4,10 @@ from typing import Any
 
 from .. import api
 from ..blender.settings import in_scene
-from .base import Button, Panel, active_character, armatures_in, draw_moment
 from .cast import selected_armatures
-from .lists import of_scene
-from .selection import draw_marker, select_only
+from .common.base import Button, Panel, active_character, armatures_in, draw_moment
+from .common.lists import of_scene
+from .common.selection import draw_marker, select_only
 
 
 class AddMeeting(Button):

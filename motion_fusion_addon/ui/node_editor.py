@@ -10,7 +10,7 @@ from .. import api
 from ..blender.nodes import conditions, states
 from ..blender.nodes.tree import MachineNode
 from ..blender.settings.character import TREE_TYPE
-from .base import Button, active_character, cast_in, main_region, scene_settings
+from .common.base import Button, active_character, cast_in, main_region, scene_settings
 from .overlay.paint import Layer
 from .overlay.shapes import frame_around
 

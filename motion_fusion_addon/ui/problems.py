@@ -9,8 +9,8 @@ from bpy.props import IntProperty
 from .. import api
 from ..blender.settings import in_scene
 from ..core.errors import MotionFusionError
-from .base import Button, Panel, active_item, paragraph, scene_settings
-from .selection import select_only
+from .common.base import Button, Panel, active_item, paragraph, scene_settings
+from .common.selection import select_only
 
 
 @dataclass(frozen=True)

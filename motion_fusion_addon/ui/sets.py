@@ -8,11 +8,11 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from .. import api
 from ..blender.markers import markers_in
-from ..blender.scenes import in_context
-from ..blender.units import metres_per_unit
-from .base import Button, FoldedPanel, Panel, active_character, main_region, paragraph, scene_settings
-from .lists import Listing, object_name, of_scene
-from .selection import draw_marker, select_only
+from ..blender.scene.scenes import in_context
+from ..blender.scene.units import metres_per_unit
+from .common.base import Button, FoldedPanel, Panel, active_character, main_region, paragraph, scene_settings
+from .common.lists import Listing, object_name, of_scene
+from .common.selection import draw_marker, select_only
 
 
 def frame_the_shot(context: Any, scene: Any) -> None:

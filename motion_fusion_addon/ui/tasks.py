@@ -10,14 +10,14 @@ from .. import api
 from ..api.tasks import add_blank_task, add_task_place
 from ..blender.settings import in_scene
 from ..blender.settings.declared import stored_value
+from ..core.model.modes import mode_label
 from ..core.model.settings import Aim, Place, Setting, declared
 from ..core.model.task import Task
-from ..core.modes import mode_label
 from ..core.tasks import kinds
-from .base import CharacterButton, CharacterPanel, active_character, paragraph
-from .lists import Listing
-from .rows import draw_setting
-from .selection import PlaceMarker, select_only
+from .common.base import CharacterButton, CharacterPanel, active_character, paragraph
+from .common.lists import Listing
+from .common.rows import draw_setting
+from .common.selection import PlaceMarker, select_only
 
 CUES = ("label", "after", "time", "delay")
 

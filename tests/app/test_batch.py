@@ -18,7 +18,7 @@ from motion_fusion_addon import api
 from motion_fusion_addon.batch.jobs import Options, name_jobs
 from motion_fusion_addon.batch.pools import local_pool
 from motion_fusion_addon.batch.run import run_jobs
-from motion_fusion_addon.blender.blendfile import open_file
+from motion_fusion_addon.blender.scene.blendfile import open_file
 from motion_fusion_addon.cli import main
 from motion_fusion_addon.core.progress import drain
 

@@ -7,9 +7,9 @@ import pytest
 from app.typed import character, run
 
 from motion_fusion_addon import register
-from motion_fusion_addon.blender.blendfile import open_file, save_copy
+from motion_fusion_addon.blender.scene.blendfile import open_file, save_copy
 from motion_fusion_addon.cli import main
-from motion_fusion_addon.core import limits
+from motion_fusion_addon.core.model import limits
 
 WALL = [("Wall", (2, -6, 0), (3, 6, 3))]
 

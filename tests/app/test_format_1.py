@@ -9,10 +9,10 @@ from staging import tasks_of, via_of
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender import rigs
-from motion_fusion_addon.blender.blendfile import open_file
-from motion_fusion_addon.blender.reading import read_shot
+from motion_fusion_addon.blender.scene.blendfile import open_file
 from motion_fusion_addon.blender.settings import marked
-from motion_fusion_addon.core.machine.conditions import leaves
+from motion_fusion_addon.blender.shots.reading import read_shot
+from motion_fusion_addon.core.model.machine.conditions import leaves
 
 FOLDER = Path(__file__).parent / "format1"
 

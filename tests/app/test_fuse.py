@@ -10,8 +10,8 @@ import pytest
 from baked import curves_of, keys_of, path_of, state_of_file
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender.blendfile import open_file, save_copy
 from motion_fusion_addon.blender.memory import last_take
+from motion_fusion_addon.blender.scene.blendfile import open_file, save_copy
 
 
 def test_waypoints_speed_and_final_facing_are_met(scene, ada):

@@ -9,7 +9,7 @@ import pytest
 from app.typed import ROOT, character, run
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender.blendfile import new_file, open_file, save_copy
+from motion_fusion_addon.blender.scene.blendfile import new_file, open_file, save_copy
 from motion_fusion_addon.cli import main
 
 TINY = {"frames": (1, 1), "size": (32, 32)}

@@ -10,11 +10,11 @@ import pytest
 from app.typed import ENVIRONMENT, character
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender.blendfile import save_copy
-from motion_fusion_addon.blender.reading import read_shot
-from motion_fusion_addon.blender.set_files import MAX_SET_BYTES
-from motion_fusion_addon.core import limits
-from motion_fusion_addon.core.world.world import MOST_TRIANGLES
+from motion_fusion_addon.blender.scene.blendfile import save_copy
+from motion_fusion_addon.blender.sets.files import MAX_SET_BYTES
+from motion_fusion_addon.blender.shots.reading import read_shot
+from motion_fusion_addon.core.model import limits
+from motion_fusion_addon.core.navigation.build.world import MOST_TRIANGLES
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
 CAPPED = """if True:

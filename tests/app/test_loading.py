@@ -11,10 +11,10 @@ from baked import state_of_file
 from staging import goal_of, tasks_of, via_of
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender.blendfile import new_file, save_copy
-from motion_fusion_addon.blender.reading import read_shot
+from motion_fusion_addon.blender.scene.blendfile import new_file, save_copy
 from motion_fusion_addon.blender.settings import marked
-from motion_fusion_addon.core.shotfile.text import read_shot_file
+from motion_fusion_addon.blender.shots.reading import read_shot
+from motion_fusion_addon.core.io.shotfile.text import read_shot_file
 
 DOORS = [(f"Door{side}", (2, y, 0), (2.1, y + 1, 2)) for side, y in (("A", 0), ("B", 2))]
 EVERY_KEY = """

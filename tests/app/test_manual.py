@@ -8,8 +8,8 @@ import bpy
 from app.typed import ROOT
 
 from motion_fusion_addon import api
-from motion_fusion_addon.core.shotfile import schema
-from motion_fusion_addon.core.shotfile.text import read_shot_file
+from motion_fusion_addon.core.io.shotfile import schema
+from motion_fusion_addon.core.io.shotfile.text import read_shot_file
 
 
 def page(name):

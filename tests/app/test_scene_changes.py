@@ -7,9 +7,9 @@ from baked import keys_of, path_of, state_of_file
 import motion_fusion_addon
 from motion_fusion_addon import api
 from motion_fusion_addon.blender import registry
-from motion_fusion_addon.blender.blendfile import new_file, open_file, save_copy
 from motion_fusion_addon.blender.memory import last_take
-from motion_fusion_addon.blender.reading import read_shot
+from motion_fusion_addon.blender.scene.blendfile import new_file, open_file, save_copy
+from motion_fusion_addon.blender.shots.reading import read_shot
 
 
 def select(*names):

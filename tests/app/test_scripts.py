@@ -5,7 +5,7 @@ import pytest
 from app.typed import character
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender.blendfile import new_file, open_file, save_copy
+from motion_fusion_addon.blender.scene.blendfile import new_file, open_file, save_copy
 from motion_fusion_addon.cli import main
 
 

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from motion_fusion_addon.core.errors import MotionFusionError
-from motion_fusion_addon.core.limits import MAX_CHARACTERS
-from motion_fusion_addon.core.shotfile.text import MAX_BYTES, read_shot_file, write_shot_file
-from motion_fusion_addon.core.toml import table_text
+from motion_fusion_addon.core.io.shotfile.text import MAX_BYTES, read_shot_file, write_shot_file
+from motion_fusion_addon.core.io.toml import table_text
+from motion_fusion_addon.core.model.limits import MAX_CHARACTERS
 
 ADA = '[[character]]\nname = "Zoë"\nstart = [0, 0, 0]\ngoal = [4.5, 0, 0]\n'
 PLAIN = f'set = "Sets/café.obj"\n{ADA}'

@@ -3,7 +3,7 @@
 import pytest
 
 from motion_fusion_addon.core.errors import MotionFusionError
-from motion_fusion_addon.core.text import read_text
+from motion_fusion_addon.core.io.text import read_text
 
 NUMBERS = "matrix = [[1.0,0.0,-3.2],[0.0,1.0,2.0]]\n"
 

@@ -14,10 +14,10 @@ import pytest
 from app.typed import ENVIRONMENT
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender.blendfile import save_copy
+from motion_fusion_addon.blender.scene.blendfile import save_copy
 from motion_fusion_addon.cli import main
-from motion_fusion_addon.core import files
-from motion_fusion_addon.core.truncation import is_whole
+from motion_fusion_addon.core.io import files
+from motion_fusion_addon.core.io.truncation import is_whole
 
 resource = pytest.importorskip("resource")
 TINY = {"frames": (1, 2), "size": (64, 64)}

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 from footage_studio import Shoot, on_mannequin, place_cameras, pose_at
 
-from motion_fusion_addon.core.capture.layout import ANATOMY, STANDARD
-from motion_fusion_addon.core.capture.tracks import Tracks
-from motion_fusion_addon.core.modes import Mode
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.starter import starter_clip
+from motion_fusion_addon.core.capture.fitting.layout import ANATOMY, STANDARD
+from motion_fusion_addon.core.capture.tracking.tracks import Tracks
+from motion_fusion_addon.core.clips.starter import starter_clip
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.model.modes import Mode
 
 SMALL = Shoot(size=(640, 360), exposures=2, seed=5)
 

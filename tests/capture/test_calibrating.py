@@ -13,13 +13,13 @@ from videos import write_video
 
 from motion_fusion_addon import api
 from motion_fusion_addon.cli import main
-from motion_fusion_addon.core.capture.board import Board
+from motion_fusion_addon.core.capture.calibration.board import Board
+from motion_fusion_addon.core.capture.calibration.camera_files import read_calibration
+from motion_fusion_addon.core.capture.calibration.corners import CornerFinder
+from motion_fusion_addon.core.capture.calibration.from_points import read_known_points
 from motion_fusion_addon.core.capture.camera import Camera
-from motion_fusion_addon.core.capture.camera_files import read_calibration
-from motion_fusion_addon.core.capture.corners import CornerFinder
-from motion_fusion_addon.core.capture.point_calibration import read_known_points
 from motion_fusion_addon.core.errors import MotionFusionError
-from motion_fusion_addon.core.motion import rotations as rot
+from motion_fusion_addon.core.math import rotations as rot
 
 CHESS = ("--board", "chess:9x6:0.025")
 CAMERAS = read_calibration(Path(__file__).with_name("cameras_format_1.toml")).cameras

@@ -10,8 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from motion_fusion_addon.core.capture.calibration.camera_files import (
+    calibration_text,
+    read_calibration,
+    read_lenses,
+)
 from motion_fusion_addon.core.capture.camera import baseline
-from motion_fusion_addon.core.capture.camera_files import calibration_text, read_calibration, read_lenses
 from motion_fusion_addon.core.errors import MotionFusionError
 
 FORMAT_1 = Path(__file__).with_name("cameras_format_1.toml")

@@ -12,11 +12,11 @@ from footage_studio import pose_at
 from videos import read_video, write_video
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender.blendfile import new_file, open_file
 from motion_fusion_addon.blender.clips.store import scene_clips
+from motion_fusion_addon.blender.scene.blendfile import new_file, open_file
 from motion_fusion_addon.cli import main
-from motion_fusion_addon.core.modes import Mode
-from motion_fusion_addon.core.motion.skeleton import ANKLES
+from motion_fusion_addon.core.model.modes import Mode
+from motion_fusion_addon.core.skeleton.joints import ANKLES
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from videos import write_video
 
 from motion_fusion_addon.core.capture import footage
 from motion_fusion_addon.core.capture.footage import open_footage, open_pair
-from motion_fusion_addon.core.capture.tracks import resample
+from motion_fusion_addon.core.capture.tracking.tracks import resample
 from motion_fusion_addon.core.errors import MotionFusionError
 
 

@@ -11,14 +11,14 @@ import pose_model
 from benchmarks.capture import BOXES, LIMBS, openpose_joints
 from motion_fusion_addon.cli import main
 from motion_fusion_addon.core.capture import model as model_file
+from motion_fusion_addon.core.capture.fitting.layout import ANATOMY
 from motion_fusion_addon.core.capture.footage import open_footage
-from motion_fusion_addon.core.capture.layout import ANATOMY
-from motion_fusion_addon.core.capture.markerless import PoseModel, track_person
-from motion_fusion_addon.core.capture.openpose import read_openpose
+from motion_fusion_addon.core.capture.tracking.markerless import PoseModel, track_person
+from motion_fusion_addon.core.capture.tracking.openpose import read_openpose
 from motion_fusion_addon.core.errors import MotionFusionError
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.skeleton import NAMES, PARENTS
+from motion_fusion_addon.core.math import rotations as rot
 from motion_fusion_addon.core.progress import drain
+from motion_fusion_addon.core.skeleton.joints import NAMES, PARENTS
 
 BOXED = [word for box in BOXES for word in ("--box", ",".join(map(str, box)))]
 

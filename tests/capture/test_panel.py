@@ -14,7 +14,7 @@ from videos import read_video, write_video
 from motion_fusion_addon.api.capturing import capture_job
 from motion_fusion_addon.blender.capture import marks
 from motion_fusion_addon.blender.capture.reading import capture_request
-from motion_fusion_addon.core.capture.camera_files import read_calibration
+from motion_fusion_addon.core.capture.calibration.camera_files import read_calibration
 from motion_fusion_addon.core.capture.footage import open_footage
 
 buttons = bpy.ops.motion_fusion

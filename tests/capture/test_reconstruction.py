@@ -6,22 +6,22 @@ import numpy as np
 import pytest
 from capture.filming import cameras_for, errors_of, tracks_of
 
-from motion_fusion_addon.core.capture.articulation import RANGE, SHAPE_RANGE, Figure
 from motion_fusion_addon.core.capture.camera import nudged, scaled
-from motion_fusion_addon.core.capture.ground import find_level
-from motion_fusion_addon.core.capture.layout import ANATOMY
+from motion_fusion_addon.core.capture.fitting.articulation import RANGE, SHAPE_RANGE, Figure
+from motion_fusion_addon.core.capture.fitting.ground import find_level
+from motion_fusion_addon.core.capture.fitting.layout import ANATOMY
+from motion_fusion_addon.core.capture.fitting.triangulation import Rays
 from motion_fusion_addon.core.capture.result import finish
-from motion_fusion_addon.core.capture.trackers import Session, fit_tracks
-from motion_fusion_addon.core.capture.triangulation import Rays
+from motion_fusion_addon.core.capture.tracking.trackers import Session, fit_tracks
+from motion_fusion_addon.core.clips.analysis.contacts import find_contacts, sole_speeds
+from motion_fusion_addon.core.clips.starter import starter_clip
 from motion_fusion_addon.core.errors import MotionFusionError
-from motion_fusion_addon.core.modes import Mode
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.clips.feet import find_contacts, sole_speeds
-from motion_fusion_addon.core.motion.edits import turned
-from motion_fusion_addon.core.motion.skeleton import KNEES, Joint
-from motion_fusion_addon.core.motion.starter import starter_clip
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.model.modes import Mode
+from motion_fusion_addon.core.model.report import Timings
 from motion_fusion_addon.core.progress import drain
-from motion_fusion_addon.core.report import Timings
+from motion_fusion_addon.core.skeleton.edits import turned
+from motion_fusion_addon.core.skeleton.joints import KNEES, Joint
 
 TIMES = np.arange(58) / 30
 

@@ -10,14 +10,14 @@ from scipy import ndimage
 from videos import read_video, write_video
 
 from motion_fusion_addon.core.capture import jobs
-from motion_fusion_addon.core.capture.palette import SuitColours
 from motion_fusion_addon.core.capture.requests import CaptureRequest, Sources
-from motion_fusion_addon.core.capture.spots import find_spots
-from motion_fusion_addon.core.capture.suit import DEFAULT_COLOURS, SUIT, read_colours
+from motion_fusion_addon.core.capture.suit.design import DEFAULT_COLOURS, SUIT, read_colours
+from motion_fusion_addon.core.capture.suit.palette import SuitColours
+from motion_fusion_addon.core.capture.suit.spots import find_spots
 from motion_fusion_addon.core.errors import MotionFusionError
-from motion_fusion_addon.core.motion.skeleton import Joint
+from motion_fusion_addon.core.model.report import Timings
 from motion_fusion_addon.core.progress import drain
-from motion_fusion_addon.core.report import Timings
+from motion_fusion_addon.core.skeleton.joints import Joint
 
 PALETTE = SuitColours(DEFAULT_COLOURS).palette(np.zeros((0, 3), np.uint8))
 

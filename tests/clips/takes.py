@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from motion_fusion_addon.core.modes import Mode
-from motion_fusion_addon.core.motion import curves
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.clip import Motion
-from motion_fusion_addon.core.motion.skeleton import NAMES, PARENTS, Joint, to_local
-from motion_fusion_addon.core.motion.starter import starter_clip
+from motion_fusion_addon.core.clips.starter import starter_clip
+from motion_fusion_addon.core.math import curves
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.model.modes import Mode
+from motion_fusion_addon.core.skeleton.joints import NAMES, PARENTS, Joint, to_local
+from motion_fusion_addon.core.skeleton.motion import Motion
 
 WALK = starter_clip(Mode.WALK).cycle
 ENDS = {"head": (0, 0, 0.18), "wrist": (0, 0, -0.12), "ball": (0.07, 0, 0)}

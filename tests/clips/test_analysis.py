@@ -8,16 +8,16 @@ from clips.takes import WALK, gait, stand
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from motion_fusion_addon.core.clips.analysis.analyse import analyse
+from motion_fusion_addon.core.clips.analysis.space import UNITS, UP_AXES
+from motion_fusion_addon.core.clips.formats import packing
+from motion_fusion_addon.core.clips.overrides import Overrides
+from motion_fusion_addon.core.clips.starter import starter_clip
 from motion_fusion_addon.core.errors import MotionFusionError
-from motion_fusion_addon.core.modes import Mode
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.clips import packing
-from motion_fusion_addon.core.motion.clips.analysis import analyse
-from motion_fusion_addon.core.motion.clips.overrides import Overrides
-from motion_fusion_addon.core.motion.clips.space import UNITS, UP_AXES
-from motion_fusion_addon.core.motion.edits import cut, moved, turned
-from motion_fusion_addon.core.motion.skeleton import MIRRORED, SHOULDERS, SIDES, Joint
-from motion_fusion_addon.core.motion.starter import starter_clip
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.model.modes import Mode
+from motion_fusion_addon.core.skeleton.edits import cut, moved, turned
+from motion_fusion_addon.core.skeleton.joints import MIRRORED, SHOULDERS, SIDES, Joint
 
 
 def found(take, **given):

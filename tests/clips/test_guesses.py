@@ -7,13 +7,13 @@ import pytest
 from clips.takes import gait, stand
 
 from motion_fusion_addon.blender.clips.sources import sources_in
-from motion_fusion_addon.core.modes import Mode
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.clips.analysis import analyse
-from motion_fusion_addon.core.motion.clips.words import named_modes
-from motion_fusion_addon.core.motion.edits import moved, turned
-from motion_fusion_addon.core.motion.skeleton import ANKLES, SHOULDERS, SIDES, UPPER, Joint
-from motion_fusion_addon.core.motion.starter import starter_clip
+from motion_fusion_addon.core.clips.analysis.analyse import analyse
+from motion_fusion_addon.core.clips.analysis.words import named_modes
+from motion_fusion_addon.core.clips.starter import starter_clip
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.model.modes import Mode
+from motion_fusion_addon.core.skeleton.edits import moved, turned
+from motion_fusion_addon.core.skeleton.joints import ANKLES, SHOULDERS, SIDES, UPPER, Joint
 
 REAL = {
     "male1/Male1_A11_CrawlForward": None,

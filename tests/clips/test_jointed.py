@@ -11,13 +11,13 @@ from clips.takes import WALK, gait
 from mathutils import Quaternion
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender.blendfile import new_file, save_copy
 from motion_fusion_addon.blender.clips.store import analysis_of
+from motion_fusion_addon.blender.scene.blendfile import new_file, save_copy
 from motion_fusion_addon.core.errors import MotionFusionError
-from motion_fusion_addon.core.modes import Mode
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.edits import cut
-from motion_fusion_addon.core.motion.skeleton import NAMES, PARENTS, Joint, to_local
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.model.modes import Mode
+from motion_fusion_addon.core.skeleton.edits import cut
+from motion_fusion_addon.core.skeleton.joints import NAMES, PARENTS, Joint, to_local
 
 Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 

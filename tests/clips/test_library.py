@@ -8,16 +8,16 @@ from clips.takes import WALK, acclaim_texts, gait, stand, write_bvh
 
 from motion_fusion_addon import api
 from motion_fusion_addon.api.clips import apply_clip, import_job, play_clip
-from motion_fusion_addon.blender.blendfile import new_file, open_file, save_copy
 from motion_fusion_addon.blender.clips import importing, scene_clips
 from motion_fusion_addon.blender.clips.store import analysis_of
 from motion_fusion_addon.blender.mannequin import add_mannequin
 from motion_fusion_addon.blender.rigs import read_action
-from motion_fusion_addon.blender.rigs.actions import fcurves_of
+from motion_fusion_addon.blender.rigs.keying.actions import fcurves_of
+from motion_fusion_addon.blender.scene.blendfile import new_file, open_file, save_copy
 from motion_fusion_addon.core.errors import MotionFusionError
-from motion_fusion_addon.core.modes import Mode
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.edits import moved
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.model.modes import Mode
+from motion_fusion_addon.core.skeleton.edits import moved
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ import pytest
 from clips.takes import gait, write_bvh
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender.blendfile import new_file, open_file, save_copy
 from motion_fusion_addon.blender.clips import scene_clips
-from motion_fusion_addon.core.modes import Mode
+from motion_fusion_addon.blender.scene.blendfile import new_file, open_file, save_copy
+from motion_fusion_addon.core.model.modes import Mode
 
 STEMS = {"latin": "Take 12 of the tired walk home from the station, cleaned and looped ", "wide": "歩" * 23}
 

@@ -8,11 +8,11 @@ from clips.takes import gait
 from staging import floor, fused, mannequin
 
 from motion_fusion_addon.blender.clips.sources import sources_in
-from motion_fusion_addon.core.modes import Mode
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.clips.analysis import analyse
-from motion_fusion_addon.core.motion.clips.overrides import Overrides
-from motion_fusion_addon.core.motion.skeleton import Joint, to_local
+from motion_fusion_addon.core.clips.analysis.analyse import analyse
+from motion_fusion_addon.core.clips.overrides import Overrides
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.model.modes import Mode
+from motion_fusion_addon.core.skeleton.joints import Joint, to_local
 
 
 def cruise(take, mode, speed, height=1.75):

@@ -11,13 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from motion_fusion_addon.blender.rigs import sample_poses
+from motion_fusion_addon.core.clips.formats import recording
+from motion_fusion_addon.core.clips.formats.acclaim import find_skeleton, read_amc
+from motion_fusion_addon.core.clips.formats.bvh import read_bvh
 from motion_fusion_addon.core.errors import MotionFusionError
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.clip import Motion
-from motion_fusion_addon.core.motion.clips import recording
-from motion_fusion_addon.core.motion.clips.acclaim import find_skeleton, read_amc
-from motion_fusion_addon.core.motion.clips.bvh import read_bvh
-from motion_fusion_addon.core.motion.skeleton import NAMES
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.skeleton.joints import NAMES
+from motion_fusion_addon.core.skeleton.motion import Motion
 
 STEP = gait(strides=0.1)
 BVH, (ASF, AMC) = bvh_text(STEP), acclaim_texts(STEP)

@@ -6,8 +6,8 @@ import pytest
 from motion_fusion_addon import api
 from motion_fusion_addon.blender.clips.sources import SUFFIXES
 from motion_fusion_addon.blender.clips.store import analysis_of
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.skeleton import ANKLES, HIPS, Joint
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.skeleton.joints import ANKLES, HIPS, Joint
 
 SPEEDS = {
     "walk": {"02_01": 1.18, "07_01": 1.36, "07_04": 0.93, "08_01": 1.6, "16_15": 1.09, "35_01": 1.29},

@@ -9,14 +9,14 @@ from clips.takes import gait
 from staging import floor, fused, mannequin, obstacle
 
 from motion_fusion_addon.blender.clips.sources import sources_in
-from motion_fusion_addon.core.modes import Mode
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.clips.analysis import analyse
-from motion_fusion_addon.core.motion.clips.overrides import Overrides
-from motion_fusion_addon.core.motion.library import Library
-from motion_fusion_addon.core.motion.mannequin import mannequin_body
-from motion_fusion_addon.core.motion.skeleton import HIPS, KNEES, Joint, to_local
-from motion_fusion_addon.core.motion.starter import starter_clip
+from motion_fusion_addon.core.clips.analysis.analyse import analyse
+from motion_fusion_addon.core.clips.library import Library
+from motion_fusion_addon.core.clips.overrides import Overrides
+from motion_fusion_addon.core.clips.starter import starter_clip
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.model.modes import Mode
+from motion_fusion_addon.core.skeleton.joints import HIPS, KNEES, Joint, to_local
+from motion_fusion_addon.core.skeleton.mannequin import mannequin_body
 from motion_fusion_addon.core.tasks.compiling import Meeting
 
 SIZES = {"stoop": 1.35, "step_over": 0.3, "stairs": 0.17, "jump": 0.9, "climb": 0.9, "drop": 0.9}

@@ -8,14 +8,14 @@ import pytest
 from clips.takes import gait, write_bvh
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender.blendfile import new_file
 from motion_fusion_addon.blender.clips import scene_clips
 from motion_fusion_addon.blender.clips.sources import sources_in
-from motion_fusion_addon.core.modes import Mode
-from motion_fusion_addon.core.motion.clips.analysis import analyse
-from motion_fusion_addon.core.motion.clips.overrides import Overrides
-from motion_fusion_addon.core.motion.edits import cut, moved
-from motion_fusion_addon.core.motion.starter import starter_clip
+from motion_fusion_addon.blender.scene.blendfile import new_file
+from motion_fusion_addon.core.clips.analysis.analyse import analyse
+from motion_fusion_addon.core.clips.overrides import Overrides
+from motion_fusion_addon.core.clips.starter import starter_clip
+from motion_fusion_addon.core.model.modes import Mode
+from motion_fusion_addon.core.skeleton.edits import cut, moved
 
 
 def one_stride(mode, start, frames):

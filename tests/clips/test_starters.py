@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from benchmarks import gait
-from motion_fusion_addon.core.modes import Mode
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.skeleton import ANKLES, WRISTS, Joint
-from motion_fusion_addon.core.motion.starter import starter_clip
+from motion_fusion_addon.core.clips.starter import starter_clip
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.model.modes import Mode
+from motion_fusion_addon.core.skeleton.joints import ANKLES, WRISTS, Joint
 
 GAITS = [Mode.WALK, Mode.RUN]
 

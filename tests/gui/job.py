@@ -90,7 +90,7 @@ def transform(key, **amounts):
 
 
 def fuse():
-    jobs, stamp = addon("ui.jobs").JobButton, settings().stamp
+    jobs, stamp = addon("ui.common.jobs").JobButton, settings().stamp
     yield from click(".fuse(")
     yield from until(lambda: not jobs.running, "the Fuse ends")
     if refused := settings().stamp == stamp:
@@ -160,7 +160,7 @@ def open_the_door():
 
 
 def cancel_then_fuse_and_undo():
-    before, jobs = state_of_file(), addon("ui.jobs").JobButton
+    before, jobs = state_of_file(), addon("ui.common.jobs").JobButton
     usual, jobs.slice_seconds = jobs.slice_seconds, 0  # A step at a time, so that Esc is never too late.
     yield from click(".fuse(")
     yield from until(lambda: jobs.running.progress.done > 0.1, "the Fuse shows progress")

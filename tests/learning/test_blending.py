@@ -13,11 +13,12 @@ from motion_fusion_addon.core.learning.balance import reward, target_angles
 from motion_fusion_addon.core.learning.episodes import BALL
 from motion_fusion_addon.core.learning.references import references_from, starter_references
 from motion_fusion_addon.core.learning.walks import travel_heading
-from motion_fusion_addon.core.modes import Mode
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.clip import Clip, Motion
-from motion_fusion_addon.core.motion.mannequin import mannequin_body
-from motion_fusion_addon.core.motion.skeleton import ELBOWS, SHOULDERS, WRISTS
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.model.clip import Clip
+from motion_fusion_addon.core.model.modes import Mode
+from motion_fusion_addon.core.skeleton.joints import ELBOWS, SHOULDERS, WRISTS
+from motion_fusion_addon.core.skeleton.mannequin import mannequin_body
+from motion_fusion_addon.core.skeleton.motion import Motion
 
 quick = settings(max_examples=25)
 

@@ -5,7 +5,7 @@ import pytest
 
 from motion_fusion_addon import api
 from motion_fusion_addon.core.learning.policy import load_policy
-from motion_fusion_addon.ui import chart
+from motion_fusion_addon.ui.common import chart
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import yard
 from baked import keys_of, path_of
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender.blendfile import open_file
 from motion_fusion_addon.blender.nodes.timeline import active_state
+from motion_fusion_addon.blender.scene.blendfile import open_file
 
 
 @pytest.fixture

@@ -4,16 +4,16 @@ import bpy
 import numpy as np
 import pytest
 
-from motion_fusion_addon.blender.blendfile import new_file, open_file
 from motion_fusion_addon.blender.nodes.build import build_tree, default_tree
 from motion_fusion_addon.blender.nodes.library import append_tree, tree_source
 from motion_fusion_addon.blender.nodes.read import read_machine
+from motion_fusion_addon.blender.scene.blendfile import new_file, open_file
 from motion_fusion_addon.core.errors import MotionFusionError
-from motion_fusion_addon.core.machine.conditions import And, Compare, Not, Or, Unit
-from motion_fusion_addon.core.machine.default import default_machine
-from motion_fusion_addon.core.machine.facts import Fact, Facts
-from motion_fusion_addon.core.machine.model import Machine, State, Transition
-from motion_fusion_addon.core.modes import Mode
+from motion_fusion_addon.core.model.machine.conditions import And, Compare, Not, Or, Unit
+from motion_fusion_addon.core.model.machine.default import default_machine
+from motion_fusion_addon.core.model.machine.facts import Fact, Facts
+from motion_fusion_addon.core.model.machine.states import Machine, State, Transition
+from motion_fusion_addon.core.model.modes import Mode
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ from videos import read_video
 
 from motion_fusion_addon import api
 from motion_fusion_addon.api.rendering import render_job
-from motion_fusion_addon.blender.blendfile import save_copy
 from motion_fusion_addon.blender.mannequin import add_mannequin
+from motion_fusion_addon.blender.scene.blendfile import save_copy
 from motion_fusion_addon.core.progress import drain
 
 SIZE = (96, 64)

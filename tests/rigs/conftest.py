@@ -3,7 +3,7 @@
 import pytest
 from rigs.staging import generate_rigify
 
-from motion_fusion_addon.blender.blendfile import new_file, save_copy
+from motion_fusion_addon.blender.scene.blendfile import new_file, save_copy
 
 
 @pytest.fixture(scope="session")

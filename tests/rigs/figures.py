@@ -6,14 +6,14 @@ from itertools import product
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from motion_fusion_addon.core.execution.anatomy import readings, subset
-from motion_fusion_addon.core.execution.armature import Armature, Skin
-from motion_fusion_addon.core.execution.humanoid import fit
-from motion_fusion_addon.core.execution.mapping import map_bones
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion import skeleton
-from motion_fusion_addon.core.motion.clip import Motion
-from motion_fusion_addon.core.motion.curves import smooth
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.math.curves import smooth
+from motion_fusion_addon.core.retargeting.armature import Armature, Skin
+from motion_fusion_addon.core.retargeting.humanoid import fit
+from motion_fusion_addon.core.retargeting.mapping.anatomy import readings, subset
+from motion_fusion_addon.core.retargeting.mapping.bone_map import map_bones
+from motion_fusion_addon.core.skeleton import joints
+from motion_fusion_addon.core.skeleton.motion import Motion
 
 HEIGHT, ANKLE, HEEL, TIP = 1.8, 0.08, -0.06, 0.21
 # Name, parent, head, tail, half-thickness. A T pose that faces -Y; the right side mirrors the left.
@@ -113,7 +113,7 @@ def humanoid_of(armature, corrections=None):
 
 def mapped_names(armature, corrections=None):
     mapping = map_bones(readings(armature), corrections)
-    return [mapping.name_of(joint) for joint in skeleton.Joint]
+    return [mapping.name_of(joint) for joint in joints.Joint]
 
 
 def nameless(armature, seed=0):
@@ -173,9 +173,9 @@ def split(rows, *endings):
 def wander(body, frames=40, seed=0, turn=3.0):
     """A smooth, random motion over 6 m, in which knees and elbows bend as hinges."""
     angles = smooth(np.random.default_rng(seed).normal(size=(frames + 40, 22, 3)), 6)[20:-20]
-    for joints, sign in ((skeleton.KNEES, 1), (skeleton.ELBOWS, -1)):
-        angles[:, joints] = sign * (3 * angles[:, joints, 1:2] ** 2 + 0.3) * rot.Y
+    for hinges, sign in ((joints.KNEES, 1), (joints.ELBOWS, -1)):
+        angles[:, hinges] = sign * (3 * angles[:, hinges, 1:2] ** 2 + 0.3) * rot.Y
     local = rot.from_rotvec(angles)
     local[:, 0] = rot.multiply(rot.about(rot.Z, np.linspace(0, turn, frames)), local[:, 0])
     root = np.linspace((1, 2, body.hip_height), (7, 2, body.hip_height), frames)
-    return Motion(body, 30, root, skeleton.to_world(local))
+    return Motion(body, 30, root, joints.to_world(local))

@@ -10,9 +10,9 @@ from rigs.figures import box, figure, nameless, posed, rolled, transformed, wand
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender import rigs
-from motion_fusion_addon.blender.changes import editing
 from motion_fusion_addon.blender.rigs.sampling import joint_columns
-from motion_fusion_addon.core.motion import rotations as rot
+from motion_fusion_addon.blender.scene.changes import editing
+from motion_fusion_addon.core.math import rotations as rot
 
 ROTATION_MODES = ["QUATERNION", "AXIS_ANGLE", "XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"]
 

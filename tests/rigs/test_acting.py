@@ -9,9 +9,9 @@ from rigs.test_actions import EXACT, tracks
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender import rigs
-from motion_fusion_addon.blender.rigs import acting, keys
-from motion_fusion_addon.blender.rigs.actions import digest, fcurves_of
-from motion_fusion_addon.blender.rigs.ownership import is_edited
+from motion_fusion_addon.blender.rigs.keying import acting, keys
+from motion_fusion_addon.blender.rigs.keying.actions import digest, fcurves_of
+from motion_fusion_addon.blender.rigs.keying.ownership import is_edited
 
 LAST = 20
 ACTED = [*range(1, LAST + 1), 7.5]

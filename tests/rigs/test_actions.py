@@ -8,9 +8,9 @@ from rigs.staging import build, key, misses, played, reopened
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender import rigs
-from motion_fusion_addon.blender.rigs import stack
-from motion_fusion_addon.blender.rigs.actions import fcurves_of
-from motion_fusion_addon.core.motion.skeleton import Joint
+from motion_fusion_addon.blender.rigs.keying import stack
+from motion_fusion_addon.blender.rigs.keying.actions import fcurves_of
+from motion_fusion_addon.core.skeleton.joints import Joint
 
 EXACT = 1e-4
 

@@ -11,7 +11,7 @@ from rigs.staging import build, key
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender import rigs
-from motion_fusion_addon.core.motion.clips.bvh import joint_names, read_bvh
+from motion_fusion_addon.core.clips.formats.bvh import joint_names, read_bvh
 
 WRITTEN_AS = {
     "{a}": "_a_",

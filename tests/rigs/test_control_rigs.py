@@ -7,9 +7,9 @@ from rigs.figures import LEFT, ROOTED, ROWS, figure, wander
 from rigs.staging import build, key, misses
 
 from motion_fusion_addon.blender import rigs
-from motion_fusion_addon.blender.rigs.actions import fcurves_of
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.skeleton import ANKLES, BALLS, ELBOWS, KNEES, WRISTS, Joint
+from motion_fusion_addon.blender.rigs.keying.actions import fcurves_of
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.skeleton.joints import ANKLES, BALLS, ELBOWS, KNEES, WRISTS, Joint
 
 LIMB_SWITCHES = [f"{limb}_parent.{side}" for limb in ("thigh", "upper_arm") for side in "LR"]
 SWITCHES = {

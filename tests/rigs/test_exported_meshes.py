@@ -8,7 +8,7 @@ from rigs.test_files import IMPORTERS
 from rigs.test_worn import HAT, bounds, child_of, cuboid, linked
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender.blendfile import new_file, save_copy
+from motion_fusion_addon.blender.scene.blendfile import new_file, save_copy
 
 MODIFIERS = {
     "none": lambda hat: None,

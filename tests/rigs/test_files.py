@@ -8,10 +8,10 @@ from rigs.staging import build, key, misses, mixamo
 
 from motion_fusion_addon import api, cli
 from motion_fusion_addon.blender import rigs
-from motion_fusion_addon.blender.blendfile import new_file, save_copy
 from motion_fusion_addon.blender.clips.sources import sources_in
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.skeleton import ELBOWS, WRISTS, Joint, to_local
+from motion_fusion_addon.blender.scene.blendfile import new_file, save_copy
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.skeleton.joints import ELBOWS, WRISTS, Joint, to_local
 
 FRAMES = 12
 DOWNLOADED = {

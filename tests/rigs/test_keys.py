@@ -8,10 +8,10 @@ from mathutils import Euler, Quaternion
 from rigs.figures import figure
 from rigs.staging import build, key, misses, played
 
-from motion_fusion_addon.blender.rigs.actions import fcurves_of
-from motion_fusion_addon.core.execution.channels import rotation_channels
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.curves import smooth
+from motion_fusion_addon.blender.rigs.keying.actions import fcurves_of
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.math.curves import smooth
+from motion_fusion_addon.core.retargeting.applying.channels import rotation_channels
 
 ORDERS = ["XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"]
 

@@ -25,9 +25,9 @@ from rigs.figures import (
 )
 
 from motion_fusion_addon.core.errors import MotionFusionError
-from motion_fusion_addon.core.execution.hints import role_of, side_of
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.skeleton import ELBOWS, MIRRORED, WRISTS, Joint
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.retargeting.mapping.name_hints import role_of, side_of
+from motion_fusion_addon.core.skeleton.joints import ELBOWS, MIRRORED, WRISTS, Joint
 
 
 def found_without_names(armature):

@@ -25,9 +25,9 @@ from rigs.staging import build, hang_boxes, key, lowest_of, misses, parting, wal
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender import rigs
-from motion_fusion_addon.core.execution.reading import read_motion
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.skeleton import ANKLES, WRISTS, Joint
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.retargeting.reading import read_motion
+from motion_fusion_addon.core.skeleton.joints import ANKLES, WRISTS, Joint
 
 EXACT = 1e-4
 BELT = ("Belt", "root", (0, 0, 0.9), (0, 0, 1.0), 0.14)

@@ -10,12 +10,12 @@ from rigs.test_actions import EXACT, moving_curve, own_action, tracks
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender import rigs
-from motion_fusion_addon.blender.blendfile import new_file, open_file, save_copy
 from motion_fusion_addon.blender.clips import playing
 from motion_fusion_addon.blender.mannequin import add_mannequin
-from motion_fusion_addon.blender.rigs.actions import Channel, assign, digest
-from motion_fusion_addon.blender.rigs.ownership import MARK, RECORD, is_edited
-from motion_fusion_addon.blender.rigs.replacing import replacing
+from motion_fusion_addon.blender.rigs.keying.actions import Channel, assign, digest
+from motion_fusion_addon.blender.rigs.keying.ownership import MARK, RECORD, is_edited
+from motion_fusion_addon.blender.rigs.keying.replacing import replacing
+from motion_fusion_addon.blender.scene.blendfile import new_file, open_file, save_copy
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from rigs.staging import build, key, lowest_of, misses, skin_of, walk
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender import rigs
-from motion_fusion_addon.blender.blendfile import new_file, save_copy
 from motion_fusion_addon.blender.clips.playing import put_on_rig
-from motion_fusion_addon.core.modes import Mode
-from motion_fusion_addon.core.motion.clip import Clip
+from motion_fusion_addon.blender.scene.blendfile import new_file, save_copy
+from motion_fusion_addon.core.model.clip import Clip
+from motion_fusion_addon.core.model.modes import Mode
 
 THIGHS = ("LeftUpLeg", "RightUpLeg")
 SCALES = {

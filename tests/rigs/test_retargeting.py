@@ -23,12 +23,12 @@ from scipy.ndimage import gaussian_filter1d
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender import rigs
-from motion_fusion_addon.blender.blendfile import new_file, save_copy
-from motion_fusion_addon.blender.rigs.actions import fcurves_of
-from motion_fusion_addon.core.execution.reading import read_motion
-from motion_fusion_addon.core.execution.retarget import ROOT_SMOOTHING
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.skeleton import ANKLES, BALLS, WRISTS, Joint
+from motion_fusion_addon.blender.rigs.keying.actions import fcurves_of
+from motion_fusion_addon.blender.scene.blendfile import new_file, save_copy
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.retargeting.applying.retarget import ROOT_SMOOTHING
+from motion_fusion_addon.core.retargeting.reading import read_motion
+from motion_fusion_addon.core.skeleton.joints import ANKLES, BALLS, WRISTS, Joint
 
 EXACT = 1e-4
 KINDS = {

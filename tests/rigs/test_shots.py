@@ -12,12 +12,12 @@ from rigs.staging import build, disguised, mixamo, parting, played
 from motion_fusion_addon import api
 from motion_fusion_addon.api.fusing import fuse_file
 from motion_fusion_addon.blender import rigs
-from motion_fusion_addon.blender.blendfile import new_file, open_file, save_copy
 from motion_fusion_addon.blender.memory import last_take
-from motion_fusion_addon.blender.rigs.actions import fcurves_of
-from motion_fusion_addon.core.motion import rotations as rot
-from motion_fusion_addon.core.motion.skeleton import ANKLES, BALLS
-from motion_fusion_addon.core.shotfile.text import read_shot_file, write_shot_file
+from motion_fusion_addon.blender.rigs.keying.actions import fcurves_of
+from motion_fusion_addon.blender.scene.blendfile import new_file, open_file, save_copy
+from motion_fusion_addon.core.io.shotfile.text import read_shot_file, write_shot_file
+from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.skeleton.joints import ANKLES, BALLS
 
 BIPEDS = "takes/rocketbox-fbx"
 

@@ -6,7 +6,7 @@ from rigs.figures import BIPED, ROOTED, figure, wander, with_legs
 from rigs.staging import build, key
 
 from motion_fusion_addon.blender import rigs
-from motion_fusion_addon.blender.rigs.actions import assign
+from motion_fusion_addon.blender.rigs.keying.actions import assign
 
 
 def problems_of(obj):

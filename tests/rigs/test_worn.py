@@ -8,10 +8,11 @@ from mathutils import Matrix
 from rigs.staging import build, key
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender import reading, rigs
-from motion_fusion_addon.blender.blendfile import new_file, save_copy
+from motion_fusion_addon.blender import rigs
 from motion_fusion_addon.blender.movers import moving_objects
-from motion_fusion_addon.core.execution.armature import Armature
+from motion_fusion_addon.blender.scene.blendfile import new_file, save_copy
+from motion_fusion_addon.blender.shots import reading
+from motion_fusion_addon.core.retargeting.armature import Armature
 
 HAT = np.array([(-0.1, -0.1, 1.85), (0.1, 0.1, 2.2)])
 FRAMES = 6

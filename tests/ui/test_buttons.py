@@ -9,8 +9,8 @@ from baked import keys_of, path_of, state_of_file
 from motion_fusion_addon import api, ui
 from motion_fusion_addon.blender.mannequin import add_mannequin
 from motion_fusion_addon.blender.rigs import has_keys, has_polish_layer
-from motion_fusion_addon.ui import selection
-from motion_fusion_addon.ui.base import Button
+from motion_fusion_addon.ui.common import selection
+from motion_fusion_addon.ui.common.base import Button
 
 ops = bpy.ops.motion_fusion
 

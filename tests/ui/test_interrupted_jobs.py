@@ -7,8 +7,8 @@ import pytest
 
 from motion_fusion_addon import api
 from motion_fusion_addon.core.progress import Progress
-from motion_fusion_addon.ui.jobs import JobButton
-from motion_fusion_addon.ui.running import Interrupted, SlicedJob
+from motion_fusion_addon.ui.common.jobs import JobButton
+from motion_fusion_addon.ui.common.running import Interrupted, SlicedJob
 
 
 def undo():

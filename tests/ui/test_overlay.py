@@ -7,7 +7,7 @@ import yard
 from baked import state_of_file
 
 from motion_fusion_addon import api
-from motion_fusion_addon.core.modes import Mode
+from motion_fusion_addon.core.model.modes import Mode
 from motion_fusion_addon.ui.overlay import live, pictures, shapes
 
 

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats, Point
 from ...core.capture.requests import Box, KnownPoints
 from ...core.errors import MotionFusionError
-from ..units import metres_per_unit
+from ...core.math.arrays import Floats, Point
+from ..scene.units import metres_per_unit
 
 if TYPE_CHECKING:
     from ...core.capture.footage import Footage

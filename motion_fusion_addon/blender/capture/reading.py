@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 
 from ...core.capture.footage import Footage, open_pair
-from ...core.capture.openpose import holds_keypoints
 from ...core.capture.requests import CalibrationRequest, CaptureRequest, Sources
+from ...core.capture.tracking.openpose import holds_keypoints
 from ...core.errors import MotionFusionError
 from .marks import read_box, read_known_points
 

@@ -4,22 +4,22 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ...core.capture.calibration.camera_files import Calibration
 from ...core.capture.camera import Camera, Cameras
-from ...core.capture.camera_files import Calibration
 from ...core.capture.result import Capture
-from ...core.modes import Mode
-from ...core.motion.clip import Clip
-from ...core.motion.clips.feet import find_contacts
-from ...core.motion.clips.planting import retargeted
-from ...core.motion.curves import runs
-from ...core.motion.mannequin import mannequin_body
-from ..changes import new_data_removed_on_failure, object_mode
+from ...core.clips.analysis.contacts import find_contacts
+from ...core.clips.planting import retargeted
+from ...core.math.curves import runs
+from ...core.model.clip import Clip
+from ...core.model.modes import Mode
+from ...core.skeleton.mannequin import mannequin_body
 from ..clips import store_motion
 from ..mannequin import add_mannequin
 from ..rigs import fused_action, prepare_keys, read_rig, write_keys
-from ..scenes import in_context
-from ..texts import free_name
-from ..units import frame_rate, metres_per_unit
+from ..scene.changes import new_data_removed_on_failure, object_mode
+from ..scene.scenes import in_context
+from ..scene.texts import free_name
+from ..scene.units import frame_rate, metres_per_unit
 
 CAMERA_MARK = "motion_fusion_capture_camera"
 GUESS_MARKER = "Guessed"

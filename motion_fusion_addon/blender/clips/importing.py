@@ -6,14 +6,14 @@ from pathlib import Path
 
 import bpy
 
+from ...core.clips.analysis.space import find_up, lies_on_zero
+from ...core.clips.analysis.words import named_modes
+from ...core.clips.overrides import Overrides
 from ...core.errors import MotionFusionError
-from ...core.files import readable
-from ...core.motion.clips.overrides import Overrides
-from ...core.motion.clips.space import find_up, lies_on_zero
-from ...core.motion.clips.words import named_modes
+from ...core.io.files import readable
 from ...core.progress import Job, Progress
 from ...core.wording import listed
-from ..texts import free_name
+from ..scene.texts import free_name
 from .sources import SUFFIXES, Source, sources_in, sources_on
 from .store import Entry, prepare, store
 

@@ -12,16 +12,16 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...core.arrays import Floats, Ints
-from ...core.execution.armature import Armature
-from ...core.execution.reading import read_motion
-from ...core.motion import rotations as rot
-from ...core.motion.clip import Motion
-from ...core.motion.clips.recording import check_size
+from ...core.clips.formats.recording import check_size
+from ...core.math import rotations as rot
+from ...core.math.arrays import Floats, Ints
+from ...core.retargeting.armature import Armature
+from ...core.retargeting.reading import read_motion
+from ...core.skeleton.motion import Motion
 from ..rigs import sample_poses
-from ..rigs.actions import assign, slot_of
-from ..texts import unnumbered
-from ..units import frame_rate
+from ..rigs.keying.actions import assign, slot_of
+from ..scene.texts import unnumbered
+from ..scene.units import frame_rate
 
 FEWEST_MOVING = 4
 """An animation of fewer joints is a prop's or a camera's."""

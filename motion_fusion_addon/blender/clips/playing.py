@@ -3,12 +3,12 @@
 import bpy
 import numpy as np
 
-from ...core.motion import rotations as rot
-from ...core.motion.clip import Clip
-from ...core.motion.clips.planting import retargeted
-from ...core.motion.edits import moved, turned
-from ...core.motion.mannequin.bones import MANNEQUIN_HEIGHT
-from ...core.report import Problem
+from ...core.clips.planting import retargeted
+from ...core.math import rotations as rot
+from ...core.model.clip import Clip
+from ...core.model.report import Problem
+from ...core.skeleton.edits import moved, turned
+from ...core.skeleton.mannequin.bones import MANNEQUIN_HEIGHT
 from ..mannequin import add_mannequin
 from ..rigs import (
     check_proportions,
@@ -20,8 +20,8 @@ from ..rigs import (
     standing_place,
     write_keys,
 )
+from ..scene.units import frame_rate, metres_per_unit
 from ..settings import in_scene
-from ..units import frame_rate, metres_per_unit
 
 PLAYER_NAME = "Clip Player"
 PLAYER_COLOUR = (0.55, 0.55, 0.55)

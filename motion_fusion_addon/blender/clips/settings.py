@@ -16,14 +16,14 @@ from bpy.props import (
 )
 from bpy.types import PropertyGroup
 
+from ...core.clips.overrides import UP_NAMES, Overrides
+from ...core.model.modes import Mode
 from ...core.model.settings import Name, declared
 from ...core.model.task import Task
-from ...core.modes import Mode
-from ...core.motion.clips.overrides import UP_NAMES, Overrides
 from ...core.tasks import kinds
+from ..scene.texts import free_name
+from ..scene.units import as_typed
 from ..settings.fields import amount, choice, mode_items, pointer, switch, whole
-from ..texts import free_name
-from ..units import as_typed
 
 AUTO = ("AUTO", "Auto", "Found from the motion", 0)
 ANSWERS = {"AUTO": None, "YES": True, "NO": False}

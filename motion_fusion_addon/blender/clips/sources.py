@@ -10,19 +10,19 @@ from pathlib import Path
 import bpy
 from mathutils import Matrix
 
+from ...core.clips.formats.acclaim import read_amc
+from ...core.clips.formats.bvh import read_bvh
+from ...core.clips.formats.recording import check_size
 from ...core.errors import MotionFusionError
-from ...core.execution.reading import read_recording
-from ...core.motion.clip import Motion
-from ...core.motion.clips.acclaim import read_amc
-from ...core.motion.clips.bvh import read_bvh
-from ...core.motion.clips.recording import check_size
-from ..blendfile import is_open
-from ..changes import new_data_removed, object_mode
+from ...core.retargeting.reading import read_recording
+from ...core.skeleton.motion import Motion
 from ..rigs import read_action
-from ..rigs.actions import fcurves_of
-from ..scenes import show, shown_scene_kept
-from ..scripts import appending
-from ..texts import unnumbered
+from ..rigs.keying.actions import fcurves_of
+from ..scene.blendfile import is_open
+from ..scene.changes import new_data_removed, object_mode
+from ..scene.scenes import show, shown_scene_kept
+from ..scene.scripts import appending
+from ..scene.texts import unnumbered
 from . import gltf
 from .jointed import JointedFigure, find_figure
 

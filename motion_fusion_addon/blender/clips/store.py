@@ -6,13 +6,14 @@ from typing import Any
 
 import bpy
 
+from ...core.clips.analysis.analyse import Analysis, analyse
+from ...core.clips.formats.packing import pack, unpack
+from ...core.clips.overrides import Overrides
 from ...core.errors import MotionFusionError
-from ...core.modes import Mode
-from ...core.motion.clip import Clip, Motion
-from ...core.motion.clips.analysis import Analysis, analyse
-from ...core.motion.clips.overrides import Overrides
-from ...core.motion.clips.packing import pack, unpack
-from ..texts import free_name
+from ...core.model.clip import Clip
+from ...core.model.modes import Mode
+from ...core.skeleton.motion import Motion
+from ..scene.texts import free_name
 from .settings import ClipSettings
 
 REMEMBERED = 500

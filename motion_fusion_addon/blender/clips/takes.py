@@ -2,10 +2,10 @@
 
 import bpy
 
+from ...core.clips.analysis.analyse import analyse
+from ...core.clips.overrides import Overrides
 from ...core.errors import MotionFusionError
-from ...core.motion.clip import Clip
-from ...core.motion.clips.analysis import analyse
-from ...core.motion.clips.overrides import Overrides
+from ...core.model.clip import Clip
 from ...core.wording import listed
 from .sources import source_of
 from .store import analysis_of

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats
-from ..meshes import vertices_of
-from ..rigs.actions import assign, fcurves_of, slot_of
-from ..rigs.skin import is_modified, shape_keys_of
+from ...core.math.arrays import Floats
+from ..rigs.keying.actions import assign, fcurves_of, slot_of
+from ..rigs.structure.skin import is_modified, shape_keys_of
+from ..scene.meshes import vertices_of
 
 SLIGHT = 0.002
 """A value of a shape key too small to change what a Mirror or a Weld modifier merges."""

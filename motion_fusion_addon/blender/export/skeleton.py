@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
-from ...core.execution.anatomy import rejoined
-from ...core.execution.reading import motion_of
-from ...core.execution.retarget import travel
-from ...core.motion import rotations as rot
-from ..rigs import Rig, rigify
-from ..rigs.bones import bone_values
+from ...core.math import rotations as rot
+from ...core.math.arrays import Floats, Ints
+from ...core.retargeting.applying.retarget import travel
+from ...core.retargeting.mapping.anatomy import rejoined
+from ...core.retargeting.reading import motion_of
+from ..rigs import Rig
 from ..rigs.sampling import joint_columns
-from ..rigs.skin import parts_of
+from ..rigs.structure import rigify
+from ..rigs.structure.bones import bone_values
+from ..rigs.structure.skin import parts_of
 
 FACING = rot.about(rot.Z, -np.pi / 2)  # the rest pose faces -Y, which the exporters turn to their "front"
 ROOT_LENGTH = 0.15  # of the body's height

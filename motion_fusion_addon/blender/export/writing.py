@@ -10,19 +10,19 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...core.arrays import Floats
+from ...core.clips.formats.bvh import joint_names
 from ...core.errors import MotionFusionError
-from ...core.execution.channels import rotation_channels
-from ...core.motion import rotations as rot
-from ...core.motion.clips.bvh import joint_names
-from ..changes import editing, new_data_removed
+from ...core.math import rotations as rot
+from ...core.math.arrays import Floats
+from ...core.retargeting.applying.channels import rotation_channels
 from ..rigs import read_rig
-from ..rigs.actions import Channel, assign, new_action
-from ..rigs.binding import Binding, Weights
-from ..rigs.skin import at_rest, parts_of, resting_matrix
-from ..scenes import show, shown_scene_kept
-from ..texts import cause_of
-from ..units import frame_rate
+from ..rigs.keying.actions import Channel, assign, new_action
+from ..rigs.structure.binding import Binding, Weights
+from ..rigs.structure.skin import at_rest, parts_of, resting_matrix
+from ..scene.changes import editing, new_data_removed
+from ..scene.scenes import show, shown_scene_kept
+from ..scene.texts import cause_of
+from ..scene.units import frame_rate
 from .meshes import exported_mesh
 from .skeleton import Skeleton, plain_skeleton
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats
-from ..meshes import transformed, triangles_of, vertices_of
-from ..rigs.bones import bone_values
-from ..rigs.following import all_leaders_of
-from ..rigs.objects import world_matrix
+from ...core.math.arrays import Floats
+from ..rigs.structure.bones import bone_values
+from ..rigs.structure.following import all_leaders_of
+from ..rigs.structure.objects import world_matrix
+from ..scene.meshes import transformed, triangles_of, vertices_of
 
 LARGEST = 1.6  # times the extent of the figure's bones, along any axis
 UNDERFOOT = 0.2  # of that extent: a mesh whose top is no higher above the lowest bone is stood on

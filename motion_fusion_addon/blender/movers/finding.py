@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import bpy
 
 from ..rigs import rig_objects
-from ..rigs.actions import fcurves_of
-from ..rigs.following import deformers_of, followers_of
+from ..rigs.keying.actions import fcurves_of
+from ..rigs.structure.following import deformers_of, followers_of
 from ..settings import cast_of
 from .colliders import colliders_of
 

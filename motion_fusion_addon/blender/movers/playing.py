@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats, Ints
-from ..meshes import transformed, triangles_of, vertices_of
-from ..scenes import layer_of, playhead_kept
+from ...core.math.arrays import Floats, Ints
+from ..scene.meshes import transformed, triangles_of, vertices_of
+from ..scene.scenes import layer_of, playhead_kept
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats
-from ...core.collaboration.cover import Cover, cover_of
-from ...core.limits import MAX_FRAMES
-from ...core.motion.curves import frames_in, sample
+from ...core.math.arrays import Floats
+from ...core.math.curves import frames_in, sample
+from ...core.model.limits import MAX_FRAMES
+from ...core.model.shot import Mover
 from ...core.progress import Job, Progress
-from ...core.shot import Mover
-from ..scenes import in_context
+from ...core.scheduling.avoidance.sphere_cover import Cover, cover_of
+from ..scene.scenes import in_context
+from ..scene.units import frame_rate, metres_per_unit
 from ..settings import marked
-from ..units import frame_rate, metres_per_unit
 from .finding import ENDLESS, Moving, find_moving, needs_its_scene
 from .playing import Shape, shapes_in, stage_for
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import bpy
 
-from ...core.machine.conditions import And, Compare, Condition, Not, Or, Region, leaves
-from ...core.machine.default import default_machine
-from ...core.machine.model import Machine, State, Transition
-from ...core.modes import mode_label
+from ...core.model.machine.conditions import And, Compare, Condition, Not, Or, Region, leaves
+from ...core.model.machine.default import default_machine
+from ...core.model.machine.states import Machine, State, Transition
+from ...core.model.modes import mode_label
 from ..settings.character import TREE_TYPE
 from .conditions import AndNode, CompareNode, NotNode, OrNode, RegionNode
 from .states import StateNode, TransitionNode

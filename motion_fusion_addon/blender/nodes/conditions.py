@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.props import EnumProperty, FloatProperty, PointerProperty
 
-from ...core.machine.conditions import Unit
-from ...core.machine.facts import LENGTHS, Fact
+from ...core.model.machine.conditions import Unit
+from ...core.model.machine.facts import LENGTHS, Fact
 from .tree import ConditionSocket, MachineNode, gives, shown_as, sources
 
 

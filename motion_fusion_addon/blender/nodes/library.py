@@ -7,8 +7,8 @@ from typing import Any
 import bpy
 
 from ...core.errors import MotionFusionError
-from ..blendfile import is_open
-from ..scripts import appending
+from ..scene.blendfile import is_open
+from ..scene.scripts import appending
 from ..settings.character import TREE_TYPE
 from .conditions import RegionNode
 from .read import read_machine

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import MotionFusionError
-from ...core.machine.conditions import And, Compare, Condition, Not, Or, Region, Unit
-from ...core.machine.default import default_machine
-from ...core.machine.facts import LENGTHS, Fact
-from ...core.machine.model import Machine, State, Transition
-from ...core.modes import Mode
+from ...core.model.machine.conditions import And, Compare, Condition, Not, Or, Region, Unit
+from ...core.model.machine.default import default_machine
+from ...core.model.machine.facts import LENGTHS, Fact
+from ...core.model.machine.states import Machine, State, Transition
+from ...core.model.modes import Mode
+from ..scene.units import as_typed
 from ..settings.character import TREE_TYPE
-from ..units import as_typed
 from .conditions import AndNode, CompareNode, NotNode, RegionNode
 from .states import TransitionNode, state_nodes
 from .tree import TREE_FORMAT, MachineNode, sources

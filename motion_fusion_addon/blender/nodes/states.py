@@ -10,8 +10,8 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
-from ...core.machine.knowledge import facts_known_for
-from ...core.modes import GAITS, LEAPS, Mode, mode_label
+from ...core.model.machine.knowledge import facts_known_for
+from ...core.model.modes import GAITS, LEAPS, Mode, mode_label
 from ..settings.fields import mode_items
 from .conditions import QUANTITIES, facts_behind
 from .tree import ConditionSocket, MachineNode, StateSocket, gives, shown_as, sources

@@ -6,7 +6,7 @@ It is stored on the fused action, so it follows that action through undo, takes 
 from bisect import bisect_right
 from typing import Any
 
-from ...core.plan import Track
+from ...core.model.track import Track
 from ..rigs import fused_action
 from ..settings import cast_of
 from .states import state_nodes

@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 from bpy.props import FloatProperty, IntProperty, StringProperty
 
+from ..scene.units import metres_per_unit
 from ..settings.character import TREE_TYPE
-from ..units import metres_per_unit
 
 TREE_FORMAT = 1
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats, Ints
 from ...core.errors import MotionFusionError
+from ...core.math.arrays import Floats, Ints
 
 VISIBLE_TYPES = {"MESH", "CURVE", "SURFACE", "META", "FONT"}
 CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T.astype(bool)

@@ -7,9 +7,9 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...core.arrays import Floats
-from ...core.motion import rotations as rot
-from ...core.motion.curves import smooth
+from ...core.math import rotations as rot
+from ...core.math.arrays import Floats
+from ...core.math.curves import smooth
 from .action import Action, watch_action
 
 LENS, SENSOR = 40.0, 36.0

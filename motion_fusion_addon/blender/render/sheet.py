@@ -8,7 +8,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.math.arrays import Floats
 from ...core.progress import Job, Progress
 from .action import Action, watch_action
 from .cameras import broadside, place, view_from

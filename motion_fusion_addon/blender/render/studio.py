@@ -10,8 +10,8 @@ import bpy
 from mathutils import Vector
 
 from ...core.errors import MotionFusionError
-from ...core.files import check_whole, write_failure
-from ..texts import cause_of
+from ...core.io.files import check_whole, write_failure
+from ..scene.texts import cause_of
 from .colour import use_plain_view
 from .graphics import has_graphics
 

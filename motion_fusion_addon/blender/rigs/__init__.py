@@ -2,13 +2,13 @@
 
 from .checking import check_proportions
 from .importing import import_rig
-from .keys import Keys, clear_keys, prepare_keys, write_keys
-from .objects import rig_objects
+from .keying.keys import Keys, clear_keys, prepare_keys, write_keys
+from .keying.stack import add_polish_layer, fused_action, has_keys, has_polish_layer
+from .keying.takes import current_take, keep_take, remove_take, take_names, use_take
 from .rig import Rig, place_rig, read_rig, standing_place
 from .sampling import read_action, sample_poses
-from .stack import add_polish_layer, fused_action, has_keys, has_polish_layer
 from .stored import corrections, set_corrections
-from .takes import current_take, keep_take, remove_take, take_names, use_take
+from .structure.objects import rig_objects
 
 __all__ = [
     "Keys",

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats
-from . import stack
-from .actions import fcurves_of
-from .bones import active_constraints
+from ...core.math.arrays import Floats
+from .keying import stack
+from .keying.actions import fcurves_of
 from .rig import Rig
 from .sampling import evaluated
+from .structure.bones import active_constraints
 
 TRANSFORMS = ("location", "rotation_", "scale", "delta_")
 MOVED = 1e-4  # of a matrix's largest entry

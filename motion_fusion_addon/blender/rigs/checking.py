@@ -5,11 +5,12 @@ from contextlib import ExitStack
 
 import numpy as np
 
-from ...core.execution.validation import playback_fault, stray_skin, sunk_skin
-from ...core.motion.clip import Motion
-from ...core.report import Problem
-from ..changes import change
-from . import causes, stack
+from ...core.model.report import Problem
+from ...core.retargeting.applying.validation import playback_fault, stray_skin, sunk_skin
+from ...core.skeleton.motion import Motion
+from ..scene.changes import change
+from . import causes
+from .keying import stack
 from .rig import Rig
 from .sampling import sample_poses
 

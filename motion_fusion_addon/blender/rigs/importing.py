@@ -8,16 +8,16 @@ import bpy
 from mathutils import Matrix
 
 from ...core.errors import MotionFusionError
-from ...core.execution.humanoid import Humanoid
-from ..changes import new_data_removed_on_failure
-from ..scripts import appending
-from ..texts import cause_of
-from . import stack
-from .actions import assign
-from .objects import move_rig, rig_objects, unconstrained_matrix
-from .proportions import lasting_scales
+from ...core.retargeting.humanoid import Humanoid
+from ..scene.changes import new_data_removed_on_failure
+from ..scene.scripts import appending
+from ..scene.texts import cause_of
+from .keying import stack
+from .keying.actions import assign
 from .rig import read_rig
 from .stored import set_corrections
+from .structure.objects import move_rig, rig_objects, unconstrained_matrix
+from .structure.proportions import lasting_scales
 
 SUFFIXES = (".blend", ".fbx", ".glb", ".gltf", ".vrm", ".usd", ".usda", ".usdc", ".usdz")
 MAX_RIG_BYTES = 1_000_000_000

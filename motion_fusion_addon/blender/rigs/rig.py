@@ -10,22 +10,22 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
-from ...core.arrays import Floats, Point
 from ...core.errors import MotionFusionError
-from ...core.execution.anatomy import readings
-from ...core.execution.armature import Armature
-from ...core.execution.controls import Controls, plain_controls
-from ...core.execution.humanoid import Humanoid, fit
-from ...core.execution.mapping import map_bones
-from ...core.execution.retarget import Move
-from ...core.motion import rotations as rot
-from ...core.motion.body import Body
-from ..units import metres_per_unit
-from . import rigify, skin
-from .bones import bone_values, read_bones, read_mechanism, with_targets
-from .objects import move_rig, world_matrix
-from .proportions import Proportions, read_proportions
+from ...core.math import rotations as rot
+from ...core.math.arrays import Floats, Point
+from ...core.retargeting.applying.controls import Controls, plain_controls
+from ...core.retargeting.applying.retarget import Move
+from ...core.retargeting.armature import Armature
+from ...core.retargeting.humanoid import Humanoid, fit
+from ...core.retargeting.mapping.anatomy import readings
+from ...core.retargeting.mapping.bone_map import map_bones
+from ...core.skeleton.body import Body
+from ..scene.units import metres_per_unit
 from .stored import corrections
+from .structure import rigify, skin
+from .structure.bones import bone_values, read_bones, read_mechanism, with_targets
+from .structure.objects import move_rig, world_matrix
+from .structure.proportions import Proportions, read_proportions
 
 MAX_BONES = 4000
 UNEVEN_SCALE = 0.005  # an object stretched less than this along one axis counts as evenly scaled

@@ -7,20 +7,21 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...core.arrays import Floats
-from ...core.execution.reading import motion_of, read_motion
-from ...core.motion.clip import Motion
-from ..changes import change
-from ..scenes import playhead_kept
-from ..units import frame_rate, metres_per_unit
-from . import rigify, stack
-from .actions import assign, slot_of
-from .bones import bone_matrices, read_bones
-from .objects import rig_objects
-from .proportions import lasting_scales
+from ...core.math.arrays import Floats
+from ...core.retargeting.reading import motion_of, read_motion
+from ...core.skeleton.motion import Motion
+from ..scene.changes import change
+from ..scene.scenes import playhead_kept
+from ..scene.units import frame_rate, metres_per_unit
+from .keying import stack
+from .keying.actions import assign, slot_of
 from .rig import Rig, read_rig
-from .skin import parts_of
 from .stored import corrections
+from .structure import rigify
+from .structure.bones import bone_matrices, read_bones
+from .structure.objects import rig_objects
+from .structure.proportions import lasting_scales
+from .structure.skin import parts_of
 
 
 def sample_poses(objects: Sequence[bpy.types.Object], frames: Sequence[float]) -> list[Floats]:

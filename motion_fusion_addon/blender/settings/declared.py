@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty, StringProperty
 
+from ...core.model.modes import mode_label
 from ...core.model.settings import Aim, Choice, Integer, Name, Number, Place, Setting, Switch, declared
-from ...core.modes import mode_label
-from ..units import as_typed, metres_per_unit
+from ..scene.units import as_typed, metres_per_unit
 from .fields import choice, pointer, whole
 
 Group = TypeVar("Group", bound=type)

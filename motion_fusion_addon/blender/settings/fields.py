@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
-from ...core.modes import Mode, mode_label
+from ...core.model.modes import Mode, mode_label
 
 MODE_NUMBERS = {
     Mode.IDLE: 0,

@@ -8,9 +8,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ..arrays import Floats
 from ..errors import MotionFusionError
-from ..motion import rotations as rot
+from ..math import rotations as rot
+from ..math.arrays import Floats
 
 Size = tuple[int, int]
 

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import MotionFusionError
-from ..inputs import PICTURE_SUFFIXES
+from ..io.inputs import PICTURE_SUFFIXES
 from .camera import Size
 from .text import natural_order
 

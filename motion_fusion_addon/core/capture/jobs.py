@@ -5,21 +5,21 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import MotionFusionError
+from ..model.report import Timings
 from ..progress import Job
-from ..report import Timings
 from ..wording import check_word
-from .board import Board
-from .board_calibration import calibrate_with_board
+from .calibration.board import Board
+from .calibration.camera_files import Calibration, read_calibration, read_lenses
+from .calibration.from_board import calibrate_with_board
+from .calibration.from_points import calibrate_with_points, read_known_points
 from .camera import Cameras, Size
-from .camera_files import Calibration, read_calibration, read_lenses
 from .footage import Footage, frame_rate, open_pair
 from .model import read_model
-from .openpose import holds_keypoints
-from .point_calibration import calibrate_with_points, read_known_points
 from .requests import TRACKERS, Box, CalibrationRequest, CaptureRequest, Sources
 from .result import Capture, finish
-from .suit import DEFAULT_COLOURS, read_colours
-from .trackers import Boxes, Fit, Session, fit_markerless, fit_openpose, fit_suit
+from .suit.design import DEFAULT_COLOURS, read_colours
+from .tracking.openpose import holds_keypoints
+from .tracking.trackers import Boxes, Fit, Session, fit_markerless, fit_openpose, fit_suit
 
 _SMALLEST_BOX = 16  # pixels
 _USELESS_RMS = 0.01  # of the picture's longer side

@@ -6,11 +6,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..arrays import Floats
 from ..errors import MotionFusionError
-from ..files import write_failure
-from ..motion.skeleton import NAMES, PARENTS
+from ..io.files import write_failure
+from ..math.arrays import Floats
 from ..progress import Job, Progress
+from ..skeleton.joints import NAMES, PARENTS
 from .camera import Camera
 from .footage import Footage, Picture
 from .result import Capture

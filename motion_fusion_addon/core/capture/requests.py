@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..arrays import Floats
-from ..inputs import footage_files
+from ..io.inputs import footage_files
+from ..math.arrays import Floats
 
 TRACKERS = ("suit", "markerless")
 

@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Bools, Floats
-from ..motion import rotations as rot
-from ..motion.clip import Motion
-from ..motion.clips.planting import plant_feet
-from ..motion.curves import runs
-from ..motion.edits import moved, turned
-from ..motion.skeleton import NAMES
+from ..clips.planting import plant_feet
+from ..math import rotations as rot
+from ..math.arrays import Bools, Floats
+from ..math.curves import runs
+from ..skeleton.edits import moved, turned
+from ..skeleton.joints import NAMES
+from ..skeleton.motion import Motion
 from .camera import Cameras
-from .first_pose import FEWEST_LANDMARKS
-from .fit import OUTLIER
-from .ground import find_level
-from .sync import Sync
-from .trackers import Fit
+from .fitting.first_pose import FEWEST_LANDMARKS
+from .fitting.fit import OUTLIER
+from .fitting.ground import find_level
+from .tracking.sync import Sync
+from .tracking.trackers import Fit
 
 _LIMBS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
 _LONG_GAP = 0.5  # seconds

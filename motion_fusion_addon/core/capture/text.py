@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import MotionFusionError
-from ..text import read_text
+from ..io.text import read_text
 
 MAX_BYTES = 16_000_000
 

@@ -9,11 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
-from ..motion import limbs
-from ..motion import rotations as rot
-from ..motion.body import Body
-from ..motion.skeleton import ELBOWS, SHOULDERS, SIDES, WRISTS
+from ..math import rotations as rot
+from ..math.arrays import Floats
+from ..skeleton import limbs
+from ..skeleton.body import Body
+from ..skeleton.joints import ELBOWS, SHOULDERS, SIDES, WRISTS
 
 ANGLES = 14
 WRIST_FLEXION = np.tile(np.eye(7)[5], 2)

@@ -5,13 +5,13 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
 from ..errors import MotionFusionError
-from ..limits import PROP_MASSES, PROP_SIZES
-from ..motion import curves
-from ..motion import rotations as rot
-from ..motion.body import Body
-from ..shot import Prop
+from ..math import curves
+from ..math import rotations as rot
+from ..math.arrays import Bools, Floats, Ints
+from ..model.limits import PROP_MASSES, PROP_SIZES
+from ..model.shot import Prop
+from ..skeleton.body import Body
 from . import blending
 from .arms import ANGLES, RANGES, WRIST_FLEXION, ArmPose, Arms
 from .physics import POSITION, ROTATION, VELOCITY, Physics

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats
+from ..math.arrays import Bools, Floats
 
 MAX_ADDED = np.radians(5)
 MAX_TURN = np.radians(6)

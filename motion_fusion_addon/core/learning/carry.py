@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats
 from ..errors import MotionFusionError
-from ..motion import curves
-from ..motion import rotations as rot
-from ..motion.clip import Motion
-from ..motion.skeleton import CLAVICLES, ELBOWS, SHOULDERS, WRISTS, Joint, to_local, to_world
+from ..geometry.surface import Surface
+from ..math import curves
+from ..math import rotations as rot
+from ..math.arrays import Bools, Floats
+from ..model.report import Problem
+from ..model.shot import Character, Prop
+from ..model.take import Performance, PropPath
 from ..progress import Job, Progress
-from ..report import Problem
-from ..shot import Character, Prop
-from ..take import Performance, PropPath
-from ..world.surface import Surface
+from ..skeleton.joints import CLAVICLES, ELBOWS, SHOULDERS, WRISTS, Joint, to_local, to_world
+from ..skeleton.motion import Motion
 from .arms import ArmPose
 from .balance import Balance, check_prop
 from .falling import fall

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Bools, Floats
-from ..motion import rotations as rot
-from ..motion.mannequin import mannequin_body
+from ..math import rotations as rot
+from ..math.arrays import Bools, Floats
+from ..model.shot import Prop
 from ..progress import Job, Progress
-from ..shot import Prop
+from ..skeleton.mannequin import mannequin_body
 from .balance import OBSERVATIONS, Balance, Control, Outcome, Senses, action_size
 from .physics import VELOCITY
 from .references import References, starter_references

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Floats
-from ..motion import rotations as rot
-from ..shot import Prop
-from ..world.surface import Surface
+from ..geometry.surface import Surface
+from ..math import rotations as rot
+from ..math.arrays import Floats
+from ..model.shot import Prop
 from .physics import POSITION, SUBSTEPS, VELOCITY, load_mujoco, world_xml
 from .walks import RATE
 

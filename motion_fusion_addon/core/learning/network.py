@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Floats
+from ..math.arrays import Floats
 
 HIDDEN = (64, 64)
 Layers = list[Floats]

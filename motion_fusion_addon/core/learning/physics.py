@@ -9,11 +9,11 @@ from types import ModuleType
 
 import numpy as np
 
-from ..arrays import Floats
 from ..errors import MotionFusionError
-from ..motion import rotations as rot
-from ..motion.skeleton import ELBOWS, WRISTS, Joint
-from ..shot import Prop
+from ..math import rotations as rot
+from ..math.arrays import Floats
+from ..model.shot import Prop
+from ..skeleton.joints import ELBOWS, WRISTS, Joint
 from .arms import PALM_NORMALS, ArmPose, Arms
 from .references import trunk_front
 from .walks import RATE

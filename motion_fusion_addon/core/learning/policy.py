@@ -9,10 +9,10 @@ from typing import Any, get_args
 
 import numpy as np
 
-from ..arrays import Floats
 from ..errors import MotionFusionError
-from ..files import AnyPath, atomic, readable
-from ..shot import Prop
+from ..io.files import AnyPath, atomic, readable
+from ..math.arrays import Floats
+from ..model.shot import Prop
 from .balance import Control
 from .episodes import Task
 from .network import HIDDEN, Layers, forward

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Columns, Floats
+from ..math.arrays import Bools, Columns, Floats
 from .network import Adam, Layers, backward, forward, new_layers
 
 CARRIERS, HORIZON = 128, 16

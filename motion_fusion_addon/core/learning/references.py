@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
 from ..errors import MotionFusionError
-from ..motion import limbs
-from ..motion import rotations as rot
-from ..motion.body import Body
-from ..motion.clip import Clip
-from ..motion.mannequin import mannequin_body
-from ..motion.skeleton import ELBOWS, SHOULDERS, SIDES, WRISTS, Joint
-from ..shot import Prop
+from ..math import rotations as rot
+from ..math.arrays import Floats
+from ..model.clip import Clip
+from ..model.shot import Prop
+from ..skeleton import limbs
+from ..skeleton.body import Body
+from ..skeleton.joints import ELBOWS, SHOULDERS, SIDES, WRISTS, Joint
+from ..skeleton.mannequin import mannequin_body
 from .arms import PALM_NORMALS, Arms
 from .walks import between_shoulders, travel_heading
 

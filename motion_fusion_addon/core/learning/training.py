@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..math.arrays import Floats
 from ..progress import Job, Progress
 from . import ppo
 from .episodes import Episodes, Task

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
-from ..motion import curves
-from ..motion import rotations as rot
-from ..motion.clip import Motion
-from ..motion.skeleton import SHOULDERS, Joint
+from ..math import curves
+from ..math import rotations as rot
+from ..math.arrays import Floats
+from ..skeleton.joints import SHOULDERS, Joint
+from ..skeleton.motion import Motion
 
 RATE = 30
 """Frames per second of the simulation, whatever the shot's."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from ..arrays import Floats, Point
-from ..modes import Mode
+from ..math.arrays import Floats, Point
+from .modes import Mode
 
 if TYPE_CHECKING:
     from .task import Task

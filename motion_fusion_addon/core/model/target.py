@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from ..arrays import Floats, Point
+from ..math.arrays import Floats, Point
 
 
 @dataclass(frozen=True)

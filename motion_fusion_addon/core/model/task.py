@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from ..arrays import Point, point_of
+from ..math.arrays import Point, point_of
 from .segment import Segment, TimedSegment
 from .settings import DURATION, MOMENT, SPEED, Aim, Name, Place, setting
 from .target import BodyPoint, Target
 
 if TYPE_CHECKING:
-    from ..decision.router import Router
-    from ..shot import Character
-    from ..solving.layer import AnimationContext, Layer
-    from ..world.surface import Surface
+    from ..animation.layer import AnimationContext, Layer
+    from ..geometry.surface import Surface
+    from ..navigation.query.router import Router
+    from .shot import Character
 
 
 @dataclass(frozen=True, eq=False)

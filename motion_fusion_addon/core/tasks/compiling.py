@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Point, point_of
+from ..math.arrays import Point, point_of
+from ..model.modes import Mode
+from ..model.shot import Character
 from ..model.target import Target
 from ..model.task import Errand, Task
-from ..modes import Mode
-from ..motion.clip import Motion
-from ..motion.skeleton import ANKLES
-from ..shot import Character
+from ..skeleton.joints import ANKLES
+from ..skeleton.motion import Motion
 from .go import Go
 from .greeting import RAISING_SECONDS, Greeting
 from .handshake import Handshake

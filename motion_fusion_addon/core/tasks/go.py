@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..arrays import Point
+from ..math.arrays import Point
 from ..model.settings import Number, Place, setting
 from ..model.task import Errand, FacingTask
 from .registry import register

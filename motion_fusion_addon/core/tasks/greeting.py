@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from ..arrays import Floats, Point, point_of
 from ..errors import MotionFusionError
+from ..math import rotations as rot
+from ..math.arrays import Floats, Point, point_of
+from ..model.abilities import abilities_of
+from ..model.modes import Mode
 from ..model.segment import Gesture, Segment, TimedSegment
+from ..model.shot import Character
 from ..model.task import Anchor, BodyState, Errand, WorldState, place_setting
-from ..modes import Mode
-from ..motion import rotations as rot
-from ..motion.abilities import abilities_of
-from ..motion.body import Body
-from ..shot import Character
+from ..skeleton.body import Body
 
 if TYPE_CHECKING:
-    from ..solving.layer import AnimationContext, Layer
+    from ..animation.layer import AnimationContext, Layer
 
 RAISING_SECONDS = 0.6
 """At each end of a gesture, for the arm to come up and to go down."""
@@ -84,7 +84,7 @@ class Greeting(Errand):
         return Segment(self.gesture_seconds - LOWERING_OVERLAP, gesture=gesture)
 
     def animate(self, timed: TimedSegment, context: AnimationContext) -> Sequence[Layer]:
-        from ..solving.gestures import gesture_layer
+        from ..animation.sources.clips.gestures import gesture_layer
 
         return [gesture_layer(timed, context)]
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Point
+from ..math.arrays import Floats, Point
+from ..model.modes import Mode
+from ..model.shot import Character
 from ..model.task import BodyState
-from ..modes import Mode
-from ..motion.body import Body
-from ..motion.skeleton import Joint
-from ..shot import Character
+from ..skeleton.body import Body
+from ..skeleton.joints import Joint
 from .greeting import Greeting
 from .registry import register
 

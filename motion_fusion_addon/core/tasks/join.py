@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..arrays import Point
+from ..math.arrays import Point
 from ..model.settings import Name, setting
 from ..model.task import Errand
 from .registry import register

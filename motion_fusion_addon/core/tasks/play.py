@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..arrays import Point
 from ..errors import MotionFusionError
+from ..math.arrays import Point
+from ..model.clip import Clip
 from ..model.segment import Segment, TimedSegment
 from ..model.settings import Choice, Name, setting
 from ..model.task import BodyState, Errand, FacingTask, WorldState, length_setting, place_setting
-from ..motion.clip import Clip
 from .registry import register
 
 if TYPE_CHECKING:
-    from ..solving.layer import AnimationContext, Layer
+    from ..animation.layer import AnimationContext, Layer
 
 PARTS = (
     ("body", 0, "The whole body, which goes where the clip goes"),
@@ -51,8 +51,8 @@ class Play(FacingTask, Errand):
         return self.part == "body"
 
     def plan(self, body: BodyState, world: WorldState) -> Segment:
-        from ..limits import check_length
-        from ..solving.played import plan_part, plan_whole
+        from ..animation.sources.clips.played import plan_part, plan_whole
+        from ..model.limits import check_length
 
         who, motion = body.character, self.clip.motion
         if who.carry and self.part != "head":
@@ -69,6 +69,6 @@ class Play(FacingTask, Errand):
         return plan_part(self.clip, seconds, who.body, world.fps)
 
     def animate(self, timed: TimedSegment, context: AnimationContext) -> Sequence[Layer]:
-        from ..solving.played import played_layers
+        from ..animation.sources.clips.played import played_layers
 
         return played_layers(timed.segment, timed.start, self.part, context)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from ..model.segment import Segment, TimedSegment
 from ..model.task import BodyState, Task, WorldState
-from ..motion.clip import Motion
+from ..skeleton.motion import Motion
 
 if TYPE_CHECKING:
-    from ..solving.layer import AnimationContext, Layer
+    from ..animation.layer import AnimationContext, Layer
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -24,11 +24,11 @@ class TakeOver(Task):
     what: str = "its own keys"
 
     def plan(self, body: BodyState, world: WorldState) -> Segment:
-        from ..solving.acted import plan_acted
+        from ..animation.sources.clips.acted import plan_acted
 
         return plan_acted(self.acting, body, world)
 
     def animate(self, timed: TimedSegment, context: AnimationContext) -> Sequence[Layer]:
-        from ..solving.played import played_layers
+        from ..animation.sources.clips.played import played_layers
 
         return played_layers(timed.segment, timed.start, "body", context)

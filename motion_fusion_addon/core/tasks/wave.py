@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Point
+from ..math.arrays import Floats, Point
+from ..model.modes import Mode
 from ..model.task import Anchor, BodyState, WorldState
-from ..modes import Mode
-from ..motion.body import Body
+from ..skeleton.body import Body
 from .greeting import Greeting
 from .registry import register
 

@@ -13,17 +13,17 @@ import bpy
 
 from ...blender.memory import last_take
 from ...core.errors import MotionFusionError
-from ...core.modes import Mode
-from ...core.take import Take
-from ..base import redraw
-from ..jobs import JobButton
+from ...core.model.modes import Mode
+from ...core.model.take import Take
+from ..common.base import redraw
+from ..common.jobs import JobButton
 from . import pictures
 from .paint import Layer
 from .pictures import Label
 from .shapes import joined
 
 if TYPE_CHECKING:
-    from ...blender.previews import Preview
+    from ...blender.shots.previews import Preview
 
 TAKE = "take"
 SLICE = 0.04
@@ -73,7 +73,7 @@ class Picture:
 
     def _refresh(self, scene: Any) -> Iterator[object]:
         """The scene is read before the first pause, since an undo during one would free it."""
-        from ...blender import previews
+        from ...blender.shots import previews
 
         shown = bpy.context.window_manager.motion_fusion_overlay
         with_grid, with_routes = shown.grid, shown.grid or shown.routes

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Point
-from ...core.modes import Mode
-from ...core.plan import Route, Track
-from ...core.take import Take
+from ...core.math.arrays import Floats, Point
+from ...core.model.modes import Mode
+from ...core.model.route import Route
+from ...core.model.take import Take
+from ...core.model.track import Track
 from ...core.wording import listed
 from .shapes import Colour, Shape, joined, ribbon, ring, soles, tiles
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Point
-from ...core.motion import rotations as rot
+from ...core.math import rotations as rot
+from ...core.math.arrays import Floats, Point
 
 Colour = tuple[float, ...]
 LIFT = np.array([0.0, 0.0, 0.02])

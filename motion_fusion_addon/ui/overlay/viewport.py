@@ -9,9 +9,9 @@ from bpy.props import BoolProperty, PointerProperty
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
 
-from ...blender.units import frame_rate, metres_per_unit
-from ...core.modes import Mode, mode_label
-from ..base import FoldedPanel, active_character, redraw, scene_settings
+from ...blender.scene.units import frame_rate, metres_per_unit
+from ...core.model.modes import Mode, mode_label
+from ..common.base import FoldedPanel, active_character, redraw, scene_settings
 from . import live
 from .paint import width_of, write
 from .pictures import MODE_COLOURS, REFUSED, Label

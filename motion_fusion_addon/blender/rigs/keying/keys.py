@@ -1,0 +1,161 @@
+"""From a solved motion to the fused action of a rig, and back to the rig as it was."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+
+from ....core.digest import content_digest
+from ....core.errors import MotionFusionError
+from ....core.math import rotations as rot
+from ....core.model.report import Problem
+from ....core.retargeting.applying import reduction
+from ....core.retargeting.applying.channels import CONSTANT, rotation_channels
+from ....core.retargeting.applying.retarget import retarget
+from ....core.skeleton.joints import Joint
+from ....core.skeleton.motion import Motion
+from ..checking import check_playback
+from ..rig import Rig
+from . import stack, takes
+from .acting import read_handover
+from .actions import Channel, fcurves_of
+from .displaced import animation_in, keep_scales, restore_action, restore_pose
+from .ownership import MARK, drop_empty_record, is_edited, record, role_of
+from .replacing import replacing
+from .underlay import underlay_strips
+
+
+@dataclass(frozen=True, eq=False)
+class Keys:
+    """What a rig's fused action is to hold.
+
+    Attributes:
+        source: A digest of all that the channels are made from.
+        channels: None if the rig plays these very keys already.
+        from_frame: The last frame of the user's own animation, if the keys continue from that.
+    """
+
+    rig: Rig
+    motion: Motion
+    first_frame: int
+    source: str
+    channels: list[Channel] | None = None
+    from_frame: int | None = None
+
+
+def prepare_keys(
+    rig: Rig, motion: Motion, first_frame: int, tolerance: float = 0.0, *, from_frame: int | None = None
+) -> Keys:
+    """Work out a rig's keys for a motion in world metres. Nothing in the scene changes.
+
+    Args:
+        first_frame: The scene frame of the motion's first pose.
+        tolerance: In metres. Keys are dropped so long as no joint strays further than that.
+        from_frame: Up to and including this frame the user's own animation plays, and the motion's poses
+            are not keyed. After it, whatever else their animation poses the rig by stands still.
+    """
+    stack.check_editable(rig.obj)
+    frozen: list[Channel] = []
+    if from_frame is not None:
+        motion, first_frame = _after(rig, motion, first_frame, from_frame), from_frame + 1
+        handover = read_handover(rig.obj, from_frame)
+        rig, frozen = handover.rig, handover.frozen
+    humanoid, modes = rig.humanoid, [bone.rotation_mode for bone in rig.obj.pose.bones]
+    target = (humanoid.alignment, humanoid.joints, rig.controls, rig.placement, rig.scale, modes)
+    source = content_digest((target, motion, first_frame, tolerance))
+    keys, old = Keys(rig, motion, first_frame, source, None, from_frame), stack.fused_action(rig.obj)
+    # Keys that continue are always written, since what is laid under them depends on the user's.
+    is_same = (
+        old and from_frame is None and "from_frame" not in old[MARK] and old[MARK].get("source") == source
+    )
+    if old and is_same and not is_edited(old):
+        return keys
+    channels = list(_channels(rig, motion, first_frame, tolerance))
+    keyed = {(channel.bone, channel.prop) for channel in channels}
+    channels += [channel for channel in frozen if (channel.bone, channel.prop) not in keyed]
+    return replace(keys, channels=_grouped(channels) if frozen else channels)
+
+
+def write_keys(cast: Sequence[Keys]) -> list[Problem]:
+    """Give each rig its fused action: all of them, or on a failure none.
+
+    Returns a problem for each rig whose constraints, parent or NLA keep it from following its keys.
+    """
+    by_start = defaultdict(list)
+    with replacing(keys.rig.obj for keys in cast) as install:
+        for keys in cast:
+            by_start[keys.first_frame].append((keys.rig, keys.motion, keys.first_frame))
+            if keys.channels is not None:
+                notes = {} if keys.from_frame is None else {"from_frame": keys.from_frame}
+                install(keys.rig.obj, keys.channels, source=keys.source, **notes)
+                if keys.rig.proportions and (fused := stack.fused_action(keys.rig.obj)):
+                    keep_scales(fused, keys.rig.proportions.given)
+        return [problem for group in by_start.values() for problem in check_playback(group)]
+
+
+def clear_keys(obj: bpy.types.Object) -> None:
+    """Take the fused action off a rig, and put back its own action and pose. Takes and polish stay."""
+    action, data = stack.fused_action(obj), obj.animation_data
+    if action is None:
+        return
+    stack.check_editable(obj)
+    data.use_tweak_mode = False
+    takes.keep_if_edited(obj, takes.next_name([obj], takes.EDITED), ExitStack())
+    before, playing, spare = action[MARK]["before"].to_dict(), stack.player(obj), {action}
+    record(obj, [track.strips[0].action for track in stack.take_tracks(obj)], ExitStack())
+    for strip in (*underlay_strips(obj), *([] if playing == data else [playing])):
+        stack.remove_strip(obj, strip)
+    is_polished = role_of(data.action) == "polish"
+    if is_polished and fcurves_of(data.action):
+        data.action[MARK]["before"] = animation_in(before)
+    elif is_polished or data.action in (None, action):
+        spare.add(data.action or action)
+        restore_action(data, before)
+    restore_pose(obj, before, action)
+    bpy.data.batch_remove([each for each in spare if not each.users])
+    if not (data.action or data.nla_tracks or data.drivers):
+        obj.animation_data_clear()
+    drop_empty_record(obj)
+
+
+def _after(rig: Rig, motion: Motion, first_frame: int, frame: int) -> Motion:
+    """The poses of a motion that come after a scene frame."""
+    if not 0 <= (skipped := frame + 1 - first_frame) < len(motion):
+        raise MotionFusionError(
+            f"{rig.obj.name} can't continue from frame {frame}: its motion runs from frame {first_frame} "
+            f"to {first_frame + len(motion) - 1}."
+        )
+    grip = None if motion.grip is None else motion.grip[skipped:]
+    return replace(motion, root=motion.root[skipped:], rotations=motion.rotations[skipped:], grip=grip)
+
+
+def _grouped(channels: list[Channel]) -> list[Channel]:
+    """Each bone's channels together, which is the order that Blender stores them in."""
+    order = {bone: at for at, bone in enumerate(dict.fromkeys(channel.bone for channel in channels))}
+    return sorted(channels, key=lambda channel: order[channel.bone])
+
+
+def _channels(rig: Rig, motion: Motion, first_frame: int, tolerance: float) -> Iterator[Channel]:
+    controls, frames = rig.controls, np.arange(len(motion), dtype=np.float32) + first_frame
+    allowance = reduction.allowance(motion, tolerance) if tolerance > 0 and len(motion) > 2 else None
+    fingers = {control: int(rig.humanoid.owners[bone]) for bone, control in controls.fingers.items()}
+    unit = rig.scale * float(rot.norm(rig.shape).max())  # metres for a location of 1
+    for bone, pose in sorted(retarget(rig.humanoid, controls, motion, rig.placement, rig.scale).items()):
+        name = rig.armature.names[bone]
+        turning, turns = rotation_channels(pose.rotation, rig.obj.pose.bones[name].rotation_mode)
+        props = {"location": pose.location, turning: turns, "scale": pose.scale}
+        joint = controls.keyed[bone].joint if bone in controls.keyed else fingers.get(bone, Joint.PELVIS)
+        for prop, values in ({turning: turns} if bone in fingers else props).items():
+            least = CONSTANT / unit if prop == "location" else CONSTANT
+            if len(values) > 1:  # NumPy reduces far quicker along a contiguous axis.
+                values = np.where(np.ptp(values.T.copy(), axis=1) < least, values[0], values)
+            if allowance is None or len(values) == 1:
+                yield Channel(name, prop, frames[: len(values)], values.astype(np.float32))
+                continue
+            lever = allowance.levers[joint] + motion.body.hip_height * (bone == controls.root)
+            reach = unit if prop == "location" else lever * reduction.REACH_PER_VALUE[prop]
+            kept, slopes = reduction.reduce(values, allowance.shifts[:, joint] / reach)
+            yield Channel(name, prop, frames[kept], values[kept].astype(np.float32), slopes)

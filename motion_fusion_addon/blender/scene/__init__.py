@@ -1,0 +1,1 @@
+"""Small helpers on Blender's scenes, objects and files."""

@@ -1,0 +1,1 @@
+"""Sets: importing them, and reading their still meshes."""

@@ -1,0 +1,1 @@
+"""From tracks to motion: sources give layers, and one clean-up takes them all."""

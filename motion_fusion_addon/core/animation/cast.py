@@ -1,0 +1,96 @@
+"""Solve a whole cast, and reuse the motion of those for whom nothing has changed."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from ..clips.library import Library
+from ..digest import content_digest
+from ..geometry.surface import Surface
+from ..math.curves import on_every_frame
+from ..model.modes import LEAPS
+from ..model.schedule import Schedule
+from ..model.settings import Affects, cache_key
+from ..model.shot import Character, Shot
+from ..model.take import Performance
+from ..model.track import Track
+from ..progress import Job, Progress
+from ..skeleton.edits import cut
+from ..skeleton.motion import Motion
+from .feet.footsteps import LEAP_MARGIN
+from .solver import SolverInputs, perform
+from .targets import solving_order, with_paths, with_task_looks
+
+TAIL = 1.5
+"""Seconds of standing solved past the shot's end, so that no key depends on where the shot ends."""
+BLOCK = 32
+"""Frames. Tracks are solved to a whole number of these, so that a small change of length reuses them."""
+
+
+@dataclass(eq=False)
+class Poses:
+    """Performances, each under a key of everything that it was solved from.
+
+    After a clash a Fuse solves some characters twice, and so will the next one: both results are kept.
+    """
+
+    _kept: dict[Hashable, Performance] = field(default_factory=dict)
+    _used: set[Hashable] = field(default_factory=set)
+
+    def recall(self, key: Hashable, solve: Callable[[], Performance]) -> Performance:
+        """What was solved under this key before, or else now."""
+        if key not in self._kept:
+            self._kept[key] = solve()
+        self._used.add(key)
+        return self._kept[key]
+
+    def forget_unused(self) -> None:
+        """Keep only what has been recalled since the last call."""
+        self._kept, self._used = {key: self._kept[key] for key in self._used}, set()
+
+
+def perform_all(shot: Shot, plan: Schedule, surface: Surface, poses: Poses) -> Job[dict[str, Performance]]:
+    """Every character's performance, by name. One who is looked at is solved before those who look.
+
+    Where that goes round in a circle, one of them is first solved without its targets on bodies.
+    """
+    frames = shot.frames or len(next(iter(plan.tracks.values())))
+    library, shot_key = Library(shot.clips, shot.takes), cache_key(shot, Affects.POSES)
+    cast = {who.name: with_task_looks(who, plan.tracks[who.name], shot.fps) for who in shot.characters}
+    solved: dict[str, Performance] = {}
+
+    def solve(character: Character) -> Performance:
+        track = _to_solve(plan.tracks[character.name], frames, shot.fps)
+        eyes = {
+            partner: on_every_frame(plan.tracks[partner].position, len(track))
+            + np.array([0, 0, cast[partner].body.eye_height])
+            for partner in (gesture.partner for gesture in track.gestures)
+        }
+        key = (surface, shot_key, cache_key(character, Affects.POSES), content_digest((track, eyes)))
+        inputs = SolverInputs(surface, library, shot.fps, shot.seed, eyes, shot.frames)
+        return poses.recall(key, partial(perform, character, track, inputs))
+
+    def motion_of(name: str) -> Motion:
+        return (solved.get(name) or solve(with_paths(cast[name], None))).motion
+
+    for name in solving_order(cast):
+        yield Progress(f"Posing {name}", len(solved) / len(cast))
+        solved[name] = solve(with_paths(cast[name], motion_of))
+    return {name: _cut(solved[name], frames) for name in cast}
+
+
+def _to_solve(track: Track, frames: int, fps: float) -> Track:
+    """A track with its tail, and with the whole of any leap that the tail ends in."""
+    length = BLOCK * -(-(frames + round(TAIL * fps)) // BLOCK)
+    leaps = (phase for phase in track.phases if phase.manner.mode in LEAPS)
+    for phase in (phase for phase in leaps if phase.start < length <= phase.end):
+        length = phase.end + 1 if phase.start < frames + LEAP_MARGIN * fps else phase.start
+    return track.resized(length)
+
+
+def _cut(whole: Performance, frames: int) -> Performance:
+    motion = cut(whole.motion, slice(frames))
+    problems = tuple(replace(one, frame=min(one.frame or 0, frames - 1)) for one in whole.problems)
+    return replace(whole, motion=motion, contacts=whole.contacts[:frames], problems=problems)

@@ -1,0 +1,1 @@
+"""Footprints, and the paths of the feet through them."""

@@ -1,0 +1,140 @@
+"""Draw each foot's path through its footprints, in the manner of the clips."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...math import curves
+from ...math import rotations as rot
+from ...math.arrays import Columns, Floats
+from ...model.track import Track
+from ...skeleton.body import ADULT_LEG, Body
+from ...skeleton.joints import SIDES
+from ..sources.cycles.gait_blend import Gait
+from ..sources.cycles.stride import CLEARANCE, FLAT, SAMPLES, toe_flex
+from .foot_avoidance import bowed, bows
+from .foot_roll import rolled_ankle, toe_pitch
+from .footprints import lying
+from .footsteps import SWING, Footsteps, Steps
+from .ground import Ground
+from .swing_clearance import clear_ground
+
+STRAIGHTEST = np.radians(4)
+TOES_FIRST = np.radians(24)
+"""The foot's pitch as it lands on a lower step, or beyond a high obstacle."""
+PUSH_OFF = np.radians(18)
+"""How much further the heel rises to push the body up a step."""
+LONGEST_ROLL = 2.2
+"""The time in which a foot rolls from heel to tip, at most, in natural swings."""
+
+
+@dataclass(frozen=True, eq=False)
+class Feet(Columns):
+    """Both feet on every frame; each array starts with (frames, 2). Leaps and pins draw over parts of it.
+
+    Attributes:
+        place, base: The point under the ankle and the rotation that the foot would have if it were flat.
+        pitch, flex: Its roll from there, toes down, and how much the toes give.
+        free: 0 on the ground, up to 1 in mid-air, where the foot may fall short of its path.
+        straightest: The least bend that the knee should keep.
+        pinned: 1 where a pin or a recording holds the foot, so that the heel may not rise.
+        swivel, toes: Radians that a recorded leg adds to the knee's turn to the left, and to the toes' pitch.
+    """
+
+    place: Floats
+    base: Floats
+    pitch: Floats
+    flex: Floats
+    free: Floats
+    straightest: Floats
+    pinned: Floats
+    swivel: Floats
+    toes: Floats
+
+    def ankles(self, body: Body) -> Floats:
+        """(frames, 2, 3)."""
+        toes = toe_pitch(body, self.pitch, self.flex)
+        return self.place + rot.rotate(self.base, rolled_ankle(body, self.pitch, toes))
+
+
+def draw_feet(steps: Footsteps, track: Track, gait: Gait, body: Body, ground: Ground, fps: float) -> Feet:
+    """Roll each foot over its prints and swing it between them, clear of the ground."""
+    left, right = (
+        _draw(own, bows(own, other, sign, body), track, gait, body, ground, fps)
+        for own, other, sign in zip(steps.feet, steps.feet[::-1], SIDES, strict=True)
+    )
+    return Feet(*(np.stack(pair, 1) for pair in zip(left, right, strict=True)))
+
+
+def _draw(
+    steps: Steps, bow: Floats, track: Track, gait: Gait, body: Body, ground: Ground, fps: float
+) -> tuple[Floats, ...]:
+    prints, leg = steps.prints, body.leg_length
+    frames = np.arange(len(track))
+    here = np.searchsorted(steps.land, frames, "right") - 1
+    following = np.minimum(here + 1, len(steps.land) - 1)
+    land, lift = steps.land[here], steps.lift[here]
+    share = np.clip((frames - lift) / np.maximum(steps.land[following] - lift, 1e-9), 0, 1)
+    roll = np.minimum(lift - land, LONGEST_ROLL * SWING * np.sqrt(leg) * fps)
+    age = np.minimum((frames - land) / roll, FLAT) + np.clip(1 - (lift - frames) / roll - FLAT, 0, 1 - FLAT)
+    age += share
+
+    def table(at: Floats) -> Floats:
+        return gait.mixed(lambda part: curves.sample(part.stride.foot, at * SAMPLES, loop=True))
+
+    def over_step(on: Floats, off: Floats) -> Floats:
+        """A value that is `on` where the foot lands on each print and `off` where it leaves it."""
+        standing = curves.mix(on[here], off[here], curves.ramp(age, FLAT, 0.7))
+        return curves.mix(standing, on[following], curves.ramp(share, 0.2, 0.9))
+
+    vigour = over_step(*_vigour(steps, track, gait, leg))
+    pitch, knee, _, height = table(age).T
+    rise = _edge_rise(steps) / leg
+    sharp = curves.ramp(np.abs(rise), 0.04, 0.12)
+    pointed = np.append((TOES_FIRST * sharp * (rise < 0))[1:], 0)
+    swings = clear_ground(steps, bow, pointed, body, ground)
+    hurdled = np.roll(curves.ramp(swings.needed.max(1) / leg, 0.2, 0.35), 1) * (1 - sharp)
+    pitch = vigour * pitch * np.where(pitch < 0, 1 - over_step(sharp + hurdled, sharp), 1)
+    down = TOES_FIRST * (sharp * (rise < 0) + hurdled)
+    pitch += down[following] * curves.ramp(share, 0.35, 0.85) + down[here] * curves.ramp(age, FLAT, 0.0)
+
+    up = (PUSH_OFF * sharp * (rise > 0))[following] * (following > here)
+    pitch += up * curves.ramp(age, 0.45, 1.0) * curves.ramp(share, 0.75, 0.0)
+
+    pitch += np.maximum(pointed[here] - pitch, 0) * curves.window(age, 1.1, 2.0, 0.3) * (pointed[here] > 0)
+
+    delayed = swings.delayed(here, share)
+    progress = np.where(delayed < 1, table(1 + np.minimum(delayed, 1 - 1 / SAMPLES))[:, 2], 1.0)
+    progress = curves.mix(progress, 1.0, np.clip((delayed - 1) * SAMPLES + 1, 0, 1))
+    progress = curves.mix(progress, curves.ease(delayed), swings.steep[here])
+    place = curves.mix(prints.place[here], prints.place[following], progress)
+    place += bow[here] * bowed(progress)[:, None]
+    least = np.minimum(height, CLEARANCE)
+    climb = (prints.place[following, 2] - prints.place[here, 2]) * (curves.ease(share) - progress)
+    spare = curves.mix(leg * np.minimum(vigour, 1) * (height - least), climb, swings.steep[here])
+    # A short leg lifts its sole as far as an adult does, or it would seem to drag.
+    place[:, 2] += max(leg, ADULT_LEG) * least + spare + swings.extra_height(here, share, progress, spare)
+    yaw = curves.mix(prints.yaw[here], prints.yaw[following], progress)
+    normal = curves.mix(prints.normal[here], prints.normal[following], progress)
+    straightest = STRAIGHTEST + 0.7 * np.minimum(vigour, 1) ** 2 * np.maximum(knee - STRAIGHTEST, 0)
+    free = np.sin(np.pi * share) ** 2
+    return place, lying(yaw, normal), pitch, toe_flex(age), free, straightest, *np.zeros((3, len(free)))
+
+
+def _vigour(steps: Steps, track: Track, gait: Gait, leg: float) -> tuple[Floats, Floats]:
+    """How fully the foot rolls onto and off each print: by its distance from the pelvis, against the clip."""
+
+    def ahead(at: Floats) -> Floats:
+        facing = curves.sample(track.facing, at)
+        gap = steps.prints.place - curves.sample(track.position, at)
+        return (gap[:, 0] * np.cos(facing) + gap[:, 1] * np.sin(facing)) / (leg * gait.figure("step", at))
+
+    on = ahead(steps.land) / np.maximum(gait.figure("lead", steps.land), 0.1)
+    off = -ahead(steps.lift) / (2 * gait.figure("duty", steps.lift) - gait.figure("lead", steps.lift))
+    return np.clip(on, 0.15, 1.15), np.clip(0.25 + 0.75 * off, 0.25, 1.1)
+
+
+def _edge_rise(steps: Steps) -> Floats:
+    """For each print, how much higher it lies than the one before, beyond what their slopes explain."""
+    normal = steps.prints.normal
+    return np.append(0, rot.dot(np.diff(steps.prints.place, axis=0), rot.unit(normal[1:] + normal[:-1])))

@@ -1,0 +1,1 @@
+"""Inverse kinematics: the least-squares for the trunk, and analytic limbs."""

@@ -1,0 +1,87 @@
+"""Bring a palm to a point and hold it there: for pins, handshakes and ledges."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...math import curves
+from ...math import rotations as rot
+from ...math.arrays import Floats
+from ...skeleton import limbs
+from ...skeleton.joints import ELBOWS, SHOULDERS, WRISTS, Joint
+from ..pose import Pose
+from .constraints import HandReach
+
+HIGHEST = 0.93
+"""In arms above the shoulder. No lean brings a higher target nearer."""
+FURTHEST_LEAN = 0.75
+"""How far, in hip heights, the body goes after a target that the arm can't reach."""
+
+
+@dataclass(frozen=True, eq=False)
+class Grasp:
+    """One hand's target over a stretch of frames.
+
+    Attributes:
+        palm: (n, 3), where the middle of the palm is to be.
+        weight: (n,), 1 while it is held there, and less as the hand comes and goes.
+        rotation: (4,), the hand's, or None to keep the wrist as it is.
+        grip: The fingers, as in a `Motion`.
+        elbows_out: Radians by which the elbow is swung out from the body.
+    """
+
+    side: int
+    frames: slice
+    palm: Floats
+    weight: Floats
+    rotation: Floats | None = None
+    grip: Floats | float = 0.0
+    elbows_out: float = 0.0
+
+
+def reach_for(grasp: Grasp, pose: Pose) -> HandReach:
+    """The constraint that brings the shoulder near enough."""
+    body, side = pose.body, grasp.side
+    shoulder = pose.joint(SHOULDERS[side], grasp.frames)
+    if grasp.rotation is None:
+        wrist = grasp.palm + 0.6 * body.palm[side, 2] * rot.unit(grasp.palm - shoulder)
+    else:
+        wrist = grasp.palm - rot.rotate(grasp.rotation, body.palm[side])
+    line = wrist - shoulder
+    line[:, 2] = np.minimum(line[:, 2], HIGHEST * body.arm_length)
+    length = np.minimum(rot.norm(line), body.arm_length + FURTHEST_LEAN * body.hip_height)
+    length = np.minimum(length, curves.mix(0.9 * body.arm_length, length, grasp.weight))
+    frames = np.arange(grasp.frames.start, grasp.frames.stop)
+    return HandReach(pose, side, frames, shoulder + rot.unit(line) * length[:, None], grasp.weight**2)
+
+
+def take_hold(grasp: Grasp, pose: Pose) -> None:
+    """Pose the arm and the fingers."""
+    body, side, frames, weight = pose.body, grasp.side, grasp.frames, grasp.weight
+    joints = [SHOULDERS[side], ELBOWS[side], WRISTS[side]]
+    upper, lower = rot.norm(body.offsets[joints[1:]])
+    arm, forearm, hand = pose.upper[frames][:, joints].swapaxes(0, 1)
+    shoulder, wrist = pose.joint(joints[0], frames), pose.joint(joints[2], frames)
+    at_rest = rot.multiply(rot.inverse(forearm), hand)
+    swung = rot.about(rot.Z, (2 * side - 1) * grasp.elbows_out * weight)
+    guide = rot.multiply(limbs.guide_of(arm, forearm, upper, lower), swung)
+    # To reach overhead the arm goes up by the front: the straight way leads through the shoulder.
+    overhead = curves.ramp(rot.unit(grasp.palm - shoulder)[:, 2], -0.2, 0.6)
+    chest = pose.upper[frames, Joint.UPPER_CHEST]
+    guide = rot.multiply(rot.about(rot.rotate(chest, rot.Y), -np.pi / 2 * overhead * weight), guide)
+    wrist += rot.rotate(chest, rot.X) * (3 * body.arm_length * overhead * weight)[:, None]
+
+    held = hand if grasp.rotation is None else grasp.rotation
+    for _ in range(4 if grasp.rotation is None else 1):
+        hand = held
+        line = curves.mix(wrist, grasp.palm - rot.rotate(hand, body.palm[side]), weight) - shoulder
+        length = -curves.soft_max(-rot.norm(line), -0.999 * (upper + lower), 0.015 * (upper + lower) * weight)
+        arm, forearm = limbs.reach(rot.unit(line) * length[:, None], upper, lower, guide, limbs.ELBOW)
+        held = rot.multiply(forearm, at_rest)
+    hand = rot.slerp(held, hand, weight)
+    twist = rot.yaw_of(rot.multiply(rot.inverse(held), hand))
+    forearm = rot.multiply(forearm, rot.about(rot.Z, 0.5 * twist))
+    # A recorded elbow is no pure hinge, so even at no weight the IK's arm differs from it.
+    posed = np.stack([arm, forearm, hand], 1)
+    pose.blend(posed, curves.ramp(weight, 0.0, 0.6), frames, slice(joints[0], joints[2] + 1))
+    pose.grip[frames, side] = curves.mix(pose.grip[frames, side], grasp.grip, weight)

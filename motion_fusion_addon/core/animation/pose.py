@@ -1,0 +1,58 @@
+"""The pose that the solver's stages work on in turn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..math import rotations as rot
+from ..math.arrays import Bools, Floats, Ints
+from ..model.clip import Clip
+from ..skeleton.body import Body
+from ..skeleton.joints import HIPS, PARENTS, UPPER, Joint
+
+BEND_SHARES = np.array([0.5, 0.7, 0.87, 1.0, 0.9, 0.6, *[1.0, 0.5, 0.5, 0.5] * 2])
+"""How much of a bend of the trunk each joint takes. The head keeps looking out, and the arms hang."""
+TWIST_SHARES = np.array([0.35, 0.55, 0.8, 1.0, 0.6, 0.15, *[1.0] * 8])
+"""The same for a turn of the shoulders."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """The pelvis (frames, 3), the upper body's world rotations (frames, 14, 4), the fingers (frames, 2)."""
+
+    body: Body
+    root: Floats
+    upper: Floats
+    grip: Floats
+
+    def part(self, frames: Bools | Ints | slice) -> "Pose":
+        """A copy of some frames."""
+        return Pose(self.body, self.root[frames].copy(), self.upper[frames].copy(), self.grip[frames].copy())
+
+    def joint(self, joint: int, frames: slice = slice(None)) -> Floats:
+        """(frames, 3), where a joint of the upper body is."""
+        point = self.root[frames].copy()
+        while joint != Joint.PELVIS:
+            point += rot.rotate(self.upper[frames, PARENTS[joint]], self.body.offsets[joint])
+            joint = PARENTS[joint]
+        return point
+
+    def hips(self, frames: slice = slice(None)) -> Floats:
+        """(frames, 2, 3)."""
+        return self.root[frames, None] + rot.rotate(self.upper[frames, :1], self.body.offsets[HIPS])
+
+    def turn(self, vectors: Floats, shares: Floats, frames: slice = slice(None)) -> None:
+        """Turn each joint in the world by its share of (frames, 3) rotation vectors."""
+        turns = rot.from_rotvec(vectors[:, None] * shares[:, None])
+        self.upper[frames] = rot.multiply(turns, self.upper[frames])
+
+    def blend(self, upper: Floats, weight: Floats, frames: slice, joints: slice = slice(None)) -> None:
+        """Move some joints towards other rotations."""
+        self.upper[frames, joints] = rot.slerp(self.upper[frames, joints], upper, weight[:, None])
+
+
+def upper_of(clip: Clip) -> Floats:
+    """(frames, 14, 4), a clip's upper body, turned to face +X on average, with no change of sign."""
+    upper = rot.continuous(clip.motion.rotations[:, :UPPER])
+    upper = rot.multiply(rot.about(rot.Z, -rot.yaw_of(rot.unit(upper[:, Joint.PELVIS].mean(0)))), upper)
+    return upper * np.where(upper[..., :1].mean(0) < 0, -1, 1)

@@ -1,0 +1,84 @@
+"""One character's motion along its track: the walk, its tasks' layers, the clean-up, and validation."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from ..clips.library import Library
+from ..geometry.surface import Surface
+from ..math.arrays import Bools, Floats
+from ..model.segment import TimedSegment
+from ..model.shot import Character
+from ..model.take import Performance
+from ..model.track import Track
+from .cleanup import blend, clean_up
+from .feet.ground import Ground
+from .layer import AnimationContext, Layer
+from .sources.clips.state_clips import state_layers
+from .sources.cycles.walk import Variation, walk_layer
+from .validation.verdict import at_risk, judge
+
+STEP_VARIATION = 0.04
+"""The most by which a character's steps are longer or shorter than the clip's, so that none march in time."""
+SHORTER = 0.9
+"""The factor on the step length of the last attempt."""
+GRAZE = 0.018
+"""Metres of a cut into the set from which other footsteps are tried."""
+
+
+@dataclass(frozen=True, eq=False)
+class SolverInputs:
+    """What every character of a shot is solved on.
+
+    Attributes:
+        eyes: (frames, 3) by name, for each who is greeted.
+        shown: How many frames are keyed, where the shot is cut.
+    """
+
+    surface: Surface
+    library: Library
+    fps: float
+    seed: int
+    eyes: Mapping[str, Floats]
+    shown: int | None = None
+
+
+def perform(character: Character, track: Track, inputs: SolverInputs) -> Performance:
+    """Solve a track. Where the body grazes the set, try setting off on the other foot, and shorter steps."""
+    variation, offset, foot = character.random(inputs.seed, "manner").random(3)
+    stretch, lead = 1 + STEP_VARIATION * (2 * variation - 1), int(foot < 0.5)
+    risky, tried = at_risk(track, character, inputs.fps), []
+    for step, side in ((stretch, lead), (stretch, 1 - lead), (SHORTER * stretch, lead)):
+        tried.append(_attempt(character, track, inputs, risky, Variation(step, side, offset)))
+        if tried[-1].penetration < GRAZE:
+            break
+    return min(tried, key=lambda one: one.penetration)
+
+
+def _attempt(
+    character: Character, track: Track, inputs: SolverInputs, risky: Bools, own: Variation
+) -> Performance:
+    fps, surface, ground = inputs.fps, inputs.surface, Ground(inputs.surface, track)
+    body, footprints = walk_layer(character, track, inputs.library, surface, fps, risky, own)
+    context = AnimationContext(character, track, inputs.library, fps, body, inputs.eyes)
+    for layer in _layers(context, inputs.shown or len(track)):
+        body = blend(body, layer, track, ground, fps)
+    motion = clean_up(body, character, track, ground, fps)
+    verdict = judge(motion, character, track, surface, risky, inputs.shown)
+    assert body.legs is not None
+    contacts = body.legs.feet.free < 1e-9
+    return Performance(
+        motion, contacts, footprints, verdict.skate, verdict.penetration, None, verdict.problems
+    )
+
+
+def _layers(context: AnimationContext, shown: int) -> Iterator[Layer]:
+    """From the lowest up. Each is made only once those below it have been blended."""
+    yield from state_layers(context)
+    for timed in sorted(context.track.timeline, key=_rank):
+        if timed.start < shown:
+            yield from timed.act.animate(timed, context)
+
+
+def _rank(timed: TimedSegment) -> tuple[bool, bool, int]:
+    """What plays over other tasks lies above them, and gestures lie above all."""
+    return timed.segment.gesture is not None, not timed.task.holds, timed.start

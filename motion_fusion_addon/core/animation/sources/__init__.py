@@ -1,0 +1,1 @@
+"""Where motion comes from. Each source gives a `Layer`."""

@@ -1,0 +1,1 @@
+"""Recorded motion, played as it is."""

@@ -1,0 +1,1 @@
+"""Walking and running, from one looped stride of each gait."""

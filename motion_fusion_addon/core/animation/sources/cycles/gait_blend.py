@@ -1,0 +1,172 @@
+"""Which gaits a character is in on each frame, and how long its steps are there."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ....clips.library import Library
+from ....clips.starter import starter_clip
+from ....math import curves
+from ....math import rotations as rot
+from ....math.arrays import Floats
+from ....model.abilities import abilities_of
+from ....model.clip import Clip
+from ....model.modes import LEAPS, Mode
+from ....model.route import Manner
+from ....model.track import Track
+from ....skeleton.body import Body
+from .stooping import stoop_depth
+from .stride import Stride, on_legs_of, stride_of
+
+CHANGE = 0.16
+"""Seconds, the sigma over which one gait gives way to the next."""
+LONGEST_WALKING_STEP = 1.0
+"""In legs. A faster walk raises the cadence alone."""
+SIDE_STEP, BACK_STEP = 0.25, 0.7
+"""How far a step goes to the side, in legs; and how long one backwards is, of one forwards."""
+FORWARD_SHARES, SIDEWAYS_SHARES = (0.2, 0.8), (0.3, 0.55)
+"""Of the direction of travel: over which a stride's swing sets in, and over which steps go sideways."""
+CREEP = 0.02
+"""m/s under which a body has no direction of travel."""
+HURRIED_PACES = (1.0, 1.5)
+"""Multiples of a walk's own speed, over which its legs give way to the starter's."""
+
+
+@dataclass(frozen=True, eq=False)
+class Repertoire:
+    """The clips as one character chooses among them."""
+
+    library: Library
+    body: Body
+    prefer: Collection[str] = ()
+
+    def pick(self, manner: Manner, speed: float | None = None) -> Clip:
+        """The state's own clip if it names one, else a preferred one, else the nearest in speed."""
+        return self.library.pick(manner.mode, self.body, speed, [manner.clip] if manner.clip else self.prefer)
+
+
+@dataclass(frozen=True, eq=False)
+class Share:
+    """One stride's part in the motion: its weight, and how fully it swings, on each frame."""
+
+    stride: Stride
+    weight: Floats
+    vigour: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Gait:
+    """Per frame, in metres and seconds.
+
+    Attributes:
+        velocity: (frames, 3), of its steps: 0 in a leap and on a task's own trajectory.
+        speed: The same over the ground plan.
+        step: The length that a step would have there.
+        drift: How far to the left each step takes it, where it does not face the way it goes.
+        shares: Their weights add up to 1.
+        resting: From 0 to 1, how much of the pose comes from the idle clip instead.
+        stooping: From 0 to 1, how much of it comes from the stoop clip.
+    """
+
+    velocity: Floats
+    speed: Floats
+    step: Floats
+    drift: Floats
+    shares: tuple[Share, ...]
+    resting: Floats
+    stooping: Floats
+
+    def figure(self, name: str, at: ArrayLike) -> Floats:
+        """A `Stride` figure at fractional frames, mixed by the weights there."""
+        return curves.sample(self.mixed(lambda share: getattr(share.stride, name)), at)
+
+    def mixed(self, value: Callable[[Share], Floats]) -> Floats:
+        """The weighted sum of a value for each share: one number, or an array over the frames."""
+        return np.sum([curves.mix(0.0, value(share), share.weight) for share in self.shares], axis=0)
+
+
+def gait_of(track: Track, repertoire: Repertoire, fps: float, stretch: float) -> Gait:
+    """Weigh the gaits along a track. `stretch` is this character's own factor on its step length."""
+    body = repertoire.body
+    leg, natural = body.leg_length, abilities_of(body).walk
+    velocity = np.gradient(track.position, axis=0) * fps * ~(track.in_modes(LEAPS) | track.scripted)[:, None]
+    speed = rot.norm(velocity[:, :2])
+    eased = curves.smooth(speed, CHANGE * fps)
+    slope = np.abs(curves.smooth(velocity[:, 2], 2 * CHANGE * fps)) / np.maximum(eased, 0.2 * natural)
+    ahead, left = _bearing(velocity, track.facing, fps)
+    forward = curves.ramp(ahead, *FORWARD_SHARES)
+    depth, stoop = stoop_depth(track, body, repertoire.pick(first_manner(track, Mode.STOOP)), fps)
+    weights = {clip: weight * (1 - depth) for clip, weight in _weights(track, repertoire, eased, fps).items()}
+    weights[stoop] = weights.get(stoop, 0.0) + depth
+
+    shares, step = [], np.zeros(len(track))
+    for clip, weight in weights.items():
+        if not weight.any():
+            continue
+        own = stride_of(clip).froude * np.sqrt(leg)
+        vigour = np.minimum(forward * eased / own, 1.3) ** 0.7
+        for stride, part in _strides(clip, eased / own):
+            length = _step_length(stride, np.maximum(speed, 0.25 * natural) / np.sqrt(leg))
+            if clip.mode is not Mode.STAIRS:
+                length = length / (1 + 0.7 * np.minimum(slope, 1.0))
+            step += weight * part * length * leg * stretch
+            shares.append(Share(stride, weight * part, vigour))
+    resting = (1 - depth) * curves.ramp(forward * eased, 0.5 * natural, 0.0)
+    sidling = curves.ramp(np.abs(left), *SIDEWAYS_SHARES)
+    step *= curves.mix(1.0, BACK_STEP, curves.ramp(-ahead, 0.0, FORWARD_SHARES[1]))
+    step = curves.mix(step, np.minimum(step, SIDE_STEP * leg / np.maximum(np.abs(left), 1e-6)), sidling)
+    return Gait(velocity, speed, step, sidling * left * step, tuple(shares), resting, depth)
+
+
+def _bearing(velocity: Floats, facing: Floats, fps: float) -> tuple[Floats, Floats]:
+    """(frames,) each, the shares of the travel that lie ahead and to the left. A stand counts as ahead."""
+    own = curves.smooth(rot.rotate(rot.about(rot.Z, -facing), velocity)[:, :2], 2 * CHANGE * fps)
+    ahead, left = rot.unit(own + np.array([CREEP, 0.0])).T
+    return ahead, left
+
+
+def first_manner(track: Track, mode: Mode) -> Manner:
+    """That of the track's first phase in a mode, or else the mode's default."""
+    return next((phase.manner for phase in track.phases if phase.manner.mode is mode), Manner(mode))
+
+
+def _strides(clip: Clip, pace: Floats) -> list[tuple[Stride, Floats]]:
+    """A clip's strides at multiples of its own speed, each with its part of the clip's weight.
+
+    A slow walker hardly pushes off, so longer steps of the same kind would be lunges. A walk that is
+    hurried passes to the starter's legs, which take quicker steps and roll off the toes.
+    """
+    stride, starter = stride_of(clip), starter_clip(Mode.WALK)
+    hurry = curves.ramp(pace, *HURRIED_PACES)
+    if clip.mode is not Mode.WALK or clip is starter or not hurry.any():
+        return [(stride, np.ones(len(pace)))]
+    return [(stride, 1 - hurry), (on_legs_of(stride, stride_of(starter)), hurry)]
+
+
+def _step_length(stride: Stride, froude: Floats) -> Floats:
+    """In legs, at speeds over the root of the leg's length."""
+    pace = froude / stride.froude
+    if stride.duty > 0.5:
+        return np.minimum(stride.step * pace**0.5, max(LONGEST_WALKING_STEP, stride.step))
+    return stride.step * pace**0.7
+
+
+def _weights(track: Track, repertoire: Repertoire, speed: Floats, fps: float) -> dict[Clip, Floats]:
+    """Each phase's clip, eased in and out. What is left, and any run too slow to be one, is the walk."""
+    natural = abilities_of(repertoire.body).walk
+    flags: dict[Clip, Floats] = {}
+    for phase in track.phases:
+        if phase.manner.mode in (Mode.WALK, Mode.RUN, Mode.STAIRS, Mode.STEP_OVER):
+            clip = repertoire.pick(phase.manner, float(np.median(speed[phase.start : phase.end])))
+            if clip.cycle is not None:
+                flags.setdefault(clip, np.zeros(len(track)))[phase.start : phase.end] = 1
+    weights = {clip: curves.smooth(flag, CHANGE * fps) for clip, flag in flags.items()}
+    for clip in weights:
+        if clip.mode is Mode.RUN:
+            weights[clip] *= curves.ramp(speed, 0.3 * natural, 0.9 * natural)
+    walks = [clip for clip in weights if clip.mode is Mode.WALK]
+    walk = walks[0] if walks else repertoire.pick(Manner(Mode.WALK), natural)
+    weights[walk] = np.ones(len(track)) - sum(weight for clip, weight in weights.items() if clip is not walk)
+    return weights

@@ -1,0 +1,118 @@
+"""Read a gait's cycle as figures that hold for any body: lengths in legs, speeds by Froude number."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from ....math import curves
+from ....math import rotations as rot
+from ....math.arrays import Floats
+from ....model.clip import Clip
+from ....skeleton import limbs
+from ....skeleton.joints import ANKLES, HIPS, SIDES, UPPER
+from ...feet.foot_roll import rolled_ankle, toe_pitch
+
+SAMPLES = 40
+"""Of the stance, and again of the swing."""
+FLAT = 0.3
+"""The share of the stance at which the sole lies flat."""
+CLEARANCE = 0.024
+"""The least height of a swinging sole, in legs."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stride:
+    """A cycle in lengths of the leg, with both feet averaged.
+
+    Attributes:
+        upper: (samples, 14, 4), the upper body over the cycle.
+        root: (samples, 3), the pelvis off its steady path; its height is above a flat foot's ankle.
+        step: The length of one step.
+        froude: The speed over the root of the leg's length.
+        lead: How far ahead of the pelvis a print lies when the foot lands, in steps.
+        width, toe_out: A print's distance from the middle line, and its outward turn.
+        foot: (2 * SAMPLES, 4) over the stance and then the swing: the foot's pitch, the knee's bend,
+            the share of the way to the next print, and the sole's height.
+    """
+
+    upper: Floats
+    root: Floats
+    step: float
+    froude: float
+    duty: float
+    lead: float
+    width: float
+    toe_out: float
+    foot: Floats
+
+
+def toe_flex(age: Floats) -> Floats:
+    """How much the toes give. `age` runs from 0 to 1 in stance, and on to 2 in swing."""
+    return 1 - curves.window(age, 1.4, 1.7, 0.3)
+
+
+@lru_cache(maxsize=64)
+def stride_of(clip: Clip) -> Stride:
+    """The figures of a gait clip."""
+    assert clip.cycle is not None
+    cycle, motion = clip.cycle, clip.cycle.motion
+    body, leg = motion.body, motion.body.leg_length
+    age = np.arange(2 * SAMPLES) / SAMPLES
+    phase = np.interp(age, [0, 1, 2], [0, cycle.duty, 1])
+
+    def from_landing(values: Floats) -> Floats:
+        at = (phase[:, None] + [0.0, 0.5]) * len(motion)
+        return np.stack([curves.sample(values[:, side], at[:, side], loop=True) for side in (0, 1)], 1)
+
+    joints = motion.positions()
+    forward, left = (from_landing(rot.rotate(motion.rotations[:, ANKLES], axis)) for axis in (rot.X, rot.Y))
+    pitch = np.arctan2(-forward[..., 2], rot.cross(forward, left)[..., 2])
+    flat = round(FLAT * SAMPLES)
+    pitch -= pitch[flat] * (1 - curves.window(age, 1.3, 1.7, 0.5))[:, None]
+    place = from_landing(joints[:, ANKLES]) + np.outer(phase * cycle.stride, rot.X)[:, None]
+    place -= rolled_ankle(body, pitch, toe_pitch(body, pitch, toe_flex(age)[:, None]))
+    x, width, z = (place * np.stack([[1, 1], SIDES, [1, 1]], -1)).mean(1).T
+    line = from_landing(joints[:, ANKLES] - joints[:, HIPS])
+    thigh, shin = body.leg_bones
+    knee = limbs.bend_for(thigh, shin, rot.norm(line))
+    swing = _swing(x, z / leg, cycle.stride)
+    root = motion.root - [0, motion.root[:, 1].mean(), z[flat] - body.heel[:, 2].mean()]
+    upper = motion.rotations[:, :UPPER]
+    return Stride(
+        upper=rot.positive(upper),
+        root=root / leg,
+        step=cycle.stride / 2 / leg,
+        froude=cycle.speed / np.sqrt(leg),
+        duty=cycle.duty,
+        lead=float(x[flat] / (cycle.stride / 2)),
+        width=float(width[flat] / leg),
+        toe_out=float(np.clip((rot.heading_across(left[flat]) * SIDES).mean(), 0, 0.25)),
+        foot=np.column_stack([pitch.mean(1), curves.smooth(knee.mean(1), 0.09 * SAMPLES, loop=True), *swing]),
+    )
+
+
+def on_legs_of(stride: Stride, legs: Stride) -> Stride:
+    """A stride with another's step length, foot roll and bob.
+
+    It keeps its own upper body, sway, track and foot lift, and any crouch.
+    """
+    root, foot = legs.root.copy(), legs.foot.copy()
+    root[:, 1] = curves.sample(
+        stride.root[:, 1], np.arange(len(root)) * len(stride.root) / len(root), loop=True
+    )
+    root[:, 2] += min(stride.root[:, 2].max() - legs.root[:, 2].max(), 0)
+    foot[:, 3] = stride.foot[:, 3]
+    return replace(legs, upper=stride.upper, root=root, width=stride.width, toe_out=stride.toe_out, foot=foot)
+
+
+def _swing(x: Floats, z: Floats, stride: float) -> tuple[Floats, Floats]:
+    """The share of the way and the height over the whole cycle. The foot moves only while it is clear."""
+    share = np.linspace(0, 1, SAMPLES + 1)
+    x, z = np.append(x[SAMPLES:], x[0] + stride), np.append(z[SAMPLES:], z[0])
+    middle = (share[1:] + share[:-1]) / 2
+    advance = np.maximum(np.diff(x), 0) * curves.window(middle, 0.08, 0.92, 0.08)
+    progress = np.append(0, np.cumsum(advance)) / advance.sum()
+    least = CLEARANCE * np.tanh(7 * np.sin(np.pi * share) ** 1.5)
+    lift = curves.soft_max(z - curves.mix(z[0], z[-1], share), least, 0.5 * least)
+    return np.pad(progress[:-1], (SAMPLES, 0)), np.pad(lift[:-1], (SAMPLES, 0))

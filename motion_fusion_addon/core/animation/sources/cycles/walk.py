@@ -1,0 +1,123 @@
+"""The source that walks: footsteps planned along a track, with gait cycles and leaps laid over them."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ....clips.library import Library
+from ....geometry.surface import Surface
+from ....math import curves
+from ....math import rotations as rot
+from ....math.arrays import Bools, Floats
+from ....model.clip import Clip
+from ....model.modes import LEAPS, Mode
+from ....model.route import Manner
+from ....model.shot import Character
+from ....model.track import Phase, Track
+from ....skeleton.body import Body
+from ...feet.footsteps import plan_footsteps
+from ...feet.ground import Ground
+from ...feet.paths import draw_feet
+from ...ik.arm_avoidance import dodge
+from ...ik.arm_clearance import clear_torso, squeeze
+from ...ik.hands import Grasp
+from ...ik.legs import straighten
+from ...layer import Layer, Legs
+from ..leaps import flight
+from ..leaps.climb import climb
+from ..leaps.leap import Leap, Site, move_body, move_feet, site_of
+from .gait_blend import Repertoire, gait_of
+from .layout import lay_out
+
+RUN_UP = (2.5, 3.6)
+"""Seconds walked before the first frame by one who is under way on it: any phase of a stride lies between."""
+UNDER_WAY = 0.1
+"""m/s."""
+SHALLOW_STOOP = 0.1
+"""The depth from which a stoop's bent legs are left as they are."""
+
+
+@dataclass(frozen=True)
+class Variation:
+    """What makes one walk differ from another along the same track.
+
+    Attributes:
+        stretch: A factor on the step length.
+        lead: The foot that sets off when nothing else decides it.
+        offset: From 0 to 1, the share of its idle clip, and of any stride under way, at which it starts.
+    """
+
+    stretch: float
+    lead: int
+    offset: float
+
+
+def walk_layer(
+    character: Character,
+    track: Track,
+    library: Library,
+    surface: Surface,
+    fps: float,
+    risky: Bools,
+    own: Variation,
+) -> tuple[Layer, Floats]:
+    """The whole body along a track, and its footprints (steps, 4). Arms avoid the set on `risky` frames."""
+    run_up = math.ceil(curves.mix(*RUN_UP, own.offset) * fps) if _is_under_way(track, fps) else 0
+    if run_up:
+        track, risky = _with_run_up(track, run_up), np.pad(risky, (run_up, 0))
+    body, ground = character.body, Ground(surface, track)
+    repertoire = Repertoire(library, body, character.clips)
+    gait = gait_of(track, repertoire, fps, own.stretch)
+    steps = plan_footsteps(track, gait, body, ground, fps, own.lead)
+    feet = draw_feet(steps, track, gait, body, ground, fps)
+    pose = lay_out(track, gait, steps, feet, idle_clip(character, library), body, fps, own.offset)
+    straighten(pose, feet, (1 - gait.resting) * curves.ramp(gait.stooping, SHALLOW_STOOP, 0.0), fps)
+    narrow = squeeze(pose, track, fps)
+    grasps: list[Grasp] = []
+    for phase in track.phases:
+        if phase.manner.mode in LEAPS:
+            site = site_of(phase, track, steps, fps)
+            leap = _leap(phase, site, body, surface, own.lead)
+            move_feet(leap, site, feet, fps)
+            move_body(leap, site, pose, repertoire.pick(phase.manner))
+            frames = slice(site.frames.start - run_up, site.frames.stop - run_up)
+            grasps += [replace(grasp, frames=frames) for grasp in leap.grasps]
+    clear_torso(pose, narrow, fps)
+    if dodge(pose, surface, risky & ~track.in_modes([Mode.CLIMB]), fps):
+        clear_torso(pose, narrow, fps)
+    prints = [foot.prints[foot.lift >= run_up] for foot in steps.feet]
+    footprints = np.concatenate([np.column_stack([each.place, each.yaw]) for each in prints])
+    if run_up:
+        pose, feet = pose.part(slice(run_up, None)), feet[run_up:]
+    return Layer(0, pose, np.ones(len(pose.root)), legs=Legs(feet), grasps=tuple(grasps)), footprints
+
+
+def idle_clip(character: Character, library: Library) -> Clip:
+    """That of the machine's first idle state."""
+    state = character.machine.state_of(Mode.IDLE)
+    return Repertoire(library, character.body, character.clips).pick(
+        Manner(Mode.IDLE, clip=state.clip if state else "")
+    )
+
+
+def _is_under_way(track: Track, fps: float) -> bool:
+    speed = rot.norm(track.position[1] - track.position[0]) * fps
+    return bool(speed > UNDER_WAY and not track.phases[0].manner.script)
+
+
+def _with_run_up(track: Track, frames: int) -> Track:
+    """A track that has come straight along its first direction for some frames."""
+    rows = np.maximum(np.arange(-frames, len(track)), 0)
+    position = track.position[rows]
+    position[:frames] += np.outer(np.arange(-frames, 0), (track.position[1] - track.position[0]) * (1, 1, 0))
+    phases = tuple(
+        Phase(each.manner, each.start and each.start + frames, each.end + frames) for each in track.phases
+    )
+    return Track(position, track.facing[rows], track.headroom[rows], track.room[rows], phases)
+
+
+def _leap(phase: Phase, site: Site, body: Body, surface: Surface, lead: int) -> Leap:
+    if phase.manner.mode is Mode.CLIMB:
+        return climb(site, body, surface, lead)
+    return flight.jump(site, body) if phase.manner.mode is Mode.JUMP else flight.drop(site, body)

@@ -1,0 +1,1 @@
+"""Jumps, drops and climbs."""

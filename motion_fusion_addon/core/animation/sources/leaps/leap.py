@@ -1,0 +1,159 @@
+"""What jumps, drops and climbs share: a path from one stand to the next, laid over the pose.
+
+The set gives the pelvis and the feet their paths, and the clip gives the upper body its manner.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....clips.starter import starter_clip
+from ....math import curves
+from ....math import rotations as rot
+from ....math.arrays import Floats
+from ....model.clip import Clip
+from ....model.track import Phase, Track
+from ....skeleton.body import Body
+from ....skeleton.joints import Joint
+from ...feet.footsteps import LEAP_MARGIN, Footsteps
+from ...feet.paths import STRAIGHTEST, Feet
+from ...ik.hands import Grasp
+from ...pose import BEND_SHARES, Pose, upper_of
+
+FADE = 0.3
+"""Seconds in which the pose's offset from the clip decays, at each end."""
+SMOOTHING = 0.045
+"""Seconds. A clip that is stretched to a leap's timing has corners, which this takes off."""
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """Where a leap takes place. Distances run along `way` from `origin`, the first stand.
+
+    Attributes:
+        time: (n,), seconds into the leap.
+        length, rise: To the second stand.
+        edge, top: The distance and the height of the obstacle's far edge.
+    """
+
+    frames: slice
+    time: Floats
+    origin: Floats
+    way: Floats
+    length: float
+    rise: float
+    edge: float
+    top: float
+
+
+@dataclass(frozen=True, eq=False)
+class Leap:
+    """Paths over a site's frames, from its origin.
+
+    Attributes:
+        pelvis: (n, 2), distance and height.
+        feet: (n, 2, 3), each foot's distance, outward offset and height.
+        pitch, free: (n, 2), as in `Feet`.
+        cues: The times of leaving the ground and of landing.
+        lean: (n,), the trunk's pitch while the hands hold on. Without grasps, the least that balances it.
+    """
+
+    pelvis: Floats
+    feet: Floats
+    pitch: Floats
+    free: Floats
+    cues: tuple[float, float]
+    lean: Floats
+    grasps: tuple[Grasp, ...] = ()
+
+
+def site_of(phase: Phase, track: Track, steps: Footsteps, fps: float) -> Site:
+    """The site of a leap's phase."""
+    first, last = phase.start, phase.end - 1
+    origin = np.append(track.position[first, :2], steps.level[first])
+    line = (track.position[last] - origin) * [1, 1, 0]
+    way = rot.unit(line)
+    far = np.array(phase.manner.obstacle.far if phase.manner.obstacle else origin + line / 2) - origin
+    time = np.arange(phase.end - phase.start) / fps
+    rise = float(steps.level[last] - origin[2])
+    return Site(slice(first, last + 1), time, origin, way, float(rot.norm(line)), rise, far @ way, far[2])
+
+
+def through(time: Floats, keys: list[tuple[float, float, float]]) -> Floats:
+    """A curve through (time, value, speed) keys that holds its ends. A parabola is drawn exactly."""
+    from scipy.interpolate import CubicHermiteSpline
+
+    times, values, speeds = np.array(keys).T
+    return CubicHermiteSpline(times, values, speeds)(np.clip(time, times[0], times[-1]))
+
+
+def eased(time: Floats, keys: dict[float, float]) -> Floats:
+    """A curve through values by time that never overshoots them, and sets off and ends at rest."""
+    from scipy.interpolate import PchipInterpolator
+
+    times, values = list(keys), list(keys.values())
+    curve = PchipInterpolator([times[0] - 1, *times, times[-1] + 1], [values[0], *values, values[-1]])
+    return curve(np.clip(time, times[0], times[-1]))
+
+
+def move_feet(leap: Leap, site: Site, feet: Feet, fps: float) -> None:
+    """Draw the leap over the feet, from the prints that they leave to those that they end on."""
+    margin = round(LEAP_MARGIN * fps)
+    inner = slice(site.frames.start + margin, site.frames.stop - margin)
+    own = slice(margin, len(site.time) - margin)
+    (before, after), (base, last_base) = (values[inner][[0, -1]] for values in (feet.place, feet.base))
+    distance, outward, height = np.moveaxis(leap.feet[own], -1, 0)
+    share = distance / site.length
+    place = before + share[..., None] * (after - before)
+    place += outward[..., None] * np.outer([1, -1], rot.cross(rot.Z, site.way))
+    arrived = np.clip(share, 0, 1)
+    ends = (before[:, 2] - site.origin[2], after[:, 2] - site.origin[2] - site.rise)
+    place[..., 2] = site.origin[2] + height + ends[0] + arrived * (ends[1] - ends[0])
+    splay = rot.about(rot.Z, 2.5 * outward * [1, -1])
+    feet.place[inner] = place
+    feet.base[inner] = rot.multiply(splay, rot.slerp(base, last_base, arrived))
+    feet.free[inner], feet.flex[inner] = leap.free[own], curves.smooth(1 - leap.free, SMOOTHING * fps)[own]
+    weight = curves.window(site.time, LEAP_MARGIN + 0.1, site.time[-1] - LEAP_MARGIN - 0.1, 0.2)
+    feet.pitch[site.frames] = curves.mix(feet.pitch[site.frames], leap.pitch, weight)
+    feet.straightest[site.frames] = curves.mix(feet.straightest[site.frames], 3 * STRAIGHTEST, weight)
+
+
+def move_body(leap: Leap, site: Site, pose: Pose, clip: Clip) -> None:
+    """Put the pelvis on the leap's path, and play the clip so that it leaves and lands in time."""
+    time, frames = site.time, site.frames
+    root = site.origin + np.outer(leap.pelvis[:, 0], site.way) + np.outer(leap.pelvis[:, 1], rot.Z)
+    upper = _played(clip, time, leap.cues)
+    if leap.grasps:  # The set decides where the hands go, and a clip's own arms may be far from there.
+        arms = slice(Joint.LEFT_CLAVICLE, None)
+        upper[:, arms] = _played(starter_clip(clip.mode), time, leap.cues)[:, arms]
+    upper = rot.multiply(rot.about(rot.Z, np.arctan2(site.way[1], site.way[0])), upper)
+    laid = Pose(pose.body, root, upper, pose.grip[frames])
+    for _ in range(2):
+        spine = laid.joint(Joint.NECK) - root
+        lack = leap.lean - np.arctan2(spine @ site.way, spine[:, 2])
+        if not leap.grasps:
+            lack = curves.smooth(np.maximum(lack, 0), 2 * SMOOTHING / time[1])
+        laid.turn(np.outer(1.15 * lack, rot.cross(rot.Z, site.way)), BEND_SHARES)
+    weight = curves.window(time, FADE, time[-1] - FADE, FADE)
+    pose.root[frames] = curves.mix(pose.root[frames], root, weight)
+    pose.blend(laid.upper, weight, frames)
+
+
+def standing_height(body: Body) -> float:
+    """Of the pelvis, with the knees just unlocked."""
+    return body.hip_height - 0.004 * body.leg_length
+
+
+def _played(clip: Clip, time: Floats, cues: tuple[float, float]) -> Floats:
+    upper = curves.sample(upper_of(clip), _clip_frames(clip, time, cues))
+    return rot.unit(curves.smooth(upper, SMOOTHING / time[1]))
+
+
+def _clip_frames(clip: Clip, time: Floats, cues: tuple[float, float]) -> Floats:
+    """The clip's frame at each time: its longest flight is stretched over the leap's."""
+    last, rate = len(clip.motion) - 1, clip.motion.fps
+    off, on = curves.longest(~clip.contacts.any(1))
+    if off == on:
+        return time / time[-1] * last
+    marks = [max(0, off - cues[0] * rate), off, on, min(last, on + (time[-1] - cues[1]) * rate)]
+    return np.interp(time, [0, *cues, time[-1]], marks)

@@ -1,0 +1,1 @@
+"""Measuring a solved motion, so that no bad take passes in silence."""

@@ -1,0 +1,95 @@
+"""Measure a solved motion against the set: how much the feet slip, and how deep the body cuts it."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ...geometry.surface import Surface
+from ...math import rotations as rot
+from ...math.arrays import Bools, Floats, Ints
+from ...skeleton.body import Body
+from ...skeleton.joints import ANKLES, CLAVICLES, HIPS, KNEES, PARENTS, SIDES, WRISTS, Joint
+from ...skeleton.motion import Motion
+
+ON_GROUND = 0.01
+"""Metres within which a sole counts as planted."""
+ANKLE_RADIUS = 0.7
+"""As a share of the shin's."""
+ABREAST = 0.4
+"""In legs. Ankles further apart than this from front to back may lie on one line, as in a turn."""
+_NUDGE_SIZES = (0.01, 0.02, 0.03, 0.05)
+
+
+def feet_on_ground(motion: Motion, joints: Floats, surface: Surface) -> tuple[Floats, Floats]:
+    """Per frame: the slip of the supporting sole in m/s (infinite in the air), and the least sole height."""
+    points = motion.soles(joints)
+    height = points[..., 2] - surface.floor_under(points + 0.08 * rot.Z)
+    planted = height < ON_GROUND
+    speed = rot.norm(np.diff(points[..., :2], axis=0)) * motion.fps
+    slip = np.where(planted[1:] & planted[:-1], speed, np.inf).min((1, 2))
+    return np.append(np.inf, slip), height.min((1, 2))
+
+
+def leg_crossing(joints: Floats, facing: Floats, body: Body) -> Floats:
+    """(frames,), metres by which the left ankle is to the right of the other, while the two are abreast."""
+    ahead, left, _ = rot.rotate(rot.about(rot.Z, -facing), joints[:, ANKLES[0]] - joints[:, ANKLES[1]]).T
+    return np.maximum(-left, 0) * (np.abs(ahead) < ABREAST * body.leg_length)
+
+
+def cut_depths(motion: Motion, joints: Floats, surface: Surface, frames: Bools) -> Floats:
+    """(frames,), how far the skin reaches through the set on some frames; 0 on the others.
+
+    Each probe runs from inside the body to the skin. A graze along an edge counts by the small move
+    that would free it, not by the length that it runs along.
+    """
+    depths, at = np.zeros(len(motion)), np.flatnonzero(frames)
+    if not len(at):
+        return depths
+    owners, inner, outer = _probes(motion.body)
+    rotations, origins = motion.rotations[at][:, owners], joints[at][:, owners]
+    starts = origins + rot.rotate(rotations, inner)
+    ends = origins + rot.rotate(rotations, _with_hands_opened(outer, owners, motion, at))
+    share = surface.hits(starts, ends)
+    frame, probe = cut = np.nonzero(np.isfinite(share))
+    if len(frame):
+        depth = (1 - share[cut]) * rot.norm(outer - inner)[probe]
+        for size in _NUDGE_SIZES[::-1]:
+            nudges = size * rot.AXES[:, None]
+            freed = np.isinf(surface.hits(starts[cut] + nudges, ends[cut] + nudges)).any(0)
+            depth = np.where(freed, np.minimum(depth, size), depth)
+        np.maximum.at(depths, at[frame], depth)
+    return depths
+
+
+def _with_hands_opened(points: Floats, owners: Ints, motion: Motion, at: Ints) -> Floats:
+    """The skin was measured with the fingers curled. As a hand opens, they come back behind its palm."""
+    if motion.grip is None:
+        return points
+    points = np.tile(points, (len(at), 1, 1))
+    for side, wrist in enumerate(WRISTS):
+        curl = np.maximum(SIDES[side] * (motion.body.palm[side, 1] - points[:, owners == wrist, 1]), 0)
+        points[:, owners == wrist, 1] += SIDES[side] * curl * np.maximum(-motion.grip[at, side, None], 0)
+    return points
+
+
+@lru_cache(maxsize=64)
+def _probes(body: Body) -> tuple[Ints, Floats, Floats]:
+    """For each probe its joint and its two ends: the bones, and from each to its skin's extremes."""
+    owners, inner, outer = [], [], []
+    for joint in np.setdiff1d(np.arange(len(Joint)), CLAVICLES):
+        children = np.flatnonzero(joint == PARENTS)
+        bone = body.offsets[children[0]] if len(children) else np.zeros(3)
+        skin = body.skin[body.skin_joints == joint]
+        skin = skin[np.unique((skin @ rot.AXES.T).argmax(0))] if len(skin) else skin
+        along = np.clip(skin @ bone / max(bone @ bone, 1e-12), 0, 1)
+        owners += [joint] * (len(skin) + 1)
+        inner += [0 * bone, *np.outer(along, bone)]
+        outer += [bone, *skin]
+        if joint in (*HIPS, *KNEES):  # An edge can cut a leg between two samples: run along it as well.
+            for way in (rot.X, -rot.X):
+                bulge = skin[(skin @ way).argmax()] if len(skin) else bone / 2
+                owners += [joint] * 2
+                inner += [bulge] * 2
+                knee = body.radii[KNEES].mean() * way
+                outer += [knee, bone + knee * (1 if joint in HIPS else ANKLE_RADIUS)]
+    return np.array(owners), np.array(inner), np.array(outer)

@@ -1,0 +1,133 @@
+"""Judge a solved motion, so that no bad take passes in silence."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from operator import itemgetter
+
+import numpy as np
+
+from ...geometry.surface import Surface
+from ...math import curves
+from ...math import rotations as rot
+from ...math.arrays import Bools, Floats
+from ...model.modes import Mode
+from ...model.report import Problem
+from ...model.shot import Character
+from ...model.track import Track
+from ...skeleton.edits import cut
+from ...skeleton.joints import NAMES, joint_label
+from ...skeleton.motion import Motion
+from ..ik.gaze import gaze_miss
+from ..ik.pins import FADE, held, miss_of
+from ..targets import path_of
+from .measures import cut_depths, feet_on_ground, leg_crossing
+
+MOST_SKATE = 0.03
+"""m/s, the mean slip of the supporting sole."""
+MOST_PENETRATION = 0.025
+AIRBORNE, LONGEST_AIRBORNE = 0.04, 1.0
+"""Metres under the middle of both soles, which may rest on an edge beside it, and seconds."""
+MOST_CROSSED = 0.1
+"""In legs: how far an ankle may be past the other, on the wrong side."""
+FASTEST_SPIN = 1500.0
+"""Degrees a second, of any part of the body."""
+PIN_TOLERANCE, LOOK_TOLERANCE = 0.01, np.radians(5)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The figures of a `Performance`, and what is over its limit."""
+
+    skate: float
+    penetration: float
+    problems: tuple[Problem, ...]
+
+
+def judge(
+    motion: Motion,
+    character: Character,
+    track: Track,
+    surface: Surface,
+    risky: Bools,
+    shown: int | None = None,
+) -> Verdict:
+    """Measure skate, penetration and crossed legs, and check every pin and look. `risky` is from `at_risk`.
+
+    Only our own keys count: not the animator's before them, nor frames from `shown` on.
+    """
+    if shown is not None:
+        motion, track, risky = cut(motion, slice(shown + 1)), track.resized(shown + 1), risky[: shown + 1]
+    name, joints, scripted = character.name, motion.positions(), track.scripted
+    ours = np.arange(len(motion)) >= max((timed.segment.given for timed in track.timeline), default=0)
+    slip, height = feet_on_ground(motion, joints, surface)
+    depths = np.maximum(-height, cut_depths(motion, joints, surface, risky & ours)) * ours
+    problems = list(_unmet(motion, character))
+    groups = [np.isfinite(slip) & ours & frames for frames in (~track.in_modes([Mode.IDLE]), scripted)]
+    skate, counted = max(
+        ((float(slip[each].mean()) if each.any() else 0.0, each) for each in groups), key=itemgetter(0)
+    )
+    if skate > MOST_SKATE:
+        frame = int(np.where(counted, slip, 0).argmax())
+        problems.append(Problem(f"{name}'s feet slip by {100 * skate:.1f} cm/s on average", name, frame))
+    if depths.max() > MOST_PENETRATION:
+        problems.append(
+            Problem(f"{name} cuts {100 * depths.max():.1f} cm into the set", name, int(depths.argmax()))
+        )
+    crossed = leg_crossing(joints, track.facing, motion.body) * ~scripted
+    if crossed.max() > MOST_CROSSED * motion.body.leg_length:
+        problems.append(
+            Problem(f"{name}'s legs cross by {100 * crossed.max():.0f} cm", name, int(crossed.argmax()))
+        )
+    problems += _snaps(motion, name, ours)
+    for start, end in curves.runs((height > AIRBORNE) & ~scripted):
+        if end - start > LONGEST_AIRBORNE * motion.fps and not character.pins:
+            message = f"{name} has no ground under either foot for {(end - start) / motion.fps:.1f} s"
+            problems.append(Problem(message, name, start))
+    return Verdict(skate, float(depths.max()), tuple(problems))
+
+
+def at_risk(track: Track, character: Character, fps: float) -> Bools:
+    """The frames on which more than a sole could reach the set. Of a plain stand, a few stand for all."""
+    body, every = character.body, np.arange(len(track))
+    near = (track.room.min(1) < 1.4 * body.radius) | (track.headroom < 1.08 * body.height)
+    near |= np.abs(np.gradient(track.position[:, 2])) * fps > 0.5
+    near &= (rot.norm(np.gradient(track.position, axis=0)) > 1e-4) | (every % 10 == 0)
+    near |= ~track.in_modes([Mode.IDLE, Mode.WALK, Mode.RUN, Mode.HANDSHAKE]) | track.scripted
+    for timed in (timed for timed in track.timeline if not timed.task.holds):
+        near[timed.start : timed.end] = True
+    for pin in character.pins:
+        near[held(pin.start - FADE, pin.end + FADE, len(track), fps)] = True
+    return curves.smooth(near.astype(float), 0.1 * fps) > 0.12
+
+
+def _snaps(motion: Motion, name: str, ours: Bools) -> Iterator[Problem]:
+    turned = np.where(ours[1:, None], np.abs(rot.dot(motion.rotations[1:], motion.rotations[:-1])), 1)
+    frame, joint = divmod(int(turned.argmin()), len(NAMES))
+    rate = 2 * np.degrees(np.arccos(min(turned[frame, joint], 1))) * motion.fps
+    if rate > FASTEST_SPIN:
+        what = f"{name}'s {joint_label(joint)} snaps round at {rate:,.0f}° a second"
+        yield Problem(f"{what}. Try a lower speed, or another clip", name, frame + 1)
+
+
+def _unmet(motion: Motion, character: Character) -> Iterator[Problem]:
+    name, frames = character.name, len(motion)
+
+    def worst(miss: Floats, start: float, end: float) -> int:
+        span = held(start, end, frames, motion.fps)
+        return span.start + int(miss[span].argmax()) if span.start < span.stop else -1
+
+    for pin in character.pins:
+        miss = miss_of(pin, motion)
+        if (frame := worst(miss, pin.start, pin.end)) >= 0 and miss[frame] > PIN_TOLERANCE:
+            limb = pin.limb.replace("_", " ")
+            advice = "Move the pin nearer, or add a wait beside it"
+            yield Problem(
+                f"{name}'s {limb} misses its pin by {100 * miss[frame]:.1f} cm. {advice}", name, frame
+            )
+    for look in (look for look in character.looks if look.required):
+        angle, miss = gaze_miss(motion, path_of(look.target, frames))
+        if (frame := worst(angle, look.start, look.end)) >= 0 and angle[frame] > LOOK_TOLERANCE:
+            figures = f"{100 * miss[frame]:.0f} cm ({np.degrees(angle[frame]):.0f}°)"
+            yield Problem(
+                f"{name} can't turn far enough to look at the target, and misses by {figures}", name, frame
+            )

@@ -1,0 +1,1 @@
+"""Finding two cameras, and their files."""

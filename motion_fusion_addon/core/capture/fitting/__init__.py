@@ -1,0 +1,1 @@
+"""Fitting a skeleton to what the cameras saw."""

@@ -1,0 +1,87 @@
+"""From two cameras' rays to points in space, with how well each is known in each direction."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...math import rotations as rot
+from ...math.arrays import Bools, Floats
+from ..camera import Cameras
+from ..tracking.tracks import Tracks
+
+_AGREEMENT = 4.0  # standard deviations by which two rays to one point may miss each other
+
+
+@dataclass(frozen=True, eq=False)
+class Rays:
+    """Both cameras' lines of sight to each landmark, at the same instants.
+
+    Attributes:
+        origins: (2, 3), the cameras.
+        directions: (2, frames, landmarks, 3), of length 1; NaN where unseen.
+        sigma: (2, frames, landmarks), the standard deviation of each, in radians.
+    """
+
+    origins: Floats
+    directions: Floats
+    sigma: Floats
+
+    @staticmethod
+    def through(cameras: Cameras, tracks: tuple[Tracks, Tracks]) -> Rays:
+        """The rays of two sets of tracks that share their times."""
+        views = list(zip(cameras, tracks, strict=True))
+        return Rays(
+            np.array([camera.centre for camera in cameras]),
+            np.array([camera.rays(view.pixels) for camera, view in views]),
+            np.array([view.sigma / camera.focal for camera, view in views]),
+        )
+
+    def __getitem__(self, frames: slice) -> Rays:
+        return Rays(self.origins, self.directions[:, frames], self.sigma[:, frames])
+
+    @property
+    def seen(self) -> Bools:
+        """(2, frames, landmarks)."""
+        return np.isfinite(self.directions[..., 0] + self.sigma)
+
+    def crossings(self) -> Floats:
+        """(frames, landmarks, 3), where the two rays meet; NaN where one is missing or they disagree."""
+        points, gap, depths = meet(self.origins, *self.directions)
+        allowed = _AGREEMENT * np.hypot(*(self.sigma * depths))
+        return np.where(((gap < allowed) & (depths > 0).all(0))[..., None], points, np.nan)
+
+    def misses(self, points: Floats) -> Floats:
+        """(2, frames, landmarks), how many standard deviations each ray passes from a point."""
+        towards = rot.unit(points - self.origins[:, None, None])
+        return rot.norm(towards - self.directions) / self.sigma
+
+    def triangulate(self, near: Floats, trust: Floats) -> tuple[Floats, Floats]:
+        """The likeliest points (frames, landmarks, 3), and the inverse (..., 3, 3) of their covariance.
+
+        A ray says nothing along itself, so a point that one camera sees is known in two directions
+        and keeps the depth of `near`, the present estimate. `trust`, from 0 to 1, weighs each ray.
+        """
+        reach = self.origins[:, None, None] - near
+        weight = np.where(self.seen, trust / (self.sigma * rot.norm(reach)) ** 2, 0.0)
+        along = np.nan_to_num(self.directions)
+        across = (np.eye(3) - along[..., None] * along[..., None, :]) * weight[..., None, None]
+        precision, pull = across.sum(0), (across @ reach[..., None]).sum(0)
+        return near + np.linalg.solve(precision + 1e-3 * np.eye(3), pull)[..., 0], precision
+
+
+def meet(origins: Floats, first: Floats, second: Floats) -> tuple[Floats, Floats, Floats]:
+    """Where rays (..., 3) from two origins come closest, the gap there, and its depth (2, ...) on each."""
+    base = origins[1] - origins[0]
+    cosine, a, b = rot.dot(first, second), first @ base, second @ base
+    depths = np.array([a - cosine * b, cosine * a - b]) / np.maximum(1 - cosine**2, 1e-12)
+    here, there = origins[0] + depths[0, ..., None] * first, origins[1] + depths[1, ..., None] * second
+    return (here + there) / 2, rot.norm(here - there), depths
+
+
+def epipolar_error(origins: Floats, first: Floats, second: Floats) -> Floats:
+    """The signed angle, in radians, by which two rays (..., 3) would have to turn to meet."""
+    base = rot.unit(origins[1] - origins[0])
+    spread = np.sqrt(np.maximum(2 - (first @ base) ** 2 - (second @ base) ** 2, 1e-12))
+    return rot.cross(first, second) @ base / spread

@@ -1,0 +1,1 @@
+"""Following the coloured bands of a suit."""

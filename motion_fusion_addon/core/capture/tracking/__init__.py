@@ -1,0 +1,1 @@
+"""Following a performer through footage, and pairing the views."""

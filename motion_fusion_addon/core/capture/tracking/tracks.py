@@ -1,0 +1,86 @@
+"""Points followed through one camera's footage."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...math.arrays import Bools, Floats, Ints
+
+_SAME_INSTANT = 0.02  # of a frame
+
+
+@dataclass(frozen=True, eq=False)
+class Tracks:
+    """Where each landmark is in each frame.
+
+    Attributes:
+        times: (frames,), in seconds, rising but not always evenly.
+        pixels: (frames, landmarks, 2); NaN where one was not seen.
+        sigma: (frames, landmarks), the standard deviation of each, in pixels.
+    """
+
+    times: Floats
+    pixels: Floats
+    sigma: Floats
+
+    @property
+    def seen(self) -> Bools:
+        """(frames, landmarks)."""
+        return np.isfinite(self.pixels[..., 0])
+
+    @property
+    def period(self) -> float:
+        """The usual seconds from one frame to the next."""
+        return float(np.median(np.diff(self.times)))
+
+    def delayed(self, seconds: float) -> Tracks:
+        """The same tracks on a clock that started earlier by so many seconds."""
+        return replace(self, times=self.times + seconds)
+
+    def at(self, times: Floats) -> Tracks:
+        """The tracks at other times."""
+        before, after, _ = _bracket(self.times, times)
+        sigma = np.maximum(self.sigma[before], self.sigma[after])
+        return Tracks(times, resample(self.times, self.pixels, times), sigma)
+
+    def relabelled(self, order: Ints) -> Tracks:
+        """The tracks with landmark `order[frame, i]` renamed `i`."""
+        frames = np.arange(len(self.times))[:, None]
+        return Tracks(self.times, self.pixels[frames, order], self.sigma[frames, order])
+
+
+def resample(times: Floats, values: Floats, wanted: Floats) -> Floats:
+    """Values (frames, ...) at other times, or NaN outside their span and beside a NaN.
+
+    The curve is cubic, since a straight line cuts the corner of a fast swing, and is straight only
+    at the edge of a gap.
+    """
+    before, after, share = _bracket(times, wanted)
+    earlier, later = np.maximum(before - 1, 0), np.minimum(after + 1, len(times) - 1)
+    shape = (-1,) + (1,) * (values.ndim - 1)
+    span, share = times[after] - times[before], share.reshape(shape)
+    step = values[after] - values[before]
+
+    def bend(low: Ints, high: Ints) -> Floats:
+        scale = span / np.maximum(times[high] - times[low], 1e-9)
+        return np.nan_to_num((values[high] - values[low]) * scale.reshape(shape) - step)
+
+    curve = share * (1 - share) * ((1 - share) * bend(earlier, after) - share * bend(before, later))
+    return values[before] + share * step + curve
+
+
+def nearest(times: Floats, wanted: Floats) -> Ints:
+    """The frame closest to each wanted time."""
+    after = np.searchsorted(times, wanted).clip(1, len(times) - 1)
+    return after - (wanted - times[after - 1] < times[after] - wanted)
+
+
+def _bracket(times: Floats, wanted: Floats) -> tuple[Ints, Ints, Floats]:
+    """The frames before and after each wanted time, and the share of the way between; NaN outside."""
+    slack = _SAME_INSTANT * (times[-1] - times[0]) / len(times)
+    place = np.interp(wanted, times, np.arange(len(times)))
+    place = np.where(np.abs(place - place.round()) < _SAME_INSTANT, place.round(), place)
+    inside = (wanted >= times[0] - slack) & (wanted <= times[-1] + slack)
+    return np.floor(place).astype(int), np.ceil(place).astype(int), np.where(inside, place % 1, np.nan)

@@ -1,0 +1,1 @@
+"""Clips: reading, analysing, choosing and adapting them."""

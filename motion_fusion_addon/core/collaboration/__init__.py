@@ -1,1 +1,0 @@
-"""The second layer: when each character is where, so that all can act together."""

@@ -1,1 +1,0 @@
-"""Path finding: the route that each character takes, and the mode of each stretch."""

@@ -1,0 +1,1 @@
+"""Files: reading text, writing outputs whole, shot files and reports."""

@@ -1,0 +1,128 @@
+"""A fused shot as plain data for the JSON report. Frames are the scene's, and ranges include their end."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..math.polylines import length_of
+from ..model.modes import Mode
+from ..model.report import REPORT_FORMAT, Problem
+from ..model.take import Performance, Take
+from ..model.track import Track
+
+
+def fuse_report(take: Take, first: int, fps: float) -> dict[str, Any]:
+    """The report of a take whose first frame is `first`."""
+    schedule = take.schedule
+    return {
+        "format": REPORT_FORMAT,
+        "fps": fps,
+        "frame_start": first,
+        "frame_end": first + take_length(take) - 1,
+        "problems": [problem_entry(problem, first) for problem in take.problems],
+        "characters": {
+            name: _character(schedule.tracks[name], performance, first)
+            for name, performance in take.performances.items()
+        },
+        "conflicts": [
+            {
+                "character": conflict.character,
+                "gave_way_to": conflict.other,
+                "frame": first + int(conflict.frame),
+                "at": _rounded(conflict.at),
+                "settled_by": conflict.settled_by,
+            }
+            for conflict in schedule.conflicts
+        ],
+        "resources": [
+            {
+                "name": item.name,
+                "at": _rounded(item.at),
+                "radius": round(float(item.radius), 3),
+                "order": list(item.order),
+            }
+            for item in schedule.passages
+        ],
+        "meetings": [
+            {
+                "characters": list(item.characters),
+                "action": str(item.action),
+                "at": _rounded(item.at),
+                "start": first + int(item.start),
+                "end": first + int(item.end) - 1,
+                "scripted": bool(item.scripted),
+            }
+            for item in schedule.encounters
+        ],
+        "timings": {stage: round(seconds, 4) for stage, seconds in take.timings.items()},
+    }
+
+
+def take_length(take: Take) -> int:
+    """In frames."""
+    return max(len(performance.motion) for performance in take.performances.values())
+
+
+def problem_entry(problem: Problem, first: int) -> dict[str, Any]:
+    """A problem, with its frame as the scene numbers it."""
+    frame = None if problem.frame is None else first + int(problem.frame)
+    return {"message": problem.message, "character": problem.character, "frame": frame}
+
+
+def problem_line(problem: Problem, first: int) -> str:
+    """A problem in one line that says whose it is and when."""
+    named = not problem.character or problem.character in problem.message
+    who = "" if named else f"{problem.character}: "
+    return who + problem.message + ("" if problem.frame is None else f" (frame {first + problem.frame})")
+
+
+def _character(track: Track, performance: Performance, first: int) -> dict[str, Any]:
+    modes = _modes(track, first)
+    if prop := performance.prop:
+        modes.insert(0, _row(Mode.CARRY, 0, prop.held, "it has a prop", first))
+    return {
+        "modes": modes,
+        "tasks": _tasks(track, first),
+        "distance_m": round(length_of(track.position), 2),
+        "skate_cm_s": round(100 * float(performance.skate), 2),
+        "penetration_cm": round(100 * float(performance.penetration), 2),
+    }
+
+
+def _tasks(track: Track, first: int) -> list[dict[str, Any]]:
+    """The tasks as listed. One that the shot's cut falls in ends there, and one after it has no frames."""
+    rows: dict[int, dict[str, Any]] = {}
+    for timed in (timed for timed in track.timeline if timed.task.number):
+        # A walk that stops for a greeting is in several pieces, the last of which is the task itself.
+        start = rows.get(timed.task.number, {}).get("start")
+        start = first + timed.start if start is None and timed.start < len(track) else start
+        end = first + min(len(track) if timed.end is None else timed.end, len(track)) - 1
+        frames = {"start": start, "end": None if start is None else max(end, start)}
+        rows[timed.task.number] = {"do": timed.task.do, "label": timed.task.label, **frames}
+    return list(rows.values())
+
+
+def _modes(track: Track, first: int) -> list[dict[str, Any]]:
+    """Phases and gestures in the order in which they start. Neighbours of one mode are joined."""
+    rows: list[dict[str, Any]] = []
+    for phase in track.phases:
+        if rows and rows[-1]["mode"] == phase.manner.mode and not phase.manner.obstacle:
+            rows[-1]["end"] = first + int(phase.end) - 1
+        else:
+            rows.append(_row(phase.manner.mode, phase.start, phase.end, phase.manner.reason, first))
+    for gesture in track.gestures:
+        if not any(
+            row["mode"] == gesture.mode
+            and row["start"] <= first + gesture.end
+            and row["end"] >= first + gesture.start
+            for row in rows
+        ):
+            rows.append(_row(gesture.mode, gesture.start, gesture.end, f"with {gesture.partner}", first))
+    return sorted(rows, key=lambda row: row["start"])
+
+
+def _row(mode: str, start: int, end: int, reason: str, first: int) -> dict[str, Any]:
+    return {"mode": str(mode), "start": first + int(start), "end": first + int(end) - 1, "reason": reason}
+
+
+def _rounded(point: Iterable[float]) -> list[float]:
+    return [round(float(value), 3) for value in point]

@@ -1,0 +1,1 @@
+"""Arrays, rotations, curves and polylines."""

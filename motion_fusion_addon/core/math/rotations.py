@@ -1,0 +1,165 @@
+"""Unit quaternions as (..., 4) arrays in Blender's order: w, x, y, z. All functions broadcast.
+
+Conversions go through SciPy. Products and rotations are written out, because the solver does
+little else and wrapping each array in a `Rotation` costs more than the arithmetic.
+"""
+
+import math
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Floats
+
+IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
+X, Y, Z = np.eye(3)
+AXES = np.vstack([np.eye(3), -np.eye(3)])
+AROUND = np.delete(np.indices((3, 3, 3)).reshape(3, -1).T - 1.0, 13, axis=0)
+"""(26, 3), from the middle of a cube to its faces, its edges and its corners."""
+MIRROR = np.array([1.0, -1.0, 1.0, -1.0])
+"""A rotation times this is its mirror image, with left and right exchanged."""
+Angle = TypeVar("Angle", float, Floats)
+
+
+def norm(vectors: Floats) -> Floats:
+    """Lengths along the last axis."""
+    return np.sqrt(dot(vectors, vectors))
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    """Dot products along the last axis."""
+    return np.einsum("...i,...i->...", a, b)
+
+
+def unit(vectors: Floats) -> Floats:
+    """Vectors scaled to length 1; a zero vector stays zero."""
+    return vectors / np.maximum(norm(vectors), 1e-12)[..., None]
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """Cross products along the last axis, without the overhead of `np.cross`."""
+    out = np.empty(np.broadcast_shapes(a.shape, b.shape))
+    out[..., 0] = a[..., 1] * b[..., 2] - a[..., 2] * b[..., 1]
+    out[..., 1] = a[..., 2] * b[..., 0] - a[..., 0] * b[..., 2]
+    out[..., 2] = a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+    return out
+
+
+def multiply(a: Floats, b: Floats) -> Floats:
+    """The rotation `b`, then `a`."""
+    aw, ax, ay, az = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
+    bw, bx, by, bz = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
+    out = np.empty(np.broadcast_shapes(a.shape, b.shape))
+    out[..., 0] = aw * bw - ax * bx - ay * by - az * bz
+    out[..., 1] = aw * bx + ax * bw + ay * bz - az * by
+    out[..., 2] = aw * by - ax * bz + ay * bw + az * bx
+    out[..., 3] = aw * bz + ax * by - ay * bx + az * bw
+    return out
+
+
+def inverse(q: Floats) -> Floats:
+    """The rotation that undoes `q`."""
+    return q * np.array([1.0, -1.0, -1.0, -1.0])
+
+
+def rotate(q: Floats, vectors: Floats) -> Floats:
+    """Vectors (..., 3) turned by `q`."""
+    w, x, y, z = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
+    a, b, c = vectors[..., 0], vectors[..., 1], vectors[..., 2]
+    i, j, k = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
+    out = np.empty((*i.shape, 3))
+    out[..., 0] = a + w * i + y * k - z * j
+    out[..., 1] = b + w * j + z * i - x * k
+    out[..., 2] = c + w * k + x * j - y * i
+    return out
+
+
+def about(axis: Floats, angle: ArrayLike) -> Floats:
+    """A turn of `angle` radians about a unit axis."""
+    half = np.asarray(angle, float)[..., None] / 2
+    vector = np.sin(half) * axis
+    out = np.empty((*vector.shape[:-1], 4))
+    out[..., :1], out[..., 1:] = np.cos(half), vector
+    return out
+
+
+def from_rotvec(vectors: Floats) -> Floats:
+    """Rotations from axis-times-angle vectors."""
+    return about(unit(vectors), norm(vectors))
+
+
+def to_rotvec(q: Floats) -> Floats:
+    """Axis-times-angle vectors, the short way round."""
+    vector = np.where(q[..., :1] < 0, -q[..., 1:], q[..., 1:])
+    return unit(vector) * angle_of(q)[..., None]
+
+
+def angle_of(q: Floats) -> Floats:
+    """How far each rotation turns, from 0 to pi."""
+    return 2 * np.arctan2(norm(q[..., 1:]), np.abs(q[..., 0]))
+
+
+def from_matrix(matrices: Floats) -> Floats:
+    """Rotations from (..., 3, 3) matrices that act on column vectors."""
+    from scipy.spatial.transform import Rotation
+
+    flat = Rotation.from_matrix(matrices.reshape(-1, 3, 3)).as_quat(scalar_first=True)
+    return flat.reshape(*matrices.shape[:-2], 4)
+
+
+def to_matrix(q: Floats) -> Floats:
+    """(..., 3, 3) matrices that act on column vectors."""
+    from scipy.spatial.transform import Rotation
+
+    flat = Rotation.from_quat(np.array(q, float).reshape(-1, 4), scalar_first=True).as_matrix()
+    return flat.reshape(*q.shape[:-1], 3, 3)
+
+
+def between(start: Floats, end: Floats) -> Floats:
+    """The shortest rotation that takes one direction to another."""
+    start, end = np.broadcast_arrays(unit(start), unit(end))
+    q = np.concatenate([1 + dot(start, end)[..., None], cross(start, end)], -1)
+    opposed = q[..., 0] < 1e-12
+    if opposed.any():
+        least = np.eye(3)[np.abs(start).argmin(-1)]
+        half_turn = np.concatenate([np.zeros_like(q[..., :1]), cross(start, least)], -1)
+        q = np.where(opposed[..., None], half_turn, q)
+    return unit(q)
+
+
+def slerp(a: Floats, b: Floats, share: ArrayLike) -> Floats:
+    """The rotation `share` of the way from `a` to `b`, the short way round."""
+    step = to_rotvec(multiply(inverse(a), b))
+    return multiply(a, from_rotvec(step * np.asarray(share, float)[..., None]))
+
+
+def continuous(q: Floats) -> Floats:
+    """The same rotations with no change of sign from one frame (first axis) to the next."""
+    flips = np.cumprod(np.where(dot(q[1:], q[:-1]) < 0, -1.0, 1.0), axis=0)
+    return np.concatenate([q[:1], q[1:] * flips[..., None]])
+
+
+def positive(q: Floats) -> Floats:
+    """The same rotations with no negative w, so that those near the identity can be averaged."""
+    return q * np.where(q[..., :1] < 0, -1, 1)
+
+
+def yaw_of(q: Floats) -> Floats:
+    """The turn about Z within each rotation: the heading of a body that faces +X."""
+    return 2 * np.arctan2(q[..., 3] * np.where(q[..., 0] < 0, -1, 1), np.abs(q[..., 0]))
+
+
+def heading_across(left: Floats) -> Floats:
+    """The heading of a body whose left is along (..., 3). Unlike its front, that stays level in a bow."""
+    return np.arctan2(-left[..., 0], left[..., 1])
+
+
+def ahead(heading: ArrayLike) -> Floats:
+    """(..., 3), the level unit vector of each heading."""
+    return np.stack([np.cos(heading), np.sin(heading), np.zeros_like(heading)], -1)
+
+
+def wrapped(angle: Angle) -> Angle:
+    """The same direction, from -pi to pi."""
+    return angle - math.tau * np.round(angle / math.tau)

@@ -1,0 +1,65 @@
+"""A schedule: everyone's tracks, and how they were fitted together."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ..math.arrays import Point
+from .modes import Mode
+from .report import Problem
+from .track import Track
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """`character` would have run into `other`, and gave way."""
+
+    character: str
+    other: str
+    frame: int
+    at: Point
+    settled_by: Literal["direction", "speed", "direction and speed"]
+
+
+@dataclass(frozen=True)
+class Passage:
+    """An exclusive resource, and the order in which it was used."""
+
+    name: str
+    at: Point
+    radius: float
+    order: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Encounter:
+    """A meeting as it took place. `scripted` is False where the characters decided on it."""
+
+    characters: tuple[str, str]
+    action: Mode
+    at: Point
+    start: int
+    end: int
+    scripted: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    """Every character's track, by name and all of one length, and how they were fitted together."""
+
+    tracks: dict[str, Track]
+    conflicts: tuple[Conflict, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    encounters: tuple[Encounter, ...] = ()
+    problems: tuple[Problem, ...] = ()
+
+    def cut(self, frames: int) -> "Schedule":
+        """Without all that happens from a frame on. Each timeline still lists every task."""
+        return replace(
+            self,
+            tracks={name: track.resized(frames) for name, track in self.tracks.items()},
+            conflicts=tuple(each for each in self.conflicts if each.frame < frames),
+            encounters=tuple(
+                replace(each, end=min(each.end, frames)) for each in self.encounters if each.start < frames
+            ),
+            problems=tuple(each for each in self.problems if (each.frame or 0) < frames),
+        )

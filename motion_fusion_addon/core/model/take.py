@@ -1,0 +1,47 @@
+"""The result of a Fuse, before it is written to the scene."""
+
+from dataclasses import dataclass
+
+from ..math.arrays import Bools, Floats
+from ..skeleton.motion import Motion
+from .report import Problem, Timings
+from .schedule import Schedule
+
+
+@dataclass(frozen=True, eq=False)
+class PropPath:
+    """A carried object's simulated motion: (frames, 3) and (frames, 4), in the hands for `held` frames."""
+
+    position: Floats
+    rotation: Floats
+    held: int
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """One character's solved motion, and how clean it measures.
+
+    Attributes:
+        contacts: (frames, 2), whether each foot is planted.
+        footprints: (steps, 4): x, y, z and heading.
+        skate: Mean slip of the supporting sole, in m/s.
+        penetration: The deepest cut into the set, in metres.
+    """
+
+    motion: Motion
+    contacts: Bools
+    footprints: Floats
+    skate: float = 0.0
+    penetration: float = 0.0
+    prop: PropPath | None = None
+    problems: tuple[Problem, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """Every character's performance, by name. `problems` includes those of all its parts."""
+
+    schedule: Schedule
+    performances: dict[str, Performance]
+    problems: tuple[Problem, ...]
+    timings: Timings

@@ -1,1 +1,0 @@
-"""Rotations, the canonical body, clips and their cycles."""

@@ -1,0 +1,1 @@
+"""Where a body can go: a layered grid, and routes over it."""

@@ -1,0 +1,1 @@
+"""Searching the grid for one character."""

@@ -1,0 +1,1 @@
+"""From a path of cells to a smooth route with its modes."""

@@ -1,0 +1,244 @@
+"""Path smoothing with an elastic band, which is pushed off walls and held square to stairs.
+
+Each round moves the samples sideways by the amounts that minimise one banded least-squares sum. The
+weights are per metre of path for a body 1.75 m tall, against a weight of 1 on its length.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import solveh_banded
+from scipy.ndimage import gaussian_filter1d, minimum_filter1d
+from scipy.spatial import KDTree
+
+from ....math.arrays import Floats
+from ....math.polylines import distances_along, lefts, points_at, resampled, turn_between
+from ....skeleton.mannequin.bones import MANNEQUIN_HEIGHT
+from ..keep_out import STOREY, KeepOutDiscs
+from ..nav_query import NavQuery
+
+SPACING = 0.15
+"""Metres between samples, for a body 1.75 m tall."""
+SIDE_SAMPLE = 1.0
+"""Cells; how far to each side walls are also looked for, since a cell knows only its nearest."""
+ROUNDS = 12
+"""The most iterations."""
+SETTLED = 0.01
+"""Metres; it stops when no sample moves further."""
+LONGEST_MOVE = 0.25
+"""Metres, in one iteration."""
+FURTHEST_INWARD = 0.9
+"""As a share of a bend's radius; samples that moved past its centre would cross and leave a loop."""
+INERTIA = 0.15
+"""The weight against moving at all, which damps the iteration."""
+CLEARANCE_WEIGHT = 60.0
+"""The weight on keeping the wall clearance."""
+WALL_WEIGHT = 2500.0
+"""The weight on keeping the body's radius from walls."""
+DISC_WEIGHT = 600.0
+"""The weight on keeping out of discs."""
+VIA_WEIGHT = 2000.0
+"""The weight on passing each waypoint."""
+STAIRS_WEIGHT = 40.0
+"""The weight on taking stairs square."""
+HEADING_WEIGHT = 300.0
+"""The weight on the directions at the two ends."""
+PLAIN_REACH = 1.5
+"""Times the wall clearance; this far from steps that it takes, it keeps clear of all others."""
+CLEARING_RATE = 0.3
+"""The clearance that it gains, per metre of path, from an end that is near a wall."""
+DISC_MARGIN = 1.04
+"""Times a disc's radius, the distance that it aims for."""
+RISER_REACH = 2.8
+"""Cells; a riser this near turns the path square to it."""
+LEAST_ACROSS = 0.3
+"""The cosine to its normal below which a path runs along a riser and not over it."""
+FLIGHT_SIGMA = 3.0
+"""Samples over which risers are counted as a flight."""
+
+
+@dataclass(frozen=True, eq=False)
+class PathSection:
+    """A stretch that is walked without a link or a turn on the spot.
+
+    Attributes:
+        points: (n, 3), on the floor. Its ends stay where they are.
+        via: (m,), the distances along it of points that it has to keep passing.
+        leaves, arrives: (3,), the way that it has to point at each end, or None.
+    """
+
+    points: Floats
+    via: Floats
+    leaves: Floats | None = None
+    arrives: Floats | None = None
+
+
+@dataclass(frozen=True)
+class SmoothingParams:
+    """In metres: about the radius of a free bend, and the distance kept from walls where there is room."""
+
+    bend: float
+    wall_clearance: float
+
+
+def smooth(query: NavQuery, section: PathSection, style: SmoothingParams, discs: KeepOutDiscs) -> Floats:
+    """The section's new points, evenly spaced."""
+    scale = query.agent.height / MANNEQUIN_HEIGHT
+    along = distances_along(section.points)
+    points = resampled(section.points, min(SPACING * scale, max(along[-1] / 6, 1e-3)))
+    if along[-1] < SPACING * scale:
+        return points[[0, -1]]
+    via, shares = points_at(section.points, along, section.via), section.via / along[-1]
+    risers = _Risers(query, points)
+    for _ in range(ROUNDS):
+        band = _ElasticBand(points, scale)
+        band.stiffen(style.bend)
+        band.aim(*risers.headings(points, section))
+        shares = band.pass_through(via, shares)
+        moves = band.solve(*_bounds(query, points, band.left, style, discs))
+        longest = np.abs(moves).max()
+        inward = (moves[1:-1] * band.turns).max() / band.step
+        excess = max(1, longest / (LONGEST_MOVE * scale), inward / FURTHEST_INWARD)
+        points = points + band.left * (moves / excess)[:, None]
+        if longest < SETTLED * scale:
+            break
+        along = distances_along(points)
+        points = points_at(points, along, np.linspace(0, along[-1], len(points)))
+    return points
+
+
+class _ElasticBand:
+    """The normal equations for the sideways moves, as the three upper bands of their matrix."""
+
+    def __init__(self, points: Floats, scale: float) -> None:
+        self.points, self.scale = points, scale
+        self.left = lefts(points)
+        self.ways = np.diff(points[:, :2], axis=0)
+        self.step = float(np.hypot(*self.ways.T).mean())
+        self.turns = turn_between(self.ways[:-1], self.ways[1:])
+        self.bands, self.pull = np.zeros((3, len(points))), np.zeros(len(points))
+        self.bands[2] = INERTIA * self.step / scale**2
+        self.bands[2, [0, -1]] = 1e12
+
+    def add(self, stencil: tuple[float, ...], errors: Floats, weights: Floats | float) -> None:
+        """Ask that `errors[i] + stencil · moves[i:]` be zero."""
+        count = len(errors)
+        for i, first in enumerate(stencil):
+            self.pull[i : i + count] -= first * weights * errors
+            for j in range(i, len(stencil)):
+                self.bands[2 - (j - i), j : j + count] += first * stencil[j] * weights
+
+    def stiffen(self, bend: float) -> None:
+        """Keep it short, and its curvature low."""
+        self.add((-1, 1), np.zeros(len(self.ways)), 1 / self.step)
+        self.pull[1:-1] += self.turns
+        self.add((1, -2, 1), self.turns * self.step, bend**2 / self.step**3)
+
+    def aim(self, headings: Floats, weights: Floats) -> None:
+        """Turn each segment towards a heading."""
+        if weights.any():
+            self.add((-1, 1), turn_between(headings, self.ways) * self.step, weights / self.step)
+
+    def pass_through(self, via: Floats, shares: Floats) -> Floats:
+        """Hold it on points that lie near some shares of its length. Returns where they lie now."""
+        last = len(self.points) - 1
+        near = (np.round(shares * last).astype(np.int64)[:, None] + np.arange(-4, 5)).clip(0, last)
+        gaps = np.linalg.norm((self.points[near] - via[:, None])[..., :2], axis=2)
+        held = near[np.arange(len(via)), gaps.argmin(1)]
+        weight = VIA_WEIGHT / self.scale
+        np.add.at(self.bands[2], held, weight)
+        np.add.at(self.pull, held, weight * ((via - self.points[held]) * self.left[held]).sum(1))
+        return held / last
+
+    def solve(self, lacking: Floats, gains: Floats, weights: Floats) -> Floats:
+        """Moves that also make up, where it is positive, `lacking - gains * move`; each is (bounds, n)."""
+        weights = weights * self.step / self.scale**2
+        moves, active = np.zeros(len(self.points)), lacking > 0
+        for _ in range(6):
+            bands, held = self.bands.copy(), weights * active * gains
+            bands[2] += (held * gains).sum(0)
+            moves = solveh_banded(bands, self.pull + (held * lacking).sum(0), check_finite=False)
+            active, before = lacking > gains * moves, active
+            if np.array_equal(active, before):
+                break
+        moves[[0, -1]] = 0
+        return moves
+
+
+def _bounds(
+    query: NavQuery, points: Floats, left: Floats, style: SmoothingParams, discs: KeepOutDiscs
+) -> tuple[Floats, Floats, Floats]:
+    """The inequality constraints of walls and discs on each sample. Also puts the samples on the floor."""
+    agent, count = query.agent, len(points)
+    samples = (points + np.array([0, 1, -1])[:, None, None] * SIDE_SAMPLE * query.cell * left).reshape(-1, 3)
+    probe = query.probe(samples)
+    points[:, 2] = np.where(np.isnan(probe.floor[:count]), points[:, 2], probe.floor[:count])
+    walls = probe.wall.reshape(3, count, 2)
+    gaps, gains = _each_side(points, left, walls)
+
+    soft_gaps, soft_gains = gaps, gains
+    if not query.is_plain(points):
+        # Well away from the steps and low ceilings that it takes, it keeps clear of others as of walls.
+        reach = round(PLAIN_REACH * style.wall_clearance / max(np.hypot(*(points[1] - points[0])[:2]), 1e-3))
+        plain = minimum_filter1d(probe.plain[:count].view(np.uint8), 2 * reach + 1) > 0
+        soft = np.where(plain[:, None], query.probe(points, plain_only=True).wall, np.inf)
+        soft_gaps, soft_gains = _each_side(points, left, np.concatenate([walls, soft[None]]))
+
+    # Its ends may be nearer to a wall than it likes: it takes its time to get clear.
+    along = distances_along(points)
+    ends = soft_gaps.min(0)[[0, -1], None] + CLEARING_RATE * np.array([along, along[-1] - along])
+    wall_clearance = np.minimum(style.wall_clearance, ends.min(0))
+    rows = [
+        (wall_clearance - soft_gaps, soft_gains, CLEARANCE_WEIGHT),
+        (np.minimum(agent.radius, wall_clearance) - gaps, gains, WALL_WEIGHT),
+    ]
+    if len(discs.radii):
+        offsets = points - discs.centres[:, None]
+        apart = np.maximum(np.hypot(offsets[..., 0], offsets[..., 1]), 1e-6)
+        lacking = np.where(
+            np.abs(offsets[..., 2]) < STOREY, DISC_MARGIN * discs.radii[:, None] - apart, -STOREY
+        )
+        near = lacking.max(1) > -STOREY
+        rows.append((lacking[near], ((offsets * left).sum(2) / apart)[near], DISC_WEIGHT))
+    weights = np.concatenate([np.full(len(lacking), weight) for lacking, _, weight in rows])
+    return np.vstack([row[0] for row in rows]), np.vstack([row[1] for row in rows]), weights[:, None]
+
+
+def _each_side(points: Floats, left: Floats, walls: Floats) -> tuple[Floats, Floats]:
+    """Of (k, n, 2) wall points, the nearest on each side: its distance, and what a move to the left adds."""
+    offsets = (points[:, :2] - walls).clip(-1e3, 1e3)
+    gaps = np.maximum(np.hypot(offsets[..., 0], offsets[..., 1]), 1e-6)
+    gains = (offsets[..., 0] * left[:, 0] + offsets[..., 1] * left[:, 1]) / gaps
+    sided = np.array([np.where(gains < 0, gaps, 1e3), np.where(gains < 0, 1e3, gaps)])
+    return sided.min(1), gains[sided.argmin(1), np.arange(len(points))]
+
+
+class _Risers:
+    """The edges of the steps near a path."""
+
+    def __init__(self, query: NavQuery, points: Floats) -> None:
+        every = [query.agent_tile(square).nav_tile.ledges for square in query.squares_along(points, 0.0)]
+        low = [ledges.points[:, 2] - ledges.below <= query.agent.can.kerb for ledges in every]
+        edges = np.concatenate([ledges.points[step] for ledges, step in zip(every, low, strict=True)])
+        self.outward = np.concatenate([ledges.outward[step] for ledges, step in zip(every, low, strict=True)])
+        self.tree = KDTree(edges) if len(edges) else None
+        self.reach = RISER_REACH * query.cell
+
+    def headings(self, points: Floats, section: PathSection) -> tuple[Floats, Floats]:
+        """The way that each segment should point, and how much that matters."""
+        ways = np.diff(points, axis=0) * (1, 1, 0)
+        headings, weights = ways.copy(), np.zeros(len(ways))
+        if self.tree is not None:
+            gaps, nearest = self.tree.query((points[1:] + points[:-1]) / 2, distance_upper_bound=self.reach)
+            on = np.flatnonzero(np.isfinite(gaps))
+            across = (ways[on] * self.outward[nearest[on]]).sum(1) / np.linalg.norm(ways[on], axis=1).clip(
+                1e-9
+            )
+            headings[on] = self.outward[nearest[on]] * np.sign(across)[:, None]
+            weights[on] = np.abs(across) > LEAST_ACROSS
+            # A flight counts for more than a kerb.
+            weights *= STAIRS_WEIGHT * gaussian_filter1d(weights, FLIGHT_SIGMA) ** 3
+        for end, heading in ((0, section.leaves), (-1, section.arrives)):
+            if heading is not None:
+                headings[end], weights[end] = heading, HEADING_WEIGHT
+        return headings, weights

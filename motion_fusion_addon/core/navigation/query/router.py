@@ -1,0 +1,163 @@
+"""The entry point of path finding: routes for one character."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from ...math.arrays import Floats, Point
+from ...math.polylines import length_of, resampled
+from ...model.machine.knowledge import routing_machine
+from ...model.options import Planner
+from ...model.report import Problem
+from ...model.route import Route
+from ...model.shot import Character
+from ...progress import Job, drain
+from ..build.heightfield import CORE
+from ..build.links import UP
+from ..build.world import World
+from .agent import agent_params_of
+from .curve_following import strays, waypoints_on
+from .diagnosis.diagnose import diagnose
+from .keep_out import KeepOutDiscs
+from .nav_query import FloorSamples, NavQuery
+from .path.assembly import assemble_path
+from .path.sampling import survey
+from .path.shortening import shortened, straight
+from .path.smoothing import SmoothingParams
+from .query_filter import QueryFilter
+from .refusal import NoRoute, place
+from .search import CoarsePath, find_path, reachable
+from .snapping import snap
+from .wavefront import wavefront
+
+Place = Point | Floats
+
+LONGEST_PATH = 15_000
+"""Cells from one waypoint to the next, as the crow flies: 1.5 km."""
+VIA_MISS = 0.3
+"""Metres; a point that had to be moved further is reported."""
+BEND_SECONDS = 0.55
+"""Seconds; a free bend has about the radius that the character covers in this time."""
+FLOOR_LIFT = 0.2
+"""Cells; how far over the grid's floor the search for the real one starts."""
+
+
+@dataclass(frozen=True, eq=False)
+class Walkable:
+    """The cells that a character can stand on: (n, 3) centres, and their size."""
+
+    centres: Floats
+    cell: float
+
+
+class Router:
+    """Plans routes for one character. It is cheap to make, since the world keeps the grid.
+
+    Every call that plans raises `NoRoute` if it can't.
+    """
+
+    def __init__(self, world: World, character: Character, planner: Planner = "shortest") -> None:
+        self.who, self.planner, self._start = character.name, planner, character.start
+        load = character.carry.mass if character.carry else 0.0
+        machine = routing_machine(character.machine, character.body, character.speed, load)
+        self.query = NavQuery(world, QueryFilter(agent_params_of(character), machine))
+        agent = self.query.agent
+        self._style = SmoothingParams(
+            BEND_SECONDS * max(character.speed or 0.0, agent.can.walk), agent.wall_clearance
+        )
+
+    def route(
+        self, start: Place, goal: Place, via: Sequence[Place] = (), avoid: Sequence[tuple[Place, float]] = ()
+    ) -> Route:
+        """The route through `via` in order, with its centre line outside each (centre, radius) to `avoid`."""
+        return drain(self.routing(start, goal, via, avoid))
+
+    def routing(
+        self, start: Place, goal: Place, via: Sequence[Place] = (), avoid: Sequence[tuple[Place, float]] = ()
+    ) -> Job[Route]:
+        """As `route`, pausing for each tile."""
+        names = ["start", *(f"waypoint {number + 1}" for number in range(len(via))), "goal"]
+        asked = np.array([start, *via, goal], float)
+        stops = np.array([self.snap(point, name) for point, name in zip(asked, names, strict=True)])
+        route = yield from self._through(
+            stops, names, KeepOutDiscs.sparing(avoid, stops), self._style, self.planner
+        )
+        moved = np.hypot(*(stops - asked)[:, :2].T)
+        problems = [
+            Problem(
+                f"{self.who}'s {names[i]} has no room, and was moved {moved[i]:.2f} m to {place(stops[i])}",
+                self.who,
+            )
+            for i in np.flatnonzero(moved > VIA_MISS)
+        ]
+        return replace(route, problems=(*problems, *route.problems))
+
+    def follow(self, curve: Floats, avoid: Sequence[tuple[Place, float]] = ()) -> Route:
+        """The route along an animator's curve, given as (n, 3) points between a start and a goal.
+
+        It finds its own way to the curve and from it, and leaves it only to get past something.
+        """
+        curve = np.asarray(curve, float)
+        start, goal = self.snap(curve[0]), self.snap(curve[-1], "goal")
+        via = waypoints_on(self.query, curve[1:-1], np.array([start, goal]), avoid)
+        stops, names = np.vstack([start, via, goal]), ["start", *["curve"] * len(via), "goal"]
+        style = replace(self._style, wall_clearance=self.query.agent.radius)
+        route = drain(self._through(stops, names, KeepOutDiscs.sparing(avoid, stops), style, "shortest"))
+        strayed = [] if avoid else strays(route, curve[1:-1], self.who)
+        return replace(route, problems=(*strayed, *route.problems))
+
+    def snap(self, point: Place, what: str = "start") -> Floats:
+        """(3,), the nearest place where it can stand. `what` names the point in a refusal."""
+        spot = snap(self.query, np.array(point, float), self.who, what)
+        floor = self.query.world.surface.floor_under(spot + FLOOR_LIFT * self.query.cell * UP)
+        return np.append(spot[:2], floor if floor > spot[2] - self.query.agent.can.kerb else spot[2])
+
+    def probe(self, points: Floats) -> FloorSamples:
+        """The floor, clearance and headroom at (n, 3) points that are about on the floor."""
+        return self.query.probe(np.asarray(points, float))
+
+    def walkable(self) -> Walkable:
+        """Where it can get to from its start, within the tiles that routes have needed so far."""
+        start = self.snap(self._start)
+        return Walkable(reachable(self.query, start), self.query.cell)
+
+    def _through(
+        self, stops: Floats, names: list[str], discs: KeepOutDiscs, style: SmoothingParams, planner: Planner
+    ) -> Job[Route]:
+        ways, problems = [], []
+        for index, what in enumerate(pairwise(names)):
+            way = yield from self._way(stops[index : index + 2], what, discs)
+            if planner == "wavefront" and not len(discs.radii):
+                path = "walks on one floor only" if way.traversals else wavefront(self.query, way.walks[0])
+                if isinstance(path, str):
+                    message = (
+                        f"The wavefront planner {path}; {self.who} takes the shortest route to its {what[1]}"
+                    )
+                    problems.append(Problem(message, self.who))
+                else:
+                    way = CoarsePath([path], [])
+            ways.append(way)
+        route = survey(self.query, assemble_path(self.query, ways, style, discs), self.who)
+        return replace(route, problems=(*problems, *route.problems))
+
+    def _way(self, ends: Floats, what: tuple[str, str], discs: KeepOutDiscs) -> Job[CoarsePath]:
+        query, (start, goal) = self.query, ends
+        if (apart := length_of(ends)) > (most := LONGEST_PATH * query.cell):
+            message = (
+                f"{self.who}'s {what[1]} is {apart:,.0f} m from its {what[0]}; the limit is {most:,.0f} m"
+            )
+            raise NoRoute(message, self.who, start)
+        yield from query.loading(query.squares_along(resampled(ends, CORE * query.cell / 8), 0.0))
+        if (line := straight(query, start, goal, discs)) is not None:
+            return CoarsePath([line], [])
+        found = yield from find_path(query, start, goal, discs)
+        if isinstance(found, CoarsePath):
+            return CoarsePath([shortened(query, walk, discs) for walk in found.walks], found.traversals)
+        if len(discs.radii):
+            yield from self._way(ends, what, KeepOutDiscs.sparing((), ends))
+            raise NoRoute(
+                f"{self.who} can't reach its {what[1]} at {place(goal)}: every way is taken", self.who, start
+            )
+        raise (yield from diagnose(query, found, ends, self.who, what))

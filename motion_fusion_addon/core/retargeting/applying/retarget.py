@@ -1,0 +1,221 @@
+"""Turn a canonical motion into the local rotations and locations of a rig's bones.
+
+The motion was solved on the rig's own proportions, so this is only a change of basis. Every bone's
+pose is a rigid move of its rest pose, and its channels are that move less its parent's.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...math import rotations as rot
+from ...math.arrays import Floats
+from ...math.curves import envelope, smooth
+from ...skeleton.joints import ANKLES, HIPS, KNEES, PARENTS, Joint, joint_positions
+from ...skeleton.motion import Motion
+from ..humanoid import RELAXED, Humanoid
+from ..measuring.soles import lowest_skin
+from .controls import Controls, Follow
+
+ROOT_SMOOTHING = 0.2  # seconds: the root glides along while the feet step
+LIFT_SMOOTHING = 0.03  # seconds
+LEVEL = 0.005  # of the body's height: a floor that varies less is flat
+NO_SHIFT = 1e-6  # of the body's height: a smaller location is rounding
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """A rigid move for each frame, or one for all: a turn (frames, 4), then a shift (frames, 3)."""
+
+    turn: Floats
+    shift: Floats
+
+    @classmethod
+    def taking(cls, point: Floats, to: Floats, turn: Floats) -> Move:
+        """The move with this turn that takes one point to another."""
+        return cls(turn, to - rot.rotate(turn, point))
+
+    def of(self, points: Floats) -> Floats:
+        """Where points go."""
+        return rot.rotate(self.turn, points) + self.shift
+
+    def inverse(self) -> Move:
+        """The move that undoes this one."""
+        back = rot.inverse(self.turn)
+        return Move(back, -rot.rotate(back, self.shift))
+
+
+STILL = Move(rot.IDENTITY[None], np.zeros((1, 3)))
+
+
+@dataclass(frozen=True, eq=False)
+class BonePose:
+    """A bone's channels: (frames, 4), (frames, 3) and (frames, 3). A single row holds throughout."""
+
+    rotation: Floats
+    location: Floats
+    scale: Floats = field(default_factory=lambda: np.ones((1, 3)))
+
+
+def retarget(
+    humanoid: Humanoid, controls: Controls, motion: Motion, placement: Move, scale: float
+) -> dict[int, BonePose]:
+    """The channels of every bone that needs keys, by its index in the mechanism.
+
+    The armature lies in the motion's world scaled by `scale` and then moved by `placement`.
+    """
+    poser = _Poser(humanoid, controls, motion, placement.inverse(), scale)
+    poses = dict.fromkeys(sorted(controls.held), BonePose(STILL.turn, STILL.shift))
+    poses |= {bone: poser.channels(bone) for bone in (*controls.keyed, controls.root) if bone >= 0}
+    for bone, (of_turn, of_shift) in controls.shares.items():
+        rotation = rot.slerp(STILL.turn, poses[bone].rotation, of_turn)
+        poses[bone] = BonePose(rotation, of_shift * poses[bone].location)
+    if (scales := controls.mechanism.scales) is not None:
+        poses = {bone: replace(pose, scale=scales[[bone]]) for bone, pose in poses.items()}
+    for bone, (bends, sizes) in controls.sizes.items():
+        size = np.interp(poser.bend(controls.keyed[bone].joint), bends, sizes)
+        poses[bone] = replace(poses[bone], scale=np.repeat(size[:, None], 3, axis=1))
+    grips = np.zeros((1, 2)) if motion.grip is None else np.clip(motion.grip, -1, 1)
+    for bone, control in controls.fingers.items():
+        grip = grips[:, int(humanoid.owners[bone] == Joint.RIGHT_WRIST)]
+        turn = _finger_turn(humanoid.fingers[bone], grip if np.ptp(grip) else grip[:1])
+        poses[control] = BonePose(poser.in_axes_of(control, turn), STILL.shift)
+    return poses
+
+
+def as_played(humanoid: Humanoid, motion: Motion) -> Motion:
+    """The motion as a rig can show it. With no foot bones its feet tilt with the shins, so it is raised."""
+    rigid = humanoid.armature.is_stand_in[humanoid.mapping.bones[ANKLES]]
+    if not rigid.any():
+        return motion
+    rotations = motion.rotations.copy()
+    rotations[:, ANKLES[rigid]] = rotations[:, ANKLES[rigid] + 1] = rotations[:, KNEES[rigid]]
+    stiff = replace(motion, rotations=rotations)
+    skin = lowest_skin(stiff, stiff.positions())
+    sunk = np.maximum(motion.soles()[..., 2].min((1, 2)) - skin.min(1), 0)
+    return replace(
+        stiff, root=motion.root + envelope(sunk, LIFT_SMOOTHING * motion.fps, hold=1)[:, None] * rot.Z
+    )
+
+
+def travel(motion: Motion) -> tuple[Floats, Floats]:
+    """A root's place (frames, 3) on the floor between the feet, and its turn (frames, 4) from facing +X.
+
+    It goes by the feet and not by the hips, so it is quite still under a character who stands.
+    """
+    sigma, body = ROOT_SMOOTHING * motion.fps, motion.body
+    legs = np.array([HIPS, KNEES, ANKLES])
+    ankles = motion.root[:, None] + rot.rotate(motion.rotations[:, PARENTS[legs]], body.offsets[legs]).sum(1)
+    feet = motion.rotations[:, ANKLES]
+    soles = ankles[:, :, None] + rot.rotate(feet[:, :, None], np.stack([body.heel, body.ball], axis=1))
+    floor = -envelope(-soles[..., 2].min((1, 2)), sigma, hold=1)
+    if np.ptp(floor) < LEVEL * body.height:
+        floor[:] = floor[0]
+    heading = smooth(np.unwrap(rot.heading_across(rot.rotate(feet, rot.Y).sum(1))), sigma)
+    return np.column_stack([smooth(ankles[..., :2].mean(1), sigma), floor]), rot.about(rot.Z, heading)
+
+
+def _finger_turn(poses: Floats, grip: Floats) -> Floats:
+    """Between a finger bone's flat, relaxed and closed turns, as the grip goes from -1 to 1."""
+    ends = poses[np.where(grip < 0, RELAXED - 1, RELAXED + 1)]
+    return rot.unit(poses[RELAXED] + np.abs(grip)[:, None] * (ends - poses[RELAXED]))
+
+
+class _Poser:
+    """The moves of a rig's bones in its own space, each worked out when it is first needed."""
+
+    def __init__(self, humanoid: Humanoid, controls: Controls, motion: Motion, to_rig: Move, scale: float):
+        self.humanoid, self.controls, self.motion = humanoid, controls, motion
+        self.to_rig, self.scale = to_rig, scale
+        self.mechanism, self.heads = controls.mechanism, controls.mechanism.armature.heads
+        played = as_played(humanoid, motion)
+        self.rotations = rot.multiply(to_rig.turn, played.rotations)
+        self.points = joint_positions(humanoid.offsets, to_rig.of(played.root) / scale, self.rotations)
+        turns = rot.multiply(self.rotations, humanoid.alignment)
+        self.joints = Move.taking(humanoid.joints, self.points, turns)
+        self.moves = {-1: STILL}
+
+    def channels(self, bone: int) -> BonePose:
+        """The rotation and location that give a bone its move."""
+        move, parent = self.move(bone), self.move(int(self.mechanism.spaces[bone]))
+        turn = rot.multiply(rot.inverse(self._inherited_turn(bone, parent)), move.turn)
+        rotation, head = self.in_axes_of(bone, turn), self.heads[bone]
+        if self.mechanism.connected[bone]:
+            return BonePose(rotation, STILL.shift)
+        gap = move.of(head) - parent.of(head)
+        if np.abs(gap).max() < NO_SHIFT * self.humanoid.body.height:
+            return BonePose(rotation, STILL.shift)
+        armature = self.mechanism.armature
+        owner = bone if self.mechanism.local_location[bone] else armature.parents[bone]
+        axes = armature.rest[owner, :3, :3] if owner >= 0 else self.mechanism.axes
+        if owner == bone and self.mechanism.location_axes is not None:
+            axes = self.mechanism.location_axes[bone]
+        return BonePose(rotation, rot.rotate(rot.inverse(parent.turn), gap) @ np.linalg.inv(axes).T)
+
+    def bend(self, upper: int) -> Floats:
+        """(frames,), how far the limb that starts at a joint is bent."""
+        first, second = rot.unit(np.diff(self.points[:, upper : upper + 3], axis=1)).swapaxes(0, 1)
+        return np.arccos(np.clip(rot.dot(first, second), -1, 1))
+
+    def in_axes_of(self, bone: int, turn: Floats) -> Floats:
+        """A turn in the armature's space as one about a bone's own axes, which may be mirrored."""
+        return turn @ self._axes[bone]
+
+    def move(self, bone: int) -> Move:
+        """What becomes of a bone, keyed or not."""
+        if bone not in self.moves:
+            self.moves[bone] = STILL  # ends a cycle of constraints
+            follow = self.controls.keyed.get(bone) or self.controls.slaved.get(bone)
+            if bone == self.controls.root:
+                self.moves[bone] = self._travel
+            else:
+                self.moves[bone] = self._following(follow) if follow else self._carried(bone)
+        return self.moves[bone]
+
+    def _following(self, follow: Follow) -> Move:
+        joint, rest = follow.joint, self.humanoid.joints
+        turn = self.joints.turn[:, joint]
+        if follow.twist:
+            hand = rot.multiply(rot.inverse(self.rotations[:, joint]), self.rotations[:, joint + 1])
+            twisted = rot.multiply(
+                self.rotations[:, joint], rot.about(rot.Z, follow.twist * np.unwrap(rot.yaw_of(hand)))
+            )
+            turn = rot.multiply(twisted, self.humanoid.alignment[joint])
+        elif follow.aimed:
+            line = rot.rotate(turn, rest[joint + 2] - rest[joint])
+            turn = rot.multiply(rot.between(line, self.points[:, joint + 2] - self.points[:, joint]), turn)
+        else:
+            return Move(turn, self.joints.shift[:, joint])
+        return Move.taking(rest[joint], self.points[:, joint], turn)
+
+    def _carried(self, bone: int) -> Move:
+        parent, head = self.move(int(self.mechanism.spaces[bone])), self.heads[bone]
+        turn = self._inherited_turn(bone, parent)
+        if (target := self.mechanism.tracks.get(bone)) is not None:
+            line = self.move(target).of(self.heads[target]) - parent.of(head)
+            turn = rot.multiply(rot.between(rot.rotate(turn, self.heads[target] - head), line), turn)
+        return parent if turn is parent.turn else Move.taking(head, parent.of(head), turn)
+
+    def _inherited_turn(self, bone: int, parent: Move) -> Floats:
+        if bone not in self.mechanism.hinges:
+            return parent.turn
+        other, share = self.mechanism.hinges[bone]
+        return rot.slerp(parent.turn, self.move(other).turn, share)
+
+    @cached_property
+    def _axes(self) -> Floats:
+        """(bones, 4, 4), which keep a quaternion's scalar and take its vector into each bone's axes."""
+        u, _, vt = np.linalg.svd(self.mechanism.armature.rest[:, :3, :3])
+        axes, turns = u @ vt, np.tile(np.eye(4), (len(u), 1, 1))
+        turns[:, 1:, 1:] = axes * np.linalg.det(axes)[:, None, None]
+        return turns
+
+    @cached_property
+    def _travel(self) -> Move:
+        """The root's move."""
+        place, heading = travel(self.motion)
+        turn = rot.multiply(self.to_rig.turn, rot.multiply(heading, self.humanoid.alignment[Joint.PELVIS]))
+        return Move.taking(self.humanoid.stance, self.to_rig.of(place) / self.scale, turn)

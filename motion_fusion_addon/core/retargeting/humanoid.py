@@ -1,0 +1,128 @@
+"""A mapped and measured armature: the link between a rig's bones and the canonical skeleton."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..math import rotations as rot
+from ..math.arrays import Bools, Floats, Ints
+from ..skeleton.body import Body
+from ..skeleton.joints import CLAVICLES, HIPS, PARENTS, SIDES, WRISTS, Joint, rest_positions
+from .armature import FAINT_WEIGHT, Armature
+from .mapping.bone_map import BoneMap
+from .measuring.alignment import NO_CUES, Cues, align
+from .measuring.hands import find_hand, finger_poses
+from .measuring.proportions import Cloud, measure
+from .measuring.soles import sinking
+
+RELAXED = 1  # the row of a finger's poses
+
+
+@dataclass(frozen=True, eq=False)
+class Humanoid:
+    """An armature in terms of the canonical skeleton. Lengths are in the armature's unit.
+
+    Attributes:
+        alignment: (22, 4), the turn of each joint's segment from the rest to the reference pose.
+        joints: (22, 3), the canonical joints in the rest pose. One that the rig lacks lies on the
+            next, so that its turn moves nothing which the rig could not move.
+        fingers: By bone, as from `finger_poses`.
+    """
+
+    mapping: BoneMap
+    alignment: Floats
+    joints: Floats
+    fingers: dict[int, Floats]
+
+    @property
+    def armature(self) -> Armature:
+        """The bones that make up the body."""
+        return self.mapping.armature
+
+    @cached_property
+    def owners(self) -> Ints:
+        """(bones,), the joint that each bone moves with."""
+        owners = np.zeros(len(self.armature), int)
+        for joint in np.flatnonzero(self.mapping.bones >= 0):
+            owners[self.armature.below[self.mapping.bones[joint]]] = joint
+        return owners
+
+    @cached_property
+    def shares_skin(self) -> Bools:
+        """(bones,), which ones move a vertex together with another bone."""
+        if (skin := self.armature.skin) is None:
+            return np.zeros(len(self.armature), bool)
+        shared = (skin.weights > FAINT_WEIGHT) & (skin.weights < 1 - FAINT_WEIGHT)
+        return np.bincount(skin.bones[shared], minlength=len(self.armature)) > 0
+
+    @cached_property
+    def offsets(self) -> Floats:
+        """(22, 3), each joint from its parent in the reference pose; zero for the pelvis."""
+        offsets = rot.rotate(self.alignment[PARENTS], self.joints - self.joints[PARENTS])
+        offsets[Joint.PELVIS] = 0
+        return offsets
+
+    @cached_property
+    def body(self) -> Body:
+        """The proportions that the solver works with."""
+        return measure(self.offsets, self._reference_skin(), self.mapping)
+
+    @cached_property
+    def sinking(self) -> Floats:
+        """(2,), how far the skin of each leg dips below its sole in a step."""
+        return sinking(self.body)
+
+    @cached_property
+    def stance(self) -> Floats:
+        """(3,), the point of the floor under the pelvis in the rest pose."""
+        up = rot.rotate(rot.inverse(self.alignment[Joint.PELVIS]), rot.Z)
+        pelvis = self.joints[Joint.PELVIS]
+        ankles = self.joints[[Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE]] - pelvis
+        return pelvis + up * (ankles @ up + self.body.heel[:, 2]).mean()
+
+    def _reference_skin(self) -> Cloud:
+        """The skin as Blender would deform it in the reference pose, with relaxed hands."""
+        skin, heads, owners = self.armature.skin, self.armature.heads, self.owners
+        if skin is None:
+            return Cloud(np.empty((0, 3)), np.empty(0, int), np.empty(0, bool))
+        joints = rest_positions(self.offsets, np.zeros(3))
+        turns = self.alignment[owners]
+        places = joints[owners] + rot.rotate(turns, heads - self.joints[owners])
+        for bone in np.flatnonzero(self.armature.below[list(self.fingers)].any(0)):
+            parent = self.armature.parents[bone]
+            places[bone] = places[parent] + rot.rotate(turns[parent], heads[bone] - heads[parent])
+            own = self.fingers[bone][RELAXED] if bone in self.fingers else rot.IDENTITY
+            turns[bone] = rot.multiply(turns[parent], own)
+        moved = places[skin.bones] + rot.rotate(turns[skin.bones], skin.points[:, None] - heads[skin.bones])
+        return Cloud(np.einsum("pi,pij->pj", skin.weights, moved), owners[skin.bones[:, 0]], skin.is_prop)
+
+
+def fit(mapping: BoneMap, cues: Cues = NO_CUES) -> Humanoid:
+    """Relate a mapped armature's rest pose to the reference pose."""
+    armature = mapping.armature
+    hands = [find_hand(armature, wrist) for wrist in mapping.bones[WRISTS]]
+    alignment = align(mapping, hands, cues)
+    fingers: dict[int, Floats] = {}
+    for hand, wrist, side in zip(hands, WRISTS, SIDES, strict=True):
+        fingers |= finger_poses(armature, hand, alignment[wrist], side)
+    return Humanoid(mapping, alignment, _joints(mapping), fingers)
+
+
+def _joints(mapping: BoneMap) -> Floats:
+    joints = mapping.armature.heads[mapping.bones]
+    joints[Joint.PELVIS] = joints[HIPS].mean(0)
+    missing = mapping.bones < 0
+    if missing[Joint.HEAD]:
+        joints[Joint.HEAD] = joints[CLAVICLES + 1].mean(0)
+    if missing[Joint.UPPER_CHEST]:
+        joints[Joint.UPPER_CHEST] = joints[CLAVICLES + 1].mean(0)
+    for joint in (*CLAVICLES, Joint.NECK, Joint.CHEST, Joint.SPINE):
+        if missing[joint]:
+            joints[joint] = joints[joint + 1]
+    for ball in (Joint.LEFT_BALL, Joint.RIGHT_BALL):
+        if missing[ball]:
+            joints[ball] = joints[ball - 1]
+    return joints

@@ -1,0 +1,1 @@
+"""A mapped rig's reference pose and proportions."""

@@ -1,0 +1,160 @@
+"""Turn the poses of any humanoid's bones into a canonical motion."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..clips.formats.recording import UNKNOWN_FPS, Recording
+from ..errors import MotionFusionError
+from ..math import rotations as rot
+from ..math.arrays import Floats
+from ..skeleton.body import Body
+from ..skeleton.joints import ANKLES, HIPS, PARENTS, SHOULDERS, Joint
+from ..skeleton.motion import Motion
+from .armature import Armature
+from .humanoid import Humanoid, fit
+from .mapping.anatomy import readings
+from .mapping.bone_map import BoneMap, map_bones
+from .mapping.joint_assignment import LIMBS
+from .mapping.stumps import at_own_joints
+from .measuring.alignment import Cues, trunk_direction
+
+STUDIED_FRAMES = 400
+SEEN_BEND = 0.33  # the mean sine of a limb's bend above which a motion shows its hinge
+STEEPEST_FOOT_ERROR = np.radians(35)
+_AIMED = np.array([Joint.SPINE, Joint.CHEST, Joint.NECK, *LIMBS[:, :2].flat])
+
+
+def read_motion(armature: Armature, matrices: Floats, fps: float) -> Motion:
+    """The motion of a clip's skeleton, in the space and unit of `matrices`: (frames, bones, 4, 4).
+
+    The rest pose may be any heap of bones: if it is no standing figure, the motion's own mean
+    upright pose takes its place. The motion also shows how the limbs hinge and the soles lie.
+    """
+    studied = matrices[:: len(matrices) // STUDIED_FRAMES + 1]
+    mapping = _standing_rest(armature)
+    is_own_rest = mapping is not None
+    mapping = mapping or _mean_pose(armature, studied)
+    humanoid = fit(mapping, _cues(mapping, _poses_of(mapping.armature, armature, studied), is_own_rest))
+    joints = mapping.armature.indices_in(armature)[mapping.bones]
+    return motion_of(humanoid, matrices[:, joints], fps, humanoid.body)
+
+
+def read_recording(held: Recording, name: str) -> Motion:
+    """The motion in a text clip file."""
+    armature = Armature(name, held.names, held.parents, held.rest, held.tails)
+    return read_motion(armature, held.matrices, held.fps or UNKNOWN_FPS)
+
+
+def motion_of(humanoid: Humanoid, matrices: Floats, fps: float, body: Body) -> Motion:
+    """The motion of a fitted armature, from the matrices (frames, 22, 4, 4) of its mapped bones.
+
+    `body` is the humanoid's, in the unit of those matrices. A stand-in is given its parent's matrix.
+    """
+    bones = humanoid.mapping.bones
+    matrices = at_own_joints(humanoid.armature, bones, matrices)
+    points = matrices[..., :3, 3].astype(float)
+    turns = rot.multiply(_turns(matrices, humanoid.armature.rest[bones]), rot.inverse(humanoid.alignment))
+    if bones[Joint.PELVIS] < 0:
+        turns[:, Joint.PELVIS] = rot.slerp(turns[:, HIPS[0]], turns[:, HIPS[1]], 0.5)
+    for joint in np.flatnonzero(bones[1:] < 0) + 1:
+        turns[:, joint] = turns[:, PARENTS[joint]]
+        if joint in (Joint.SPINE, Joint.CHEST, Joint.NECK):
+            above = Joint.HEAD if joint == Joint.NECK else Joint.UPPER_CHEST
+            if bones[above] >= 0:
+                turns[:, joint] = rot.slerp(turns[:, joint], turns[:, above], 0.5)
+    # Bones between two joints, such as twist bones, may bend too: aim each segment at its far end.
+    aimed = _AIMED[(bones[_AIMED] >= 0) & (bones[_AIMED + 1] >= 0)]
+    aimed = aimed[rot.norm(body.offsets[aimed + 1]) > 0.01 * body.height]
+    segments = rot.rotate(turns[:, aimed], body.offsets[aimed + 1])
+    turns[:, aimed] = rot.multiply(
+        rot.between(segments, points[:, aimed + 1] - points[:, aimed]), turns[:, aimed]
+    )
+    return Motion(body, fps, points[:, HIPS].mean(1), rot.continuous(turns))
+
+
+def _poses_of(body: Armature, whole: Armature, matrices: Floats) -> Floats:
+    """The matrices of a body's bones, from those (frames, bones, 4, 4) of the armature it was cut from."""
+    return at_own_joints(body, np.arange(len(body)), matrices[:, body.indices_in(whole)])
+
+
+def _turns(matrices: Floats, rest: Floats) -> Floats:
+    """Rotations from rest matrices to posed ones, whatever their scale."""
+    posed, resting = (rot.unit(m[..., :3, :3].swapaxes(-1, -2).astype(float)) for m in (matrices, rest))
+    turns = posed.swapaxes(-1, -2) @ resting
+    if not (np.linalg.det(turns) > 0).all():
+        raise MotionFusionError(
+            "A bone is scaled to nothing or mirrored in the motion. Remove its scale keys."
+        )
+    return rot.from_matrix(turns)
+
+
+def _standing_rest(armature: Armature) -> BoneMap | None:
+    """The mapping of the rest pose, if that is a figure which stands straight and square."""
+    try:
+        mapping = map_bones(readings(armature))
+    except MotionFusionError:
+        return None
+    points = mapping.armature.heads[mapping.bones]
+    up = trunk_direction(mapping, mapping.armature.heads)
+    hips, shoulders = (rot.unit(points[pair[0]] - points[pair[1]]) for pair in (HIPS, SHOULDERS))
+    legs = rot.unit(points[HIPS] - points[ANKLES]) @ up
+    chest = rot.unit(points[SHOULDERS].mean(0) - points[HIPS].mean(0)) @ up
+    return mapping if min(*legs, chest) > 0.8 and hips @ shoulders > 0.95 and abs(hips @ up) < 0.2 else None
+
+
+def _mean_pose(armature: Armature, matrices: Floats) -> BoneMap:
+    """The mapping of an armature whose rest pose is the mean of its more upright frames."""
+    for frame in np.linspace(0, len(matrices) - 1, 5).astype(int):
+        try:
+            mapping = map_bones(readings(_reposed(armature, matrices[frame])))
+            break
+        except MotionFusionError:
+            if frame == len(matrices) - 1:
+                raise
+    points = _poses_of(mapping.armature, armature, matrices)[..., :3, 3][:, mapping.bones]
+    stature = rot.norm(points[:, SHOULDERS].mean(1) - points[:, ANKLES].mean(1))
+    upright = matrices[stature >= min(np.median(stature), 0.97 * stature.max())]
+
+    local = np.linalg.solve(upright[:, armature.parents], upright).mean(0)
+    u, _, vt = np.linalg.svd(local[:, :3, :3])
+    local[:, :3, :3] = u @ vt
+    mean = upright[0].astype(float)
+    for bone in np.flatnonzero(armature.parents >= 0):
+        mean[bone] = mean[armature.parents[bone]] @ local[bone]
+    posed = _reposed(mapping.armature, _poses_of(mapping.armature, armature, mean[None])[0])
+    return replace(mapping, armature=posed)
+
+
+def _reposed(armature: Armature, matrices: Floats) -> Armature:
+    """The same bones with another rest pose, and no skin."""
+    tails = armature.tails
+    if tails is not None:
+        moves = matrices @ np.linalg.inv(armature.rest)
+        tails = np.einsum("bij,bj->bi", moves[:, :3, :3], tails) + moves[:, :3, 3]
+    return replace(armature, rest=matrices, tails=tails, skin=None)
+
+
+def _cues(mapping: BoneMap, matrices: Floats, is_own_rest: bool) -> Cues:
+    heads = matrices[..., :3, 3]
+    points = heads[:, mapping.bones]
+    to_rest = rot.inverse(_turns(matrices[:, mapping.bones], mapping.armature.rest[mapping.bones]))
+    standing = rot.unit(points[:, SHOULDERS].mean(1) - points[:, ANKLES].mean(1)).mean(0)
+    up = rot.AXES[(rot.AXES @ standing).argmax()]
+
+    first, second = np.moveaxis(rot.unit(np.diff(points[:, LIMBS], axis=2)), 2, 0)
+    bends = rot.rotate(to_rest[:, LIMBS[:, 0]], rot.cross(first, second))
+    hinges = (bends * rot.norm(bends)[..., None]).mean(0)
+    hinges = rot.unit(hinges) * (rot.norm(hinges) > SEEN_BEND**2)[:, None]
+
+    # A foot is flat when its ankle is at its lowest.
+    heights = points[:, ANKLES] @ up
+    lowest = heights <= np.percentile(heights, 30, axis=0)
+    normals = rot.rotate(to_rest[:, ANKLES], up)
+    soles = rot.unit(np.array([np.median(normals[lowest[:, side], side], axis=0) for side in range(2)]))
+    shins = rot.unit(np.diff(mapping.armature.heads[mapping.bones[LIMBS[:2, :0:-1]]], axis=1)[:, 0])
+    soles *= (rot.dot(soles, shins) > np.cos(STEEPEST_FOOT_ERROR))[:, None]
+
+    upright = trunk_direction(mapping, heads) @ up
+    trunk_up = rot.rotate(to_rest[upright >= np.median(upright), Joint.PELVIS], up).mean(0)
+    return Cues(np.zeros(3) if is_own_rest else rot.unit(trunk_up), hinges, soles)

@@ -1,0 +1,122 @@
+"""The check on solved motions: first by distance, then with triangles spanned by the joints."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...geometry.intersection import segment_hits
+from ...math import rotations as rot
+from ...math.arrays import Bools, Floats, Ints
+from ...math.curves import frames_in
+from ...model.modes import Mode
+from ...model.report import Problem
+from ...model.schedule import Schedule
+from ...skeleton.joints import ANKLES, HIPS, SHOULDERS, WRISTS, Joint, joint_positions
+from ...skeleton.motion import Motion
+from ..behaviour.sight import pairs_within
+
+WIDENING = 0.06
+"""m added round each of two who clashed, before they are planned again."""
+_ARM_SPAN = 0.5
+"""Of the height: how far from its middle a body reaches."""
+_LOOK_SECONDS, _CLOSING_SPEED = 0.2, 8.0  # s, m/s
+_SKIN = 0.06
+"""Of the height: roughly how far the skin lies from the joints."""
+_HEAD_TOP, _TOES, _FINGERS = 22, np.array([23, 24]), np.array([25, 26])
+_LIMBS = [
+    *((a, a + 1, a + 2) for a in (*SHOULDERS, *HIPS)),
+    *((wrist - 1, wrist, tip) for wrist, tip in zip(WRISTS, _FINGERS, strict=True)),
+    *((ankle - 1, ankle, tip) for ankle, tip in zip(ANKLES, _TOES, strict=True)),
+]
+_TRIANGLES = np.array([(*SHOULDERS, _HEAD_TOP), (*SHOULDERS, HIPS[0]), (*HIPS, SHOULDERS[1]), *_LIMBS])
+_EDGES = np.unique(np.sort(_TRIANGLES[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2)), axis=0)
+_SHAKING = (Joint.RIGHT_WRIST, _FINGERS[1])
+
+
+@dataclass(frozen=True)
+class Clash:
+    """Two characters cut each other, first on this frame."""
+
+    characters: tuple[str, str]
+    frame: int
+
+    def problem(self) -> Problem:
+        first, second = self.characters
+        return Problem(
+            f"{first} and {second} touch: give them more room, or change a delay.", first, self.frame
+        )
+
+
+def find_clashes(schedule: Schedule, motions: Mapping[str, Motion]) -> list[Clash]:
+    """Each two whose bodies cut each other. Hands that are joined in a handshake don't count."""
+    names, clashes = list(motions), []
+    for first, second, frames in _near(list(motions.values())):
+        pair = names[first], names[second]
+        points = [_points(motions[name], frames) for name in pair]
+        shaking = np.zeros(len(frames), bool)
+        for gesture in schedule.tracks[pair[0]].gestures:
+            if gesture.mode is Mode.HANDSHAKE and gesture.partner == pair[1]:
+                shaking |= (frames >= gesture.start) & (frames < gesture.end)
+        skin = _SKIN * (motions[pair[0]].body.height + motions[pair[1]].body.height) / 2
+        if len(cut := frames[_cut(points[0], points[1], shaking, skin)]):
+            clashes.append(Clash(pair, int(cut[0])))
+    return clashes
+
+
+def widened(margins: Mapping[str, float], clashes: list[Clash]) -> dict[str, float]:
+    """The margins with which to schedule again."""
+    names = {name for clash in clashes for name in clash.characters}
+    return {**margins, **{name: margins.get(name, 0.0) + WIDENING for name in names}}
+
+
+def _near(motions: list[Motion]) -> Iterator[tuple[int, int, Ints]]:
+    """Pairs of motions, and the frames on which each may be within the other's reach."""
+    if len(motions) < 2:
+        return
+    roots = np.array([motion.root for motion in motions])
+    reach = _ARM_SPAN * np.array([motion.body.height for motion in motions])
+    step = frames_in(_LOOK_SECONDS, motions[0].fps)
+    drift = _CLOSING_SPEED * _LOOK_SECONDS / 2
+    furthest = _threshold(reach.max(), reach.max()) + drift
+    for first, second in pairs_within(roots[:, ::step].swapaxes(0, 1), furthest).tolist():
+        apart = rot.norm((roots[first] - roots[second]) * (1, 1, 0.5))
+        if len(frames := np.flatnonzero(apart < _threshold(reach[first], reach[second]))):
+            yield first, second, frames
+
+
+def _threshold(first: float, second: float) -> float:
+    """One with its arm stretched out, the other with its own at its side or its leg in a stride."""
+    return 0.65 * (first + second)
+
+
+def _points(motion: Motion, frames: Ints) -> Floats:
+    """(frames, 27, 3): the joints, the top of the head, and the tips of the toes and of the fingers."""
+    body, rotations = motion.body, motion.rotations[frames]
+    joints = joint_positions(body.offsets, motion.root[frames], rotations)
+    ends = np.array([Joint.HEAD, *ANKLES, *WRISTS])
+    crown, hand = (0, 0, body.height - body.rest[Joint.HEAD, 2]), (0, 0, -body.hand_length)
+    tips = joints[:, ends] + rot.rotate(rotations[:, ends], np.array([crown, *body.tip, hand, hand]))
+    return np.concatenate([joints, tips], axis=1)
+
+
+def _cut(first: Floats, second: Floats, shaking: Bools, skin: float) -> Bools:
+    """(frames,), whether an edge of either crosses a triangle of the other, once both have a skin."""
+    towards = rot.unit((second[:, 0] - first[:, 0]) * np.array([1.0, 1.0, 0.0]))[:, None]
+    # Joints have no thickness, so the two are moved towards each other by that of their skins.
+    second = second - towards * np.where(shaking, 0.0, skin)[:, None, None]
+    frames = np.flatnonzero(rot.dot(first, towards).max(1) > rot.dot(second, towards).min(1))
+    cut = np.zeros(len(first), bool)
+    if len(frames):
+        hands = np.isin(_EDGES, _SHAKING).any(1)[:, None] & np.isin(_TRIANGLES, _SHAKING).any(1)
+        for a, b in ((first, second), (second, first)):
+            crossings = _crossing(a[frames][:, _EDGES], b[frames][:, _TRIANGLES])
+            cut[frames] |= (crossings & ~(shaking[frames, None, None] & hands)).any(axis=(1, 2))
+    return cut
+
+
+def _crossing(edges: Floats, triangles: Floats) -> Bools:
+    """(frames, edges, triangles), from (frames, edges, 2, 3) and (frames, triangles, 3, 3)."""
+    starts, ends = np.ascontiguousarray(edges.transpose(2, 3, 0, 1))[..., None]
+    corners = np.ascontiguousarray(triangles.transpose(3, 2, 0, 1))[..., None, :]
+    return np.isfinite(segment_hits(starts, ends - starts, corners))

@@ -1,0 +1,55 @@
+"""How far aside, and how much later, a way past the others is looked for."""
+
+import math
+from bisect import bisect
+from dataclasses import dataclass
+
+from ..resources.reservations import Reservations
+from ..timing.time_lattice import Pace
+from .traffic import band_of
+
+NEAR_LANES, FAR_LANES, FURTHEST_LANES = 1.4, 3.0, 6.0
+"""m beside its route within which a character looks: at first, if that fails, and in a crowd."""
+_CROWD, _CROWD_SECONDS = 6, 20.0
+"""People in the way, and within how long: those met one by one on a long walk are no crowd."""
+_FIRST_LAG = 3.5
+"""s of delay within which a way is first looked for, beyond the wait that is forecast."""
+_LARGEST = 1_800_000
+"""Ticks times stations times metres aside in one search, which then takes about 0.5 GB."""
+
+
+@dataclass(frozen=True, order=True)
+class Bound:
+    """Of one search: ticks of delay, metres beside the route, and the share of the outlines to keep clear."""
+
+    lag: int
+    reach: float
+    scale: float = 1.0
+
+
+def crowd_of(times: list[float]) -> int:
+    """The most people who are met at about one time, from the sorted seconds at which each is."""
+    return max((bisect(times, time + _CROWD_SECONDS) - at for at, time in enumerate(times)), default=0)
+
+
+def bounds_of(
+    pace: Pace, ticks: int | None, crowd: int, wait: float, reservations: Reservations, fps: float
+) -> list[Bound]:
+    """Ever wider bounds, up to a delay after which nothing moves near the route any more.
+
+    Args:
+        ticks: The tick on which the walk has to end, if any.
+        crowd: How many are in the way at about one time.
+        wait: The seconds for which it is expected to queue. Spreading out does not shorten a queue.
+    """
+    reach, far = (FURTHEST_LANES, FURTHEST_LANES) if crowd > _CROWD and not wait else (NEAR_LANES, FAR_LANES)
+    if ticks is not None:
+        return [Bound(ticks + 1 - len(pace.solo), each) for each in sorted({reach, far})]
+    plan = pace.course.points[:, :2]
+    settled = reservations.settled(plan.min(0) - far, plan.max(0) + far)
+    first = math.ceil((_FIRST_LAG + 1.3 * wait) / pace.tick)
+    longest = math.ceil((settled / fps - pace.start) / pace.tick) + 1
+    lags = [max(min(3 * first, longest), first)]
+    while lags[-1] < longest and band_of(pace, lag := min(3 * lags[-1], longest)).cells * far < _LARGEST:
+        lags.append(lag)
+    return sorted({Bound(first, reach), *(Bound(lag, far) for lag in lags)})

@@ -1,0 +1,140 @@
+"""The cheapest way through space and time: a station, a lane and a rate for every tick.
+
+Changing direction, changing speed and doing both are all ways through one lattice, so dynamic programming
+weighs them against each other. Costs are in ticks of delay.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...math.arrays import Bools, Floats, Ints
+from ..timing.speed_profile import SLOWEST
+from ..timing.time_lattice import CRUISE, Pace
+from .lanes import Lanes
+from .traffic import Band
+
+CHANGE_OF_RATE, SETTING_OFF = 0.3, 2.0
+CHANGE_OF_LANE = 0.8
+"""Per metre sideways."""
+ON_THE_RIGHT, ON_THE_LEFT, OFF_THE_RIGHT_EDGE = 0.03, 0.14, 1.0
+"""Per metre and tick. The left costs more, so that people pass each other on the same side."""
+AMBLING, DAWDLING, CREEPING = 0.12, 0.9, 2.5
+"""Per tick at two thirds of the speed, at a third of it, and too slowly to look like walking."""
+WAITING, WAITING_FAR_BACK, WAITING_IN_THE_WAY = 0.05, 0.9, 4.0
+_STEEPEST = 0.62
+"""Sideways over forwards, in a change of lane."""
+_QUEUE = (1.2, 4.0)  # m
+_PAD = CRUISE
+_SPEEDING_UP = np.array([CHANGE_OF_RATE + SETTING_OFF, CHANGE_OF_RATE, CHANGE_OF_RATE], np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Tolls:
+    """The costs that do not change with time.
+
+    Attributes:
+        being: (rates, lanes, stations), for each tick that ends there at that rate.
+        steering: (rates, stations), for having changed lane on the way.
+    """
+
+    being: Floats
+    steering: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Way:
+    """The station and the lane at each tick: (ticks + 1,)."""
+
+    stations: Ints
+    lanes: Ints
+
+
+def tolls_of(pace: Pace, lanes: Lanes, narrow: Bools, timed: bool, keep_right: bool) -> Tolls:
+    """`narrow` (stations,) is where waiting would block others. One who is `timed` may wait at its start."""
+    rates = np.arange(CRUISE + 1)[:, None]
+    stations = np.arange(len(pace.along))
+    advance = pace.walked - pace.walked[np.maximum(stations - rates, 0)]
+    cost = np.zeros(advance.shape)
+    waiting = WAITING + WAITING_FAR_BACK * _far_back(pace, narrow) + WAITING_IN_THE_WAY * narrow
+    cost[0] = np.where(pace.may_stop, waiting, np.inf)
+    cost[0, 0] = 0.0 if timed else waiting[0]
+    slow = np.where(advance[1:] < 0.9 * SLOWEST * pace.tick, CREEPING, [[DAWDLING], [AMBLING], [0.0]])
+    cost[1:] = np.where(rates[1:] < pace.top, slow, 0.0)
+    for rate in range(1, CRUISE + 1):
+        passed = np.min([pace.top[np.maximum(stations - back, 0)] for back in range(rate)], axis=0)
+        cost[rate, passed < rate] = np.inf
+
+    offsets = lanes.offsets[:, None]
+    aside = np.where(offsets > 0, ON_THE_LEFT, -ON_THE_RIGHT) * offsets
+    if keep_right:
+        aside = OFF_THE_RIGHT_EDGE * (offsets - offsets[0])
+    being = cost[:, None] + np.where(lanes.open, aside, np.inf)
+    steering = np.where(_STEEPEST * advance >= lanes.width, CHANGE_OF_LANE * lanes.width, np.inf)
+    return Tolls(being.astype(np.float32), steering.astype(np.float32))
+
+
+def _far_back(pace: Pace, narrow: Bools) -> Floats:
+    """From 0 just before the next narrow place or the goal, to 1 well before it."""
+    ahead = np.minimum.accumulate(np.where(narrow, pace.along, pace.along[-1])[::-1])[::-1]
+    return np.clip((ahead - pace.along - _QUEUE[0]) / (_QUEUE[1] - _QUEUE[0]), 0, 1)
+
+
+def search(band: Band, tolls: Tolls, traffic: Floats, ending: Floats, rolling: bool = False) -> Way:
+    """The cheapest way from the first station to the last, where arriving at each tick costs `ending`."""
+    ticks, count, width = traffic.shape
+    middle, goal = count // 2, tolls.being.shape[2] - 1
+    costs = np.empty((ticks, CRUISE + 1, count, width + 2 * _PAD), np.float32)
+    costs[0] = np.inf
+    costs[0, CRUISE * rolling, middle, _PAD] = 0.0
+    still_to_pay = np.minimum.accumulate(ending[::-1])[::-1]
+    best, arrival = np.inf, 0
+    for tick in range(1, ticks):
+        _advance(costs[tick - 1], costs[tick], band, tick, tolls, traffic[tick])
+        column = goal - band.first[tick]
+        if column < width:
+            total = costs[tick, 1, middle, _PAD + column] + ending[tick]
+            if total < best:
+                best, arrival = total, tick
+            if best < np.inf and costs[tick].min() + still_to_pay[tick] >= best - 1:
+                break
+    return _traced_back(costs[: arrival + 1], band, tolls, goal)
+
+
+def _advance(before: Floats, after: Floats, band: Band, tick: int, tolls: Tolls, traffic: Floats) -> None:
+    """Fill in the least cost of each state at a tick, from those at the tick before."""
+    first, width = int(band.first[tick]), band.width
+    shift = _PAD + first - int(band.first[tick - 1])
+    best = before.copy()
+    np.minimum(best[1:], before[:-1] + _SPEEDING_UP[:, None, None], out=best[1:])
+    np.minimum(best[:-1], before[1:] + np.float32(CHANGE_OF_RATE), out=best[:-1])
+    moved = np.stack([best[rate, :, shift - rate : shift - rate + width] for rate in range(CRUISE + 1)])
+    brisk = moved[2:]
+    steered = brisk + tolls.steering[2:, None, first : first + width]
+    np.minimum(brisk[:, 1:], steered[:, :-1], out=brisk[:, 1:])
+    np.minimum(brisk[:, :-1], steered[:, 1:], out=brisk[:, :-1])
+    moved += traffic
+    after[..., :_PAD] = after[..., -_PAD:] = np.inf
+    np.add(moved, tolls.being[..., first : first + width], out=after[..., _PAD:-_PAD])
+
+
+def _traced_back(costs: Floats, band: Band, tolls: Tolls, goal: int) -> Way:
+    count, firsts = costs.shape[2], band.first.tolist()
+    station, lane, rate = goal, count // 2, 1
+    stations, lanes = [station], [lane]
+    for tick in range(len(costs) - 2, -1, -1):
+        steering = float(tolls.steering[rate, station]) if rate > 1 else np.inf
+        station -= rate
+        before = costs[tick, :, :, _PAD + station - firsts[tick]]
+        _, lane, rate = min(
+            (before.item(old, side) + _change(old, rate) + (steering if side != lane else 0.0), side, old)
+            for old in range(max(rate - 1, 0), min(rate + 1, CRUISE) + 1)
+            for side in range(max(lane - 1, 0), min(lane + 2, count))
+        )
+        stations.append(station)
+        lanes.append(lane)
+    return Way(np.array(stations[::-1]), np.array(lanes[::-1]))
+
+
+def _change(old: int, new: int) -> float:
+    return 0.0 if old == new else CHANGE_OF_RATE + (SETTING_OFF if old == 0 else 0.0)

@@ -1,0 +1,1 @@
+"""What characters decide by their state machines: pauses and greetings."""

@@ -1,0 +1,130 @@
+"""Stands that a character's machine asks for, by the time or by who is near."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...math.arrays import Bools, Floats, Ints, point_of
+from ...math.curves import equal_runs, frames_in, runs
+from ...model.machine.conditions import Compare, leaves
+from ...model.machine.facts import Fact, Facts
+from ...model.machine.knowledge import OF_THE_MOMENT
+from ...model.modes import Mode, are_in
+from ...model.route import Manner
+from ...model.shot import Character
+from ...model.track import Phase, Track
+from ...progress import Job
+from ..staging.legs import Call, Stage, split
+from ..staging.route_cache import Roads
+from ..timing.solo_planner import Move
+from ..timing.speed_profile import CHOSEN_HERE, steady_facts
+from .sight import Onlookers
+
+_CHOICES = (*CHOSEN_HERE, Mode.IDLE)
+_LOOK_SECONDS = 0.1
+_SHORTEST = 0.8
+"""s. Nobody stops for less."""
+_BRAKING = 0.45
+"""s by which one who stops at a place gets there later than one who walks on."""
+_BY_A_STAND = 0.5
+"""m from the start of a stage within which a character pauses at the start instead."""
+
+
+@dataclass(frozen=True)
+class Pause:
+    """From `start` to `end` seconds, `along` metres into a stage. The end may be infinite."""
+
+    index: int
+    along: float
+    start: float
+    end: float
+
+
+def may_pause(character: Character) -> bool:
+    """Whether its machine goes by the time or by others in choosing to stand."""
+    machine = character.machine
+    asked = machine.facts_tested(_CHOICES if machine.hub.mode is Mode.IDLE else [Mode.IDLE])
+    return not asked.isdisjoint(OF_THE_MOMENT)
+
+
+def first_pause(moves: list[Move], onlookers: Onlookers) -> Pause | None:
+    """The first time at which a character walks on though its machine chooses to stand."""
+    for move in moves:
+        stage, stretch = move.stage, move.stretch
+        step = frames_in(_LOOK_SECONDS, stretch.fps)
+        walking = are_in(stretch.manners, CHOSEN_HERE)[stretch.manner[::step]]
+        position, along = stretch.position[::step], stretch.along[::step]
+        times = (stretch.first + step * np.arange(len(along))) / stretch.fps
+        for first, end in runs(walking & _stands(stage, position, times, onlookers)):
+            if times[end - 1] - times[first] >= _SHORTEST:
+                start = float(times[first])
+                stops_at = float(np.interp(start - _BRAKING, times, along))
+                return Pause(stage.index, stops_at, start, _end(stage, position[first], start, onlookers))
+    return None
+
+
+def paused(stages: list[Stage], pause: Pause, roads: Roads) -> Job[list[Stage]]:
+    """A character's stages with a pause in them."""
+    stage = stages[pause.index]
+    parts = [stage]
+    if pause.along > _BY_A_STAND:
+        at = point_of(stage.course.at(stage.course.points, np.array([pause.along]))[0])
+        call = Call("its pause", pause=max(pause.end - pause.start - _SHORTEST, 0.0))
+        parts = yield from split(stage, pause.along, at, call, roads)
+    parts[-1] = replace(parts[-1], not_before=pause.end)
+    stages = [*stages[: pause.index], *parts, *stages[pause.index + 1 :]]
+    return [replace(each, index=index) for index, each in enumerate(stages)]
+
+
+def has_several_stands(character: Character) -> bool:
+    """Whether its machine has more than one idle state to choose from."""
+    return bool(are_in(character.machine.states, [Mode.IDLE]).sum() > 1)
+
+
+def with_idle_states(track: Track, stage: Stage, onlookers: Onlookers) -> Track:
+    """A track whose stands are each in the idle state that the machine chooses there.
+
+    A state that would stop a walker comes before one that holds merely because it stands.
+    """
+    machine, phases = stage.character.machine, list[Phase]()
+    idle, times = are_in(machine.states, [Mode.IDLE]), np.arange(len(track)) / onlookers.fps
+    walking, standing = (
+        _chosen(stage.character, speed, track.position, times, onlookers) for speed in (stage.speed, 0)
+    )
+    chosen = np.where(idle[walking], walking, np.where(idle[standing], standing, idle.argmax()))
+    for phase in track.phases:
+        if phase.manner.mode is not Mode.IDLE or phase.manner.script:
+            phases.append(phase)
+            continue
+        for start, end in equal_runs(chosen[phase.start : phase.end]):
+            state = machine.states[chosen[phase.start + start]]
+            phases.append(
+                Phase(Manner(Mode.IDLE, "", state.id, state.clip), phase.start + start, phase.start + end)
+            )
+    return replace(track, phases=tuple(phases))
+
+
+def _stands(stage: Stage, position: Floats, times: Floats, onlookers: Onlookers) -> Bools:
+    chosen = _chosen(stage.character, stage.speed, position, times, onlookers)
+    return are_in(stage.character.machine.states, [Mode.IDLE])[chosen]
+
+
+def _chosen(
+    character: Character, speed: float, position: Floats, times: Floats, onlookers: Onlookers
+) -> Ints:
+    machine, values = character.machine, steady_facts(character, speed) | {Fact.TIME: times}
+    if Fact.NEAR in machine.facts_tested(_CHOICES):
+        values[Fact.NEAR] = onlookers.nearest(character, position, times)
+    return machine.run(Facts(character.body.height, values, position), _CHOICES)
+
+
+def _end(stage: Stage, place: Floats, start: float, onlookers: Onlookers) -> float:
+    """When the machine lets one who stands at a place go on."""
+    character = stage.character
+    terms = (leaf for each in character.machine.transitions for leaf in leaves(each.condition))
+    limits = [term.limit + 1e-6 for term in terms if isinstance(term, Compare) and term.fact is Fact.TIME]
+    # Once the others have come to rest, only the clock changes anything.
+    times = np.arange(start, len(onlookers.eyes[character.name]) / onlookers.fps, _LOOK_SECONDS)
+    times = np.unique([*times, *(limit for limit in limits if limit > start)])
+    free = ~_stands(stage, np.tile(place, (len(times), 1)), times, onlookers)
+    return float(times[free].min(initial=np.inf))

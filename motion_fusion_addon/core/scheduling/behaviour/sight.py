@@ -1,0 +1,56 @@
+"""Who comes near whom, and who can see whom."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ...geometry.surface import Surface
+from ...math.arrays import Bools, Floats, Ints
+from ...model.shot import Character
+
+FURTHEST_SIGHT = 30.0  # m
+
+
+def eyes_of(character: Character, position: Floats) -> Floats:
+    """(n, 3), over places on the floor."""
+    return position + np.array([0.0, 0.0, character.body.eye_height])
+
+
+def in_sight(surface: Surface, eyes: Floats, others: Floats) -> Bools:
+    """Whether nothing of the set lies between each pair of points (n, 3)."""
+    return np.isinf(surface.hits(eyes, others))
+
+
+@dataclass(frozen=True, eq=False)
+class Onlookers:
+    """Where everyone's eyes would be if nobody gave way: (frames, 3) by name."""
+
+    eyes: dict[str, Floats]
+    surface: Surface
+    fps: float
+
+    def nearest(self, character: Character, position: Floats, times: Floats) -> Floats:
+        """(n,), the distance in the ground plan to the nearest other in sight, up to `FURTHEST_SIGHT`."""
+        mine, frames = eyes_of(character, position), np.round(times * self.fps).astype(int)
+        nearest = np.full(len(mine), FURTHEST_SIGHT)
+        for name, eyes in self.eyes.items():
+            theirs = eyes[np.minimum(frames, len(eyes) - 1)]
+            distance = np.linalg.norm((theirs - mine)[:, :2], axis=1)
+            nearer = np.flatnonzero(distance < nearest)
+            if name != character.name and len(nearer):
+                seen = nearer[in_sight(self.surface, mine[nearer], theirs[nearer])]
+                nearest[seen] = distance[seen]
+        return nearest
+
+
+def pairs_within(places: Floats, reach: float) -> Ints:
+    """(pairs, 2): which two of some paths (moments, paths, 3) ever come within `reach` of each other."""
+    pairs = [cKDTree(moment).query_pairs(reach, output_type="ndarray") for moment in places]
+    return np.unique(np.concatenate(pairs), axis=0)
+
+
+def seen_from(character: Character, centre: Floats, places: Floats, surface: Surface) -> Bools:
+    """Whether a character who stands at a centre would see itself at each of some places (n, 3)."""
+    eyes = eyes_of(character, places)
+    return in_sight(surface, np.broadcast_to(eyes_of(character, centre), eyes.shape), eyes)

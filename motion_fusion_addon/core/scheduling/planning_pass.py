@@ -1,0 +1,316 @@
+"""One planning pass: everyone's legs in order of rank, held up only where a cue or a shared task says so."""
+
+import heapq
+import math
+from collections import defaultdict, deque
+from collections.abc import Generator
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import Literal, TypeAlias, TypeVar
+
+from ..errors import MotionFusionError
+from ..math import rotations as rot
+from ..model.report import Problem
+from ..progress import Job, Progress
+from ..tasks.cues import TaskKey, name_of
+from .staging.itinerary import Itineraries
+from .staging.legs import Stage, StagedTask
+from .timing.pacing import Cue
+from .timing.solo_planner import ON_TIME, Move, Unhindered
+from .timing.time_lattice import TURN_OVERLAP, turn_seconds
+
+FIRST_STAND, REACTION = 0.3, 0.25
+"""Seconds before one with only a goal sets off, and the most that it takes longer by the seed."""
+LONG_WAIT = 0.8
+"""Seconds. One who would wait longer for its partner is paced again."""
+
+T = TypeVar("T")
+_Event: TypeAlias = tuple[TaskKey, Literal["start", "end"]]
+_Script: TypeAlias = Generator[Progress | _Event | None, None, T]
+"""A coroutine that yields an event to wait for it, and None to wait for its turn to plan a walk."""
+
+
+@dataclass
+class Rehearsal:
+    """Everyone's moves by name, each task's start and end in seconds, and the times that were missed."""
+
+    moves: dict[str, list[Move]]
+    spans: dict[TaskKey, tuple[float, float]] = field(default_factory=dict)
+    missed: dict[TaskKey, tuple[float, Problem]] = field(default_factory=dict)
+
+    def every_move(self) -> list[Move]:
+        return [move for moves in self.moves.values() for move in moves]
+
+    def wait_after(self, move: Move) -> float:
+        """Seconds for which one who has come to a shared task waits for it to begin."""
+        stage, stretch = move.stage, move.stretch
+        if not stage.call.shared or not stretch.along[-1]:
+            return 0.0
+        return self.spans[stage.staged.key][0] - stretch.last / stretch.fps - stage.staged.task.delay
+
+    def stay_after(self, stage: Stage) -> float:
+        """Seconds for which a character stays at the end of a leg; infinite if it never leaves."""
+        arrived, *later = self.moves[stage.character.name][stage.index :]
+        leaves = next((move.cue.ready for move in later if move.stage.leaves), math.inf)
+        return max(leaves - arrived.stretch.last / arrived.stretch.fps, 0.0)
+
+
+def rehearse(
+    plans: Itineraries,
+    order: list[str],
+    mover: Unhindered,
+    seed: int,
+    forecast: Rehearsal | None = None,
+    aimed_as_in: Rehearsal | None = None,
+) -> Job[Rehearsal]:
+    """Move the highest in `order` that is not waiting for another, until all have finished.
+
+    Without a `forecast`, a time that is not kept is refused. With one it is noted as missed, and shared tasks
+    are aimed at when they began in `aimed_as_in`, or else in the forecast.
+    """
+    run = _Run(
+        plans, mover, forecast, aimed_as_in or forecast, Rehearsal({name: [] for name in plans.stages})
+    )
+    run.runnable.extend((rank, run.script(name, seed)) for rank, name in enumerate(order))
+    turns: list[tuple[int, _Script[None]]] = []
+    total, share = sum(len(stages) for stages in plans.stages.values()), 0.0
+    while run.runnable or turns:
+        if run.runnable:
+            rank, script = run.runnable.popleft()
+        else:
+            rank, script = heapq.heappop(turns)
+            yield Progress(f"Planning {order[rank]}", share := run.kept / total)
+        for request in script:
+            if isinstance(request, Progress):
+                yield Progress(request.stage, share)
+                continue
+            if request is None:
+                heapq.heappush(turns, (rank, script))
+            else:
+                run.waiting[request].append((rank, script))
+            break
+    return run.result
+
+
+@dataclass
+class _Clock:
+    """Where one character has got to: the time, its facing, and for messages what has held it so far."""
+
+    time: float
+    facing: float | None
+    at: str = ""
+    waited_for: list[str] = field(default_factory=list)
+
+
+@dataclass
+class _Run:
+    plans: Itineraries
+    mover: Unhindered
+    forecast: Rehearsal | None
+    aims: Rehearsal | None
+    result: Rehearsal
+    kept: int = 0
+    times: dict[_Event, float] = field(default_factory=dict)
+    gathered: dict[TaskKey, list[tuple[Move, float]]] = field(default_factory=lambda: defaultdict(list))
+    runnable: deque[tuple[int, _Script[None]]] = field(default_factory=deque)
+    waiting: dict[_Event, list[tuple[int, _Script[None]]]] = field(default_factory=lambda: defaultdict(list))
+
+    def script(self, name: str, seed: int) -> _Script[None]:
+        """A character's tasks in order."""
+        stages = self.plans.stages[name]
+        clock = _Clock(_first_time(stages[0], seed), stages[0].character.heading)
+        for staged, legs in groupby(stages, key=lambda stage: stage.staged):
+            yield from self._task(staged, list(legs), clock)
+
+    def _task(self, staged: StagedTask, legs: list[Stage], clock: _Clock) -> _Script[None]:
+        own = legs.pop() if legs[-1].script else None
+        if staged.act.includes_walk:
+            clock.time = yield from self._cued(staged, clock)
+        start = clock.time
+        for leg in legs:
+            move = yield from self._walk(leg, clock)
+            if leg is legs[0] and move.stretch.along[-1]:
+                start = max(start, move.stretch.sets_off)
+        if not staged.task.holds:
+            self.runnable.append((0, self._overlay(staged, replace(clock))))
+            return
+        if not staged.act.includes_walk:
+            start = yield from (self._gather if len(staged.party) > 1 else self._cued)(staged, clock)
+        if own:
+            clock.time = start
+            yield from self._walk(own, clock)
+        clock.time = yield from self._finish(staged, start, clock)
+        clock.at = staged.what
+
+    def _overlay(self, staged: StagedTask, clock: _Clock) -> _Script[None]:
+        """A task that holds nobody up."""
+        yield from self._finish(staged, (yield from self._cued(staged, clock)), clock)
+
+    def _finish(self, staged: StagedTask, start: float, clock: _Clock) -> _Script[float]:
+        end = max(clock.time, start + staged.segment.seconds)
+        if label := staged.task.ends_with:
+            end = max(end, (yield from self._end_of(label, end, clock)))
+        self.result.spans[staged.key] = start, end
+        self._announce((staged.key, "end"), end)
+        return end
+
+    def _cued(self, staged: StagedTask, clock: _Clock) -> _Script[float]:
+        """When a task may start, for a character who is ready for it."""
+        task, ready = staged.task, clock.time
+        if task.after:
+            ended = yield from self._end_of(task.after, ready, clock)
+            ready = max(ready, ended + (task.delay if task.time is None else 0.0))
+        elif task.time is None and len(staged.party) == 1:
+            ready += task.delay
+        if staged.time is None:
+            return ready
+        if ready > staged.time + ON_TIME and (len(staged.party) == 1 or ready > clock.time):
+            self._miss(staged, ready, clock)
+        return max(ready, staged.time)
+
+    def _miss(self, staged: StagedTask, ready: float, clock: _Clock) -> None:
+        name, time = staged.key[0], staged.time or 0.0
+        if self.forecast:
+            message = (
+                f"{name} starts {staged.what} {ready - time:.1f} s late, held up by others: allow more time."
+            )
+            self.result.missed[staged.key] = (
+                ready - time,
+                Problem(message, name, round(ready * self.mover.fps)),
+            )
+            return
+        causes = [f"it waits for {each}" for each in clock.waited_for]
+        if ready <= clock.time:
+            causes.append(
+                f"it is at {clock.at} until {ready:.1f} s" if clock.at else f"it needs {ready:.1f} s"
+            )
+        raise MotionFusionError(
+            f"{name} can't start {staged.what} at {time:.1f} s: {', and '.join(causes)}. "
+            f"Ask for {math.ceil(ready * 10) / 10:.1f} s or later, or change what comes before."
+        )
+
+    def _end_of(self, label: str, ready: float, clock: _Clock) -> _Script[float]:
+        key = self.plans.cues.labels[label]
+        end = yield from self._time_of((key, "end"))
+        if end > ready:
+            task = self.plans.stages[key[0]][0].character.tasks[key[1]]
+            clock.waited_for = [*clock.waited_for, f"{name_of(key, task)}, which ends at {end:.1f} s"]
+        return end
+
+    def _time_of(self, event: _Event) -> _Script[float]:
+        if event not in self.times:
+            yield event
+        return self.times[event]
+
+    def _announce(self, event: _Event, time: float) -> None:
+        self.times[event] = time
+        self.runnable.extend(self.waiting.pop(event, ()))
+
+    def _walk(self, stage: Stage, clock: _Clock) -> _Script[Move]:
+        """Plan a leg, and move the clock to its end. Only a leg that can give way waits for its turn."""
+        fps, moves = self.mover.fps, self.result.moves[stage.character.name]
+        if moves:
+            self.mover.leave(moves[-1], clock.time)
+        if not stage.fixed:
+            yield None
+        ready = clock.time if stage.fixed else max(clock.time, stage.not_before)
+        after = ", after it waits for ".join([clock.at, *clock.waited_for[-1:]]) if clock.at else ""
+        cue = Cue(
+            ready, clock.facing, after=after, rolling=stage.character.moving and not (ready or stage.fixed)
+        )
+        move = yield from self._planned(stage, cue)
+        self._keep(move)
+        self.kept += 1
+        stretch = move.stretch
+        if stage.script or stretch.sets_off < math.inf:
+            clock.time = max(clock.time, stretch.last / fps)
+        if move.cue.strict and not stage.call.shared:
+            clock.time = max(clock.time, stage.call.due or 0.0)
+        clock.time, clock.facing = clock.time + stage.call.pause, float(stretch.facing[-1])
+        return move
+
+    def _planned(self, stage: Stage, cue: Cue) -> _Script[Move]:
+        """The move at the character's own pace, unless it is due somewhere or has to hurry."""
+        stay, call = self._stay(stage), stage.call
+        if call.shared:
+            timed = stage.staged.time is not None
+            return (
+                yield from self.mover.move(stage, _in_time(stage, cue, self._expected(stage), timed), stay)
+            )
+        move = yield from self.mover.move(
+            stage, replace(cue, due=call.due, strict=call.due is not None), stay
+        )
+        if stage.deadline is not None and move.stretch.last / self.mover.fps > stage.deadline + ON_TIME:
+            hurried = _in_time(stage, cue, stage.deadline, strict=True)
+            if next(self.mover.paces(stage, hurried))[1] is not None:
+                move = replace((yield from self.mover.move(stage, hurried, stay)), cue=cue)
+        return move
+
+    def _stay(self, stage: Stage) -> float:
+        return self.forecast.stay_after(stage) if self.forecast else 0.0
+
+    def _expected(self, stage: Stage) -> float | None:
+        """When one of a party should be at its anchor."""
+        staged = stage.staged
+        if staged.time is not None:
+            return staged.time
+        if others := self.gathered[staged.party[0]]:
+            return max(ready for _, ready in others)
+        return self.aims.spans[staged.key][0] - self._party_delay(staged) if self.aims else None
+
+    def _party_delay(self, staged: StagedTask) -> float:
+        """Seconds from when all have come until a shared task starts."""
+        tasks = (self.plans.stages[name][0].character.tasks[index] for name, index in staged.party)
+        return max(task.delay * (task.after is None and task.time is None) for task in tasks)
+
+    def _gather(self, staged: StagedTask, clock: _Clock) -> _Script[float]:
+        """Wait for the rest of a party. The last to come paces again those who would wait long."""
+        host, fps = staged.party[0], self.mover.fps
+        ready = yield from self._cued(staged, clock)
+        gathered = self.gathered[host]
+        gathered.append((self.result.moves[staged.key[0]][-1], ready))
+        if len(gathered) == len(staged.party):
+            start = max(time for _, time in gathered)
+            for move, _ in gathered[:-1] if staged.time is None else ():
+                if not move.stage.fixed and start > move.stretch.last / fps + LONG_WAIT:
+                    start = max(start, (yield from self._paced_again(move, start)))
+            self._announce((host, "start"), start + self._party_delay(staged))
+        start = yield from self._time_of((host, "start"))
+        clock.facing = float(self.result.moves[staged.key[0]][-1].stretch.facing[-1])
+        return start
+
+    def _paced_again(self, move: Move, start: float) -> _Script[float]:
+        """Come later to a shared task, if that is as easy. Returns when the character is there."""
+        later = _in_time(move.stage, move.cue, start, strict=False)
+        again = yield from self.mover.move(move.stage, later, self._stay(move.stage))
+        at_ease = again.stretch.stands_on_the_way <= move.stretch.stands_on_the_way
+        if at_ease and not again.blocked and again.stretch.last / self.mover.fps <= start + LONG_WAIT:
+            self._keep(move := again)
+        return move.stretch.last / self.mover.fps
+
+    def _keep(self, move: Move) -> None:
+        name, index = move.stage.key
+        self.result.moves[name][index:] = [move]
+        self.mover.keep(move)
+
+
+def _first_time(stage: Stage, seed: int) -> float:
+    """Listed tasks keep exact time. Those who only have somewhere to go don't all set off at once."""
+    who = stage.character
+    if who.moving or stage.script or any(task.number for task in who.tasks):
+        return who.delay
+    prompt = who.delay > 0 or stage.call.due is not None
+    return max(
+        who.delay, FIRST_STAND + (0.0 if prompt else who.random(seed, "reaction").uniform(0, REACTION))
+    )
+
+
+def _in_time(stage: Stage, cue: Cue, begin: float | None, strict: bool) -> Cue:
+    """The cue of one who has to have arrived, and turned to what it faces there, at a time."""
+    if begin is None:
+        return cue
+    turning = 0.0
+    if stage.end_facing is not None:
+        angle = rot.wrapped(stage.end_facing - stage.course.heading[-1]) if stage.course.along[-1] else 0.0
+        turning = max(turn_seconds(angle) - 1.5 * TURN_OVERLAP, 0.0)
+    return replace(cue, due=begin - turning, strict=strict)

@@ -1,0 +1,1 @@
+"""Claims on room, and passages for one at a time."""

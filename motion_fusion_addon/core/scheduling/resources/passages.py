@@ -1,0 +1,157 @@
+"""Exclusive resources: where people fit only in single file, who needs each, and who gets it when."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ...math.arrays import Bools, Floats, Point, point_of
+from ...math.curves import runs
+from ...model.modes import LEAPS, Mode
+from ...model.schedule import Passage
+from ...model.shot import Resource
+from ..planning_pass import Rehearsal
+from ..staging.legs import Stage
+from ..timing.solo_planner import Move
+
+SINGLE_FILE = 5.0
+"""Body radii. Between walls or edges that are closer together, two can't pass each other at ease."""
+LONGEST_FILE = 10
+"""How many follow each other through before those who wait on the other side get their turn."""
+HEADWAY, CHANGE_OVER = 0.95, 1.6
+"""s between two who follow each other, and from one's leaving to the entering of one from the other side."""
+_SAME_PLACE, _LONGEST_DOOR = 0.9, 2.6  # m
+_KINDS = {
+    Mode.JUMP: "gap",
+    Mode.CLIMB: "ledge",
+    Mode.DROP: "ledge",
+    Mode.STEP_OVER: "sill",
+    Mode.STAIRS: "stairs",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Use:
+    """One character's way through a resource: seconds, and the unit vector from its entry to its exit."""
+
+    stage: Stage
+    enters: float
+    leaves: float
+    way: Floats
+
+
+@dataclass
+class Bottleneck:
+    """A resource and its uses. Through one that is `marked`, nobody follows another closely."""
+
+    name: str
+    at: Point
+    radius: float
+    marked: bool = False
+    uses: list[Use] = field(default_factory=list)
+
+    def add(self, use: Use) -> None:
+        """Note a use. One that carries on the last, past a wider spot, is joined to it."""
+        last = self.uses[-1] if self.uses else None
+        if (
+            last
+            and last.stage is use.stage
+            and use.enters < last.leaves + CHANGE_OVER
+            and use.way @ last.way > 0
+        ):
+            self.uses[-1] = replace(last, leaves=use.leaves)
+        else:
+            self.uses.append(use)
+
+    def passage(self) -> Passage:
+        """For the report."""
+        uses = sorted(self.uses, key=lambda use: use.enters + use.leaves)
+        return Passage(self.name, self.at, self.radius, tuple(use.stage.character.name for use in uses))
+
+
+def narrow_at(stage: Stage, along: Floats) -> Bools:
+    """Whether each distance along a stage lies in single file."""
+    return _narrow(stage)[stage.course.route.sample_at(along)]
+
+
+def bottlenecks_of(
+    rehearsal: Rehearsal, marked: tuple[Resource, ...], until: float | None = None
+) -> list[Bottleneck]:
+    """The marked resources, and then those that the routes show, with everyone's uses up to a time."""
+    found = [Bottleneck(each.name, each.at, each.radius, marked=True) for each in marked]
+    counts = Counter[str]()
+    for move in rehearsal.every_move():
+        route, stretch = move.stage.course.route, move.stretch
+        for zone in found[: len(marked)]:
+            inside = np.linalg.norm(stretch.position - zone.at, axis=1) < zone.radius
+            zone.uses += [_use(move, start, end - 1) for start, end in runs(inside)]
+        for start, end in runs(_narrow(move.stage)):
+            low, high = route.along[start], route.along[end - 1]
+            at, radius = point_of(route.points[(start + end) // 2]), max(float(high - low) / 2, 0.3)
+            same = (p for p in found if math.dist(p.at, at) < _SAME_PLACE + abs(p.radius - radius))
+            if (place := next(same, None)) is None:
+                counts[kind := _kind(move.stage, low, high)] += 1
+                found.append(place := Bottleneck(f"{kind} {counts[kind]}", at, radius))
+            if not place.marked:
+                rows = np.searchsorted(stretch.along[:-1], [low + 1e-6, high - 1e-6])
+                place.add(_use(move, *rows))
+    for place in found:
+        place.uses = [use for use in place.uses if until is None or use.enters < until]
+    return [place for place in found if place.marked or place.uses]
+
+
+def grants_of(place: Bottleneck) -> list[tuple[Use, float]]:
+    """Each use with the time at which it may enter: by priority, then in files, then by arrival."""
+    pending = sorted(place.uses, key=lambda use: (use.enters, use.stage.character.id))
+    grants: list[tuple[Use, float]] = []
+    file = 0
+    while pending:
+        first = pending[0]
+        rivalry = _entry(first, grants, place) + first.leaves - first.enters + CHANGE_OVER
+        rivals = [use for use in pending if use.enters <= rivalry]
+        top = max(use.stage.character.priority for use in rivals)
+        rivals = [use for use in rivals if use.stage.character.priority == top]
+        if grants:
+            last, entered = grants[-1]
+            following = [
+                use for use in rivals if use.way @ last.way > 0 and use.enters < entered + 2 * HEADWAY
+            ]
+            opposed = [use for use in rivals if use.way @ last.way <= 0]
+            rivals = (following if file < LONGEST_FILE else opposed) or rivals
+        chosen = rivals[0]
+        file = file + 1 if grants and chosen.way @ grants[-1][0].way > 0 else 1
+        grants.append((chosen, _entry(chosen, grants, place)))
+        pending.remove(chosen)
+    return grants
+
+
+def _entry(use: Use, grants: list[tuple[Use, float]], place: Bottleneck) -> float:
+    if not grants:
+        return use.enters
+    last, entered = grants[-1]
+    follows = use.way @ last.way > 0 and not place.marked
+    return max(use.enters, entered + (HEADWAY if follows else last.leaves - last.enters + CHANGE_OVER))
+
+
+def _narrow(stage: Stage) -> Bools:
+    """For each sample of the route."""
+    route = stage.course.route
+    narrow = route.room.sum(axis=1) < SINGLE_FILE * stage.character.body.radius
+    for span in route.spans:
+        if span.manner.mode in LEAPS or span.manner.mode is Mode.STEP_OVER:
+            narrow |= (route.along >= span.start) & (route.along <= span.end)
+    return narrow & (route.along[-1] > 0)
+
+
+def _kind(stage: Stage, low: float, high: float) -> str:
+    modes = {span.manner.mode for span in stage.course.route.spans if span.start < high and span.end > low}
+    plain = "door" if high - low < _LONGEST_DOOR else "passage"
+    return next((kind for mode, kind in _KINDS.items() if mode in modes), plain)
+
+
+def _use(move: Move, first: int, last: int) -> Use:
+    stretch = move.stretch
+    facing = stretch.facing[(first + last) // 2]
+    enters, leaves = ((stretch.first + row) / stretch.fps for row in (first, last))
+    return Use(move.stage, float(enters), float(leaves), np.array([np.cos(facing), np.sin(facing)]))

@@ -1,0 +1,1 @@
+"""From tasks to legs: anchors, and the routes between them."""

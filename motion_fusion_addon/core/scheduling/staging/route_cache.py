@@ -1,0 +1,74 @@
+"""Each character's router, with the courses that it has found remembered."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...math.arrays import Point
+from ...model.options import Planner
+from ...model.settings import Affects, cache_key
+from ...model.shot import Character
+from ...navigation.build.world import World
+from ...navigation.query.refusal import NoRoute
+from ...navigation.query.router import Router
+from ...progress import Job
+from ..memory import Memory
+from .course import Course, course_of
+
+SAME_PLACE = 1e-3
+"""Metres."""
+Disc = tuple[Point, float]
+"""A centre and a radius that a route's centre line stays out of."""
+
+
+@dataclass(frozen=True)
+class Trip:
+    """What a route is asked for. `curve` is the animator's own line between the two ends."""
+
+    start: Point
+    end: Point
+    via: tuple[Point, ...] = ()
+    avoid: tuple[Disc, ...] = ()
+    curve: tuple[Point, ...] | None = None
+
+    def avoiding(self, *discs: Disc) -> "Trip":
+        """The same trip, out of more discs."""
+        return replace(self, avoid=tuple(dict.fromkeys((*self.avoid, *discs))))
+
+
+class Roads:
+    """Finds courses, and keeps each for as long as nothing that it depends on changes."""
+
+    def __init__(self, world: World, planner: Planner, memory: Memory) -> None:
+        self.world, self.planner, self.memory = world, planner, memory
+        self._routers: dict[tuple[str, float | None], Router] = {}
+        self._keys: dict[Character, str] = {}
+
+    def router(self, character: Character) -> Router:
+        key = character.name, character.speed
+        if key not in self._routers:
+            self._routers[key] = Router(self.world, character, self.planner)
+        return self._routers[key]
+
+    def course(self, character: Character, trip: Trip) -> Job[Course]:
+        """The same object for as long as neither the character's build nor its trip changes."""
+        if character not in self._keys:
+            self._keys[character] = cache_key(character, Affects.ROUTES)
+        key = ("course", self.planner, self._keys[character], trip)
+        return self.memory.recalling(key, lambda: self._routed(character, trip))
+
+    def detour(self, character: Character, trip: Trip, course: Course) -> Job[Course | None]:
+        """Another trip's course, if one has the ends of `course`. A drawn trip takes no waypoints."""
+        if trip.curve is not None and trip.via:
+            return None
+        try:
+            other = yield from self.course(character, trip)
+        except NoRoute:
+            return None
+        return other if np.abs(other.points[[0, -1]] - course.points[[0, -1]]).max() <= SAME_PLACE else None
+
+    def _routed(self, character: Character, trip: Trip) -> Job[Course]:
+        router = self.router(character)
+        if trip.curve is not None:
+            return course_of(router.follow(np.array([trip.start, *trip.curve, trip.end]), trip.avoid))
+        return course_of((yield from router.routing(trip.start, trip.end, trip.via, trip.avoid)))

@@ -1,0 +1,1 @@
+"""How fast a leg is walked by one who has it to itself."""

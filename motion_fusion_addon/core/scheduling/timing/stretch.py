@@ -1,0 +1,212 @@
+"""From stations and ticks to smooth positions, facings and phases on every frame."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.ndimage import map_coordinates
+
+from ...geometry.surface import Surface
+from ...math import rotations as rot
+from ...math.arrays import Floats, Ints
+from ...math.curves import ramp, without_short
+from ...model.abilities import abilities_of
+from ...model.modes import Mode
+from ...model.route import Manner
+from ...model.segment import Trajectory
+from ...model.shot import Character
+from ..staging.course import SPACING, Course, blurred
+from .time_lattice import TURN_OVERLAP, Event, Pace, turn_seconds
+
+BREAKS_INTO_RUN = 0.8
+"""A runner is in its run from this share of the speed at which running starts."""
+SHORTEST_RUN, SHORTEST_STAND = 0.7, 0.15  # s
+SLIGHTEST_TURN = math.radians(1)
+"""One who stands does not turn by less."""
+SCRIPT_TURN = 0.5
+"""Seconds in which a trajectory takes up a facing other than the one that it was planned for."""
+_FLOOR_EVERY = 15  # samples
+_HIGHEST_BESIDE = 0.5  # m
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """Part of a track, from frame `first` to a stand on its last frame.
+
+    Attributes:
+        along: (frames,), the distance along its course.
+        manner: (frames,), indices into `manners`.
+        arrival: The time at which it stops walking; it may turn after that.
+    """
+
+    first: int
+    fps: float
+    position: Floats
+    facing: Floats
+    along: Floats
+    headroom: Floats
+    room: Floats
+    manner: Ints
+    manners: tuple[Manner, ...]
+    arrival: float
+
+    @property
+    def last(self) -> int:
+        return self.first + len(self.position) - 1
+
+    @property
+    def sets_off(self) -> float:
+        """The time of its first step or turn; infinite if it makes neither."""
+        changes = np.flatnonzero((np.diff(self.along) != 0) | (np.diff(self.facing) != 0))
+        return (self.first + int(changes[0])) / self.fps if len(changes) else math.inf
+
+    @property
+    def stands_on_the_way(self) -> float:
+        """Seconds without a step, between the first step and the last."""
+        return float(np.sum(np.trim_zeros(np.diff(self.along)) == 0) / self.fps)
+
+    def time_at(self, along: Floats) -> Floats:
+        """When each distance along its course is reached."""
+        return (self.first + np.searchsorted(self.along, along)) / self.fps
+
+
+def stretch_of(
+    pace: Pace,
+    stations: Ints,
+    character: Character,
+    fps: float,
+    end_facing: float | None,
+    aside: Floats | None,
+    surface: Surface,
+) -> Stretch:
+    """Follow the stations (ticks + 1,), `aside` (course samples,) metres to the left of the route."""
+    course, arrival = pace.course, pace.arrival(len(stations) - 1)
+    points, heading = _path(pace.course, aside, surface)
+    turns = _turns(pace, heading)
+    moves = [(_begin(pace, stations, event), event) for event in pace.events]
+    last_turn = (
+        0.0 if end_facing is None else rot.wrapped(end_facing - (heading[-1] if turns else pace.facing))
+    )
+    last_turn *= len(stations) > 1 or abs(last_turn) > SLIGHTEST_TURN
+    turn_from = arrival - (TURN_OVERLAP + pace.tick / 2 if len(stations) > 1 and pace.walking[-1] else 0.0)
+    finish = max(arrival, turn_from + turn_seconds(last_turn) if last_turn else 0.0)
+    first = max(math.floor(pace.start * fps) - 1, 0)
+    times = np.arange(first, math.ceil(finish * fps) + 1) / fps
+
+    # A quadratic B-spline through the ticks: the speed changes steadily from one rate to the next.
+    ticks = (times - pace.start) / pace.tick - 0.5
+    padded = np.pad(pace.walked[stations], 2, "edge")
+    if pace.rolling:
+        padded[:2] = -padded[3] * np.array([2, 1])
+    walked = map_coordinates(padded, [ticks + 2], order=2, mode="nearest", prefilter=False).round(9)
+    along = walked.copy()
+    facing = pace.facing + last_turn * ramp(times, turn_from, turn_from + turn_seconds(last_turn))
+    for begin, event in moves:
+        piece, turn = course.pieces[event.piece], turns[event.piece]
+        if event.leap:
+            length = course.along[piece.last] - course.along[piece.first]
+            along += length * ramp(times, begin, begin + event.seconds)
+        else:
+            # Stepping aside can add to the turn that was allowed for; the rest of it is made while walking.
+            facing += turn * ramp(times, begin, begin + (event.seconds if piece.leap else turn_seconds(turn)))
+    bends = np.diff(heading, prepend=heading[0])
+    bends[[piece.first for piece in course.pieces]] = 0.0
+    facing += course.at(np.cumsum(bends), along)
+
+    manner, manners = _manners(pace, character, fps, walked, along, [(b - times[0], e) for b, e in moves])
+    nearest = course.route.sample_at(along - 0.02)
+    room = course.route.room[nearest]
+    if aside is not None:
+        moved = room + course.at(aside, along)[:, None] * (-1, 1)
+        room = np.maximum(moved, np.minimum(room, character.body.radius))
+    position, headroom = course.at(points, along), course.route.headroom[nearest]
+    return Stretch(first, fps, position, facing, along, headroom, room, manner, manners, arrival)
+
+
+def scripted_stretch(
+    script: Trajectory, manner: Manner, start: float, facing: float | None, fps: float
+) -> Stretch:
+    """The stretch of a task's own trajectory, for one who faces `facing` at the time `start`."""
+    count, first = len(script.position), round(start * fps)
+    askew = 0.0 if facing is None else rot.wrapped(facing - float(script.facing[0]))
+    facings = script.facing + askew * ramp(np.arange(count), min(SCRIPT_TURN * fps, count - 1), 0)
+    room, last_stands = np.column_stack([script.clearance] * 2), (np.arange(count) == count - 1).astype(int)
+    manners, arrival = (manner, replace(manner, reason="", script=0)), (first + count - 1) / fps
+    return Stretch(
+        first,
+        fps,
+        script.position,
+        facings,
+        np.zeros(count),
+        script.headroom,
+        room,
+        last_stands,
+        manners,
+        arrival,
+    )
+
+
+def _begin(pace: Pace, stations: Ints, event: Event) -> float:
+    leaves = int(np.searchsorted(stations, event.station, "right")) - 1
+    return pace.start + (leaves + 0.5) * pace.tick + event.after
+
+
+def _path(course: Course, aside: Floats | None, surface: Surface) -> tuple[Floats, Floats]:
+    """The points and headings of the course, moved to the side and onto the floor there."""
+    if aside is None:
+        return course.points, course.heading
+    shift = aside[:, None] * course.sideways
+    drift = np.gradient(shift[:, 0] + 1j * shift[:, 1]) / SPACING
+    points = course.points + np.pad(shift, ((0, 0), (0, 1)))
+    some = np.unique(np.append(np.arange(0, len(points), _FLOOR_EVERY), len(points) - 1))
+    above = np.array([course.points[some], points[some]])
+    above[..., 2] += _HIGHEST_BESIDE
+    on_route, beside = np.maximum(surface.floor_under(above.reshape(-1, 3)), -1e9).reshape(2, -1)
+    limit = np.abs(aside[some])
+    rise = np.interp(np.arange(len(points)), some, np.clip(beside - on_route, -limit, limit))
+    points[:, 2] += blurred(rise, _FLOOR_EVERY * SPACING)
+    return points, course.heading + np.angle(1 + drift * np.exp(-1j * course.heading))
+
+
+def _turns(pace: Pace, heading: Floats) -> list[float]:
+    """The turn on the spot before each piece; none if there is nowhere to go."""
+    pieces = pace.course.pieces if pace.events else ()
+    before = [pace.facing, *(heading[piece.last] for piece in pieces)]
+    return [rot.wrapped(heading[piece.first] - facing) for piece, facing in zip(pieces, before, strict=False)]
+
+
+def _manners(
+    pace: Pace,
+    character: Character,
+    fps: float,
+    walked: Floats,
+    along: Floats,
+    moves: list[tuple[float, Event]],
+) -> tuple[Ints, tuple[Manner, ...]]:
+    """The cruise's manners, but idle in a stand, and a walk where a runner is slow."""
+    cruise, samples = pace.cruise, pace.course.sample_at(along)
+    leaps = [(begin, event.seconds, event.leap.manner) for begin, event in moves if event.leap]
+    plain = (plain_manner(character, Mode.IDLE), plain_manner(character, Mode.WALK))
+    manners = (*cruise.manners, *plain, *(manner for _, _, manner in leaps))
+    idle, walk = len(cruise.manners), len(cruise.manners) + 1
+    manner = cruise.manner[samples]
+    speed = np.diff(walked, append=walked[-1]) * fps
+
+    modes = np.array([each.mode for each in manners])[manner]
+    brisk = BREAKS_INTO_RUN * np.minimum(abilities_of(character.body).run, cruise.speed.max())
+    running = (modes == Mode.RUN) & (speed > brisk)
+    running = ~without_short(~running, SHORTEST_RUN * fps) & (modes == Mode.RUN)
+    running = without_short(running, SHORTEST_RUN * fps)
+    manner[(modes == Mode.RUN) & ~running] = walk
+    manner[np.isin(modes, [leap.mode for _, _, leap in leaps])] = walk
+    manner[without_short(speed == 0, SHORTEST_STAND * fps)] = idle
+    for index, (begin, seconds, _) in enumerate(leaps):
+        start = round(begin * fps)
+        manner[start : min(start + round(seconds * fps), len(manner) - 1)] = walk + 1 + index
+    return manner, manners
+
+
+def plain_manner(character: Character, mode: Mode) -> Manner:
+    """That of the machine's first state in a mode."""
+    state = character.machine.state_of(mode)
+    return Manner(mode, "", state.id, state.clip) if state else Manner(mode)

@@ -1,0 +1,260 @@
+"""A course as a row of stations, which time passes in equal ticks of about a third of a second.
+
+In one tick a character moves on by 0 to `CRUISE` stations: its *rate*, which changes by at most 1 from tick
+to tick. Stations lie closer together where it goes slowly, so any such sequence of rates keeps within the
+limits of its modes and of its acceleration. A halt is a run of stations passed at rate 1 with no walking.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...math import rotations as rot
+from ...math.arrays import Bools, Floats, Ints
+from ...model.abilities import LEAP_SECONDS, TURN_RATE, abilities_of
+from ...model.modes import Mode, are_in
+from ...model.route import Span
+from ...model.shot import Character
+from ..staging.course import Course, Piece
+from .speed_profile import Cruise
+
+CRUISE = 3
+SHORTEST_TICK = 0.24
+TURN_OVERLAP = 0.3
+"""Seconds for which a turn on the spot runs on into the walk before or after it."""
+_FIRST_RATES, _LAST_RATES = [1, 2], [2, 1]
+_ROLLING_GAIN = 1.5
+"""Ticks saved by not starting from a stand."""
+
+
+@dataclass(frozen=True)
+class Event:
+    """A turn on the spot into a piece, or that piece's leap, `after` seconds from leaving a station."""
+
+    piece: int
+    station: int
+    after: float
+    seconds: float
+    leap: Span | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Pace:
+    """The stations of one course, and the quickest way through them.
+
+    Attributes:
+        start: The time at which the first movement starts, half a tick before tick 0.
+        along: (stations,), the distance along the course.
+        walked: (stations,), the same without the leaps.
+        top: (stations,), the highest rate at which each is passed.
+        walking: (stations,), False within halts.
+        may_stop: (stations,), False within halts and astride an obstacle.
+        solo: (ticks + 1,), the station at each tick when nobody is in the way.
+        facing: The way it faces before it starts.
+        rolling: It passes its first station at full rate, on the shot's first frame.
+    """
+
+    course: Course
+    cruise: Cruise
+    start: float
+    tick: float
+    along: Floats
+    walked: Floats
+    top: Ints
+    walking: Bools
+    may_stop: Bools
+    solo: Ints
+    events: tuple[Event, ...]
+    facing: float
+    rolling: bool = False
+
+    def time_of(self, ticks: Floats) -> Floats:
+        """Seconds from the start of the shot."""
+        return self.start + (ticks + 0.5) * self.tick
+
+    def arrival(self, ticks: int) -> float:
+        """When it stands still, if it reaches the last station after so many ticks."""
+        return self.start + (ticks + 1) * self.tick if ticks else self.start
+
+    @property
+    def soonest(self) -> float:
+        """The arrival of one who gives way to nobody."""
+        return self.arrival(len(self.solo) - 1)
+
+
+@dataclass(frozen=True)
+class _Halt:
+    """What happens before a leg, or after the last one. Its events count from station 0."""
+
+    seconds: float
+    events: tuple[Event, ...]
+
+
+def turn_seconds(angle: float) -> float:
+    """How long an eased turn on the spot takes."""
+    return max(1.5 * abs(angle) / TURN_RATE, 2 * TURN_OVERLAP)
+
+
+def seconds_needed(
+    course: Course, cruise: Cruise, character: Character, facing: float, rolling: bool
+) -> float:
+    """From the first movement to the last, as a smooth function of the speed."""
+    tick = _natural_tick(cruise, character)
+    legs = _cruise_times(course, cruise)
+    halts = sum(halt.seconds + tick / 2 for halt in _halts(course, facing, tick) if halt.seconds)
+    return (
+        sum(max(times[-1], 2 * tick) + 2 * tick for times in legs)
+        + halts
+        + tick * (1 - _ROLLING_GAIN * rolling)
+    )
+
+
+def pace_of(
+    course: Course,
+    cruise: Cruise,
+    character: Character,
+    facing: float,
+    start: float,
+    finish: float | None = None,
+    spare: float = 0.0,
+    rolling: bool = False,
+) -> Pace:
+    """Lay out the stations. With `finish`, a tick falls on it, and unhindered it is `spare` seconds early."""
+    times = _cruise_times(course, cruise)
+    seconds = np.array([each[-1] for each in times])
+    tick = _natural_tick(cruise, character)
+    if finish is not None and finish - start > tick:
+        total = math.floor((finish - start) / tick + rolling / 2)
+        tick = (finish - start) / (total - rolling / 2)
+        halted = sum(_ticks(halt, tick) for halt in _halts(course, facing, tick))
+        counts = _shared(total - 1 - math.ceil(spare / tick) - halted - 2 * len(times) + rolling, seconds)
+    else:
+        counts = np.maximum(np.floor(seconds / tick + 0.25), 2).astype(int)
+        tick = max(tick if (counts == 2).all() else 0.0, float(seconds.sum() / max(counts.sum(), 1)))
+    return _laid_out(course, cruise, facing, start - rolling * tick / 2, tick, times, counts, rolling)
+
+
+def _natural_tick(cruise: Cruise, character: Character) -> float:
+    """The time in which a third of the top speed is gained."""
+    fastest = float(cruise.speed.max())
+    acceleration = abilities_of(character.body).acceleration_for(fastest)
+    return max(fastest / (CRUISE * 0.9 * acceleration), SHORTEST_TICK)
+
+
+def _legs(course: Course) -> list[Piece]:
+    return [piece for piece in course.pieces if not piece.leap and course.along[piece.last] > 0]
+
+
+def _cruise_times(course: Course, cruise: Cruise) -> list[Floats]:
+    """For each leg, the time from its first sample to each, without starting or stopping."""
+    steps = np.diff(course.along) * 2 / (cruise.speed[1:] + cruise.speed[:-1])
+    times = np.concatenate([[0.0], np.cumsum(steps)])
+    return [times[leg.samples] - times[leg.first] for leg in _legs(course)]
+
+
+def _shared(total: int, weights: Floats) -> Ints:
+    """Whole shares of a total, at least 2 each."""
+    if not len(weights):
+        return np.zeros(0, int)
+    counts = np.maximum(np.round(total * weights / weights.sum()), 2).astype(int)
+    while counts.sum() < total:
+        counts[np.argmax(weights / counts)] += 1
+    while counts.sum() > max(total, 2 * len(counts)):
+        counts[np.argmin(np.where(counts > 2, weights / counts, np.inf))] -= 1
+    return counts
+
+
+def _ticks(halt: _Halt, tick: float) -> int:
+    return math.ceil(halt.seconds / tick - 1e-9)
+
+
+def _halts(course: Course, facing: float, tick: float) -> list[_Halt]:
+    """One halt before each leg, and one after the last."""
+    halts: list[_Halt] = []
+    events: list[Event] = []
+    still = free = -tick / 2  # from when it stands, and from when it may turn
+    for index, piece in enumerate(course.pieces if course.along[-1] > 0 else ()):
+        angle = rot.wrapped(course.heading[piece.first] - facing)
+        facing = course.heading[piece.last]
+        slight = abs(angle) < math.radians(3)
+        turned = free + (tick / 2 if slight else turn_seconds(angle))
+        events.append(Event(index, 0, free, turned - free))
+        if piece.leap:
+            begin, seconds = max(still, turned), LEAP_SECONDS[piece.leap.manner.mode]
+            events.append(Event(index, 0, begin, seconds, piece.leap))
+            still = free = begin + seconds
+        else:
+            halts.append(_Halt(max(still + tick / 2, turned - TURN_OVERLAP), tuple(events)))
+            events, still, free = [], tick / 2, -TURN_OVERLAP
+    return [*halts, _Halt(still - tick / 2 if events else 0.0, tuple(events))]
+
+
+def _laid_out(
+    course: Course,
+    cruise: Cruise,
+    facing: float,
+    start: float,
+    tick: float,
+    times: list[Floats],
+    counts: Ints,
+    rolling: bool,
+) -> Pace:
+    along, walked, walking = [np.zeros(1)], [np.zeros(1)], [np.ones(1, bool)]
+    rates, stands, events = [0], [0], []
+    reached = covered = 0.0
+    legs = _legs(course)
+    for index, halt in enumerate(_halts(course, facing, tick)):
+        station, ticks = sum(rates), _ticks(halt, tick)
+        events += [Event(each.piece, station, each.after, each.seconds, each.leap) for each in halt.events]
+        along.append(reached + _leapt(course, halt, tick * np.arange(1, ticks + 1)))
+        walked.append(np.full(ticks, covered))
+        walking.append(np.zeros(ticks, bool))
+        rates += [1] * ticks
+        stands.append(station + ticks)
+        if index < len(legs):
+            distances, count = course.along[legs[index].samples], int(counts[index])
+            moments = np.linspace(0, times[index][-1], CRUISE * count + 1)[1:]
+            along.append(np.interp(moments, times[index], distances))
+            walked.append(covered + along[-1] - distances[0])
+            reached, covered = along[-1][-1], walked[-1][-1]
+            walking.append(np.ones(CRUISE * count, bool))
+            rates += [
+                *([CRUISE] if rolling and not index else _FIRST_RATES),
+                *[CRUISE] * (count - 2),
+                *_LAST_RATES,
+            ]
+    places, moving = np.concatenate(along), np.concatenate(walking)
+    top = np.concatenate([[CRUISE if rolling else 1], np.repeat(rates, rates)])
+    may_stop = moving & ~_astride(course, places)
+    may_stop[stands] = True
+    return Pace(
+        course,
+        cruise,
+        start,
+        tick,
+        places,
+        np.concatenate(walked),
+        top,
+        moving,
+        may_stop,
+        np.cumsum(rates),
+        tuple(events),
+        facing,
+        rolling,
+    )
+
+
+def _leapt(course: Course, halt: _Halt, times: Floats) -> Floats:
+    """The distance covered by a halt's leaps at times after its start."""
+    covered = np.zeros(len(times))
+    for event in (event for event in halt.events if event.leap):
+        piece = course.pieces[event.piece]
+        share = np.clip((times - event.after) / event.seconds, 0, 1)
+        covered += share * (course.along[piece.last] - course.along[piece.first])
+    return covered
+
+
+def _astride(course: Course, along: Floats) -> Bools:
+    over = are_in((span.manner for span in course.route.spans), [Mode.STEP_OVER])
+    return over[course.span[course.sample_at(along)]]

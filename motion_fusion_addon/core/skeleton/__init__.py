@@ -1,0 +1,1 @@
+"""The canonical humanoid: its joints, its proportions, its motion and the mannequin."""

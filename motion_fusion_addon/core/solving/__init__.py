@@ -1,1 +1,0 @@
-"""The third layer: poses that follow a track and meet its constraints."""
