@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from motion_fusion_addon.core.learning.episodes import Episodes, Score, Task, evaluate
+from motion_fusion_addon.core.learning.episodes import CarryTask, Episodes, Score, evaluate
 from motion_fusion_addon.core.learning.policy import Policy, load_policy, save_policy
 from motion_fusion_addon.core.learning.training import Trainer
 from motion_fusion_addon.core.progress import drain
@@ -25,10 +25,10 @@ SEEDS = (1, 2, 3)
 EARLY, STEPS = 100_000, 500_000
 BLENDING, FULL_RANGE = "Blending", "Every joint, full range"
 TASKS = {
-    BLENDING: Task(),
-    FULL_RANGE: Task(control="joints"),
-    "Every joint, within 20°": Task(control="joints-near"),
-    "Blending, seeing the pose alone": Task(senses="pose"),
+    BLENDING: CarryTask(),
+    FULL_RANGE: CarryTask(control="joints"),
+    "Every joint, within 20°": CarryTask(control="joints-near"),
+    "Blending, seeing the pose alone": CarryTask(senses="pose"),
 }
 
 
@@ -73,12 +73,12 @@ def kept_run(name: str, seed: int, folder: Path | None) -> Run:
 
 
 def constant_drop_rate(action: np.ndarray, seed: int) -> float:
-    return drain(evaluate(Task(), lambda seen: np.tile(action, (len(seen), 1)), seed)).drop_rate
+    return drain(evaluate(CarryTask(), lambda seen: np.tile(action, (len(seen), 1)), seed)).drop_rate
 
 
 def best_constant(candidates: int = 48, walks: int = 8, rounds: int = 6) -> np.ndarray:
     """The cross-entropy method over the six actions, for the fewest drops in five seconds."""
-    rng, task = np.random.default_rng(0), Task()
+    rng, task = np.random.default_rng(0), CarryTask()
     mean, spread = np.zeros(task.actions), np.full(task.actions, 0.6)
     for _ in range(rounds):
         tried = rng.normal(mean, spread, (candidates, task.actions)).clip(-1, 1)
@@ -107,7 +107,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep each run here, and reuse it")
     args = parser.parse_args()
 
-    for name, action in (("uniform", np.zeros(Task().actions)), ("best constant", best_constant())):
+    for name, action in (("uniform", np.zeros(CarryTask().actions)), ("best constant", best_constant())):
         drops = percent(constant_drop_rate(action, seed) for seed in SEEDS)
         row(f"Carry: drops with the {name} blend", drops, 90, "%", at_least=1)
 

@@ -9,7 +9,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecEnv, VecNormalize
 
 from motion_fusion_addon.core.learning import ppo
-from motion_fusion_addon.core.learning.episodes import Episodes, Task, evaluate
+from motion_fusion_addon.core.learning.episodes import CarryTask, Episodes, evaluate
 from motion_fusion_addon.core.learning.network import HIDDEN
 from motion_fusion_addon.core.progress import drain
 
@@ -17,7 +17,7 @@ from motion_fusion_addon.core.progress import drain
 class Carriers(VecEnv):
     """`Episodes` as a vectorised environment."""
 
-    def __init__(self, task: Task, seed: int) -> None:
+    def __init__(self, task: CarryTask, seed: int) -> None:
         self.episodes = Episodes(task, ppo.CARRIERS, np.random.default_rng(seed))
         super().__init__(
             ppo.CARRIERS, Box(-np.inf, np.inf, (task.observations,)), Box(-1, 1, (task.actions,))
@@ -44,7 +44,7 @@ class Carriers(VecEnv):
     set_attr = env_method = env_is_wrapped = close = get_attr
 
 
-def train_peer(task: Task, steps: int, seed: int) -> tuple[float, float]:
+def train_peer(task: CarryTask, steps: int, seed: int) -> tuple[float, float]:
     """The CPU seconds that training takes, and the drop rate on the episodes that ours is tested on."""
     torch.set_num_threads(1)
     started = time.process_time()

@@ -18,8 +18,7 @@ from ..blender.settings.declared import store_values
 from ..core.errors import MotionFusionError
 from ..core.io.files import AnyPath, readable
 from ..core.io.shotfile.schema import CharacterEntry, default_id
-from ..core.io.shotfile.values import Place as FilePlace
-from ..core.io.shotfile.values import read_values
+from ..core.io.shotfile.values import KeyPath, read_values
 from ..core.model.limits import check_cast
 from ..core.model.options import CharacterOptions
 from ..core.model.settings import declared
@@ -178,7 +177,7 @@ def check_place(place: Any) -> None:
 def _checked(character: str | bpy.types.Object, **given: object) -> dict[str, Any]:
     """Options, by the rules of the shot file's keys of those names. Blender would clamp them in silence."""
     known = {name: value for name, value in given.items() if value}
-    return read_values(CharacterEntry, known, FilePlace(Path(), (getattr(character, "name", character),)))
+    return read_values(CharacterEntry, known, KeyPath(Path(), (getattr(character, "name", character),)))
 
 
 def _new_armature(

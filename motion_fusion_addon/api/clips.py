@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 
 from ..blender.clips import playing
-from ..blender.clips.importing import ImportedClips, Request, import_clips
+from ..blender.clips.importing import ImportedClips, ImportRequest, import_clips
 from ..blender.clips.store import analysis_of, find_clip
 from ..blender.scene.changes import object_mode
 from ..blender.scene.scenes import in_context
@@ -67,7 +67,7 @@ def add_clip(
         in_place=in_place,
         contact_speed=contact_speed,
     )
-    scene, request = scene or bpy.context.scene, Request(given, name, action)
+    scene, request = scene or bpy.context.scene, ImportRequest(given, name, action)
     if isinstance(source, str | PathLike):
         return drain(import_clips(scene, [as_path(source)], request))
     with object_mode(), in_context(scene if scene in source.users_scene else (*source.users_scene, scene)[0]):
@@ -76,7 +76,7 @@ def add_clip(
 
 def import_job(paths: Iterable[AnyPath], *, scene: bpy.types.Scene) -> Job[ImportedClips]:
     """Add files and folders with nothing overridden, as a job that can be cancelled."""
-    return import_clips(scene, [Path(path) for path in paths], Request(Overrides()))
+    return import_clips(scene, [Path(path) for path in paths], ImportRequest(Overrides()))
 
 
 def remove_clip(name: str, *, scene: bpy.types.Scene | None = None) -> None:

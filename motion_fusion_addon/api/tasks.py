@@ -13,8 +13,7 @@ from ..blender.scene.units import metres_per_unit
 from ..blender.settings import FORMAT, CharacterSettings, TaskSettings, in_scene, settings_of
 from ..blender.settings.declared import PlaceSettings, store_values
 from ..core.errors import MotionFusionError
-from ..core.io.shotfile.values import Place as FilePlace
-from ..core.io.shotfile.values import task_table
+from ..core.io.shotfile.values import KeyPath, task_table
 from ..core.model.settings import Aim, Place, Setting, declared
 from ..core.tasks import kind_of, kinds
 from ..core.wording import nearest
@@ -44,7 +43,7 @@ def add_task(character: Who, do: str, *, scene: bpy.types.Scene | None = None, *
     plain = {
         name: value.name if isinstance(value, bpy.types.Action) else value for name, value in given.items()
     }
-    where = FilePlace(Path(), (f"{member.armature.name}'s task {len(member.tasks) + 1}",))
+    where = KeyPath(Path(), (f"{member.armature.name}'s task {len(member.tasks) + 1}",))
     values = task_table({"do": do, **plain, **dict.fromkeys(places, "checked")}, where)
     return _added(member, values.pop("do"), values | places)
 

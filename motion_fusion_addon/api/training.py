@@ -16,7 +16,7 @@ from ..core.progress import Job, Watch, drain, part
 from ..core.wording import check_word
 
 if TYPE_CHECKING:
-    from ..core.learning.episodes import Task
+    from ..core.learning.episodes import CarryTask
 
 Curve = list[tuple[int, float]]
 
@@ -82,10 +82,10 @@ def carry_task(
     clips: Iterable[str] = (),
     control: Any = "blend",
     senses: Any = "full",
-) -> "Task":
+) -> "CarryTask":
     """What to learn, from the arguments of `train`."""
     from ..core.learning.balance import Control, Senses, check_prop
-    from ..core.learning.episodes import BALL, Task
+    from ..core.learning.episodes import BALL, CarryTask
     from ..core.learning.references import references_from
 
     check_word("'shape'", shape, ("sphere", "box"))
@@ -99,13 +99,13 @@ def carry_task(
     else:
         load = Prop(BALL.name, "sphere", (max(size or BALL.size),) * 3, mass)
     check_prop(load)
-    return Task(
+    return CarryTask(
         load, references_from([analysis_of(find_clip(scene, n)).clip for n in clips]), control, senses
     )
 
 
 def train_job(
-    task: "Task", output: AnyPath, *, steps: int = STEPS, seed: int = 1, curve: Curve | None = None
+    task: "CarryTask", output: AnyPath, *, steps: int = STEPS, seed: int = 1, curve: Curve | None = None
 ) -> Job[TrainResult]:
     """`train` in steps. Closing it early writes nothing. The reward curve grows in `curve` as it runs."""
     from ..core.learning.episodes import evaluate

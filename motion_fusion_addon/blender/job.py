@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import bpy
 
-from ..core.fuse import Memory, fuse
+from ..core.fuse import FuseMemo, fuse
 from ..core.io.summary import take_length
 from ..core.model import limits
 from ..core.model.report import Problem, Timings
@@ -39,7 +39,7 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
     yield Progress("Reading the cast", 0.0)
     with object_mode():
         shot, world, rigs = yield from part(_read(scene, timings), 0.0, READ)
-        kept.core = kept.core or Memory()
+        kept.core = kept.core or FuseMemo()
         take = yield from part(fuse(shot, world, kept.core), READ, SOLVED)
         limits.check_length(len(shot.characters), take_length(take))
         keys = yield from part(_prepare(scene, shot, rigs, take, timings), SOLVED, 1.0)

@@ -10,7 +10,7 @@ from .model.take import Performance, Take
 from .navigation.build.world import World
 from .progress import Job, part
 from .scheduling import memory as plans
-from .scheduling.avoidance.body_collisions import find_clashes, widened
+from .scheduling.avoidance.body_collisions import find_body_collisions, widened
 from .scheduling.schedule import schedule
 
 ATTEMPTS = 3
@@ -18,16 +18,16 @@ ATTEMPTS = 3
 
 
 @dataclass(eq=False)
-class Memory:
+class FuseMemo:
     """What one Fuse keeps for the next. It saves time only, and checks its own inputs."""
 
     routes: plans.Memory = field(default_factory=plans.Memory)
     poses: Poses = field(default_factory=Poses)
 
 
-def fuse(shot: Shot, world: World, memory: Memory | None = None) -> Job[Take]:
+def fuse(shot: Shot, world: World, memory: FuseMemo | None = None) -> Job[Take]:
     """Route, schedule and solve the cast, and plan again where two bodies turn out to touch."""
-    memory, timings = memory or Memory(), Timings()
+    memory, timings = memory or FuseMemo(), Timings()
     margins: dict[str, float] = {}
     for attempt in range(ATTEMPTS):
         low, high = 1 - 0.1**attempt, 1 - 0.1 ** (attempt + 1)
@@ -37,10 +37,10 @@ def fuse(shot: Shot, world: World, memory: Memory | None = None) -> Job[Take]:
         with timings.stage("solve"):
             solved = yield from part(perform_all(shot, plan, world.surface, memory.poses), middle, high)
         with timings.stage("clashes"):
-            clashes = find_clashes(plan, {name: one.motion for name, one in solved.items()})
-        if not clashes:
+            collisions = find_body_collisions(plan, {name: one.motion for name, one in solved.items()})
+        if not collisions:
             break
-        margins = widened(margins, clashes)
+        margins = widened(margins, collisions)
     memory.poses.forget_unused()
     plan = plan.cut(shot.frames) if shot.frames else plan
     for character in shot.characters:
@@ -50,7 +50,9 @@ def fuse(shot: Shot, world: World, memory: Memory | None = None) -> Job[Take]:
             with timings.stage("carry"):
                 job = carrying(character, solved[character.name], world.surface)
                 solved[character.name] = yield from part(job, high, high)
-    return Take(plan, solved, (*_problems(plan, solved), *(clash.problem() for clash in clashes)), timings)
+    return Take(
+        plan, solved, (*_problems(plan, solved), *(collision.problem() for collision in collisions)), timings
+    )
 
 
 def _problems(plan: Schedule, solved: dict[str, Performance]) -> list[Problem]:

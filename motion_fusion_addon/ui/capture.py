@@ -102,7 +102,7 @@ class ShowCameras(Button):
         _settings(context).calibration_note = _note(self, summary)
 
 
-class Capture(JobButton):
+class CaptureTake(JobButton):
     """Track the performer in both videos, and add the take as an action and a library clip"""
 
     bl_idname = "motion_fusion.capture"
@@ -178,11 +178,11 @@ class TakePanel(Panel):
         settings = _settings(context)
         layout.prop(settings, "tracker")
         _draw_footage(layout, settings, "take", "EYEDROPPER" if settings.tracker == "suit" else "SELECT_SET")
-        draw_job(layout, Capture, icon="ARMATURE_DATA")
+        draw_job(layout, CaptureTake, icon="ARMATURE_DATA")
         _draw_note(layout, context, settings.take_note)
 
 
-class OptionsPanel(FoldedPanel):
+class CaptureOptionsPanel(FoldedPanel):
     bl_idname = "MOTIONFUSION_PT_capture_options"
     bl_label = "Options"
     bl_parent_id = CapturePanel.bl_idname
@@ -204,9 +204,9 @@ CLASSES = (
     SaveBoard,
     Calibrate,
     ShowCameras,
-    Capture,
+    CaptureTake,
     CapturePanel,
     CamerasPanel,
     TakePanel,
-    OptionsPanel,
+    CaptureOptionsPanel,
 )

@@ -11,7 +11,7 @@ from ..blender.nodes import conditions, states
 from ..blender.nodes.tree import MachineNode
 from ..blender.settings.character import TREE_TYPE
 from .common.base import Button, active_character, cast_in, main_region, scene_settings
-from .overlay.paint import Layer
+from .overlay.paint import Drawing
 from .overlay.shapes import frame_around
 
 ACTIVE_COLOUR = (1.0, 0.8, 0.1, 1.0)
@@ -143,7 +143,7 @@ def _draw_outlines() -> None:
         _just_opened.clear()
         bpy.app.timers.register(frame_nodes)
     for node, colour in outlined(context, tree).items():
-        Layer(frame_around(*bounds(node), OUTLINE * scale, colour)).paint()
+        Drawing(frame_around(*bounds(node), OUTLINE * scale, colour)).paint()
 
 
 def bounds(node: Any) -> tuple[tuple[float, float], tuple[float, float]]:

@@ -10,7 +10,7 @@ from staging import box, floor, fused, mannequin, obstacle
 from motion_fusion_addon.core.animation.cast import Poses, perform_all
 from motion_fusion_addon.core.animation.validation.measures import cut_depths
 from motion_fusion_addon.core.animation.validation.verdict import at_risk, judge
-from motion_fusion_addon.core.fuse import Memory
+from motion_fusion_addon.core.fuse import FuseMemo
 from motion_fusion_addon.core.math import curves
 from motion_fusion_addon.core.math import rotations as rot
 from motion_fusion_addon.core.model.abilities import abilities_of
@@ -154,7 +154,7 @@ def test_a_joint_that_snaps_is_reported():
 
 
 def test_a_longer_shot_leaves_a_motion_as_it_was_and_a_repeat_reuses_it():
-    world, memory, ada = World(np.concatenate(OPEN)), Memory(), mannequin(goal=(3, 0, 0))
+    world, memory, ada = World(np.concatenate(OPEN)), FuseMemo(), mannequin(goal=(3, 0, 0))
     first, again, longer = (
         fused(world, ada, mannequin("Bo", start=(0, 3, 0), goal=(x, 3, 0)), memory=memory).performances["Ada"]
         for x in (3, 3, 20)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from motion_fusion_addon.core.animation.feet.paths import Feet
+from motion_fusion_addon.core.animation.feet.paths import FootPaths
 from motion_fusion_addon.core.animation.ik.constraints import HandReach, Headroom, LegReach
 from motion_fusion_addon.core.animation.ik.optimiser import MAX_BEND, UNKNOWNS, displace, solve
 from motion_fusion_addon.core.animation.pose import Pose
@@ -24,7 +24,7 @@ def stand():
 
 def leg_reach(pose):
     place = np.tile(BODY.rest[ANKLES] * [1, 1, 0] + [0.2, 0, 0], (FRAMES, 1, 1))
-    return LegReach(pose, Feet(place, np.tile(rot.IDENTITY, (FRAMES, 2, 1)), *np.zeros((7, FRAMES, 2))))
+    return LegReach(pose, FootPaths(place, np.tile(rot.IDENTITY, (FRAMES, 2, 1)), *np.zeros((7, FRAMES, 2))))
 
 
 def headroom(pose):

@@ -9,7 +9,7 @@ import pytest
 from motion_fusion_addon import cli
 from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.learning import ppo
-from motion_fusion_addon.core.learning.episodes import Task, evaluate
+from motion_fusion_addon.core.learning.episodes import CarryTask, evaluate
 from motion_fusion_addon.core.learning.policy import SHIPPED, load_policy, save_policy
 from motion_fusion_addon.core.learning.training import ROUND, Trainer
 from motion_fusion_addon.core.progress import drain
@@ -42,13 +42,13 @@ def test_the_gradients_match_finite_differences():
 
 
 def test_the_reward_grows_with_training():
-    trainer = Trainer(Task(), 30 * ROUND, seed=1)
+    trainer = Trainer(CarryTask(), 30 * ROUND, seed=1)
     drain(trainer.run())
     assert trainer.curve[-1][1] > 1.5 * trainer.curve[0][1]
 
 
 def test_the_same_seed_gives_the_same_policy():
-    first, again, other = (drain(Trainer(Task(), ROUND, seed).run()).layers[-2] for seed in (4, 4, 5))
+    first, again, other = (drain(Trainer(CarryTask(), ROUND, seed).run()).layers[-2] for seed in (4, 4, 5))
     assert np.array_equal(first, again)
     assert not np.allclose(first, other)
 

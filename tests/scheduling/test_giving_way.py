@@ -18,9 +18,9 @@ from rooms import (
 )
 from staging import box, fused, goal_of
 
-from motion_fusion_addon.core.fuse import Memory, fuse
+from motion_fusion_addon.core.fuse import FuseMemo, fuse
 from motion_fusion_addon.core.progress import drain
-from motion_fusion_addon.core.scheduling.avoidance.body_collisions import find_clashes
+from motion_fusion_addon.core.scheduling.avoidance.body_collisions import find_body_collisions
 
 APART = 0.5
 """m between the middles of two adults whose shoulders don't touch."""
@@ -53,7 +53,7 @@ def test_head_on_one_gives_way_early_slightly_and_to_its_right(open_floor, way):
     assert APART < right.max() < 1.0
     assert way * (first - second)[(right > 0.05).argmax(), 0] > 5
     assert np.ptp(plan.tracks["Bo"].facing) < np.radians(35)
-    assert [(each.character, each.other, each.settled_by) for each in plan.conflicts] == [
+    assert [(each.character, each.other, each.settled_by) for each in plan.avoidances] == [
         ("Bo", "Ada", "direction")
     ]
 
@@ -63,7 +63,7 @@ def test_where_there_is_no_room_aside_the_speed_changes():
     ada, bo = walker("Ada", (-4, 0), (4, 0), priority=1), walker("Bo", (0, -4), (0, 4))
     plan = planned(joined_world(hall(), corners), ada, bo)
     assert nearest(plan, "Ada", "Bo") > APART
-    assert [each.settled_by for each in plan.conflicts] == ["speed"]
+    assert [each.settled_by for each in plan.avoidances] == ["speed"]
 
 
 def test_one_who_has_arrived_is_walked_round(open_floor):
@@ -128,12 +128,12 @@ def test_the_triangle_test_tells_a_cut_from_a_near_miss(open_floor):
             "Ada": ada.performances["Ada"].motion,
             "Bo": replace(bo, root=bo.root + np.array([0, aside, 0])),
         }
-        assert bool(find_clashes(ada.schedule, motions)) == cuts
+        assert bool(find_body_collisions(ada.schedule, motions)) == cuts
 
 
 def test_a_moved_goal_replans_only_those_it_affects_and_as_if_from_scratch(one_door):
     cast = [walker("Ada", (-4, 0), (4, 0)), walker("Bo", (4, 1), (-4, 1)), walker("Cy", (6, -4), (6, 4))]
-    memory = Memory()
+    memory = FuseMemo()
     before = fused(one_door, *cast, memory=memory).performances
     cast[2] = replace(cast[2], tasks=(cast[2].tasks[0].moved_to((7.0, 2.0, 0.0)),))
     after, fresh = fused(one_door, *cast, memory=memory).performances, fused(one_door, *cast).performances

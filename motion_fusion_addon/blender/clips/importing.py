@@ -30,7 +30,7 @@ class ImportedClips:
 
 
 @dataclass(frozen=True)
-class Request:
+class ImportRequest:
     """The user's choices for every take of an import."""
 
     given: Overrides
@@ -44,7 +44,7 @@ class Request:
 
 
 def import_clips(
-    scene: bpy.types.Scene, origins: list[Path] | bpy.types.Object, request: Request
+    scene: bpy.types.Scene, origins: list[Path] | bpy.types.Object, request: ImportRequest
 ) -> Job[ImportedClips]:
     """Read files and folders, or an armature's actions. Bad takes are skipped if any other is good."""
     entries: list[Entry] = []
@@ -77,7 +77,7 @@ def import_clips(
     return ImportedClips(tuple(names), tuple(problems))
 
 
-def _is_same(clip: bpy.types.PropertyGroup, entry: Entry, request: Request) -> bool:
+def _is_same(clip: bpy.types.PropertyGroup, entry: Entry, request: ImportRequest) -> bool:
     """Whether an entry is a stored clip imported again, and so replaces it."""
     same_origin = (clip.file, clip.action) == (entry.file, entry.action)
     return same_origin and (bool(request.name) or clip.overrides() == entry.given)
@@ -100,7 +100,7 @@ def _files(origin: Path) -> list[Path]:
     return sorted(files)
 
 
-def _from_armature(armature: bpy.types.Object, request: Request, problems: list[str]) -> list[Entry]:
+def _from_armature(armature: bpy.types.Object, request: ImportRequest, problems: list[str]) -> list[Entry]:
     if armature.type != "ARMATURE":
         raise MotionFusionError(
             f"{armature.name!r} is no armature. Choose the armature that the action moves."
@@ -115,7 +115,7 @@ def _from_armature(armature: bpy.types.Object, request: Request, problems: list[
 
 
 def _entries(
-    sources: list[Source], request: Request, origin: str, file: str, problems: list[str]
+    sources: list[Source], request: ImportRequest, origin: str, file: str, problems: list[str]
 ) -> list[Entry]:
     entries = []
     for source in _chosen(sources, request, Path(file).name or origin):
@@ -142,7 +142,7 @@ def _only_plainest_used(entries: list[Entry]) -> list[Entry]:
     return [replace(entry, use=entry.name in plainest.values()) for entry in entries]
 
 
-def _chosen(sources: list[Source], request: Request, origin: str) -> list[Source]:
+def _chosen(sources: list[Source], request: ImportRequest, origin: str) -> list[Source]:
     """The action asked for; or all of them, unless the request can only be meant for one."""
     names = [source.action for source in sources]
     if request.action is None:

@@ -13,7 +13,7 @@ from ..scene.scenes import layer_of, playhead_kept
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class PosedMesh:
     """The world's vertices (n, 3) in scene units, and triangles (m, 3). A bone is a flat triangle."""
 
     vertices: Floats
@@ -46,28 +46,32 @@ def stage_for(
 
 def shapes_in(
     scene: bpy.types.Scene, objects: Collection[bpy.types.Object], with_triangles: bool = True
-) -> dict[bpy.types.Object, Shape]:
+) -> dict[bpy.types.Object, PosedMesh]:
     """Of each object that shows anything on the current frame, instances included."""
     layer = layer_of(scene)
-    parts: dict[bpy.types.Object, list[Shape]] = {}
+    parts: dict[bpy.types.Object, list[PosedMesh]] = {}
     for instance in layer.depsgraph.object_instances:
         obj = instance.object
         owner = (instance.parent if instance.is_instance else obj).original
         if owner in objects and (shape := _shape_of(obj, obj.original in objects, with_triangles)):
             matrix, before = np.array(instance.matrix_world), parts.setdefault(owner, [])
             offset = sum(len(each.vertices) for each in before)
-            before.append(Shape(transformed(shape.vertices, matrix), shape.triangles + offset))
+            before.append(PosedMesh(transformed(shape.vertices, matrix), shape.triangles + offset))
     return {
-        owner: Shape(np.concatenate([s.vertices for s in each]), np.concatenate([s.triangles for s in each]))
+        owner: PosedMesh(
+            np.concatenate([s.vertices for s in each]), np.concatenate([s.triangles for s in each])
+        )
         for owner, each in parts.items()
     }
 
 
-def _shape_of(obj: bpy.types.Object, bones_count: bool, with_triangles: bool) -> Shape | None:
+def _shape_of(obj: bpy.types.Object, bones_count: bool, with_triangles: bool) -> PosedMesh | None:
     if obj.type == "ARMATURE" and bones_count:
         ends = [(bone.head, bone.tail) for bone in obj.pose.bones if bone.bone.use_deform]
         bones = 2 * np.arange(len(ends))[:, None] + np.array([0, 1, 1])
-        return Shape(np.reshape(ends, (-1, 3)), bones) if ends else None
+        return PosedMesh(np.reshape(ends, (-1, 3)), bones) if ends else None
     if obj.type != "MESH" or not len(obj.data.polygons):
         return None
-    return Shape(vertices_of(obj.data), triangles_of(obj.data) if with_triangles else np.empty((0, 3), int))
+    return PosedMesh(
+        vertices_of(obj.data), triangles_of(obj.data) if with_triangles else np.empty((0, 3), int)
+    )

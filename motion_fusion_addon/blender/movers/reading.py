@@ -18,7 +18,7 @@ from ..scene.scenes import in_context
 from ..scene.units import frame_rate, metres_per_unit
 from ..settings import marked
 from .finding import ENDLESS, Moving, find_moving, needs_its_scene
-from .playing import Shape, shapes_in, stage_for
+from .playing import PosedMesh, shapes_in, stage_for
 
 SAMPLE_SECONDS = 0.1
 ENDLESS_SECONDS = 60.0
@@ -39,7 +39,7 @@ class _Followed:
     vertices: int
     centres: list[Floats] = field(default_factory=list)
 
-    def add(self, shape: Shape | None, unit: float) -> None:
+    def add(self, shape: PosedMesh | None, unit: float) -> None:
         """A mesh that is hidden or rebuilt on the way can't be followed, and stays where it last was."""
         if shape and len(shape.vertices) == self.vertices:
             self.centres.append(self.cover.centres(shape.vertices) * unit)
@@ -96,7 +96,7 @@ def _frames(scene: bpy.types.Scene, ends: dict[bpy.types.Object, float]) -> rang
     return range(first, math.ceil(min(max(last, first), first + MAX_FRAMES)) + step, step)
 
 
-def _covered(shapes: dict[bpy.types.Object, Shape], unit: float) -> dict[bpy.types.Object, _Followed]:
+def _covered(shapes: dict[bpy.types.Object, PosedMesh], unit: float) -> dict[bpy.types.Object, _Followed]:
     followed = {}
     for obj, shape in shapes.items():
         cover = cover_of(shape.vertices * unit, shape.triangles, BONE_RADIUS * (obj.type == "ARMATURE"))

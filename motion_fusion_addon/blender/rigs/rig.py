@@ -14,7 +14,7 @@ from ...core.errors import MotionFusionError
 from ...core.math import rotations as rot
 from ...core.math.arrays import Floats, Point
 from ...core.retargeting.applying.controls import Controls, plain_controls
-from ...core.retargeting.applying.retarget import Move
+from ...core.retargeting.applying.retarget import RigidMove
 from ...core.retargeting.armature import Armature
 from ...core.retargeting.humanoid import Humanoid, fit
 from ...core.retargeting.mapping.anatomy import readings
@@ -54,7 +54,7 @@ class Rig:
     armature: Armature
     shape: Floats
     scale: float
-    placement: Move
+    placement: RigidMove
     matrix: Floats
     proportions: Proportions | None
 
@@ -110,7 +110,7 @@ def read_rig(obj: bpy.types.Object, given: Mapping[str, str] | None = None) -> R
     humanoid = _fit(obj, armature, shape / size, corrections(obj) if given is None else given)
     if proportions := read_proportions(obj, armature, humanoid, shape / size):
         humanoid = _refit(humanoid, proportions.moves[humanoid.armature.indices_in(armature)])
-    placement = Move(turn, world[:3, 3])
+    placement = RigidMove(turn, world[:3, 3])
     return Rig(obj, humanoid, armature, shape / size, scale * size, placement, matrix, proportions)
 
 

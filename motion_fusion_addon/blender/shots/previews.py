@@ -29,7 +29,7 @@ MOST_PREVIEWS = 24
 
 
 @dataclass(frozen=True)
-class Request:
+class PreviewRequest:
     """All that one character's route depends on, as plain data: equal requests give the same route."""
 
     id: int
@@ -46,13 +46,13 @@ class Request:
 class Preview:
     """A route; or the reason that there is none, and the object in the way if one is."""
 
-    request: Request
+    request: PreviewRequest
     route: Route | None
     refusal: str = ""
     blocker: str | None = None
 
 
-def read_requests(scene: bpy.types.Scene) -> tuple[list[Request], list[str]]:
+def read_requests(scene: bpy.types.Scene) -> tuple[list[PreviewRequest], list[str]]:
     """A request for each character that is not locked, the active one first; and why any is missing.
 
     This steps through no frames and changes nothing, so it is safe while the animator works.
@@ -82,12 +82,12 @@ def read_requests(scene: bpy.types.Scene) -> tuple[list[Request], list[str]]:
         avoid = tuple(closed_to(who, resources).values())
         others = (cache_key(who, Affects.ROUTES), curve)
         requests.append(
-            Request(who.id, world, settings.planner, agent_params_of(who), places, avoid, others, who)
+            PreviewRequest(who.id, world, settings.planner, agent_params_of(who), places, avoid, others, who)
         )
     return requests, faults
 
 
-def preview(request: Request) -> Job[Preview]:
+def preview(request: PreviewRequest) -> Job[Preview]:
     """The route that the character would take if it had the set to itself."""
     router, curve = Router(request.world, request.character, request.planner), request.character.curve
     start, *via, goal = request.places
@@ -101,7 +101,7 @@ def preview(request: Request) -> Job[Preview]:
     return Preview(request, route)
 
 
-def walkable(request: Request) -> Walkable:
+def walkable(request: PreviewRequest) -> Walkable:
     """Where the character can stand, in the parts of the set that routes have needed so far.
 
     That is nowhere if it can't stand at its start, which its route's refusal explains.

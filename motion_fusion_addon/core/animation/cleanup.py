@@ -12,7 +12,7 @@ from ..skeleton.joints import WRISTS, to_local, to_world
 from ..skeleton.motion import Motion
 from .feet.ground import Ground
 from .feet.locking import lock_feet
-from .feet.paths import Feet
+from .feet.paths import FootPaths
 from .ik import pins
 from .ik.constraints import Headroom, LegReach
 from .ik.gaze import look
@@ -72,7 +72,7 @@ def clean_up(layer: Layer, character: Character, track: Track, ground: Ground, f
     return Motion(pose.body, fps, pose.root, rotations, pose.grip if pose.grip.any() else None)
 
 
-def _constraints(pose: Pose, feet: Feet, grasps: list[Grasp], track: Track) -> list[Constraint]:
+def _constraints(pose: Pose, feet: FootPaths, grasps: list[Grasp], track: Track) -> list[Constraint]:
     constraints: list[Constraint] = [LegReach(pose, feet), *(reach_for(grasp, pose) for grasp in grasps)]
     room = room_above(track, pose.body)
     low = np.flatnonzero(room < LOW_CEILING * pose.body.height)

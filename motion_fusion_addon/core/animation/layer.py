@@ -14,7 +14,7 @@ from ..model.track import Track
 from ..skeleton import limbs
 from ..skeleton.joints import ANKLES, BALLS, HIPS, KNEES, UPPER, Joint
 from ..skeleton.motion import Motion
-from .feet.paths import Feet
+from .feet.paths import FootPaths
 from .ik.hands import Grasp
 from .ik.legs import knee_heading
 from .pose import Pose
@@ -41,7 +41,7 @@ MASKS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Legs:
+class LowerBody:
     """The lower body of a layer. With it, the layer also places the pelvis.
 
     Attributes:
@@ -50,7 +50,7 @@ class Legs:
             ground. None leaves them where they are.
     """
 
-    feet: Feet
+    feet: FootPaths
     fades: tuple[int, int] = (0, 0)
     floor: float | None = None
 
@@ -68,7 +68,7 @@ class Layer:
     pose: Pose
     weight: Floats
     mask: Floats = field(default_factory=lambda: MASKS["body"])
-    legs: Legs | None = None
+    legs: LowerBody | None = None
     grasps: tuple[Grasp, ...] = ()
 
     @property
@@ -86,7 +86,7 @@ class Layer:
         if end >= self.frames.stop:
             return self
         kept = slice(0, max(end - self.first, 0))
-        legs = self.legs and Legs(self.legs.feet[kept], (self.legs.fades[0], 0), self.legs.floor)
+        legs = self.legs and LowerBody(self.legs.feet[kept], (self.legs.fades[0], 0), self.legs.floor)
         return replace(self, pose=self.pose.part(kept), weight=self.weight[kept], legs=legs)
 
 
@@ -113,7 +113,7 @@ def pose_of(motion: Motion) -> Pose:
     return Pose(motion.body, motion.root.copy(), motion.rotations[:, :UPPER].copy(), grip)
 
 
-def feet_of(motion: Motion, contacts: Bools) -> Feet:
+def feet_of(motion: Motion, contacts: Bools) -> FootPaths:
     """The feet from which leg IK gives a motion's legs back, planted as `contacts` (frames, 2) says."""
     from scipy.ndimage import distance_transform_edt
 
@@ -129,12 +129,12 @@ def feet_of(motion: Motion, contacts: Bools) -> Feet:
         distance_transform_edt(~foot) if foot.any() else np.full(len(foot), np.inf) for foot in contacts.T
     ]
     level = np.zeros(contacts.shape)
-    return Feet(
+    return FootPaths(
         place=joints[:, ANKLES] + rot.rotate(base, body.heel * rot.Z),
         base=base.copy(),
         pitch=level.copy(),
         flex=level.copy(),
-        free=curves.ramp(np.column_stack(aloft), 0, LIFT_SECONDS * motion.fps),
+        swing_weight=curves.ramp(np.column_stack(aloft), 0, LIFT_SECONDS * motion.fps),
         straightest=KEPT_BEND * limbs.bend_for(thigh, shin, rot.norm(line)),
         pinned=level + 1,
         swivel=swivel,

@@ -65,7 +65,7 @@ def _attempt(
     motion = clean_up(body, character, track, ground, fps)
     verdict = judge(motion, character, track, surface, risky, inputs.shown)
     assert body.legs is not None
-    contacts = body.legs.feet.free < 1e-9
+    contacts = body.legs.feet.swing_weight < 1e-9
     return Performance(
         motion, contacts, footprints, verdict.skate, verdict.penetration, None, verdict.problems
     )

@@ -31,7 +31,7 @@ SPARE = 0.05
 
 
 @lru_cache(maxsize=64)
-def manner_of(clip: Clip) -> Clip:
+def style_of(clip: Clip) -> Clip:
     """A clip without what belongs to the place where it was captured. The shot's own set decides that."""
     if clip.mode in LEAPS:
         return _facing_ahead(clip)

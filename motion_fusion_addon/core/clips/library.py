@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from ..model.clip import Clip
 from ..model.modes import Mode
 from ..skeleton.body import Body
-from .adapting import manner_of
+from .adapting import style_of
 from .starter import starter_clip
 
 
@@ -31,8 +31,8 @@ class Library:
         if not clips:
             return starter_clip(mode)
         if speed is None:
-            return manner_of(clips[0])
-        return manner_of(min(clips, key=lambda clip: abs(speed_on(clip, body) - speed)))
+            return style_of(clips[0])
+        return style_of(min(clips, key=lambda clip: abs(speed_on(clip, body) - speed)))
 
 
 def speed_on(clip: Clip, body: Body) -> float:

@@ -25,13 +25,13 @@ def fuse_report(take: Take, first: int, fps: float) -> dict[str, Any]:
         },
         "conflicts": [
             {
-                "character": conflict.character,
-                "gave_way_to": conflict.other,
-                "frame": first + int(conflict.frame),
-                "at": _rounded(conflict.at),
-                "settled_by": conflict.settled_by,
+                "character": avoidance.character,
+                "gave_way_to": avoidance.other,
+                "frame": first + int(avoidance.frame),
+                "at": _rounded(avoidance.at),
+                "settled_by": avoidance.settled_by,
             }
-            for conflict in schedule.conflicts
+            for avoidance in schedule.avoidances
         ],
         "resources": [
             {

@@ -82,7 +82,7 @@ def reward(held: Bools, miss: Floats, stray: Floats, normal: Floats, turn: Float
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class StepOutcome:
     """How a frame went for each carrier.
 
     Attributes:
@@ -144,11 +144,11 @@ class Balance:
         """(carriers, 3), the props' centres in the carriers' frames."""
         return rot.rotate(rot.inverse(self._turn), self.props[:, POSITION] - self._position)
 
-    def step(self, actions: Floats) -> Outcome:
+    def step(self, actions: Floats) -> StepOutcome:
         """Go on by one frame, as a policy's actions ask."""
         return self.move_towards(target_angles(self._control, actions, self._references))
 
-    def move_towards(self, target: Floats) -> Outcome:
+    def move_towards(self, target: Floats) -> StepOutcome:
         """Go on by one frame, with the arms on their way to some angles (..., 14)."""
         before, was_off, faced = self._colliders, self.offsets() - self._seat(self._pose), self._pose.normal
         self.angles, limited = blending.limit_turn(self.angles, blending.ease_towards(self.angles, target))
@@ -163,7 +163,7 @@ class Balance:
         dropped = fallen | (miss > max(OFF_HANDS * self.arms.body.hand_length, self._lift))
         stray = rot.norm(pose.pad - self._home.pad).mean(axis=1)
         earned = reward(~dropped, miss, stray, pose.normal, rot.norm(pose.normal - faced))
-        return Outcome(earned, dropped, fallen, miss, limited)
+        return StepOutcome(earned, dropped, fallen, miss, limited)
 
     def _seat(self, pose: ArmPose) -> Floats:
         """Where the prop's centre belongs."""

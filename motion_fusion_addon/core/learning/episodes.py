@@ -10,7 +10,7 @@ from ..math.arrays import Bools, Floats
 from ..model.shot import Prop
 from ..progress import Job, Progress
 from ..skeleton.mannequin import mannequin_body
-from .balance import OBSERVATIONS, Balance, Control, Outcome, Senses, action_size
+from .balance import OBSERVATIONS, Balance, Control, Senses, StepOutcome, action_size
 from .physics import VELOCITY
 from .references import References, starter_references
 from .walks import RATE, random_walks
@@ -24,7 +24,7 @@ IN_PLACE = 0.08
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
+class CarryTask:
     """What a policy learns: to carry this prop, with these means."""
 
     prop: Prop = BALL
@@ -46,7 +46,7 @@ class Task:
 class Episodes:
     """Carriers that each start a new walk as soon as they drop the prop or run out of time."""
 
-    def __init__(self, task: Task, count: int, rng: np.random.Generator) -> None:
+    def __init__(self, task: CarryTask, count: int, rng: np.random.Generator) -> None:
         self._senses, self._rng = task.senses, rng
         walks = random_walks(WALKS, EPISODE_FRAMES + 1, rng)
         self.balance = Balance(mannequin_body(), task.prop, task.references, task.control, walks, count)
@@ -55,7 +55,7 @@ class Episodes:
         """(carriers, observations)."""
         return self.balance.observe(self._senses)
 
-    def step(self, actions: Floats) -> tuple[Outcome, Bools]:
+    def step(self, actions: Floats) -> tuple[StepOutcome, Bools]:
         """Go on by one frame. Also gives which carriers have reached the end of their walk."""
         balance = self.balance
         pushed = np.flatnonzero(balance.frame % PUSH_FRAMES == PUSH_FRAMES // 3)
@@ -80,7 +80,7 @@ class Score:
 
 
 def evaluate(
-    task: Task, act: Callable[[Floats], Floats], seed: int, count: int = TEST_EPISODES
+    task: CarryTask, act: Callable[[Floats], Floats], seed: int, count: int = TEST_EPISODES
 ) -> Job[Score]:
     """Score a way of acting on walks and pushes that no training with any seed has seen."""
     episodes = Episodes(task, count, np.random.default_rng([seed % 2**32, *b"test"]))

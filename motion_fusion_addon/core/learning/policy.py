@@ -14,7 +14,7 @@ from ..io.files import AnyPath, atomic, readable
 from ..math.arrays import Floats
 from ..model.shot import Prop
 from .balance import Control
-from .episodes import Task
+from .episodes import CarryTask
 from .network import HIDDEN, Layers, forward
 from .references import References
 
@@ -34,7 +34,7 @@ def normalised(observations: Floats, mean: Floats, spread: Floats) -> Floats:
 class Policy:
     """A network, with the task that it learned, for how many steps, and from which seed."""
 
-    task: Task
+    task: CarryTask
     layers: Layers
     mean: Floats
     spread: Floats
@@ -83,7 +83,7 @@ def _unpacked(stored: Any) -> Policy:
 
     about = json.loads(str(stored["about"]))
     references = References(numbers("pads"), numbers("hands"), numbers("guides"))
-    task = Task(Prop(**about["prop"]), references, about["control"], about["senses"])
+    task = CarryTask(Prop(**about["prop"]), references, about["control"], about["senses"])
     layers = [numbers(f"layer_{index}").astype(np.float32) for index in range(2 * len(HIDDEN) + 2)]
     return Policy(task, layers, numbers("mean"), numbers("spread"), about["steps"], about["seed"])
 

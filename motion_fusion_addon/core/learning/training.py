@@ -8,7 +8,7 @@ import numpy as np
 from ..math.arrays import Floats
 from ..progress import Job, Progress
 from . import ppo
-from .episodes import Episodes, Task
+from .episodes import CarryTask, Episodes
 from .policy import Policy, normalised
 from .ppo import CARRIERS, HORIZON
 
@@ -27,7 +27,7 @@ class Trainer:
     """
 
     def __init__(
-        self, task: Task, total: int, seed: int, curve: list[tuple[int, float]] | None = None
+        self, task: CarryTask, total: int, seed: int, curve: list[tuple[int, float]] | None = None
     ) -> None:
         self.steps = 0
         self.curve = [] if curve is None else curve

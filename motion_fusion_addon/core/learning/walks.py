@@ -53,8 +53,10 @@ def random_walks(count: int, frames: int, rng: np.random.Generator) -> Walks:
 
     cadence = rng.uniform(0.9, 1.1, count) * (0.62 + 0.24 * speed)
     phase = 2 * np.pi * (rng.random(count) + np.cumsum(cadence, axis=0) / RATE)
-    vigour = rng.uniform(0.5, 1.3, (count, 3)) * np.tanh(speed / 0.8)[..., None]
-    gait = vigour * np.stack([SURGE * np.sin(2 * phase), SWAY * np.sin(phase), -BOB * np.cos(2 * phase)], -1)
+    amplitude = rng.uniform(0.5, 1.3, (count, 3)) * np.tanh(speed / 0.8)[..., None]
+    gait = amplitude * np.stack(
+        [SURGE * np.sin(2 * phase), SWAY * np.sin(phase), -BOB * np.cos(2 * phase)], -1
+    )
     turn = rot.about(rot.Z, heading)
     travel = np.cumsum(rot.rotate(turn, rot.X) * speed[..., None], axis=0) / RATE
     return Walks(travel + rot.rotate(turn, gait), heading)

@@ -10,7 +10,7 @@ from .track import Track
 
 
 @dataclass(frozen=True)
-class Conflict:
+class Avoidance:
     """`character` would have run into `other`, and gave way."""
 
     character: str
@@ -47,7 +47,7 @@ class Schedule:
     """Every character's track, by name and all of one length, and how they were fitted together."""
 
     tracks: dict[str, Track]
-    conflicts: tuple[Conflict, ...] = ()
+    avoidances: tuple[Avoidance, ...] = ()
     passages: tuple[Passage, ...] = ()
     encounters: tuple[Encounter, ...] = ()
     problems: tuple[Problem, ...] = ()
@@ -57,7 +57,7 @@ class Schedule:
         return replace(
             self,
             tracks={name: track.resized(frames) for name, track in self.tracks.items()},
-            conflicts=tuple(each for each in self.conflicts if each.frame < frames),
+            avoidances=tuple(each for each in self.avoidances if each.frame < frames),
             encounters=tuple(
                 replace(each, end=min(each.end, frames)) for each in self.encounters if each.start < frames
             ),

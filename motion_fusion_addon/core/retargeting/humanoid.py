@@ -13,7 +13,7 @@ from ..skeleton.body import Body
 from ..skeleton.joints import CLAVICLES, HIPS, PARENTS, SIDES, WRISTS, Joint, rest_positions
 from .armature import FAINT_WEIGHT, Armature
 from .mapping.bone_map import BoneMap
-from .measuring.alignment import NO_CUES, Cues, align
+from .measuring.alignment import NO_HINTS, AlignmentHints, align
 from .measuring.hands import find_hand, finger_poses
 from .measuring.proportions import Cloud, measure
 from .measuring.soles import sinking
@@ -100,7 +100,7 @@ class Humanoid:
         return Cloud(np.einsum("pi,pij->pj", skin.weights, moved), owners[skin.bones[:, 0]], skin.is_prop)
 
 
-def fit(mapping: BoneMap, cues: Cues = NO_CUES) -> Humanoid:
+def fit(mapping: BoneMap, cues: AlignmentHints = NO_HINTS) -> Humanoid:
     """Relate a mapped armature's rest pose to the reference pose."""
     armature = mapping.armature
     hands = [find_hand(armature, wrist) for wrist in mapping.bones[WRISTS]]

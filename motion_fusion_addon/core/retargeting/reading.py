@@ -17,7 +17,7 @@ from .mapping.anatomy import readings
 from .mapping.bone_map import BoneMap, map_bones
 from .mapping.joint_assignment import LIMBS
 from .mapping.stumps import at_own_joints
-from .measuring.alignment import Cues, trunk_direction
+from .measuring.alignment import AlignmentHints, trunk_direction
 
 STUDIED_FRAMES = 400
 SEEN_BEND = 0.33  # the mean sine of a limb's bend above which a motion shows its hinge
@@ -135,7 +135,7 @@ def _reposed(armature: Armature, matrices: Floats) -> Armature:
     return replace(armature, rest=matrices, tails=tails, skin=None)
 
 
-def _cues(mapping: BoneMap, matrices: Floats, is_own_rest: bool) -> Cues:
+def _cues(mapping: BoneMap, matrices: Floats, is_own_rest: bool) -> AlignmentHints:
     heads = matrices[..., :3, 3]
     points = heads[:, mapping.bones]
     to_rest = rot.inverse(_turns(matrices[:, mapping.bones], mapping.armature.rest[mapping.bones]))
@@ -157,4 +157,4 @@ def _cues(mapping: BoneMap, matrices: Floats, is_own_rest: bool) -> Cues:
 
     upright = trunk_direction(mapping, heads) @ up
     trunk_up = rot.rotate(to_rest[upright >= np.median(upright), Joint.PELVIS], up).mean(0)
-    return Cues(np.zeros(3) if is_own_rest else rot.unit(trunk_up), hinges, soles)
+    return AlignmentHints(np.zeros(3) if is_own_rest else rot.unit(trunk_up), hinges, soles)

@@ -11,11 +11,11 @@ from ..model.track import Track
 from ..progress import Job, part
 from .behaviour.pauses import first_pause, has_several_stands, may_pause, paused, with_idle_states
 from .behaviour.sight import Onlookers, eyes_of
-from .planning_pass import Rehearsal, rehearse
+from .planning_pass import PlanningPass, plan_pass
 from .ranking import settle
 from .staging.facings import faces_what_moves, with_facings
 from .staging.itinerary import Itineraries, itineraries_of
-from .timing.solo_planner import Unhindered
+from .timing.solo_planner import SoloPlanner
 from .timing.speed_profile import CHOSEN_HERE
 from .tracks import shot_length, tracks_of
 
@@ -27,18 +27,18 @@ MOST_PAUSES = 8
 class Draft:
     """Everyone's moves and tracks, and the pauses that could not be made."""
 
-    run: Rehearsal
+    run: PlanningPass
     tracks: dict[str, Track]
     problems: tuple[Problem, ...] = ()
 
 
-def draft_of(shot: Shot, alone: Unhindered) -> Job[Draft]:
+def draft_of(shot: Shot, alone: SoloPlanner) -> Job[Draft]:
     """Plan the cast, and again for as long as a machine asks for one more pause."""
-    plans = yield from part(itineraries_of(shot, alone.roads), 0.0, 0.45)
+    plans = yield from part(itineraries_of(shot, alone.routes), 0.0, 0.45)
     if faces_what_moves(shot):
         forecast = yield from part(_forecast(shot, plans, alone), 0.45, 0.45)
         shot = with_facings(shot, forecast, tracks_of(shot, forecast))
-        plans = yield from part(itineraries_of(shot, alone.roads), 0.45, 0.45)
+        plans = yield from part(itineraries_of(shot, alone.routes), 0.45, 0.45)
     draft = yield from part(_settled(shot, plans, alone), 0.45, 1.0)
     pausing, problems = [each.name for each in shot.characters if may_pause(each)], []
     for count in range(MOST_PAUSES + 1 if pausing else 0):
@@ -54,25 +54,25 @@ def draft_of(shot: Shot, alone: Unhindered) -> Job[Draft]:
                 del pauses[name]
             else:
                 check_length(len(shot.characters), shot.frames or math.ceil(pause.end * shot.fps))
-                plans.stages[name] = yield from part(paused(plans.stages[name], pause, alone.roads), 1, 1)
+                plans.legs[name] = yield from part(paused(plans.legs[name], pause, alone.routes), 1, 1)
         if not pauses:
             break
         draft = yield from part(_settled(shot, plans, alone), 1.0, 1.0)
     if choosing := [each.name for each in shot.characters if has_several_stands(each)]:
         onlookers = _onlookers(shot, draft.tracks, alone)
         for name in choosing:
-            draft.tracks[name] = with_idle_states(draft.tracks[name], plans.stages[name][0], onlookers)
+            draft.tracks[name] = with_idle_states(draft.tracks[name], plans.legs[name][0], onlookers)
     return replace(draft, problems=tuple(problems))
 
 
-def _forecast(shot: Shot, plans: Itineraries, alone: Unhindered) -> Job[Rehearsal]:
+def _forecast(shot: Shot, plans: Itineraries, alone: SoloPlanner) -> Job[PlanningPass]:
     """The pass in which nobody gives way."""
-    forecast = yield from rehearse(plans, list(plans.stages), alone, shot.seed)
+    forecast = yield from plan_pass(plans, list(plans.legs), alone, shot.seed)
     check_length(len(shot.characters), shot_length(shot, forecast))
     return forecast
 
 
-def _settled(shot: Shot, plans: Itineraries, alone: Unhindered) -> Job[Draft]:
+def _settled(shot: Shot, plans: Itineraries, alone: SoloPlanner) -> Job[Draft]:
     forecast = yield from part(_forecast(shot, plans, alone), 0.0, 0.2)
     if any(Fact.NEAR in character.machine.facts_tested(CHOSEN_HERE) for character in shot.characters):
         alone = replace(alone, onlookers=_onlookers(shot, tracks_of(shot, forecast), alone))
@@ -80,6 +80,6 @@ def _settled(shot: Shot, plans: Itineraries, alone: Unhindered) -> Job[Draft]:
     return Draft(run, tracks_of(shot, run))
 
 
-def _onlookers(shot: Shot, tracks: dict[str, Track], alone: Unhindered) -> Onlookers:
+def _onlookers(shot: Shot, tracks: dict[str, Track], alone: SoloPlanner) -> Onlookers:
     eyes = {each.name: eyes_of(each, tracks[each.name].position) for each in shot.characters}
-    return Onlookers(eyes, alone.roads.world.surface, shot.fps)
+    return Onlookers(eyes, alone.routes.world.surface, shot.fps)

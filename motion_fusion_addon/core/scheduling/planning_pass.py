@@ -14,9 +14,9 @@ from ..model.report import Problem
 from ..progress import Job, Progress
 from ..tasks.cues import TaskKey, name_of
 from .staging.itinerary import Itineraries
-from .staging.legs import Stage, StagedTask
-from .timing.pacing import Cue
-from .timing.solo_planner import ON_TIME, Move, Unhindered
+from .staging.legs import Leg, StagedTask
+from .timing.pacing import Departure
+from .timing.solo_planner import ON_TIME, Move, SoloPlanner
 from .timing.time_lattice import TURN_OVERLAP, turn_seconds
 
 FIRST_STAND, REACTION = 0.3, 0.25
@@ -31,7 +31,7 @@ _Script: TypeAlias = Generator[Progress | _Event | None, None, T]
 
 
 @dataclass
-class Rehearsal:
+class PlanningPass:
     """Everyone's moves by name, each task's start and end in seconds, and the times that were missed."""
 
     moves: dict[str, list[Move]]
@@ -43,37 +43,37 @@ class Rehearsal:
 
     def wait_after(self, move: Move) -> float:
         """Seconds for which one who has come to a shared task waits for it to begin."""
-        stage, stretch = move.stage, move.stretch
-        if not stage.call.shared or not stretch.along[-1]:
+        leg, stretch = move.leg, move.stretch
+        if not leg.destination.shared or not stretch.along[-1]:
             return 0.0
-        return self.spans[stage.staged.key][0] - stretch.last / stretch.fps - stage.staged.task.delay
+        return self.spans[leg.staged.key][0] - stretch.last / stretch.fps - leg.staged.task.delay
 
-    def stay_after(self, stage: Stage) -> float:
+    def stay_after(self, leg: Leg) -> float:
         """Seconds for which a character stays at the end of a leg; infinite if it never leaves."""
-        arrived, *later = self.moves[stage.character.name][stage.index :]
-        leaves = next((move.cue.ready for move in later if move.stage.leaves), math.inf)
+        arrived, *later = self.moves[leg.character.name][leg.index :]
+        leaves = next((move.departure.ready for move in later if move.leg.leaves), math.inf)
         return max(leaves - arrived.stretch.last / arrived.stretch.fps, 0.0)
 
 
-def rehearse(
+def plan_pass(
     plans: Itineraries,
     order: list[str],
-    mover: Unhindered,
+    planner: SoloPlanner,
     seed: int,
-    forecast: Rehearsal | None = None,
-    aimed_as_in: Rehearsal | None = None,
-) -> Job[Rehearsal]:
+    forecast: PlanningPass | None = None,
+    aimed_as_in: PlanningPass | None = None,
+) -> Job[PlanningPass]:
     """Move the highest in `order` that is not waiting for another, until all have finished.
 
     Without a `forecast`, a time that is not kept is refused. With one it is noted as missed, and shared tasks
     are aimed at when they began in `aimed_as_in`, or else in the forecast.
     """
     run = _Run(
-        plans, mover, forecast, aimed_as_in or forecast, Rehearsal({name: [] for name in plans.stages})
+        plans, planner, forecast, aimed_as_in or forecast, PlanningPass({name: [] for name in plans.legs})
     )
     run.runnable.extend((rank, run.script(name, seed)) for rank, name in enumerate(order))
     turns: list[tuple[int, _Script[None]]] = []
-    total, share = sum(len(stages) for stages in plans.stages.values()), 0.0
+    total, share = sum(len(legs) for legs in plans.legs.values()), 0.0
     while run.runnable or turns:
         if run.runnable:
             rank, script = run.runnable.popleft()
@@ -105,10 +105,10 @@ class _Clock:
 @dataclass
 class _Run:
     plans: Itineraries
-    mover: Unhindered
-    forecast: Rehearsal | None
-    aims: Rehearsal | None
-    result: Rehearsal
+    planner: SoloPlanner
+    forecast: PlanningPass | None
+    aims: PlanningPass | None
+    result: PlanningPass
     kept: int = 0
     times: dict[_Event, float] = field(default_factory=dict)
     gathered: dict[TaskKey, list[tuple[Move, float]]] = field(default_factory=lambda: defaultdict(list))
@@ -117,12 +117,12 @@ class _Run:
 
     def script(self, name: str, seed: int) -> _Script[None]:
         """A character's tasks in order."""
-        stages = self.plans.stages[name]
-        clock = _Clock(_first_time(stages[0], seed), stages[0].character.heading)
-        for staged, legs in groupby(stages, key=lambda stage: stage.staged):
-            yield from self._task(staged, list(legs), clock)
+        legs = self.plans.legs[name]
+        clock = _Clock(_first_time(legs[0], seed), legs[0].character.heading)
+        for staged, own in groupby(legs, key=lambda leg: leg.staged):
+            yield from self._task(staged, list(own), clock)
 
-    def _task(self, staged: StagedTask, legs: list[Stage], clock: _Clock) -> _Script[None]:
+    def _task(self, staged: StagedTask, legs: list[Leg], clock: _Clock) -> _Script[None]:
         own = legs.pop() if legs[-1].script else None
         if staged.act.includes_walk:
             clock.time = yield from self._cued(staged, clock)
@@ -176,7 +176,7 @@ class _Run:
             )
             self.result.missed[staged.key] = (
                 ready - time,
-                Problem(message, name, round(ready * self.mover.fps)),
+                Problem(message, name, round(ready * self.planner.fps)),
             )
             return
         causes = [f"it waits for {each}" for each in clock.waited_for]
@@ -193,7 +193,7 @@ class _Run:
         key = self.plans.cues.labels[label]
         end = yield from self._time_of((key, "end"))
         if end > ready:
-            task = self.plans.stages[key[0]][0].character.tasks[key[1]]
+            task = self.plans.legs[key[0]][0].character.tasks[key[1]]
             clock.waited_for = [*clock.waited_for, f"{name_of(key, task)}, which ends at {end:.1f} s"]
         return end
 
@@ -206,52 +206,52 @@ class _Run:
         self.times[event] = time
         self.runnable.extend(self.waiting.pop(event, ()))
 
-    def _walk(self, stage: Stage, clock: _Clock) -> _Script[Move]:
+    def _walk(self, leg: Leg, clock: _Clock) -> _Script[Move]:
         """Plan a leg, and move the clock to its end. Only a leg that can give way waits for its turn."""
-        fps, moves = self.mover.fps, self.result.moves[stage.character.name]
+        fps, moves = self.planner.fps, self.result.moves[leg.character.name]
         if moves:
-            self.mover.leave(moves[-1], clock.time)
-        if not stage.fixed:
+            self.planner.leave(moves[-1], clock.time)
+        if not leg.fixed:
             yield None
-        ready = clock.time if stage.fixed else max(clock.time, stage.not_before)
+        ready = clock.time if leg.fixed else max(clock.time, leg.not_before)
         after = ", after it waits for ".join([clock.at, *clock.waited_for[-1:]]) if clock.at else ""
-        cue = Cue(
-            ready, clock.facing, after=after, rolling=stage.character.moving and not (ready or stage.fixed)
+        departure = Departure(
+            ready, clock.facing, after=after, rolling=leg.character.moving and not (ready or leg.fixed)
         )
-        move = yield from self._planned(stage, cue)
+        move = yield from self._planned(leg, departure)
         self._keep(move)
         self.kept += 1
         stretch = move.stretch
-        if stage.script or stretch.sets_off < math.inf:
+        if leg.script or stretch.sets_off < math.inf:
             clock.time = max(clock.time, stretch.last / fps)
-        if move.cue.strict and not stage.call.shared:
-            clock.time = max(clock.time, stage.call.due or 0.0)
-        clock.time, clock.facing = clock.time + stage.call.pause, float(stretch.facing[-1])
+        if move.departure.strict and not leg.destination.shared:
+            clock.time = max(clock.time, leg.destination.due or 0.0)
+        clock.time, clock.facing = clock.time + leg.destination.pause, float(stretch.facing[-1])
         return move
 
-    def _planned(self, stage: Stage, cue: Cue) -> _Script[Move]:
+    def _planned(self, leg: Leg, departure: Departure) -> _Script[Move]:
         """The move at the character's own pace, unless it is due somewhere or has to hurry."""
-        stay, call = self._stay(stage), stage.call
-        if call.shared:
-            timed = stage.staged.time is not None
+        stay, destination = self._stay(leg), leg.destination
+        if destination.shared:
+            timed = leg.staged.time is not None
             return (
-                yield from self.mover.move(stage, _in_time(stage, cue, self._expected(stage), timed), stay)
+                yield from self.planner.move(leg, _in_time(leg, departure, self._expected(leg), timed), stay)
             )
-        move = yield from self.mover.move(
-            stage, replace(cue, due=call.due, strict=call.due is not None), stay
+        move = yield from self.planner.move(
+            leg, replace(departure, due=destination.due, strict=destination.due is not None), stay
         )
-        if stage.deadline is not None and move.stretch.last / self.mover.fps > stage.deadline + ON_TIME:
-            hurried = _in_time(stage, cue, stage.deadline, strict=True)
-            if next(self.mover.paces(stage, hurried))[1] is not None:
-                move = replace((yield from self.mover.move(stage, hurried, stay)), cue=cue)
+        if leg.deadline is not None and move.stretch.last / self.planner.fps > leg.deadline + ON_TIME:
+            hurried = _in_time(leg, departure, leg.deadline, strict=True)
+            if next(self.planner.lattices(leg, hurried))[1] is not None:
+                move = replace((yield from self.planner.move(leg, hurried, stay)), departure=departure)
         return move
 
-    def _stay(self, stage: Stage) -> float:
-        return self.forecast.stay_after(stage) if self.forecast else 0.0
+    def _stay(self, leg: Leg) -> float:
+        return self.forecast.stay_after(leg) if self.forecast else 0.0
 
-    def _expected(self, stage: Stage) -> float | None:
+    def _expected(self, leg: Leg) -> float | None:
         """When one of a party should be at its anchor."""
-        staged = stage.staged
+        staged = leg.staged
         if staged.time is not None:
             return staged.time
         if others := self.gathered[staged.party[0]]:
@@ -260,19 +260,19 @@ class _Run:
 
     def _party_delay(self, staged: StagedTask) -> float:
         """Seconds from when all have come until a shared task starts."""
-        tasks = (self.plans.stages[name][0].character.tasks[index] for name, index in staged.party)
+        tasks = (self.plans.legs[name][0].character.tasks[index] for name, index in staged.party)
         return max(task.delay * (task.after is None and task.time is None) for task in tasks)
 
     def _gather(self, staged: StagedTask, clock: _Clock) -> _Script[float]:
         """Wait for the rest of a party. The last to come paces again those who would wait long."""
-        host, fps = staged.party[0], self.mover.fps
+        host, fps = staged.party[0], self.planner.fps
         ready = yield from self._cued(staged, clock)
         gathered = self.gathered[host]
         gathered.append((self.result.moves[staged.key[0]][-1], ready))
         if len(gathered) == len(staged.party):
             start = max(time for _, time in gathered)
             for move, _ in gathered[:-1] if staged.time is None else ():
-                if not move.stage.fixed and start > move.stretch.last / fps + LONG_WAIT:
+                if not move.leg.fixed and start > move.stretch.last / fps + LONG_WAIT:
                     start = max(start, (yield from self._paced_again(move, start)))
             self._announce((host, "start"), start + self._party_delay(staged))
         start = yield from self._time_of((host, "start"))
@@ -281,36 +281,36 @@ class _Run:
 
     def _paced_again(self, move: Move, start: float) -> _Script[float]:
         """Come later to a shared task, if that is as easy. Returns when the character is there."""
-        later = _in_time(move.stage, move.cue, start, strict=False)
-        again = yield from self.mover.move(move.stage, later, self._stay(move.stage))
+        later = _in_time(move.leg, move.departure, start, strict=False)
+        again = yield from self.planner.move(move.leg, later, self._stay(move.leg))
         at_ease = again.stretch.stands_on_the_way <= move.stretch.stands_on_the_way
-        if at_ease and not again.blocked and again.stretch.last / self.mover.fps <= start + LONG_WAIT:
+        if at_ease and not again.blocked and again.stretch.last / self.planner.fps <= start + LONG_WAIT:
             self._keep(move := again)
-        return move.stretch.last / self.mover.fps
+        return move.stretch.last / self.planner.fps
 
     def _keep(self, move: Move) -> None:
-        name, index = move.stage.key
+        name, index = move.leg.key
         self.result.moves[name][index:] = [move]
-        self.mover.keep(move)
+        self.planner.keep(move)
 
 
-def _first_time(stage: Stage, seed: int) -> float:
+def _first_time(leg: Leg, seed: int) -> float:
     """Listed tasks keep exact time. Those who only have somewhere to go don't all set off at once."""
-    who = stage.character
-    if who.moving or stage.script or any(task.number for task in who.tasks):
+    who = leg.character
+    if who.moving or leg.script or any(task.number for task in who.tasks):
         return who.delay
-    prompt = who.delay > 0 or stage.call.due is not None
+    prompt = who.delay > 0 or leg.destination.due is not None
     return max(
         who.delay, FIRST_STAND + (0.0 if prompt else who.random(seed, "reaction").uniform(0, REACTION))
     )
 
 
-def _in_time(stage: Stage, cue: Cue, begin: float | None, strict: bool) -> Cue:
+def _in_time(leg: Leg, departure: Departure, begin: float | None, strict: bool) -> Departure:
     """The cue of one who has to have arrived, and turned to what it faces there, at a time."""
     if begin is None:
-        return cue
+        return departure
     turning = 0.0
-    if stage.end_facing is not None:
-        angle = rot.wrapped(stage.end_facing - stage.course.heading[-1]) if stage.course.along[-1] else 0.0
+    if leg.end_facing is not None:
+        angle = rot.wrapped(leg.end_facing - leg.course.heading[-1]) if leg.course.along[-1] else 0.0
         turning = max(turn_seconds(angle) - 1.5 * TURN_OVERLAP, 0.0)
-    return replace(cue, due=begin - turning, strict=strict)
+    return replace(departure, due=begin - turning, strict=strict)

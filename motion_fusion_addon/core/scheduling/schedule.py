@@ -10,14 +10,14 @@ from ..model.shot import Shot
 from ..model.track import Track
 from ..navigation.build.world import World
 from ..progress import Job, part
-from .behaviour.greetings import Sighting, greetings_in, waves_for
+from .behaviour.greetings import GreetingChance, greetings_in, waves_for
 from .behaviour.handshakes import with_handshakes
 from .draft import Draft, draft_of
 from .memory import Memory
 from .resources.passages import bottlenecks_of
 from .staging.goals import with_room_at_goals
-from .staging.route_cache import Roads
-from .timing.solo_planner import Move, Unhindered
+from .staging.route_cache import RouteCache
+from .timing.solo_planner import Move, SoloPlanner
 
 
 def schedule(
@@ -27,16 +27,16 @@ def schedule(
 
     Args:
         memory: Keeps what was worked out, so that after a small change only what it affects is redone.
-        margins: Extra room round some characters, in metres by name; see `clashes.widened`.
+        margins: Extra room round some characters, in metres by name; see `collisions.widened`.
     """
     memory = memory or Memory()
     memory.begin(world)
-    alone = Unhindered(Roads(world, shot.planner, memory), shot.fps, dict(margins or {}))
-    shot, crowded = with_room_at_goals(shot, alone.roads)
+    alone = SoloPlanner(RouteCache(world, shot.planner, memory), shot.fps, dict(margins or {}))
+    shot, crowded = with_room_at_goals(shot, alone.routes)
     draft = yield from part(draft_of(shot, alone), 0.0, 0.9)
-    draft = yield from part(with_handshakes(shot, draft, _sightings(shot, draft, world), alone), 0.9, 0.9)
+    draft = yield from part(with_handshakes(shot, draft, _chances(shot, draft, world), alone), 0.9, 0.9)
     tracks = dict(draft.tracks)
-    for name, wave in waves_for(_sightings(shot, draft, world), shot, draft.tracks):
+    for name, wave in waves_for(_chances(shot, draft, world), shot, draft.tracks):
         tracks[name] = replace(tracks[name], timeline=(*tracks[name].timeline, wave))
     moves = draft.run.every_move()
     missed = (problem for _, problem in draft.run.missed.values())
@@ -48,8 +48,8 @@ def schedule(
     ]
     return Schedule(
         tracks=tracks,
-        conflicts=tuple(
-            sorted((each for move in moves for each in move.conflicts), key=lambda each: each.frame)
+        avoidances=tuple(
+            sorted((each for move in moves for each in move.avoidances), key=lambda each: each.frame)
         ),
         passages=tuple(place.passage() for place in bottlenecks_of(draft.run, shot.resources, shot.seconds)),
         encounters=tuple(sorted(_encounters(tracks), key=lambda each: each.start)),
@@ -57,7 +57,7 @@ def schedule(
     )
 
 
-def _sightings(shot: Shot, draft: Draft, world: World) -> list[Sighting]:
+def _chances(shot: Shot, draft: Draft, world: World) -> list[GreetingChance]:
     met = {frozenset(each.characters) for each in _encounters(draft.tracks)}
     return greetings_in(shot, draft.tracks, met, world.surface)
 
@@ -74,22 +74,22 @@ def _encounters(tracks: dict[str, Track]) -> Iterator[Encounter]:
 
 
 def _problems(move: Move) -> list[Problem]:
-    name, stretch = move.stage.character.name, move.stretch
-    problems = list(move.stage.course.route.problems)
-    for touch in (touch for touch in move.blocked if touch.deep):
-        x, y, _ = touch.at
+    name, stretch = move.leg.character.name, move.stretch
+    problems = list(move.leg.course.route.problems)
+    for collision in (collision for collision in move.blocked if collision.deep):
+        x, y, _ = collision.at
         message = (
-            f"{name} finds no way past {touch.other} at ({x:.1f}, {y:.1f}): make room, or change a delay."
-            if touch.frame
-            else f"{name} and {touch.other} start too close together: move one of them."
+            f"{name} finds no way past {collision.other} at ({x:.1f}, {y:.1f}): make room, or change a delay."
+            if collision.frame
+            else f"{name} and {collision.other} start too close together: move one of them."
         )
-        problems.append(Problem(message, name, touch.frame))
+        problems.append(Problem(message, name, collision.frame))
     if move.off_time:
         why = (
             "late, held up by others: allow more time"
             if move.late > 0
             else "early, to make way: change a delay"
         )
-        message = f"{name} reaches {move.stage.call.what} {abs(move.late):.1f} s {why}."
+        message = f"{name} reaches {move.leg.destination.what} {abs(move.late):.1f} s {why}."
         problems.append(Problem(message, name, stretch.last))
     return problems

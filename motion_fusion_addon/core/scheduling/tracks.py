@@ -9,7 +9,7 @@ from ..model.route import Manner
 from ..model.segment import TimedSegment
 from ..model.shot import Shot
 from ..model.track import Phase, Track
-from .planning_pass import Rehearsal
+from .planning_pass import PlanningPass
 from .timing.stretch import Stretch
 
 LAST_STAND = 0.7
@@ -18,7 +18,7 @@ RUN_OUT = 5.0
 """Seconds by which tracks go on past a cut, so that a stride or a leap across it can be solved whole."""
 
 
-def tracks_of(shot: Shot, run: Rehearsal) -> dict[str, Track]:
+def tracks_of(shot: Shot, run: PlanningPass) -> dict[str, Track]:
     """A track of the whole shot for each character, by name."""
     frames = shot_length(shot, run) + (0 if shot.seconds is None else round(RUN_OUT * shot.fps))
     return {
@@ -27,7 +27,7 @@ def tracks_of(shot: Shot, run: Rehearsal) -> dict[str, Track]:
     }
 
 
-def shot_length(shot: Shot, run: Rehearsal) -> int:
+def shot_length(shot: Shot, run: PlanningPass) -> int:
     """In frames: up to its cut, or else until every task, pin and look is over."""
     if shot.frames is not None:
         return shot.frames
@@ -65,10 +65,10 @@ def track_of(stretches: list[Stretch], frames: int, timeline: tuple[TimedSegment
     )
 
 
-def _timeline(name: str, run: Rehearsal, fps: float) -> tuple[TimedSegment, ...]:
+def _timeline(name: str, run: PlanningPass, fps: float) -> tuple[TimedSegment, ...]:
     timeline: list[TimedSegment] = []
     following: int | None = None
-    for staged in dict.fromkeys(move.stage.staged for move in reversed(run.moves[name])):
+    for staged in dict.fromkeys(move.leg.staged for move in reversed(run.moves[name])):
         start, end = (round(time * fps) for time in run.spans[staged.key])
         party, segment = tuple(each for each, _ in staged.party), staged.segment
         lasts = following if segment.open_ended else end

@@ -18,7 +18,7 @@ from ...core.model.take import Take
 from ..common.base import redraw
 from ..common.jobs import JobButton
 from . import pictures
-from .paint import Layer
+from .paint import Drawing
 from .pictures import Label
 from .shapes import joined
 
@@ -33,11 +33,11 @@ HIDDEN_OPACITY = 0.15
 
 
 @dataclass(eq=False)
-class Part:
+class OverlayPart:
     """One thing on show. It is made again when its `source` changes."""
 
     source: object
-    layer: Layer
+    layer: Drawing
     labels: list[Label] = field(default_factory=list)
     modes: set[Mode] = field(default_factory=set)
     refusal: str = ""
@@ -47,7 +47,7 @@ class Picture:
     """The overlay of one scene. Parts go by the switch that shows them, and a character's id or `TAKE`."""
 
     def __init__(self) -> None:
-        self.parts: dict[tuple[str, object], Part] = {}
+        self.parts: dict[tuple[str, object], OverlayPart] = {}
         self.is_stale = True
         self.work: Iterator[object] | None = None
         self.faults: list[str] = []
@@ -90,9 +90,9 @@ class Picture:
                 yield None
         if with_grid and requests and not self._shows(("grid", requests[0].id), requests):
             cells = previews.walkable(requests[0])
-            layer = Layer(pictures.grid_shape(cells.centres, cells.cell), behind=0.0)
+            layer = Drawing(pictures.grid_shape(cells.centres, cells.cell), behind=0.0)
             self.parts = {key: part for key, part in self.parts.items() if key[0] != "grid"}
-            self.parts["grid", requests[0].id] = Part(requests, layer)
+            self.parts["grid", requests[0].id] = OverlayPart(requests, layer)
 
     def _shows(self, key: tuple[str, object], source: object) -> bool:
         return key in self.parts and self.parts[key].source == source
@@ -108,19 +108,21 @@ class Picture:
                 "resources": pictures.resource_picture(take),
                 "conflicts": pictures.conflict_picture(take, first_frame),
             }.items():
-                self.parts[kind, TAKE] = Part(take, Layer(shape, HIDDEN_OPACITY), labels)
+                self.parts[kind, TAKE] = OverlayPart(take, Drawing(shape, HIDDEN_OPACITY), labels)
             self.parts["routes", TAKE].modes = {
                 phase.manner.mode for track in tracks for phase in track.phases
             }
 
 
-def _route_part(preview: "Preview") -> Part:
+def _route_part(preview: "Preview") -> OverlayPart:
     if preview.route:
-        layer = Layer(pictures.route_shape(preview.route), HIDDEN_OPACITY)
-        return Part(preview.request, layer, modes={span.manner.mode for span in preview.route.spans})
+        layer = Drawing(pictures.route_shape(preview.route), HIDDEN_OPACITY)
+        return OverlayPart(preview.request, layer, modes={span.manner.mode for span in preview.route.spans})
     start, *_, goal = preview.request.places
     label = Label(f"Blocked by {preview.blocker}" if preview.blocker else "No route", goal, pictures.REFUSED)
-    return Part(preview.request, Layer(pictures.refusal_shape(start, goal)), [label], refusal=preview.refusal)
+    return OverlayPart(
+        preview.request, Drawing(pictures.refusal_shape(start, goal)), [label], refusal=preview.refusal
+    )
 
 
 _pictures: dict[int, Picture] = {}

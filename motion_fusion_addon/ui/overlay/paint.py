@@ -18,7 +18,7 @@ TEXT_SIZE = 12
 PLATE = (0.08, 0.08, 0.08, 0.75)
 
 
-class Layer:
+class Drawing:
     """A shape, sent to the graphics card once. Where the set hides it, it keeps `behind` of its opacity."""
 
     def __init__(self, shape: Shape, behind: float = 1.0) -> None:
@@ -58,7 +58,7 @@ def write(text: str, at: Sequence[float], colour: Colour) -> float:
     """Draw a line of text on a dark plate, at a place in pixels, and return its width."""
     width, size = width_of(text), TEXT_SIZE * bpy.context.preferences.system.ui_scale
     x, y = round(at[0]), round(at[1])
-    Layer(plate((x - size / 4, y - size / 3), (x + width + size / 4, y + size), PLATE)).paint()
+    Drawing(plate((x - size / 4, y - size / 3), (x + width + size / 4, y + size), PLATE)).paint()
     blf.color(FONT, *colour[:3], 1.0)
     blf.position(FONT, x, y, 0)
     blf.draw(FONT, text)

@@ -90,8 +90,8 @@ def resource_picture(take: Take) -> tuple[Shape, list[Label]]:
 
 def conflict_picture(take: Take, first_frame: int) -> tuple[Shape, list[Label]]:
     """A ring where each conflict would have been, its frame, and around then who gave way and how."""
-    conflicts = take.schedule.conflicts
-    labels = [Label(f"Frame {first_frame + c.frame}", c.at, CONFLICT) for c in conflicts]
+    avoidances = take.schedule.avoidances
+    labels = [Label(f"Frame {first_frame + c.frame}", c.at, CONFLICT) for c in avoidances]
     labels += [
         Label(
             f"Frame {first_frame + c.frame}: {c.character} changes {c.settled_by} for {c.other}",
@@ -99,9 +99,9 @@ def conflict_picture(take: Take, first_frame: int) -> tuple[Shape, list[Label]]:
             CONFLICT,
             c.frame,
         )
-        for c in conflicts
+        for c in avoidances
     ]
-    return joined(ring(conflict.at, CONFLICT_RADIUS, CONFLICT) for conflict in conflicts), labels
+    return joined(ring(conflict.at, CONFLICT_RADIUS, CONFLICT) for conflict in avoidances), labels
 
 
 def _colours(modes: Iterable[Mode], opacity: float) -> Floats:

@@ -46,7 +46,7 @@ class OverlaySettings(bpy.types.PropertyGroup):
     grid: _switch("Walkable Grid", "Show where the active character can stand, around its route", False)
     footprints: _switch("Footprints", "Show where the last Fuse planted each foot", False)
     resources: _switch("Resources", "Show doors and other places for one at a time, with their order of use")
-    conflicts: _switch("Conflicts", "Show where, and on which frame, a character gave way to another")
+    avoidances: _switch("Conflicts", "Show where, and on which frame, a character gave way to another")
 
 
 class OverlayPanel(FoldedPanel):
@@ -61,7 +61,7 @@ class OverlayPanel(FoldedPanel):
             column.prop(context.window_manager.motion_fusion_overlay, kind)
 
 
-def _shown_parts(context: Any) -> list[live.Part]:
+def _shown_parts(context: Any) -> list[live.OverlayPart]:
     shown = context.window_manager.motion_fusion_overlay
     parts = live.picture_of(context.scene).parts.items()
     return [part for kind in KINDS if getattr(shown, kind) for key, part in parts if key[0] == kind]

@@ -17,7 +17,7 @@ from ...model.modes import LEAPS, Mode
 from ...model.track import Phase, Track
 from ...skeleton.body import Body
 from ...skeleton.joints import HIPS, SIDES
-from ..sources.cycles.gait_blend import Gait
+from ..sources.cycles.gait_blend import GaitBlend
 from .footholds import PER_STEP, blocked_by, cheapest_chain
 from .footprints import Prints, tread
 from .ground import Ground
@@ -77,7 +77,9 @@ class _Bout:
     over: Floats  # when the pelvis passes each print
 
 
-def plan_footsteps(track: Track, gait: Gait, body: Body, ground: Ground, fps: float, lead: int) -> Footsteps:
+def plan_footsteps(
+    track: Track, gait: GaitBlend, body: Body, ground: Ground, fps: float, lead: int
+) -> Footsteps:
     """Step along a track. `lead` is the foot that sets off when no turn decides it."""
     planner = _Planner(track, gait, body, ground, fps)
     bouts = [planner.walk(start, end, lead) for start, end in planner.moving_stretches()]
@@ -100,7 +102,7 @@ def _moves_by_script(phase: Phase, track: Track) -> bool:
 
 
 class _Planner:
-    def __init__(self, track: Track, gait: Gait, body: Body, ground: Ground, fps: float) -> None:
+    def __init__(self, track: Track, gait: GaitBlend, body: Body, ground: Ground, fps: float) -> None:
         self.track, self.gait, self.body, self.ground, self.fps = track, gait, body, ground, fps
         self.leaping, self.scripted = track.in_modes(LEAPS), track.scripted
         carried = self.leaping | self.scripted

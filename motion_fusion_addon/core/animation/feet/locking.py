@@ -12,11 +12,11 @@ from ...math import curves
 from ...math import rotations as rot
 from ...math.arrays import Floats
 from ...skeleton.body import Body
-from ..layer import Legs
+from ..layer import LowerBody
 from .footprints import tread
 from .footsteps import SCRIPT_MARGIN
 from .ground import Ground
-from .paths import Feet
+from .paths import FootPaths
 
 MOST_MOVED, MOST_TURNED = 0.14, np.radians(25)
 """In legs and radians: how far a footprint is moved to meet a stand. Past that, the foot steps."""
@@ -35,7 +35,9 @@ WHOLE_FOOT = 0.75
 """Of a fade: how long a step takes where only one foot needs one."""
 
 
-def lock_feet(legs: Legs, below: Feet, level: Floats, body: Body, ground: Ground, fps: float) -> Feet:
+def lock_feet(
+    legs: LowerBody, below: FootPaths, level: Floats, body: Body, ground: Ground, fps: float
+) -> FootPaths:
     """A layer's feet, joined to those `below` it on the same frames, over a floor of heights `level`."""
     count, settle = len(level), round(SCRIPT_MARGIN * fps) + 1
     rows = (min(settle, count - 1), max(count - 1 - settle, 0))
@@ -50,12 +52,12 @@ def lock_feet(legs: Legs, below: Feet, level: Floats, body: Body, ground: Ground
 
 
 def _with_prints_moved(
-    legs: Legs, stands: list[Feet | None], level: Floats, body: Body, ground: Ground
-) -> Feet:
+    legs: LowerBody, stands: list[FootPaths | None], level: Floats, body: Body, ground: Ground
+) -> FootPaths:
     feet, frames, floor = legs.feet, np.arange(len(level)), legs.floor or 0.0
     place, base = feet.place.copy(), feet.base.copy()
     for side in (0, 1):
-        contacts = curves.runs(feet.free[:, side] == 0)
+        contacts = curves.runs(feet.swing_weight[:, side] == 0)
         shifts, turns = np.zeros((len(level), 3)), np.zeros((len(level), 3))
         shifts[:, 2] = level - floor
         for start, end in contacts:
@@ -74,7 +76,7 @@ def _with_prints_moved(
                 to + rot.rotate(turn, own - pivot) - own,
                 rot.to_rotvec(turn),
             )
-        for start, end in curves.runs(feet.free[:, side] > 0) if contacts else ():
+        for start, end in curves.runs(feet.swing_weight[:, side] > 0) if contacts else ():
             before, after = start - 1 if start else end, end if end < len(level) else start - 1
             share = curves.ramp(frames[start:end], start - 1, end)
             for values in (shifts, turns):
@@ -85,7 +87,7 @@ def _with_prints_moved(
 
 
 def _onto_stand(
-    feet: Feet, row: int, stand: Feet, side: int, body: Body
+    feet: FootPaths, row: int, stand: FootPaths, side: int, body: Body
 ) -> tuple[Floats, Floats, Floats] | None:
     """A pivot, where it goes and the turn about it that put a flat foot on a stand, if that is near."""
     place, base = feet.place[row, side], feet.base[row, side]
@@ -108,13 +110,15 @@ def _onto_ground(
     return pivot, found.place[0], rot.between(rot.Z, found.normal[0])
 
 
-def _stepped(feet: Feet, below: Feet, stand: Feet, progress: Floats, body: Body, entering: bool) -> Feet:
+def _stepped(
+    feet: FootPaths, below: FootPaths, stand: FootPaths, progress: Floats, body: Body, entering: bool
+) -> FootPaths:
     """Mix feet with those below, as `progress` (frames,) goes from 0 at the layer's end to 1 inside it."""
     fading = progress <= 1
     apart = (_soles(feet[fading], body) - _soles(stand, body))[..., :2]
     edge = 0 if entering else -1
     gaps = rot.norm(apart).max(2)
-    planted = feet.free[fading] == 0
+    planted = feet.swing_weight[fading] == 0
     steps = np.where(planted, gaps, 0).max(0) > SLIGHTEST
     # A planted foot that the recording lifts from its stand, or sets down on it, needs no step of ours.
     on_stand = planted[edge] & (gaps[edge] <= 2 * SLIGHTEST)
@@ -133,11 +137,11 @@ def _stepped(feet: Feet, below: Feet, stand: Feet, progress: Floats, body: Body,
     weight = np.where(steps, curves.ramp(shares, *STEP_TRAVEL), curves.ease(shares))
     arch = np.sin(np.pi * shares) * steps
     columns = {name: curves.mix(getattr(below, name), values, weight) for name, values in vars(feet).items()}
-    mixed = Feet(**columns | {"base": rot.slerp(below.base, feet.base, weight)})
+    mixed = FootPaths(**columns | {"base": rot.slerp(below.base, feet.base, weight)})
     heights = body.leg_length * np.interp(gaps.max(0) / body.leg_length, [0, LONG_STEP], STEP_HEIGHTS)
     lowest = _soles(mixed, body)[..., 2].min(2) - stand.place[..., 2]
     mixed.place[..., 2] += curves.soft_max(heights * arch - lowest, 0, heights * arch / 2) * (arch > 0)
-    mixed.free[:] = np.maximum(mixed.free, arch**2)
+    mixed.swing_weight[:] = np.maximum(mixed.swing_weight, arch**2)
     return mixed
 
 
@@ -145,7 +149,7 @@ def _heading(base: Floats) -> Floats:
     return np.asarray(rot.heading_across(rot.rotate(base, rot.Y)))
 
 
-def _soles(feet: Feet, body: Body) -> Floats:
+def _soles(feet: FootPaths, body: Body) -> Floats:
     """(frames, 2, 2, 3), each sole's heel and ball."""
     points = np.stack([body.heel, body.ball], 1) * (1, 1, 0)
     return feet.place[:, :, None] + rot.rotate(feet.base[:, :, None], points)

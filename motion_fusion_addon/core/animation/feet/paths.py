@@ -10,7 +10,7 @@ from ...math.arrays import Columns, Floats
 from ...model.track import Track
 from ...skeleton.body import ADULT_LEG, Body
 from ...skeleton.joints import SIDES
-from ..sources.cycles.gait_blend import Gait
+from ..sources.cycles.gait_blend import GaitBlend
 from ..sources.cycles.stride import CLEARANCE, FLAT, SAMPLES, toe_flex
 from .foot_avoidance import bowed, bows
 from .foot_roll import rolled_ankle, toe_pitch
@@ -29,13 +29,13 @@ LONGEST_ROLL = 2.2
 
 
 @dataclass(frozen=True, eq=False)
-class Feet(Columns):
+class FootPaths(Columns):
     """Both feet on every frame; each array starts with (frames, 2). Leaps and pins draw over parts of it.
 
     Attributes:
         place, base: The point under the ankle and the rotation that the foot would have if it were flat.
         pitch, flex: Its roll from there, toes down, and how much the toes give.
-        free: 0 on the ground, up to 1 in mid-air, where the foot may fall short of its path.
+        swing_weight: 0 on the ground, up to 1 in mid-air, where the foot may fall short of its path.
         straightest: The least bend that the knee should keep.
         pinned: 1 where a pin or a recording holds the foot, so that the heel may not rise.
         swivel, toes: Radians that a recorded leg adds to the knee's turn to the left, and to the toes' pitch.
@@ -45,7 +45,7 @@ class Feet(Columns):
     base: Floats
     pitch: Floats
     flex: Floats
-    free: Floats
+    swing_weight: Floats
     straightest: Floats
     pinned: Floats
     swivel: Floats
@@ -57,17 +57,19 @@ class Feet(Columns):
         return self.place + rot.rotate(self.base, rolled_ankle(body, self.pitch, toes))
 
 
-def draw_feet(steps: Footsteps, track: Track, gait: Gait, body: Body, ground: Ground, fps: float) -> Feet:
+def draw_feet(
+    steps: Footsteps, track: Track, gait: GaitBlend, body: Body, ground: Ground, fps: float
+) -> FootPaths:
     """Roll each foot over its prints and swing it between them, clear of the ground."""
     left, right = (
         _draw(own, bows(own, other, sign, body), track, gait, body, ground, fps)
         for own, other, sign in zip(steps.feet, steps.feet[::-1], SIDES, strict=True)
     )
-    return Feet(*(np.stack(pair, 1) for pair in zip(left, right, strict=True)))
+    return FootPaths(*(np.stack(pair, 1) for pair in zip(left, right, strict=True)))
 
 
 def _draw(
-    steps: Steps, bow: Floats, track: Track, gait: Gait, body: Body, ground: Ground, fps: float
+    steps: Steps, bow: Floats, track: Track, gait: GaitBlend, body: Body, ground: Ground, fps: float
 ) -> tuple[Floats, ...]:
     prints, leg = steps.prints, body.leg_length
     frames = np.arange(len(track))
@@ -87,14 +89,14 @@ def _draw(
         standing = curves.mix(on[here], off[here], curves.ramp(age, FLAT, 0.7))
         return curves.mix(standing, on[following], curves.ramp(share, 0.2, 0.9))
 
-    vigour = over_step(*_vigour(steps, track, gait, leg))
+    amplitude = over_step(*_amplitude(steps, track, gait, leg))
     pitch, knee, _, height = table(age).T
     rise = _edge_rise(steps) / leg
     sharp = curves.ramp(np.abs(rise), 0.04, 0.12)
     pointed = np.append((TOES_FIRST * sharp * (rise < 0))[1:], 0)
     swings = clear_ground(steps, bow, pointed, body, ground)
     hurdled = np.roll(curves.ramp(swings.needed.max(1) / leg, 0.2, 0.35), 1) * (1 - sharp)
-    pitch = vigour * pitch * np.where(pitch < 0, 1 - over_step(sharp + hurdled, sharp), 1)
+    pitch = amplitude * pitch * np.where(pitch < 0, 1 - over_step(sharp + hurdled, sharp), 1)
     down = TOES_FIRST * (sharp * (rise < 0) + hurdled)
     pitch += down[following] * curves.ramp(share, 0.35, 0.85) + down[here] * curves.ramp(age, FLAT, 0.0)
 
@@ -111,17 +113,25 @@ def _draw(
     place += bow[here] * bowed(progress)[:, None]
     least = np.minimum(height, CLEARANCE)
     climb = (prints.place[following, 2] - prints.place[here, 2]) * (curves.ease(share) - progress)
-    spare = curves.mix(leg * np.minimum(vigour, 1) * (height - least), climb, swings.steep[here])
+    spare = curves.mix(leg * np.minimum(amplitude, 1) * (height - least), climb, swings.steep[here])
     # A short leg lifts its sole as far as an adult does, or it would seem to drag.
     place[:, 2] += max(leg, ADULT_LEG) * least + spare + swings.extra_height(here, share, progress, spare)
     yaw = curves.mix(prints.yaw[here], prints.yaw[following], progress)
     normal = curves.mix(prints.normal[here], prints.normal[following], progress)
-    straightest = STRAIGHTEST + 0.7 * np.minimum(vigour, 1) ** 2 * np.maximum(knee - STRAIGHTEST, 0)
-    free = np.sin(np.pi * share) ** 2
-    return place, lying(yaw, normal), pitch, toe_flex(age), free, straightest, *np.zeros((3, len(free)))
+    straightest = STRAIGHTEST + 0.7 * np.minimum(amplitude, 1) ** 2 * np.maximum(knee - STRAIGHTEST, 0)
+    swing_weight = np.sin(np.pi * share) ** 2
+    return (
+        place,
+        lying(yaw, normal),
+        pitch,
+        toe_flex(age),
+        swing_weight,
+        straightest,
+        *np.zeros((3, len(swing_weight))),
+    )
 
 
-def _vigour(steps: Steps, track: Track, gait: Gait, leg: float) -> tuple[Floats, Floats]:
+def _amplitude(steps: Steps, track: Track, gait: GaitBlend, leg: float) -> tuple[Floats, Floats]:
     """How fully the foot rolls onto and off each print: by its distance from the pelvis, against the clip."""
 
     def ahead(at: Floats) -> Floats:

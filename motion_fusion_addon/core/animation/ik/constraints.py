@@ -5,7 +5,7 @@ import numpy as np
 from ...math import rotations as rot
 from ...math.arrays import Floats, Ints
 from ...skeleton.joints import PARENTS, SHOULDERS, Joint
-from ..feet.paths import Feet
+from ..feet.paths import FootPaths
 from ..pose import BEND_SHARES, Pose
 from .legs import leg_span
 from .optimiser import Rows
@@ -42,12 +42,12 @@ class LegReach:
 
     WEIGHT = 3000.0
 
-    def __init__(self, pose: Pose, feet: Feet) -> None:
+    def __init__(self, pose: Pose, feet: FootPaths) -> None:
         body = pose.body
-        self.frames, sides = np.nonzero(feet.free < 0.5)
+        self.frames, sides = np.nonzero(feet.swing_weight < 0.5)
         self.lines = (pose.hips() - feet.ankles(body))[self.frames, sides]
         self.longest = leg_span(body, feet.straightest)[self.frames, sides]
-        self.weights = self.WEIGHT * np.exp(-25 * feet.free[self.frames, sides])
+        self.weights = self.WEIGHT * np.exp(-25 * feet.swing_weight[self.frames, sides])
 
     def rows(self, change: Floats) -> Rows:
         lines = self.lines + change[self.frames, :3]

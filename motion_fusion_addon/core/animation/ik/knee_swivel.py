@@ -10,7 +10,7 @@ from ...model.route import Obstacle
 from ...model.track import Track
 from ...skeleton import limbs
 from ...skeleton.joints import KNEES, SIDES
-from ..feet.paths import Feet
+from ..feet.paths import FootPaths
 from ..pose import Pose
 
 TURNS = np.radians(np.linspace(0, 80, 9))
@@ -18,7 +18,7 @@ GAP = 0.015
 """Metres kept between the leg and the obstacle."""
 
 
-def knees_out(pose: Pose, feet: Feet, track: Track, fps: float) -> Floats:
+def knees_out(pose: Pose, feet: FootPaths, track: Track, fps: float) -> Floats:
     """(frames, 2), the least turn of each knee to the left that keeps its leg clear."""
     turns = np.zeros((len(track), 2))
     for phase in track.phases:
@@ -36,7 +36,7 @@ def _block(mode: Mode, obstacle: Obstacle) -> tuple[Point, float]:
     return obstacle.near, float(rot.norm(np.subtract(obstacle.far, obstacle.near)[:2]))
 
 
-def _cuts(pose: Pose, feet: Feet, track: Track, frames: slice, edge: Point, depth: float) -> Floats:
+def _cuts(pose: Pose, feet: FootPaths, track: Track, frames: slice, edge: Point, depth: float) -> Floats:
     """(turns, frames, 2), how deep each leg lies in the obstacle, or in a wall beside it."""
     body, facing = pose.body, track.facing[frames]
     hips, ankles = pose.hips(frames), feet.ankles(body)[frames]

@@ -11,7 +11,7 @@ from ...skeleton import limbs
 from ...skeleton.body import Body
 from ...skeleton.joints import ANKLES, BALLS, HIPS, KNEES, UPPER, Joint
 from ..feet.foot_roll import toe_pitch
-from ..feet.paths import Feet
+from ..feet.paths import FootPaths
 from ..pose import Pose
 
 DORSIFLEXION = np.radians(30)
@@ -34,15 +34,15 @@ def leg_span(body: Body, bend: Floats) -> Floats:
     return limbs.span(upper, lower, bend)
 
 
-def straighten(pose: Pose, feet: Feet, weight: Floats, fps: float) -> None:
+def straighten(pose: Pose, feet: FootPaths, weight: Floats, fps: float) -> None:
     """Raise the pelvis by the slack that a whole step leaves: longer feet than the clip's would crouch."""
     body = pose.body
     slack = leg_span(body, feet.straightest) - rot.norm(pose.hips() - feet.ankles(body))
-    slack = np.where(feet.free < 0.1, slack, np.inf).min(1).clip(0, MOST_RAISED * body.leg_length)
+    slack = np.where(feet.swing_weight < 0.1, slack, np.inf).min(1).clip(0, MOST_RAISED * body.leg_length)
     pose.root[:, 2] -= weight * curves.envelope(-slack, 0.12 * fps)
 
 
-def push_off(pose: Pose, feet: Feet, fps: float) -> None:
+def push_off(pose: Pose, feet: FootPaths, fps: float) -> None:
     """Raise the heel of a trailing foot that the leg would not reach, sooner than let the pelvis sink."""
     body = pose.body
     hips = pose.hips()
@@ -51,14 +51,14 @@ def push_off(pose: Pose, feet: Feet, fps: float) -> None:
     longest = leg_span(body, np.maximum(feet.straightest, PUSHING_KNEE))
     gain = rot.norm(line) - rot.norm(hips - replace(feet, pitch=feet.pitch + HEEL_RISE).ankles(body))
     share = np.clip((rot.norm(line) - longest) / np.maximum(gain, 0.02 * body.leg_length), 0, 1)
-    share *= trailing * (feet.free < 0.25)
+    share *= trailing * (feet.swing_weight < 0.25)
     feet.pitch[:] += HEEL_RISE * curves.envelope(share, 0.045 * fps, hold=0.8) * (1 - feet.pinned)
 
 
-def pose_legs(pose: Pose, feet: Feet, swivel: Floats, fps: float) -> Floats:
+def pose_legs(pose: Pose, feet: FootPaths, swivel: Floats, fps: float) -> Floats:
     """(frames, 22, 4), the whole body's world rotations. `swivel` (frames, 2) turns the knees to the left."""
     if swivel.any():
-        feet = replace(feet, base=rot.multiply(rot.about(rot.Z, 0.4 * swivel * feet.free), feet.base))
+        feet = replace(feet, base=rot.multiply(rot.about(rot.Z, 0.4 * swivel * feet.swing_weight), feet.base))
     hips = pose.hips()
     for _ in range(2):
         _, shin = _reach(pose, hips, feet, swivel)
@@ -86,7 +86,7 @@ def knee_heading(feet: Floats, pelvis: Floats) -> Floats:
 
 
 def _reach(
-    pose: Pose, hips: Floats, feet: Feet, swivel: Floats, fps: float | None = None
+    pose: Pose, hips: Floats, feet: FootPaths, swivel: Floats, fps: float | None = None
 ) -> tuple[Floats, Floats]:
     """Thighs and shins, with the knees over the toes. A leg in the air eases into full reach.
 
@@ -95,7 +95,7 @@ def _reach(
     body = pose.body
     upper, lower = body.leg_bones
     line = feet.ankles(body) - hips
-    loose = np.sqrt(feet.free)
+    loose = np.sqrt(feet.swing_weight)
     longest = limbs.span(upper, lower, feet.straightest * np.minimum(0.3 + 2 * loose, 1))
     length = -curves.soft_max(-rot.norm(line), -longest, GIVE * body.leg_length * loose)
     if fps:
@@ -103,7 +103,7 @@ def _reach(
         excess = filtered - length
         length += np.minimum(excess, MOST_LOWERED * np.tanh(np.maximum(excess, 0) / MOST_LOWERED))
     heading = knee_heading(feet.base, pose.upper[:, Joint.PELVIS])
-    guide = rot.about(rot.Z, heading + feet.swivel + swivel * (1 - 0.25 * feet.free))
+    guide = rot.about(rot.Z, heading + feet.swivel + swivel * (1 - 0.25 * feet.swing_weight))
     return limbs.reach(rot.unit(line) * length[..., None], upper, lower, guide, limbs.KNEE)
 
 

@@ -13,7 +13,7 @@ from ...model.track import Track
 from ...skeleton.body import Body
 from ...skeleton.joints import ANKLES, SHOULDERS, SIDES, WRISTS
 from ...skeleton.motion import Motion
-from ..feet.paths import STRAIGHTEST, Feet
+from ..feet.paths import STRAIGHTEST, FootPaths
 from ..pose import BEND_SHARES, Pose
 from ..targets import path_of
 from .hands import Grasp
@@ -40,7 +40,7 @@ def held(start: float, end: float, frames: int, fps: float) -> slice:
 
 
 def apply(
-    pins: Sequence[Pin], pose: Pose, feet: Feet, track: Track, surface: Surface, fps: float
+    pins: Sequence[Pin], pose: Pose, feet: FootPaths, track: Track, surface: Surface, fps: float
 ) -> list[Grasp]:
     """Put pinned feet on their targets, and return the hands' targets, with the body bowed towards them."""
     grasps = []
@@ -99,7 +99,7 @@ def _face_at(point: Floats, line: Floats, surface: Surface) -> Floats | None:
     return None
 
 
-def _pin_foot(pin: Pin, feet: Feet, track: Track, body: Body, fps: float) -> None:
+def _pin_foot(pin: Pin, feet: FootPaths, track: Track, body: Body, fps: float) -> None:
     """Step onto the target, stand flat on it, and step back."""
     side, (span, target, weight) = side_of(pin), _span(pin, len(track), fps)
     if not len(weight):
@@ -117,7 +117,9 @@ def _pin_foot(pin: Pin, feet: Feet, track: Track, body: Body, fps: float) -> Non
     feet.place[span, side] = moved
     feet.base[span, side] = rot.slerp(feet.base[span, side], base, weight)
     feet.pitch[span, side] *= 1 - weight
-    feet.free[span, side] = np.maximum(feet.free[span, side] * (1 - weight), 4 * weight * (1 - weight))
+    feet.swing_weight[span, side] = np.maximum(
+        feet.swing_weight[span, side] * (1 - weight), 4 * weight * (1 - weight)
+    )
     feet.straightest[span, side] = curves.mix(feet.straightest[span, side], 2 * STRAIGHTEST, weight)
     feet.pinned[span, side] = weight
 

@@ -89,8 +89,8 @@ def _smoothness(figure: Figure, jacobian: Floats, fps: float) -> tuple[list[Floa
     frames, fourth = len(figure), fps**4
     # Where a landmark is really being thrown about, it is held less tightly than at rest.
     jolts = np.diff(figure.landmarks, 2, axis=0)
-    vigour = smooth(rot.dot(jolts, jolts), _VIGOUR_SPAN * fps) * fourth
-    tension = np.repeat(fourth / (figure.layout.agility**2 + _VIGOUR_SHARE * vigour), 3, axis=1)
+    amplitude = smooth(rot.dot(jolts, jolts), _VIGOUR_SPAN * fps) * fourth
+    tension = np.repeat(fourth / (figure.layout.agility**2 + _VIGOUR_SHARE * amplitude), 3, axis=1)
     stiffness = np.tile(
         np.concatenate([np.zeros(3), fourth / (_JOINT_AGILITY * RANGE) ** 2]), (frames - 2, 1)
     )

@@ -14,7 +14,7 @@ from ...model.options import CharacterOptions, ShotOptions
 from ...model.shot import Limb
 from ...wording import nearest
 from . import values as v
-from .values import Place, key
+from .values import KeyPath, key
 
 FORMAT = 1
 HEIGHT = v.number(0.2, 20, "metres")
@@ -151,8 +151,8 @@ class ShotFile(ShotOptions):
 
 def check(raw: dict[str, Any], path: Path) -> ShotFile:
     """The shot that a parsed TOML document describes."""
-    place = Place(path)
-    if (version := v.integer(raw.get("format", FORMAT), Place(path, key="format"))) != FORMAT:
+    place = KeyPath(path)
+    if (version := v.integer(raw.get("format", FORMAT), KeyPath(path, key="format"))) != FORMAT:
         raise place.error(f"this version of Motion Fusion reads format {FORMAT}, not format {version}.")
     if isinstance(raw.get("character"), list):
         check_cast(len(raw["character"]))
@@ -161,18 +161,18 @@ def check(raw: dict[str, Any], path: Path) -> ShotFile:
     for entry in shot.character:
         if cast[entry.name] > 1:
             raise place.error(f"two characters are named '{entry.name}': rename one.")
-        _check_character(entry, Place(path, (f"character '{entry.name}'",)))
+        _check_character(entry, KeyPath(path, (f"character '{entry.name}'",)))
     for count, meeting in enumerate(shot.meeting, 1):
-        here = Place(path, (f"meeting {count}",), "characters")
+        here = KeyPath(path, (f"meeting {count}",), "characters")
         if not len(meeting.characters) == len(set(meeting.characters)) == 2:
             raise here.wrong(list(meeting.characters), "two different names")
         _check_names(meeting.characters, cast, here)
     for resource in shot.resource:
-        _check_names(resource.only, cast, Place(path, (f"resource '{resource.name}'",)))
+        _check_names(resource.only, cast, KeyPath(path, (f"resource '{resource.name}'",)))
     return shot
 
 
-def _check_character(entry: CharacterEntry, place: Place) -> None:
+def _check_character(entry: CharacterEntry, place: KeyPath) -> None:
     if entry.start is None and not entry.acted_until:
         raise place.error("the key 'start' is missing.")
     if entry.acted_until and (entry.rig or entry.height):
@@ -189,7 +189,7 @@ def _check_character(entry: CharacterEntry, place: Place) -> None:
         raise place.error("a 'carry_object' has its own size: remove 'carry_size'.")
 
 
-def _check_names(names: tuple[str, ...], cast: Counter[str], place: Place) -> None:
+def _check_names(names: tuple[str, ...], cast: Counter[str], place: KeyPath) -> None:
     for name in names:
         if name not in cast:
             hint = f" The nearest name is '{nearest(name, cast)}'." if cast else ""

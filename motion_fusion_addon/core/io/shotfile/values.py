@@ -1,6 +1,6 @@
 """Readers for the kinds of value in a shot file, and for whole tables of them.
 
-A reader takes the raw TOML value and its `Place`, and returns the clean value or raises.
+A reader takes the raw TOML value and its `KeyPath`, and returns the clean value or raises.
 """
 
 import re
@@ -27,7 +27,7 @@ MAX_NAME_BYTES = 255
 
 
 @dataclass(frozen=True)
-class Place:
+class KeyPath:
     """Where a value stands: the file, the tables round it, and its key."""
 
     file: Path
@@ -44,7 +44,7 @@ class Place:
         return self.error(f"'{self.key}' must be {wanted}, not {kind}{value!r:.60}.")
 
 
-Reader = Callable[[Any, Place], Any]
+Reader = Callable[[Any, KeyPath], Any]
 
 
 def key(reader: Reader, default: Any = MISSING) -> Any:
@@ -52,7 +52,7 @@ def key(reader: Reader, default: Any = MISSING) -> Any:
     return field(default=default, metadata={"reader": reader})
 
 
-def read_table(kind: type, raw: dict[str, Any], place: Place) -> Any:
+def read_table(kind: type, raw: dict[str, Any], place: KeyPath) -> Any:
     """Build the dataclass `kind` from a TOML table."""
     values = read_values(kind, raw, place)
     for item in fields(kind):
@@ -61,7 +61,7 @@ def read_table(kind: type, raw: dict[str, Any], place: Place) -> Any:
     return kind(**values)
 
 
-def read_values(kind: type, raw: dict[str, Any], place: Place) -> dict[str, Any]:
+def read_values(kind: type, raw: dict[str, Any], place: KeyPath) -> dict[str, Any]:
     """The clean values of some of the keys of the dataclass `kind`."""
     known = {item.name: item.metadata["reader"] for item in fields(kind) if "reader" in item.metadata}
     known |= {name: reader_of(each.kind) for name, each in declared(kind).items()}
@@ -74,7 +74,7 @@ def read_values(kind: type, raw: dict[str, Any], place: Place) -> dict[str, Any]
 def tables(kind: type) -> Reader:
     """An array of tables, each read as the dataclass `kind`."""
 
-    def read(value: Any, place: Place) -> tuple[Any, ...]:
+    def read(value: Any, place: KeyPath) -> tuple[Any, ...]:
         if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
             raise place.error(f"'{place.key}' must be a list of tables: head each with double brackets.")
         labels = (f"{place.key} {item.get('name') or count!r:.70}" for count, item in enumerate(value, 1))
@@ -86,7 +86,7 @@ def tables(kind: type) -> Reader:
     return read
 
 
-def task_tables(value: Any, place: Place) -> tuple[dict[str, Any], ...]:
+def task_tables(value: Any, place: KeyPath) -> tuple[dict[str, Any], ...]:
     """An array of tasks, each as its `do` and the keys of that kind."""
     if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
         raise place.error(f"'{place.key}' must be a list of tables: head each with double brackets.")
@@ -96,7 +96,7 @@ def task_tables(value: Any, place: Place) -> tuple[dict[str, Any], ...]:
     )
 
 
-def task_table(raw: dict[str, Any], place: Place) -> dict[str, Any]:
+def task_table(raw: dict[str, Any], place: KeyPath) -> dict[str, Any]:
     """One task's clean values."""
     if "do" not in raw:
         raise place.error(f"the key 'do' is missing: give one of {', '.join(kinds())}.")
@@ -126,7 +126,7 @@ def reader_of(kind: settings.ValueKind) -> Reader:
     return point_or_name
 
 
-def point_or_name(value: Any, place: Place) -> Point | str:
+def point_or_name(value: Any, place: KeyPath) -> Point | str:
     """A point, or the name of an object or a character."""
     return text(value, place) if isinstance(value, str) else point(value, place)
 
@@ -134,7 +134,7 @@ def point_or_name(value: Any, place: Place) -> Point | str:
 def several(reader: Reader) -> Reader:
     """A list of values. One string, or one point, counts as a list of one."""
 
-    def read(value: Any, place: Place) -> tuple[Any, ...]:
+    def read(value: Any, place: KeyPath) -> tuple[Any, ...]:
         alone = not isinstance(value, list) or (
             reader in (point, point_or_name) and value and _is_number(value[0])
         )
@@ -146,7 +146,7 @@ def several(reader: Reader) -> Reader:
 def number(low: float, high: float, unit: str = "") -> Reader:
     """A number within bounds."""
 
-    def read(value: Any, place: Place) -> float:
+    def read(value: Any, place: KeyPath) -> float:
         if not (_is_number(value) and low <= value <= high):
             raise place.wrong(value, f"a number from {low:g} to {high:,.10g}{unit and f' ({unit})'}")
         return float(value)
@@ -154,28 +154,28 @@ def number(low: float, high: float, unit: str = "") -> Reader:
     return read
 
 
-def integer(value: Any, place: Place) -> int:
+def integer(value: Any, place: KeyPath) -> int:
     """A whole number that Blender can store."""
     if not (_is_number(value) and abs(value) < 2**31 and value == int(value)):
         raise place.wrong(value, "a whole number of up to 9 digits")
     return int(value)
 
 
-def flag(value: Any, place: Place) -> bool:
+def flag(value: Any, place: KeyPath) -> bool:
     """True or false."""
     if not isinstance(value, bool):
         raise place.wrong(value, "true or false, without quotes")
     return value
 
 
-def text(value: Any, place: Place) -> str:
+def text(value: Any, place: KeyPath) -> str:
     """A string that is not empty."""
     if not isinstance(value, str) or not value.strip() or "\0" in value:
         raise place.wrong(value, "some text in quotes")
     return value
 
 
-def label(value: Any, place: Place) -> str:
+def label(value: Any, place: KeyPath) -> str:
     """A string that Blender can use as an object's name."""
     if len(text(value, place).encode()) > MAX_NAME_BYTES or any(letter < " " for letter in value):
         raise place.wrong(value, f"one line of at most {MAX_NAME_BYTES} bytes")
@@ -185,7 +185,7 @@ def label(value: Any, place: Place) -> str:
 def word(*known: str) -> Reader:
     """One of a few words, in any letter case."""
 
-    def read(value: Any, place: Place) -> str:
+    def read(value: Any, place: KeyPath) -> str:
         plain = re.sub("[ -]", "_", unicodedata.normalize("NFKC", text(value, place)).strip().casefold())
         if plain not in known:
             raise place.wrong(value, f"one of {', '.join(known)}")
@@ -194,7 +194,7 @@ def word(*known: str) -> Reader:
     return read
 
 
-def axis(value: Any, place: Place) -> str:
+def axis(value: Any, place: KeyPath) -> str:
     """An axis, with or without a sign."""
     plain = text(value, place).strip().upper().removeprefix("+")
     if plain not in UP_NAMES:
@@ -202,7 +202,7 @@ def axis(value: Any, place: Place) -> str:
     return plain
 
 
-def point(value: Any, place: Place) -> Point:
+def point(value: Any, place: KeyPath) -> Point:
     """Three coordinates."""
     if not (
         isinstance(value, list)
@@ -213,13 +213,13 @@ def point(value: Any, place: Place) -> Point:
     return float(value[0]), float(value[1]), float(value[2])
 
 
-def frame(value: Any, place: Place) -> int:
+def frame(value: Any, place: KeyPath) -> int:
     """The number of a frame on which a scene can start."""
     number(0, MAX_FRAME)(value, place)
     return integer(value, place)
 
 
-def frame_range(value: Any, place: Place) -> tuple[int, int]:
+def frame_range(value: Any, place: KeyPath) -> tuple[int, int]:
     """A first and a last frame."""
     if isinstance(value, list) and len(value) == 2:
         first, last = integer(value[0], place), integer(value[1], place)
@@ -228,21 +228,21 @@ def frame_range(value: Any, place: Place) -> tuple[int, int]:
     raise place.wrong(value, "[first, last], in that order")
 
 
-def anything(value: Any, place: Place) -> dict[str, Any]:
+def anything(value: Any, place: KeyPath) -> dict[str, Any]:
     """A table whose contents are not read."""
     if not isinstance(value, dict):
         raise place.wrong(value, "a table")
     return value
 
 
-def names(value: Any, place: Place) -> dict[str, str]:
+def names(value: Any, place: KeyPath) -> dict[str, str]:
     """A table of strings."""
     if not all(isinstance(item, str) for item in anything(value, place).values()):
         raise place.wrong(value, 'a table of names, like { left_knee = "Shin.L" }')
     return value
 
 
-def file(value: Any, place: Place) -> Path:
+def file(value: Any, place: KeyPath) -> Path:
     """A file that exists, given relative to the shot file, as on any system."""
     if any(letter < " " for letter in text(value, place)):
         raise place.wrong(value, "a path with forward slashes, since a backslash starts an escape")

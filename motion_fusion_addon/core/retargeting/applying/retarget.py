@@ -27,14 +27,14 @@ NO_SHIFT = 1e-6  # of the body's height: a smaller location is rounding
 
 
 @dataclass(frozen=True, eq=False)
-class Move:
+class RigidMove:
     """A rigid move for each frame, or one for all: a turn (frames, 4), then a shift (frames, 3)."""
 
     turn: Floats
     shift: Floats
 
     @classmethod
-    def taking(cls, point: Floats, to: Floats, turn: Floats) -> Move:
+    def taking(cls, point: Floats, to: Floats, turn: Floats) -> RigidMove:
         """The move with this turn that takes one point to another."""
         return cls(turn, to - rot.rotate(turn, point))
 
@@ -42,13 +42,13 @@ class Move:
         """Where points go."""
         return rot.rotate(self.turn, points) + self.shift
 
-    def inverse(self) -> Move:
+    def inverse(self) -> RigidMove:
         """The move that undoes this one."""
         back = rot.inverse(self.turn)
-        return Move(back, -rot.rotate(back, self.shift))
+        return RigidMove(back, -rot.rotate(back, self.shift))
 
 
-STILL = Move(rot.IDENTITY[None], np.zeros((1, 3)))
+STILL = RigidMove(rot.IDENTITY[None], np.zeros((1, 3)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ class BonePose:
 
 
 def retarget(
-    humanoid: Humanoid, controls: Controls, motion: Motion, placement: Move, scale: float
+    humanoid: Humanoid, controls: Controls, motion: Motion, placement: RigidMove, scale: float
 ) -> dict[int, BonePose]:
     """The channels of every bone that needs keys, by its index in the mechanism.
 
@@ -127,7 +127,9 @@ def _finger_turn(poses: Floats, grip: Floats) -> Floats:
 class _Poser:
     """The moves of a rig's bones in its own space, each worked out when it is first needed."""
 
-    def __init__(self, humanoid: Humanoid, controls: Controls, motion: Motion, to_rig: Move, scale: float):
+    def __init__(
+        self, humanoid: Humanoid, controls: Controls, motion: Motion, to_rig: RigidMove, scale: float
+    ):
         self.humanoid, self.controls, self.motion = humanoid, controls, motion
         self.to_rig, self.scale = to_rig, scale
         self.mechanism, self.heads = controls.mechanism, controls.mechanism.armature.heads
@@ -135,7 +137,7 @@ class _Poser:
         self.rotations = rot.multiply(to_rig.turn, played.rotations)
         self.points = joint_positions(humanoid.offsets, to_rig.of(played.root) / scale, self.rotations)
         turns = rot.multiply(self.rotations, humanoid.alignment)
-        self.joints = Move.taking(humanoid.joints, self.points, turns)
+        self.joints = RigidMove.taking(humanoid.joints, self.points, turns)
         self.moves = {-1: STILL}
 
     def channels(self, bone: int) -> BonePose:
@@ -164,7 +166,7 @@ class _Poser:
         """A turn in the armature's space as one about a bone's own axes, which may be mirrored."""
         return turn @ self._axes[bone]
 
-    def move(self, bone: int) -> Move:
+    def move(self, bone: int) -> RigidMove:
         """What becomes of a bone, keyed or not."""
         if bone not in self.moves:
             self.moves[bone] = STILL  # ends a cycle of constraints
@@ -175,7 +177,7 @@ class _Poser:
                 self.moves[bone] = self._following(follow) if follow else self._carried(bone)
         return self.moves[bone]
 
-    def _following(self, follow: Follow) -> Move:
+    def _following(self, follow: Follow) -> RigidMove:
         joint, rest = follow.joint, self.humanoid.joints
         turn = self.joints.turn[:, joint]
         if follow.twist:
@@ -188,18 +190,18 @@ class _Poser:
             line = rot.rotate(turn, rest[joint + 2] - rest[joint])
             turn = rot.multiply(rot.between(line, self.points[:, joint + 2] - self.points[:, joint]), turn)
         else:
-            return Move(turn, self.joints.shift[:, joint])
-        return Move.taking(rest[joint], self.points[:, joint], turn)
+            return RigidMove(turn, self.joints.shift[:, joint])
+        return RigidMove.taking(rest[joint], self.points[:, joint], turn)
 
-    def _carried(self, bone: int) -> Move:
+    def _carried(self, bone: int) -> RigidMove:
         parent, head = self.move(int(self.mechanism.spaces[bone])), self.heads[bone]
         turn = self._inherited_turn(bone, parent)
         if (target := self.mechanism.tracks.get(bone)) is not None:
             line = self.move(target).of(self.heads[target]) - parent.of(head)
             turn = rot.multiply(rot.between(rot.rotate(turn, self.heads[target] - head), line), turn)
-        return parent if turn is parent.turn else Move.taking(head, parent.of(head), turn)
+        return parent if turn is parent.turn else RigidMove.taking(head, parent.of(head), turn)
 
-    def _inherited_turn(self, bone: int, parent: Move) -> Floats:
+    def _inherited_turn(self, bone: int, parent: RigidMove) -> Floats:
         if bone not in self.mechanism.hinges:
             return parent.turn
         other, share = self.mechanism.hinges[bone]
@@ -214,8 +216,8 @@ class _Poser:
         return turns
 
     @cached_property
-    def _travel(self) -> Move:
+    def _travel(self) -> RigidMove:
         """The root's move."""
         place, heading = travel(self.motion)
         turn = rot.multiply(self.to_rig.turn, rot.multiply(heading, self.humanoid.alignment[Joint.PELVIS]))
-        return Move.taking(self.humanoid.stance, self.to_rig.of(place) / self.scale, turn)
+        return RigidMove.taking(self.humanoid.stance, self.to_rig.of(place) / self.scale, turn)

@@ -15,7 +15,7 @@ from ...skeleton.joints import BALLS, NAMES, PARENTS, Joint, joint_label
 from ...wording import nearest
 from ..armature import Armature
 from .joint_assignment import ARMS, LEGS, LIMBS, ball_of, place_limbs, place_trunk
-from .limb_search import Figure, find_figures
+from .limb_search import LimbCandidate, find_figures
 from .reparenting import as_a_body
 
 CLEAR_COST = 3.0  # a figure that costs less ends the search through an armature's readings
@@ -50,7 +50,7 @@ def map_bones(readings: Iterable[Armature], corrections: Mapping[str, str] | Non
     `corrections` holds bone names by joint name. An empty one says that the rig lacks the joint.
     """
     corrections = corrections or {}
-    tried: list[tuple[Armature, dict[int, int], list[Figure]]] = []
+    tried: list[tuple[Armature, dict[int, int], list[LimbCandidate]]] = []
     refusal = None
     for armature in readings:
         try:
@@ -73,14 +73,14 @@ def map_bones(readings: Iterable[Armature], corrections: Mapping[str, str] | Non
     return _complete(*tried[int(np.argmin(costs))])
 
 
-def _ends_early(armature: Armature, figure: Figure) -> bool:
+def _ends_early(armature: Armature, figure: LimbCandidate) -> bool:
     """Whether a figure's hands or feet are so long that they may be its forearms or shins."""
     _, middles, ends = np.concatenate([figure.legs.bones, figure.arms.bones]).T
     is_long = armature.reach[ends] > LONG_END * rot.norm(armature.heads[ends] - armature.heads[middles])
     return bool((is_long & ~np.isin(ends, armature.parents[armature.skinned])).any())
 
 
-def _handicap(armature: Armature, figure: Figure, rank: int) -> float:
+def _handicap(armature: Armature, figure: LimbCandidate, rank: int) -> float:
     """What a reading has to be better by than the first."""
     return STAND_IN_COST if armature.is_stand_in[[figure.legs.bones, figure.arms.bones]].any() else rank
 
@@ -100,7 +100,7 @@ def _resolve(armature: Armature, corrections: Mapping[str, str]) -> dict[int, in
     return given
 
 
-def _complete(armature: Armature, given: dict[int, int], figures: list[Figure]) -> BoneMap:
+def _complete(armature: Armature, given: dict[int, int], figures: list[LimbCandidate]) -> BoneMap:
     bones, doubts = np.full(len(Joint), -1), {}
     if figures:
         doubts = place_limbs(armature, figures, given, bones)

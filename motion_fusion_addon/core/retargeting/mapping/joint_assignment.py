@@ -7,7 +7,7 @@ from ...math.arrays import Floats, Ints
 from ...skeleton.joints import ANKLES, CLAVICLES, ELBOWS, HIPS, KNEES, NAMES, SHOULDERS, WRISTS, Joint
 from ..armature import FAINT_WEIGHT, Armature
 from .hocks import past_hocks
-from .limb_search import Figure, neck_branch
+from .limb_search import LimbCandidate, neck_branch
 from .name_hints import role_of, side_of
 
 LEGS = np.column_stack([HIPS, KNEES, ANKLES])
@@ -17,7 +17,7 @@ CLOSE_CALL = 0.75  # a rival figure within this cost makes the bones that differ
 
 
 def place_limbs(
-    armature: Armature, figures: list[Figure], given: dict[int, int], bones: Ints
+    armature: Armature, figures: list[LimbCandidate], given: dict[int, int], bones: Ints
 ) -> dict[Joint, str]:
     """Fill in the legs and arms, left first, and return the doubts about them."""
     best = figures[0]

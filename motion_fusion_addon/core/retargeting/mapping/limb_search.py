@@ -41,7 +41,7 @@ class Pair:
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class LimbCandidate:
     """A choice of legs and arms."""
 
     legs: Pair
@@ -49,7 +49,7 @@ class Figure:
     cost: float
 
 
-def find_figures(armature: Armature, given: dict[int, str]) -> list[Figure]:
+def find_figures(armature: Armature, given: dict[int, str]) -> list[LimbCandidate]:
     """All plausible figures, the best first. `given` holds the role of each bone that the user chose."""
     chains = list(_chain_pairs(armature))
     size = max((min(armature.reach[a[0]], armature.reach[b[0]]) for _, a, b in chains), default=0.0)
@@ -156,7 +156,7 @@ def _limbs(
     return bones[triples[best]], cost[best]
 
 
-def _figure(armature: Armature, legs: Pair, arms: Pair) -> Figure | None:
+def _figure(armature: Armature, legs: Pair, arms: Pair) -> LimbCandidate | None:
     """Legs and arms together, if they lie at the two ends of a trunk."""
     hips, shoulders = legs.bones[:, 0], arms.bones[:, 0]
     if armature.below[np.ix_(hips, shoulders)].any() or armature.below[np.ix_(shoulders, hips)].any():
@@ -178,4 +178,6 @@ def _figure(armature: Armature, legs: Pair, arms: Pair) -> Figure | None:
         aside = (armature.heads[neck_branch(armature, hips, shoulders)] - arm[:, 0].mean(0)) @ across[1]
         if abs(aside) > 0.05 * rot.norm(arm[0, 0] - arm[1, 0]):
             return None
-    return Figure(legs, arms, legs.cost + arms.cost + WRONG_PLACE_COST * (headless + inverted) + 1 - hanging)
+    return LimbCandidate(
+        legs, arms, legs.cost + arms.cost + WRONG_PLACE_COST * (headless + inverted) + 1 - hanging
+    )

@@ -26,7 +26,7 @@ BEND_SIGNS = np.array([1, 1, -1, -1])  # knees bend about +Y, and elbows about -
 
 
 @dataclass(frozen=True, eq=False)
-class Cues:
+class AlignmentHints:
     """What a motion shows of a rest pose, as directions in it. A zero vector says nothing.
 
     Attributes:
@@ -40,10 +40,10 @@ class Cues:
     soles: Floats
 
 
-NO_CUES = Cues(np.zeros(3), np.zeros((4, 3)), np.zeros((2, 3)))
+NO_HINTS = AlignmentHints(np.zeros(3), np.zeros((4, 3)), np.zeros((2, 3)))
 
 
-def align(mapping: BoneMap, hands: list[Hand], cues: Cues) -> Floats:
+def align(mapping: BoneMap, hands: list[Hand], cues: AlignmentHints) -> Floats:
     """(22, 4), for each joint the rotation of its segment from the rest to the reference pose."""
     points = mapping.armature.heads[mapping.bones]
     up = cues.up if cues.up.any() else _up(mapping)

@@ -35,7 +35,7 @@ _SHAKING = (Joint.RIGHT_WRIST, _FINGERS[1])
 
 
 @dataclass(frozen=True)
-class Clash:
+class BodyCollision:
     """Two characters cut each other, first on this frame."""
 
     characters: tuple[str, str]
@@ -48,9 +48,9 @@ class Clash:
         )
 
 
-def find_clashes(schedule: Schedule, motions: Mapping[str, Motion]) -> list[Clash]:
+def find_body_collisions(schedule: Schedule, motions: Mapping[str, Motion]) -> list[BodyCollision]:
     """Each two whose bodies cut each other. Hands that are joined in a handshake don't count."""
-    names, clashes = list(motions), []
+    names, collisions = list(motions), []
     for first, second, frames in _near(list(motions.values())):
         pair = names[first], names[second]
         points = [_points(motions[name], frames) for name in pair]
@@ -60,13 +60,13 @@ def find_clashes(schedule: Schedule, motions: Mapping[str, Motion]) -> list[Clas
                 shaking |= (frames >= gesture.start) & (frames < gesture.end)
         skin = _SKIN * (motions[pair[0]].body.height + motions[pair[1]].body.height) / 2
         if len(cut := frames[_cut(points[0], points[1], shaking, skin)]):
-            clashes.append(Clash(pair, int(cut[0])))
-    return clashes
+            collisions.append(BodyCollision(pair, int(cut[0])))
+    return collisions
 
 
-def widened(margins: Mapping[str, float], clashes: list[Clash]) -> dict[str, float]:
+def widened(margins: Mapping[str, float], collisions: list[BodyCollision]) -> dict[str, float]:
     """The margins with which to schedule again."""
-    names = {name for clash in clashes for name in clash.characters}
+    names = {name for collision in collisions for name in collision.characters}
     return {**margins, **{name: margins.get(name, 0.0) + WIDENING for name in names}}
 
 

@@ -5,7 +5,7 @@ from bisect import bisect
 from dataclasses import dataclass
 
 from ..resources.reservations import Reservations
-from ..timing.time_lattice import Pace
+from ..timing.time_lattice import TimeLattice
 from .traffic import band_of
 
 NEAR_LANES, FAR_LANES, FURTHEST_LANES = 1.4, 3.0, 6.0
@@ -20,7 +20,7 @@ _LARGEST = 1_800_000
 
 @dataclass(frozen=True, order=True)
 class Bound:
-    """Of one search: ticks of delay, metres beside the route, and the share of the outlines to keep clear."""
+    """Of one search: ticks of delay, metres beside the route, and the share of the proxies to keep clear."""
 
     lag: int
     reach: float
@@ -33,7 +33,7 @@ def crowd_of(times: list[float]) -> int:
 
 
 def bounds_of(
-    pace: Pace, ticks: int | None, crowd: int, wait: float, reservations: Reservations, fps: float
+    lattice: TimeLattice, ticks: int | None, crowd: int, wait: float, reservations: Reservations, fps: float
 ) -> list[Bound]:
     """Ever wider bounds, up to a delay after which nothing moves near the route any more.
 
@@ -44,12 +44,12 @@ def bounds_of(
     """
     reach, far = (FURTHEST_LANES, FURTHEST_LANES) if crowd > _CROWD and not wait else (NEAR_LANES, FAR_LANES)
     if ticks is not None:
-        return [Bound(ticks + 1 - len(pace.solo), each) for each in sorted({reach, far})]
-    plan = pace.course.points[:, :2]
+        return [Bound(ticks + 1 - len(lattice.solo), each) for each in sorted({reach, far})]
+    plan = lattice.course.points[:, :2]
     settled = reservations.settled(plan.min(0) - far, plan.max(0) + far)
-    first = math.ceil((_FIRST_LAG + 1.3 * wait) / pace.tick)
-    longest = math.ceil((settled / fps - pace.start) / pace.tick) + 1
+    first = math.ceil((_FIRST_LAG + 1.3 * wait) / lattice.tick)
+    longest = math.ceil((settled / fps - lattice.start) / lattice.tick) + 1
     lags = [max(min(3 * first, longest), first)]
-    while lags[-1] < longest and band_of(pace, lag := min(3 * lags[-1], longest)).cells * far < _LARGEST:
+    while lags[-1] < longest and band_of(lattice, lag := min(3 * lags[-1], longest)).cells * far < _LARGEST:
         lags.append(lag)
     return sorted({Bound(first, reach), *(Bound(lag, far) for lag in lags)})

@@ -13,7 +13,7 @@ from ...model.shot import Character
 from ..behaviour.sight import seen_from
 from ..resources.passages import narrow_at
 from ..resources.reservations import Reservations
-from ..staging.route_cache import Roads, Trip
+from ..staging.route_cache import PathRequest, RouteCache
 from ..timing.solo_planner import Move
 from .proxies import RADIUS
 
@@ -27,63 +27,65 @@ _GROUP_REACH = 4.0
 _LOOK_SECONDS = 0.2
 
 
-def round_the_parked(move: Move, reservations: Reservations) -> Trip | None:
-    """The trip round those who stand for good near a move, if one of them blocks it."""
-    stage, stretch = move.stage, move.stretch
-    if not any(touch.parked for touch in move.blocked):
+def round_the_parked(move: Move, reservations: Reservations) -> PathRequest | None:
+    """The request round those who stand for good near a move, if one of them blocks it."""
+    leg, stretch = move.leg, move.stretch
+    if not any(collision.parked for collision in move.blocked):
         return None
     rows = np.arange(0, len(stretch.position), frames_in(_LOOK_SECONDS, stretch.fps))
     reach = np.full(len(rows), _GROUP_REACH)
-    others = reservations.near(stage.character.name, stretch.first + rows, stretch.position[rows, :2], reach)
-    parked = np.unique(others.outlines[others.parked & others.firm], axis=0)
-    discs = ((point_of(each[:3]), float(each[RADIUS]) + stage.character.body.radius) for each in parked)
-    return stage.trip.avoiding(*discs)
+    others = reservations.near(leg.character.name, stretch.first + rows, stretch.position[rows, :2], reach)
+    parked = np.unique(others.proxies[others.parked & others.firm], axis=0)
+    discs = ((point_of(each[:3]), float(each[RADIUS]) + leg.character.body.radius) for each in parked)
+    return leg.request.avoiding(*discs)
 
 
-def by_refuges(move: Move, reservations: Reservations, roads: Roads) -> Iterator[Trip]:
-    """Trips by way of a place where nobody comes, the shortest first.
+def by_refuges(move: Move, reservations: Reservations, routes: RouteCache) -> Iterator[PathRequest]:
+    """Requests by way of a place where nobody comes, the shortest first.
 
     It is near the goal if others have yet to pass there, and else near the start, short of the blockage.
     """
-    stage, blockage = move.stage, np.array(move.blocked[0].at)
-    character, trip, (start, end) = stage.character, stage.trip, stage.course.points[[0, -1]]
+    leg, blockage = move.leg, np.array(move.blocked[0].at)
+    character, request, (start, end) = leg.character, leg.request, leg.course.points[[0, -1]]
     at_end = math.dist(blockage, end) < min(_BY_THE_GOAL, math.dist(blockage, start))
     centre = end if at_end else start
-    places = standing_room(character, centre, REFUGE_REACH, _REFUGE_GRID, roads)
+    places = standing_room(character, centre, REFUGE_REACH, _REFUGE_GRID, routes)
     places = _undisturbed(places, centre, move, reservations)
     if not at_end:
         places = places[(places - start) @ (blockage - start) <= math.dist(blockage, start) ** 2]
-    narrow = stage.course.points[narrow_at(stage, stage.course.along)]
+    narrow = leg.course.points[narrow_at(leg, leg.course.along)]
     far_end = (start, *narrow)[-1] if at_end else (*narrow, end)[0]
-    hidden = ~seen_from(character, centre, places, roads.world.surface)
+    hidden = ~seen_from(character, centre, places, routes.world.surface)
     length = np.linalg.norm(places - centre, axis=1) + np.linalg.norm(places - far_end, axis=1)
     length += _ROUND_A_CORNER * hidden
     for _ in range(_REFUGES):
         if math.isinf(length.min(initial=math.inf)):
             return
         best = point_of(places[length.argmin()])
-        yield replace(trip, via=(*trip.via, best) if at_end else (best, *trip.via))
+        yield replace(request, via=(*request.via, best) if at_end else (best, *request.via))
         length[np.linalg.norm(places - best, axis=1) < _REFUGES_APART] = math.inf
 
 
-def standing_room(character: Character, centre: Floats, reach: float, grid: float, roads: Roads) -> Floats:
+def standing_room(
+    character: Character, centre: Floats, reach: float, grid: float, routes: RouteCache
+) -> Floats:
     """(n, 3), the points of a grid round a centre at which a character has room to stand."""
     steps = np.arange(-reach, reach + grid, grid)
     points = centre + np.stack(np.meshgrid(steps, steps, [0.0]), -1).reshape(-1, 3)
-    probe = roads.router(character).probe(points)
+    probe = routes.router(character).probe(points)
     points[:, 2] = probe.floor
     return points[(probe.clearance >= character.body.radius) & probe.plain]
 
 
 def _undisturbed(places: Floats, centre: Floats, move: Move, reservations: Reservations) -> Floats:
     middle, fps = centre[:2], move.stretch.fps
-    first = round(move.cue.ready * fps)
+    first = round(move.departure.ready * fps)
     last = max(reservations.settled(middle - REFUGE_REACH, middle + REFUGE_REACH), first)
     frames = np.arange(first, last + 1, frames_in(_LOOK_SECONDS, fps))
     reach = np.full(len(frames), 2 * REFUGE_REACH)
-    others = reservations.near(move.stage.character.name, frames, np.tile(middle, (len(frames), 1)), reach)
-    outlines = others.outlines[others.firm | others.parked]
-    if not len(outlines):
+    others = reservations.near(move.leg.character.name, frames, np.tile(middle, (len(frames), 1)), reach)
+    proxies = others.proxies[others.firm | others.parked]
+    if not len(proxies):
         return places
-    distance, nearest = cKDTree(outlines[:, :3]).query(places)
-    return places[distance > outlines[nearest, RADIUS] + move.outlines[0, RADIUS]]
+    distance, nearest = cKDTree(proxies[:, :3]).query(places)
+    return places[distance > proxies[nearest, RADIUS] + move.proxies[0, RADIUS]]

@@ -9,9 +9,9 @@ from ...math.arrays import Bools, Floats
 from ...model.abilities import abilities_of
 from ...model.modes import GAITS, are_in
 from ...navigation.query.router import Router
-from ..staging.legs import Stage
-from ..timing.time_lattice import CRUISE, Pace
-from .proxies import body_outlines
+from ..staging.legs import Leg
+from ..timing.time_lattice import CRUISE, TimeLattice
+from .proxies import body_proxies
 
 _WIDTH_PER_TICK = 0.38
 """A lane's width over the way made in a tick: changing lane at full speed turns by about 20 degrees."""
@@ -23,12 +23,12 @@ _VIA_REACH = 0.25  # m
 
 
 @dataclass(frozen=True, eq=False)
-class Places:
-    """The stations of a pace in the world: (stations, 3), (stations, 2), and the body's outlines there."""
+class Stations:
+    """The stations of a pace in the world: (stations, 3), (stations, 2), and the body's proxies there."""
 
     points: Floats
     sideways: Floats
-    outlines: Floats
+    proxies: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,44 +52,44 @@ class Lanes:
         return len(self.offsets) // 2
 
 
-def places_of(pace: Pace, stage: Stage, margin: float) -> Places:
-    """Where the stations are, with the outlines of one who passes them unhindered."""
-    course, samples = pace.course, pace.course.sample_at(pace.along)
-    points = course.at(course.points, pace.along)
-    steps = np.diff(pace.walked, prepend=0.0, append=pace.walked[-1])
-    speed = np.minimum(steps[1:], steps[:-1]) * pace.top / pace.tick
-    outlines = body_outlines(
-        stage.character,
+def stations_of(lattice: TimeLattice, leg: Leg, margin: float) -> Stations:
+    """Where the stations are, with the proxies of one who passes them unhindered."""
+    course, samples = lattice.course, lattice.course.sample_at(lattice.along)
+    points = course.at(course.points, lattice.along)
+    steps = np.diff(lattice.walked, prepend=0.0, append=lattice.walked[-1])
+    speed = np.minimum(steps[1:], steps[:-1]) * lattice.top / lattice.tick
+    proxies = body_proxies(
+        leg.character,
         points,
         course.heading[samples],
         speed,
-        pace.cruise.manner[samples],
-        pace.cruise.manners,
+        lattice.profile.manner[samples],
+        lattice.profile.manners,
         margin,
     )
-    return Places(points, course.sideways[samples], outlines)
+    return Stations(points, course.sideways[samples], proxies)
 
 
-def lanes_of(pace: Pace, places: Places, stage: Stage, router: Router, reach: float) -> Lanes:
+def lanes_of(lattice: TimeLattice, places: Stations, leg: Leg, router: Router, reach: float) -> Lanes:
     """The lanes up to `reach` metres either side."""
-    width = float(np.clip(_WIDTH_PER_TICK * CRUISE * np.diff(pace.walked).max(initial=0.0), *_WIDTHS))
+    width = float(np.clip(_WIDTH_PER_TICK * CRUISE * np.diff(lattice.walked).max(initial=0.0), *_WIDTHS))
     count = round(reach / width)
     offsets = width * np.arange(-count, count + 1)
     points = places.points + offsets[:, None, None] * np.pad(places.sideways, ((0, 0), (0, 1)))
-    free = _roomy(points, stage, router, width)
-    free &= np.abs(offsets)[:, None] * _curvature(pace, places) <= _MOST_STRETCH
-    for centre, radius in stage.barred:
+    free = _roomy(points, leg, router, width)
+    free &= np.abs(offsets)[:, None] * _curvature(lattice, places) <= _MOST_STRETCH
+    for centre, radius in leg.barred:
         free &= np.linalg.norm(points - centre, axis=2) > radius
-    free = minimum_filter1d(free, 5, axis=1) & ~_held_to_route(pace, places, stage)
+    free = minimum_filter1d(free, 5, axis=1) & ~_held_to_route(lattice, places, leg)
     free[count] = True
     for side in (free[count:], free[count::-1]):
         np.logical_and.accumulate(side, out=side)
     return Lanes(offsets, free)
 
 
-def _roomy(points: Floats, stage: Stage, router: Router, width: float) -> Bools:
+def _roomy(points: Floats, leg: Leg, router: Router, width: float) -> Bools:
     """Where (lanes, stations, 3) is clear of walls, and ground of the same kind as the route's."""
-    body, middle = stage.character.body, len(points) // 2
+    body, middle = leg.character.body, len(points) // 2
     probe = router.probe(points.reshape(-1, 3))
     floor, clearance, headroom = np.reshape(
         [probe.floor, probe.clearance, probe.headroom], (3, len(points), -1)
@@ -101,18 +101,18 @@ def _roomy(points: Floats, stage: Stage, router: Router, width: float) -> Bools:
     return (clearance >= body.radius) & even & high & (plain == plain[middle])
 
 
-def _curvature(pace: Pace, places: Places) -> Floats:
+def _curvature(lattice: TimeLattice, places: Stations) -> Floats:
     turn = np.linalg.norm(np.diff(places.sideways, axis=0), axis=1)
-    return np.append(turn / np.maximum(np.diff(pace.along), 1e-6) * pace.walking[1:], 0.0)
+    return np.append(turn / np.maximum(np.diff(lattice.along), 1e-6) * lattice.walking[1:], 0.0)
 
 
-def _held_to_route(pace: Pace, places: Places, stage: Stage) -> Bools:
+def _held_to_route(lattice: TimeLattice, places: Stations, leg: Leg) -> Bools:
     """The stations at both ends, at halts, over obstacles and by waypoints."""
-    gaits = are_in(pace.cruise.manners, GAITS)
-    held = ~gaits[pace.cruise.manner[pace.course.sample_at(pace.along)]] | ~pace.walking
-    held[:-1] |= ~pace.walking[1:]
+    gaits = are_in(lattice.profile.manners, GAITS)
+    held = ~gaits[lattice.profile.manner[lattice.course.sample_at(lattice.along)]] | ~lattice.walking
+    held[:-1] |= ~lattice.walking[1:]
     held[[0, -1]] = True
-    for point in stage.trip.via:
+    for point in leg.request.via:
         distance = np.linalg.norm(places.points - point, axis=1)
         held |= distance <= distance.min() + _VIA_REACH
     return held

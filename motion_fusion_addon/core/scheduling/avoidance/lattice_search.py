@@ -10,9 +10,9 @@ import numpy as np
 
 from ...math.arrays import Bools, Floats, Ints
 from ..timing.speed_profile import SLOWEST
-from ..timing.time_lattice import CRUISE, Pace
+from ..timing.time_lattice import CRUISE, TimeLattice
 from .lanes import Lanes
-from .traffic import Band
+from .traffic import SearchBand
 
 CHANGE_OF_RATE, SETTING_OFF = 0.3, 2.0
 CHANGE_OF_LANE = 0.8
@@ -43,26 +43,26 @@ class Tolls:
 
 
 @dataclass(frozen=True, eq=False)
-class Way:
+class LatticePath:
     """The station and the lane at each tick: (ticks + 1,)."""
 
     stations: Ints
     lanes: Ints
 
 
-def tolls_of(pace: Pace, lanes: Lanes, narrow: Bools, timed: bool, keep_right: bool) -> Tolls:
+def tolls_of(lattice: TimeLattice, lanes: Lanes, narrow: Bools, timed: bool, keep_right: bool) -> Tolls:
     """`narrow` (stations,) is where waiting would block others. One who is `timed` may wait at its start."""
     rates = np.arange(CRUISE + 1)[:, None]
-    stations = np.arange(len(pace.along))
-    advance = pace.walked - pace.walked[np.maximum(stations - rates, 0)]
+    stations = np.arange(len(lattice.along))
+    advance = lattice.walked - lattice.walked[np.maximum(stations - rates, 0)]
     cost = np.zeros(advance.shape)
-    waiting = WAITING + WAITING_FAR_BACK * _far_back(pace, narrow) + WAITING_IN_THE_WAY * narrow
-    cost[0] = np.where(pace.may_stop, waiting, np.inf)
+    waiting = WAITING + WAITING_FAR_BACK * _far_back(lattice, narrow) + WAITING_IN_THE_WAY * narrow
+    cost[0] = np.where(lattice.may_stop, waiting, np.inf)
     cost[0, 0] = 0.0 if timed else waiting[0]
-    slow = np.where(advance[1:] < 0.9 * SLOWEST * pace.tick, CREEPING, [[DAWDLING], [AMBLING], [0.0]])
-    cost[1:] = np.where(rates[1:] < pace.top, slow, 0.0)
+    slow = np.where(advance[1:] < 0.9 * SLOWEST * lattice.tick, CREEPING, [[DAWDLING], [AMBLING], [0.0]])
+    cost[1:] = np.where(rates[1:] < lattice.top, slow, 0.0)
     for rate in range(1, CRUISE + 1):
-        passed = np.min([pace.top[np.maximum(stations - back, 0)] for back in range(rate)], axis=0)
+        passed = np.min([lattice.top[np.maximum(stations - back, 0)] for back in range(rate)], axis=0)
         cost[rate, passed < rate] = np.inf
 
     offsets = lanes.offsets[:, None]
@@ -74,13 +74,15 @@ def tolls_of(pace: Pace, lanes: Lanes, narrow: Bools, timed: bool, keep_right: b
     return Tolls(being.astype(np.float32), steering.astype(np.float32))
 
 
-def _far_back(pace: Pace, narrow: Bools) -> Floats:
+def _far_back(lattice: TimeLattice, narrow: Bools) -> Floats:
     """From 0 just before the next narrow place or the goal, to 1 well before it."""
-    ahead = np.minimum.accumulate(np.where(narrow, pace.along, pace.along[-1])[::-1])[::-1]
-    return np.clip((ahead - pace.along - _QUEUE[0]) / (_QUEUE[1] - _QUEUE[0]), 0, 1)
+    ahead = np.minimum.accumulate(np.where(narrow, lattice.along, lattice.along[-1])[::-1])[::-1]
+    return np.clip((ahead - lattice.along - _QUEUE[0]) / (_QUEUE[1] - _QUEUE[0]), 0, 1)
 
 
-def search(band: Band, tolls: Tolls, traffic: Floats, ending: Floats, rolling: bool = False) -> Way:
+def search(
+    band: SearchBand, tolls: Tolls, traffic: Floats, ending: Floats, rolling: bool = False
+) -> LatticePath:
     """The cheapest way from the first station to the last, where arriving at each tick costs `ending`."""
     ticks, count, width = traffic.shape
     middle, goal = count // 2, tolls.being.shape[2] - 1
@@ -101,7 +103,9 @@ def search(band: Band, tolls: Tolls, traffic: Floats, ending: Floats, rolling: b
     return _traced_back(costs[: arrival + 1], band, tolls, goal)
 
 
-def _advance(before: Floats, after: Floats, band: Band, tick: int, tolls: Tolls, traffic: Floats) -> None:
+def _advance(
+    before: Floats, after: Floats, band: SearchBand, tick: int, tolls: Tolls, traffic: Floats
+) -> None:
     """Fill in the least cost of each state at a tick, from those at the tick before."""
     first, width = int(band.first[tick]), band.width
     shift = _PAD + first - int(band.first[tick - 1])
@@ -118,7 +122,7 @@ def _advance(before: Floats, after: Floats, band: Band, tick: int, tolls: Tolls,
     np.add(moved, tolls.being[..., first : first + width], out=after[..., _PAD:-_PAD])
 
 
-def _traced_back(costs: Floats, band: Band, tolls: Tolls, goal: int) -> Way:
+def _traced_back(costs: Floats, band: SearchBand, tolls: Tolls, goal: int) -> LatticePath:
     count, firsts = costs.shape[2], band.first.tolist()
     station, lane, rate = goal, count // 2, 1
     stations, lanes = [station], [lane]
@@ -133,7 +137,7 @@ def _traced_back(costs: Floats, band: Band, tolls: Tolls, goal: int) -> Way:
         )
         stations.append(station)
         lanes.append(lane)
-    return Way(np.array(stations[::-1]), np.array(lanes[::-1]))
+    return LatticePath(np.array(stations[::-1]), np.array(lanes[::-1]))
 
 
 def _change(old: int, new: int) -> float:

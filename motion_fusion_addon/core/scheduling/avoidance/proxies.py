@@ -1,6 +1,6 @@
 """The room that a body takes up: an upright prism whose base is an ellipse, long in the way it strides.
 
-Outlines are the rows of one array, so that thousands can be gathered and compared at once.
+Proxies are the rows of one array, so that thousands can be gathered and compared at once.
 """
 
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ _PROP_SWAY = 0.08  # m
 _MOST_GROWTH = 0.6
 
 
-def body_outlines(
+def body_proxies(
     character: Character,
     position: Floats,
     facing: Floats,
@@ -54,7 +54,7 @@ def body_outlines(
     return ellipses(centre, body.height, forward, (ahead + behind) / 2 + extra, across + extra, speed)
 
 
-def extent_outlines(character: Character, script: Trajectory, fps: float, margin: float) -> Floats:
+def extent_proxies(character: Character, script: Trajectory, fps: float, margin: float) -> Floats:
     """(frames, 10) round a body on a task's own trajectory, and never smaller than round one that stands."""
     body, extra = character.body, PERSONAL_SPACE + margin
     depth = body.sole_ends[1] + _STANDING * body.hip_height
@@ -62,11 +62,11 @@ def extent_outlines(character: Character, script: Trajectory, fps: float, margin
     shift = np.column_stack([ahead - behind, left - right, np.zeros(len(ahead))]) / 2
     centre = script.position + rot.rotate(rot.about(rot.Z, script.facing), shift)
     forward, still = rot.ahead(script.facing)[:, :2], np.zeros(len(ahead))
-    outlines = ellipses(
+    proxies = ellipses(
         centre, body.height, forward, (ahead + behind) / 2 + extra, (left + right) / 2 + extra, still
     )
-    outlines[:, VX : VY + 1] = velocity(script.position[:, :2], fps)
-    return outlines
+    proxies[:, VX : VY + 1] = velocity(script.position[:, :2], fps)
+    return proxies
 
 
 def ellipses(
@@ -78,15 +78,15 @@ def ellipses(
     speed: Floats,
 ) -> Floats:
     """(n, 10) from centres (n, 3), unit vectors (n, 2), half-axes, and the speed along those vectors."""
-    outlines = np.empty((len(centre), 10))
+    proxies = np.empty((len(centre), 10))
     cos, sin = forward.T
-    outlines[:, :HEIGHT], outlines[:, HEIGHT] = centre, height
-    outlines[:, XX] = (along * cos) ** 2 + (across * sin) ** 2
-    outlines[:, XY] = (along**2 - across**2) * cos * sin
-    outlines[:, YY] = (along * sin) ** 2 + (across * cos) ** 2
-    outlines[:, VX], outlines[:, VY] = speed * cos, speed * sin
-    outlines[:, RADIUS] = np.maximum(along, across)
-    return outlines
+    proxies[:, :HEIGHT], proxies[:, HEIGHT] = centre, height
+    proxies[:, XX] = (along * cos) ** 2 + (across * sin) ** 2
+    proxies[:, XY] = (along**2 - across**2) * cos * sin
+    proxies[:, YY] = (along * sin) ** 2 + (across * cos) ** 2
+    proxies[:, VX], proxies[:, VY] = speed * cos, speed * sin
+    proxies[:, RADIUS] = np.maximum(along, across)
+    return proxies
 
 
 def cylinders(bases: Floats, radius: float, height: float, fps: float, sweep: float = 0.0) -> Floats:
@@ -100,7 +100,7 @@ def cylinders(bases: Floats, radius: float, height: float, fps: float, sweep: fl
 def blocked_between(
     mine: Floats, sideways: Floats, theirs: Floats, tick: float, scale: float = 1.0
 ) -> tuple[Floats, Floats]:
-    """How far each of my outlines can't be moved along `sideways` (n, 2) without touching theirs.
+    """How far each of my proxies can't be moved along `sideways` (n, 2) without touching theirs.
 
     Both are taken as larger by as much as they could cut each other unseen between two ticks, and then
     multiplied by `scale`. Where they never touch, the low end is above the high end.
@@ -123,6 +123,6 @@ def blocked_between(
 
 
 def touching(mine: Floats, theirs: Floats, tick: float, scale: float = 1.0) -> Bools:
-    """Whether each of my outlines touches theirs where it stands; see `blocked_between`."""
+    """Whether each of my proxies touches theirs where it stands; see `blocked_between`."""
     low, high = blocked_between(mine, np.array([[1.0, 0.0]]), theirs, tick, scale)
     return (low < 0) & (high > 0)

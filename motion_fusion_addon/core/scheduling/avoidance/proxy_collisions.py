@@ -7,77 +7,82 @@ import numpy as np
 
 from ...math.arrays import point_of
 from ...math.curves import frames_in
-from ...model.schedule import Conflict
+from ...model.schedule import Avoidance
 from ..resources.reservations import Reservations
-from ..timing.solo_planner import Move, Touch
+from ..timing.solo_planner import Move, ProxyCollision
 from .proxies import RADIUS, touching
 
 TOO_CLOSE, OVERLAPPING = 0.84, 0.6
-"""Shares of two outlines: without the room that they leave for comfort, and without swinging limbs."""
+"""Shares of two proxies: without the room that they leave for comfort, and without swinging limbs."""
 _CHECK_SECONDS = 0.1
 _CHANGED_DIRECTION, _CHANGED_SPEED = 0.05, 0.15  # m, s
 
 
-def touches_of(
+def collisions_of(
     move: Move, since: int, stay: float, reservations: Reservations, fps: float, scale: float
-) -> tuple[Touch, ...]:
+) -> tuple[ProxyCollision, ...]:
     """Everyone whom a character touches from frame `since` until `stay` seconds after its move.
 
     At a `scale` of 1 the places that are kept for others count too; below that, only firm claims do.
     """
-    stretch, end = move.stretch, move.outlines[-1]
+    stretch, end = move.stretch, move.proxies[-1]
     settled = reservations.settled(end[:2] - end[RADIUS], end[:2] + end[RADIUS])
     last = max(settled, stretch.last) if math.isinf(stay) else stretch.last + round(stay * fps)
     step = frames_in(_CHECK_SECONDS, fps)
     frames = np.arange(since, min(last, reservations.horizon) + step, step)
     if not len(frames):
         return ()
-    mine = move.outlines[np.clip(frames - stretch.first, 0, len(move.outlines) - 1)]
-    others = reservations.near(move.stage.character.name, frames, mine[:, :2], 1.1 * mine[:, RADIUS])
+    mine = move.proxies[np.clip(frames - stretch.first, 0, len(move.proxies) - 1)]
+    others = reservations.near(move.leg.character.name, frames, mine[:, :2], 1.1 * mine[:, RADIUS])
     walking = (frames > stretch.first) & (frames < stretch.last)
     others = others[others.firm | (walking[others.tick] & (scale >= 1))]
-    others = others[touching(mine[others.tick], others.outlines, _CHECK_SECONDS, scale)]
+    others = others[touching(mine[others.tick], others.proxies, _CHECK_SECONDS, scale)]
     if not len(others.tick):
         return ()
-    deep, touches = touching(mine[others.tick], others.outlines, _CHECK_SECONDS, OVERLAPPING), list[Touch]()
+    deep, collisions = (
+        touching(mine[others.tick], others.proxies, _CHECK_SECONDS, OVERLAPPING),
+        list[ProxyCollision](),
+    )
     for owner in np.unique(others.owner):
         theirs = np.flatnonzero(others.owner == owner)
-        tick, parked = others.tick[theirs].min(), others.outlines[theirs[others.parked[theirs]]]
+        tick, parked = others.tick[theirs].min(), others.proxies[theirs[others.parked[theirs]]]
         disc = (point_of(parked[0, :3]), float(parked[0, RADIUS])) if len(parked) else None
         at = point_of(mine[tick, :3])
-        touches.append(
-            Touch(reservations.owners[owner], int(frames[tick]), at, disc, bool(deep[theirs].any()))
+        collisions.append(
+            ProxyCollision(reservations.owners[owner], int(frames[tick]), at, disc, bool(deep[theirs].any()))
         )
-    return tuple(sorted(touches, key=lambda touch: (touch.frame, touch.other)))
+    return tuple(sorted(collisions, key=lambda collision: (collision.frame, collision.other)))
 
 
-def conflicts_of(planned: Move, touches: tuple[Touch, ...], walked: Move) -> tuple[Conflict, ...]:
+def avoidances_of(
+    planned: Move, collisions: tuple[ProxyCollision, ...], walked: Move
+) -> tuple[Avoidance, ...]:
     """How the touches of a planned move were avoided by the one that was walked along the same route."""
-    unsettled = {touch.other for touch in walked.blocked}
+    unsettled = {collision.other for collision in walked.blocked}
     return tuple(
-        Conflict(walked.stage.character.name, touch.other, touch.frame, touch.at, how)
-        for touch in touches
-        if touch.other not in unsettled and (how := _settled_by(touch, planned, walked))
+        Avoidance(walked.leg.character.name, collision.other, collision.frame, collision.at, how)
+        for collision in collisions
+        if collision.other not in unsettled and (how := _settled_by(collision, planned, walked))
     )
 
 
-def avoided_by_detour(blocked: Move, detour: Move) -> tuple[Conflict, ...]:
+def avoided_by_detour(blocked: Move, detour: Move) -> tuple[Avoidance, ...]:
     """The conflicts that only another route settled."""
-    listed = {each.other for each in detour.blocked} | {each.other for each in detour.conflicts}
+    listed = {each.other for each in detour.blocked} | {each.other for each in detour.avoidances}
     return tuple(
-        Conflict(detour.stage.character.name, touch.other, touch.frame, touch.at, "direction")
-        for touch in blocked.blocked
-        if touch.other not in listed
+        Avoidance(detour.leg.character.name, collision.other, collision.frame, collision.at, "direction")
+        for collision in blocked.blocked
+        if collision.other not in listed
     )
 
 
 def _settled_by(
-    touch: Touch, planned: Move, walked: Move
+    collision: ProxyCollision, planned: Move, walked: Move
 ) -> Literal["direction", "speed", "direction and speed"] | None:
     before, after = planned.stretch, walked.stretch
-    row = min(max(touch.frame - before.first, 0), len(before.along) - 1)
+    row = min(max(collision.frame - before.first, 0), len(before.along) - 1)
     passed = min(int(np.searchsorted(after.along, before.along[row])), len(after.along) - 1)
-    course = walked.stage.course
+    course = walked.leg.course
     aside = np.linalg.norm(
         (after.position[passed] - course.at(course.points, after.along[passed, None])[0])[:2]
     )

@@ -6,10 +6,10 @@ from scipy.linalg import solveh_banded
 from ...math.arrays import Bools, Floats, Ints
 from ...math.curves import bending_bands
 from ..staging.course import blurred
-from ..timing.time_lattice import Pace
+from ..timing.time_lattice import TimeLattice
 from .lanes import Lanes
-from .lattice_search import Way
-from .traffic import Band
+from .lattice_search import LatticePath
+from .traffic import SearchBand
 
 _KNOT, _ROUNDING = 0.08, 0.45  # m
 _SLOPE, _OFFSET, _BOUND = 0.3, 0.05, 2000.0
@@ -18,17 +18,17 @@ _ROUNDS = 40
 
 
 def swerve(
-    pace: Pace, lanes: Lanes, band: Band, traffic: Floats, way: Way, keep_right: bool
+    lattice: TimeLattice, lanes: Lanes, band: SearchBand, traffic: Floats, way: LatticePath, keep_right: bool
 ) -> Floats | None:
     """(course samples,), how far left of the route to go; None to stay on it."""
     if (way.lanes == lanes.middle).all():
         return None
-    length = float(pace.along[-1])
+    length = float(lattice.along[-1])
     knots = np.linspace(0, length, max(round(length / _KNOT), 4) + 1)
     low, high = np.full(len(knots), lanes.offsets[0]), np.full(len(knots), lanes.offsets[-1])
-    at_station = np.round(pace.along / knots[1]).astype(int)
+    at_station = np.round(lattice.along / knots[1]).astype(int)
 
-    walls = _free_run(lanes.open.T, np.full(len(pace.along), lanes.middle))
+    walls = _free_run(lanes.open.T, np.full(len(lattice.along), lanes.middle))
     ticks = np.arange(len(way.stations))
     costs = traffic[ticks, :, way.stations - band.first[ticks]]
     right, left = _free_run(costs <= costs[ticks, way.lanes, None], way.lanes)
@@ -37,10 +37,10 @@ def swerve(
         np.maximum.at(low, where, lanes.offsets[rightmost])
         np.minimum.at(high, where, lanes.offsets[leftmost])
 
-    rough = np.interp(knots, pace.along[way.stations], lanes.offsets[way.lanes])
+    rough = np.interp(knots, lattice.along[way.stations], lanes.offsets[way.lanes])
     smooth = _gentlest(rough, low, np.maximum(low, high), knots[1])
-    aside = blurred(np.interp(pace.course.along, knots, smooth), _ROUNDING)
-    ends = np.unique([(piece.first, piece.last) for piece in pace.course.pieces])
+    aside = blurred(np.interp(lattice.course.along, knots, smooth), _ROUNDING)
+    ends = np.unique([(piece.first, piece.last) for piece in lattice.course.pieces])
     return aside - np.interp(np.arange(len(aside)), ends, aside[ends])
 
 

@@ -5,21 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...math.arrays import Floats, Ints
-from ..resources.reservations import Others, Reservations
-from ..timing.time_lattice import Pace
-from .lanes import Lanes, Places
+from ..resources.reservations import NearbyClaims, Reservations
+from ..timing.time_lattice import TimeLattice
+from .lanes import Lanes, Stations
 from .proxies import RADIUS, blocked_between
 
 COLLISION, INTRUSION = 400.0, 3.0
 """What a tick costs in a firm claim, and in a place that is only kept. A tick of delay costs 1."""
 _GROUP = 4
 _GROWN = 1.3
-"""The most by which `blocked_between` enlarges two outlines."""
+"""The most by which `blocked_between` enlarges two proxies."""
 _PAIRS_AT_ONCE = 400_000
 
 
 @dataclass(frozen=True, eq=False)
-class Band:
+class SearchBand:
     """The stations that are considered at each tick: `width` of them, from `first` (ticks + 1,) on."""
 
     first: Ints
@@ -30,31 +30,39 @@ class Band:
         return len(self.first) * self.width
 
 
-def band_of(pace: Pace, lag: int) -> Band:
+def band_of(lattice: TimeLattice, lag: int) -> SearchBand:
     """Every station that is no more than `lag` ticks behind the quickest way."""
-    quickest = np.pad(pace.solo, (0, lag), "edge")
-    slowest = np.pad(pace.solo, (lag, 0), "edge")
+    quickest = np.pad(lattice.solo, (0, lag), "edge")
+    slowest = np.pad(lattice.solo, (lag, 0), "edge")
     width = int((quickest - slowest).max()) + 1
-    return Band(np.minimum(slowest, len(pace.along) - width), width)
+    return SearchBand(np.minimum(slowest, len(lattice.along) - width), width)
 
 
-def frames_of(pace: Pace, ticks: int, fps: float) -> Ints:
+def frames_of(lattice: TimeLattice, ticks: int, fps: float) -> Ints:
     """The frame nearest to each tick, from 0 to `ticks`."""
-    return np.round(pace.time_of(np.arange(ticks + 1.0)) * fps).astype(np.int64)
+    return np.round(lattice.time_of(np.arange(ticks + 1.0)) * fps).astype(np.int64)
 
 
 def others_in(
-    band: Band, pace: Pace, places: Places, reach: float, reservations: Reservations, name: str, fps: float
-) -> Others:
-    """The outlines that may touch a character who is in the band, up to `reach` metres beside its route."""
-    low, high = pace.along[band.first], pace.along[band.first + band.width - 1]
-    centres = pace.course.at(pace.course.points[:, :2], (low + high) / 2)
-    radius = np.hypot((high - low) / 2, reach) + _GROWN * places.outlines[:, RADIUS].max() + reach / 2
-    return reservations.near(name, frames_of(pace, len(band.first) - 1, fps), centres, radius)
+    band: SearchBand,
+    lattice: TimeLattice,
+    places: Stations,
+    reach: float,
+    reservations: Reservations,
+    name: str,
+    fps: float,
+) -> NearbyClaims:
+    """The proxies that may touch a character who is in the band, up to `reach` metres beside its route."""
+    low, high = lattice.along[band.first], lattice.along[band.first + band.width - 1]
+    centres = lattice.course.at(lattice.course.points[:, :2], (low + high) / 2)
+    radius = np.hypot((high - low) / 2, reach) + _GROWN * places.proxies[:, RADIUS].max() + reach / 2
+    return reservations.near(name, frames_of(lattice, len(band.first) - 1, fps), centres, radius)
 
 
-def traffic_of(band: Band, pace: Pace, places: Places, lanes: Lanes, others: Others, scale: float) -> Floats:
-    """(ticks + 1, lanes, band width), the cost of being there then, with outlines multiplied by `scale`."""
+def traffic_of(
+    band: SearchBand, lattice: TimeLattice, places: Stations, lanes: Lanes, others: NearbyClaims, scale: float
+) -> Floats:
+    """(ticks + 1, lanes, band width), the cost of being there then, with proxies multiplied by `scale`."""
     count = len(lanes.offsets)
     # Each blocked run of lanes is marked at its two ends, and a running sum over the lanes fills it in.
     marks = np.zeros((len(band.first), count + 1, band.width), np.float32)
@@ -65,7 +73,7 @@ def traffic_of(band: Band, pace: Pace, places: Places, lanes: Lanes, others: Oth
         tick = some.tick[other]
         station = band.first[tick] + column
         low, high = blocked_between(
-            places.outlines[station], places.sideways[station], some.outlines[other], pace.tick, scale
+            places.proxies[station], places.sideways[station], some.proxies[other], lattice.tick, scale
         )
         first = np.clip(np.ceil(low / lanes.width) + lanes.middle, 0, count).astype(int)
         end = np.clip(np.floor(high / lanes.width) + lanes.middle + 1, 0, count).astype(int)
@@ -78,15 +86,15 @@ def traffic_of(band: Band, pace: Pace, places: Places, lanes: Lanes, others: Oth
     return marks[:, :count]
 
 
-def _close_pairs(band: Band, places: Places, lanes: Lanes, others: Others) -> tuple[Ints, Ints]:
-    """Outlines and columns of the band that may touch, sifted a few stations at a time."""
+def _close_pairs(band: SearchBand, places: Stations, lanes: Lanes, others: NearbyClaims) -> tuple[Ints, Ints]:
+    """Proxies and columns of the band that may touch, sifted a few stations at a time."""
     starts = np.arange(0, band.width, _GROUP)
     middle = np.minimum(band.first[:, None] + starts + _GROUP // 2, len(places.points) - 1)
     spacing = np.linalg.norm(np.diff(places.points[:, :2], axis=0), axis=1).max(initial=0.0)
-    size = (places.outlines[:, RADIUS].max() + others.outlines[:, RADIUS, None]) * _GROWN
-    (x, y), (nx, ny) = places.outlines[:, :2].T, places.sideways.T
-    dx = others.outlines[:, 0, None] - x[middle][others.tick]
-    dy = others.outlines[:, 1, None] - y[middle][others.tick]
+    size = (places.proxies[:, RADIUS].max() + others.proxies[:, RADIUS, None]) * _GROWN
+    (x, y), (nx, ny) = places.proxies[:, :2].T, places.sideways.T
+    dx = others.proxies[:, 0, None] - x[middle][others.tick]
+    dy = others.proxies[:, 1, None] - y[middle][others.tick]
     nx, ny = nx[middle][others.tick], ny[middle][others.tick]
     abreast = np.abs(dx * ny - dy * nx) < size + spacing * _GROUP / 2
     other, group = np.nonzero(abreast & (np.abs(dx * nx + dy * ny) < size + lanes.offsets[-1]))

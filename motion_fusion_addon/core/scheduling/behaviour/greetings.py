@@ -31,7 +31,7 @@ _PASSING_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
-class Sighting:
+class GreetingChance:
     """Two characters see each other on frame `seen`, and are closest on frame `closest`."""
 
     meeting: Meeting
@@ -41,7 +41,7 @@ class Sighting:
 
 def greetings_in(
     shot: Shot, tracks: dict[str, Track], met: set[frozenset[str]], surface: Surface
-) -> list[Sighting]:
+) -> list[GreetingChance]:
     """What each two who greet, and have not met, would do when they first come near: in order of time."""
     greeters = [character for character in shot.characters if character.greets and not character.carry]
     pairs = (pair for pair in _near(greeters, tracks, shot.fps) if frozenset(c.name for c in pair) not in met)
@@ -50,7 +50,7 @@ def greetings_in(
 
 
 def waves_for(
-    greetings: list[Sighting], shot: Shot, tracks: dict[str, Track]
+    greetings: list[GreetingChance], shot: Shot, tracks: dict[str, Track]
 ) -> Iterator[tuple[str, TimedSegment]]:
     """By name, a wave in passing for each greeting at which both have a hand free, and room to raise it."""
     cast = {character.name: character for character in shot.characters}
@@ -106,7 +106,7 @@ def _reach(character: Character) -> float:
 
 def _greeting(
     pair: tuple[Character, Character], tracks: dict[str, Track], surface: Surface, fps: float
-) -> Sighting | None:
+) -> GreetingChance | None:
     step = frames_in(_LOOK_SECONDS, fps)
     first, second = (tracks[character.name] for character in pair)
     frames = np.arange(0, len(first), step)
@@ -127,7 +127,7 @@ def _greeting(
     wishes = np.array([_wishes(each, tracks, distance[[closest]], frames[[closest]], fps) for each in pair])
     action = Mode.HANDSHAKE if (wishes == Mode.HANDSHAKE).all() else Mode.WAVE
     at = point_of((first.position[frames[closest]] + second.position[frames[closest]]) / 2)
-    return Sighting(
+    return GreetingChance(
         Meeting((pair[0].name, pair[1].name), at, action), int(frames[looks[0]]), int(frames[closest])
     )
 

@@ -14,8 +14,8 @@ from ...model.route import Manner
 from ...model.shot import Character
 from ...model.track import Phase, Track
 from ...progress import Job
-from ..staging.legs import Call, Stage, split
-from ..staging.route_cache import Roads
+from ..staging.legs import Destination, Leg, split
+from ..staging.route_cache import RouteCache
 from ..timing.solo_planner import Move
 from ..timing.speed_profile import CHOSEN_HERE, steady_facts
 from .sight import Onlookers
@@ -27,12 +27,12 @@ _SHORTEST = 0.8
 _BRAKING = 0.45
 """s by which one who stops at a place gets there later than one who walks on."""
 _BY_A_STAND = 0.5
-"""m from the start of a stage within which a character pauses at the start instead."""
+"""m from the start of a leg within which a character pauses at the start instead."""
 
 
 @dataclass(frozen=True)
 class Pause:
-    """From `start` to `end` seconds, `along` metres into a stage. The end may be infinite."""
+    """From `start` to `end` seconds, `along` metres into a leg. The end may be infinite."""
 
     index: int
     along: float
@@ -50,30 +50,30 @@ def may_pause(character: Character) -> bool:
 def first_pause(moves: list[Move], onlookers: Onlookers) -> Pause | None:
     """The first time at which a character walks on though its machine chooses to stand."""
     for move in moves:
-        stage, stretch = move.stage, move.stretch
+        leg, stretch = move.leg, move.stretch
         step = frames_in(_LOOK_SECONDS, stretch.fps)
         walking = are_in(stretch.manners, CHOSEN_HERE)[stretch.manner[::step]]
         position, along = stretch.position[::step], stretch.along[::step]
         times = (stretch.first + step * np.arange(len(along))) / stretch.fps
-        for first, end in runs(walking & _stands(stage, position, times, onlookers)):
+        for first, end in runs(walking & _stands(leg, position, times, onlookers)):
             if times[end - 1] - times[first] >= _SHORTEST:
                 start = float(times[first])
                 stops_at = float(np.interp(start - _BRAKING, times, along))
-                return Pause(stage.index, stops_at, start, _end(stage, position[first], start, onlookers))
+                return Pause(leg.index, stops_at, start, _end(leg, position[first], start, onlookers))
     return None
 
 
-def paused(stages: list[Stage], pause: Pause, roads: Roads) -> Job[list[Stage]]:
-    """A character's stages with a pause in them."""
-    stage = stages[pause.index]
-    parts = [stage]
+def paused(legs: list[Leg], pause: Pause, routes: RouteCache) -> Job[list[Leg]]:
+    """A character's legs with a pause in them."""
+    leg = legs[pause.index]
+    parts = [leg]
     if pause.along > _BY_A_STAND:
-        at = point_of(stage.course.at(stage.course.points, np.array([pause.along]))[0])
-        call = Call("its pause", pause=max(pause.end - pause.start - _SHORTEST, 0.0))
-        parts = yield from split(stage, pause.along, at, call, roads)
+        at = point_of(leg.course.at(leg.course.points, np.array([pause.along]))[0])
+        destination = Destination("its pause", pause=max(pause.end - pause.start - _SHORTEST, 0.0))
+        parts = yield from split(leg, pause.along, at, destination, routes)
     parts[-1] = replace(parts[-1], not_before=pause.end)
-    stages = [*stages[: pause.index], *parts, *stages[pause.index + 1 :]]
-    return [replace(each, index=index) for index, each in enumerate(stages)]
+    legs = [*legs[: pause.index], *parts, *legs[pause.index + 1 :]]
+    return [replace(each, index=index) for index, each in enumerate(legs)]
 
 
 def has_several_stands(character: Character) -> bool:
@@ -81,15 +81,15 @@ def has_several_stands(character: Character) -> bool:
     return bool(are_in(character.machine.states, [Mode.IDLE]).sum() > 1)
 
 
-def with_idle_states(track: Track, stage: Stage, onlookers: Onlookers) -> Track:
+def with_idle_states(track: Track, leg: Leg, onlookers: Onlookers) -> Track:
     """A track whose stands are each in the idle state that the machine chooses there.
 
     A state that would stop a walker comes before one that holds merely because it stands.
     """
-    machine, phases = stage.character.machine, list[Phase]()
+    machine, phases = leg.character.machine, list[Phase]()
     idle, times = are_in(machine.states, [Mode.IDLE]), np.arange(len(track)) / onlookers.fps
     walking, standing = (
-        _chosen(stage.character, speed, track.position, times, onlookers) for speed in (stage.speed, 0)
+        _chosen(leg.character, speed, track.position, times, onlookers) for speed in (leg.speed, 0)
     )
     chosen = np.where(idle[walking], walking, np.where(idle[standing], standing, idle.argmax()))
     for phase in track.phases:
@@ -104,9 +104,9 @@ def with_idle_states(track: Track, stage: Stage, onlookers: Onlookers) -> Track:
     return replace(track, phases=tuple(phases))
 
 
-def _stands(stage: Stage, position: Floats, times: Floats, onlookers: Onlookers) -> Bools:
-    chosen = _chosen(stage.character, stage.speed, position, times, onlookers)
-    return are_in(stage.character.machine.states, [Mode.IDLE])[chosen]
+def _stands(leg: Leg, position: Floats, times: Floats, onlookers: Onlookers) -> Bools:
+    chosen = _chosen(leg.character, leg.speed, position, times, onlookers)
+    return are_in(leg.character.machine.states, [Mode.IDLE])[chosen]
 
 
 def _chosen(
@@ -118,13 +118,13 @@ def _chosen(
     return machine.run(Facts(character.body.height, values, position), _CHOICES)
 
 
-def _end(stage: Stage, place: Floats, start: float, onlookers: Onlookers) -> float:
+def _end(leg: Leg, place: Floats, start: float, onlookers: Onlookers) -> float:
     """When the machine lets one who stands at a place go on."""
-    character = stage.character
+    character = leg.character
     terms = (leaf for each in character.machine.transitions for leaf in leaves(each.condition))
     limits = [term.limit + 1e-6 for term in terms if isinstance(term, Compare) and term.fact is Fact.TIME]
     # Once the others have come to rest, only the clock changes anything.
     times = np.arange(start, len(onlookers.eyes[character.name]) / onlookers.fps, _LOOK_SECONDS)
     times = np.unique([*times, *(limit for limit in limits if limit > start)])
-    free = ~_stands(stage, np.tile(place, (len(times), 1)), times, onlookers)
+    free = ~_stands(leg, np.tile(place, (len(times), 1)), times, onlookers)
     return float(times[free].min(initial=np.inf))

@@ -1,12 +1,12 @@
-"""The claims of one rehearsal: moving things, moves already planned, and places kept for later."""
+"""The claims of one planning pass: moving things, moves already planned, and places kept for later."""
 
 import numpy as np
 
 from ...math.curves import runs
 from ...model.shot import Shot
 from ..avoidance.proxies import PERSONAL_SPACE, cylinders
-from ..planning_pass import Rehearsal
-from ..staging.legs import Stage
+from ..planning_pass import PlanningPass
+from ..staging.legs import Leg
 from ..timing.solo_planner import Move
 from ..timing.time_lattice import SHORTEST_TICK
 from .reservations import FOREVER, Reservations
@@ -21,14 +21,14 @@ _PAST_THE_CUT = 1.0
 
 
 class Claims:
-    """Keeps the reservations in step with a rehearsal.
+    """Keeps the reservations in step with a planning pass.
 
     Args:
-        forecast: The rehearsal in which nobody gave way.
-        waits: The seconds for which each stage is expected to wait at passages.
+        forecast: The planning_pass in which nobody gave way.
+        waits: The seconds for which each leg is expected to wait at passages.
     """
 
-    def __init__(self, shot: Shot, forecast: Rehearsal, waits: dict[Key, float]) -> None:
+    def __init__(self, shot: Shot, forecast: PlanningPass, waits: dict[Key, float]) -> None:
         horizon = FOREVER if shot.frames is None else shot.frames + round(_PAST_THE_CUT * shot.fps)
         self.reservations, self.waits = Reservations(horizon), waits
         self._shot, self._forecast = shot, forecast
@@ -37,40 +37,40 @@ class Claims:
         self._free_from: dict[Key, int] = {}
         for mover in shot.movers:
             for bases, radius in zip(mover.bases.swapaxes(0, 1), mover.radii, strict=True):
-                outlines = cylinders(
-                    bases, radius + PERSONAL_SPACE, mover.height, shot.fps, SHORTEST_TICK / 2
-                )
-                self.reservations.claim(mover.name, outlines, 0, (0, FOREVER))
+                proxies = cylinders(bases, radius + PERSONAL_SPACE, mover.height, shot.fps, SHORTEST_TICK / 2)
+                self.reservations.claim(mover.name, proxies, 0, (0, FOREVER))
         for moves in forecast.moves.values():
             for move, before in zip(moves, [None, *moves], strict=False):
-                self._keep_start(move, before.stretch.last if before else 0, round(move.cue.ready * shot.fps))
-                if move.stage.script:
+                self._keep_start(
+                    move, before.stretch.last if before else 0, round(move.departure.ready * shot.fps)
+                )
+                if move.leg.script:
                     self._keep_script(move)
-            held_up = round(sum(waits.get(move.stage.key, 0.0) for move in moves) * shot.fps)
+            held_up = round(sum(waits.get(move.leg.key, 0.0) for move in moves) * shot.fps)
             self._keep_place(moves[-1], -1, (moves[-1].stretch.last + held_up, FOREVER))
 
-    def since(self, stage: Stage) -> int:
-        """The frame from which a stage answers for where its character is."""
-        return self._free_from.get(stage.key, 0)
+    def since(self, leg: Leg) -> int:
+        """The frame from which a leg answers for where its character is."""
+        return self._free_from.get(leg.key, 0)
 
     def keep(self, move: Move) -> None:
         """Claim a move, and its end until the character is known to leave."""
-        key, stretch = move.stage.key, move.stretch
+        key, stretch = move.leg.key, move.stretch
         for claim in self._firm.pop(key, []) + self._kept.pop(key, []):
             self.reservations.release(claim)
-        frames = (self.since(move.stage), FOREVER)
-        self._firm[key] = [self.reservations.claim(key[0], move.outlines, stretch.first, frames)]
+        frames = (self.since(move.leg), FOREVER)
+        self._firm[key] = [self.reservations.claim(key[0], move.proxies, stretch.first, frames)]
         for resource in self._shot.resources:
             zone = cylinders(np.array([resource.at]), resource.radius, _RESOURCE_HEIGHT, self._shot.fps)
             inside = np.linalg.norm(stretch.position - resource.at, axis=1) < resource.radius
             for start, end in runs(inside):
                 until = FOREVER if end == len(inside) else stretch.first + end
-                frames = (stretch.first + start if start else self.since(move.stage), until)
+                frames = (stretch.first + start if start else self.since(move.leg), until)
                 self._firm[key].append(self.reservations.claim(key[0], zone, 0, frames))
 
     def leave(self, move: Move, frame: int) -> None:
         """End a move's claims, and keep its end free for as long as the character takes to walk off."""
-        name, index = move.stage.key
+        name, index = move.leg.key
         for claim in self._firm[name, index]:
             self.reservations.release(claim, frame)
         onward = self._forecast.moves[name][index + 1]
@@ -81,16 +81,14 @@ class Claims:
     def _keep_start(self, move: Move, since: int, ready: int) -> None:
         stretch, fps = move.stretch, self._shot.fps
         gone = stretch.first + int(np.searchsorted(stretch.along, _CLEAR_OF_STAND))
-        lingers = gone + round((self.waits.get(move.stage.key, 0.0) - move.cue.ready) * fps)
+        lingers = gone + round((self.waits.get(move.leg.key, 0.0) - move.departure.ready) * fps)
         self._keep_place(move, 0, (since, ready + lingers))
 
     def _keep_script(self, move: Move) -> None:
         first, last = move.stretch.first, move.stretch.last
-        claim = self.reservations.claim(move.stage.key[0], move.outlines, first, (first, last), firm=False)
-        self._kept[move.stage.key].append(claim)
+        claim = self.reservations.claim(move.leg.key[0], move.proxies, first, (first, last), firm=False)
+        self._kept[move.leg.key].append(claim)
 
     def _keep_place(self, move: Move, row: int, frames: tuple[int, int]) -> None:
-        claim = self.reservations.claim(
-            move.stage.character.name, move.outlines[[row]], 0, frames, firm=False
-        )
-        self._kept.setdefault(move.stage.key, []).append(claim)
+        claim = self.reservations.claim(move.leg.character.name, move.proxies[[row]], 0, frames, firm=False)
+        self._kept.setdefault(move.leg.key, []).append(claim)

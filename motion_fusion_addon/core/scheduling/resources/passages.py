@@ -11,8 +11,8 @@ from ...math.curves import runs
 from ...model.modes import LEAPS, Mode
 from ...model.schedule import Passage
 from ...model.shot import Resource
-from ..planning_pass import Rehearsal
-from ..staging.legs import Stage
+from ..planning_pass import PlanningPass
+from ..staging.legs import Leg
 from ..timing.solo_planner import Move
 
 SINGLE_FILE = 5.0
@@ -35,7 +35,7 @@ _KINDS = {
 class Use:
     """One character's way through a resource: seconds, and the unit vector from its entry to its exit."""
 
-    stage: Stage
+    leg: Leg
     enters: float
     leaves: float
     way: Floats
@@ -54,12 +54,7 @@ class Bottleneck:
     def add(self, use: Use) -> None:
         """Note a use. One that carries on the last, past a wider spot, is joined to it."""
         last = self.uses[-1] if self.uses else None
-        if (
-            last
-            and last.stage is use.stage
-            and use.enters < last.leaves + CHANGE_OVER
-            and use.way @ last.way > 0
-        ):
+        if last and last.leg is use.leg and use.enters < last.leaves + CHANGE_OVER and use.way @ last.way > 0:
             self.uses[-1] = replace(last, leaves=use.leaves)
         else:
             self.uses.append(use)
@@ -67,31 +62,31 @@ class Bottleneck:
     def passage(self) -> Passage:
         """For the report."""
         uses = sorted(self.uses, key=lambda use: use.enters + use.leaves)
-        return Passage(self.name, self.at, self.radius, tuple(use.stage.character.name for use in uses))
+        return Passage(self.name, self.at, self.radius, tuple(use.leg.character.name for use in uses))
 
 
-def narrow_at(stage: Stage, along: Floats) -> Bools:
-    """Whether each distance along a stage lies in single file."""
-    return _narrow(stage)[stage.course.route.sample_at(along)]
+def narrow_at(leg: Leg, along: Floats) -> Bools:
+    """Whether each distance along a leg lies in single file."""
+    return _narrow(leg)[leg.course.route.sample_at(along)]
 
 
 def bottlenecks_of(
-    rehearsal: Rehearsal, marked: tuple[Resource, ...], until: float | None = None
+    planning_pass: PlanningPass, marked: tuple[Resource, ...], until: float | None = None
 ) -> list[Bottleneck]:
     """The marked resources, and then those that the routes show, with everyone's uses up to a time."""
     found = [Bottleneck(each.name, each.at, each.radius, marked=True) for each in marked]
     counts = Counter[str]()
-    for move in rehearsal.every_move():
-        route, stretch = move.stage.course.route, move.stretch
+    for move in planning_pass.every_move():
+        route, stretch = move.leg.course.route, move.stretch
         for zone in found[: len(marked)]:
             inside = np.linalg.norm(stretch.position - zone.at, axis=1) < zone.radius
             zone.uses += [_use(move, start, end - 1) for start, end in runs(inside)]
-        for start, end in runs(_narrow(move.stage)):
+        for start, end in runs(_narrow(move.leg)):
             low, high = route.along[start], route.along[end - 1]
             at, radius = point_of(route.points[(start + end) // 2]), max(float(high - low) / 2, 0.3)
             same = (p for p in found if math.dist(p.at, at) < _SAME_PLACE + abs(p.radius - radius))
             if (place := next(same, None)) is None:
-                counts[kind := _kind(move.stage, low, high)] += 1
+                counts[kind := _kind(move.leg, low, high)] += 1
                 found.append(place := Bottleneck(f"{kind} {counts[kind]}", at, radius))
             if not place.marked:
                 rows = np.searchsorted(stretch.along[:-1], [low + 1e-6, high - 1e-6])
@@ -103,15 +98,15 @@ def bottlenecks_of(
 
 def grants_of(place: Bottleneck) -> list[tuple[Use, float]]:
     """Each use with the time at which it may enter: by priority, then in files, then by arrival."""
-    pending = sorted(place.uses, key=lambda use: (use.enters, use.stage.character.id))
+    pending = sorted(place.uses, key=lambda use: (use.enters, use.leg.character.id))
     grants: list[tuple[Use, float]] = []
     file = 0
     while pending:
         first = pending[0]
         rivalry = _entry(first, grants, place) + first.leaves - first.enters + CHANGE_OVER
         rivals = [use for use in pending if use.enters <= rivalry]
-        top = max(use.stage.character.priority for use in rivals)
-        rivals = [use for use in rivals if use.stage.character.priority == top]
+        top = max(use.leg.character.priority for use in rivals)
+        rivals = [use for use in rivals if use.leg.character.priority == top]
         if grants:
             last, entered = grants[-1]
             following = [
@@ -134,18 +129,18 @@ def _entry(use: Use, grants: list[tuple[Use, float]], place: Bottleneck) -> floa
     return max(use.enters, entered + (HEADWAY if follows else last.leaves - last.enters + CHANGE_OVER))
 
 
-def _narrow(stage: Stage) -> Bools:
+def _narrow(leg: Leg) -> Bools:
     """For each sample of the route."""
-    route = stage.course.route
-    narrow = route.room.sum(axis=1) < SINGLE_FILE * stage.character.body.radius
+    route = leg.course.route
+    narrow = route.room.sum(axis=1) < SINGLE_FILE * leg.character.body.radius
     for span in route.spans:
         if span.manner.mode in LEAPS or span.manner.mode is Mode.STEP_OVER:
             narrow |= (route.along >= span.start) & (route.along <= span.end)
     return narrow & (route.along[-1] > 0)
 
 
-def _kind(stage: Stage, low: float, high: float) -> str:
-    modes = {span.manner.mode for span in stage.course.route.spans if span.start < high and span.end > low}
+def _kind(leg: Leg, low: float, high: float) -> str:
+    modes = {span.manner.mode for span in leg.course.route.spans if span.start < high and span.end > low}
     plain = "door" if high - low < _LONGEST_DOOR else "passage"
     return next((kind for mode, kind in _KINDS.items() if mode in modes), plain)
 
@@ -154,4 +149,4 @@ def _use(move: Move, first: int, last: int) -> Use:
     stretch = move.stretch
     facing = stretch.facing[(first + last) // 2]
     enters, leaves = ((stretch.first + row) / stretch.fps for row in (first, last))
-    return Use(move.stage, float(enters), float(leaves), np.array([np.cos(facing), np.sin(facing)]))
+    return Use(move.leg, float(enters), float(leaves), np.array([np.cos(facing), np.sin(facing)]))

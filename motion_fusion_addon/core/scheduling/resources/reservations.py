@@ -14,16 +14,16 @@ _OFFSET, _ROWS, _ANCHOR, _FROM, _UNTIL, _OWNER, _FIRM = range(7)
 
 
 @dataclass(frozen=True, eq=False)
-class Others(Columns):
-    """Outlines (n, 10) near a character, each at one of its ticks.
+class NearbyClaims(Columns):
+    """Proxies (n, 10) near a character, each at one of its ticks.
 
     Attributes:
         tick, owner, firm: (n,): the tick, an index into `Reservations.owners`, and False for a place
             that is only kept free if that is little trouble.
-        parked: (n,), whether the outline stays there for ever.
+        parked: (n,), whether the proxy stays there for ever.
     """
 
-    outlines: Floats
+    proxies: Floats
     tick: Ints
     owner: Ints
     firm: Bools
@@ -31,11 +31,11 @@ class Others(Columns):
 
     def digest(self) -> bytes:
         """The same for the same obstacles, whoever they are."""
-        return hashlib.sha256(self.outlines.tobytes() + self.tick.tobytes() + self.firm.tobytes()).digest()
+        return hashlib.sha256(self.proxies.tobytes() + self.tick.tobytes() + self.firm.tobytes()).digest()
 
 
 class Reservations:
-    """Claims, each a sequence of outlines by frame whose first and last rows hold on outside it.
+    """Claims, each a sequence of proxies by frame whose first and last rows hold on outside it.
 
     Nothing counts after the frame `horizon`, where the shot is cut.
     """
@@ -48,13 +48,13 @@ class Reservations:
         self._claims = GrowingTable(64, rows=(np.int64, 7), boxes=(float, 4))
 
     def claim(
-        self, owner: str, outlines: Floats, anchor: int, frames: tuple[int, int], firm: bool = True
+        self, owner: str, proxies: Floats, anchor: int, frames: tuple[int, int], firm: bool = True
     ) -> int:
-        """Reserve outlines whose first row is frame `anchor`, from one frame up to and including another."""
-        row = (len(self._outlines), len(outlines), anchor, *frames, self._number(owner), firm)
-        reach = outlines[:, RADIUS].max()
-        box = (*outlines[:, :2].min(0) - reach, *outlines[:, :2].max(0) + reach)
-        self._outlines.extend(len(outlines), rows=outlines)
+        """Reserve proxies whose first row is frame `anchor`, from one frame up to and including another."""
+        row = (len(self._outlines), len(proxies), anchor, *frames, self._number(owner), firm)
+        reach = proxies[:, RADIUS].max()
+        box = (*proxies[:, :2].min(0) - reach, *proxies[:, :2].max(0) + reach)
+        self._outlines.extend(len(proxies), rows=proxies)
         self._claims.extend(1, rows=row, boxes=box)
         return len(self._claims) - 1
 
@@ -68,8 +68,8 @@ class Reservations:
         last = np.where(claims[:, _UNTIL] < FOREVER, claims[:, _UNTIL], claims[:, _ANCHOR] + claims[:, _ROWS])
         return min(int(last.max(initial=0)) + 1, self.horizon)
 
-    def near(self, owner: str, frames: Ints, centres: Floats, reach: Floats) -> Others:
-        """Everyone else's outlines that come within `reach` (ticks,) of `centres` (ticks, 2) at `frames`."""
+    def near(self, owner: str, frames: Ints, centres: Floats, reach: Floats) -> NearbyClaims:
+        """Everyone else's proxies that come within `reach` (ticks,) of `centres` (ticks, 2) at `frames`."""
         most = reach.max()
         claims = self._claims["rows"][self._within(centres.min(0) - most, centres.max(0) + most)]
         claims = claims[(claims[:, _OWNER] != self._number(owner)) & (claims[:, _UNTIL] >= frames[0])]
@@ -80,7 +80,7 @@ class Reservations:
         claim, tick = np.nonzero(close & (frames >= start) & (frames <= np.minimum(until, self.horizon)))
         row = index[claim, tick]
         parked = (until[claim, 0] >= FOREVER) & (row == (offset + rows - 1)[claim, 0])
-        return Others(
+        return NearbyClaims(
             self._outlines["rows"][row], tick, claims[claim, _OWNER], claims[claim, _FIRM] > 0, parked
         )
 

@@ -1,4 +1,4 @@
-"""A route, cut into legs that are walked from a stand to a stand, and the halts between them."""
+"""A route, cut into walks that are walked from a stand to a stand, and the halts between them."""
 
 import math
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from ...model.route import Route, Span
 
 SPACING = 0.02
 """m between samples: so fine that straight lines between them show no jitter."""
-SHORTEST_LEG = 0.06
+SHORTEST_WALK = 0.06
 """m. Anything shorter becomes part of the leap beside it."""
 HAIRPIN = math.radians(80)
 HAIRPIN_REACH = 0.16
@@ -23,7 +23,7 @@ _BLUR_POINTS, _BLUR_HEADING, _BLUR_SIDEWAYS = 0.10, 0.26, 1.6  # m
 
 @dataclass(frozen=True)
 class Piece:
-    """Samples `first` to `last` of a course: a leg, or a leap if it has that span."""
+    """Samples `first` to `last` of a course: a walk, or a leap if it has that span."""
 
     first: int
     last: int
@@ -96,18 +96,18 @@ def _stretches(route: Route) -> list[tuple[float, float, Span | None]]:
     length, reached = float(route.along[-1]), 0.0
     stretches: list[tuple[float, float, Span | None]] = []
     for span in (span for span in route.spans if span.manner.mode in LEAPS):
-        if span.start - reached >= SHORTEST_LEG:
-            stretches += _legs(route, reached, span.start)
+        if span.start - reached >= SHORTEST_WALK:
+            stretches += _walks(route, reached, span.start)
             reached = span.start
-        end = span.end if length - span.end >= SHORTEST_LEG else length
+        end = span.end if length - span.end >= SHORTEST_WALK else length
         stretches.append((reached, end, span))
         reached = end
     if length - reached > 1e-6:
-        stretches += _legs(route, reached, length)
+        stretches += _walks(route, reached, length)
     return stretches
 
 
-def _legs(route: Route, start: float, end: float) -> list[tuple[float, float, Span | None]]:
+def _walks(route: Route, start: float, end: float) -> list[tuple[float, float, Span | None]]:
     along = np.arange(start, end, SPACING)
     reach = round(HAIRPIN_REACH / SPACING)
     plan = np.interp(along, route.along, route.points[:, 0] + 1j * route.points[:, 1])

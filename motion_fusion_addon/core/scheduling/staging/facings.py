@@ -11,7 +11,7 @@ from ...model.shot import Character, Shot
 from ...model.target import BodyPoint, Target
 from ...model.task import FacingTask, Task
 from ...model.track import Track
-from ..planning_pass import Rehearsal
+from ..planning_pass import PlanningPass
 from ..timing.solo_planner import Move
 
 EASY_LOOK = math.radians(60)
@@ -25,16 +25,14 @@ def faces_what_moves(shot: Shot) -> bool:
     return any(_open_target(task) is not None for who in shot.characters for task in who.tasks)
 
 
-def with_facings(shot: Shot, forecast: Rehearsal, tracks: dict[str, Track]) -> Shot:
+def with_facings(shot: Shot, forecast: PlanningPass, tracks: dict[str, Track]) -> Shot:
     """The shot with a still point as the `face` of each such task, from where things are in a forecast."""
 
     def faced(who: Character) -> Character:
         walks = {
-            move.stage.staged.key[1]: move for move in reversed(forecast.moves[who.name]) if move.stage.script
+            move.leg.staged.key[1]: move for move in reversed(forecast.moves[who.name]) if move.leg.script
         }
-        walks |= {
-            move.stage.staged.key[1]: move for move in forecast.moves[who.name] if not move.stage.script
-        }
+        walks |= {move.leg.staged.key[1]: move for move in forecast.moves[who.name] if not move.leg.script}
         return replace(who, tasks=tuple(_faced(task, walks[at], tracks) for at, task in enumerate(who.tasks)))
 
     return replace(shot, characters=tuple(map(faced, shot.characters)))
@@ -51,15 +49,15 @@ def _faced(task: Task, walk: Move, tracks: dict[str, Track]) -> Task:
     if (target := _open_target(task)) is None:
         return task
     assert isinstance(task, FacingTask)
-    stretch, who = walk.stretch, walk.stage.character
-    row = 0 if walk.stage.script else -1
-    timed = tracks[who.name].timeline[walk.stage.staged.key[1]]
+    stretch, who = walk.stretch, walk.leg.character
+    row = 0 if walk.leg.script else -1
+    timed = tracks[who.name].timeline[walk.leg.staged.key[1]]
     last = len(tracks[who.name]) - 1
-    arrived = min(max(timed.start, 0 if walk.stage.script else stretch.last), last)
+    arrived = min(max(timed.start, 0 if walk.leg.script else stretch.last), last)
     frames = np.arange(arrived, min(max(timed.end or last, arrived), last) + 1)
     lines = _path(target, frames, tracks) - stretch.position[row]
     bearings = np.unwrap(np.arctan2(lines[:, 1], lines[:, 0]))
-    is_free = walk.stage.index == 0 and who.heading is None
+    is_free = walk.leg.index == 0 and who.heading is None
     if (
         task.face is None
         and not is_free

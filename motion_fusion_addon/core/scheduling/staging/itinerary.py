@@ -16,8 +16,8 @@ from ...progress import Job, Progress, part
 from ...tasks.cues import Cues, TaskKey, cues_of
 from ..timing.speed_profile import carry_state
 from .course import Course
-from .legs import Call, Stage, StagedTask, bearing, cut_curve
-from .route_cache import Disc, Roads, Trip
+from .legs import Destination, Leg, StagedTask, bearing, cut_curve
+from .route_cache import Disc, PathRequest, RouteCache
 
 SPEED_SPREAD = 0.04
 """By how much natural speeds differ either way, so that no two keep in step."""
@@ -31,12 +31,12 @@ CURVE_GAP = 0.9
 class Itineraries:
     """Everyone's legs by name, and the cues between their tasks."""
 
-    stages: dict[str, list[Stage]]
+    legs: dict[str, list[Leg]]
     cues: Cues
 
     def cued_by(self, name: str, legs: int | None = None) -> list[str]:
         """The others for whose labels a character waits, over its first legs or over all."""
-        tasks = (stage.staged.task for stage in self.stages[name][:legs])
+        tasks = (leg.staged.task for leg in self.legs[name][:legs])
         labels = (label for task in tasks for label in (task.after, task.ends_with) if label)
         return [
             other for other in dict.fromkeys(self.cues.labels[label][0] for label in labels) if other != name
@@ -44,25 +44,23 @@ class Itineraries:
 
     def awaited_by(self, name: str, legs: int) -> list[str]:
         """Those, and the others with whom it shares a task."""
-        partners = (
-            other for stage in self.stages[name][:legs] for other, _ in stage.staged.party if other != name
-        )
+        partners = (other for leg in self.legs[name][:legs] for other, _ in leg.staged.party if other != name)
         return list(dict.fromkeys([*partners, *self.cued_by(name, legs)]))
 
 
-def itineraries_of(shot: Shot, roads: Roads) -> Job[Itineraries]:
+def itineraries_of(shot: Shot, routes: RouteCache) -> Job[Itineraries]:
     """Stage every task, each after those that it waits for."""
     cues = cues_of({who.name: who.tasks for who in shot.characters})
-    builders = {who.name: _Builder(who, shot, roads) for who in shot.characters}
+    builders = {who.name: _Builder(who, shot, routes) for who in shot.characters}
     for done, party in enumerate(cues.parties):
         yield Progress(f"Routing {party[0][0]}", share := done / len(cues.parties))
-        yield from part(_stage(party, [builders[name] for name, _ in party], shot, roads), share, share)
+        yield from part(_stage(party, [builders[name] for name, _ in party], shot, routes), share, share)
     return Itineraries({name: builder.finished() for name, builder in builders.items()}, cues)
 
 
-def world_for(party: Iterable[BodyState], shot: Shot, roads: Roads) -> WorldState:
+def world_for(party: Iterable[BodyState], shot: Shot, routes: RouteCache) -> WorldState:
     """What the task of a party is planned in."""
-    return WorldState(tuple(party), roads.world.surface, roads.router, shot.fps, shot.seconds)
+    return WorldState(tuple(party), routes.world.surface, routes.router, shot.fps, shot.seconds)
 
 
 def closed_to(character: Character, resources: Iterable[Resource]) -> dict[Resource, Disc]:
@@ -71,14 +69,16 @@ def closed_to(character: Character, resources: Iterable[Resource]) -> dict[Resou
     return {each: (each.at, each.radius + character.body.radius) for each in closed}
 
 
-def _stage(party: tuple[TaskKey, ...], builders: list["_Builder"], shot: Shot, roads: Roads) -> Job[None]:
+def _stage(
+    party: tuple[TaskKey, ...], builders: list["_Builder"], shot: Shot, routes: RouteCache
+) -> Job[None]:
     """Bring all who take part in a task to their anchors, and plan it for each."""
     tasks = [builder.character.tasks[index] for builder, (_, index) in zip(builders, party, strict=True)]
     act, bodies = tasks[0], [builder.body(task) for builder, task in zip(builders, tasks, strict=True)]
     if point := act.meeting_point(bodies):
         for side, (builder, task) in enumerate(zip(builders, tasks, strict=True)):
             bodies[side] = replace(bodies[side], coming_from=(yield from builder.approach_to(point, task)))
-    world = world_for(bodies, shot, roads)
+    world = world_for(bodies, shot, routes)
     anchors = [act.approach(body, world) for body in bodies]
     what = act.describe([name for name, _ in party])
     timed = next((task for task in tasks if task.time is not None), None)
@@ -86,10 +86,10 @@ def _stage(party: tuple[TaskKey, ...], builders: list["_Builder"], shot: Shot, r
     walks = []
     for side, (builder, task, anchor) in enumerate(zip(builders, tasks, anchors, strict=True)):
         due = timed.time if timed and len(party) > 1 else task.due
-        call = Call(what, due, face=anchor.face, shared=len(party) > 1)
-        walks.append((yield from builder.walk_to(anchor, task, call)))
+        destination = Destination(what, due, face=anchor.face, shared=len(party) > 1)
+        walks.append((yield from builder.walk_to(anchor, task, destination)))
         bodies[side] = builder.body(task, arrived=walks[-1])
-    world = world_for(bodies, shot, roads)
+    world = world_for(bodies, shot, routes)
     for builder, key, task, body, walk in zip(builders, party, tasks, bodies, walks, strict=True):
         yield from builder.add(StagedTask(key, task, act, party, what, time, act.plan(body, world)), walk)
 
@@ -99,8 +99,8 @@ class _Walk:
     """The way to an anchor, before the task there has been planned."""
 
     character: Character
-    call: Call
-    trip: Trip
+    destination: Destination
+    request: PathRequest
     course: Course
     fixed: bool
 
@@ -108,8 +108,8 @@ class _Walk:
 class _Builder:
     """One character's legs so far, and where they have left it."""
 
-    def __init__(self, character: Character, shot: Shot, roads: Roads) -> None:
-        self.character, self.roads, self.stages = character, roads, list[Stage]()
+    def __init__(self, character: Character, shot: Shot, routes: RouteCache) -> None:
+        self.character, self.routes, self.legs = character, routes, list[Leg]()
         self.closed = closed_to(character, shot.resources)
         self.spread = character.random(shot.seed, "speed").uniform(-SPEED_SPREAD, SPEED_SPREAD)
         self.position, self.facing = character.start, character.heading
@@ -120,40 +120,40 @@ class _Builder:
     def body(self, task: Task, arrived: _Walk | None = None) -> BodyState:
         """How it stands before a task; after the walk to its anchor, if that is given."""
         cued = task.after or task.time or task.delay
-        turned = arrived and arrived.call.face and self.character.heading is not None
+        turned = arrived and arrived.destination.face and self.character.heading is not None
         opening = self.opening and not (cued or turned or (arrived and not arrived.fixed))
         return BodyState(self.character, self.position, self.facing or 0.0, opening)
 
     def approach_to(self, point: Point, task: Task) -> Job[Point]:
         """A point that it passes shortly before it reaches another."""
-        trip = self._trip(point, task)
-        course = yield from self.roads.course(self._walker(task), replace(trip, avoid=()))
+        request = self._trip(point, task)
+        course = yield from self.routes.course(self._walker(task), replace(request, avoid=()))
         return point_of(course.at(course.points, course.along[-1:] - APPROACH)[0])
 
-    def walk_to(self, anchor: Anchor, task: Task, call: Call) -> Job[_Walk]:
+    def walk_to(self, anchor: Anchor, task: Task, destination: Destination) -> Job[_Walk]:
         """Route it to an anchor, clear of the partners that it leaves and that it meets."""
         walker = self._walker(task)
         end = anchor.at or (task.way[-1] if task.way else None)
         if end is None:
-            trip = Trip(self.position, self.position)
-            course = yield from self.roads.course(walker, trip)
+            request = PathRequest(self.position, self.position)
+            course = yield from self.routes.course(walker, request)
         else:
             partners = tuple(disc for disc in (self.left_partner, anchor.keep_clear) if disc)
-            trip = self._trip(end, task)
-            if trip.curve is not None and self.curve is not None:
-                self.curve = self.curve[len(trip.curve) :]
-                clear = (at for at in trip.curve if all(math.dist(at, p) > CURVE_GAP for p, _ in partners))
-                trip = replace(trip, curve=tuple(clear))
-            trip, course = yield from self._routed(walker, trip, partners)
+            request = self._trip(end, task)
+            if request.curve is not None and self.curve is not None:
+                self.curve = self.curve[len(request.curve) :]
+                clear = (at for at in request.curve if all(math.dist(at, p) > CURVE_GAP for p, _ in partners))
+                request = replace(request, curve=tuple(clear))
+            request, course = yield from self._routed(walker, request, partners)
             self.left_partner = anchor.keep_clear
         self.position = point_of(course.points[-1])
         if course.along[-1] > 0:
             self.facing = float(course.heading[-1])
-        elif self.facing is None and call.face is None:
-            call = replace(call, face=self._next_place(task))
-        turned = bearing(self.position, call.face)
+        elif self.facing is None and destination.face is None:
+            destination = replace(destination, face=self._next_place(task))
+        turned = bearing(self.position, destination.face)
         self.facing = (self.facing or 0.0) if turned is None else turned
-        return _Walk(walker, call, trip, course, fixed=end is None)
+        return _Walk(walker, destination, request, course, fixed=end is None)
 
     def add(self, staged: StagedTask, walk: _Walk) -> Job[None]:
         """Keep a task's legs: the walk to its anchor, and then any trajectory of its own."""
@@ -161,27 +161,47 @@ class _Builder:
         speed = who.speed or abilities_of(who.body).walk * (1 + self.spread)
         speed = carry_state(who).limit(speed) if who.carry else speed
         barred = tuple(self.closed.values())
-        stage = Stage(
-            who, len(self.stages), staged, walk.call, walk.trip, walk.course, barred, speed, walk.fixed
+        leg = Leg(
+            who,
+            len(self.legs),
+            staged,
+            walk.destination,
+            walk.request,
+            walk.course,
+            barred,
+            speed,
+            walk.fixed,
         )
-        turns = walk.call.face and (self.stages or who.heading is not None)
+        turns = walk.destination.face and (self.legs or who.heading is not None)
         if script is None or not walk.fixed or turns:
-            self.stages.append(stage)
+            self.legs.append(leg)
         if script is not None:
             self.position, self.facing = point_of(script.position[-1]), float(script.facing[-1])
-            trip, self.left_partner = Trip(self.position, self.position), None
-            course = yield from self.roads.course(who, trip)
-            stand = {"index": len(self.stages), "call": Call(staged.what), "trip": trip, "course": course}
-            self.stages.append(replace(stage, fixed=True, script=script, **stand))  # type: ignore[arg-type]
+            request, self.left_partner = PathRequest(self.position, self.position), None
+            course = yield from self.routes.course(who, request)
+            self.legs.append(
+                Leg(
+                    who,
+                    len(self.legs),
+                    staged,
+                    Destination(staged.what),
+                    request,
+                    course,
+                    barred,
+                    speed,
+                    True,
+                    script,
+                )
+            )
         self.opening &= not staged.task.holds and walk.fixed
 
-    def finished(self) -> list[Stage]:
+    def finished(self) -> list[Leg]:
         """Its legs, with a deadline on each that a task's time depends on."""
         if self.character.moving:
             self._check_moving()
         deadline, later = None, None
-        for stage in reversed(self.stages):
-            staged, task = stage.staged, stage.staged.task
+        for leg in reversed(self.legs):
+            staged, task = leg.staged, leg.staged.task
             if staged is not later:
                 if later and later.act.includes_walk:
                     deadline = _deadline_before(later, deadline)
@@ -191,15 +211,15 @@ class _Builder:
                 )
                 if not staged.act.includes_walk:
                     deadline = _deadline_before(staged, deadline)
-            if not stage.fixed and stage.course.along[-1] > 0:
-                free = stage.call.due is None and not (isinstance(task, Errand) and task.speed)
-                self.stages[stage.index], deadline = replace(stage, deadline=deadline if free else None), None
+            if not leg.fixed and leg.course.along[-1] > 0:
+                free = leg.destination.due is None and not (isinstance(task, Errand) and task.speed)
+                self.legs[leg.index], deadline = replace(leg, deadline=deadline if free else None), None
             later = staged
-        return self.stages
+        return self.legs
 
     def _check_moving(self) -> None:
         name = self.character.name
-        first = next((stage for stage in self.stages if stage.staged.task.holds or stage.leaves), None)
+        first = next((leg for leg in self.legs if leg.staged.task.holds or leg.leaves), None)
         if first is None or first.fixed or not first.course.along[-1]:
             raise MotionFusionError(
                 f"{name} is to start moving, but begins with a stand: send it somewhere first."
@@ -214,15 +234,17 @@ class _Builder:
         has_speed = isinstance(task, Errand) and task.speed
         return replace(self.character, speed=task.speed) if has_speed else self.character  # type: ignore[attr-defined]
 
-    def _trip(self, end: Point, task: Task) -> Trip:
+    def _trip(self, end: Point, task: Task) -> PathRequest:
         """After its listed tasks it follows its curve, in place of any via points."""
         barred, tasks = tuple(self.closed.values()), self.character.tasks
         rest = tasks[tasks.index(task) :]
         if self.curve is None or any(each.number for each in rest):
             via = task.via if isinstance(task, Errand) else ()
-            return Trip(self.position, end, via[:-1] if via and via[-1] == end else via, barred)
+            return PathRequest(self.position, end, via[:-1] if via and via[-1] == end else via, barred)
         is_last = not any(each.way or each.joins for each in rest[1:])
-        return Trip(self.position, end, (), barred, self.curve if is_last else cut_curve(self.curve, end)[0])
+        return PathRequest(
+            self.position, end, (), barred, self.curve if is_last else cut_curve(self.curve, end)[0]
+        )
 
     def _next_place(self, task: Task) -> Point | None:
         """What one who has no heading faces while it stands at its start."""
@@ -230,21 +252,23 @@ class _Builder:
         places = (point for each in tasks[tasks.index(task) + 1 :] for point in each.way)
         return next((point for point in places if bearing(self.position, point) is not None), None)
 
-    def _routed(self, walker: Character, trip: Trip, partners: tuple[Disc, ...]) -> Job[tuple[Trip, Course]]:
-        course = yield from self._course(walker, trip)
+    def _routed(
+        self, walker: Character, request: PathRequest, partners: tuple[Disc, ...]
+    ) -> Job[tuple[PathRequest, Course]]:
+        course = yield from self._course(walker, request)
         if any(np.linalg.norm(course.points - centre, axis=1).min() < radius for centre, radius in partners):
-            around = trip.avoiding(*partners)
-            if detour := (yield from self.roads.detour(walker, around, course)):
+            around = request.avoiding(*partners)
+            if detour := (yield from self.routes.detour(walker, around, course)):
                 return around, detour
-        return trip, course
+        return request, course
 
-    def _course(self, walker: Character, trip: Trip) -> Job[Course]:
+    def _course(self, walker: Character, request: PathRequest) -> Job[Course]:
         try:
-            return (yield from self.roads.course(walker, trip))
+            return (yield from self.routes.course(walker, request))
         except NoRoute:
-            if not trip.avoid:
+            if not request.avoid:
                 raise
-        course = yield from self.roads.course(walker, replace(trip, avoid=()))
+        course = yield from self.routes.course(walker, replace(request, avoid=()))
         blocker = min(
             self.closed, key=lambda each: np.linalg.norm(course.points - each.at, axis=1).min() - each.radius
         )

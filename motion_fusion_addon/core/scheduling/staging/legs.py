@@ -12,7 +12,7 @@ from ...model.task import Task
 from ...progress import Job
 from ...tasks.cues import TaskKey
 from .course import Course
-from .route_cache import SAME_PLACE, Disc, Roads, Trip
+from .route_cache import SAME_PLACE, Disc, PathRequest, RouteCache
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class StagedTask:
 
 
 @dataclass(frozen=True)
-class Call:
+class Destination:
     """The stand at the end of a leg.
 
     Attributes:
@@ -54,7 +54,7 @@ class Call:
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class Leg:
     """From one stand to the next.
 
     Attributes:
@@ -69,8 +69,8 @@ class Stage:
     character: Character
     index: int
     staged: StagedTask
-    call: Call
-    trip: Trip
+    destination: Destination
+    request: PathRequest
     course: Course
     barred: tuple[Disc, ...]
     speed: float
@@ -91,7 +91,7 @@ class Stage:
     @property
     def end_facing(self) -> float | None:
         """The way it turns to face at the end, if any."""
-        return bearing(self.course.points[-1], self.call.face)
+        return bearing(self.course.points[-1], self.destination.face)
 
 
 def bearing(origin: Point | Floats, point: Point | Floats | None) -> float | None:
@@ -102,29 +102,29 @@ def bearing(origin: Point | Floats, point: Point | Floats | None) -> float | Non
     return math.atan2(y, x) if math.hypot(x, y) > SAME_PLACE else None
 
 
-def rerouted(stage: Stage, trip: Trip, roads: Roads) -> Job[Stage | None]:
-    """The leg by another trip between the same ends, if there is a way."""
-    course = None if stage.fixed else (yield from roads.detour(stage.character, trip, stage.course))
-    return replace(stage, trip=trip, course=course) if course else None
+def rerouted(leg: Leg, request: PathRequest, routes: RouteCache) -> Job[Leg | None]:
+    """The leg by another request between the same ends, if there is a way."""
+    course = None if leg.fixed else (yield from routes.detour(leg.character, request, leg.course))
+    return replace(leg, request=request, course=course) if course else None
 
 
-def via_passed(stage: Stage, along: float) -> int:
+def via_passed(leg: Leg, along: float) -> int:
     """How many of a leg's via points lie before a distance along it."""
-    course = stage.course
+    course = leg.course
     return sum(
-        course.along[np.linalg.norm(course.points - at, axis=1).argmin()] < along for at in stage.trip.via
+        course.along[np.linalg.norm(course.points - at, axis=1).argmin()] < along for at in leg.request.via
     )
 
 
-def split(stage: Stage, along: float, at: Point, call: Call, roads: Roads) -> Job[list[Stage]]:
+def split(leg: Leg, along: float, at: Point, destination: Destination, routes: RouteCache) -> Job[list[Leg]]:
     """A leg as two, with a stand at a point that lies this distance along it."""
-    trip, passed = stage.trip, via_passed(stage, along)
-    before, after = (None, None) if trip.curve is None else cut_curve(trip.curve, at)
-    to = replace(trip, end=at, via=trip.via[:passed], curve=before)
-    course = yield from roads.course(stage.character, to)
-    first = replace(stage, call=call, trip=to, course=course, deadline=None)
-    on = replace(trip, start=point_of(course.points[-1]), via=trip.via[passed:], curve=after)
-    return [first, replace(stage, trip=on, course=(yield from roads.course(stage.character, on)))]
+    request, passed = leg.request, via_passed(leg, along)
+    before, after = (None, None) if request.curve is None else cut_curve(request.curve, at)
+    to = replace(request, end=at, via=request.via[:passed], curve=before)
+    course = yield from routes.course(leg.character, to)
+    first = replace(leg, destination=destination, request=to, course=course, deadline=None)
+    on = replace(request, start=point_of(course.points[-1]), via=request.via[passed:], curve=after)
+    return [first, replace(leg, request=on, course=(yield from routes.course(leg.character, on)))]
 
 
 def cut_curve(curve: tuple[Point, ...], at: Point) -> tuple[tuple[Point, ...], tuple[Point, ...]]:

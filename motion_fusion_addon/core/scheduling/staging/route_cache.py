@@ -22,7 +22,7 @@ Disc = tuple[Point, float]
 
 
 @dataclass(frozen=True)
-class Trip:
+class PathRequest:
     """What a route is asked for. `curve` is the animator's own line between the two ends."""
 
     start: Point
@@ -31,12 +31,12 @@ class Trip:
     avoid: tuple[Disc, ...] = ()
     curve: tuple[Point, ...] | None = None
 
-    def avoiding(self, *discs: Disc) -> "Trip":
-        """The same trip, out of more discs."""
+    def avoiding(self, *discs: Disc) -> "PathRequest":
+        """The same request, out of more discs."""
         return replace(self, avoid=tuple(dict.fromkeys((*self.avoid, *discs))))
 
 
-class Roads:
+class RouteCache:
     """Finds courses, and keeps each for as long as nothing that it depends on changes."""
 
     def __init__(self, world: World, planner: Planner, memory: Memory) -> None:
@@ -50,25 +50,27 @@ class Roads:
             self._routers[key] = Router(self.world, character, self.planner)
         return self._routers[key]
 
-    def course(self, character: Character, trip: Trip) -> Job[Course]:
-        """The same object for as long as neither the character's build nor its trip changes."""
+    def course(self, character: Character, request: PathRequest) -> Job[Course]:
+        """The same object for as long as neither the character's build nor its request changes."""
         if character not in self._keys:
             self._keys[character] = cache_key(character, Affects.ROUTES)
-        key = ("course", self.planner, self._keys[character], trip)
-        return self.memory.recalling(key, lambda: self._routed(character, trip))
+        key = ("course", self.planner, self._keys[character], request)
+        return self.memory.recalling(key, lambda: self._routed(character, request))
 
-    def detour(self, character: Character, trip: Trip, course: Course) -> Job[Course | None]:
-        """Another trip's course, if one has the ends of `course`. A drawn trip takes no waypoints."""
-        if trip.curve is not None and trip.via:
+    def detour(self, character: Character, request: PathRequest, course: Course) -> Job[Course | None]:
+        """Another request's course, if one has the ends of `course`. A drawn request takes no waypoints."""
+        if request.curve is not None and request.via:
             return None
         try:
-            other = yield from self.course(character, trip)
+            other = yield from self.course(character, request)
         except NoRoute:
             return None
         return other if np.abs(other.points[[0, -1]] - course.points[[0, -1]]).max() <= SAME_PLACE else None
 
-    def _routed(self, character: Character, trip: Trip) -> Job[Course]:
+    def _routed(self, character: Character, request: PathRequest) -> Job[Course]:
         router = self.router(character)
-        if trip.curve is not None:
-            return course_of(router.follow(np.array([trip.start, *trip.curve, trip.end]), trip.avoid))
-        return course_of((yield from router.routing(trip.start, trip.end, trip.via, trip.avoid)))
+        if request.curve is not None:
+            return course_of(
+                router.follow(np.array([request.start, *request.curve, request.end]), request.avoid)
+            )
+        return course_of((yield from router.routing(request.start, request.end, request.via, request.avoid)))

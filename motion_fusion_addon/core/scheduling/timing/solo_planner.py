@@ -1,4 +1,4 @@
-"""A stage as it is walked, and the walking of it when nobody is in the way."""
+"""A leg as it is walked, and the walking of it when nobody is in the way."""
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
@@ -9,17 +9,17 @@ import numpy as np
 from ...math.arrays import Floats, Ints, Point
 from ...model.machine.facts import Fact
 from ...model.modes import Mode
-from ...model.schedule import Conflict
+from ...model.schedule import Avoidance
 from ...model.segment import Trajectory
 from ...progress import Job
-from ..avoidance.proxies import body_outlines, extent_outlines
+from ..avoidance.proxies import body_proxies, extent_proxies
 from ..behaviour.sight import Onlookers
-from ..staging.legs import Stage
-from ..staging.route_cache import Roads
-from .pacing import Cue, natural_pace, timed_pace, too_late
+from ..staging.legs import Leg
+from ..staging.route_cache import RouteCache
+from .pacing import Departure, natural_lattice, timed_lattice, too_late
 from .speed_profile import CHOSEN_HERE
 from .stretch import Stretch, plain_manner, scripted_stretch, stretch_of
-from .time_lattice import Pace
+from .time_lattice import TimeLattice
 
 SPARE_SECONDS = (0.0, 0.8, 2.0, 5.0, 12.0)
 """The time set aside for giving way by one who is due somewhere, in the order in which it is tried."""
@@ -29,7 +29,7 @@ _WORTH_WAITING = 0.4
 
 
 @dataclass(frozen=True)
-class Touch:
+class ProxyCollision:
     """The first frame on which another is in the way, and how.
 
     Attributes:
@@ -51,112 +51,116 @@ class Touch:
 
 @dataclass(frozen=True, eq=False)
 class Move:
-    """A stage as it is walked.
+    """A leg as it is walked.
 
     Attributes:
-        outlines: (frames, 10), for the frames of `stretch`.
-        conflicts: Those that were settled.
+        proxies: (frames, 10), for the frames of `stretch`.
+        avoidances: Those that were settled.
         blocked: Those that were not.
     """
 
-    stage: Stage
-    cue: Cue
+    leg: Leg
+    departure: Departure
     stretch: Stretch
-    outlines: Floats
-    conflicts: tuple[Conflict, ...] = ()
-    blocked: tuple[Touch, ...] = ()
+    proxies: Floats
+    avoidances: tuple[Avoidance, ...] = ()
+    blocked: tuple[ProxyCollision, ...] = ()
 
     @property
     def late(self) -> float:
         """Seconds past the time that the animator set; negative if it is early."""
-        return self.stretch.arrival - self.cue.due if self.cue.strict and self.cue.due else 0.0
+        return (
+            self.stretch.arrival - self.departure.due if self.departure.strict and self.departure.due else 0.0
+        )
 
     @property
     def off_time(self) -> bool:
         """Whether it misses that time. Being early counts only at the end of a walk to a stop or a goal."""
-        exact = not self.stage.call.shared and self.stretch.along[-1] > 0
+        exact = not self.leg.destination.shared and self.stretch.along[-1] > 0
         return bool((abs(self.late) if exact else self.late) > ON_TIME)
 
 
 @dataclass
-class Unhindered:
-    """Moves everyone as if the others were not there. `margins` widen outlines, in metres by name."""
+class SoloPlanner:
+    """Moves everyone as if the others were not there. `margins` widen proxies, in metres by name."""
 
-    roads: Roads
+    routes: RouteCache
     fps: float
     margins: dict[str, float] = field(default_factory=dict)
     onlookers: Onlookers | None = None
 
-    def move(self, stage: Stage, cue: Cue, stay: float) -> Job[Move]:
-        """Walk a stage, to a place at which the character then stays for `stay` seconds."""
+    def move(self, leg: Leg, departure: Departure, stay: float) -> Job[Move]:
+        """Walk a leg, to a place at which the character then stays for `stay` seconds."""
         yield from ()
-        if stage.script:
-            return self.scripted(stage, cue, stage.script)
-        pace, ticks = next(self.paces(stage, cue))
-        if cue.strict and cue.due is not None and ticks is None:
-            raise too_late(stage, cue, cue.due)
-        return Move(stage, cue, *self.straight(stage, pace, ticks))
+        if leg.script:
+            return self.scripted(leg, departure, leg.script)
+        lattice, ticks = next(self.lattices(leg, departure))
+        if departure.strict and departure.due is not None and ticks is None:
+            raise too_late(leg, departure, departure.due)
+        return Move(leg, departure, *self.straight(leg, lattice, ticks))
 
     def keep(self, move: Move) -> None:
-        """Settle on a move, in place of any earlier one for its stage."""
+        """Settle on a move, in place of any earlier one for its leg."""
 
     def leave(self, move: Move, time: float) -> None:
         """The character is free to go on from the end of a move at this time."""
 
-    def paces(self, stage: Stage, cue: Cue) -> Iterator[tuple[Pace, int | None]]:
+    def lattices(self, leg: Leg, departure: Departure) -> Iterator[tuple[TimeLattice, int | None]]:
         """Paces to try in turn, each with the tick on which it has to end, if any."""
-        recall = self.roads.memory.recall
-        watching = Fact.NEAR in stage.character.machine.facts_tested(CHOSEN_HERE)
+        recall = self.routes.memory.recall
+        watching = Fact.NEAR in leg.character.machine.facts_tested(CHOSEN_HERE)
         onlookers = self.onlookers if watching else None
-        key: Hashable = (stage.course, stage.speed, stage.end_facing, cue, onlookers)
-        natural = recall(("natural", key), lambda: natural_pace(stage, cue, onlookers))
-        due, arrival = cue.due, natural.soonest
-        if due is not None and len(natural.along) == 1 and due >= cue.ready:
+        key: Hashable = (leg.course, leg.speed, leg.end_facing, departure, onlookers)
+        natural = recall(("natural", key), lambda: natural_lattice(leg, departure, onlookers))
+        due, arrival = departure.due, natural.soonest
+        if due is not None and len(natural.along) == 1 and due >= departure.ready:
             yield natural, 0
-        elif due is not None and (cue.strict or due > arrival + _WORTH_WAITING):
+        elif due is not None and (departure.strict or due > arrival + _WORTH_WAITING):
             # The last sets off at once, for one who can't stay where it is until it has to leave.
             for spare in sorted({*SPARE_SECONDS, max(due - arrival - _WORTH_WAITING, 0.0)}):
-                pace = recall(("timed", key, spare), partial(timed_pace, stage, cue, due, spare, onlookers))
-                if pace is None:
+                lattice = recall(
+                    ("timed", key, spare), partial(timed_lattice, leg, departure, due, spare, onlookers)
+                )
+                if lattice is None:
                     break
-                yield pace, max(round((due - pace.start) / pace.tick) - 1, len(pace.solo) - 1)
+                yield lattice, max(round((due - lattice.start) / lattice.tick) - 1, len(lattice.solo) - 1)
         yield natural, None
 
-    def scripted(self, stage: Stage, cue: Cue, script: Trajectory) -> Move:
+    def scripted(self, leg: Leg, departure: Departure, script: Trajectory) -> Move:
         """The move along a task's own trajectory."""
-        who = stage.character
-        manner = replace(plain_manner(who, Mode.IDLE), reason=stage.call.what, script=stage.index + 1)
-        stretch = scripted_stretch(script, manner, cue.ready, cue.facing, self.fps)
-        return Move(stage, cue, stretch, extent_outlines(who, script, self.fps, self.margin(stage)))
+        who = leg.character
+        manner = replace(plain_manner(who, Mode.IDLE), reason=leg.destination.what, script=leg.index + 1)
+        stretch = scripted_stretch(script, manner, departure.ready, departure.facing, self.fps)
+        return Move(leg, departure, stretch, extent_proxies(who, script, self.fps, self.margin(leg)))
 
-    def straight(self, stage: Stage, pace: Pace, ticks: int | None) -> tuple[Stretch, Floats]:
-        """The stretch and the outlines of one who gives way to nobody."""
-        key = ("straight", pace, ticks, self.fps, self.margin(stage))
-        return self.roads.memory.recall(key, lambda: self.walked(stage, pace, straight_on(pace, ticks)))
+    def straight(self, leg: Leg, lattice: TimeLattice, ticks: int | None) -> tuple[Stretch, Floats]:
+        """The stretch and the proxies of one who gives way to nobody."""
+        key = ("straight", lattice, ticks, self.fps, self.margin(leg))
+        return self.routes.memory.recall(key, lambda: self.walked(leg, lattice, straight_on(lattice, ticks)))
 
     def walked(
-        self, stage: Stage, pace: Pace, stations: Ints, aside: Floats | None = None
+        self, leg: Leg, lattice: TimeLattice, stations: Ints, aside: Floats | None = None
     ) -> tuple[Stretch, Floats]:
-        """The stretch and the outlines of one who passes these stations."""
-        character, surface = stage.character, self.roads.world.surface
-        stretch = stretch_of(pace, stations, character, self.fps, stage.end_facing, aside, surface)
+        """The stretch and the proxies of one who passes these stations."""
+        character, surface = leg.character, self.routes.world.surface
+        stretch = stretch_of(lattice, stations, character, self.fps, leg.end_facing, aside, surface)
         steps = np.diff(stretch.position[:, :2], axis=0, append=stretch.position[-1:, :2])
-        outlines = body_outlines(
+        proxies = body_proxies(
             character,
             stretch.position,
             stretch.facing,
             np.hypot(*steps.T) * self.fps,
             stretch.manner,
             stretch.manners,
-            self.margin(stage),
+            self.margin(leg),
         )
-        return stretch, outlines
+        return stretch, proxies
 
-    def margin(self, stage: Stage) -> float:
-        return self.margins.get(stage.character.name, 0.0)
+    def margin(self, leg: Leg) -> float:
+        return self.margins.get(leg.character.name, 0.0)
 
 
-def straight_on(pace: Pace, ticks: int | None) -> Ints:
+def straight_on(lattice: TimeLattice, ticks: int | None) -> Ints:
     """The quickest way, with a wait if it would end before that tick: at the start, unless it rolls."""
-    wait = 0 if ticks is None else ticks + 1 - len(pace.solo)
-    return np.pad(pace.solo, (0, wait) if pace.rolling else (wait, 0), "edge")
+    wait = 0 if ticks is None else ticks + 1 - len(lattice.solo)
+    return np.pad(lattice.solo, (0, wait) if lattice.rolling else (wait, 0), "edge")

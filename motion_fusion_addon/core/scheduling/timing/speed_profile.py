@@ -39,7 +39,7 @@ class Moments:
 
 
 @dataclass(frozen=True, eq=False)
-class Cruise:
+class SpeedProfile:
     """Per sample of a course, the speed in m/s and an index into `manners`."""
 
     speed: Floats
@@ -47,7 +47,9 @@ class Cruise:
     manners: tuple[Manner, ...]
 
 
-def cruise_of(course: Course, character: Character, speed: float, moments: Moments | None = None) -> Cruise:
+def speed_profile_of(
+    course: Course, character: Character, speed: float, moments: Moments | None = None
+) -> SpeedProfile:
     """Keep to the wanted speed where the modes, the slope and the bends allow it."""
     abilities = abilities_of(character.body)
     slope = np.abs(np.gradient(blurred(course.points[:, 2], _SLOPE_REACH))) / SPACING
@@ -61,7 +63,7 @@ def cruise_of(course: Course, character: Character, speed: float, moments: Momen
         if not piece.leap:
             here = piece.samples
             limit[here] = _eased(_through_bends(limit[here], course.heading[here], grip), grip / 2)
-    return Cruise(limit, manner, manners)
+    return SpeedProfile(limit, manner, manners)
 
 
 def steady_facts(character: Character, speed: float) -> dict[Fact, Floats | float]:

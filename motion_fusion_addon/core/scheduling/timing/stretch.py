@@ -16,7 +16,7 @@ from ...model.route import Manner
 from ...model.segment import Trajectory
 from ...model.shot import Character
 from ..staging.course import SPACING, Course, blurred
-from .time_lattice import TURN_OVERLAP, Event, Pace, turn_seconds
+from .time_lattice import TURN_OVERLAP, HaltEvent, TimeLattice, turn_seconds
 
 BREAKS_INTO_RUN = 0.8
 """A runner is in its run from this share of the speed at which running starts."""
@@ -71,7 +71,7 @@ class Stretch:
 
 
 def stretch_of(
-    pace: Pace,
+    lattice: TimeLattice,
     stations: Ints,
     character: Character,
     fps: float,
@@ -80,27 +80,29 @@ def stretch_of(
     surface: Surface,
 ) -> Stretch:
     """Follow the stations (ticks + 1,), `aside` (course samples,) metres to the left of the route."""
-    course, arrival = pace.course, pace.arrival(len(stations) - 1)
-    points, heading = _path(pace.course, aside, surface)
-    turns = _turns(pace, heading)
-    moves = [(_begin(pace, stations, event), event) for event in pace.events]
+    course, arrival = lattice.course, lattice.arrival(len(stations) - 1)
+    points, heading = _path(lattice.course, aside, surface)
+    turns = _turns(lattice, heading)
+    moves = [(_begin(lattice, stations, event), event) for event in lattice.events]
     last_turn = (
-        0.0 if end_facing is None else rot.wrapped(end_facing - (heading[-1] if turns else pace.facing))
+        0.0 if end_facing is None else rot.wrapped(end_facing - (heading[-1] if turns else lattice.facing))
     )
     last_turn *= len(stations) > 1 or abs(last_turn) > SLIGHTEST_TURN
-    turn_from = arrival - (TURN_OVERLAP + pace.tick / 2 if len(stations) > 1 and pace.walking[-1] else 0.0)
+    turn_from = arrival - (
+        TURN_OVERLAP + lattice.tick / 2 if len(stations) > 1 and lattice.walking[-1] else 0.0
+    )
     finish = max(arrival, turn_from + turn_seconds(last_turn) if last_turn else 0.0)
-    first = max(math.floor(pace.start * fps) - 1, 0)
+    first = max(math.floor(lattice.start * fps) - 1, 0)
     times = np.arange(first, math.ceil(finish * fps) + 1) / fps
 
     # A quadratic B-spline through the ticks: the speed changes steadily from one rate to the next.
-    ticks = (times - pace.start) / pace.tick - 0.5
-    padded = np.pad(pace.walked[stations], 2, "edge")
-    if pace.rolling:
+    ticks = (times - lattice.start) / lattice.tick - 0.5
+    padded = np.pad(lattice.walked[stations], 2, "edge")
+    if lattice.rolling:
         padded[:2] = -padded[3] * np.array([2, 1])
     walked = map_coordinates(padded, [ticks + 2], order=2, mode="nearest", prefilter=False).round(9)
     along = walked.copy()
-    facing = pace.facing + last_turn * ramp(times, turn_from, turn_from + turn_seconds(last_turn))
+    facing = lattice.facing + last_turn * ramp(times, turn_from, turn_from + turn_seconds(last_turn))
     for begin, event in moves:
         piece, turn = course.pieces[event.piece], turns[event.piece]
         if event.leap:
@@ -113,7 +115,7 @@ def stretch_of(
     bends[[piece.first for piece in course.pieces]] = 0.0
     facing += course.at(np.cumsum(bends), along)
 
-    manner, manners = _manners(pace, character, fps, walked, along, [(b - times[0], e) for b, e in moves])
+    manner, manners = _manners(lattice, character, fps, walked, along, [(b - times[0], e) for b, e in moves])
     nearest = course.route.sample_at(along - 0.02)
     room = course.route.room[nearest]
     if aside is not None:
@@ -146,9 +148,9 @@ def scripted_stretch(
     )
 
 
-def _begin(pace: Pace, stations: Ints, event: Event) -> float:
+def _begin(lattice: TimeLattice, stations: Ints, event: HaltEvent) -> float:
     leaves = int(np.searchsorted(stations, event.station, "right")) - 1
-    return pace.start + (leaves + 0.5) * pace.tick + event.after
+    return lattice.start + (leaves + 0.5) * lattice.tick + event.after
 
 
 def _path(course: Course, aside: Floats | None, surface: Surface) -> tuple[Floats, Floats]:
@@ -168,32 +170,32 @@ def _path(course: Course, aside: Floats | None, surface: Surface) -> tuple[Float
     return points, course.heading + np.angle(1 + drift * np.exp(-1j * course.heading))
 
 
-def _turns(pace: Pace, heading: Floats) -> list[float]:
+def _turns(lattice: TimeLattice, heading: Floats) -> list[float]:
     """The turn on the spot before each piece; none if there is nowhere to go."""
-    pieces = pace.course.pieces if pace.events else ()
-    before = [pace.facing, *(heading[piece.last] for piece in pieces)]
+    pieces = lattice.course.pieces if lattice.events else ()
+    before = [lattice.facing, *(heading[piece.last] for piece in pieces)]
     return [rot.wrapped(heading[piece.first] - facing) for piece, facing in zip(pieces, before, strict=False)]
 
 
 def _manners(
-    pace: Pace,
+    lattice: TimeLattice,
     character: Character,
     fps: float,
     walked: Floats,
     along: Floats,
-    moves: list[tuple[float, Event]],
+    moves: list[tuple[float, HaltEvent]],
 ) -> tuple[Ints, tuple[Manner, ...]]:
     """The cruise's manners, but idle in a stand, and a walk where a runner is slow."""
-    cruise, samples = pace.cruise, pace.course.sample_at(along)
+    profile, samples = lattice.profile, lattice.course.sample_at(along)
     leaps = [(begin, event.seconds, event.leap.manner) for begin, event in moves if event.leap]
     plain = (plain_manner(character, Mode.IDLE), plain_manner(character, Mode.WALK))
-    manners = (*cruise.manners, *plain, *(manner for _, _, manner in leaps))
-    idle, walk = len(cruise.manners), len(cruise.manners) + 1
-    manner = cruise.manner[samples]
+    manners = (*profile.manners, *plain, *(manner for _, _, manner in leaps))
+    idle, walk = len(profile.manners), len(profile.manners) + 1
+    manner = profile.manner[samples]
     speed = np.diff(walked, append=walked[-1]) * fps
 
     modes = np.array([each.mode for each in manners])[manner]
-    brisk = BREAKS_INTO_RUN * np.minimum(abilities_of(character.body).run, cruise.speed.max())
+    brisk = BREAKS_INTO_RUN * np.minimum(abilities_of(character.body).run, profile.speed.max())
     running = (modes == Mode.RUN) & (speed > brisk)
     running = ~without_short(~running, SHORTEST_RUN * fps) & (modes == Mode.RUN)
     running = without_short(running, SHORTEST_RUN * fps)

@@ -17,7 +17,7 @@ from ...model.modes import Mode, are_in
 from ...model.route import Span
 from ...model.shot import Character
 from ..staging.course import Course, Piece
-from .speed_profile import Cruise
+from .speed_profile import SpeedProfile
 
 CRUISE = 3
 SHORTEST_TICK = 0.24
@@ -29,7 +29,7 @@ _ROLLING_GAIN = 1.5
 
 
 @dataclass(frozen=True)
-class Event:
+class HaltEvent:
     """A turn on the spot into a piece, or that piece's leap, `after` seconds from leaving a station."""
 
     piece: int
@@ -40,7 +40,7 @@ class Event:
 
 
 @dataclass(frozen=True, eq=False)
-class Pace:
+class TimeLattice:
     """The stations of one course, and the quickest way through them.
 
     Attributes:
@@ -56,7 +56,7 @@ class Pace:
     """
 
     course: Course
-    cruise: Cruise
+    profile: SpeedProfile
     start: float
     tick: float
     along: Floats
@@ -65,7 +65,7 @@ class Pace:
     walking: Bools
     may_stop: Bools
     solo: Ints
-    events: tuple[Event, ...]
+    events: tuple[HaltEvent, ...]
     facing: float
     rolling: bool = False
 
@@ -85,10 +85,10 @@ class Pace:
 
 @dataclass(frozen=True)
 class _Halt:
-    """What happens before a leg, or after the last one. Its events count from station 0."""
+    """What happens before a walk, or after the last one. Its events count from station 0."""
 
     seconds: float
-    events: tuple[Event, ...]
+    events: tuple[HaltEvent, ...]
 
 
 def turn_seconds(angle: float) -> float:
@@ -97,33 +97,33 @@ def turn_seconds(angle: float) -> float:
 
 
 def seconds_needed(
-    course: Course, cruise: Cruise, character: Character, facing: float, rolling: bool
+    course: Course, profile: SpeedProfile, character: Character, facing: float, rolling: bool
 ) -> float:
     """From the first movement to the last, as a smooth function of the speed."""
-    tick = _natural_tick(cruise, character)
-    legs = _cruise_times(course, cruise)
+    tick = _natural_tick(profile, character)
+    walks = _cruise_times(course, profile)
     halts = sum(halt.seconds + tick / 2 for halt in _halts(course, facing, tick) if halt.seconds)
     return (
-        sum(max(times[-1], 2 * tick) + 2 * tick for times in legs)
+        sum(max(times[-1], 2 * tick) + 2 * tick for times in walks)
         + halts
         + tick * (1 - _ROLLING_GAIN * rolling)
     )
 
 
-def pace_of(
+def lattice_of(
     course: Course,
-    cruise: Cruise,
+    profile: SpeedProfile,
     character: Character,
     facing: float,
     start: float,
     finish: float | None = None,
     spare: float = 0.0,
     rolling: bool = False,
-) -> Pace:
+) -> TimeLattice:
     """Lay out the stations. With `finish`, a tick falls on it, and unhindered it is `spare` seconds early."""
-    times = _cruise_times(course, cruise)
+    times = _cruise_times(course, profile)
     seconds = np.array([each[-1] for each in times])
-    tick = _natural_tick(cruise, character)
+    tick = _natural_tick(profile, character)
     if finish is not None and finish - start > tick:
         total = math.floor((finish - start) / tick + rolling / 2)
         tick = (finish - start) / (total - rolling / 2)
@@ -132,25 +132,25 @@ def pace_of(
     else:
         counts = np.maximum(np.floor(seconds / tick + 0.25), 2).astype(int)
         tick = max(tick if (counts == 2).all() else 0.0, float(seconds.sum() / max(counts.sum(), 1)))
-    return _laid_out(course, cruise, facing, start - rolling * tick / 2, tick, times, counts, rolling)
+    return _laid_out(course, profile, facing, start - rolling * tick / 2, tick, times, counts, rolling)
 
 
-def _natural_tick(cruise: Cruise, character: Character) -> float:
+def _natural_tick(profile: SpeedProfile, character: Character) -> float:
     """The time in which a third of the top speed is gained."""
-    fastest = float(cruise.speed.max())
+    fastest = float(profile.speed.max())
     acceleration = abilities_of(character.body).acceleration_for(fastest)
     return max(fastest / (CRUISE * 0.9 * acceleration), SHORTEST_TICK)
 
 
-def _legs(course: Course) -> list[Piece]:
+def _walks(course: Course) -> list[Piece]:
     return [piece for piece in course.pieces if not piece.leap and course.along[piece.last] > 0]
 
 
-def _cruise_times(course: Course, cruise: Cruise) -> list[Floats]:
-    """For each leg, the time from its first sample to each, without starting or stopping."""
-    steps = np.diff(course.along) * 2 / (cruise.speed[1:] + cruise.speed[:-1])
+def _cruise_times(course: Course, profile: SpeedProfile) -> list[Floats]:
+    """For each walk, the time from its first sample to each, without starting or stopping."""
+    steps = np.diff(course.along) * 2 / (profile.speed[1:] + profile.speed[:-1])
     times = np.concatenate([[0.0], np.cumsum(steps)])
-    return [times[leg.samples] - times[leg.first] for leg in _legs(course)]
+    return [times[walk.samples] - times[walk.first] for walk in _walks(course)]
 
 
 def _shared(total: int, weights: Floats) -> Ints:
@@ -170,19 +170,19 @@ def _ticks(halt: _Halt, tick: float) -> int:
 
 
 def _halts(course: Course, facing: float, tick: float) -> list[_Halt]:
-    """One halt before each leg, and one after the last."""
+    """One halt before each walk, and one after the last."""
     halts: list[_Halt] = []
-    events: list[Event] = []
+    events: list[HaltEvent] = []
     still = free = -tick / 2  # from when it stands, and from when it may turn
     for index, piece in enumerate(course.pieces if course.along[-1] > 0 else ()):
         angle = rot.wrapped(course.heading[piece.first] - facing)
         facing = course.heading[piece.last]
         slight = abs(angle) < math.radians(3)
         turned = free + (tick / 2 if slight else turn_seconds(angle))
-        events.append(Event(index, 0, free, turned - free))
+        events.append(HaltEvent(index, 0, free, turned - free))
         if piece.leap:
             begin, seconds = max(still, turned), LEAP_SECONDS[piece.leap.manner.mode]
-            events.append(Event(index, 0, begin, seconds, piece.leap))
+            events.append(HaltEvent(index, 0, begin, seconds, piece.leap))
             still = free = begin + seconds
         else:
             halts.append(_Halt(max(still + tick / 2, turned - TURN_OVERLAP), tuple(events)))
@@ -192,28 +192,30 @@ def _halts(course: Course, facing: float, tick: float) -> list[_Halt]:
 
 def _laid_out(
     course: Course,
-    cruise: Cruise,
+    profile: SpeedProfile,
     facing: float,
     start: float,
     tick: float,
     times: list[Floats],
     counts: Ints,
     rolling: bool,
-) -> Pace:
+) -> TimeLattice:
     along, walked, walking = [np.zeros(1)], [np.zeros(1)], [np.ones(1, bool)]
     rates, stands, events = [0], [0], []
     reached = covered = 0.0
-    legs = _legs(course)
+    walks = _walks(course)
     for index, halt in enumerate(_halts(course, facing, tick)):
         station, ticks = sum(rates), _ticks(halt, tick)
-        events += [Event(each.piece, station, each.after, each.seconds, each.leap) for each in halt.events]
+        events += [
+            HaltEvent(each.piece, station, each.after, each.seconds, each.leap) for each in halt.events
+        ]
         along.append(reached + _leapt(course, halt, tick * np.arange(1, ticks + 1)))
         walked.append(np.full(ticks, covered))
         walking.append(np.zeros(ticks, bool))
         rates += [1] * ticks
         stands.append(station + ticks)
-        if index < len(legs):
-            distances, count = course.along[legs[index].samples], int(counts[index])
+        if index < len(walks):
+            distances, count = course.along[walks[index].samples], int(counts[index])
             moments = np.linspace(0, times[index][-1], CRUISE * count + 1)[1:]
             along.append(np.interp(moments, times[index], distances))
             walked.append(covered + along[-1] - distances[0])
@@ -228,9 +230,9 @@ def _laid_out(
     top = np.concatenate([[CRUISE if rolling else 1], np.repeat(rates, rates)])
     may_stop = moving & ~_astride(course, places)
     may_stop[stands] = True
-    return Pace(
+    return TimeLattice(
         course,
-        cruise,
+        profile,
         start,
         tick,
         places,

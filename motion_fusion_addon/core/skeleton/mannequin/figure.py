@@ -14,7 +14,7 @@ from ...math import rotations as rot
 from ...math.arrays import Floats
 from . import bones
 from .bones import ARM_Y, HIP_Y, MIRROR
-from .loft import Skin, bands, beyond, joined, lid, mirrored, oval, rings, smoothed, tube, weigh
+from .loft import LoftedSkin, bands, beyond, joined, lid, mirrored, oval, rings, smoothed, tube, weigh
 
 
 class Material(IntEnum):
@@ -145,13 +145,13 @@ def _trunk_weights(points: Floats) -> Floats:
     )
 
 
-def _shirt() -> Skin:
+def _shirt() -> LoftedSkin:
     hem = (97.4, 0.1, 0, 9.6, 14.0)
     sections = rings([hem, (97.3, *SHIRT[0][1:]), *smoothed(SHIRT)], oval(24, 2.35))
     return tube(sections, _trunk_weights(sections), Material.SHIRT)
 
 
-def _trousers() -> Skin:
+def _trousers() -> LoftedSkin:
     """One surface: the seat's lowest ring and a seam through the crotch part into the two legs."""
     seat = rings(SEAT, oval(24, 2.35))
     # A leg's ring starts at the front, runs round the outside, and returns along the crotch.
@@ -166,21 +166,21 @@ def _trousers() -> Skin:
     right = np.vstack([leg_loops + leg_loops.size, [*seat_loops[0, -np.arange(13)], *crotch]])[:, ::-1]
     lids = [lid(seat_loops[-1]), lid(left[0, ::-1]), lid(right[0, ::-1])]
     quads = np.concatenate([bands(seat_loops), bands(left), bands(right), *lids])
-    return Skin(points, _trunk_weights(points), quads, np.full(len(quads), Material.TROUSERS))
+    return LoftedSkin(points, _trunk_weights(points), quads, np.full(len(quads), Material.TROUSERS))
 
 
-def _on_head(sections: Floats, material: Material) -> Skin:
+def _on_head(sections: Floats, material: Material) -> LoftedSkin:
     return tube(sections, weigh("neck", [("head", np.ones(sections.shape[:2]))]), material)
 
 
-def _neck() -> Skin:
+def _neck() -> LoftedSkin:
     sections = rings(NECK, oval(12))
     z = sections[..., 2]
     shares = [("neck", beyond(z, 149, 3)), ("head", beyond(z, bones.HEAD_Z - 2, 4))]
     return tube(sections, weigh("upper_chest", shares), Material.SKIN)
 
 
-def _hair() -> Skin:
+def _hair() -> LoftedSkin:
     """A shell over the skull, from the hairline to the crown."""
     skull, outline = smoothed(HEAD), oval(20)
     hairline = np.interp(np.degrees(np.arccos(outline[:, 0])), *np.transpose(HAIRLINE))
@@ -193,20 +193,20 @@ def _hair() -> Skin:
     return _on_head(scalp + HAIR_DEPTH * outward, Material.HAIR)
 
 
-def _arm() -> Skin:
+def _arm() -> LoftedSkin:
     sections = rings([(87.1, 0, ARM_Y, 2.0, 1.6), (86.9, *ARM[0][1:]), *smoothed(ARM)], oval(12))
     x, _, z = np.moveaxis(sections, -1, 0)
     elbow = beyond(z, bones.ELBOW_Z, 4.0 + 0.2 * x)
     return tube(sections, weigh("forearm.L", [("upper_arm.L", elbow)]), Material.SHIRT)
 
 
-def _palm() -> Skin:
+def _palm() -> LoftedSkin:
     sections = rings(PALM, oval(12, 2.8))
     wrist = beyond(sections[..., 2], bones.WRIST_Z, 2.5)
     return tube(sections, weigh("hand.L", [("forearm.L", wrist)]), Material.SKIN)
 
 
-def _digit(name: str) -> Skin:
+def _digit(name: str) -> LoftedSkin:
     root, tip, radius = bones.DIGITS[name]
     line = np.subtract(tip, root)
     length = float(rot.norm(line))
@@ -219,14 +219,14 @@ def _digit(name: str) -> Skin:
     return tube(bones.WRIST + root + rot.rotate(turn, upright), weigh("hand.L", shares), Material.SKIN)
 
 
-def _shoe() -> Skin:
+def _shoe() -> LoftedSkin:
     sections = np.roll(rings(smoothed(SHOE), SHOE_OUTLINE), 1, axis=-1)
     toe = beyond(sections[..., 0], bones.BALL_X, 1.0 + 0.5 * sections[..., 2])
     return tube(sections, weigh("foot.L", [("toe.L", toe)]), Material.SHOES)
 
 
 @cache
-def mannequin_skin() -> Skin:
+def mannequin_skin() -> LoftedSkin:
     """The whole figure, with at most four bones to a point."""
     left = [
         _arm(),

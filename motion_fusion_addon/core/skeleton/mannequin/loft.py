@@ -12,7 +12,7 @@ from .bones import BONES, INDEX, MIRROR, other_side
 
 
 @dataclass(frozen=True, eq=False)
-class Skin:
+class LoftedSkin:
     """A mesh: points (n, 3), weights (n, bones), quads (m, 4) and each quad's material (m,)."""
 
     points: Floats
@@ -57,11 +57,11 @@ def lid(loop: Ints) -> Ints:
     return np.column_stack([near[:-1], near[1:], far[1:], far[:-1]])
 
 
-def tube(sections: Floats, weights: Floats, material: int) -> Skin:
+def tube(sections: Floats, weights: Floats, material: int) -> LoftedSkin:
     """A closed surface through ascending rings (rows, outline, 3), with weights for each point."""
     loops = np.arange(sections[..., 0].size).reshape(sections.shape[:2])
     quads = np.concatenate([bands(loops), lid(loops[0, ::-1]), lid(loops[-1])])
-    return Skin(
+    return LoftedSkin(
         sections.reshape(-1, 3), weights.reshape(-1, len(BONES)), quads, np.full(len(quads), material)
     )
 
@@ -81,7 +81,7 @@ def weigh(first: str, shares: Sequence[tuple[str, Floats]]) -> Floats:
     return weights
 
 
-def mirrored(left: Skin) -> Skin:
+def mirrored(left: LoftedSkin) -> LoftedSkin:
     """The right twin of a part on the left."""
     weights = np.zeros_like(left.weights)
     for index, bone in enumerate(BONES):
@@ -89,10 +89,10 @@ def mirrored(left: Skin) -> Skin:
     return replace(left, points=left.points * MIRROR, weights=weights, quads=left.quads[:, ::-1])
 
 
-def joined(parts: Sequence[Skin]) -> Skin:
+def joined(parts: Sequence[LoftedSkin]) -> LoftedSkin:
     """Several parts as one mesh."""
     firsts = np.cumsum([0, *(len(part.points) for part in parts[:-1])])
-    return Skin(
+    return LoftedSkin(
         np.concatenate([part.points for part in parts]),
         np.concatenate([part.weights for part in parts]),
         np.concatenate([part.quads + first for part, first in zip(parts, firsts, strict=True)]),

@@ -13,7 +13,7 @@ from ....model.task import BodyState, WorldState
 from ....skeleton.edits import cut, size_of
 from ....skeleton.joints import UPPER, to_local, to_world
 from ....skeleton.motion import Motion
-from ...layer import MASKS, Layer, Legs, feet_of, pose_of
+from ...layer import MASKS, Layer, LowerBody, feet_of, pose_of
 from .played import ON_FLOOR, PlayedSegment, with_room
 from .stands import Stand, fade_seconds, heading_at, stand_under, trajectory_of, upper_layer
 
@@ -67,7 +67,7 @@ def plan_acted(acting: Motion, body: BodyState, world: WorldState) -> PlayedSegm
         trajectory=trajectory_of(motion, level, (None, end), (0, fade)),
         given=given,
         upper=upper_layer(pose, 0, fade, fps),
-        lower=Layer(0, pose, curves.fades(len(motion), 0, fade), MASKS["pelvis"], Legs(feet, (0, fade))),
+        lower=Layer(0, pose, curves.fades(len(motion), 0, fade), MASKS["pelvis"], LowerBody(feet, (0, fade))),
     )
     return with_room(segment, body, world)
 

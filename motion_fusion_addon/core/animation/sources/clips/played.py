@@ -22,7 +22,7 @@ from ....skeleton.edits import facing, moved, sampled, size_of, turned
 from ....skeleton.joints import ANKLES, KNEES, Joint
 from ....skeleton.motion import Motion
 from ...feet.locking import MOST_MOVED, MOST_TURNED
-from ...layer import MASKS, AnimationContext, Layer, Legs, feet_of, pose_of
+from ...layer import MASKS, AnimationContext, Layer, LowerBody, feet_of, pose_of
 from .stands import BODY_FADE, Stand, fade_seconds, heading_at, stand_under, trajectory_of, upper_layer
 
 EASING = 0.4
@@ -109,7 +109,7 @@ def segment_of(
     upper, lower = np.minimum(np.round(seconds * motion.fps), (count - 1) // 2).astype(int).T.tolist()
     pose, fades = pose_of(motion), (lower[0], lower[1])
     pose.root[:, 2] += level - floor
-    legs = Legs(feet_of(motion, contacts), fades, floor)
+    legs = LowerBody(feet_of(motion, contacts), fades, floor)
     return PlayedSegment(
         (count - 1) / motion.fps,
         trajectory=trajectory_of(motion, level, (None if opening else ends[0], ends[1]), fades),

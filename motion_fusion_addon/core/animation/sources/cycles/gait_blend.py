@@ -18,7 +18,7 @@ from ....model.route import Manner
 from ....model.track import Track
 from ....skeleton.body import Body
 from .stooping import stoop_depth
-from .stride import Stride, on_legs_of, stride_of
+from .stride import StrideProfile, on_legs_of, stride_of
 
 CHANGE = 0.16
 """Seconds, the sigma over which one gait gives way to the next."""
@@ -48,16 +48,16 @@ class Repertoire:
 
 
 @dataclass(frozen=True, eq=False)
-class Share:
+class GaitShare:
     """One stride's part in the motion: its weight, and how fully it swings, on each frame."""
 
-    stride: Stride
+    stride: StrideProfile
     weight: Floats
-    vigour: Floats
+    amplitude: Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Gait:
+class GaitBlend:
     """Per frame, in metres and seconds.
 
     Attributes:
@@ -74,20 +74,20 @@ class Gait:
     speed: Floats
     step: Floats
     drift: Floats
-    shares: tuple[Share, ...]
+    shares: tuple[GaitShare, ...]
     resting: Floats
     stooping: Floats
 
     def figure(self, name: str, at: ArrayLike) -> Floats:
-        """A `Stride` figure at fractional frames, mixed by the weights there."""
+        """A `StrideProfile` figure at fractional frames, mixed by the weights there."""
         return curves.sample(self.mixed(lambda share: getattr(share.stride, name)), at)
 
-    def mixed(self, value: Callable[[Share], Floats]) -> Floats:
+    def mixed(self, value: Callable[[GaitShare], Floats]) -> Floats:
         """The weighted sum of a value for each share: one number, or an array over the frames."""
         return np.sum([curves.mix(0.0, value(share), share.weight) for share in self.shares], axis=0)
 
 
-def gait_of(track: Track, repertoire: Repertoire, fps: float, stretch: float) -> Gait:
+def gait_of(track: Track, repertoire: Repertoire, fps: float, stretch: float) -> GaitBlend:
     """Weigh the gaits along a track. `stretch` is this character's own factor on its step length."""
     body = repertoire.body
     leg, natural = body.leg_length, abilities_of(body).walk
@@ -106,18 +106,18 @@ def gait_of(track: Track, repertoire: Repertoire, fps: float, stretch: float) ->
         if not weight.any():
             continue
         own = stride_of(clip).froude * np.sqrt(leg)
-        vigour = np.minimum(forward * eased / own, 1.3) ** 0.7
+        amplitude = np.minimum(forward * eased / own, 1.3) ** 0.7
         for stride, part in _strides(clip, eased / own):
             length = _step_length(stride, np.maximum(speed, 0.25 * natural) / np.sqrt(leg))
             if clip.mode is not Mode.STAIRS:
                 length = length / (1 + 0.7 * np.minimum(slope, 1.0))
             step += weight * part * length * leg * stretch
-            shares.append(Share(stride, weight * part, vigour))
+            shares.append(GaitShare(stride, weight * part, amplitude))
     resting = (1 - depth) * curves.ramp(forward * eased, 0.5 * natural, 0.0)
     sidling = curves.ramp(np.abs(left), *SIDEWAYS_SHARES)
     step *= curves.mix(1.0, BACK_STEP, curves.ramp(-ahead, 0.0, FORWARD_SHARES[1]))
     step = curves.mix(step, np.minimum(step, SIDE_STEP * leg / np.maximum(np.abs(left), 1e-6)), sidling)
-    return Gait(velocity, speed, step, sidling * left * step, tuple(shares), resting, depth)
+    return GaitBlend(velocity, speed, step, sidling * left * step, tuple(shares), resting, depth)
 
 
 def _bearing(velocity: Floats, facing: Floats, fps: float) -> tuple[Floats, Floats]:
@@ -132,7 +132,7 @@ def first_manner(track: Track, mode: Mode) -> Manner:
     return next((phase.manner for phase in track.phases if phase.manner.mode is mode), Manner(mode))
 
 
-def _strides(clip: Clip, pace: Floats) -> list[tuple[Stride, Floats]]:
+def _strides(clip: Clip, pace: Floats) -> list[tuple[StrideProfile, Floats]]:
     """A clip's strides at multiples of its own speed, each with its part of the clip's weight.
 
     A slow walker hardly pushes off, so longer steps of the same kind would be lunges. A walk that is
@@ -145,7 +145,7 @@ def _strides(clip: Clip, pace: Floats) -> list[tuple[Stride, Floats]]:
     return [(stride, 1 - hurry), (on_legs_of(stride, stride_of(starter)), hurry)]
 
 
-def _step_length(stride: Stride, froude: Floats) -> Floats:
+def _step_length(stride: StrideProfile, froude: Floats) -> Floats:
     """In legs, at speeds over the root of the leg's length."""
     pace = froude / stride.froude
     if stride.duty > 0.5:

@@ -16,9 +16,9 @@ from ....model.track import Track
 from ....skeleton.body import GRAVITY, Body
 from ....skeleton.joints import ANKLES, HIPS, Joint
 from ...feet.footsteps import Footsteps
-from ...feet.paths import Feet
+from ...feet.paths import FootPaths
 from ...pose import BEND_SHARES, Pose, upper_of
-from .gait_blend import Gait, Share
+from .gait_blend import GaitBlend, GaitShare
 
 LEAN = 0.45
 """How much of the angle of its acceleration a body leans by."""
@@ -29,13 +29,20 @@ GLANCE = 0.35
 
 
 def lay_out(
-    track: Track, gait: Gait, steps: Footsteps, feet: Feet, idle: Clip, body: Body, fps: float, offset: float
+    track: Track,
+    gait: GaitBlend,
+    steps: Footsteps,
+    feet: FootPaths,
+    idle: Clip,
+    body: Body,
+    fps: float,
+    offset: float,
 ) -> Pose:
     """The pose on every frame. `offset` is the share of the idle clip at which this character starts."""
     still_upper, still_root = _stand(idle)
     tempo = idle.motion.fps / fps * (0.9 + 0.2 * offset)
     at = offset * len(still_root) + np.arange(len(track)) * tempo
-    upper = gait.mixed(lambda share: _swung(share.stride.upper, steps.phase, share.vigour))
+    upper = gait.mixed(lambda share: _swung(share.stride.upper, steps.phase, share.amplitude))
     upper = curves.mix(upper, curves.sample(still_upper, at, loop=True), gait.resting)
     cadence = 2 * np.gradient(steps.phase) * fps
     step = curves.smooth(gait.speed / np.maximum(cadence, 0.5), 0.15 * fps) / body.leg_length
@@ -46,22 +53,22 @@ def lay_out(
     heading = rot.about(rot.Z, track.facing)
     ground = np.column_stack([track.position[:, :2], steps.level - body.heel[:, 2].mean()])
     upper = rot.multiply(heading[:, None], rot.unit(upper))
-    grip = gait.mixed(lambda share: FISTS * (share.stride.duty < 0.5) * share.vigour)
+    grip = gait.mixed(lambda share: FISTS * (share.stride.duty < 0.5) * share.amplitude)
     pose = Pose(body, ground + rot.rotate(heading, root), upper, np.column_stack([grip, grip]).clip(0, 1))
     _lean(pose, track, gait, steps.level, fps)
     _glance(pose, track.facing, fps)
     return pose
 
 
-def _swung(table: Floats, phase: Floats, vigour: Floats) -> Floats:
+def _swung(table: Floats, phase: Floats, amplitude: Floats) -> Floats:
     """A cycle's table on every frame, with its swing about the mean scaled."""
-    return curves.mix(table.mean(0), curves.sample(table, phase * len(table), loop=True), vigour)
+    return curves.mix(table.mean(0), curves.sample(table, phase * len(table), loop=True), amplitude)
 
 
-def _pelvis(share: Share, phase: Floats, step: Floats) -> Floats:
+def _pelvis(share: GaitShare, phase: Floats, step: Floats) -> Floats:
     """A walker vaults over the leg: the top of the bob stays, and the dip grows with the step's square."""
     stride = share.stride
-    root = _swung(stride.root, phase, share.vigour)
+    root = _swung(stride.root, phase, share.amplitude)
     if stride.duty > 0.5:
         height = curves.sample(stride.root[:, 2], phase * len(stride.root), loop=True)
         root[:, 2] = curves.mix(stride.root[:, 2].max(), height, np.minimum(step / stride.step, 1.3) ** 2)
@@ -78,14 +85,14 @@ def _stand(idle: Clip) -> tuple[Floats, Floats]:
     return upper_of(idle), root
 
 
-def _weight_shift(gait: Gait, feet: Feet, body: Body, fps: float) -> Floats:
+def _weight_shift(gait: GaitBlend, feet: FootPaths, body: Body, fps: float) -> Floats:
     """Slow steps need the pelvis over the standing foot, which a clip made at speed does not show."""
-    slow = np.clip(1 - gait.mixed(lambda share: share.vigour), 0, 1)
-    onto_left = curves.smooth(feet.free[:, 1] - feet.free[:, 0], 0.12 * fps)
+    slow = np.clip(1 - gait.mixed(lambda share: share.amplitude), 0, 1)
+    onto_left = curves.smooth(feet.swing_weight[:, 1] - feet.swing_weight[:, 0], 0.12 * fps)
     return 0.55 * abs(body.offsets[HIPS[0], 1]) * slow * onto_left
 
 
-def _lean(pose: Pose, track: Track, gait: Gait, level: Floats, fps: float) -> None:
+def _lean(pose: Pose, track: Track, gait: GaitBlend, level: Floats, fps: float) -> None:
     """Lean into a start, a stop, a bend and a climb."""
     ahead = rot.ahead(track.facing)
     push = np.gradient(curves.smooth(gait.velocity * (1, 1, 0), 0.2 * fps), axis=0) * fps / GRAVITY

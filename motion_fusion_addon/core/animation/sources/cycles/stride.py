@@ -22,7 +22,7 @@ CLEARANCE = 0.024
 
 
 @dataclass(frozen=True, eq=False)
-class Stride:
+class StrideProfile:
     """A cycle in lengths of the leg, with both feet averaged.
 
     Attributes:
@@ -53,7 +53,7 @@ def toe_flex(age: Floats) -> Floats:
 
 
 @lru_cache(maxsize=64)
-def stride_of(clip: Clip) -> Stride:
+def stride_of(clip: Clip) -> StrideProfile:
     """The figures of a gait clip."""
     assert clip.cycle is not None
     cycle, motion = clip.cycle, clip.cycle.motion
@@ -79,7 +79,7 @@ def stride_of(clip: Clip) -> Stride:
     swing = _swing(x, z / leg, cycle.stride)
     root = motion.root - [0, motion.root[:, 1].mean(), z[flat] - body.heel[:, 2].mean()]
     upper = motion.rotations[:, :UPPER]
-    return Stride(
+    return StrideProfile(
         upper=rot.positive(upper),
         root=root / leg,
         step=cycle.stride / 2 / leg,
@@ -92,7 +92,7 @@ def stride_of(clip: Clip) -> Stride:
     )
 
 
-def on_legs_of(stride: Stride, legs: Stride) -> Stride:
+def on_legs_of(stride: StrideProfile, legs: StrideProfile) -> StrideProfile:
     """A stride with another's step length, foot roll and bob.
 
     It keeps its own upper body, sway, track and foot lift, and any crouch.

@@ -23,10 +23,10 @@ from ...ik.arm_avoidance import dodge
 from ...ik.arm_clearance import clear_torso, squeeze
 from ...ik.hands import Grasp
 from ...ik.legs import straighten
-from ...layer import Layer, Legs
+from ...layer import Layer, LowerBody
 from ..leaps import flight
 from ..leaps.climb import climb
-from ..leaps.leap import Leap, Site, move_body, move_feet, site_of
+from ..leaps.leap import Leap, LeapSite, move_body, move_feet, site_of
 from .gait_blend import Repertoire, gait_of
 from .layout import lay_out
 
@@ -90,7 +90,7 @@ def walk_layer(
     footprints = np.concatenate([np.column_stack([each.place, each.yaw]) for each in prints])
     if run_up:
         pose, feet = pose.part(slice(run_up, None)), feet[run_up:]
-    return Layer(0, pose, np.ones(len(pose.root)), legs=Legs(feet), grasps=tuple(grasps)), footprints
+    return Layer(0, pose, np.ones(len(pose.root)), legs=LowerBody(feet), grasps=tuple(grasps)), footprints
 
 
 def idle_clip(character: Character, library: Library) -> Clip:
@@ -117,7 +117,7 @@ def _with_run_up(track: Track, frames: int) -> Track:
     return Track(position, track.facing[rows], track.headroom[rows], track.room[rows], phases)
 
 
-def _leap(phase: Phase, site: Site, body: Body, surface: Surface, lead: int) -> Leap:
+def _leap(phase: Phase, site: LeapSite, body: Body, surface: Surface, lead: int) -> Leap:
     if phase.manner.mode is Mode.CLIMB:
         return climb(site, body, surface, lead)
     return flight.jump(site, body) if phase.manner.mode is Mode.JUMP else flight.drop(site, body)

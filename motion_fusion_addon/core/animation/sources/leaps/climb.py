@@ -11,7 +11,7 @@ from ....model.modes import Mode
 from ....skeleton.body import Body
 from ....skeleton.joints import SHOULDERS, SIDES
 from ...ik.hands import Grasp
-from .leap import Leap, Site, eased, standing_height
+from .leap import Leap, LeapSite, eased, standing_height
 
 HANDS_ON, SPRING, MOUNTED, FIRST_FOOT, HANDS_OFF, SECOND_FOOT, CLOSED = 0.55, 0.7, 1.14, 1.48, 1.58, 2.2, 2.68
 """The moments of a climb, in seconds."""
@@ -19,7 +19,7 @@ HANGING = np.radians(50)
 """The pitch of a foot that hangs."""
 
 
-def climb(site: Site, body: Body, surface: Surface, lead: int) -> Leap:
+def climb(site: LeapSite, body: Body, surface: Surface, lead: int) -> Leap:
     """The paths of a climb in which foot `lead` goes up first."""
     hip, rise, edge, tall = body.hip_height, site.rise, site.edge, standing_height(body)
     time = site.time * LEAP_SECONDS[Mode.CLIMB] / site.time[-1]
@@ -36,13 +36,15 @@ def climb(site: Site, body: Body, surface: Surface, lead: int) -> Leap:
     slack = pelvis[:, 1] - 0.95 * body.leg_length - ankle
     hanging = np.maximum(slack, 0) * curves.ramp(time, SPRING, SPRING + 0.05)
     first, second = _first_foot(time, site, body, hanging), _second_foot(time, site, body, hanging)
-    feet, pitch, free = (np.stack(pair[:: 1 - 2 * lead], 1) for pair in zip(first, second, strict=True))
+    feet, pitch, swing_weight = (
+        np.stack(pair[:: 1 - 2 * lead], 1) for pair in zip(first, second, strict=True)
+    )
     cues = (SPRING + 0.2) * site.time[-1] / time[-1], FIRST_FOOT * site.time[-1] / time[-1]
     grasps = tuple(_hand(time, site, body, surface, side) for side in (0, 1))
-    return Leap(pelvis, feet, pitch, free, cues, _lean(time, site, body, pelvis[:, 1]), grasps)
+    return Leap(pelvis, feet, pitch, swing_weight, cues, _lean(time, site, body, pelvis[:, 1]), grasps)
 
 
-def _first_foot(time: Floats, site: Site, body: Body, hanging: Floats) -> tuple[Floats, Floats, Floats]:
+def _first_foot(time: Floats, site: LeapSite, body: Body, hanging: Floats) -> tuple[Floats, Floats, Floats]:
     """It is tucked up, set down outside the hand, and drawn in beside the other foot at the end."""
     hip, rise = body.hip_height, site.rise
     wide, closing = 0.2 * hip, SECOND_FOOT + 0.1
@@ -63,13 +65,13 @@ def _first_foot(time: Floats, site: Site, body: Body, hanging: Floats) -> tuple[
         {SPRING - 0.1: 0, SPRING + 0.2: HANGING, over - 0.1: HANGING, FIRST_FOOT: 0.15, SECOND_FOOT - 0.4: 0},
     )
     pitch += 0.3 * curves.window(time, closing, closing + 0.05, 0.22)
-    free = np.where(
+    swing_weight = np.where(
         time < FIRST_FOOT, airborne * curves.ramp(time, FIRST_FOOT, over), np.sin(np.pi * step) ** 2
     )
-    return np.column_stack([distance * airborne, outward * airborne, height]), pitch, free
+    return np.column_stack([distance * airborne, outward * airborne, height]), pitch, swing_weight
 
 
-def _second_foot(time: Floats, site: Site, body: Body, hanging: Floats) -> tuple[Floats, Floats, Floats]:
+def _second_foot(time: Floats, site: LeapSite, body: Body, hanging: Floats) -> tuple[Floats, Floats, Floats]:
     """It trails until the weight is on the first foot, and then steps through to the stand."""
     hip, over = body.hip_height, SECOND_FOOT - 0.32
     top = site.rise + 0.06 * hip * curves.ramp(time, SECOND_FOOT, SECOND_FOOT - 0.12)
@@ -79,11 +81,11 @@ def _second_foot(time: Floats, site: Site, body: Body, hanging: Floats) -> tuple
         time, {SPRING: 0, FIRST_FOOT: -0.16 * hip, over - 0.14: -0.14 * hip, SECOND_FOOT: site.length}
     )
     pitch = eased(time, {SPRING - 0.1: 0, SPRING + 0.2: HANGING, over - 0.1: HANGING, SECOND_FOOT: 0})
-    free = airborne * curves.ramp(time, SECOND_FOOT, over)
-    return np.column_stack([distance * airborne, 0 * time, height]), pitch, free
+    swing_weight = airborne * curves.ramp(time, SECOND_FOOT, over)
+    return np.column_stack([distance * airborne, 0 * time, height]), pitch, swing_weight
 
 
-def _lean(time: Floats, site: Site, body: Body, pelvis: Floats) -> Floats:
+def _lean(time: Floats, site: LeapSite, body: Body, pelvis: Floats) -> Floats:
     """The trunk's pitch that holds the shoulders a nearly straight arm above the ledge."""
     trunk = body.rest[SHOULDERS, 2].mean() - body.hip_height
     above = (site.top + 0.9 * body.arm_length - pelvis) / trunk
@@ -94,7 +96,7 @@ def _lean(time: Floats, site: Site, body: Body, pelvis: Floats) -> Floats:
     return curves.smooth(lean, 0.05 / (time[1] - time[0]))
 
 
-def _hand(time: Floats, site: Site, body: Body, surface: Surface, side: int) -> Grasp:
+def _hand(time: Floats, site: LeapSite, body: Body, surface: Surface, side: int) -> Grasp:
     """The palm lies flat on the top. It comes down onto it from above, and is lifted off it."""
     hip, sign = body.hip_height, SIDES[side]
     heading = rot.about(rot.Z, np.arctan2(site.way[1], site.way[0]))

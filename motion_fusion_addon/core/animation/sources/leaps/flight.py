@@ -5,7 +5,7 @@ import numpy as np
 from ....math import curves
 from ....math.arrays import Floats
 from ....skeleton.body import GRAVITY, Body
-from .leap import FADE, Leap, Site, eased, standing_height, through
+from .leap import FADE, Leap, LeapSite, eased, standing_height, through
 
 FASTEST = 2.45
 """m/s over the ground for a hip height of 0.92 m. A wider gap takes a higher arc."""
@@ -18,7 +18,7 @@ LEAN = np.radians(85)
 """The lean that keeps the weight over the feet, for each hip height that the body sinks."""
 
 
-def jump(site: Site, body: Body) -> Leap:
+def jump(site: LeapSite, body: Body) -> Leap:
     """A standing jump over a gap."""
     hip, time = body.hip_height, site.time
     pace = np.sqrt(hip / 0.92)
@@ -39,7 +39,7 @@ def jump(site: Site, body: Body) -> Leap:
     return _both_feet(body, pelvis, np.column_stack([distance, height]), pitch, share, (off, off + flight))
 
 
-def drop(site: Site, body: Body) -> Leap:
+def drop(site: LeapSite, body: Body) -> Leap:
     """A hop down from a ledge, out of a crouch."""
     hip, time = body.hip_height, site.time
     pace = np.sqrt(hip / 0.92)
@@ -61,7 +61,7 @@ def drop(site: Site, body: Body) -> Leap:
 
 
 def _pelvis(
-    site: Site,
+    site: LeapSite,
     body: Body,
     cues: tuple[float, float],
     start: tuple[float, float],
@@ -99,6 +99,6 @@ def _both_feet(
         return np.stack([values, values], 1)
 
     feet = both(np.insert(path, 1, 0.0, axis=1))
-    free = np.where((share > 0) & (share < 1), 0.5 + 0.5 * np.sin(np.pi * share), 0.0)
+    swing_weight = np.where((share > 0) & (share < 1), 0.5 + 0.5 * np.sin(np.pi * share), 0.0)
     lean = LEAN * np.maximum(1 - (pelvis[:, 1] - path[:, 1]) / standing_height(body), 0)
-    return Leap(pelvis, feet, both(np.radians(pitch)), both(free), cues, lean)
+    return Leap(pelvis, feet, both(np.radians(pitch)), both(swing_weight), cues, lean)

@@ -16,7 +16,7 @@ from ....model.track import Phase, Track
 from ....skeleton.body import Body
 from ....skeleton.joints import Joint
 from ...feet.footsteps import LEAP_MARGIN, Footsteps
-from ...feet.paths import STRAIGHTEST, Feet
+from ...feet.paths import STRAIGHTEST, FootPaths
 from ...ik.hands import Grasp
 from ...pose import BEND_SHARES, Pose, upper_of
 
@@ -27,7 +27,7 @@ SMOOTHING = 0.045
 
 
 @dataclass(frozen=True, eq=False)
-class Site:
+class LeapSite:
     """Where a leap takes place. Distances run along `way` from `origin`, the first stand.
 
     Attributes:
@@ -53,7 +53,7 @@ class Leap:
     Attributes:
         pelvis: (n, 2), distance and height.
         feet: (n, 2, 3), each foot's distance, outward offset and height.
-        pitch, free: (n, 2), as in `Feet`.
+        pitch, free: (n, 2), as in `FootPaths`.
         cues: The times of leaving the ground and of landing.
         lean: (n,), the trunk's pitch while the hands hold on. Without grasps, the least that balances it.
     """
@@ -61,13 +61,13 @@ class Leap:
     pelvis: Floats
     feet: Floats
     pitch: Floats
-    free: Floats
+    swing_weight: Floats
     cues: tuple[float, float]
     lean: Floats
     grasps: tuple[Grasp, ...] = ()
 
 
-def site_of(phase: Phase, track: Track, steps: Footsteps, fps: float) -> Site:
+def site_of(phase: Phase, track: Track, steps: Footsteps, fps: float) -> LeapSite:
     """The site of a leap's phase."""
     first, last = phase.start, phase.end - 1
     origin = np.append(track.position[first, :2], steps.level[first])
@@ -76,7 +76,7 @@ def site_of(phase: Phase, track: Track, steps: Footsteps, fps: float) -> Site:
     far = np.array(phase.manner.obstacle.far if phase.manner.obstacle else origin + line / 2) - origin
     time = np.arange(phase.end - phase.start) / fps
     rise = float(steps.level[last] - origin[2])
-    return Site(slice(first, last + 1), time, origin, way, float(rot.norm(line)), rise, far @ way, far[2])
+    return LeapSite(slice(first, last + 1), time, origin, way, float(rot.norm(line)), rise, far @ way, far[2])
 
 
 def through(time: Floats, keys: list[tuple[float, float, float]]) -> Floats:
@@ -96,7 +96,7 @@ def eased(time: Floats, keys: dict[float, float]) -> Floats:
     return curve(np.clip(time, times[0], times[-1]))
 
 
-def move_feet(leap: Leap, site: Site, feet: Feet, fps: float) -> None:
+def move_feet(leap: Leap, site: LeapSite, feet: FootPaths, fps: float) -> None:
     """Draw the leap over the feet, from the prints that they leave to those that they end on."""
     margin = round(LEAP_MARGIN * fps)
     inner = slice(site.frames.start + margin, site.frames.stop - margin)
@@ -112,13 +112,16 @@ def move_feet(leap: Leap, site: Site, feet: Feet, fps: float) -> None:
     splay = rot.about(rot.Z, 2.5 * outward * [1, -1])
     feet.place[inner] = place
     feet.base[inner] = rot.multiply(splay, rot.slerp(base, last_base, arrived))
-    feet.free[inner], feet.flex[inner] = leap.free[own], curves.smooth(1 - leap.free, SMOOTHING * fps)[own]
+    feet.swing_weight[inner], feet.flex[inner] = (
+        leap.swing_weight[own],
+        curves.smooth(1 - leap.swing_weight, SMOOTHING * fps)[own],
+    )
     weight = curves.window(site.time, LEAP_MARGIN + 0.1, site.time[-1] - LEAP_MARGIN - 0.1, 0.2)
     feet.pitch[site.frames] = curves.mix(feet.pitch[site.frames], leap.pitch, weight)
     feet.straightest[site.frames] = curves.mix(feet.straightest[site.frames], 3 * STRAIGHTEST, weight)
 
 
-def move_body(leap: Leap, site: Site, pose: Pose, clip: Clip) -> None:
+def move_body(leap: Leap, site: LeapSite, pose: Pose, clip: Clip) -> None:
     """Put the pelvis on the leap's path, and play the clip so that it leaves and lands in time."""
     time, frames = site.time, site.frames
     root = site.origin + np.outer(leap.pelvis[:, 0], site.way) + np.outer(leap.pelvis[:, 1], rot.Z)
