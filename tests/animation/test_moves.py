@@ -8,8 +8,8 @@ import pytest
 from staging import box, floor, fused, mannequin, obstacle
 
 from motion_fusion_addon.core.animation.cast import Poses, perform_all
-from motion_fusion_addon.core.animation.validation.measures import cut_depths
-from motion_fusion_addon.core.animation.validation.verdict import at_risk, judge
+from motion_fusion_addon.core.animation.validation.measures import penetration_depths
+from motion_fusion_addon.core.animation.validation.verdict import at_risk, validate
 from motion_fusion_addon.core.fuse import FuseMemo
 from motion_fusion_addon.core.math import curves
 from motion_fusion_addon.core.math import rotations as rot
@@ -40,7 +40,7 @@ def frames_of(track: Track, mode):
 
 
 def judged(motion, track, surface):
-    return judge(motion, mannequin(), track, surface, at_risk(track, mannequin(), motion.fps))
+    return validate(motion, mannequin(), track, surface, at_risk(track, mannequin(), motion.fps))
 
 
 def assert_natural(motion):
@@ -132,9 +132,9 @@ def test_a_take_that_cuts_the_set_or_slides_is_reported():
     (cut,) = judged(performance.motion, track, lower).problems
     assert "cm into the set" in cut.message
     assert (
-        cut_depths(performance.motion, performance.motion.positions(), lower, np.ones(len(track), bool))[
-            cut.frame
-        ]
+        penetration_depths(
+            performance.motion, performance.motion.positions(), lower, np.ones(len(track), bool)
+        )[cut.frame]
         > 0.025
     )
 

@@ -20,7 +20,7 @@ from ..progress import Job, Progress
 from ..skeleton.edits import cut
 from ..skeleton.motion import Motion
 from .feet.footsteps import LEAP_MARGIN
-from .solver import SolverInputs, perform
+from .solver import SolverInputs, solve_character
 from .targets import solving_order, with_paths, with_task_looks
 
 TAIL = 1.5
@@ -70,7 +70,7 @@ def perform_all(shot: Shot, plan: Schedule, surface: Surface, poses: Poses) -> J
         }
         key = (surface, shot_key, cache_key(character, Affects.POSES), content_digest((track, eyes)))
         inputs = SolverInputs(surface, library, shot.fps, shot.seed, eyes, shot.frames)
-        return poses.recall(key, partial(perform, character, track, inputs))
+        return poses.recall(key, partial(solve_character, character, track, inputs))
 
     def motion_of(name: str) -> Motion:
         return (solved.get(name) or solve(with_paths(cast[name], None))).motion

@@ -13,13 +13,13 @@ from ..skeleton.motion import Motion
 from .feet.ground import Ground
 from .feet.locking import lock_feet
 from .feet.paths import FootPaths
-from .ik import pins
 from .ik.constraints import Headroom, LegReach
-from .ik.gaze import look
-from .ik.hands import Grasp, reach_for, take_hold
-from .ik.knee_swivel import knees_out
+from .ik.gaze import look_at
+from .ik.hands import Grasp, pose_arm, reach_constraint
+from .ik.knee_swivel import swivel_angles
 from .ik.legs import pose_legs, push_off
 from .ik.optimiser import Constraint, displace
+from .ik.pins import apply_pins
 from .layer import Layer
 from .pose import Pose
 from .sources.cycles.stooping import GAP, room_above
@@ -61,19 +61,22 @@ def clean_up(layer: Layer, character: Character, track: Track, ground: Ground, f
     """
     assert layer.legs is not None
     pose, feet = layer.pose, layer.legs.feet
-    grasps = [*layer.grasps, *pins.apply(character.pins, pose, feet, track, ground.surface, fps)]
+    grasps = [*layer.grasps, *apply_pins(character.pins, pose, feet, track, ground.surface, fps)]
     push_off(pose, feet, fps)
     displace(pose, _constraints(pose, feet, grasps, track), fps, character.fidelity)
     for target in character.looks:
-        look(pose, path_of(target.target, len(track)), track.facing, target.start, target.end, fps)
+        look_at(pose, path_of(target.target, len(track)), track.facing, target.start, target.end, fps)
     for grasp in grasps:
-        take_hold(grasp, pose)
-    rotations = pose_legs(pose, feet, knees_out(pose, feet, track, fps), fps)
+        pose_arm(grasp, pose)
+    rotations = pose_legs(pose, feet, swivel_angles(pose, feet, track, fps), fps)
     return Motion(pose.body, fps, pose.root, rotations, pose.grip if pose.grip.any() else None)
 
 
 def _constraints(pose: Pose, feet: FootPaths, grasps: list[Grasp], track: Track) -> list[Constraint]:
-    constraints: list[Constraint] = [LegReach(pose, feet), *(reach_for(grasp, pose) for grasp in grasps)]
+    constraints: list[Constraint] = [
+        LegReach(pose, feet),
+        *(reach_constraint(grasp, pose) for grasp in grasps),
+    ]
     room = room_above(track, pose.body)
     low = np.flatnonzero(room < LOW_CEILING * pose.body.height)
     if len(low):

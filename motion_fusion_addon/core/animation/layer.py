@@ -135,7 +135,7 @@ def feet_of(motion: Motion, contacts: Bools) -> FootPaths:
         pitch=level.copy(),
         flex=level.copy(),
         swing_weight=curves.ramp(np.column_stack(aloft), 0, LIFT_SECONDS * motion.fps),
-        straightest=KEPT_BEND * limbs.bend_for(thigh, shin, rot.norm(line)),
+        min_bend=KEPT_BEND * limbs.bend_for(thigh, shin, rot.norm(line)),
         pinned=level + 1,
         swivel=swivel,
         toes=toes * body.has_toes,

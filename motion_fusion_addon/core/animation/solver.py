@@ -15,7 +15,7 @@ from .feet.ground import Ground
 from .layer import AnimationContext, Layer
 from .sources.clips.state_clips import state_layers
 from .sources.cycles.walk import Variation, walk_layer
-from .validation.verdict import at_risk, judge
+from .validation.verdict import at_risk, validate
 
 STEP_VARIATION = 0.04
 """The most by which a character's steps are longer or shorter than the clip's, so that none march in time."""
@@ -42,7 +42,7 @@ class SolverInputs:
     shown: int | None = None
 
 
-def perform(character: Character, track: Track, inputs: SolverInputs) -> Performance:
+def solve_character(character: Character, track: Track, inputs: SolverInputs) -> Performance:
     """Solve a track. Where the body grazes the set, try setting off on the other foot, and shorter steps."""
     variation, offset, foot = character.random(inputs.seed, "manner").random(3)
     stretch, lead = 1 + STEP_VARIATION * (2 * variation - 1), int(foot < 0.5)
@@ -63,7 +63,7 @@ def _attempt(
     for layer in _layers(context, inputs.shown or len(track)):
         body = blend(body, layer, track, ground, fps)
     motion = clean_up(body, character, track, ground, fps)
-    verdict = judge(motion, character, track, surface, risky, inputs.shown)
+    verdict = validate(motion, character, track, surface, risky, inputs.shown)
     assert body.legs is not None
     contacts = body.legs.feet.swing_weight < 1e-9
     return Performance(

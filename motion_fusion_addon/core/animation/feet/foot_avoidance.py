@@ -5,7 +5,7 @@ import numpy as np
 from ...math import rotations as rot
 from ...math.arrays import Floats
 from ...skeleton.body import Body
-from .footsteps import Steps
+from .footsteps import FootSchedule
 
 GAP = 0.02
 """Metres kept between the two shoes."""
@@ -14,12 +14,12 @@ WIDEST = 0.2
 _SHARES = np.linspace(0.1, 0.9, 9)
 
 
-def bowed(progress: Floats) -> Floats:
+def detour_profile(progress: Floats) -> Floats:
     """How much of its bow a swing has at a share of its way."""
     return 4 * progress * (1 - progress)
 
 
-def bows(own: Steps, other: Steps, sign: float, body: Body) -> Floats:
+def swing_detours(own: FootSchedule, other: FootSchedule, sign: float, body: Body) -> Floats:
     """(prints, 3), the middle of the swing from each print, off the straight line. `sign` is 1 for left."""
     prints = own.prints
     passed = other.prints[np.searchsorted(other.land, (own.lift[:-1] + own.land[1:]) / 2) - 1]
@@ -35,6 +35,6 @@ def bows(own: Steps, other: Steps, sign: float, body: Body) -> Floats:
     y = rot.dot(place, outward) + stations * np.sin(yaw) * sign
     beyond, apart = x - np.clip(x, first, last), body.foot_width + GAP
     lack = np.where(np.abs(beyond) < apart, np.sqrt(np.maximum(apart**2 - beyond**2, 0)) - y, 0)
-    size = np.clip((lack / bowed(_SHARES)[:, None]).max((0, 1)), 0, WIDEST * body.leg_length)
+    size = np.clip((lack / detour_profile(_SHARES)[:, None]).max((0, 1)), 0, WIDEST * body.leg_length)
     outward[:, 2] = -rot.dot(outward, passed.normal) / passed.normal[:, 2]
     return np.pad(size[:, None] * outward, ((0, 1), (0, 0)))

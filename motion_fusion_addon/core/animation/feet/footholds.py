@@ -8,7 +8,7 @@ from ...model.abilities import abilities_of
 from ...model.route import Obstacle
 from ...skeleton.body import Body
 from ...skeleton.joints import KNEES
-from .footprints import UNFIT, Prints
+from .footprints import UNFIT, Footprints
 
 PER_STEP = 24
 """Candidates in one natural step."""
@@ -20,7 +20,7 @@ CALF = 1.3
 """How far the calf bulges behind the ankle, in radii of the shin."""
 
 
-def blocked_by(obstacle: Obstacle, prints: Prints, body: Body) -> Floats:
+def obstacle_cost(obstacle: Obstacle, prints: Footprints, body: Body) -> Floats:
     """The cost for prints of lying on an obstacle, or so near it that the leg would strike it."""
     near, far = np.array(obstacle.near), np.array(obstacle.far)
     heading = rot.ahead(prints.yaw)
@@ -34,7 +34,7 @@ def blocked_by(obstacle: Obstacle, prints: Prints, body: Body) -> Floats:
     return UNFIT * np.clip(inside / (BEFORE * height), 0, 3)
 
 
-def cheapest_chain(candidates: tuple[Prints, Prints], first: int, body: Body) -> Ints:
+def cheapest_chain(candidates: tuple[Footprints, Footprints], first: int, body: Body) -> Ints:
     """Indices of alternating prints after candidate 0 and up to the last, starting with foot `first`.
 
     Each step costs its squared departure from the natural length, its print's cost, and its rise,

@@ -22,7 +22,7 @@ STATIONS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Prints(Columns):
+class Footprints(Columns):
     """Flat feet on the ground.
 
     Attributes:
@@ -38,23 +38,23 @@ class Prints(Columns):
     cost: Floats
 
 
-def lying(yaw: Floats, normal: Floats) -> Floats:
+def flat_foot_rotation(yaw: Floats, normal: Floats) -> Floats:
     """The rotation of a flat foot with a heading, on a plane."""
     return rot.multiply(rot.between(rot.Z, normal), rot.about(rot.Z, yaw))
 
 
-def outline(body: Body, stations: Floats, yaw: Floats) -> Floats:
+def sole_outline(body: Body, stations: Floats, yaw: Floats) -> Floats:
     """(..., stations, 2, 3), level points on both edges of the sole, at distances ahead of the ankle."""
     ahead = rot.ahead(yaw)[..., None, None, :]
     left = ahead[..., [1, 0, 2]] * [-1, 1, 0]
     return ahead * stations[:, None, None] + left * body.foot_width * np.array([[0.45], [-0.45]])
 
 
-def tread(ground: Ground, body: Body, places: Floats, yaw: Floats) -> Prints:
+def fit_soles(ground: Ground, body: Body, places: Floats, yaw: Floats) -> Footprints:
     """Put feet down at (n, 3) places of about the right height: along a slope, or level across an edge."""
     heel, tip = body.sole_ends
     stations = np.array([heel - HEEL_ROOM, *np.linspace(heel, tip, STATIONS), tip + TOE_ROOM])
-    around = outline(body, stations, yaw)
+    around = sole_outline(body, stations, yaw)
     search = SEARCH * body.hip_height
     floor = ground.floor_under(places[:, None, None] + around + search * rot.Z) - places[:, None, None, 2]
     levels = np.maximum(floor, -2 * search)
@@ -69,7 +69,7 @@ def tread(ground: Ground, body: Body, places: Floats, yaw: Floats) -> Prints:
     costs = _cost(heights[..., None, None] - above)
     best, each = (costs[1] < costs[0] - 1e-6).astype(int), np.arange(len(places))
     found = np.isfinite(floor[:, 1:-1]).any((1, 2)) & (heights[best, each] > -1.9 * search)
-    return Prints(
+    return Footprints(
         place=places + np.outer(heights[best, each] * found, rot.Z),
         yaw=yaw,
         normal=rot.unit(rot.Z - planes[best, each]),

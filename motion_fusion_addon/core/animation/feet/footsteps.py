@@ -18,8 +18,8 @@ from ...model.track import Phase, Track
 from ...skeleton.body import Body
 from ...skeleton.joints import HIPS, SIDES
 from ..sources.cycles.gait_blend import GaitBlend
-from .footholds import PER_STEP, blocked_by, cheapest_chain
-from .footprints import Prints, tread
+from .footholds import PER_STEP, cheapest_chain, obstacle_cost
+from .footprints import Footprints, fit_soles
 from .ground import Ground
 
 TURN_PER_STEP = np.radians(42)
@@ -44,10 +44,10 @@ LONGEST_RUNNING_STANCE = 1.05
 
 
 @dataclass(frozen=True, eq=False)
-class Steps:
+class FootSchedule:
     """One foot's prints in order. It lands on each at `land` and leaves it at `lift`."""
 
-    prints: Prints
+    prints: Footprints
     land: Floats
     lift: Floats
 
@@ -61,17 +61,17 @@ class Footsteps:
         level: (frames,), the height of the ground as the pelvis rides over it, smooth across stairs.
     """
 
-    feet: tuple[Steps, Steps]
+    feet: tuple[FootSchedule, FootSchedule]
     phase: Floats
     level: Floats
 
 
 @dataclass(frozen=True, eq=False)
-class _Bout:
+class _StepSequence:
     """The steps from one stand to the next, in the order taken."""
 
     sides: Ints
-    prints: Prints
+    prints: Footprints
     lift: Floats
     land: Floats
     over: Floats  # when the pelvis passes each print
@@ -81,17 +81,19 @@ def plan_footsteps(
     track: Track, gait: GaitBlend, body: Body, ground: Ground, fps: float, lead: int
 ) -> Footsteps:
     """Step along a track. `lead` is the foot that sets off when no turn decides it."""
-    planner = _Planner(track, gait, body, ground, fps)
-    bouts = [planner.walk(start, end, lead) for start, end in planner.moving_stretches()]
-    bouts += [planner.leap(phase.start, phase.end) for phase in track.phases if phase.manner.mode in LEAPS]
-    bouts += [
+    planner = _FootstepPlanner(track, gait, body, ground, fps)
+    sequences = [planner.walk(start, end, lead) for start, end in planner.moving_stretches()]
+    sequences += [
+        planner.leap(phase.start, phase.end) for phase in track.phases if phase.manner.mode in LEAPS
+    ]
+    sequences += [
         planner.leap(phase.start, phase.end) for phase in track.phases if _moves_by_script(phase, track)
     ]
-    bouts.sort(key=lambda bout: bout.land[0])
+    sequences.sort(key=lambda sequence: sequence.land[0])
     first = planner.stand(0)
-    feet = [_steps_of(side, first, bouts) for side in (0, 1)]
-    level = _level(track, first, bouts)
-    return Footsteps((feet[0], feet[1]), _phase(bouts, len(track), fps), curves.smooth(level, 0.1 * fps))
+    feet = [_steps_of(side, first, sequences) for side in (0, 1)]
+    level = _level(track, first, sequences)
+    return Footsteps((feet[0], feet[1]), _phase(sequences, len(track), fps), curves.smooth(level, 0.1 * fps))
 
 
 def _moves_by_script(phase: Phase, track: Track) -> bool:
@@ -101,7 +103,7 @@ def _moves_by_script(phase: Phase, track: Track) -> bool:
     return phase.manner.script > 0 and np.abs(change).max() > 1e-6
 
 
-class _Planner:
+class _FootstepPlanner:
     def __init__(self, track: Track, gait: GaitBlend, body: Body, ground: Ground, fps: float) -> None:
         self.track, self.gait, self.body, self.ground, self.fps = track, gait, body, ground, fps
         self.leaping, self.scripted = track.in_modes(LEAPS), track.scripted
@@ -119,31 +121,31 @@ class _Planner:
                 moving[start:end] = end < len(moving) and not self.scripted[start:end].any()
         return [(start, end) for start, end in curves.runs(moving) if self.effort[start:end].sum() > 0.06]
 
-    def stand(self, frame: int) -> Prints:
+    def stand(self, frame: int) -> Footprints:
         """Both feet side by side, each moved a little along itself if that gives it a better hold."""
         plain = self._best_stand(frame, np.zeros(1))
         if plain.cost.max() < 0.01 and np.abs(plain.place[:, 2] - self.track.position[frame, 2]).max() < 0.01:
             return plain
         return self._best_stand(frame, NUDGES * self.body.leg_length)
 
-    def _best_stand(self, frame: int, nudges: Floats) -> Prints:
+    def _best_stand(self, frame: int, nudges: Floats) -> Footprints:
         body, facing = self.body, self.track.facing[frame]
         local = body.offsets[HIPS, None] * [0, STANCE_WIDTH, 0]
         local = local + np.outer(nudges - STANCE_BACK * body.leg_length, rot.X)
         places = self.track.position[frame] + rot.rotate(rot.about(rot.Z, facing), local)
         yaw = np.repeat(facing + SIDES * STANCE_TOE_OUT, len(nudges))
-        tried = tread(self.ground, body, places.reshape(-1, 3), yaw)
+        tried = fit_soles(self.ground, body, places.reshape(-1, 3), yaw)
         off_level = np.abs(tried.place[:, 2] - self.track.position[frame, 2])
         cost = (tried.cost + 3 * off_level / body.leg_length).reshape(2, -1) + 3 * np.abs(nudges)
         return tried[cost.argmin(1) + np.array([0, len(nudges)])]
 
-    def leap(self, start: int, end: int) -> _Bout:
+    def leap(self, start: int, end: int) -> _StepSequence:
         """Both feet change places half way through; a leap, or a task's layer, draws their paths."""
         middle = np.full(2, (start + end) / 2)
         over = np.array([start, end - 1.0])
-        return _Bout(np.arange(2), self.stand(end - 1), middle - 1, middle, over)
+        return _StepSequence(np.arange(2), self.stand(end - 1), middle - 1, middle, over)
 
-    def walk(self, start: int, end: int, lead: int) -> _Bout:
+    def walk(self, start: int, end: int, lead: int) -> _StepSequence:
         """The steps between two stands."""
         frames = np.arange(start, end + 1.0)
         effort = np.append(0, np.cumsum(self.effort[start:end] + 1e-9))
@@ -155,7 +157,7 @@ class _Planner:
         ):
             first = int(drift < 0)
 
-        def prints_at(marks: Floats, sides: Ints) -> Prints:
+        def prints_at(marks: Floats, sides: Ints) -> Footprints:
             before, at, after = (np.interp(marks + shift, effort, frames) for shift in (-0.5, 0, 0.5))
             return self._prints(
                 at, sides, np.diff(curves.sample(self.track.facing, [before, after]), axis=0)[0]
@@ -170,12 +172,12 @@ class _Planner:
             marks = tried[cheapest_chain((left, right), first, self.body)]
             sides = (first + np.arange(len(marks) + 1)) % 2
             prints = prints_at(marks[:-1], sides[:-2])
-        prints = Prints.joined([prints, self.stand(end)[sides[-2:]]])
+        prints = Footprints.joined([prints, self.stand(end)[sides[-2:]]])
         lift, land = self._timing(np.append(0, marks), effort, frames)
         over = np.interp(np.append(marks, marks[-1]), effort, frames)
-        return _Bout(sides, prints, lift, land, over)
+        return _StepSequence(sides, prints, lift, land, over)
 
-    def _prints(self, at: Floats, sides: Ints, turn: Floats) -> Prints:
+    def _prints(self, at: Floats, sides: Ints, turn: Floats) -> Footprints:
         """Prints beside the track. In a turn the inner foot opens early, so that toes never turn in.
 
         Sideways, each foot keeps half a step further to its own side: one opens, and the other closes up.
@@ -194,12 +196,12 @@ class _Planner:
         places = curves.sample(track.position, at) + rot.rotate(
             rot.about(rot.Z, facing), np.outer(aside, rot.Y)
         )
-        prints = tread(self.ground, body, places, facing + sign * gait.figure("toe_out", at))
+        prints = fit_soles(self.ground, body, places, facing + sign * gait.figure("toe_out", at))
         for phase in track.phases:
             if phase.manner.mode is Mode.STEP_OVER and phase.manner.obstacle:
                 near = np.flatnonzero((at > phase.start - self.fps / 2) & (at < phase.end + self.fps / 2))
                 if len(near):
-                    prints.cost[near] += blocked_by(phase.manner.obstacle, prints[near], body)
+                    prints.cost[near] += obstacle_cost(phase.manner.obstacle, prints[near], body)
         return prints
 
     def _timing(self, marks: Floats, effort: Floats, frames: Floats) -> tuple[Floats, Floats]:
@@ -229,45 +231,47 @@ class _Planner:
         return np.clip(lift, earliest, latest - 2), np.clip(land, earliest + 2, latest)
 
 
-def _steps_of(side: int, first: Prints, bouts: list[_Bout]) -> Steps:
-    own = [np.flatnonzero(bout.sides == side) for bout in bouts]
-    prints = Prints.joined([first[side : side + 1], *(b.prints[i] for b, i in zip(bouts, own, strict=True))])
-    lift = np.concatenate([*(b.lift[i] for b, i in zip(bouts, own, strict=True)), [1e9]])
-    land = np.concatenate([[-1e9], *(b.land[i] for b, i in zip(bouts, own, strict=True))])
+def _steps_of(side: int, first: Footprints, sequences: list[_StepSequence]) -> FootSchedule:
+    own = [np.flatnonzero(sequence.sides == side) for sequence in sequences]
+    prints = Footprints.joined(
+        [first[side : side + 1], *(b.prints[i] for b, i in zip(sequences, own, strict=True))]
+    )
+    lift = np.concatenate([*(b.lift[i] for b, i in zip(sequences, own, strict=True)), [1e9]])
+    land = np.concatenate([[-1e9], *(b.land[i] for b, i in zip(sequences, own, strict=True))])
     lift = np.maximum(lift, land + 1)
     land[1:] = np.maximum(land[1:], lift[:-1] + 1)
-    return Steps(prints, land, lift)
+    return FootSchedule(prints, land, lift)
 
 
-def _phase(bouts: list[_Bout], frames: int, fps: float) -> Floats:
+def _phase(sequences: list[_StepSequence], frames: int, fps: float) -> Floats:
     """Half a cycle from each landing to the next; it runs on into a stand, where nothing shows it."""
     from scipy.interpolate import PchipInterpolator
 
     times, values = [-2.0 * fps], [0.0]
-    for bout in bouts:
-        if bout.land[0] == bout.land[1]:
+    for sequence in sequences:
+        if sequence.land[0] == sequence.land[1]:
             continue
-        beat = min(bout.land[1] - bout.land[0], fps)
-        phase = np.ceil(values[-1] + 0.2 - bout.sides[0] / 2) + bout.sides[0] / 2
-        if bout.land[0] - 2 * beat > times[-1]:
+        beat = min(sequence.land[1] - sequence.land[0], fps)
+        phase = np.ceil(values[-1] + 0.2 - sequence.sides[0] / 2) + sequence.sides[0] / 2
+        if sequence.land[0] - 2 * beat > times[-1]:
             phase += 1
-            times.append(bout.land[0] - 1.5 * beat)
+            times.append(sequence.land[0] - 1.5 * beat)
             values.append(phase - 0.75)
-        times.extend(bout.land)
-        values.extend(phase + np.arange(len(bout.land)) / 2)
+        times.extend(sequence.land)
+        values.extend(phase + np.arange(len(sequence.land)) / 2)
     times.append(times[-1] + 3.0 * fps)
     values.append(values[-1] + 0.25)
     ordered = np.maximum.accumulate(times) + 1e-6 * np.arange(len(times))
     return PchipInterpolator(ordered, values)(np.minimum(np.arange(frames), ordered[-1]))
 
 
-def _level(track: Track, first: Prints, bouts: list[_Bout]) -> Floats:
+def _level(track: Track, first: Footprints, sequences: list[_StepSequence]) -> Floats:
     """The prints' heights, joined by straight lines over the distance travelled."""
     along = distances_along(track.position)
     marks, heights = [0.0], [first.place[:, 2].mean()]
-    for bout in bouts:
-        marks.extend(curves.sample(along, np.append(bout.over[:-2], bout.over[-1])))
-        heights.extend([*bout.prints.place[:-2, 2], bout.prints.place[-2:, 2].mean()])
+    for sequence in sequences:
+        marks.extend(curves.sample(along, np.append(sequence.over[:-2], sequence.over[-1])))
+        heights.extend([*sequence.prints.place[:-2, 2], sequence.prints.place[-2:, 2].mean()])
     rises = np.abs(np.diff(heights))
     sag = np.pad(SAG * np.minimum(rises[1:], rises[:-1]), 1) if len(rises) else 0.0
     return np.interp(along, marks, np.subtract(heights, sag))

@@ -13,7 +13,7 @@ from ...math import rotations as rot
 from ...math.arrays import Floats
 from ...skeleton.body import Body
 from ..layer import LowerBody
-from .footprints import tread
+from .footprints import fit_soles
 from .footsteps import SCRIPT_MARGIN
 from .ground import Ground
 from .paths import FootPaths
@@ -104,7 +104,7 @@ def _onto_ground(
 ) -> tuple[Floats, Floats, Floats]:
     """The same that put a print of a level floor on the ground."""
     to = np.append(pivot[:2], level)
-    found = tread(ground, body, to[None], _heading(base)[None])
+    found = fit_soles(ground, body, to[None], _heading(base)[None])
     if abs(found.place[0, 2] - level) > HIGHEST_GROUND * body.leg_length:
         return pivot, to, rot.IDENTITY
     return pivot, found.place[0], rot.between(rot.Z, found.normal[0])

@@ -12,14 +12,14 @@ from ...skeleton.body import ADULT_LEG, Body
 from ...skeleton.joints import SIDES
 from ..sources.cycles.gait_blend import GaitBlend
 from ..sources.cycles.stride import CLEARANCE, FLAT, SAMPLES, toe_flex
-from .foot_avoidance import bowed, bows
+from .foot_avoidance import detour_profile, swing_detours
 from .foot_roll import rolled_ankle, toe_pitch
-from .footprints import lying
-from .footsteps import SWING, Footsteps, Steps
+from .footprints import flat_foot_rotation
+from .footsteps import SWING, FootSchedule, Footsteps
 from .ground import Ground
-from .swing_clearance import clear_ground
+from .swing_clearance import swing_clearance
 
-STRAIGHTEST = np.radians(4)
+MIN_KNEE_BEND = np.radians(4)
 TOES_FIRST = np.radians(24)
 """The foot's pitch as it lands on a lower step, or beyond a high obstacle."""
 PUSH_OFF = np.radians(18)
@@ -46,7 +46,7 @@ class FootPaths(Columns):
     pitch: Floats
     flex: Floats
     swing_weight: Floats
-    straightest: Floats
+    min_bend: Floats
     pinned: Floats
     swivel: Floats
     toes: Floats
@@ -57,19 +57,25 @@ class FootPaths(Columns):
         return self.place + rot.rotate(self.base, rolled_ankle(body, self.pitch, toes))
 
 
-def draw_feet(
+def plan_foot_paths(
     steps: Footsteps, track: Track, gait: GaitBlend, body: Body, ground: Ground, fps: float
 ) -> FootPaths:
     """Roll each foot over its prints and swing it between them, clear of the ground."""
     left, right = (
-        _draw(own, bows(own, other, sign, body), track, gait, body, ground, fps)
+        _draw(own, swing_detours(own, other, sign, body), track, gait, body, ground, fps)
         for own, other, sign in zip(steps.feet, steps.feet[::-1], SIDES, strict=True)
     )
     return FootPaths(*(np.stack(pair, 1) for pair in zip(left, right, strict=True)))
 
 
 def _draw(
-    steps: Steps, bow: Floats, track: Track, gait: GaitBlend, body: Body, ground: Ground, fps: float
+    steps: FootSchedule,
+    detours: Floats,
+    track: Track,
+    gait: GaitBlend,
+    body: Body,
+    ground: Ground,
+    fps: float,
 ) -> tuple[Floats, ...]:
     prints, leg = steps.prints, body.leg_length
     frames = np.arange(len(track))
@@ -94,7 +100,7 @@ def _draw(
     rise = _edge_rise(steps) / leg
     sharp = curves.ramp(np.abs(rise), 0.04, 0.12)
     pointed = np.append((TOES_FIRST * sharp * (rise < 0))[1:], 0)
-    swings = clear_ground(steps, bow, pointed, body, ground)
+    swings = swing_clearance(steps, detours, pointed, body, ground)
     hurdled = np.roll(curves.ramp(swings.needed.max(1) / leg, 0.2, 0.35), 1) * (1 - sharp)
     pitch = amplitude * pitch * np.where(pitch < 0, 1 - over_step(sharp + hurdled, sharp), 1)
     down = TOES_FIRST * (sharp * (rise < 0) + hurdled)
@@ -110,7 +116,7 @@ def _draw(
     progress = curves.mix(progress, 1.0, np.clip((delayed - 1) * SAMPLES + 1, 0, 1))
     progress = curves.mix(progress, curves.ease(delayed), swings.steep[here])
     place = curves.mix(prints.place[here], prints.place[following], progress)
-    place += bow[here] * bowed(progress)[:, None]
+    place += detours[here] * detour_profile(progress)[:, None]
     least = np.minimum(height, CLEARANCE)
     climb = (prints.place[following, 2] - prints.place[here, 2]) * (curves.ease(share) - progress)
     spare = curves.mix(leg * np.minimum(amplitude, 1) * (height - least), climb, swings.steep[here])
@@ -118,20 +124,20 @@ def _draw(
     place[:, 2] += max(leg, ADULT_LEG) * least + spare + swings.extra_height(here, share, progress, spare)
     yaw = curves.mix(prints.yaw[here], prints.yaw[following], progress)
     normal = curves.mix(prints.normal[here], prints.normal[following], progress)
-    straightest = STRAIGHTEST + 0.7 * np.minimum(amplitude, 1) ** 2 * np.maximum(knee - STRAIGHTEST, 0)
+    min_bend = MIN_KNEE_BEND + 0.7 * np.minimum(amplitude, 1) ** 2 * np.maximum(knee - MIN_KNEE_BEND, 0)
     swing_weight = np.sin(np.pi * share) ** 2
     return (
         place,
-        lying(yaw, normal),
+        flat_foot_rotation(yaw, normal),
         pitch,
         toe_flex(age),
         swing_weight,
-        straightest,
+        min_bend,
         *np.zeros((3, len(swing_weight))),
     )
 
 
-def _amplitude(steps: Steps, track: Track, gait: GaitBlend, leg: float) -> tuple[Floats, Floats]:
+def _amplitude(steps: FootSchedule, track: Track, gait: GaitBlend, leg: float) -> tuple[Floats, Floats]:
     """How fully the foot rolls onto and off each print: by its distance from the pelvis, against the clip."""
 
     def ahead(at: Floats) -> Floats:
@@ -144,7 +150,7 @@ def _amplitude(steps: Steps, track: Track, gait: GaitBlend, leg: float) -> tuple
     return np.clip(on, 0.15, 1.15), np.clip(0.25 + 0.75 * off, 0.25, 1.1)
 
 
-def _edge_rise(steps: Steps) -> Floats:
+def _edge_rise(steps: FootSchedule) -> Floats:
     """For each print, how much higher it lies than the one before, beyond what their slopes explain."""
     normal = steps.prints.normal
     return np.append(0, rot.dot(np.diff(steps.prints.place, axis=0), rot.unit(normal[1:] + normal[:-1])))

@@ -8,9 +8,9 @@ from ...math import curves
 from ...math import rotations as rot
 from ...math.arrays import Floats, Ints
 from ...skeleton.body import Body
-from .foot_avoidance import bowed
-from .footprints import SEARCH, outline
-from .footsteps import Steps
+from .foot_avoidance import detour_profile
+from .footprints import SEARCH, sole_outline
+from .footsteps import FootSchedule
 from .ground import Ground
 
 SAMPLES = 41
@@ -23,7 +23,7 @@ LONGEST_DELAYS = (0.16, 0.24)
 
 
 @dataclass(frozen=True, eq=False)
-class Swings:
+class SwingClearance:
     """The ground under the swing from each print.
 
     Attributes:
@@ -54,7 +54,9 @@ class Swings:
         return extra
 
 
-def clear_ground(steps: Steps, bows: Floats, pitches: Floats, body: Body, ground: Ground) -> Swings:
+def swing_clearance(
+    steps: FootSchedule, detours: Floats, pitches: Floats, body: Body, ground: Ground
+) -> SwingClearance:
     """Feel the ground along each of one foot's swings, in which its toes point down by at least `pitches`."""
     prints = steps.prints
     grid = np.linspace(0, 1, SAMPLES)
@@ -63,7 +65,7 @@ def clear_ground(steps: Steps, bows: Floats, pitches: Floats, body: Body, ground
         return values[swings, None] + np.einsum("k,s...->sk...", grid, values[swings + 1] - values[swings])
 
     def way(swings: Ints) -> Floats:
-        return along(prints.place, swings) + bows[swings, None] * bowed(grid)[:, None]
+        return along(prints.place, swings) + detours[swings, None] * detour_profile(grid)[:, None]
 
     def excess(points: Floats) -> Floats:
         return ground.floor_under(points + SEARCH * body.hip_height * rot.Z) - points[..., 2]
@@ -72,7 +74,7 @@ def clear_ground(steps: Steps, bows: Floats, pitches: Floats, body: Body, ground
     swings = swings[np.abs(excess(way(swings))).max(1, initial=0) > 0.004]
     heel, tip = body.sole_ends
     stations = np.linspace(heel - MARGIN, tip + MARGIN, 12)
-    around = outline(body, stations, along(prints.yaw, swings))
+    around = sole_outline(body, stations, along(prints.yaw, swings))
     normal = along(prints.normal, swings)[:, :, None, None]
     around[..., 2] = -rot.dot(around, normal) / normal[..., 2]
     raised = np.outer(np.sin(pitches[swings]), np.maximum(body.ball[:, 0].min() - stations, 0))
@@ -87,7 +89,7 @@ def clear_ground(steps: Steps, bows: Floats, pitches: Floats, body: Body, ground
     for end, distance in enumerate((grid * length, (1 - grid) * length)):
         steepness = (over / (distance + 0.1 * body.leg_length)).max(1, initial=0.0)
         delays[swings, end] = LONGEST_DELAYS[end] * curves.ramp(steepness, 0.15, 1.5)
-    return Swings(needed, delays, curves.ramp(needed.max(1) / body.leg_length, 0.04, 0.12))
+    return SwingClearance(needed, delays, curves.ramp(needed.max(1) / body.leg_length, 0.04, 0.12))
 
 
 _RESTING = np.eye(SAMPLES + 2)[:, 2:-2]

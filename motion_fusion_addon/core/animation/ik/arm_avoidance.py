@@ -17,7 +17,7 @@ TUCKS = np.radians([[3, 8, 0], [10, 70, 25], [-10, 105, 50]])
 """The poses that are tried, in order: the upper arm's swing back, the forearm's rise, and its turn inward."""
 
 
-def dodge(pose: Pose, surface: Surface, at_risk: Bools, fps: float) -> bool:
+def tuck_arms(pose: Pose, surface: Surface, at_risk: Bools, fps: float) -> bool:
     """Give each arm the tuck that strikes the set least, wherever it would. Returns whether any moved."""
     if not at_risk.any():
         return False

@@ -19,7 +19,7 @@ WALL_GAP = 0.025
 SLICES = 12
 
 
-def squeeze(pose: Pose, track: Track, fps: float) -> Floats:
+def fit_through_gaps(pose: Pose, track: Track, fps: float) -> Floats:
     """Turn the shoulders and quiet the arms where the way is narrow. Returns how narrow, from 0 to 1."""
     body = pose.body
     room = track.room.min(1) - WALL_GAP

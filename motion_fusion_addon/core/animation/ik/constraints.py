@@ -8,7 +8,7 @@ from ...skeleton.joints import PARENTS, SHOULDERS, Joint
 from ..feet.paths import FootPaths
 from ..pose import BEND_SHARES, Pose
 from .legs import leg_span
-from .optimiser import Rows
+from .optimiser import ConstraintRows
 
 ARM_REACH = 0.96
 """The share of an arm's length that it is stretched to before the trunk follows."""
@@ -46,15 +46,15 @@ class LegReach:
         body = pose.body
         self.frames, sides = np.nonzero(feet.swing_weight < 0.5)
         self.lines = (pose.hips() - feet.ankles(body))[self.frames, sides]
-        self.longest = leg_span(body, feet.straightest)[self.frames, sides]
+        self.longest = leg_span(body, feet.min_bend)[self.frames, sides]
         self.weights = self.WEIGHT * np.exp(-25 * feet.swing_weight[self.frames, sides])
 
-    def rows(self, change: Floats) -> Rows:
+    def rows(self, change: Floats) -> ConstraintRows:
         lines = self.lines + change[self.frames, :3]
         lengths = rot.norm(lines)
         gradients = np.zeros((len(lines), 6))
         gradients[:, :3] = lines / lengths[:, None]
-        return Rows(self.frames, lengths - self.longest, gradients, self.weights)
+        return ConstraintRows(self.frames, lengths - self.longest, gradients, self.weights)
 
 
 class Headroom:
@@ -71,13 +71,13 @@ class Headroom:
             if len(skin):
                 self.parts.append(TrunkPoints(pose, frames, joint, skin[np.unique((skin @ ups.T).argmax(0))]))
 
-    def rows(self, change: Floats) -> Rows:
+    def rows(self, change: Floats) -> ConstraintRows:
         points, levers = (
             np.concatenate(part, 1) for part in zip(*(p.at(change) for p in self.parts), strict=True)
         )
         highest = np.arange(len(points)), points[..., 2].argmax(1)
         values = points[highest][:, 2] - self.ceiling
-        return Rows(
+        return ConstraintRows(
             self.frames, values, _gradients(rot.Z, levers[highest]), np.full(len(values), self.WEIGHT)
         )
 
@@ -93,8 +93,8 @@ class HandReach:
         self.frames, self.wrists, self.weights = frames, wrists, self.WEIGHT * weights
         self.longest = ARM_REACH * pose.body.arm_length
 
-    def rows(self, change: Floats) -> Rows:
+    def rows(self, change: Floats) -> ConstraintRows:
         points, levers = self.shoulder.at(change)
         lines = points[:, 0] - self.wrists
         values = rot.norm(lines) - self.longest
-        return Rows(self.frames, values, _gradients(rot.unit(lines), levers[:, 0]), self.weights)
+        return ConstraintRows(self.frames, values, _gradients(rot.unit(lines), levers[:, 0]), self.weights)

@@ -19,7 +19,7 @@ SHOULDER_SHARES = np.array([0.15, 0.45, 0.75, *[1.0] * 11])
 NECK_SHARES = np.array([0, 0, 0, 0, 0.45, 1.0, *[0] * 8])
 
 
-def look(pose: Pose, target: Floats, facing: Floats, start: float, end: float, fps: float) -> None:
+def look_at(pose: Pose, target: Floats, facing: Floats, start: float, end: float, fps: float) -> None:
     """Face a target (frames, 3) from `start` to `end`, in seconds."""
     weight = curves.window(np.arange(len(facing)) / fps, start, end, FADE)
     if not weight.any():

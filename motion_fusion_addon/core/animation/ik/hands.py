@@ -39,7 +39,7 @@ class Grasp:
     elbows_out: float = 0.0
 
 
-def reach_for(grasp: Grasp, pose: Pose) -> HandReach:
+def reach_constraint(grasp: Grasp, pose: Pose) -> HandReach:
     """The constraint that brings the shoulder near enough."""
     body, side = pose.body, grasp.side
     shoulder = pose.joint(SHOULDERS[side], grasp.frames)
@@ -55,7 +55,7 @@ def reach_for(grasp: Grasp, pose: Pose) -> HandReach:
     return HandReach(pose, side, frames, shoulder + rot.unit(line) * length[:, None], grasp.weight**2)
 
 
-def take_hold(grasp: Grasp, pose: Pose) -> None:
+def pose_arm(grasp: Grasp, pose: Pose) -> None:
     """Pose the arm and the fingers."""
     body, side, frames, weight = pose.body, grasp.side, grasp.frames, grasp.weight
     joints = [SHOULDERS[side], ELBOWS[side], WRISTS[side]]

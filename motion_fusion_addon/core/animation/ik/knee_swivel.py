@@ -18,7 +18,7 @@ GAP = 0.015
 """Metres kept between the leg and the obstacle."""
 
 
-def knees_out(pose: Pose, feet: FootPaths, track: Track, fps: float) -> Floats:
+def swivel_angles(pose: Pose, feet: FootPaths, track: Track, fps: float) -> Floats:
     """(frames, 2), the least turn of each knee to the left that keeps its leg clear."""
     turns = np.zeros((len(track), 2))
     for phase in track.phases:

@@ -34,10 +34,10 @@ def leg_span(body: Body, bend: Floats) -> Floats:
     return limbs.span(upper, lower, bend)
 
 
-def straighten(pose: Pose, feet: FootPaths, weight: Floats, fps: float) -> None:
+def raise_pelvis(pose: Pose, feet: FootPaths, weight: Floats, fps: float) -> None:
     """Raise the pelvis by the slack that a whole step leaves: longer feet than the clip's would crouch."""
     body = pose.body
-    slack = leg_span(body, feet.straightest) - rot.norm(pose.hips() - feet.ankles(body))
+    slack = leg_span(body, feet.min_bend) - rot.norm(pose.hips() - feet.ankles(body))
     slack = np.where(feet.swing_weight < 0.1, slack, np.inf).min(1).clip(0, MOST_RAISED * body.leg_length)
     pose.root[:, 2] -= weight * curves.envelope(-slack, 0.12 * fps)
 
@@ -48,7 +48,7 @@ def push_off(pose: Pose, feet: FootPaths, fps: float) -> None:
     hips = pose.hips()
     line = hips - feet.ankles(body)
     trailing = curves.ramp(rot.dot(line, rot.rotate(feet.base, rot.X)) / body.leg_length, 0.1, 0.3)
-    longest = leg_span(body, np.maximum(feet.straightest, PUSHING_KNEE))
+    longest = leg_span(body, np.maximum(feet.min_bend, PUSHING_KNEE))
     gain = rot.norm(line) - rot.norm(hips - replace(feet, pitch=feet.pitch + HEEL_RISE).ankles(body))
     share = np.clip((rot.norm(line) - longest) / np.maximum(gain, 0.02 * body.leg_length), 0, 1)
     share *= trailing * (feet.swing_weight < 0.25)
@@ -96,7 +96,7 @@ def _reach(
     upper, lower = body.leg_bones
     line = feet.ankles(body) - hips
     loose = np.sqrt(feet.swing_weight)
-    longest = limbs.span(upper, lower, feet.straightest * np.minimum(0.3 + 2 * loose, 1))
+    longest = limbs.span(upper, lower, feet.min_bend * np.minimum(0.3 + 2 * loose, 1))
     length = -curves.soft_max(-rot.norm(line), -longest, GIVE * body.leg_length * loose)
     if fps:
         filtered = limbs.span(upper, lower, _filtered(limbs.bend_for(upper, lower, length), loose, fps))

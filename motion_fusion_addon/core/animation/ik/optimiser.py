@@ -31,7 +31,7 @@ RESPONSE = np.array([0.11, 0.11, 0.07, 0.16, 0.16, 0.16])
 
 
 @dataclass(frozen=True, eq=False)
-class Rows(Columns):
+class ConstraintRows(Columns):
     """Values that should not exceed 0: their frames (n,), the values, their gradients (n, 6) and weights."""
 
     frames: Ints
@@ -43,7 +43,7 @@ class Rows(Columns):
 class Constraint(Protocol):
     """A demand on the body over some frames."""
 
-    def rows(self, change: Floats) -> Rows:
+    def rows(self, change: Floats) -> ConstraintRows:
         """The demand, linearised at a (frames, 6) displacement."""
 
 
@@ -60,7 +60,7 @@ def solve(frames: int, constraints: Sequence[Constraint], fps: float, fidelity: 
     change = np.zeros((frames, UNKNOWNS))
     pushing: Bools | bool = False
     for _ in range(ROUNDS):
-        rows = Rows.joined([constraint.rows(change) for constraint in constraints])
+        rows = ConstraintRows.joined([constraint.rows(change) for constraint in constraints])
         # A row that pushed in the last step stays in, though that step may have overshot it.
         active = pushing | (rows.values > 0)
         solved = _step(rows[active], change, fps, fidelity)
@@ -72,7 +72,7 @@ def solve(frames: int, constraints: Sequence[Constraint], fps: float, fidelity: 
     return change
 
 
-def _step(rows: Rows, change: Floats, fps: float, fidelity: float) -> Floats:
+def _step(rows: ConstraintRows, change: Floats, fps: float, fidelity: float) -> Floats:
     """The displacement that is best for some rows. Where none bends the trunk, only the pelvis is solved."""
     from scipy.linalg import solveh_banded
 

@@ -13,7 +13,7 @@ from ...model.track import Track
 from ...skeleton.body import Body
 from ...skeleton.joints import ANKLES, SHOULDERS, SIDES, WRISTS
 from ...skeleton.motion import Motion
-from ..feet.paths import STRAIGHTEST, FootPaths
+from ..feet.paths import MIN_KNEE_BEND, FootPaths
 from ..pose import BEND_SHARES, Pose
 from ..targets import path_of
 from .hands import Grasp
@@ -34,12 +34,12 @@ def side_of(pin: Pin) -> int:
     return int(pin.limb.startswith("right"))
 
 
-def held(start: float, end: float, frames: int, fps: float) -> slice:
+def frame_span(start: float, end: float, frames: int, fps: float) -> slice:
     """The frames from one time to another, both included."""
     return slice(max(0, round(start * fps)), min(frames, round(end * fps) + 1))
 
 
-def apply(
+def apply_pins(
     pins: Sequence[Pin], pose: Pose, feet: FootPaths, track: Track, surface: Surface, fps: float
 ) -> list[Grasp]:
     """Put pinned feet on their targets, and return the hands' targets, with the body bowed towards them."""
@@ -56,7 +56,7 @@ def apply(
 
 def _span(pin: Pin, frames: int, fps: float) -> tuple[slice, Floats, Floats]:
     """The frames that a pin touches, its target there, and its weight."""
-    span = held(pin.start - FADE, pin.end + FADE, frames, fps)
+    span = frame_span(pin.start - FADE, pin.end + FADE, frames, fps)
     weight = curves.window(np.arange(frames)[span] / fps, pin.start, pin.end, FADE)
     return span, path_of(pin.target, frames)[span], weight
 
@@ -120,11 +120,11 @@ def _pin_foot(pin: Pin, feet: FootPaths, track: Track, body: Body, fps: float) -
     feet.swing_weight[span, side] = np.maximum(
         feet.swing_weight[span, side] * (1 - weight), 4 * weight * (1 - weight)
     )
-    feet.straightest[span, side] = curves.mix(feet.straightest[span, side], 2 * STRAIGHTEST, weight)
+    feet.min_bend[span, side] = curves.mix(feet.min_bend[span, side], 2 * MIN_KNEE_BEND, weight)
     feet.pinned[span, side] = weight
 
 
-def miss_of(pin: Pin, motion: Motion) -> Floats:
+def pin_miss(pin: Pin, motion: Motion) -> Floats:
     """(frames,), how far the palm or the sole is from the pin's target."""
     side, body = side_of(pin), motion.body
     joint, point = (

@@ -36,7 +36,7 @@ def leg_crossing(joints: Floats, facing: Floats, body: Body) -> Floats:
     return np.maximum(-left, 0) * (np.abs(ahead) < ABREAST * body.leg_length)
 
 
-def cut_depths(motion: Motion, joints: Floats, surface: Surface, frames: Bools) -> Floats:
+def penetration_depths(motion: Motion, joints: Floats, surface: Surface, frames: Bools) -> Floats:
     """(frames,), how far the skin reaches through the set on some frames; 0 on the others.
 
     Each probe runs from inside the body to the skin. A graze along an edge counts by the small move

@@ -18,9 +18,9 @@ from ...skeleton.edits import cut
 from ...skeleton.joints import NAMES, joint_label
 from ...skeleton.motion import Motion
 from ..ik.gaze import gaze_miss
-from ..ik.pins import FADE, held, miss_of
+from ..ik.pins import FADE, frame_span, pin_miss
 from ..targets import path_of
-from .measures import cut_depths, feet_on_ground, leg_crossing
+from .measures import feet_on_ground, leg_crossing, penetration_depths
 
 MOST_SKATE = 0.03
 """m/s, the mean slip of the supporting sole."""
@@ -43,7 +43,7 @@ class Verdict:
     problems: tuple[Problem, ...]
 
 
-def judge(
+def validate(
     motion: Motion,
     character: Character,
     track: Track,
@@ -60,7 +60,7 @@ def judge(
     name, joints, scripted = character.name, motion.positions(), track.scripted
     ours = np.arange(len(motion)) >= max((timed.segment.given for timed in track.timeline), default=0)
     slip, height = feet_on_ground(motion, joints, surface)
-    depths = np.maximum(-height, cut_depths(motion, joints, surface, risky & ours)) * ours
+    depths = np.maximum(-height, penetration_depths(motion, joints, surface, risky & ours)) * ours
     problems = list(_unmet(motion, character))
     groups = [np.isfinite(slip) & ours & frames for frames in (~track.in_modes([Mode.IDLE]), scripted)]
     skate, counted = max(
@@ -96,7 +96,7 @@ def at_risk(track: Track, character: Character, fps: float) -> Bools:
     for timed in (timed for timed in track.timeline if not timed.task.holds):
         near[timed.start : timed.end] = True
     for pin in character.pins:
-        near[held(pin.start - FADE, pin.end + FADE, len(track), fps)] = True
+        near[frame_span(pin.start - FADE, pin.end + FADE, len(track), fps)] = True
     return curves.smooth(near.astype(float), 0.1 * fps) > 0.12
 
 
@@ -113,11 +113,11 @@ def _unmet(motion: Motion, character: Character) -> Iterator[Problem]:
     name, frames = character.name, len(motion)
 
     def worst(miss: Floats, start: float, end: float) -> int:
-        span = held(start, end, frames, motion.fps)
+        span = frame_span(start, end, frames, motion.fps)
         return span.start + int(miss[span].argmax()) if span.start < span.stop else -1
 
     for pin in character.pins:
-        miss = miss_of(pin, motion)
+        miss = pin_miss(pin, motion)
         if (frame := worst(miss, pin.start, pin.end)) >= 0 and miss[frame] > PIN_TOLERANCE:
             limb = pin.limb.replace("_", " ")
             advice = "Move the pin nearer, or add a wait beside it"

@@ -12,7 +12,7 @@ from ....model.modes import Mode
 from ....model.segment import Gesture, TimedSegment
 from ....skeleton.joints import SHOULDERS, WRISTS, Joint
 from ...ik.gaze import FADE as LOOK_FADE
-from ...ik.gaze import look
+from ...ik.gaze import look_at
 from ...ik.hands import Grasp
 from ...layer import AnimationContext, Layer
 from ...pose import TWIST_SHARES, Pose, upper_of
@@ -51,7 +51,7 @@ def _gesture_with(
     weight = curves.window(time, fade, time[-1] - fade, fade)
     side, at = _action(clip, time)
     if gesture.mode is Mode.WAVE:
-        look(pose, partner_eyes, facing, gesture.start / fps + 0.3, gesture.end / fps - 0.2, fps)
+        look_at(pose, partner_eyes, facing, gesture.start / fps + 0.3, gesture.end / fps - 0.2, fps)
         _raise_arm(pose, clip, side, at, weight, frames)
         pose.grip[frames, side] = -weight
         return None
@@ -59,7 +59,7 @@ def _gesture_with(
     pose.turn(np.outer(np.radians(12) * weight, rot.Z), TWIST_SHARES, frames)
     left = rot.cross(rot.Z, rot.ahead(facing[frames]))
     pose.turn(np.radians(7) * weight[:, None] * left, TWIST_SHARES, frames)
-    look(pose, partner_eyes, facing, gesture.start / fps + 0.2, gesture.end / fps - 0.1, fps)
+    look_at(pose, partner_eyes, facing, gesture.start / fps + 0.2, gesture.end / fps - 0.1, fps)
     if side == RIGHT:
         _raise_arm(pose, clip, RIGHT, at, weight, frames)
     height = curves.sample(clip.motion.positions()[:, WRISTS[side], 2], at)

@@ -35,7 +35,7 @@ HURRIED_PACES = (1.0, 1.5)
 
 
 @dataclass(frozen=True, eq=False)
-class Repertoire:
+class ClipSelector:
     """The clips as one character chooses among them."""
 
     library: Library
@@ -87,9 +87,9 @@ class GaitBlend:
         return np.sum([curves.mix(0.0, value(share), share.weight) for share in self.shares], axis=0)
 
 
-def gait_of(track: Track, repertoire: Repertoire, fps: float, stretch: float) -> GaitBlend:
+def blend_gaits(track: Track, selector: ClipSelector, fps: float, stretch: float) -> GaitBlend:
     """Weigh the gaits along a track. `stretch` is this character's own factor on its step length."""
-    body = repertoire.body
+    body = selector.body
     leg, natural = body.leg_length, abilities_of(body).walk
     velocity = np.gradient(track.position, axis=0) * fps * ~(track.in_modes(LEAPS) | track.scripted)[:, None]
     speed = rot.norm(velocity[:, :2])
@@ -97,8 +97,8 @@ def gait_of(track: Track, repertoire: Repertoire, fps: float, stretch: float) ->
     slope = np.abs(curves.smooth(velocity[:, 2], 2 * CHANGE * fps)) / np.maximum(eased, 0.2 * natural)
     ahead, left = _bearing(velocity, track.facing, fps)
     forward = curves.ramp(ahead, *FORWARD_SHARES)
-    depth, stoop = stoop_depth(track, body, repertoire.pick(first_manner(track, Mode.STOOP)), fps)
-    weights = {clip: weight * (1 - depth) for clip, weight in _weights(track, repertoire, eased, fps).items()}
+    depth, stoop = stoop_depth(track, body, selector.pick(first_manner(track, Mode.STOOP)), fps)
+    weights = {clip: weight * (1 - depth) for clip, weight in _weights(track, selector, eased, fps).items()}
     weights[stoop] = weights.get(stoop, 0.0) + depth
 
     shares, step = [], np.zeros(len(track))
@@ -153,13 +153,13 @@ def _step_length(stride: StrideProfile, froude: Floats) -> Floats:
     return stride.step * pace**0.7
 
 
-def _weights(track: Track, repertoire: Repertoire, speed: Floats, fps: float) -> dict[Clip, Floats]:
+def _weights(track: Track, selector: ClipSelector, speed: Floats, fps: float) -> dict[Clip, Floats]:
     """Each phase's clip, eased in and out. What is left, and any run too slow to be one, is the walk."""
-    natural = abilities_of(repertoire.body).walk
+    natural = abilities_of(selector.body).walk
     flags: dict[Clip, Floats] = {}
     for phase in track.phases:
         if phase.manner.mode in (Mode.WALK, Mode.RUN, Mode.STAIRS, Mode.STEP_OVER):
-            clip = repertoire.pick(phase.manner, float(np.median(speed[phase.start : phase.end])))
+            clip = selector.pick(phase.manner, float(np.median(speed[phase.start : phase.end])))
             if clip.cycle is not None:
                 flags.setdefault(clip, np.zeros(len(track)))[phase.start : phase.end] = 1
     weights = {clip: curves.smooth(flag, CHANGE * fps) for clip, flag in flags.items()}
@@ -167,6 +167,6 @@ def _weights(track: Track, repertoire: Repertoire, speed: Floats, fps: float) ->
         if clip.mode is Mode.RUN:
             weights[clip] *= curves.ramp(speed, 0.3 * natural, 0.9 * natural)
     walks = [clip for clip in weights if clip.mode is Mode.WALK]
-    walk = walks[0] if walks else repertoire.pick(Manner(Mode.WALK), natural)
+    walk = walks[0] if walks else selector.pick(Manner(Mode.WALK), natural)
     weights[walk] = np.ones(len(track)) - sum(weight for clip, weight in weights.items() if clip is not walk)
     return weights

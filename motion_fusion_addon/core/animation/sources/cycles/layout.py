@@ -28,7 +28,7 @@ GLANCE = 0.35
 """Seconds by which the head leads a turn."""
 
 
-def lay_out(
+def sample_gaits(
     track: Track,
     gait: GaitBlend,
     steps: Footsteps,

@@ -18,17 +18,17 @@ from ....model.track import Phase, Track
 from ....skeleton.body import Body
 from ...feet.footsteps import plan_footsteps
 from ...feet.ground import Ground
-from ...feet.paths import draw_feet
-from ...ik.arm_avoidance import dodge
-from ...ik.arm_clearance import clear_torso, squeeze
+from ...feet.paths import plan_foot_paths
+from ...ik.arm_avoidance import tuck_arms
+from ...ik.arm_clearance import clear_torso, fit_through_gaps
 from ...ik.hands import Grasp
-from ...ik.legs import straighten
+from ...ik.legs import raise_pelvis
 from ...layer import Layer, LowerBody
 from ..leaps import flight
 from ..leaps.climb import climb
-from ..leaps.leap import Leap, LeapSite, move_body, move_feet, site_of
-from .gait_blend import Repertoire, gait_of
-from .layout import lay_out
+from ..leaps.leap import Leap, LeapSite, apply_to_feet, apply_to_pose, site_of
+from .gait_blend import ClipSelector, blend_gaits
+from .layout import sample_gaits
 
 RUN_UP = (2.5, 3.6)
 """Seconds walked before the first frame by one who is under way on it: any phase of a stride lies between."""
@@ -67,24 +67,24 @@ def walk_layer(
     if run_up:
         track, risky = _with_run_up(track, run_up), np.pad(risky, (run_up, 0))
     body, ground = character.body, Ground(surface, track)
-    repertoire = Repertoire(library, body, character.clips)
-    gait = gait_of(track, repertoire, fps, own.stretch)
+    selector = ClipSelector(library, body, character.clips)
+    gait = blend_gaits(track, selector, fps, own.stretch)
     steps = plan_footsteps(track, gait, body, ground, fps, own.lead)
-    feet = draw_feet(steps, track, gait, body, ground, fps)
-    pose = lay_out(track, gait, steps, feet, idle_clip(character, library), body, fps, own.offset)
-    straighten(pose, feet, (1 - gait.resting) * curves.ramp(gait.stooping, SHALLOW_STOOP, 0.0), fps)
-    narrow = squeeze(pose, track, fps)
+    feet = plan_foot_paths(steps, track, gait, body, ground, fps)
+    pose = sample_gaits(track, gait, steps, feet, idle_clip(character, library), body, fps, own.offset)
+    raise_pelvis(pose, feet, (1 - gait.resting) * curves.ramp(gait.stooping, SHALLOW_STOOP, 0.0), fps)
+    narrow = fit_through_gaps(pose, track, fps)
     grasps: list[Grasp] = []
     for phase in track.phases:
         if phase.manner.mode in LEAPS:
             site = site_of(phase, track, steps, fps)
             leap = _leap(phase, site, body, surface, own.lead)
-            move_feet(leap, site, feet, fps)
-            move_body(leap, site, pose, repertoire.pick(phase.manner))
+            apply_to_feet(leap, site, feet, fps)
+            apply_to_pose(leap, site, pose, selector.pick(phase.manner))
             frames = slice(site.frames.start - run_up, site.frames.stop - run_up)
             grasps += [replace(grasp, frames=frames) for grasp in leap.grasps]
     clear_torso(pose, narrow, fps)
-    if dodge(pose, surface, risky & ~track.in_modes([Mode.CLIMB]), fps):
+    if tuck_arms(pose, surface, risky & ~track.in_modes([Mode.CLIMB]), fps):
         clear_torso(pose, narrow, fps)
     prints = [foot.prints[foot.lift >= run_up] for foot in steps.feet]
     footprints = np.concatenate([np.column_stack([each.place, each.yaw]) for each in prints])
@@ -96,7 +96,7 @@ def walk_layer(
 def idle_clip(character: Character, library: Library) -> Clip:
     """That of the machine's first idle state."""
     state = character.machine.state_of(Mode.IDLE)
-    return Repertoire(library, character.body, character.clips).pick(
+    return ClipSelector(library, character.body, character.clips).pick(
         Manner(Mode.IDLE, clip=state.clip if state else "")
     )
 

@@ -5,7 +5,7 @@ import numpy as np
 from ....math import curves
 from ....math.arrays import Floats
 from ....skeleton.body import GRAVITY, Body
-from .leap import FADE, Leap, LeapSite, eased, standing_height, through
+from .leap import FADE, Leap, LeapSite, hermite_curve, monotone_curve, standing_height
 
 FASTEST = 2.45
 """m/s over the ground for a hip height of 0.92 m. A wider gap takes a higher arc."""
@@ -31,7 +31,7 @@ def jump(site: LeapSite, body: Body) -> Leap:
     share = np.clip((time - off) / flight, 0, 1)
     arc = GRAVITY * flight**2 * share * (1 - share) / 2
     height = site.rise * share + arc + 0.2 * hip * np.sin(np.pi * share) ** 2
-    pitch = eased(
+    pitch = monotone_curve(
         time,
         {off - 0.2: 0, off: 50, off + 0.25 * flight: 58, off + 0.85 * flight: -10, off + flight + 0.07: 0},
     )
@@ -51,9 +51,11 @@ def drop(site: LeapSite, body: Body) -> Leap:
     pelvis = _pelvis(site, body, (off, off + flight), start, end, crouch=0.68 * hip, squat=squat)
 
     share, clear = np.clip((time - off) / flight, 0, 1), min(0.28 * pace, flight)
-    extension = eased(time, {off: start[1], off + 0.45 * clear: 0.7 * hip, off + flight: end[1] - site.rise})
+    extension = monotone_curve(
+        time, {off: start[1], off + 0.45 * clear: 0.7 * hip, off + flight: end[1] - site.rise}
+    )
     height = np.where(share < 1, (pelvis[:, 1] - extension) * (share > 0), site.rise)
-    pitch = eased(
+    pitch = monotone_curve(
         time, {off - 0.25: 0, off: 32, off + 0.5 * clear: 8, off + flight: 28, off + flight + 0.1: 0}
     )
     distance = site.length * curves.ramp(time, off, off + clear)
@@ -88,8 +90,8 @@ def _pelvis(
     absorb = float(np.clip(2.2 * (end[1] - site.rise - squat) / max(-down, 0.1), 0.1, 0.3))
     height = [(0.05, tall, 0), (off - rise, crouch, 0), (off, start[1], up), (on, end[1], down)]
     height += [(on + absorb, site.rise + squat, 0), (last - FADE / 2, site.rise + tall, 0)]
-    travel = curves.smooth(through(site.time, distance), SOFTNESS / site.time[1])
-    return np.column_stack([travel, through(site.time, height)])
+    travel = curves.smooth(hermite_curve(site.time, distance), SOFTNESS / site.time[1])
+    return np.column_stack([travel, hermite_curve(site.time, height)])
 
 
 def _both_feet(

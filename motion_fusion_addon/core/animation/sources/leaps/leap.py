@@ -16,7 +16,7 @@ from ....model.track import Phase, Track
 from ....skeleton.body import Body
 from ....skeleton.joints import Joint
 from ...feet.footsteps import LEAP_MARGIN, Footsteps
-from ...feet.paths import STRAIGHTEST, FootPaths
+from ...feet.paths import MIN_KNEE_BEND, FootPaths
 from ...ik.hands import Grasp
 from ...pose import BEND_SHARES, Pose, upper_of
 
@@ -28,7 +28,7 @@ SMOOTHING = 0.045
 
 @dataclass(frozen=True, eq=False)
 class LeapSite:
-    """Where a leap takes place. Distances run along `way` from `origin`, the first stand.
+    """Where a leap takes place. Distances run along `direction` from `origin`, the first stand.
 
     Attributes:
         time: (n,), seconds into the leap.
@@ -39,7 +39,7 @@ class LeapSite:
     frames: slice
     time: Floats
     origin: Floats
-    way: Floats
+    direction: Floats
     length: float
     rise: float
     edge: float
@@ -72,14 +72,16 @@ def site_of(phase: Phase, track: Track, steps: Footsteps, fps: float) -> LeapSit
     first, last = phase.start, phase.end - 1
     origin = np.append(track.position[first, :2], steps.level[first])
     line = (track.position[last] - origin) * [1, 1, 0]
-    way = rot.unit(line)
+    direction = rot.unit(line)
     far = np.array(phase.manner.obstacle.far if phase.manner.obstacle else origin + line / 2) - origin
     time = np.arange(phase.end - phase.start) / fps
     rise = float(steps.level[last] - origin[2])
-    return LeapSite(slice(first, last + 1), time, origin, way, float(rot.norm(line)), rise, far @ way, far[2])
+    return LeapSite(
+        slice(first, last + 1), time, origin, direction, float(rot.norm(line)), rise, far @ direction, far[2]
+    )
 
 
-def through(time: Floats, keys: list[tuple[float, float, float]]) -> Floats:
+def hermite_curve(time: Floats, keys: list[tuple[float, float, float]]) -> Floats:
     """A curve through (time, value, speed) keys that holds its ends. A parabola is drawn exactly."""
     from scipy.interpolate import CubicHermiteSpline
 
@@ -87,7 +89,7 @@ def through(time: Floats, keys: list[tuple[float, float, float]]) -> Floats:
     return CubicHermiteSpline(times, values, speeds)(np.clip(time, times[0], times[-1]))
 
 
-def eased(time: Floats, keys: dict[float, float]) -> Floats:
+def monotone_curve(time: Floats, keys: dict[float, float]) -> Floats:
     """A curve through values by time that never overshoots them, and sets off and ends at rest."""
     from scipy.interpolate import PchipInterpolator
 
@@ -96,7 +98,7 @@ def eased(time: Floats, keys: dict[float, float]) -> Floats:
     return curve(np.clip(time, times[0], times[-1]))
 
 
-def move_feet(leap: Leap, site: LeapSite, feet: FootPaths, fps: float) -> None:
+def apply_to_feet(leap: Leap, site: LeapSite, feet: FootPaths, fps: float) -> None:
     """Draw the leap over the feet, from the prints that they leave to those that they end on."""
     margin = round(LEAP_MARGIN * fps)
     inner = slice(site.frames.start + margin, site.frames.stop - margin)
@@ -105,7 +107,7 @@ def move_feet(leap: Leap, site: LeapSite, feet: FootPaths, fps: float) -> None:
     distance, outward, height = np.moveaxis(leap.feet[own], -1, 0)
     share = distance / site.length
     place = before + share[..., None] * (after - before)
-    place += outward[..., None] * np.outer([1, -1], rot.cross(rot.Z, site.way))
+    place += outward[..., None] * np.outer([1, -1], rot.cross(rot.Z, site.direction))
     arrived = np.clip(share, 0, 1)
     ends = (before[:, 2] - site.origin[2], after[:, 2] - site.origin[2] - site.rise)
     place[..., 2] = site.origin[2] + height + ends[0] + arrived * (ends[1] - ends[0])
@@ -118,25 +120,25 @@ def move_feet(leap: Leap, site: LeapSite, feet: FootPaths, fps: float) -> None:
     )
     weight = curves.window(site.time, LEAP_MARGIN + 0.1, site.time[-1] - LEAP_MARGIN - 0.1, 0.2)
     feet.pitch[site.frames] = curves.mix(feet.pitch[site.frames], leap.pitch, weight)
-    feet.straightest[site.frames] = curves.mix(feet.straightest[site.frames], 3 * STRAIGHTEST, weight)
+    feet.min_bend[site.frames] = curves.mix(feet.min_bend[site.frames], 3 * MIN_KNEE_BEND, weight)
 
 
-def move_body(leap: Leap, site: LeapSite, pose: Pose, clip: Clip) -> None:
+def apply_to_pose(leap: Leap, site: LeapSite, pose: Pose, clip: Clip) -> None:
     """Put the pelvis on the leap's path, and play the clip so that it leaves and lands in time."""
     time, frames = site.time, site.frames
-    root = site.origin + np.outer(leap.pelvis[:, 0], site.way) + np.outer(leap.pelvis[:, 1], rot.Z)
+    root = site.origin + np.outer(leap.pelvis[:, 0], site.direction) + np.outer(leap.pelvis[:, 1], rot.Z)
     upper = _played(clip, time, leap.cues)
     if leap.grasps:  # The set decides where the hands go, and a clip's own arms may be far from there.
         arms = slice(Joint.LEFT_CLAVICLE, None)
         upper[:, arms] = _played(starter_clip(clip.mode), time, leap.cues)[:, arms]
-    upper = rot.multiply(rot.about(rot.Z, np.arctan2(site.way[1], site.way[0])), upper)
+    upper = rot.multiply(rot.about(rot.Z, np.arctan2(site.direction[1], site.direction[0])), upper)
     laid = Pose(pose.body, root, upper, pose.grip[frames])
     for _ in range(2):
         spine = laid.joint(Joint.NECK) - root
-        lack = leap.lean - np.arctan2(spine @ site.way, spine[:, 2])
+        lack = leap.lean - np.arctan2(spine @ site.direction, spine[:, 2])
         if not leap.grasps:
             lack = curves.smooth(np.maximum(lack, 0), 2 * SMOOTHING / time[1])
-        laid.turn(np.outer(1.15 * lack, rot.cross(rot.Z, site.way)), BEND_SHARES)
+        laid.turn(np.outer(1.15 * lack, rot.cross(rot.Z, site.direction)), BEND_SHARES)
     weight = curves.window(time, FADE, time[-1] - FADE, FADE)
     pose.root[frames] = curves.mix(pose.root[frames], root, weight)
     pose.blend(laid.upper, weight, frames)
