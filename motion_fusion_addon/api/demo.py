@@ -12,7 +12,7 @@ from ..blender.scene.scenes import in_context, show
 from ..blender.sets.demo import TERRACE_TOP, build_set
 from ..blender.settings import settings_of
 from ..core.io.files import together, writable
-from ..core.io.provenance import is_blend, is_other_video, not_ours
+from ..core.io.provenance import holds_anything, is_blend, is_other_video, not_ours
 from ..core.progress import Job, Watch, drain, part
 from .cast import add_character
 from .directing import add_meeting, mark
@@ -65,7 +65,7 @@ def _demo_job(folder: Path, video: bool) -> Job[FuseResult]:
     blend = writable(folder / "demo.blend")
     movie = writable(folder / "demo.mp4") if video else None
     is_demo = is_blend(blend) and any(name == SCENE for *_, name in read_blend_rend_chunk(str(blend)))
-    if not is_demo and is_blend(blend):
+    if not is_demo and holds_anything(blend):
         raise not_ours(blend, "choose another folder")
     if not is_demo and movie and is_other_video(movie):
         raise not_ours(movie, "choose another folder")

@@ -24,6 +24,7 @@ from ..core.io.shotfile.patterns import matching
 from ..core.io.shotfile.schema import CharacterEntry, LookEntry, ShotFile, default_id
 from ..core.io.shotfile.text import read_shot_file
 from ..core.io.toml import table_text
+from ..core.math.arrays import Point
 from ..core.model import limits
 from ..core.model.options import CharacterOptions, ShotOptions
 from ..core.model.settings import Aim, Place, declared
@@ -187,7 +188,7 @@ def _add_member(scene: bpy.types.Scene, entry: CharacterEntry, objects: Objects)
         member = add_character(
             own or entry.name,
             start=None if entry.acted_until else entry.start,
-            goal=entry.goal or next(iter(entry.curve[::-1]), None),
+            goal=_goal(entry),
             face=entry.face,
             heading=entry.heading,
             rig=entry.rig,
@@ -198,8 +199,8 @@ def _add_member(scene: bpy.types.Scene, entry: CharacterEntry, objects: Objects)
             scene=scene,
             **_options(entry, CharacterOptions),
         )
-        if not (entry.goal or entry.curve):
-            _drop_goal(member, entry)
+        if _goal(entry) is None:
+            markers.drop_goal(member)
         member.uid = default_id(entry.name) if entry.id is None else entry.id
         member.locked, member.tree = entry.locked, _tree(entry)
         if entry.carry:
@@ -211,14 +212,11 @@ def _options(entry: ShotFile | CharacterEntry, options: type) -> dict[str, Any]:
     return {name: getattr(entry, name) for name in declared(options)}
 
 
-def _drop_goal(member: CharacterSettings, entry: CharacterEntry) -> None:
+def _goal(entry: CharacterEntry) -> Point | None:
     """One with neither a goal nor a task ends at its last waypoint, or stays where it starts."""
-    goal, way = member.goal, _way(entry)
-    if entry.task or entry.acted_until:
-        member.goal = None
-        markers.discard(member.id_data, [goal])
-    else:
-        goal.location = way[-1].at if way else entry.start
+    if entry.goal or entry.curve:
+        return entry.goal or entry.curve[-1]
+    return None if entry.task or entry.acted_until else (entry.start, *(each.at for each in _way(entry)))[-1]
 
 
 def _direct(member: CharacterSettings, entry: CharacterEntry, objects: Objects) -> None:

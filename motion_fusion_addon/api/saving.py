@@ -99,6 +99,7 @@ class _Writer:
 
     def _character(self, member: CharacterSettings) -> schema.CharacterEntry:
         from ..blender.rigs import corrections, standing_place
+        from ..blender.shots.reading import faces_its_arrow
 
         scene, name = self.scene, member.armature.name
         curve = paths.curve_points(member.curve) if in_scene(scene, member.curve) else np.empty((0, 3))
@@ -114,7 +115,7 @@ class _Writer:
             bones=dict(corrections(member.armature)) or None,
             locked=member.locked,
             start=self._place(member.start) or _point(np.divide(stands, self.unit)),
-            heading=_tidy(math.degrees(facing)) if member.use_heading else None,
+            heading=_tidy(math.degrees(facing)) if faces_its_arrow(member) else None,
             via=tuple(at for at, _ in way),
             curve=tuple(map(_point, curve)),
             goal=goal,

@@ -92,8 +92,7 @@ def _added(member: CharacterSettings, do: str, values: dict[str, Any]) -> TaskSe
     goal = member.goal
     is_unplaced = goal and tuple(goal.get(markers.UNPLACED, ())) == tuple(goal.location)
     if is_unplaced and not (member.waypoints or member.arrive or member.curve):
-        member.goal = None
-        markers.discard(scene, [goal])
+        markers.drop_goal(member)
     return task
 
 

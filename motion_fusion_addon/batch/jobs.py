@@ -10,7 +10,7 @@ from pathlib import Path
 from ..core.errors import MotionFusionError
 from ..core.io.files import readable, spare_inputs
 from ..core.io.inputs import sidecars
-from ..core.io.provenance import is_blend, is_other_video, is_own_report, not_ours
+from ..core.io.provenance import holds_anything, is_other_video, is_own_report, not_ours
 from ..core.io.shotfile.text import read_shot_file
 from .steps import Outcome, Step, is_current
 
@@ -102,8 +102,8 @@ def _check_own(step: Step, blend: Path, report: Path) -> None:
     """A take is an earlier batch's if its stamp or its report is there."""
     if step.stamp.exists() or is_own_report(report):
         return
-    if is_blend(blend) or report.exists():
-        raise not_ours(blend if is_blend(blend) else report, ELSEWHERE)
+    if holds_anything(blend) or report.exists():
+        raise not_ours(blend if holds_anything(blend) else report, ELSEWHERE)
 
 
 def _render(job: ShotResult, options: Options, blend: Path, frames: range) -> Rounds:

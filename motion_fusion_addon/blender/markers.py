@@ -98,6 +98,13 @@ def markers_in(scene: bpy.types.Scene) -> set[bpy.types.Object]:
     return found | {item.marker for item in (*settings.meetings, *settings.resources) if item.marker}
 
 
+def drop_goal(member: CharacterSettings) -> None:
+    """Leave a character with no goal."""
+    goal, member.goal = member.goal, None
+    if goal.get(OURS) and goal.users == len(goal.users_collection):
+        bpy.data.objects.remove(goal)
+
+
 def discard(scene: bpy.types.Scene, objects: Iterable[bpy.types.Object | None]) -> None:
     """Delete those of the objects that are our markers, and that nothing directs with any more."""
     used = markers_in(scene).union(*(markers_in(other) for other in bpy.data.scenes if other != scene))

@@ -90,6 +90,12 @@ def test_export_keeps_a_file_that_blender_itself_wrote(ada, tmp_path, kind):
     assert_refused(tmp_path, "did not write", api.export, tmp_path, format=kind)
 
 
+def test_export_keeps_a_file_that_is_no_model_at_all(ada, tmp_path):
+    api.fuse()
+    (tmp_path / "Ada.fbx").write_text("a pointer to the real file")
+    assert_refused(tmp_path, "did not write", api.export, tmp_path, format="fbx")
+
+
 def test_export_keeps_a_rig_and_a_clip_under_any_name_after_reopening(ada, tmp_path, monkeypatch):
     api.fuse()
     (rig,), (clip,) = (api.export(tmp_path / "cast", format=kind) for kind in ("glb", "bvh"))

@@ -118,14 +118,15 @@ def test_an_export_is_taken_back_if_another_program_holds_one_file(ada, tmp_path
     for y, name in ((2, "Bo"), (4, "Cy")):
         api.add_character(name, start=(0, y, 0), goal=(1, y, 0))
     api.fuse()
-    for name in ("Ada.bvh", "Cy.bvh"):
-        (tmp_path / name).write_text("old")
+    api.export(tmp_path, format="bvh")
+    (tmp_path / "Bo.bvh").unlink()
+    old, bpy.context.scene.frame_end = contents(tmp_path), 5
     monkeypatch.setattr(Path, "replace", replace)
     if not has_links:
         monkeypatch.setattr(Path, "hardlink_to", no_link)
     with pytest.raises(api.MotionFusionError, match=r"Cy\.bvh: it is open in another program"):
         api.export(tmp_path, format="bvh")
-    assert contents(tmp_path) == {"Ada.bvh": b"old", "Cy.bvh": b"old"}
+    assert contents(tmp_path) == old
 
 
 def test_a_denied_folder_is_tried_once(tmp_path, monkeypatch):

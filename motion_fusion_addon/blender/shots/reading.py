@@ -145,7 +145,6 @@ def read_blocking(
     face = np.array([place_of(scene, member.face)]) if in_scene(scene, member.face) else None
     listed = read_tasks(scene, member, places_only=places_only)
     tasks = compile_tasks(listed, waypoints, goal, face, member.arrive or None)
-    stays = not any(task.way or task.joins or getattr(task, "face", None) is not None for task in tasks)
     return Character(
         name=name,
         id=member.uid,
@@ -154,11 +153,23 @@ def read_blocking(
         start=point_of(stands),
         tasks=tasks,
         curve=curve,
-        heading=facing if member.use_heading or (stays and tasks[0].look is None) else None,
+        heading=facing if faces_its_arrow(member) else None,
         clips=tuple(choice.name for choice in member.clips if choice.name),
         carry=prop_of(member),
         **stored_values(member, CharacterOptions),
     )
+
+
+def faces_its_arrow(member: CharacterSettings) -> bool:
+    """Whether a character starts as its marker points: as it is told to, or with nothing to turn to."""
+    aims = (
+        member.goal,
+        member.face,
+        member.curve,
+        member.waypoints,
+        *(task.objects() for task in member.tasks),
+    )
+    return member.use_heading or not any(aims)
 
 
 def read_meetings(scene: bpy.types.Scene) -> tuple[tuple[Meeting, ...], tuple[Problem, ...]]:

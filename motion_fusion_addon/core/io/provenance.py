@@ -49,9 +49,13 @@ def is_own_preview(path: Path) -> bool:
 
 
 def is_other_video(path: Path) -> bool:
-    """Whether a file is an MP4 that is no preview of ours."""
-    with _contents(path) as data:
-        return data[4:8] == b"ftyp" and not is_own_preview(path)
+    """Whether a file holds anything but a preview of ours."""
+    return holds_anything(path) and not is_own_preview(path)
+
+
+def holds_anything(path: Path) -> bool:
+    """Whether there is a file that is not empty."""
+    return path.is_file() and path.stat().st_size > 0
 
 
 def is_blend(path: Path) -> bool:
@@ -80,7 +84,7 @@ def is_own_report(path: Path) -> bool:
 
 
 def is_other_model(path: Path) -> bool:
-    """Whether a file is an FBX, a glb or a BVH that Export did not write.
+    """Whether a file holds anything but an FBX, a glb or a BVH that Export wrote.
 
     Ours come from Blender's exporters, with a take named after the file; a BVH, with our order of axes.
     """
@@ -91,7 +95,7 @@ def is_other_model(path: Path) -> bool:
         elif start.startswith((b"Kaydara FBX", b"; FBX")):
             takes = _fbx_takes(data)
         else:
-            return b"HIERARCHY" in start.upper() and not _OUR_BVH.match(start)
+            return bool(start) and not _OUR_BVH.match(start)
     return not {_letters(path.stem), "armature"} & set(map(_letters, takes))
 
 
@@ -119,7 +123,7 @@ def _letters(name: str) -> str:
 @contextmanager
 def _contents(path: Path) -> Iterator[bytes | mmap.mmap]:
     """Nothing, where there is no file."""
-    if not path.is_file() or not path.stat().st_size:
+    if not holds_anything(path):
         yield b""
         return
     with (

@@ -135,12 +135,12 @@ def _stepped(
         shares[:, side] = progress / max(held, 1 / len(planted))
     shares = shares.clip(0, 1)
     weight = np.where(steps, curves.ramp(shares, *STEP_TRAVEL), curves.ease(shares))
-    arch = np.sin(np.pi * shares) * steps
+    arch = np.sin(np.pi * shares) * steps * (shares < 1)
     columns = {name: curves.mix(getattr(below, name), values, weight) for name, values in vars(feet).items()}
     mixed = FootPaths(**columns | {"base": rot.slerp(below.base, feet.base, weight)})
     heights = body.leg_length * np.interp(gaps.max(0) / body.leg_length, [0, LONG_STEP], STEP_HEIGHTS)
-    lowest = _soles(mixed, body)[..., 2].min(2) - stand.place[..., 2]
-    mixed.place[..., 2] += curves.soft_max(heights * arch - lowest, 0, heights * arch / 2) * (arch > 0)
+    lowest = np.maximum(_soles(mixed, body)[..., 2].min(2) - stand.place[..., 2], 0)
+    mixed.place[..., 2] += curves.soft_max(heights * arch - lowest, 0, heights * arch / 2)
     mixed.swing_weight[:] = np.maximum(mixed.swing_weight, arch**2)
     return mixed
 
