@@ -1,1 +1,1 @@
-"""Who is where when: tasks are staged, timed and kept apart, and become a track each."""
+"""Multi-agent scheduling: tasks are routed, timed and kept free of collisions, giving one track each."""

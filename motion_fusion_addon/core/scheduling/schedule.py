@@ -1,4 +1,4 @@
-"""The collaboration layer: from what is asked of each character to tracks that fit together."""
+"""The scheduler's entry point: prioritised planning in space and time, from a shot to its tracks."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -23,23 +23,25 @@ from .timing.solo_planner import Move, SoloPlanner
 def schedule(
     shot: Shot, world: World, memory: Memory | None = None, margins: Mapping[str, float] | None = None
 ) -> Job[Schedule]:
-    """Route and time the whole cast. Where the shot is cut, the tracks run on past that: see `Schedule.cut`.
+    """Route and time every character. Tracks run on past the end of a cut shot: see `Schedule.cut`.
 
     Args:
-        memory: Keeps what was worked out, so that after a small change only what it affects is redone.
-        margins: Extra room round some characters, in metres by name; see `collisions.widened`.
+        memory: Caches results, so that after a small change only what it affects is planned again.
+        margins: Extra clearance round some characters, in metres by name; see `body_collisions.widened`.
     """
     memory = memory or Memory()
     memory.begin(world)
-    alone = SoloPlanner(RouteCache(world, shot.planner, memory), shot.fps, dict(margins or {}))
-    shot, crowded = with_room_at_goals(shot, alone.routes)
-    draft = yield from part(draft_of(shot, alone), 0.0, 0.9)
-    draft = yield from part(with_handshakes(shot, draft, _chances(shot, draft, world), alone), 0.9, 0.9)
+    solo = SoloPlanner(RouteCache(world, shot.planner, memory), shot.fps, dict(margins or {}))
+    shot, crowded = with_room_at_goals(shot, solo.routes)
+    draft = yield from part(draft_of(shot, solo), 0.0, 0.9)
+    draft = yield from part(
+        with_handshakes(shot, draft, _greeting_chances(shot, draft, world), solo), 0.9, 0.9
+    )
     tracks = dict(draft.tracks)
-    for name, wave in waves_for(_chances(shot, draft, world), shot, draft.tracks):
+    for name, wave in waves_for(_greeting_chances(shot, draft, world), shot, draft.tracks):
         tracks[name] = replace(tracks[name], timeline=(*tracks[name].timeline, wave))
-    moves = draft.run.every_move()
-    missed = (problem for _, problem in draft.run.missed.values())
+    moves = draft.planning_pass.every_move()
+    missed = (problem for _, problem in draft.planning_pass.missed.values())
     problems = [
         *crowded,
         *draft.problems,
@@ -51,18 +53,22 @@ def schedule(
         avoidances=tuple(
             sorted((each for move in moves for each in move.avoidances), key=lambda each: each.frame)
         ),
-        passages=tuple(place.passage() for place in bottlenecks_of(draft.run, shot.resources, shot.seconds)),
+        passages=tuple(
+            place.passage() for place in bottlenecks_of(draft.planning_pass, shot.resources, shot.seconds)
+        ),
         encounters=tuple(sorted(_encounters(tracks), key=lambda each: each.start)),
         problems=tuple(dict.fromkeys(problems)),
     )
 
 
-def _chances(shot: Shot, draft: Draft, world: World) -> list[GreetingChance]:
+def _greeting_chances(shot: Shot, draft: Draft, world: World) -> list[GreetingChance]:
+    """The greetings that could happen between pairs who have no encounter yet."""
     met = {frozenset(each.characters) for each in _encounters(draft.tracks)}
     return greetings_in(shot, draft.tracks, met, world.surface)
 
 
 def _encounters(tracks: dict[str, Track]) -> Iterator[Encounter]:
+    """One encounter for each gesture that two characters share, for the report."""
     for name, track in tracks.items():
         for timed in track.timeline:
             if (gesture := timed.gesture) and timed.party[0] == name and timed.start < len(track):
@@ -74,6 +80,7 @@ def _encounters(tracks: dict[str, Track]) -> Iterator[Encounter]:
 
 
 def _problems(move: Move) -> list[Problem]:
+    """A move's problems for the report: its route's, overlaps that remain, and a missed arrival time."""
     name, stretch = move.leg.character.name, move.stretch
     problems = list(move.leg.course.route.problems)
     for collision in (collision for collision in move.blocked if collision.deep):

@@ -1,1 +1,1 @@
-"""Giving way: a search in space and time past those who were planned before."""
+"""Collision avoidance: a search in space and time round the characters that were planned earlier."""

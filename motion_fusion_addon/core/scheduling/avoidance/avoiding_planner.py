@@ -1,4 +1,4 @@
-"""Walking a leg clear of everyone who has been planned before."""
+"""Prioritised planning: each leg is planned round the reservations of those planned before it."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -12,46 +12,50 @@ from ..resources.passages import narrow_at
 from ..resources.reservations import NearbyClaims
 from ..staging.legs import Leg, rerouted
 from ..staging.route_cache import PathRequest
-from ..timing.pacing import Departure, goes_by_the_moment
+from ..timing.pacing import Departure, depends_on_timing
 from ..timing.solo_planner import Move, ProxyCollision, SoloPlanner
 from ..timing.stretch import Stretch
 from ..timing.time_lattice import TimeLattice
 from .bounds import FAR_LANES, Bound, bounds_of, crowd_of
 from .detours import by_refuges, round_the_parked
 from .lanes import Stations, lanes_of, stations_of
-from .lattice_search import search, tolls_of
+from .lattice_search import search, static_costs_of
 from .proxies import RADIUS, touching
 from .proxy_collisions import TOO_CLOSE, avoidances_of, avoided_by_detour, collisions_of
 from .swerve import swerve
-from .traffic import COLLISION, band_of, frames_of, others_in, traffic_of
+from .traffic import COLLISION, MOST_ENLARGED, band_of, frames_of, others_in, traffic_of
 
 SQUEEZING = TOO_CLOSE + 0.03
-"""The share of the proxies that is kept clear where there is no room for comfort."""
+"""The scale of the proxies in the last search, when no path keeps them clear at full size."""
 _TIME_TO_GO = 2.0
 """s for which a place has to stay free after the character is due to leave it."""
 _DETOURS = 2
-_RETIMINGS, _TIMED_PLACES = 2, 64
+"""The most times that a leg is rerouted round parked characters."""
+_RETIMINGS, _DELAY_SAMPLES = 2, 64
+"""The most times that gaits are chosen again with known delays, and the places at which those are sampled."""
+_PAST_THE_START = 0.01
+"""m along the leg of the first such place, so that it includes any wait before setting off."""
 
 
 @dataclass(kw_only=True)
 class AvoidingPlanner(SoloPlanner):
-    """Moves each character round the claims of the others, and adds its own.
+    """Plans each leg round the others' claims by a lattice search, and then adds the leg's own claims.
 
     Attributes:
-        keep_right: Those who leave all the room that they can on their left.
+        keep_right: The characters that keep as far right as they can, to leave room for oncoming ones.
     """
 
     claims: Claims
     keep_right: set[str] = field(default_factory=set)
 
     def move(self, leg: Leg, departure: Departure, stay: float) -> Job[Move]:
-        """The move that costs least, by another route if its own is blocked."""
+        """The cheapest move along the leg's route or, if that is blocked, along a detour."""
         if leg.fixed:
             move = yield from super().move(leg, replace(departure, strict=False), stay)
-            # The leg that brought a character to a stand has answered for its whole stay there.
-            answered = leg.index and not leg.script
+            # The leg that brought a character to a stand was checked for collisions over its whole stay.
+            checked = leg.index and not leg.script
             return replace(
-                move, departure=departure, blocked=() if answered else self._collisions(move, stay, TOO_CLOSE)
+                move, departure=departure, blocked=() if checked else self._collisions(move, stay, TOO_CLOSE)
             )
         first = best = self._on_route(leg, departure, stay)
         reservations = self.claims.reservations
@@ -68,7 +72,7 @@ class AvoidingPlanner(SoloPlanner):
         return replace(best, avoidances=avoided_by_detour(first, best) + best.avoidances)
 
     def _better(self, move: Move, request: PathRequest, stay: float) -> Job[Move]:
-        """The move, or the one by another request if that is less blocked."""
+        """Of a move and one along the route of another request, the one with fewer collisions."""
         detour = (
             (yield from rerouted(move.leg, request, self.routes)) if request != move.leg.request else None
         )
@@ -82,20 +86,20 @@ class AvoidingPlanner(SoloPlanner):
         self.claims.leave(move, round(time * self.fps))
 
     def _on_route(self, leg: Leg, departure: Departure, stay: float) -> Move:
-        """Where gaits are chosen by the moment, they are chosen again once the delays are known."""
-        move, straight = self._paced(leg, departure, stay)
-        for _ in range(_RETIMINGS if move is not straight and goes_by_the_moment(leg) else 0):
-            along = np.linspace(0.01, leg.course.along[-1], _TIMED_PLACES, endpoint=False)
+        """The best move on the leg's own route. Gaits that depend on timing are chosen again after delays."""
+        move, straight = self._least_blocked(leg, departure, stay)
+        for _ in range(_RETIMINGS if move is not straight and depends_on_timing(leg) else 0):
+            along = np.linspace(_PAST_THE_START, leg.course.along[-1], _DELAY_SAMPLES, endpoint=False)
             delays = move.stretch.time_at(along) - straight.stretch.time_at(along)
             held_up = tuple(along.tolist()), tuple(delays.tolist())
-            again, straight = self._paced(leg, replace(departure, held_up=held_up), stay)
+            again, straight = self._least_blocked(leg, replace(departure, held_up=held_up), stay)
             if len(again.blocked) > len(move.blocked):
                 break
             move = replace(again, departure=departure)
         return move
 
-    def _paced(self, leg: Leg, departure: Departure, stay: float) -> tuple[Move, Move]:
-        """The least blocked move along a leg's route, and the one that would give way to nobody."""
+    def _least_blocked(self, leg: Leg, departure: Departure, stay: float) -> tuple[Move, Move]:
+        """The move with the fewest collisions over the leg's lattices, and the move without avoidance."""
         moves: list[Move] = []
         planned: list[tuple[Move, tuple[ProxyCollision, ...]]] = []
         for lattice, ticks in self.lattices(leg, departure):
@@ -115,14 +119,14 @@ class AvoidingPlanner(SoloPlanner):
     def _searches(
         self, straight: Move, lattice: TimeLattice, ticks: int | None, stay: float, crowd: int
     ) -> list[Move]:
-        """Ways past the others within ever wider bounds, until one is clear."""
+        """The moves found within ever wider bounds, until one has no collision; the last resort squeezes."""
         leg, moves = straight.leg, list[Move]()
-        key = ("places", lattice, self.margin(leg))
-        places = self.routes.memory.recall(key, lambda: stations_of(lattice, leg, self.margin(leg)))
+        key = ("stations", lattice, self.margin(leg))
+        stations = self.routes.memory.recall(key, lambda: stations_of(lattice, leg, self.margin(leg)))
 
         def attempt(bound: Bound) -> tuple[ProxyCollision, ...]:
             move = Move(
-                leg, straight.departure, *self._search(leg, lattice, places, bound, stay, ticks is not None)
+                leg, straight.departure, *self._search(leg, lattice, stations, bound, stay, ticks is not None)
             )
             moves.append(replace(move, blocked=self._collisions(move, stay, TOO_CLOSE)))
             return moves[-1].blocked
@@ -137,43 +141,55 @@ class AvoidingPlanner(SoloPlanner):
         return moves
 
     def _search(
-        self, leg: Leg, lattice: TimeLattice, places: Stations, bound: Bound, stay: float, timed: bool
+        self, leg: Leg, lattice: TimeLattice, stations: Stations, bound: Bound, stay: float, timed: bool
     ) -> tuple[Stretch, Floats]:
+        """One cached lattice search, as a trajectory and its proxies. `timed` fixes the last tick."""
         if len(lattice.along) == 1:
             return self.straight(leg, lattice, None)
         name, recall = leg.character.name, self.routes.memory.recall
         band, reach = band_of(lattice, bound.lag), bound.reach
-        others = others_in(band, lattice, places, reach, self.claims.reservations, name, self.fps)
-        ending = self._ending(leg, lattice, places, len(band.first), stay)
+        others = others_in(band, lattice, stations, reach, self.claims.reservations, name, self.fps)
+        arrival_costs = self._arrival_costs(leg, lattice, stations, len(band.first), stay)
         if timed:
-            ending[:-1] = np.inf
+            arrival_costs[:-1] = np.inf
         keep_right = name in self.keep_right
 
         def work_out() -> tuple[Stretch, Floats]:
             router = self.routes.router(leg.character)
-            lanes = recall(("lanes", lattice, reach), lambda: lanes_of(lattice, places, leg, router, reach))
-            traffic = traffic_of(band, lattice, places, lanes, others, bound.scale)
-            tolls = tolls_of(lattice, lanes, narrow_at(leg, lattice.along), timed, keep_right)
-            way = search(band, tolls, traffic, ending, lattice.rolling)
+            lanes = recall(("lanes", lattice, reach), lambda: lanes_of(lattice, stations, leg, router, reach))
+            traffic = traffic_of(band, lattice, stations, lanes, others, bound.scale)
+            static = static_costs_of(lattice, lanes, narrow_at(leg, lattice.along), timed, keep_right)
+            path = search(band, static, traffic, arrival_costs, lattice.rolling)
             return self.walked(
-                leg, lattice, way.stations, swerve(lattice, lanes, band, traffic, way, keep_right)
+                leg, lattice, path.stations, swerve(lattice, lanes, band, traffic, path, keep_right)
             )
 
-        key = ("way", places, self.fps, reach, bound.scale, keep_right, ending.tobytes(), others.digest())
+        key = (
+            "lattice path",
+            stations,
+            self.fps,
+            reach,
+            bound.scale,
+            keep_right,
+            arrival_costs.tobytes(),
+            others.digest(),
+        )
         return recall(key, work_out)
 
-    def _ending(self, leg: Leg, lattice: TimeLattice, places: Stations, ticks: int, stay: float) -> Floats:
-        """(ticks,), the cost of arriving at each: the delay, and whoever then comes through the place."""
-        centre, reservations = places.proxies[-1], self.claims.reservations
+    def _arrival_costs(
+        self, leg: Leg, lattice: TimeLattice, stations: Stations, ticks: int, stay: float
+    ) -> Floats:
+        """(ticks,), the cost of arriving on each tick: the delay, plus collisions during the stay there."""
+        centre, reservations = stations.proxies[-1], self.claims.reservations
         if stay * self.fps >= reservations.horizon:
             settled = reservations.settled(centre[:2] - 2 * centre[RADIUS], centre[:2] + 2 * centre[RADIUS])
             staying = max(math.ceil((settled / self.fps - lattice.start) / lattice.tick), 0)
         else:
             staying = math.ceil((stay + _TIME_TO_GO) / lattice.tick)
         frames = frames_of(lattice, ticks + staying, self.fps)
-        reach = np.full(len(frames), 1.3 * centre[RADIUS])
+        reach = np.full(len(frames), MOST_ENLARGED * centre[RADIUS])
         others = reservations.near(leg.character.name, frames, np.tile(centre[:2], (len(frames), 1)), reach)
-        crossed = np.cumsum(np.bincount(_through(centre, others, lattice.tick), minlength=len(frames)))
+        crossed = np.cumsum(np.bincount(_crossed_ticks(centre, others, lattice.tick), minlength=len(frames)))
         return np.arange(ticks) + COLLISION * (crossed[staying : staying + ticks] - crossed[:ticks])
 
     def _collisions(self, move: Move, stay: float, scale: float) -> tuple[ProxyCollision, ...]:
@@ -182,7 +198,7 @@ class AvoidingPlanner(SoloPlanner):
         )
 
 
-def _through(proxy: Floats, others: NearbyClaims, tick: float) -> Ints:
-    """The ticks at which those who don't stay there for ever touch an proxy."""
+def _crossed_ticks(proxy: Floats, others: NearbyClaims, tick: float) -> Ints:
+    """The ticks at which firm claims that are not parked overlap one proxy (10,)."""
     others = others[others.firm & ~others.parked]
     return others.tick[touching(np.tile(proxy, (len(others.tick), 1)), others.proxies, tick)]

@@ -1,4 +1,4 @@
-"""The check on solved motions: first by distance, then with triangles spanned by the joints."""
+"""Collisions between solved bodies: a broad phase by distance, then edges against triangles of joints."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -17,13 +17,15 @@ from ...skeleton.motion import Motion
 from ..behaviour.sight import pairs_within
 
 WIDENING = 0.06
-"""m added round each of two who clashed, before they are planned again."""
+"""m added to the proxies of two characters whose bodies collided, before they are planned again."""
 _ARM_SPAN = 0.5
-"""Of the height: how far from its middle a body reaches."""
-_LOOK_SECONDS, _CLOSING_SPEED = 0.2, 8.0  # s, m/s
+"""In body heights: how far a body reaches from its middle."""
+_SAMPLE_SECONDS, _CLOSING_SPEED = 0.2, 8.0
+"""s between the broad phase's samples, and the highest closing speed in m/s that it allows for."""
 _SKIN = 0.06
-"""Of the height: roughly how far the skin lies from the joints."""
+"""In body heights: roughly how far the skin lies from the joints."""
 _HEAD_TOP, _TOES, _FINGERS = 22, np.array([23, 24]), np.array([25, 26])
+"""Indices of the points that `_points` appends to the joints."""
 _LIMBS = [
     *((a, a + 1, a + 2) for a in (*SHOULDERS, *HIPS)),
     *((wrist - 1, wrist, tip) for wrist, tip in zip(WRISTS, _FINGERS, strict=True)),
@@ -32,11 +34,15 @@ _LIMBS = [
 _TRIANGLES = np.array([(*SHOULDERS, _HEAD_TOP), (*SHOULDERS, HIPS[0]), (*HIPS, SHOULDERS[1]), *_LIMBS])
 _EDGES = np.unique(np.sort(_TRIANGLES[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2)), axis=0)
 _SHAKING = (Joint.RIGHT_WRIST, _FINGERS[1])
+_REACH_USED = 0.65
+"""The share of two bodies' summed reach within which they may touch: one arm is stretched out, not both."""
+_AXIS_WEIGHTS = (1, 1, 0.5)
+"""Of x, y and z in the distance between two roots: a body is taller than it is wide."""
 
 
 @dataclass(frozen=True)
 class BodyCollision:
-    """Two characters cut each other, first on this frame."""
+    """Two characters' bodies intersect, first on this frame."""
 
     characters: tuple[str, str]
     frame: int
@@ -49,7 +55,7 @@ class BodyCollision:
 
 
 def find_body_collisions(schedule: Schedule, motions: Mapping[str, Motion]) -> list[BodyCollision]:
-    """Each two whose bodies cut each other. Hands that are joined in a handshake don't count."""
+    """The first intersection of each pair of bodies. Hands joined in a handshake don't count."""
     names, collisions = list(motions), []
     for first, second, frames in _near(list(motions.values())):
         pair = names[first], names[second]
@@ -59,35 +65,35 @@ def find_body_collisions(schedule: Schedule, motions: Mapping[str, Motion]) -> l
             if gesture.mode is Mode.HANDSHAKE and gesture.partner == pair[1]:
                 shaking |= (frames >= gesture.start) & (frames < gesture.end)
         skin = _SKIN * (motions[pair[0]].body.height + motions[pair[1]].body.height) / 2
-        if len(cut := frames[_cut(points[0], points[1], shaking, skin)]):
-            collisions.append(BodyCollision(pair, int(cut[0])))
+        if len(hit := frames[_intersecting(points[0], points[1], shaking, skin)]):
+            collisions.append(BodyCollision(pair, int(hit[0])))
     return collisions
 
 
 def widened(margins: Mapping[str, float], collisions: list[BodyCollision]) -> dict[str, float]:
-    """The margins with which to schedule again."""
+    """The margins, in metres by name, with `WIDENING` added for each character in a collision."""
     names = {name for collision in collisions for name in collision.characters}
     return {**margins, **{name: margins.get(name, 0.0) + WIDENING for name in names}}
 
 
 def _near(motions: list[Motion]) -> Iterator[tuple[int, int, Ints]]:
-    """Pairs of motions, and the frames on which each may be within the other's reach."""
+    """The broad phase: pairs of indices, with the frames on which the two are near enough to touch."""
     if len(motions) < 2:
         return
     roots = np.array([motion.root for motion in motions])
     reach = _ARM_SPAN * np.array([motion.body.height for motion in motions])
-    step = frames_in(_LOOK_SECONDS, motions[0].fps)
-    drift = _CLOSING_SPEED * _LOOK_SECONDS / 2
-    furthest = _threshold(reach.max(), reach.max()) + drift
+    step = frames_in(_SAMPLE_SECONDS, motions[0].fps)
+    drift = _CLOSING_SPEED * _SAMPLE_SECONDS / 2
+    furthest = _touching_distance(reach.max(), reach.max()) + drift
     for first, second in pairs_within(roots[:, ::step].swapaxes(0, 1), furthest).tolist():
-        apart = rot.norm((roots[first] - roots[second]) * (1, 1, 0.5))
-        if len(frames := np.flatnonzero(apart < _threshold(reach[first], reach[second]))):
+        apart = rot.norm((roots[first] - roots[second]) * _AXIS_WEIGHTS)
+        if len(frames := np.flatnonzero(apart < _touching_distance(reach[first], reach[second]))):
             yield first, second, frames
 
 
-def _threshold(first: float, second: float) -> float:
-    """One with its arm stretched out, the other with its own at its side or its leg in a stride."""
-    return 0.65 * (first + second)
+def _touching_distance(first: float, second: float) -> float:
+    """Metres between two roots within which the bodies may touch, from the reach of each."""
+    return _REACH_USED * (first + second)
 
 
 def _points(motion: Motion, frames: Ints) -> Floats:
@@ -100,23 +106,23 @@ def _points(motion: Motion, frames: Ints) -> Floats:
     return np.concatenate([joints, tips], axis=1)
 
 
-def _cut(first: Floats, second: Floats, shaking: Bools, skin: float) -> Bools:
+def _intersecting(first: Floats, second: Floats, shaking: Bools, skin: float) -> Bools:
     """(frames,), whether an edge of either crosses a triangle of the other, once both have a skin."""
     towards = rot.unit((second[:, 0] - first[:, 0]) * np.array([1.0, 1.0, 0.0]))[:, None]
     # Joints have no thickness, so the two are moved towards each other by that of their skins.
     second = second - towards * np.where(shaking, 0.0, skin)[:, None, None]
     frames = np.flatnonzero(rot.dot(first, towards).max(1) > rot.dot(second, towards).min(1))
-    cut = np.zeros(len(first), bool)
+    hit = np.zeros(len(first), bool)
     if len(frames):
         hands = np.isin(_EDGES, _SHAKING).any(1)[:, None] & np.isin(_TRIANGLES, _SHAKING).any(1)
         for a, b in ((first, second), (second, first)):
             crossings = _crossing(a[frames][:, _EDGES], b[frames][:, _TRIANGLES])
-            cut[frames] |= (crossings & ~(shaking[frames, None, None] & hands)).any(axis=(1, 2))
-    return cut
+            hit[frames] |= (crossings & ~(shaking[frames, None, None] & hands)).any(axis=(1, 2))
+    return hit
 
 
 def _crossing(edges: Floats, triangles: Floats) -> Bools:
-    """(frames, edges, triangles), from (frames, edges, 2, 3) and (frames, triangles, 3, 3)."""
+    """Which edges (frames, edges, 2, 3) cross which triangles (frames, triangles, 3, 3), frame by frame."""
     starts, ends = np.ascontiguousarray(edges.transpose(2, 3, 0, 1))[..., None]
     corners = np.ascontiguousarray(triangles.transpose(3, 2, 0, 1))[..., None, :]
     return np.isfinite(segment_hits(starts, ends - starts, corners))

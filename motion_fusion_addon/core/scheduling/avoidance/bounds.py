@@ -1,4 +1,4 @@
-"""How far aside, and how much later, a way past the others is looked for."""
+"""The bounds of a lattice search: how much delay and lateral offset it considers, widened step by step."""
 
 import math
 from bisect import bisect
@@ -11,16 +11,20 @@ from .traffic import band_of
 NEAR_LANES, FAR_LANES, FURTHEST_LANES = 1.4, 3.0, 6.0
 """m beside its route within which a character looks: at first, if that fails, and in a crowd."""
 _CROWD, _CROWD_SECONDS = 6, 20.0
-"""People in the way, and within how long: those met one by one on a long walk are no crowd."""
+"""A crowd is more than so many people in the way within so many seconds."""
 _FIRST_LAG = 3.5
-"""s of delay within which a way is first looked for, beyond the wait that is forecast."""
+"""s of delay that the first search allows, beyond the forecast wait."""
 _LARGEST = 1_800_000
 """Ticks times stations times metres aside in one search, which then takes about 0.5 GB."""
+_WAIT_MARGIN = 1.3
+"""The factor on the forecast wait in that first search."""
+_LAG_GROWTH = 3
+"""The factor by which the delay allowed grows from one search to the next."""
 
 
 @dataclass(frozen=True, order=True)
 class Bound:
-    """Of one search: ticks of delay, metres beside the route, and the share of the proxies to keep clear."""
+    """One search's limits: ticks of delay, metres beside the route, and the scale of the proxies."""
 
     lag: int
     reach: float
@@ -28,7 +32,7 @@ class Bound:
 
 
 def crowd_of(times: list[float]) -> int:
-    """The most people who are met at about one time, from the sorted seconds at which each is."""
+    """The most collisions within any `_CROWD_SECONDS`, from their sorted times in seconds."""
     return max((bisect(times, time + _CROWD_SECONDS) - at for at, time in enumerate(times)), default=0)
 
 
@@ -47,9 +51,12 @@ def bounds_of(
         return [Bound(ticks + 1 - len(lattice.solo), each) for each in sorted({reach, far})]
     plan = lattice.course.points[:, :2]
     settled = reservations.settled(plan.min(0) - far, plan.max(0) + far)
-    first = math.ceil((_FIRST_LAG + 1.3 * wait) / lattice.tick)
+    first = math.ceil((_FIRST_LAG + _WAIT_MARGIN * wait) / lattice.tick)
     longest = math.ceil((settled / fps - lattice.start) / lattice.tick) + 1
-    lags = [max(min(3 * first, longest), first)]
-    while lags[-1] < longest and band_of(lattice, lag := min(3 * lags[-1], longest)).cells * far < _LARGEST:
+    lags = [max(min(_LAG_GROWTH * first, longest), first)]
+    while (
+        lags[-1] < longest
+        and band_of(lattice, lag := min(_LAG_GROWTH * lags[-1], longest)).cells * far < _LARGEST
+    ):
         lags.append(lag)
     return sorted({Bound(first, reach), *(Bound(lag, far) for lag in lags)})

@@ -1,4 +1,4 @@
-"""Other routes for a character that finds no way along its own."""
+"""Replanning for a blocked leg: round parked characters, or by a refuge in which to let others pass."""
 
 import math
 from collections.abc import Iterator
@@ -17,22 +17,26 @@ from ..staging.route_cache import PathRequest, RouteCache
 from ..timing.solo_planner import Move
 from .proxies import RADIUS
 
-REFUGE_REACH, _REFUGE_GRID, _REFUGES_APART = 6.0, 0.25, 1.2  # m
+REFUGE_REACH, _REFUGE_GRID, _REFUGES_APART = 6.0, 0.25, 1.2
+"""m. The half-width and spacing of the grid searched for refuges, and the least gap between two tried."""
 _REFUGES = 3
-_BY_THE_GOAL = 1.0  # m
-_ROUND_A_CORNER = 4.0
+"""The most refuges that are tried for one leg."""
+_BY_THE_GOAL = 1.0
+"""m. For a blockage this near the goal, the refuge is sought there and not at the start."""
+_HIDDEN_PENALTY = 4.0
 """m that a refuge counts as further away for being out of sight."""
 _GROUP_REACH = 4.0
-"""m from the way within which others who stand for good are gone round in the same detour."""
-_LOOK_SECONDS = 0.2
+"""m from the route within which all parked characters are avoided by one detour."""
+_QUERY_SECONDS = 0.2
+"""s between queries of the reservation table."""
 
 
 def round_the_parked(move: Move, reservations: Reservations) -> PathRequest | None:
-    """The request round those who stand for good near a move, if one of them blocks it."""
+    """A path request with a keep-out disc on each parked character near a move; None if none blocks it."""
     leg, stretch = move.leg, move.stretch
     if not any(collision.parked for collision in move.blocked):
         return None
-    rows = np.arange(0, len(stretch.position), frames_in(_LOOK_SECONDS, stretch.fps))
+    rows = np.arange(0, len(stretch.position), frames_in(_QUERY_SECONDS, stretch.fps))
     reach = np.full(len(rows), _GROUP_REACH)
     others = reservations.near(leg.character.name, stretch.first + rows, stretch.position[rows, :2], reach)
     parked = np.unique(others.proxies[others.parked & others.firm], axis=0)
@@ -41,9 +45,9 @@ def round_the_parked(move: Move, reservations: Reservations) -> PathRequest | No
 
 
 def by_refuges(move: Move, reservations: Reservations, routes: RouteCache) -> Iterator[PathRequest]:
-    """Requests by way of a place where nobody comes, the shortest first.
+    """Path requests with an added waypoint at a refuge, where nobody else comes; the shortest first.
 
-    It is near the goal if others have yet to pass there, and else near the start, short of the blockage.
+    A refuge is near the goal if others have yet to pass there, or else between the start and the blockage.
     """
     leg, blockage = move.leg, np.array(move.blocked[0].at)
     character, request, (start, end) = leg.character, leg.request, leg.course.points[[0, -1]]
@@ -57,7 +61,7 @@ def by_refuges(move: Move, reservations: Reservations, routes: RouteCache) -> It
     far_end = (start, *narrow)[-1] if at_end else (*narrow, end)[0]
     hidden = ~seen_from(character, centre, places, routes.world.surface)
     length = np.linalg.norm(places - centre, axis=1) + np.linalg.norm(places - far_end, axis=1)
-    length += _ROUND_A_CORNER * hidden
+    length += _HIDDEN_PENALTY * hidden
     for _ in range(_REFUGES):
         if math.isinf(length.min(initial=math.inf)):
             return
@@ -78,10 +82,11 @@ def standing_room(
 
 
 def _undisturbed(places: Floats, centre: Floats, move: Move, reservations: Reservations) -> Floats:
+    """Those of some places (n, 3) that stay clear of others' claims once the character is ready to go."""
     middle, fps = centre[:2], move.stretch.fps
     first = round(move.departure.ready * fps)
     last = max(reservations.settled(middle - REFUGE_REACH, middle + REFUGE_REACH), first)
-    frames = np.arange(first, last + 1, frames_in(_LOOK_SECONDS, fps))
+    frames = np.arange(first, last + 1, frames_in(_QUERY_SECONDS, fps))
     reach = np.full(len(frames), 2 * REFUGE_REACH)
     others = reservations.near(move.leg.character.name, frames, np.tile(middle, (len(frames), 1)), reach)
     proxies = others.proxies[others.firm | others.parked]

@@ -1,4 +1,4 @@
-"""The lanes beside a route into which a character may step to give way."""
+"""Lanes: the lateral offsets from a route into which a character may step to avoid others."""
 
 from dataclasses import dataclass
 
@@ -10,21 +10,26 @@ from ...model.abilities import abilities_of
 from ...model.modes import GAITS, are_in
 from ...navigation.query.router import Router
 from ..staging.legs import Leg
-from ..timing.time_lattice import CRUISE, TimeLattice
+from ..timing.time_lattice import TOP_RATE, TimeLattice
 from .proxies import body_proxies
 
 _WIDTH_PER_TICK = 0.38
-"""A lane's width over the way made in a tick: changing lane at full speed turns by about 20 degrees."""
-_WIDTHS = (0.06, 0.2)  # m
+"""A lane's width over the distance covered in a tick: a lane change at full speed turns by about 20°."""
+_WIDTHS = (0.06, 0.2)
+"""m. The narrowest and the widest lane."""
 _MOST_STRETCH = 0.25
-"""By how much a lane may be longer or shorter than the route, in a bend."""
+"""The share by which a lane may be longer or shorter than the route in a bend."""
 _STEEPEST_ACROSS = 0.6
-_VIA_REACH = 0.25  # m
+"""The most metres of rise per metre sideways between neighbouring lanes."""
+_VIA_REACH = 0.25
+"""m round a waypoint within which the character stays on its route."""
+_EROSION = 5
+"""Stations. A lane is open only in the middle of so many free ones in a row."""
 
 
 @dataclass(frozen=True, eq=False)
 class Stations:
-    """The stations of a pace in the world: (stations, 3), (stations, 2), and the body's proxies there."""
+    """A lattice's stations in the world: points (n, 3), left normals (n, 2) and proxies (n, 10)."""
 
     points: Floats
     sideways: Floats
@@ -53,7 +58,7 @@ class Lanes:
 
 
 def stations_of(lattice: TimeLattice, leg: Leg, margin: float) -> Stations:
-    """Where the stations are, with the proxies of one who passes them unhindered."""
+    """Place a lattice's stations in the world, with the body's proxies at the fastest path's speed."""
     course, samples = lattice.course, lattice.course.sample_at(lattice.along)
     points = course.at(course.points, lattice.along)
     steps = np.diff(lattice.walked, prepend=0.0, append=lattice.walked[-1])
@@ -70,25 +75,25 @@ def stations_of(lattice: TimeLattice, leg: Leg, margin: float) -> Stations:
     return Stations(points, course.sideways[samples], proxies)
 
 
-def lanes_of(lattice: TimeLattice, places: Stations, leg: Leg, router: Router, reach: float) -> Lanes:
-    """The lanes up to `reach` metres either side."""
-    width = float(np.clip(_WIDTH_PER_TICK * CRUISE * np.diff(lattice.walked).max(initial=0.0), *_WIDTHS))
+def lanes_of(lattice: TimeLattice, stations: Stations, leg: Leg, router: Router, reach: float) -> Lanes:
+    """The lanes up to `reach` metres either side. One is open only if all between it and the route are."""
+    width = float(np.clip(_WIDTH_PER_TICK * TOP_RATE * np.diff(lattice.walked).max(initial=0.0), *_WIDTHS))
     count = round(reach / width)
     offsets = width * np.arange(-count, count + 1)
-    points = places.points + offsets[:, None, None] * np.pad(places.sideways, ((0, 0), (0, 1)))
-    free = _roomy(points, leg, router, width)
-    free &= np.abs(offsets)[:, None] * _curvature(lattice, places) <= _MOST_STRETCH
+    points = stations.points + offsets[:, None, None] * np.pad(stations.sideways, ((0, 0), (0, 1)))
+    free = _walkable(points, leg, router, width)
+    free &= np.abs(offsets)[:, None] * _curvature(lattice, stations) <= _MOST_STRETCH
     for centre, radius in leg.barred:
         free &= np.linalg.norm(points - centre, axis=2) > radius
-    free = minimum_filter1d(free, 5, axis=1) & ~_held_to_route(lattice, places, leg)
+    free = minimum_filter1d(free, _EROSION, axis=1) & ~_held_to_route(lattice, stations, leg)
     free[count] = True
     for side in (free[count:], free[count::-1]):
         np.logical_and.accumulate(side, out=side)
     return Lanes(offsets, free)
 
 
-def _roomy(points: Floats, leg: Leg, router: Router, width: float) -> Bools:
-    """Where (lanes, stations, 3) is clear of walls, and ground of the same kind as the route's."""
+def _walkable(points: Floats, leg: Leg, router: Router, width: float) -> Bools:
+    """Which points (lanes, stations, 3) have clearance, headroom and an even floor of the route's kind."""
     body, middle = leg.character.body, len(points) // 2
     probe = router.probe(points.reshape(-1, 3))
     floor, clearance, headroom = np.reshape(
@@ -101,18 +106,19 @@ def _roomy(points: Floats, leg: Leg, router: Router, width: float) -> Bools:
     return (clearance >= body.radius) & even & high & (plain == plain[middle])
 
 
-def _curvature(lattice: TimeLattice, places: Stations) -> Floats:
-    turn = np.linalg.norm(np.diff(places.sideways, axis=0), axis=1)
+def _curvature(lattice: TimeLattice, stations: Stations) -> Floats:
+    """(stations,), in radians per metre; 0 within halts."""
+    turn = np.linalg.norm(np.diff(stations.sideways, axis=0), axis=1)
     return np.append(turn / np.maximum(np.diff(lattice.along), 1e-6) * lattice.walking[1:], 0.0)
 
 
-def _held_to_route(lattice: TimeLattice, places: Stations, leg: Leg) -> Bools:
-    """The stations at both ends, at halts, over obstacles and by waypoints."""
+def _held_to_route(lattice: TimeLattice, stations: Stations, leg: Leg) -> Bools:
+    """(stations,), where no lane may be used: at both ends, at halts, over obstacles and by waypoints."""
     gaits = are_in(lattice.profile.manners, GAITS)
     held = ~gaits[lattice.profile.manner[lattice.course.sample_at(lattice.along)]] | ~lattice.walking
     held[:-1] |= ~lattice.walking[1:]
     held[[0, -1]] = True
     for point in leg.request.via:
-        distance = np.linalg.norm(places.points - point, axis=1)
+        distance = np.linalg.norm(stations.points - point, axis=1)
         held |= distance <= distance.min() + _VIA_REACH
     return held

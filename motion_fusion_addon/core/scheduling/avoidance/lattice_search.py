@@ -1,7 +1,7 @@
-"""The cheapest way through space and time: a station, a lane and a rate for every tick.
+"""The space-time lattice search: the cheapest station, lane and rate for every tick.
 
-Changing direction, changing speed and doing both are all ways through one lattice, so dynamic programming
-weighs them against each other. Costs are in ticks of delay.
+Stepping aside, slowing down and waiting are all paths through one lattice, so dynamic programming weighs them
+against each other. Costs are in ticks of delay.
 """
 
 from dataclasses import dataclass
@@ -10,35 +10,43 @@ import numpy as np
 
 from ...math.arrays import Bools, Floats, Ints
 from ..timing.speed_profile import SLOWEST
-from ..timing.time_lattice import CRUISE, TimeLattice
+from ..timing.time_lattice import TOP_RATE, TimeLattice
 from .lanes import Lanes
 from .traffic import SearchBand
 
 CHANGE_OF_RATE, SETTING_OFF = 0.3, 2.0
+"""The cost of each change of rate, and the extra cost of starting from a stand."""
 CHANGE_OF_LANE = 0.8
-"""Per metre sideways."""
+"""The cost per metre sideways."""
 ON_THE_RIGHT, ON_THE_LEFT, OFF_THE_RIGHT_EDGE = 0.03, 0.14, 1.0
-"""Per metre and tick. The left costs more, so that people pass each other on the same side."""
+"""Costs per tick and metre from the route, or from the right edge for one that keeps right. The left costs
+more, so that people pass each other on the same side.
+"""
 AMBLING, DAWDLING, CREEPING = 0.12, 0.9, 2.5
-"""Per tick at two thirds of the speed, at a third of it, and too slowly to look like walking."""
+"""Costs per tick at two thirds of full speed, at a third of it, and too slow to look like walking."""
 WAITING, WAITING_FAR_BACK, WAITING_IN_THE_WAY = 0.05, 0.9, 4.0
+"""The cost per tick of standing, and what is added far from a queue's head and inside a bottleneck."""
 _STEEPEST = 0.62
-"""Sideways over forwards, in a change of lane."""
-_QUEUE = (1.2, 4.0)  # m
-_PAD = CRUISE
+"""The most metres sideways per metre forwards in a change of lane."""
+_QUEUE_DISTANCES = (1.2, 4.0)
+"""m before a bottleneck or the goal between which `WAITING_FAR_BACK` rises from nothing to its full cost."""
+_PAD = TOP_RATE
+"""Columns of infinite cost on each side of the band, so that shifting it needs no bounds check."""
 _SPEEDING_UP = np.array([CHANGE_OF_RATE + SETTING_OFF, CHANGE_OF_RATE, CHANGE_OF_RATE], np.float32)
+_CREEPING_SPEED = 0.9 * SLOWEST
+"""m/s under which a tick costs `CREEPING`."""
 
 
 @dataclass(frozen=True, eq=False)
-class Tolls:
+class StaticCosts:
     """The costs that do not change with time.
 
     Attributes:
         being: (rates, lanes, stations), for each tick that ends there at that rate.
-        steering: (rates, stations), for having changed lane on the way.
+        steering: (rates, stations), for a change of lane during that tick.
     """
 
-    being: Floats
+    occupying: Floats
     steering: Floats
 
 
@@ -50,18 +58,20 @@ class LatticePath:
     lanes: Ints
 
 
-def tolls_of(lattice: TimeLattice, lanes: Lanes, narrow: Bools, timed: bool, keep_right: bool) -> Tolls:
-    """`narrow` (stations,) is where waiting would block others. One who is `timed` may wait at its start."""
-    rates = np.arange(CRUISE + 1)[:, None]
+def static_costs_of(
+    lattice: TimeLattice, lanes: Lanes, narrow: Bools, timed: bool, keep_right: bool
+) -> StaticCosts:
+    """A lattice's static costs. `narrow` (stations,) marks bottlenecks; if `timed`, a late start is free."""
+    rates = np.arange(TOP_RATE + 1)[:, None]
     stations = np.arange(len(lattice.along))
     advance = lattice.walked - lattice.walked[np.maximum(stations - rates, 0)]
     cost = np.zeros(advance.shape)
     waiting = WAITING + WAITING_FAR_BACK * _far_back(lattice, narrow) + WAITING_IN_THE_WAY * narrow
     cost[0] = np.where(lattice.may_stop, waiting, np.inf)
     cost[0, 0] = 0.0 if timed else waiting[0]
-    slow = np.where(advance[1:] < 0.9 * SLOWEST * lattice.tick, CREEPING, [[DAWDLING], [AMBLING], [0.0]])
+    slow = np.where(advance[1:] < _CREEPING_SPEED * lattice.tick, CREEPING, [[DAWDLING], [AMBLING], [0.0]])
     cost[1:] = np.where(rates[1:] < lattice.top, slow, 0.0)
-    for rate in range(1, CRUISE + 1):
+    for rate in range(1, TOP_RATE + 1):
         passed = np.min([lattice.top[np.maximum(stations - back, 0)] for back in range(rate)], axis=0)
         cost[rate, passed < rate] = np.inf
 
@@ -69,42 +79,47 @@ def tolls_of(lattice: TimeLattice, lanes: Lanes, narrow: Bools, timed: bool, kee
     aside = np.where(offsets > 0, ON_THE_LEFT, -ON_THE_RIGHT) * offsets
     if keep_right:
         aside = OFF_THE_RIGHT_EDGE * (offsets - offsets[0])
-    being = cost[:, None] + np.where(lanes.open, aside, np.inf)
+    occupying = cost[:, None] + np.where(lanes.open, aside, np.inf)
     steering = np.where(_STEEPEST * advance >= lanes.width, CHANGE_OF_LANE * lanes.width, np.inf)
-    return Tolls(being.astype(np.float32), steering.astype(np.float32))
+    return StaticCosts(occupying.astype(np.float32), steering.astype(np.float32))
 
 
 def _far_back(lattice: TimeLattice, narrow: Bools) -> Floats:
-    """From 0 just before the next narrow place or the goal, to 1 well before it."""
+    """(stations,), from 0 just before the next bottleneck or the goal, to 1 well before it."""
     ahead = np.minimum.accumulate(np.where(narrow, lattice.along, lattice.along[-1])[::-1])[::-1]
-    return np.clip((ahead - lattice.along - _QUEUE[0]) / (_QUEUE[1] - _QUEUE[0]), 0, 1)
+    return np.clip(
+        (ahead - lattice.along - _QUEUE_DISTANCES[0]) / (_QUEUE_DISTANCES[1] - _QUEUE_DISTANCES[0]), 0, 1
+    )
 
 
 def search(
-    band: SearchBand, tolls: Tolls, traffic: Floats, ending: Floats, rolling: bool = False
+    band: SearchBand, static: StaticCosts, traffic: Floats, arrival_costs: Floats, rolling: bool = False
 ) -> LatticePath:
-    """The cheapest way from the first station to the last, where arriving at each tick costs `ending`."""
+    """The cheapest path from the first station to the last, by forward dynamic programming.
+
+    `traffic` is (ticks + 1, lanes, band width), and `arrival_costs` (ticks + 1,) is for ending on each tick.
+    """
     ticks, count, width = traffic.shape
-    middle, goal = count // 2, tolls.being.shape[2] - 1
-    costs = np.empty((ticks, CRUISE + 1, count, width + 2 * _PAD), np.float32)
+    middle, goal = count // 2, static.occupying.shape[2] - 1
+    costs = np.empty((ticks, TOP_RATE + 1, count, width + 2 * _PAD), np.float32)
     costs[0] = np.inf
-    costs[0, CRUISE * rolling, middle, _PAD] = 0.0
-    still_to_pay = np.minimum.accumulate(ending[::-1])[::-1]
+    costs[0, TOP_RATE * rolling, middle, _PAD] = 0.0
+    still_to_pay = np.minimum.accumulate(arrival_costs[::-1])[::-1]
     best, arrival = np.inf, 0
     for tick in range(1, ticks):
-        _advance(costs[tick - 1], costs[tick], band, tick, tolls, traffic[tick])
+        _advance(costs[tick - 1], costs[tick], band, tick, static, traffic[tick])
         column = goal - band.first[tick]
         if column < width:
-            total = costs[tick, 1, middle, _PAD + column] + ending[tick]
+            total = costs[tick, 1, middle, _PAD + column] + arrival_costs[tick]
             if total < best:
                 best, arrival = total, tick
             if best < np.inf and costs[tick].min() + still_to_pay[tick] >= best - 1:
                 break
-    return _traced_back(costs[: arrival + 1], band, tolls, goal)
+    return _traced_back(costs[: arrival + 1], band, static, goal)
 
 
 def _advance(
-    before: Floats, after: Floats, band: SearchBand, tick: int, tolls: Tolls, traffic: Floats
+    before: Floats, after: Floats, band: SearchBand, tick: int, static: StaticCosts, traffic: Floats
 ) -> None:
     """Fill in the least cost of each state at a tick, from those at the tick before."""
     first, width = int(band.first[tick]), band.width
@@ -112,27 +127,28 @@ def _advance(
     best = before.copy()
     np.minimum(best[1:], before[:-1] + _SPEEDING_UP[:, None, None], out=best[1:])
     np.minimum(best[:-1], before[1:] + np.float32(CHANGE_OF_RATE), out=best[:-1])
-    moved = np.stack([best[rate, :, shift - rate : shift - rate + width] for rate in range(CRUISE + 1)])
+    moved = np.stack([best[rate, :, shift - rate : shift - rate + width] for rate in range(TOP_RATE + 1)])
     brisk = moved[2:]
-    steered = brisk + tolls.steering[2:, None, first : first + width]
+    steered = brisk + static.steering[2:, None, first : first + width]
     np.minimum(brisk[:, 1:], steered[:, :-1], out=brisk[:, 1:])
     np.minimum(brisk[:, :-1], steered[:, 1:], out=brisk[:, :-1])
     moved += traffic
     after[..., :_PAD] = after[..., -_PAD:] = np.inf
-    np.add(moved, tolls.being[..., first : first + width], out=after[..., _PAD:-_PAD])
+    np.add(moved, static.occupying[..., first : first + width], out=after[..., _PAD:-_PAD])
 
 
-def _traced_back(costs: Floats, band: SearchBand, tolls: Tolls, goal: int) -> LatticePath:
+def _traced_back(costs: Floats, band: SearchBand, static: StaticCosts, goal: int) -> LatticePath:
+    """Backtrack from the goal through the cost table (ticks + 1, rates, lanes, padded band width)."""
     count, firsts = costs.shape[2], band.first.tolist()
     station, lane, rate = goal, count // 2, 1
     stations, lanes = [station], [lane]
     for tick in range(len(costs) - 2, -1, -1):
-        steering = float(tolls.steering[rate, station]) if rate > 1 else np.inf
+        steering = float(static.steering[rate, station]) if rate > 1 else np.inf
         station -= rate
         before = costs[tick, :, :, _PAD + station - firsts[tick]]
         _, lane, rate = min(
             (before.item(old, side) + _change(old, rate) + (steering if side != lane else 0.0), side, old)
-            for old in range(max(rate - 1, 0), min(rate + 1, CRUISE) + 1)
+            for old in range(max(rate - 1, 0), min(rate + 1, TOP_RATE) + 1)
             for side in range(max(lane - 1, 0), min(lane + 2, count))
         )
         stations.append(station)

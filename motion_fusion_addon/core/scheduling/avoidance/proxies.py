@@ -1,4 +1,4 @@
-"""The room that a body takes up: an upright prism whose base is an ellipse, long in the way it strides.
+"""Collision proxies: a body as an upright elliptic cylinder, whose long axis lies along its facing.
 
 Proxies are the rows of one array, so that thousands can be gathered and compared at once.
 """
@@ -19,12 +19,23 @@ from ...model.shot import Character
 X, Y, Z, HEIGHT, XX, XY, YY, VX, VY, RADIUS = range(10)
 """Columns: the base's centre, the height, the ellipse's shape matrix, the velocity, the long half-axis."""
 PERSONAL_SPACE = 0.04
-"""m added all round a body."""
-_STANDING, _STRIDE = 0.06, 0.26  # of the hips' height: beyond the toes, and a natural stride's reach
-_REACH_IN = {Mode.STOOP: 0.38, Mode.STEP_OVER: 0.36, **dict.fromkeys(LEAPS, 0.42)}  # of the height
-_LEAPING_ARMS = 0.06  # of the height
-_PROP_SWAY = 0.08  # m
+"""m of clearance added all round a body."""
+_STANDING_REACH, _STEP_REACH = 0.06, 0.26
+"""In hip heights: how far a proxy reaches past the toes, and how much further at the natural speed."""
+_REACH_IN = {Mode.STOOP: 0.38, Mode.STEP_OVER: 0.36, **dict.fromkeys(LEAPS, 0.42)}
+"""In body heights: the least reach ahead and behind in the modes that lean or lunge."""
+_LEAPING_ARMS = 0.06
+"""In body heights: the half-width added for the arms in a leap."""
+_PROP_SWAY = 0.08
+"""m added round a carried prop."""
 _MOST_GROWTH = 0.6
+"""The most that relative motion between ticks adds to two proxies' squared contact distance, as a share."""
+_STEP_EXPONENT = 0.75
+"""The legs' reach grows with this power of the speed."""
+_TRUNK_DEPTH = 0.75
+"""In shoulder radii: the least reach ahead and behind."""
+_PROP_RADIUS = 0.7
+"""A prop's radius over its longer side: about half the diagonal of a square."""
 
 
 def body_proxies(
@@ -36,18 +47,18 @@ def body_proxies(
     manners: Sequence[Manner],
     margin: float,
 ) -> Floats:
-    """(n, 10) for n moments: swinging arms and legs, a stoop's lean and a carried prop included."""
+    """Proxies (n, 10) for n states of a body, enclosing its swinging limbs, its lean and any prop."""
     body = character.body
     toes = body.sole_ends[1]
-    stride = _STRIDE * (speed / abilities_of(body).walk) ** 0.75
+    step_reach = _STEP_REACH * (speed / abilities_of(body).walk) ** _STEP_EXPONENT
     least = np.array([_REACH_IN.get(each.mode, 0.0) for each in manners])[manner] * body.height
-    trunk = 0.75 * body.shoulder_radius
-    behind = np.maximum(np.maximum(toes + body.hip_height * (_STANDING + stride), trunk), least)
+    trunk = _TRUNK_DEPTH * body.shoulder_radius
+    behind = np.maximum(np.maximum(toes + body.hip_height * (_STANDING_REACH + step_reach), trunk), least)
     leaping = are_in(manners, LEAPS)[manner]
     ahead, across = behind, body.radius + leaping * _LEAPING_ARMS * body.height
     if character.carry:
         ahead = np.maximum(behind, character.reach + _PROP_SWAY)
-        across = np.maximum(across, 0.7 * max(character.carry.size[:2]) + _PROP_SWAY)
+        across = np.maximum(across, _PROP_RADIUS * max(character.carry.size[:2]) + _PROP_SWAY)
     forward = np.column_stack([np.cos(facing), np.sin(facing)])
     centre = position + np.pad(forward * (ahead - behind)[:, None] / 2, ((0, 0), (0, 1)))
     extra = PERSONAL_SPACE + margin
@@ -55,9 +66,9 @@ def body_proxies(
 
 
 def extent_proxies(character: Character, script: Trajectory, fps: float, margin: float) -> Floats:
-    """(frames, 10) round a body on a task's own trajectory, and never smaller than round one that stands."""
+    """Proxies (frames, 10) from the extents of a task's own trajectory, no smaller than a standing body's."""
     body, extra = character.body, PERSONAL_SPACE + margin
-    depth = body.sole_ends[1] + _STANDING * body.hip_height
+    depth = body.sole_ends[1] + _STANDING_REACH * body.hip_height
     ahead, behind, left, right = np.maximum(script.extent, [depth, depth, body.radius, body.radius]).T
     shift = np.column_stack([ahead - behind, left - right, np.zeros(len(ahead))]) / 2
     centre = script.position + rot.rotate(rot.about(rot.Z, script.facing), shift)
@@ -90,7 +101,7 @@ def ellipses(
 
 
 def cylinders(bases: Floats, radius: float, height: float, fps: float, sweep: float = 0.0) -> Floats:
-    """(frames, 10) for a cylinder, drawn out by the way that it travels in `sweep` seconds either side."""
+    """Proxies (frames, 10) for a moving cylinder, lengthened by its travel in `sweep` seconds either side."""
     x, y = velocity(bases[:, :2], fps).T
     speed, angle = np.hypot(x, y), np.arctan2(y, x)
     forward = np.column_stack([np.cos(angle), np.sin(angle)])
@@ -100,10 +111,11 @@ def cylinders(bases: Floats, radius: float, height: float, fps: float, sweep: fl
 def blocked_between(
     mine: Floats, sideways: Floats, theirs: Floats, tick: float, scale: float = 1.0
 ) -> tuple[Floats, Floats]:
-    """How far each of my proxies can't be moved along `sideways` (n, 2) without touching theirs.
+    """For pairs of proxies (n, 10), the interval of offsets along `sideways` (n, 2) at which they overlap.
 
-    Both are taken as larger by as much as they could cut each other unseen between two ticks, and then
-    multiplied by `scale`. Where they never touch, the low end is above the high end.
+    It intersects a line with an ellipse round their Minkowski sum. That ellipse is grown by their relative
+    motion in half a `tick`, so that none tunnels through another, and multiplied by `scale`. Returns the low
+    and high ends (n,) in metres; low is above high where they never overlap.
     """
     a, b = mine.T, theirs.T
     # The smallest ellipse round the Minkowski sum of the two.
@@ -123,6 +135,6 @@ def blocked_between(
 
 
 def touching(mine: Floats, theirs: Floats, tick: float, scale: float = 1.0) -> Bools:
-    """Whether each of my proxies touches theirs where it stands; see `blocked_between`."""
+    """(n,), whether each pair of proxies overlaps with no offset; see `blocked_between`."""
     low, high = blocked_between(mine, np.array([[1.0, 0.0]]), theirs, tick, scale)
     return (low < 0) & (high > 0)

@@ -1,4 +1,4 @@
-"""Who is in the way of a move, and how that was settled."""
+"""Testing a move's proxies against the reservation table, and reporting how collisions were avoided."""
 
 import math
 from typing import Literal
@@ -13,17 +13,22 @@ from ..timing.solo_planner import Move, ProxyCollision
 from .proxies import RADIUS, touching
 
 TOO_CLOSE, OVERLAPPING = 0.84, 0.6
-"""Shares of two proxies: without the room that they leave for comfort, and without swinging limbs."""
+"""Scales of a pair of proxies: without their clearance for comfort, and without the swinging limbs too."""
 _CHECK_SECONDS = 0.1
-_CHANGED_DIRECTION, _CHANGED_SPEED = 0.05, 0.15  # m, s
+"""s between collision tests."""
+_CHANGED_DIRECTION, _CHANGED_SPEED = 0.05, 0.15
+"""m aside and s of delay from which an avoidance is reported as a change of direction, and of speed."""
+_QUERY_RADIUS = 1.1
+"""In proxy radii: how far round the character the reservation table is queried."""
 
 
 def collisions_of(
     move: Move, since: int, stay: float, reservations: Reservations, fps: float, scale: float
 ) -> tuple[ProxyCollision, ...]:
-    """Everyone whom a character touches from frame `since` until `stay` seconds after its move.
+    """The first collision with each other owner, from frame `since` until `stay` seconds after a move.
 
-    At a `scale` of 1 the places that are kept for others count too; below that, only firm claims do.
+    Proxies are multiplied by `scale`. At 1, soft claims count too while the character walks; below it, only
+    firm ones do.
     """
     stretch, end = move.stretch, move.proxies[-1]
     settled = reservations.settled(end[:2] - end[RADIUS], end[:2] + end[RADIUS])
@@ -33,7 +38,7 @@ def collisions_of(
     if not len(frames):
         return ()
     mine = move.proxies[np.clip(frames - stretch.first, 0, len(move.proxies) - 1)]
-    others = reservations.near(move.leg.character.name, frames, mine[:, :2], 1.1 * mine[:, RADIUS])
+    others = reservations.near(move.leg.character.name, frames, mine[:, :2], _QUERY_RADIUS * mine[:, RADIUS])
     walking = (frames > stretch.first) & (frames < stretch.last)
     others = others[others.firm | (walking[others.tick] & (scale >= 1))]
     others = others[touching(mine[others.tick], others.proxies, _CHECK_SECONDS, scale)]
@@ -57,7 +62,7 @@ def collisions_of(
 def avoidances_of(
     planned: Move, collisions: tuple[ProxyCollision, ...], walked: Move
 ) -> tuple[Avoidance, ...]:
-    """How the touches of a planned move were avoided by the one that was walked along the same route."""
+    """How the move that was `walked` avoids each collision of the one first `planned` on the same route."""
     unsettled = {collision.other for collision in walked.blocked}
     return tuple(
         Avoidance(walked.leg.character.name, collision.other, collision.frame, collision.at, how)
@@ -67,7 +72,7 @@ def avoidances_of(
 
 
 def avoided_by_detour(blocked: Move, detour: Move) -> tuple[Avoidance, ...]:
-    """The conflicts that only another route settled."""
+    """The avoidances for the collisions of a blocked move that only the detour resolved."""
     listed = {each.other for each in detour.blocked} | {each.other for each in detour.avoidances}
     return tuple(
         Avoidance(detour.leg.character.name, collision.other, collision.frame, collision.at, "direction")
@@ -79,6 +84,7 @@ def avoided_by_detour(blocked: Move, detour: Move) -> tuple[Avoidance, ...]:
 def _settled_by(
     collision: ProxyCollision, planned: Move, walked: Move
 ) -> Literal["direction", "speed", "direction and speed"] | None:
+    """Whether the walked move passes a collision's place further aside, at another time, or both."""
     before, after = planned.stretch, walked.stretch
     row = min(max(collision.frame - before.first, 0), len(before.along) - 1)
     passed = min(int(np.searchsorted(after.along, before.along[row])), len(after.along) - 1)
@@ -87,7 +93,7 @@ def _settled_by(
         (after.position[passed] - course.at(course.points, after.along[passed, None])[0])[:2]
     )
     frames = (after.first + passed) - (before.first + int(np.searchsorted(before.along, before.along[row])))
-    turned, paced = aside > _CHANGED_DIRECTION, abs(frames) > _CHANGED_SPEED * after.fps
+    turned, retimed = aside > _CHANGED_DIRECTION, abs(frames) > _CHANGED_SPEED * after.fps
     if turned:
-        return "direction and speed" if paced else "direction"
-    return "speed" if paced else None
+        return "direction and speed" if retimed else "direction"
+    return "speed" if retimed else None

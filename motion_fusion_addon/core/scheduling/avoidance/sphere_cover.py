@@ -1,4 +1,4 @@
-"""A moving mesh as a few dozen balls, each of which follows the part of the surface that it encloses."""
+"""Bounding spheres for a moving mesh: a few dozen, each following the part that it encloses."""
 
 from dataclasses import dataclass
 
@@ -9,16 +9,19 @@ from ...math.arrays import Floats, Ints
 from ...model.shot import Mover
 
 MOST_PARTS = 32
-SMALLEST_PART = 0.2  # m
+"""The most spheres for one mesh."""
+SMALLEST_PART = 0.2
+"""m. Parts are split until every sample is this near the seed of its own."""
 _SAMPLES = 3000
+"""Points sampled on the surface."""
 
 
 @dataclass(frozen=True, eq=False)
 class Cover:
-    """Samples of a surface, sorted by part.
+    """Points on a mesh's surface in barycentric form, sorted by the sphere (part) that they belong to.
 
     Attributes:
-        corners, weights: (samples, 3), the vertices that each sample lies between, and its share of each.
+        corners, weights: (samples, 3), each sample's vertex indices and barycentric weights.
         starts: (parts,), each part's first sample.
         radii: (parts,), in metres.
     """
@@ -29,17 +32,17 @@ class Cover:
     radii: Floats
 
     def centres(self, vertices: Floats) -> Floats:
-        """(parts, 3), for the same mesh in any place or pose."""
+        """The spheres' centres (parts, 3), from the same mesh's vertices (n, 3) in any place or pose."""
         return _means(np.einsum("sc,scx->sx", self.weights, vertices[self.corners]), self.starts)
 
     def mover(self, name: str, centres: Floats) -> Mover:
-        """The cylinders round the balls, from their centres (frames, parts, 3)."""
+        """The obstacle of upright cylinders round the spheres, from their centres (frames, parts, 3)."""
         half = float(self.radii.max())
         return Mover(name, centres - (0, 0, half), self.radii, 2 * half)
 
 
 def cover_of(vertices: Floats, triangles: Ints, thickness: float = 0.0) -> Cover:
-    """Cover a mesh given in metres, (n, 3) and (m, 3), and all within `thickness` of it."""
+    """Cluster a mesh by farthest-point sampling. Vertices (n, 3) and the padding `thickness` are metres."""
     corners, weights = _samples(vertices, triangles)
     points = np.einsum("sc,scx->sx", weights, vertices[corners])
     # Each new part starts from the sample that is furthest from all so far.
@@ -57,7 +60,7 @@ def cover_of(vertices: Floats, triangles: Ints, thickness: float = 0.0) -> Cover
 
 
 def _samples(vertices: Floats, triangles: Ints) -> tuple[Ints, Floats]:
-    """Points spread evenly over the surface, the same on every call."""
+    """Triangles (samples, 3) chosen by area, and seeded barycentric weights (samples, 3) within them."""
     a, b, c = vertices[triangles.T]
     area = np.cumsum(rot.norm(rot.cross(b - a, c - a)) + 1e-12)
     chosen = np.searchsorted(area, (np.arange(_SAMPLES) + 0.5) / _SAMPLES * area[-1])

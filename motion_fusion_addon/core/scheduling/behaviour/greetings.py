@@ -1,4 +1,4 @@
-"""Meetings that characters decide on, by the rule in their state machines."""
+"""Unscripted greetings: finding the pairs whose state machines greet, and adding waves in passing."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,13 +21,19 @@ from ..planning_pass import FIRST_STAND
 from .sight import FURTHEST_SIGHT, eyes_of, in_sight, pairs_within
 
 FIELD_OF_VIEW = np.radians(100)
-"""Either side of straight ahead, with a turn of the head."""
+"""rad either side of straight ahead, with a turn of the head."""
 _GREETINGS = (Mode.HANDSHAKE, Mode.WAVE)
-_AT_EASE = (Mode.IDLE, Mode.WALK, Mode.RUN)
-_HAND_OUT, _HAND_ROOM = 0.28, 0.45  # of the height
-_LOOK_SECONDS = 0.1
+_WAVING_MODES = (Mode.IDLE, Mode.WALK, Mode.RUN)
+_HAND_OUT, _HAND_ROOM = 0.28, 0.45
+"""In body heights: the waving hand's distance from the body, and the clearance that it needs from others."""
+_SAMPLE_SECONDS = 0.1
+"""s between samples of the tracks."""
 _PASSING_SECONDS = 2.0
-"""After two have last faced each other, within which their closest approach counts."""
+"""s. After two have not seen each other for this long, their first encounter is over."""
+_HAND_BEARING = np.pi / 4
+"""rad to the right of straight ahead at which the hand waves."""
+_RANGE_SAMPLES = 121
+"""Distances up to `FURTHEST_SIGHT` at which a state machine is tested for a greeting."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,7 @@ class GreetingChance:
 def greetings_in(
     shot: Shot, tracks: dict[str, Track], met: set[frozenset[str]], surface: Surface
 ) -> list[GreetingChance]:
-    """What each two who greet, and have not met, would do when they first come near: in order of time."""
+    """The first chance to greet for each pair that greets and is not in `met`, in order of time."""
     greeters = [character for character in shot.characters if character.greets and not character.carry]
     pairs = (pair for pair in _near(greeters, tracks, shot.fps) if frozenset(c.name for c in pair) not in met)
     found = (_greeting(pair, tracks, surface, shot.fps) for pair in pairs)
@@ -52,10 +58,12 @@ def greetings_in(
 def waves_for(
     greetings: list[GreetingChance], shot: Shot, tracks: dict[str, Track]
 ) -> Iterator[tuple[str, TimedSegment]]:
-    """By name, a wave in passing for each greeting at which both have a hand free, and room to raise it."""
+    """Each character's name and wave, for the greetings at which both have a free hand and room for it."""
     cast = {character.name: character for character in shot.characters}
     free = {
-        name: _at_ease(cast[name], tracks[name], shot.fps) for g in greetings for name in g.meeting.characters
+        name: _free_to_wave(cast[name], tracks[name], shot.fps)
+        for g in greetings
+        for name in g.meeting.characters
     }
     length = round(Wave.gesture_seconds * shot.fps)
     for greeting in greetings:
@@ -87,17 +95,17 @@ def waves_for(
 def _near(
     greeters: list[Character], tracks: dict[str, Track], fps: float
 ) -> list[tuple[Character, Character]]:
-    """The pairs that ever come as close as any of them greets from."""
+    """The broad phase: the pairs that ever come within the longest greeting range of any character."""
     if len(greeters) < 2:
         return []
-    step, reach = frames_in(_LOOK_SECONDS, fps), max(map(_reach, greeters))
+    step, reach = frames_in(_SAMPLE_SECONDS, fps), max(map(_greeting_range, greeters))
     places = np.stack([tracks[character.name].position[::step] for character in greeters], axis=1)
     return [(greeters[first], greeters[second]) for first, second in pairs_within(places, reach)]
 
 
-def _reach(character: Character) -> float:
+def _greeting_range(character: Character) -> float:
     """The distance beyond which no transition into a greeting can hold, whatever the time and the place."""
-    machine, distances = character.machine, np.linspace(0, FURTHEST_SIGHT, 121)
+    machine, distances = character.machine, np.linspace(0, FURTHEST_SIGHT, _RANGE_SAMPLES)
     facts = Facts(character.body.height, {Fact.NEAR: distances})
     rules = machine.conditions_into(_GREETINGS)
     furthest = (distances[rule.truth(facts) > 0].max(initial=0.0) for rule in rules)
@@ -107,7 +115,8 @@ def _reach(character: Character) -> float:
 def _greeting(
     pair: tuple[Character, Character], tracks: dict[str, Track], surface: Surface, fps: float
 ) -> GreetingChance | None:
-    step = frames_in(_LOOK_SECONDS, fps)
+    """A pair's first greeting: both state machines choose one, within field of view and line of sight."""
+    step = frames_in(_SAMPLE_SECONDS, fps)
     first, second = (tracks[character.name] for character in pair)
     frames = np.arange(0, len(first), step)
     apart = second.position[frames] - first.position[frames]
@@ -116,23 +125,25 @@ def _greeting(
     looks = np.flatnonzero((facing > np.cos(FIELD_OF_VIEW)) & (distance < FURTHEST_SIGHT))
     if not len(looks):
         return None
-    wishes = np.array([_wishes(each, tracks, distance[looks], frames[looks], fps) for each in pair])
-    looks = looks[np.isin(wishes, _GREETINGS).all(axis=0)]
+    modes = np.array([_chosen_modes(each, tracks, distance[looks], frames[looks], fps) for each in pair])
+    looks = looks[np.isin(modes, _GREETINGS).all(axis=0)]
     eyes = [eyes_of(character, tracks[character.name].position[frames[looks]]) for character in pair]
     if not len(looks) or not len(looks := looks[in_sight(surface, *eyes)]):
         return None
     gaps = np.flatnonzero(np.diff(looks) * step > _PASSING_SECONDS * fps)
     last = looks[gaps[0] if len(gaps) else -1]
     closest = looks[0] + int(distance[looks[0] : last + 1].argmin())
-    wishes = np.array([_wishes(each, tracks, distance[[closest]], frames[[closest]], fps) for each in pair])
-    action = Mode.HANDSHAKE if (wishes == Mode.HANDSHAKE).all() else Mode.WAVE
+    modes = np.array(
+        [_chosen_modes(each, tracks, distance[[closest]], frames[[closest]], fps) for each in pair]
+    )
+    action = Mode.HANDSHAKE if (modes == Mode.HANDSHAKE).all() else Mode.WAVE
     at = point_of((first.position[frames[closest]] + second.position[frames[closest]]) / 2)
     return GreetingChance(
         Meeting((pair[0].name, pair[1].name), at, action), int(frames[looks[0]]), int(frames[closest])
     )
 
 
-def _wishes(
+def _chosen_modes(
     character: Character, tracks: dict[str, Track], distance: Floats, frames: Ints, fps: float
 ) -> np.ndarray:
     """The mode that a character's machine chooses with another at each distance."""
@@ -142,16 +153,16 @@ def _wishes(
 
 
 def _arm_room(character: Character, tracks: dict[str, Track], frames: slice) -> Bools:
-    """On which of some frames nobody is where a character's right arm would wave."""
+    """Over a slice of frames, whether nobody else is near where the character's right hand would wave."""
     track, height = tracks[character.name], character.body.height
-    hand = track.position[frames] + _HAND_OUT * height * rot.ahead(track.facing[frames] - np.pi / 4)
+    hand = track.position[frames] + _HAND_OUT * height * rot.ahead(track.facing[frames] - _HAND_BEARING)
     others = np.array([each.position[frames] for each in tracks.values() if each is not track])
     return np.linalg.norm(others - hand, axis=2).min(axis=0) > _HAND_ROOM * height
 
 
-def _at_ease(character: Character, track: Track, fps: float) -> Bools:
-    """The frames on which a character could wave."""
-    free = track.in_modes(_AT_EASE) & ~track.scripted
+def _free_to_wave(character: Character, track: Track, fps: float) -> Bools:
+    """(frames,), whether the character is in a mode that can wave, with no task or pin on its right hand."""
+    free = track.in_modes(_WAVING_MODES) & ~track.scripted
     for timed in track.timeline:
         free[timed.start : timed.end] &= timed.task.holds
     for gesture in track.gestures:

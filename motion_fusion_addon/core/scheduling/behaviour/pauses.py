@@ -1,4 +1,4 @@
-"""Stands that a character's machine asks for, by the time or by who is near."""
+"""Pauses: the stops that a state machine chooses by the time, or by the distance to others."""
 
 from dataclasses import dataclass, replace
 
@@ -21,18 +21,19 @@ from ..timing.speed_profile import CHOSEN_HERE, steady_facts
 from .sight import Onlookers
 
 _CHOICES = (*CHOSEN_HERE, Mode.IDLE)
-_LOOK_SECONDS = 0.1
-_SHORTEST = 0.8
-"""s. Nobody stops for less."""
+_SAMPLE_SECONDS = 0.1
+"""s between evaluations of the state machine."""
+_SHORTEST_PAUSE = 0.8
+"""s. A shorter pause is not made."""
 _BRAKING = 0.45
-"""s by which one who stops at a place gets there later than one who walks on."""
+"""s by which a character that stops at a place gets there later than one that walks on."""
 _BY_A_STAND = 0.5
 """m from the start of a leg within which a character pauses at the start instead."""
 
 
 @dataclass(frozen=True)
 class Pause:
-    """From `start` to `end` seconds, `along` metres into a leg. The end may be infinite."""
+    """A stop from `start` to `end` seconds, `along` metres into leg `index`. The end may be infinite."""
 
     index: int
     along: float
@@ -41,7 +42,7 @@ class Pause:
 
 
 def may_pause(character: Character) -> bool:
-    """Whether its machine goes by the time or by others in choosing to stand."""
+    """Whether the state machine tests the time, or the distance to others, in choosing to stand."""
     machine = character.machine
     asked = machine.facts_tested(_CHOICES if machine.hub.mode is Mode.IDLE else [Mode.IDLE])
     return not asked.isdisjoint(OF_THE_MOMENT)
@@ -51,32 +52,32 @@ def first_pause(moves: list[Move], onlookers: Onlookers) -> Pause | None:
     """The first time at which a character walks on though its machine chooses to stand."""
     for move in moves:
         leg, stretch = move.leg, move.stretch
-        step = frames_in(_LOOK_SECONDS, stretch.fps)
+        step = frames_in(_SAMPLE_SECONDS, stretch.fps)
         walking = are_in(stretch.manners, CHOSEN_HERE)[stretch.manner[::step]]
         position, along = stretch.position[::step], stretch.along[::step]
         times = (stretch.first + step * np.arange(len(along))) / stretch.fps
-        for first, end in runs(walking & _stands(leg, position, times, onlookers)):
-            if times[end - 1] - times[first] >= _SHORTEST:
+        for first, end in runs(walking & _chooses_idle(leg, position, times, onlookers)):
+            if times[end - 1] - times[first] >= _SHORTEST_PAUSE:
                 start = float(times[first])
                 stops_at = float(np.interp(start - _BRAKING, times, along))
-                return Pause(leg.index, stops_at, start, _end(leg, position[first], start, onlookers))
+                return Pause(leg.index, stops_at, start, _pause_end(leg, position[first], start, onlookers))
     return None
 
 
 def paused(legs: list[Leg], pause: Pause, routes: RouteCache) -> Job[list[Leg]]:
-    """A character's legs with a pause in them."""
+    """A character's legs with a pause: its leg is split there, or just delayed if that is near its start."""
     leg = legs[pause.index]
     parts = [leg]
     if pause.along > _BY_A_STAND:
         at = point_of(leg.course.at(leg.course.points, np.array([pause.along]))[0])
-        destination = Destination("its pause", pause=max(pause.end - pause.start - _SHORTEST, 0.0))
+        destination = Destination("its pause", pause=max(pause.end - pause.start - _SHORTEST_PAUSE, 0.0))
         parts = yield from split(leg, pause.along, at, destination, routes)
     parts[-1] = replace(parts[-1], not_before=pause.end)
     legs = [*legs[: pause.index], *parts, *legs[pause.index + 1 :]]
     return [replace(each, index=index) for index, each in enumerate(legs)]
 
 
-def has_several_stands(character: Character) -> bool:
+def has_several_idle_states(character: Character) -> bool:
     """Whether its machine has more than one idle state to choose from."""
     return bool(are_in(character.machine.states, [Mode.IDLE]).sum() > 1)
 
@@ -104,7 +105,7 @@ def with_idle_states(track: Track, leg: Leg, onlookers: Onlookers) -> Track:
     return replace(track, phases=tuple(phases))
 
 
-def _stands(leg: Leg, position: Floats, times: Floats, onlookers: Onlookers) -> Bools:
+def _chooses_idle(leg: Leg, position: Floats, times: Floats, onlookers: Onlookers) -> Bools:
     chosen = _chosen(leg.character, leg.speed, position, times, onlookers)
     return are_in(leg.character.machine.states, [Mode.IDLE])[chosen]
 
@@ -112,19 +113,20 @@ def _stands(leg: Leg, position: Floats, times: Floats, onlookers: Onlookers) -> 
 def _chosen(
     character: Character, speed: float, position: Floats, times: Floats, onlookers: Onlookers
 ) -> Ints:
+    """(n,), the index of the state chosen at each position (n, 3) and time (n,), for a wanted speed."""
     machine, values = character.machine, steady_facts(character, speed) | {Fact.TIME: times}
     if Fact.NEAR in machine.facts_tested(_CHOICES):
         values[Fact.NEAR] = onlookers.nearest(character, position, times)
     return machine.run(Facts(character.body.height, values, position), _CHOICES)
 
 
-def _end(leg: Leg, place: Floats, start: float, onlookers: Onlookers) -> float:
-    """When the machine lets one who stands at a place go on."""
+def _pause_end(leg: Leg, place: Floats, start: float, onlookers: Onlookers) -> float:
+    """The first time in seconds at which the state machine leaves idle at a place; infinite if never."""
     character = leg.character
     terms = (leaf for each in character.machine.transitions for leaf in leaves(each.condition))
     limits = [term.limit + 1e-6 for term in terms if isinstance(term, Compare) and term.fact is Fact.TIME]
     # Once the others have come to rest, only the clock changes anything.
-    times = np.arange(start, len(onlookers.eyes[character.name]) / onlookers.fps, _LOOK_SECONDS)
+    times = np.arange(start, len(onlookers.eyes[character.name]) / onlookers.fps, _SAMPLE_SECONDS)
     times = np.unique([*times, *(limit for limit in limits if limit > start)])
-    free = ~_stands(leg, np.tile(place, (len(times), 1)), times, onlookers)
+    free = ~_chooses_idle(leg, np.tile(place, (len(times), 1)), times, onlookers)
     return float(times[free].min(initial=np.inf))

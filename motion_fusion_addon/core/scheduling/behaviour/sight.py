@@ -1,4 +1,4 @@
-"""Who comes near whom, and who can see whom."""
+"""Perception: line-of-sight and proximity queries between characters."""
 
 from dataclasses import dataclass
 
@@ -9,11 +9,12 @@ from ...geometry.surface import Surface
 from ...math.arrays import Bools, Floats, Ints
 from ...model.shot import Character
 
-FURTHEST_SIGHT = 30.0  # m
+FURTHEST_SIGHT = 30.0
+"""m beyond which characters do not notice each other."""
 
 
 def eyes_of(character: Character, position: Floats) -> Floats:
-    """(n, 3), over places on the floor."""
+    """A character's eye positions (n, 3) over points (n, 3) on the floor."""
     return position + np.array([0.0, 0.0, character.body.eye_height])
 
 
@@ -24,7 +25,7 @@ def in_sight(surface: Surface, eyes: Floats, others: Floats) -> Bools:
 
 @dataclass(frozen=True, eq=False)
 class Onlookers:
-    """Where everyone's eyes would be if nobody gave way: (frames, 3) by name."""
+    """Every character's eye positions (frames, 3) by name, from an earlier planning pass."""
 
     eyes: dict[str, Floats]
     surface: Surface
@@ -45,12 +46,12 @@ class Onlookers:
 
 
 def pairs_within(places: Floats, reach: float) -> Ints:
-    """(pairs, 2): which two of some paths (moments, paths, 3) ever come within `reach` of each other."""
+    """(pairs, 2), which paths (times, paths, 3) ever come within `reach` metres, by a k-d tree."""
     pairs = [cKDTree(moment).query_pairs(reach, output_type="ndarray") for moment in places]
     return np.unique(np.concatenate(pairs), axis=0)
 
 
 def seen_from(character: Character, centre: Floats, places: Floats, surface: Surface) -> Bools:
-    """Whether a character who stands at a centre would see itself at each of some places (n, 3)."""
+    """(n,), whether there is a line of sight at eye height from a centre to each of some places (n, 3)."""
     eyes = eyes_of(character, places)
     return in_sight(surface, np.broadcast_to(eyes_of(character, centre), eyes.shape), eyes)

@@ -1,1 +1,1 @@
-"""Claims on room, and passages for one at a time."""
+"""Shared space: the reservation table, and passages that admit one character at a time."""

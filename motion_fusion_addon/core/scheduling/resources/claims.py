@@ -1,4 +1,4 @@
-"""The claims of one planning pass: moving things, moves already planned, and places kept for later."""
+"""The reservations of one planning pass: moving objects, planned moves, and forecast standing places."""
 
 import numpy as np
 
@@ -12,20 +12,25 @@ from ..timing.time_lattice import SHORTEST_TICK
 from .reservations import FOREVER, Reservations
 
 Key = tuple[str, int]
+"""A leg's key: its character's name, and its index in the itinerary."""
 
 _CLEAR_OF_STAND = 0.6
 """m that a character has to walk before the place where it stood is free."""
-_RESOURCE_HEIGHT = 1.0  # m
+_RESOURCE_HEIGHT = 1.0
+"""m. The height of the cylinder that reserves a marked resource."""
 _PAST_THE_CUT = 1.0
 """s after the end of a shot for which people still keep apart, so that none ends it about to collide."""
 
 
 class Claims:
-    """Keeps the reservations in step with a planning pass.
+    """Makes and releases the claims in a reservation table as a planning pass goes on.
+
+    A *firm* claim is a planned move or a moving object, and must be avoided. A *soft* claim is where a
+    character that has not been planned yet is forecast to stand or act, and is avoided if that is cheap.
 
     Args:
-        forecast: The planning_pass in which nobody gave way.
-        waits: The seconds for which each leg is expected to wait at passages.
+        forecast: The planning pass without collision avoidance.
+        waits: The seconds for which each leg is expected to queue at passages.
     """
 
     def __init__(self, shot: Shot, forecast: PlanningPass, waits: dict[Key, float]) -> None:
@@ -33,7 +38,7 @@ class Claims:
         self.reservations, self.waits = Reservations(horizon), waits
         self._shot, self._forecast = shot, forecast
         self._firm: dict[Key, list[int]] = {}
-        self._kept: dict[Key, list[int]] = {}
+        self._soft: dict[Key, list[int]] = {}
         self._free_from: dict[Key, int] = {}
         for mover in shot.movers:
             for bases, radius in zip(mover.bases.swapaxes(0, 1), mover.radii, strict=True):
@@ -41,22 +46,22 @@ class Claims:
                 self.reservations.claim(mover.name, proxies, 0, (0, FOREVER))
         for moves in forecast.moves.values():
             for move, before in zip(moves, [None, *moves], strict=False):
-                self._keep_start(
+                self._hold_start(
                     move, before.stretch.last if before else 0, round(move.departure.ready * shot.fps)
                 )
                 if move.leg.script:
-                    self._keep_script(move)
+                    self._hold_script(move)
             held_up = round(sum(waits.get(move.leg.key, 0.0) for move in moves) * shot.fps)
-            self._keep_place(moves[-1], -1, (moves[-1].stretch.last + held_up, FOREVER))
+            self._hold_place(moves[-1], -1, (moves[-1].stretch.last + held_up, FOREVER))
 
     def since(self, leg: Leg) -> int:
-        """The frame from which a leg answers for where its character is."""
+        """The first frame that a leg's claims and collision tests cover: the previous leg's last, or 0."""
         return self._free_from.get(leg.key, 0)
 
     def keep(self, move: Move) -> None:
-        """Claim a move, and its end until the character is known to leave."""
+        """Claim a move firmly, with the marked resources on it. Its end stays claimed until `leave`."""
         key, stretch = move.leg.key, move.stretch
-        for claim in self._firm.pop(key, []) + self._kept.pop(key, []):
+        for claim in self._firm.pop(key, []) + self._soft.pop(key, []):
             self.reservations.release(claim)
         frames = (self.since(move.leg), FOREVER)
         self._firm[key] = [self.reservations.claim(key[0], move.proxies, stretch.first, frames)]
@@ -69,26 +74,29 @@ class Claims:
                 self._firm[key].append(self.reservations.claim(key[0], zone, 0, frames))
 
     def leave(self, move: Move, frame: int) -> None:
-        """End a move's claims, and keep its end free for as long as the character takes to walk off."""
+        """End a move's claims on a frame, and claim its end softly until the character has walked clear."""
         name, index = move.leg.key
         for claim in self._firm[name, index]:
             self.reservations.release(claim, frame)
         onward = self._forecast.moves[name][index + 1]
-        self.reservations.release(self._kept[name, index + 1].pop(0))
-        self._keep_start(onward, frame, frame)
+        self.reservations.release(self._soft[name, index + 1].pop(0))
+        self._hold_start(onward, frame, frame)
         self._free_from[name, index + 1] = move.stretch.last
 
-    def _keep_start(self, move: Move, since: int, ready: int) -> None:
+    def _hold_start(self, move: Move, since: int, ready: int) -> None:
+        """Claim a move's start softly, from frame `since` until a character ready on `ready` has left it."""
         stretch, fps = move.stretch, self._shot.fps
         gone = stretch.first + int(np.searchsorted(stretch.along, _CLEAR_OF_STAND))
         lingers = gone + round((self.waits.get(move.leg.key, 0.0) - move.departure.ready) * fps)
-        self._keep_place(move, 0, (since, ready + lingers))
+        self._hold_place(move, 0, (since, ready + lingers))
 
-    def _keep_script(self, move: Move) -> None:
+    def _hold_script(self, move: Move) -> None:
+        """Claim the whole of a task's own trajectory softly, at its forecast time."""
         first, last = move.stretch.first, move.stretch.last
         claim = self.reservations.claim(move.leg.key[0], move.proxies, first, (first, last), firm=False)
-        self._kept[move.leg.key].append(claim)
+        self._soft[move.leg.key].append(claim)
 
-    def _keep_place(self, move: Move, row: int, frames: tuple[int, int]) -> None:
+    def _hold_place(self, move: Move, row: int, frames: tuple[int, int]) -> None:
+        """Claim one row of a move's proxies softly, over a range of frames."""
         claim = self.reservations.claim(move.leg.character.name, move.proxies[[row]], 0, frames, firm=False)
-        self._kept.setdefault(move.leg.key, []).append(claim)
+        self._soft.setdefault(move.leg.key, []).append(claim)

@@ -1,4 +1,4 @@
-"""Exclusive resources: where people fit only in single file, who needs each, and who gets it when."""
+"""Bottlenecks that admit a single file: finding them on the routes, and the order of their queues."""
 
 import math
 from collections import Counter
@@ -18,10 +18,9 @@ from ..timing.solo_planner import Move
 SINGLE_FILE = 5.0
 """Body radii. Between walls or edges that are closer together, two can't pass each other at ease."""
 LONGEST_FILE = 10
-"""How many follow each other through before those who wait on the other side get their turn."""
+"""The most characters that pass in one direction while others wait on the far side."""
 HEADWAY, CHANGE_OVER = 0.95, 1.6
-"""s between two who follow each other, and from one's leaving to the entering of one from the other side."""
-_SAME_PLACE, _LONGEST_DOOR = 0.9, 2.6  # m
+"""s between two entries in one direction, and from an exit to the next entry from the far side."""
 _KINDS = {
     Mode.JUMP: "gap",
     Mode.CLIMB: "ledge",
@@ -29,21 +28,27 @@ _KINDS = {
     Mode.STEP_OVER: "sill",
     Mode.STAIRS: "stairs",
 }
+_SAME_BOTTLENECK = 0.9
+"""m. Narrow parts of two routes whose centres are this close are one bottleneck."""
+_LONGEST_DOOR = 2.6
+"""m. A longer bottleneck is reported as a passage."""
+_LEAST_RADIUS = 0.3
+"""m. The smallest radius of a bottleneck."""
 
 
 @dataclass(frozen=True, eq=False)
 class Use:
-    """One character's way through a resource: seconds, and the unit vector from its entry to its exit."""
+    """One leg's passage through a bottleneck: entry and exit in seconds, and its unit direction (2,)."""
 
     leg: Leg
     enters: float
     leaves: float
-    way: Floats
+    direction: Floats
 
 
 @dataclass
 class Bottleneck:
-    """A resource and its uses. Through one that is `marked`, nobody follows another closely."""
+    """A place for one at a time, and its uses. If the user `marked` it, each waits until it is empty."""
 
     name: str
     at: Point
@@ -52,28 +57,33 @@ class Bottleneck:
     uses: list[Use] = field(default_factory=list)
 
     def add(self, use: Use) -> None:
-        """Note a use. One that carries on the last, past a wider spot, is joined to it."""
+        """Add a use, merging it with the last if the same leg carries on after a short wider part."""
         last = self.uses[-1] if self.uses else None
-        if last and last.leg is use.leg and use.enters < last.leaves + CHANGE_OVER and use.way @ last.way > 0:
+        if (
+            last
+            and last.leg is use.leg
+            and use.enters < last.leaves + CHANGE_OVER
+            and use.direction @ last.direction > 0
+        ):
             self.uses[-1] = replace(last, leaves=use.leaves)
         else:
             self.uses.append(use)
 
     def passage(self) -> Passage:
-        """For the report."""
+        """The bottleneck as it is reported, with its users in order."""
         uses = sorted(self.uses, key=lambda use: use.enters + use.leaves)
         return Passage(self.name, self.at, self.radius, tuple(use.leg.character.name for use in uses))
 
 
 def narrow_at(leg: Leg, along: Floats) -> Bools:
-    """Whether each distance along a leg lies in single file."""
+    """Whether the route is too narrow for two at each distance along a leg."""
     return _narrow(leg)[leg.course.route.sample_at(along)]
 
 
 def bottlenecks_of(
     planning_pass: PlanningPass, marked: tuple[Resource, ...], until: float | None = None
 ) -> list[Bottleneck]:
-    """The marked resources, and then those that the routes show, with everyone's uses up to a time."""
+    """The marked resources, then the narrow places on the routes, with their uses up to `until` seconds."""
     found = [Bottleneck(each.name, each.at, each.radius, marked=True) for each in marked]
     counts = Counter[str]()
     for move in planning_pass.every_move():
@@ -83,8 +93,8 @@ def bottlenecks_of(
             zone.uses += [_use(move, start, end - 1) for start, end in runs(inside)]
         for start, end in runs(_narrow(move.leg)):
             low, high = route.along[start], route.along[end - 1]
-            at, radius = point_of(route.points[(start + end) // 2]), max(float(high - low) / 2, 0.3)
-            same = (p for p in found if math.dist(p.at, at) < _SAME_PLACE + abs(p.radius - radius))
+            at, radius = point_of(route.points[(start + end) // 2]), max(float(high - low) / 2, _LEAST_RADIUS)
+            same = (p for p in found if math.dist(p.at, at) < _SAME_BOTTLENECK + abs(p.radius - radius))
             if (place := next(same, None)) is None:
                 counts[kind := _kind(move.leg, low, high)] += 1
                 found.append(place := Bottleneck(f"{kind} {counts[kind]}", at, radius))
@@ -97,7 +107,7 @@ def bottlenecks_of(
 
 
 def grants_of(place: Bottleneck) -> list[tuple[Use, float]]:
-    """Each use with the time at which it may enter: by priority, then in files, then by arrival."""
+    """The queue: each use with its entry time, by priority, then batched by direction, then by arrival."""
     pending = sorted(place.uses, key=lambda use: (use.enters, use.leg.character.id))
     grants: list[tuple[Use, float]] = []
     file = 0
@@ -110,27 +120,30 @@ def grants_of(place: Bottleneck) -> list[tuple[Use, float]]:
         if grants:
             last, entered = grants[-1]
             following = [
-                use for use in rivals if use.way @ last.way > 0 and use.enters < entered + 2 * HEADWAY
+                use
+                for use in rivals
+                if use.direction @ last.direction > 0 and use.enters < entered + 2 * HEADWAY
             ]
-            opposed = [use for use in rivals if use.way @ last.way <= 0]
+            opposed = [use for use in rivals if use.direction @ last.direction <= 0]
             rivals = (following if file < LONGEST_FILE else opposed) or rivals
         chosen = rivals[0]
-        file = file + 1 if grants and chosen.way @ grants[-1][0].way > 0 else 1
+        file = file + 1 if grants and chosen.direction @ grants[-1][0].direction > 0 else 1
         grants.append((chosen, _entry(chosen, grants, place)))
         pending.remove(chosen)
     return grants
 
 
 def _entry(use: Use, grants: list[tuple[Use, float]], place: Bottleneck) -> float:
+    """The earliest time in seconds at which a use may enter, after those already granted."""
     if not grants:
         return use.enters
     last, entered = grants[-1]
-    follows = use.way @ last.way > 0 and not place.marked
+    follows = use.direction @ last.direction > 0 and not place.marked
     return max(use.enters, entered + (HEADWAY if follows else last.leaves - last.enters + CHANGE_OVER))
 
 
 def _narrow(leg: Leg) -> Bools:
-    """For each sample of the route."""
+    """(route samples,), whether the route is too narrow for two, or crosses an obstacle."""
     route = leg.course.route
     narrow = route.room.sum(axis=1) < SINGLE_FILE * leg.character.body.radius
     for span in route.spans:
@@ -140,6 +153,7 @@ def _narrow(leg: Leg) -> Bools:
 
 
 def _kind(leg: Leg, low: float, high: float) -> str:
+    """The report's word for the bottleneck between two distances along a leg."""
     modes = {span.manner.mode for span in leg.course.route.spans if span.start < high and span.end > low}
     plain = "door" if high - low < _LONGEST_DOOR else "passage"
     return next((kind for mode, kind in _KINDS.items() if mode in modes), plain)

@@ -1,4 +1,4 @@
-"""Who has claimed which room when: those already planned, moving things, and places kept for later."""
+"""The space-time reservation table: the collision proxies that each owner has claimed, by frame."""
 
 import hashlib
 from dataclasses import dataclass
@@ -11,16 +11,20 @@ from ..avoidance.proxies import RADIUS
 FOREVER = 2**40
 """A frame that never comes."""
 _OFFSET, _ROWS, _ANCHOR, _FROM, _UNTIL, _OWNER, _FIRM = range(7)
+"""A claim's columns: its first proxy row, its row count, that first row's frame, its first and last frame,
+its owner, and whether it is firm.
+"""
 
 
 @dataclass(frozen=True, eq=False)
 class NearbyClaims(Columns):
-    """Proxies (n, 10) near a character, each at one of its ticks.
+    """The result of a query: other owners' proxies (n, 10), each near the character at one queried frame.
 
     Attributes:
-        tick, owner, firm: (n,): the tick, an index into `Reservations.owners`, and False for a place
-            that is only kept free if that is little trouble.
-        parked: (n,), whether the proxy stays there for ever.
+        tick: (n,), an index into the queried frames.
+        owner: (n,), an index into `Reservations.owners`.
+        firm: (n,), False for a soft claim, which is avoided only if that is cheap.
+        parked: (n,), whether the proxy never moves again.
     """
 
     proxies: Floats
@@ -30,12 +34,12 @@ class NearbyClaims(Columns):
     parked: Bools
 
     def digest(self) -> bytes:
-        """The same for the same obstacles, whoever they are."""
+        """A cache key: a hash of the proxies, ticks and firmness, but not of the owners."""
         return hashlib.sha256(self.proxies.tobytes() + self.tick.tobytes() + self.firm.tobytes()).digest()
 
 
 class Reservations:
-    """Claims, each a sequence of proxies by frame whose first and last rows hold on outside it.
+    """A table of claims. Each is one proxy a frame, with the first and last held before and after.
 
     Nothing counts after the frame `horizon`, where the shot is cut.
     """
@@ -44,17 +48,17 @@ class Reservations:
         self.horizon = horizon
         self.owners: list[str] = []
         self._numbers: dict[str, int] = {}
-        self._outlines = GrowingTable(1024, rows=(float, 10))
+        self._proxies = GrowingTable(1024, rows=(float, 10))
         self._claims = GrowingTable(64, rows=(np.int64, 7), boxes=(float, 4))
 
     def claim(
         self, owner: str, proxies: Floats, anchor: int, frames: tuple[int, int], firm: bool = True
     ) -> int:
-        """Reserve proxies whose first row is frame `anchor`, from one frame up to and including another."""
-        row = (len(self._outlines), len(proxies), anchor, *frames, self._number(owner), firm)
+        """Reserve proxies (n, 10), the first at frame `anchor`, over an inclusive range. Returns an id."""
+        row = (len(self._proxies), len(proxies), anchor, *frames, self._number(owner), firm)
         reach = proxies[:, RADIUS].max()
         box = (*proxies[:, :2].min(0) - reach, *proxies[:, :2].max(0) + reach)
-        self._outlines.extend(len(proxies), rows=proxies)
+        self._proxies.extend(len(proxies), rows=proxies)
         self._claims.extend(1, rows=row, boxes=box)
         return len(self._claims) - 1
 
@@ -75,13 +79,13 @@ class Reservations:
         claims = claims[(claims[:, _OWNER] != self._number(owner)) & (claims[:, _UNTIL] >= frames[0])]
         offset, rows, anchor, start, until = claims.T[:_OWNER, :, None]
         index = offset + np.clip(frames - anchor, 0, rows - 1)
-        x, y, radius = (self._outlines["rows"][index, column] for column in (0, 1, RADIUS))
+        x, y, radius = (self._proxies["rows"][index, column] for column in (0, 1, RADIUS))
         close = (x - centres[:, 0]) ** 2 + (y - centres[:, 1]) ** 2 < (reach + radius) ** 2
         claim, tick = np.nonzero(close & (frames >= start) & (frames <= np.minimum(until, self.horizon)))
         row = index[claim, tick]
         parked = (until[claim, 0] >= FOREVER) & (row == (offset + rows - 1)[claim, 0])
         return NearbyClaims(
-            self._outlines["rows"][row], tick, claims[claim, _OWNER], claims[claim, _FIRM] > 0, parked
+            self._proxies["rows"][row], tick, claims[claim, _OWNER], claims[claim, _FIRM] > 0, parked
         )
 
     def _within(self, low: Floats, high: Floats) -> Ints:

@@ -1,1 +1,1 @@
-"""From tasks to legs: anchors, and the routes between them."""
+"""Staging: from each character's tasks to its legs, the routed walks from one stop to the next."""

@@ -1,4 +1,4 @@
-"""A route, cut into walks that are walked from a stand to a stand, and the halts between them."""
+"""A route prepared for timing: resampled, smoothed, and cut wherever the character has to stop."""
 
 import math
 from dataclasses import dataclass
@@ -12,18 +12,20 @@ from ...model.modes import LEAPS
 from ...model.route import Route, Span
 
 SPACING = 0.02
-"""m between samples: so fine that straight lines between them show no jitter."""
+"""m between samples: fine enough that linear interpolation shows no jitter."""
 SHORTEST_WALK = 0.06
 """m. Anything shorter becomes part of the leap beside it."""
 HAIRPIN = math.radians(80)
+"""rad. At a sharper corner the character stops and turns on the spot."""
 HAIRPIN_REACH = 0.16
-"""A route that turns by more than `HAIRPIN` between this far behind and ahead is turned on the spot."""
-_BLUR_POINTS, _BLUR_HEADING, _BLUR_SIDEWAYS = 0.10, 0.26, 1.6  # m
+"""m. A corner's angle is measured between chords of this length before and after it."""
+_BLUR_POINTS, _BLUR_HEADING, _BLUR_SIDEWAYS = 0.10, 0.26, 1.6
+"""m. Widths of the filters that smooth a course's `points`, `heading` and `sideways`."""
 
 
 @dataclass(frozen=True)
 class Piece:
-    """Samples `first` to `last` of a course: a walk, or a leap if it has that span."""
+    """Samples `first` to `last` of a course, inclusive: a walk, or a leap if `leap` holds its span."""
 
     first: int
     last: int
@@ -36,14 +38,14 @@ class Piece:
 
 @dataclass(frozen=True, eq=False)
 class Course:
-    """A route resampled piece by piece. Where two pieces meet, each has a sample of its own.
+    """A route resampled every `SPACING` metres, in pieces. Adjoining pieces each have their own end sample.
 
     Attributes:
-        points: (samples, 3).
-        along: (samples,), as in the route.
-        heading: (samples,), unwrapped. It jumps between pieces, by the turn on the spot there.
-        sideways: (samples, 2), the unit vector to the left along which the character gives way. It turns
-            more gently than the route, so that a path beside the route has no kinks.
+        points: (samples, 3), in metres.
+        along: (samples,), the arc length in the ground plan, in metres.
+        heading: (samples,), in radians, unwrapped. It jumps between pieces, by the turn on the spot there.
+        sideways: (samples, 2), the unit normal to the left, along which lanes are offset. It is smoothed more
+            than the heading, so that an offset path has no kinks.
         span: (samples,), indices into the route's spans.
     """
 
@@ -67,17 +69,17 @@ class Course:
 
 
 def course_of(route: Route) -> Course:
-    """Cut a route at its leaps and hairpins."""
-    stretches = _stretches(route) or [(0.0, 0.0, None)]
+    """Cut a route at its leaps and hairpins, and resample each piece."""
+    ranges = _piece_ranges(route) or [(0.0, 0.0, None)]
     parts = [
-        _resampled(route, start, end, i > 0, i < len(stretches) - 1, leap)
-        for i, (start, end, leap) in enumerate(stretches)
+        _resampled(route, start, end, i > 0, i < len(ranges) - 1, leap)
+        for i, (start, end, leap) in enumerate(ranges)
     ]
     along, points, heading, sideways = (np.concatenate(column) for column in zip(*parts, strict=True))
     bounds = np.cumsum([0, *(len(part[0]) for part in parts)]).tolist()
     pieces = tuple(
         Piece(first, end - 1, leap)
-        for (first, end), (_, _, leap) in zip(pairwise(bounds), stretches, strict=True)
+        for (first, end), (_, _, leap) in zip(pairwise(bounds), ranges, strict=True)
     )
     span = route.span_at(along)
     left = np.column_stack([-np.sin(sideways), np.cos(sideways)])
@@ -85,29 +87,30 @@ def course_of(route: Route) -> Course:
 
 
 def blurred(values: Floats, width: float) -> Floats:
-    """Values along a course's samples, averaged over about `width` metres."""
+    """Values (samples, ...) smoothed by two passes of a box filter that is `width` metres wide."""
     size = int(width / SPACING) | 1
     once = uniform_filter1d(values, size, axis=0, mode="nearest")
     return uniform_filter1d(once, size, axis=0, mode="nearest")
 
 
-def _stretches(route: Route) -> list[tuple[float, float, Span | None]]:
+def _piece_ranges(route: Route) -> list[tuple[float, float, Span | None]]:
     """Where each piece starts and ends along the route, and its span if it is a leap."""
     length, reached = float(route.along[-1]), 0.0
-    stretches: list[tuple[float, float, Span | None]] = []
+    ranges: list[tuple[float, float, Span | None]] = []
     for span in (span for span in route.spans if span.manner.mode in LEAPS):
         if span.start - reached >= SHORTEST_WALK:
-            stretches += _walks(route, reached, span.start)
+            ranges += _walks(route, reached, span.start)
             reached = span.start
         end = span.end if length - span.end >= SHORTEST_WALK else length
-        stretches.append((reached, end, span))
+        ranges.append((reached, end, span))
         reached = end
     if length - reached > 1e-6:
-        stretches += _walks(route, reached, length)
-    return stretches
+        ranges += _walks(route, reached, length)
+    return ranges
 
 
 def _walks(route: Route, start: float, end: float) -> list[tuple[float, float, Span | None]]:
+    """The walks between two distances along a route, cut at each hairpin, the sharpest first."""
     along = np.arange(start, end, SPACING)
     reach = round(HAIRPIN_REACH / SPACING)
     plan = np.interp(along, route.along, route.points[:, 0] + 1j * route.points[:, 1])
@@ -123,9 +126,9 @@ def _walks(route: Route, start: float, end: float) -> list[tuple[float, float, S
 
 
 def _resampled(
-    route: Route, start: float, end: float, follows: bool, goes_on: bool, leap: Span | None
+    route: Route, start: float, end: float, follows: bool, precedes: bool, leap: Span | None
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """Distances, points, headings and gentler headings of one piece."""
+    """One piece's distances, points, headings, and the smoother headings that give `Course.sideways`."""
     along = np.linspace(start, end, max(round((end - start) / SPACING), 1) + 1)
     points = np.column_stack([np.interp(along, route.along, column) for column in route.points.T])
     if leap:
@@ -139,5 +142,5 @@ def _resampled(
     heading = np.unwrap(np.arctan2(tangent[:, 1], tangent[:, 0]))
     # The last bit of bend before a hairpin belongs to the turn on the spot.
     trim = min(round(HAIRPIN_REACH / SPACING), (len(along) - 1) // 2)
-    heading = heading[np.clip(np.arange(len(along)), trim * follows, len(along) - 1 - trim * goes_on)]
+    heading = heading[np.clip(np.arange(len(along)), trim * follows, len(along) - 1 - trim * precedes)]
     return along, points, blurred(heading, _BLUR_HEADING), blurred(heading, _BLUR_SIDEWAYS)

@@ -1,4 +1,4 @@
-"""Room at the goals: of those who are sent to one spot, all but the first stop beside it."""
+"""Goal separation: where characters are sent to one spot, all but the first stop beside it."""
 
 import math
 from dataclasses import replace
@@ -13,10 +13,11 @@ from ..behaviour.sight import seen_from
 from .route_cache import RouteCache
 
 _SHOULDER_GAP, _EASY_GAP = 0.05, 0.2
-"""m between two pairs of shoulders: below which a goal is taken, and beside which a new one is put."""
-_REACH, _GRID = 4.0, 0.1  # m
-_OWN_SIDE = 0.3
-"""How much a metre less to walk counts, against a metre further from the goal."""
+"""m between two characters' shoulders: under the first a goal is taken; a moved goal leaves the second."""
+_SEARCH_RADIUS, _SEARCH_SPACING = 4.0, 0.1
+"""m. The half-width and the spacing of the grid on which a free spot is sought."""
+_WALK_WEIGHT = 0.3
+"""The cost of a metre to walk, where a metre from the goal costs 1. It favours the side of approach."""
 
 
 def with_room_at_goals(shot: Shot, routes: RouteCache) -> tuple[Shot, list[Problem]]:
@@ -33,7 +34,7 @@ def with_room_at_goals(shot: Shot, routes: RouteCache) -> tuple[Shot, list[Probl
         gaps = np.linalg.norm(goals[:place] - wanted, axis=1) - widths[:place] - widths[place]
         if index is None or gaps.min(initial=math.inf) >= _SHOULDER_GAP:
             continue
-        if goal := _beside(who, index, goals, widths + widths[place] + _EASY_GAP, routes):
+        if goal := _free_spot_near(who, index, goals, widths + widths[place] + _EASY_GAP, routes):
             tasks = (*who.tasks[:index], who.tasks[index].moved_to(goal), *who.tasks[index + 1 :])
             moved[who.name], goals[place] = replace(who, tasks=tasks), goal
             message = (
@@ -45,7 +46,10 @@ def with_room_at_goals(shot: Shot, routes: RouteCache) -> tuple[Shot, list[Probl
 
 
 def _end_of(who: Character) -> tuple[int | None, Point] | None:
-    """Its last walk's task and place; with no task, its start. None where only staging can tell."""
+    """The index and place of a character's last task with a place, or None and its start if it has none.
+
+    The result is None where the place is not known until the tasks have been staged.
+    """
     for index, task in reversed(list(enumerate(who.tasks))):
         if task.holds and not task.includes_walk:
             return None
@@ -54,18 +58,18 @@ def _end_of(who: Character) -> tuple[int | None, Point] | None:
     return None, who.start
 
 
-def _beside(
+def _free_spot_near(
     character: Character, index: int, goals: Floats, gaps: Floats, routes: RouteCache
 ) -> Point | None:
-    """The nearest place in sight of its goal that is at least `gaps` from all the goals (n, 3)."""
+    """The best standing spot in sight of task `index`'s place, `gaps` (n,) metres from `goals` (n, 3)."""
     *_, comes_from, wanted = (
         character.start,
         *(at for task in character.tasks[: index + 1] for at in task.way),
     )
     goal = np.array(wanted)
-    places = standing_room(character, goal, _REACH, _GRID, routes)
-    near = np.linalg.norm(goals - goal, axis=1) < 2 * _REACH
+    places = standing_room(character, goal, _SEARCH_RADIUS, _SEARCH_SPACING, routes)
+    near = np.linalg.norm(goals - goal, axis=1) < 2 * _SEARCH_RADIUS
     places = places[(np.linalg.norm(places[:, None] - goals[near], axis=2) > gaps[near]).all(axis=1)]
     places = places[seen_from(character, goal, places, routes.world.surface)]
-    cost = np.linalg.norm(places - goal, axis=1) + _OWN_SIDE * np.linalg.norm(places - comes_from, axis=1)
+    cost = np.linalg.norm(places - goal, axis=1) + _WALK_WEIGHT * np.linalg.norm(places - comes_from, axis=1)
     return point_of(places[cost.argmin()]) if len(places) else None

@@ -1,4 +1,4 @@
-"""Each character's router, with the courses that it has found remembered."""
+"""Path requests, and a cache of the courses that answer them."""
 
 from dataclasses import dataclass, replace
 
@@ -16,14 +16,14 @@ from ..memory import Memory
 from .course import Course, course_of
 
 SAME_PLACE = 1e-3
-"""Metres."""
+"""m. Points that are closer together count as one."""
 Disc = tuple[Point, float]
-"""A centre and a radius that a route's centre line stays out of."""
+"""A keep-out zone for a route's centre line: its centre, and its radius in metres."""
 
 
 @dataclass(frozen=True)
 class PathRequest:
-    """What a route is asked for. `curve` is the animator's own line between the two ends."""
+    """A pathfinding query: the ends, waypoints, keep-out discs, and any curve that the animator drew."""
 
     start: Point
     end: Point
@@ -32,12 +32,12 @@ class PathRequest:
     curve: tuple[Point, ...] | None = None
 
     def avoiding(self, *discs: Disc) -> "PathRequest":
-        """The same request, out of more discs."""
+        """The same request with more keep-out discs."""
         return replace(self, avoid=tuple(dict.fromkeys((*self.avoid, *discs))))
 
 
 class RouteCache:
-    """Finds courses, and keeps each for as long as nothing that it depends on changes."""
+    """Holds each character's router, and caches courses by request and by the settings that affect routes."""
 
     def __init__(self, world: World, planner: Planner, memory: Memory) -> None:
         self.world, self.planner, self.memory = world, planner, memory
@@ -51,14 +51,14 @@ class RouteCache:
         return self._routers[key]
 
     def course(self, character: Character, request: PathRequest) -> Job[Course]:
-        """The same object for as long as neither the character's build nor its request changes."""
+        """The course for a request. Equal queries give the same object, so later caches can key on it."""
         if character not in self._keys:
             self._keys[character] = cache_key(character, Affects.ROUTES)
         key = ("course", self.planner, self._keys[character], request)
         return self.memory.recalling(key, lambda: self._routed(character, request))
 
     def detour(self, character: Character, request: PathRequest, course: Course) -> Job[Course | None]:
-        """Another request's course, if one has the ends of `course`. A drawn request takes no waypoints."""
+        """An alternative to `course` with the same ends, or None. A drawn curve admits no waypoints."""
         if request.curve is not None and request.via:
             return None
         try:

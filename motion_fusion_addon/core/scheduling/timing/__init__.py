@@ -1,1 +1,1 @@
-"""How fast a leg is walked by one who has it to itself."""
+"""Timing a leg with no other character about: speed profile, time lattice and per-frame trajectory."""

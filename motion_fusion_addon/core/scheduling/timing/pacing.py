@@ -1,4 +1,4 @@
-"""How fast a leg is walked: at the character's own speed, or so as to be somewhere on time."""
+"""Choosing a leg's speed: the character's preferred one, or the one that arrives at a given time."""
 
 import math
 from dataclasses import dataclass
@@ -14,23 +14,28 @@ from .speed_profile import CHOSEN_HERE, SLOWEST, Moments, SpeedProfile, speed_pr
 from .time_lattice import TimeLattice, lattice_of, seconds_needed
 
 SLOWEST_SHARE, SLOWEST_TO_MEET, FASTEST_TO_MEET = 0.55, 0.78, 1.15
-"""Of its own speed. One who would have to go more slowly sets off later instead."""
-_NEAR_ENOUGH = 0.01
-"""Of the time available: the search for a speed ends there, and the ticks take up the rest."""
-_SPEED_STEP, _ROUNDS = 1.3, 8
+"""Shares of the preferred speed: the least for the animator's arrival time, and the range for a meeting. A
+character that would have to go more slowly sets off later instead.
+"""
+_TIME_TOLERANCE = 0.01
+"""The bisection's tolerance, as a share of the time available. The tick's length absorbs the rest."""
+_SPEED_STEP, _BISECTIONS = 1.3, 8
+"""The largest ratio between the speeds that bracket the answer, and the most bisections after that."""
 _SETTLING_ROUNDS = 3
+"""Fixed-point iterations between the speed profile and the times at which it passes each place."""
 
 
 @dataclass(frozen=True)
 class Departure:
-    """When and how a character may start a leg, and when it should end it.
+    """The boundary conditions of a leg: when and how it may start, and when it should end.
 
     Attributes:
-        facing: None faces along the route.
-        after: For messages: the call that it comes from, if any.
-        held_up: Distances along the leg, and the seconds by which others are known to delay it at each.
-        strict: `due` is the animator's, and is kept at any speed; otherwise at a comfortable one.
-        rolling: It is already under way.
+        ready, due: The earliest start and any wanted arrival, in seconds.
+        facing: Radians from +X at the start; None faces along the route.
+        after: For messages: the destination that the character comes from, if any.
+        held_up: Metres along the leg, and the seconds by which others are known to delay it at each.
+        strict: `due` is the animator's, and is kept at any speed; otherwise only at a comfortable one.
+        rolling: The character is already moving at the start.
     """
 
     ready: float
@@ -43,54 +48,62 @@ class Departure:
 
 
 def natural_lattice(leg: Leg, departure: Departure, onlookers: Onlookers | None) -> TimeLattice:
-    """At its own speed, as soon as it may."""
-    profile = _cruise(leg, departure, leg.speed, onlookers)
+    """The time lattice at the preferred speed, starting as soon as the character is ready."""
+    profile = _speed_profile(leg, departure, leg.speed, onlookers)
     return lattice_of(
         leg.course,
         profile,
         leg.character,
-        _facing(leg, departure),
+        _first_facing(leg, departure),
         departure.ready,
-        rolling=_rolls(leg, departure),
+        rolling=_starts_rolling(leg, departure),
     )
 
 
 def timed_lattice(
     leg: Leg, departure: Departure, due: float, spare: float, onlookers: Onlookers | None
 ) -> TimeLattice | None:
-    """A pace that ends on time with `spare` seconds left for giving way, if any speed is high enough."""
-    available, facing = due - departure.ready - spare, _facing(leg, departure)
+    """The lattice that arrives at `due` with `spare` seconds left for avoidance; None if no speed does.
+
+    The speed is bracketed, then found by bisection.
+    """
+    available, facing = due - departure.ready - spare, _first_facing(leg, departure)
     low = leg.speed * (SLOWEST_SHARE if departure.strict else SLOWEST_TO_MEET)
     low = min(low, SLOWEST) if departure.rolling else low
     high = abilities_of(leg.character.body).sprint if departure.strict else leg.speed * FASTEST_TO_MEET
-    for speed in _speeds(low, high):
-        profile, seconds = _timed(leg, departure, speed, onlookers)
+    for speed in _trial_speeds(low, high):
+        profile, seconds = _profile_and_duration(leg, departure, speed, onlookers)
         if seconds <= available:
             break
         low = speed
     else:
         return None
     high = speed
-    for _ in range(_ROUNDS if low < high else 0):
-        if seconds > available * (1 - _NEAR_ENOUGH):
+    for _ in range(_BISECTIONS if low < high else 0):
+        if seconds > available * (1 - _TIME_TOLERANCE):
             break
         speed = math.sqrt(low * high)
-        trial = _timed(leg, departure, speed, onlookers)
+        trial = _profile_and_duration(leg, departure, speed, onlookers)
         if trial[1] > available:
             low = speed
         else:
             high, (profile, seconds) = speed, trial
-    rolling, early = _rolls(leg, departure), seconds < available * (1 - _NEAR_ENOUGH)
+    rolling, early = _starts_rolling(leg, departure), seconds < available * (1 - _TIME_TOLERANCE)
     start = max(departure.ready, due - spare - seconds) if early and not rolling else departure.ready
     return lattice_of(leg.course, profile, leg.character, facing, start, due, spare, rolling)
 
 
 def too_late(leg: Leg, departure: Departure, due: float) -> MotionFusionError:
-    """The refusal of a time that no speed keeps."""
+    """The error for an arrival time that no speed can keep, with the earliest that can be kept."""
     character, length = leg.character, float(leg.course.along[-1])
     asked = due if leg.destination.due is None else leg.destination.due
-    speeds = _speeds(leg.speed * SLOWEST_SHARE, abilities_of(character.body).sprint)
-    soonest = departure.ready + min(_timed(leg, departure, speed, None)[1] for speed in speeds) + asked - due
+    speeds = _trial_speeds(leg.speed * SLOWEST_SHARE, abilities_of(character.body).sprint)
+    soonest = (
+        departure.ready
+        + min(_profile_and_duration(leg, departure, speed, None)[1] for speed in speeds)
+        + asked
+        - due
+    )
     left, reasons = due - departure.ready, []
     if departure.after:
         reasons.append(f"it is at {departure.after} until {departure.ready:.1f} s")
@@ -104,50 +117,53 @@ def too_late(leg: Leg, departure: Departure, due: float) -> MotionFusionError:
     )
 
 
-def goes_by_the_moment(leg: Leg) -> bool:
-    """Whether the time, or who is near, bears on the gait that its machine chooses."""
+def depends_on_timing(leg: Leg) -> bool:
+    """Whether the state machine tests the time, or the distance to others, in choosing a gait."""
     return not leg.character.machine.facts_tested(CHOSEN_HERE).isdisjoint(OF_THE_MOMENT)
 
 
-def _speeds(low: float, high: float) -> list[float]:
-    """Speeds to try in turn. The highest is not the quickest over a short way, as it takes long to gain."""
+def _trial_speeds(low: float, high: float) -> list[float]:
+    """A geometric series of speeds in m/s. On a short leg the highest need not arrive first."""
     return np.geomspace(low, high, max(math.ceil(math.log(high / low, _SPEED_STEP)), 1) + 1).tolist()
 
 
-def _timed(
+def _profile_and_duration(
     leg: Leg, departure: Departure, speed: float, onlookers: Onlookers | None
 ) -> tuple[SpeedProfile, float]:
-    profile = _cruise(leg, departure, speed, onlookers)
+    profile = _speed_profile(leg, departure, speed, onlookers)
     return profile, seconds_needed(
-        leg.course, profile, leg.character, _facing(leg, departure), _rolls(leg, departure)
+        leg.course, profile, leg.character, _first_facing(leg, departure), _starts_rolling(leg, departure)
     )
 
 
-def _rolls(leg: Leg, departure: Departure) -> bool:
-    """A leap sets off from a stand, even on the first frame."""
+def _starts_rolling(leg: Leg, departure: Departure) -> bool:
+    """Whether the leg starts at full speed. One that begins with a leap starts from a stand."""
     return departure.rolling and not leg.course.pieces[0].leap
 
 
-def _facing(leg: Leg, departure: Departure) -> float:
+def _first_facing(leg: Leg, departure: Departure) -> float:
     if departure.facing is not None and not departure.rolling:
         return departure.facing
     stays = leg.course.along[-1] == 0
     return (leg.end_facing or 0.0) if stays else float(leg.course.heading[0])
 
 
-def _cruise(leg: Leg, departure: Departure, speed: float, onlookers: Onlookers | None) -> SpeedProfile:
-    """Where the machine goes by the time or by others, its choices move those, so it is asked again."""
+def _speed_profile(leg: Leg, departure: Departure, speed: float, onlookers: Onlookers | None) -> SpeedProfile:
+    """The speed profile for a wanted speed in m/s.
+
+    Where the choice of gait depends on timing, it also changes the timing, so the two are iterated.
+    """
     course, character = leg.course, leg.character
     profile = speed_profile_of(course, character, speed)
-    if goes_by_the_moment(leg):
+    if depends_on_timing(leg):
         for _ in range(_SETTLING_ROUNDS):
             lattice = lattice_of(
                 course,
                 profile,
                 character,
-                _facing(leg, departure),
+                _first_facing(leg, departure),
                 departure.ready,
-                rolling=_rolls(leg, departure),
+                rolling=_starts_rolling(leg, departure),
             )
             along, times = (
                 lattice.along[lattice.solo],

@@ -1,4 +1,4 @@
-"""A leg as it is walked, and the walking of it when nobody is in the way."""
+"""The planner that ignores other characters, and the `Move` that every planner returns."""
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
@@ -22,19 +22,20 @@ from .stretch import Stretch, plain_manner, scripted_stretch, stretch_of
 from .time_lattice import TimeLattice
 
 SPARE_SECONDS = (0.0, 0.8, 2.0, 5.0, 12.0)
-"""The time set aside for giving way by one who is due somewhere, in the order in which it is tried."""
-ON_TIME = 0.05  # s
+"""s of slack for avoidance in a leg with an arrival time, in the order in which they are tried."""
+ON_TIME = 0.05
+"""s. The tolerance on an arrival time."""
 _WORTH_WAITING = 0.4
-"""s. One who would be no earlier than this at a meeting does not slow down for it."""
+"""s. A character that would be at most this early for a meeting does not slow down for it."""
 
 
 @dataclass(frozen=True)
 class ProxyCollision:
-    """The first frame on which another is in the way, and how.
+    """The first frame on which a character's collision proxy overlaps that of `other`, and where.
 
     Attributes:
-        parked: Its centre and radius, if it stays there for ever.
-        deep: The bodies themselves would overlap, not just the room round them.
+        parked: The other's centre and radius in metres, if it never moves again.
+        deep: The bodies themselves would overlap, not just the clearance round them.
     """
 
     other: str
@@ -45,18 +46,18 @@ class ProxyCollision:
 
     @property
     def lasting(self) -> bool:
-        """Whether waiting can't help."""
+        """Whether no delay can avoid it: the other is parked, or it is on the first frame."""
         return bool(self.parked) or self.frame == 0
 
 
 @dataclass(frozen=True, eq=False)
 class Move:
-    """A leg as it is walked.
+    """A planned leg: its trajectory, the space that it takes, and the collisions met in planning it.
 
     Attributes:
-        proxies: (frames, 10), for the frames of `stretch`.
-        avoidances: Those that were settled.
-        blocked: Those that were not.
+        proxies: (frames, 10), the collision proxy on each frame of `stretch`.
+        avoidances: The collisions that were avoided, and how.
+        blocked: The collisions that remain.
     """
 
     leg: Leg
@@ -75,14 +76,14 @@ class Move:
 
     @property
     def off_time(self) -> bool:
-        """Whether it misses that time. Being early counts only at the end of a walk to a stop or a goal."""
+        """Whether it misses the animator's time. Being early counts only for a walk to an unshared task."""
         exact = not self.leg.destination.shared and self.stretch.along[-1] > 0
         return bool((abs(self.late) if exact else self.late) > ON_TIME)
 
 
 @dataclass
 class SoloPlanner:
-    """Moves everyone as if the others were not there. `margins` widen proxies, in metres by name."""
+    """Plans each leg as if nobody else were there. `margins` widen proxies, in metres by name."""
 
     routes: RouteCache
     fps: float
@@ -90,7 +91,7 @@ class SoloPlanner:
     onlookers: Onlookers | None = None
 
     def move(self, leg: Leg, departure: Departure, stay: float) -> Job[Move]:
-        """Walk a leg, to a place at which the character then stays for `stay` seconds."""
+        """Plan a leg, at whose end the character stays for `stay` seconds."""
         yield from ()
         if leg.script:
             return self.scripted(leg, departure, leg.script)
@@ -100,13 +101,13 @@ class SoloPlanner:
         return Move(leg, departure, *self.straight(leg, lattice, ticks))
 
     def keep(self, move: Move) -> None:
-        """Settle on a move, in place of any earlier one for its leg."""
+        """Commit a move, replacing any earlier one for its leg. A solo planner has nothing to reserve."""
 
     def leave(self, move: Move, time: float) -> None:
-        """The character is free to go on from the end of a move at this time."""
+        """Note the time in seconds from which the character may leave the end of a move."""
 
     def lattices(self, leg: Leg, departure: Departure) -> Iterator[tuple[TimeLattice, int | None]]:
-        """Paces to try in turn, each with the tick on which it has to end, if any."""
+        """Time lattices to try in turn, each with the tick on which it has to end, if any."""
         recall = self.routes.memory.recall
         watching = Fact.NEAR in leg.character.machine.facts_tested(CHOSEN_HERE)
         onlookers = self.onlookers if watching else None
@@ -134,14 +135,16 @@ class SoloPlanner:
         return Move(leg, departure, stretch, extent_proxies(who, script, self.fps, self.margin(leg)))
 
     def straight(self, leg: Leg, lattice: TimeLattice, ticks: int | None) -> tuple[Stretch, Floats]:
-        """The stretch and the proxies of one who gives way to nobody."""
+        """The trajectory and proxies of the fastest lattice path, with no avoidance."""
         key = ("straight", lattice, ticks, self.fps, self.margin(leg))
-        return self.routes.memory.recall(key, lambda: self.walked(leg, lattice, straight_on(lattice, ticks)))
+        return self.routes.memory.recall(
+            key, lambda: self.walked(leg, lattice, fastest_stations(lattice, ticks))
+        )
 
     def walked(
         self, leg: Leg, lattice: TimeLattice, stations: Ints, aside: Floats | None = None
     ) -> tuple[Stretch, Floats]:
-        """The stretch and the proxies of one who passes these stations."""
+        """The trajectory and proxies (frames, 10) of a lattice path; see `stretch_of`."""
         character, surface = leg.character, self.routes.world.surface
         stretch = stretch_of(lattice, stations, character, self.fps, leg.end_facing, aside, surface)
         steps = np.diff(stretch.position[:, :2], axis=0, append=stretch.position[-1:, :2])
@@ -160,7 +163,10 @@ class SoloPlanner:
         return self.margins.get(leg.character.name, 0.0)
 
 
-def straight_on(lattice: TimeLattice, ticks: int | None) -> Ints:
-    """The quickest way, with a wait if it would end before that tick: at the start, unless it rolls."""
+def fastest_stations(lattice: TimeLattice, ticks: int | None) -> Ints:
+    """The fastest path's station at each tick, padded with a wait so that it ends on tick `ticks`.
+
+    The wait comes first, or last for a character that starts moving.
+    """
     wait = 0 if ticks is None else ticks + 1 - len(lattice.solo)
     return np.pad(lattice.solo, (0, wait) if lattice.rolling else (wait, 0), "edge")

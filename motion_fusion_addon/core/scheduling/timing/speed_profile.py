@@ -1,4 +1,4 @@
-"""The state and the speed that a character keeps at each place of its course, starts and stops aside."""
+"""The speed profile: the state and the speed at each sample of a course, leaving out starts and stops."""
 
 from dataclasses import dataclass
 
@@ -20,19 +20,24 @@ from ..staging.course import SPACING, Course, blurred
 SLOWEST = 0.35
 """m/s. People do not creep along more slowly; they stop."""
 JOG = 1.2
-"""The speed of one whose machine makes it run, over the speed at which running starts."""
+"""The speed of a character whose state machine makes it run, as a multiple of its walk-to-run speed."""
 _FREE_MODES = (Mode.WALK, Mode.RUN)
 CHOSEN_HERE = (*_FREE_MODES, Mode.STOOP)
 """The modes that a machine may choose wherever the set allows walking."""
-_IN_THE_WAY = (Fact.STEP, Fact.OBSTACLE_HEIGHT, Fact.OBSTACLE_DEPTH, Fact.GAP, Fact.RISE)
-_SLOPE_REACH = 0.8  # m
+_OBSTACLE_FACTS = (Fact.STEP, Fact.OBSTACLE_HEIGHT, Fact.OBSTACLE_DEPTH, Fact.GAP, Fact.RISE)
+_SLOPE_WINDOW = 0.8
+"""m over which heights are smoothed before the slope is measured."""
 _BRISK = 1.1
-"""Of the natural speed: the most in a tight gap."""
+"""The top speed in a tight gap, as a multiple of the natural walking speed."""
+_LEAST_LIMIT = 0.05
+"""m/s. No state's limit counts as lower, so that every course ends."""
+_CORNERING = 0.9
+"""The share of the greatest turning rate, and of the greatest acceleration, that a bend may use."""
 
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """When each sample of a course is passed, and how far away the nearest other is then: (samples,)."""
+    """For each course sample, when it is passed in seconds, and the metres to the nearest other then."""
 
     time: Floats
     near: Floats
@@ -50,30 +55,32 @@ class SpeedProfile:
 def speed_profile_of(
     course: Course, character: Character, speed: float, moments: Moments | None = None
 ) -> SpeedProfile:
-    """Keep to the wanted speed where the modes, the slope and the bends allow it."""
+    """The wanted speed in m/s, limited by mode, slope, terrain, curvature and acceleration."""
     abilities = abilities_of(character.body)
-    slope = np.abs(np.gradient(blurred(course.points[:, 2], _SLOPE_REACH))) / SPACING
+    slope = np.abs(np.gradient(blurred(course.points[:, 2], _SLOPE_WINDOW))) / SPACING
     manner, manners = _manners(course, character, speed, slope, moments)
     limit = np.array([_speed_in(each, character, abilities, speed) for each in manners])[manner]
     free = are_in(manners, _FREE_MODES)[manner]
     limit = np.where(free, limit / (1 + np.minimum(slope, 1.0) ** 2), limit)
-    limit = np.minimum(limit, _ground_limit(course, character, abilities))
+    limit = np.minimum(limit, _terrain_limit(course, character, abilities))
     grip = abilities.acceleration_for(limit.max())
     for piece in course.pieces:
         if not piece.leap:
             here = piece.samples
-            limit[here] = _eased(_through_bends(limit[here], course.heading[here], grip), grip / 2)
+            limit[here] = _acceleration_limited(
+                _curvature_limited(limit[here], course.heading[here], grip), grip / 2
+            )
     return SpeedProfile(limit, manner, manners)
 
 
 def steady_facts(character: Character, speed: float) -> dict[Fact, Floats | float]:
-    """What holds all along open ground."""
+    """The state machine's facts on open floor: no obstacle, and the character's own speed and load."""
     load = character.carry.mass if character.carry else 0.0
-    return {**dict.fromkeys(_IN_THE_WAY, 0.0), **own_facts(character.body, speed, load)}
+    return {**dict.fromkeys(_OBSTACLE_FACTS, 0.0), **own_facts(character.body, speed, load)}
 
 
 def carry_state(character: Character) -> State:
-    """The state whose range of speeds a carrier keeps to."""
+    """The state whose range of speeds applies to a character that carries a prop."""
     if state := character.machine.state_of(Mode.CARRY):
         return state
     raise MotionFusionError(f"{character.name}'s state machine has no carry state for its prop: add one.")
@@ -82,7 +89,7 @@ def carry_state(character: Character) -> State:
 def _manners(
     course: Course, character: Character, speed: float, slope: Floats, moments: Moments | None
 ) -> tuple[Ints, tuple[Manner, ...]]:
-    """The route's manners, with the machine deciding again wherever the set leaves it the choice."""
+    """Each sample's manner: the route's, with the state machine run again where it is a walk or a run."""
     route, machine, body = course.route, character.machine, character.body
     after = route.sample_at(course.along)
     values = steady_facts(character, speed) | {
@@ -95,7 +102,7 @@ def _manners(
     chosen = machine.run(facts, CHOSEN_HERE)
     manner, manners = course.span.copy(), [span.manner for span in route.spans]
     free = are_in(manners, _FREE_MODES)[manner]
-    # Standing is a matter of pauses. Between them, one whose hub is a stand goes as its route does.
+    # `behaviour.pauses` makes the stops. Where the machine chooses idle, the route's own manner stays.
     free &= ~are_in(machine.states, [Mode.IDLE])[chosen]
     for index in np.unique(chosen[free]):
         state = machine.states[index]
@@ -106,6 +113,7 @@ def _manners(
 
 
 def _speed_in(manner: Manner, character: Character, abilities: Abilities, speed: float) -> float:
+    """The wanted speed in m/s, clamped to what a manner's mode and state allow."""
     if manner.mode in LEAPS:
         return min(speed, abilities.walk)
     if manner.mode is Mode.RUN and speed < abilities.run:
@@ -115,11 +123,11 @@ def _speed_in(manner: Manner, character: Character, abilities: Abilities, speed:
         speed = state.limit(speed)
     if character.carry:
         speed = min(speed, carry_state(character).max_speed)
-    return max(min(speed, abilities.speed_in(manner.mode)), 0.05)
+    return max(min(speed, abilities.speed_in(manner.mode)), _LEAST_LIMIT)
 
 
-def _ground_limit(course: Course, character: Character, abilities: Abilities) -> Floats:
-    """Steep stairs are taken slowly, and nobody runs through a tight gap."""
+def _terrain_limit(course: Course, character: Character, abilities: Abilities) -> Floats:
+    """(samples,), the speed limit in m/s on stairs, by the rate of ascent, and in tight gaps."""
     route = course.route
     tight = route.room.min(axis=1) < character.body.radius
     limit = np.where(tight[route.sample_at(course.along)], _BRISK * abilities.walk, np.inf)
@@ -131,15 +139,15 @@ def _ground_limit(course: Course, character: Character, abilities: Abilities) ->
     return limit
 
 
-def _through_bends(limit: Floats, heading: Floats, grip: float) -> Floats:
-    """Slow down so that neither the rate of turn nor the sideways acceleration is too high."""
+def _curvature_limited(limit: Floats, heading: Floats, grip: float) -> Floats:
+    """Speed limits (samples,), lowered to bound the turning rate, and the lateral acceleration by `grip`."""
     curvature = np.maximum(np.abs(np.gradient(heading)) / SPACING, 1e-6)
-    safe = np.minimum(0.9 * TURN_RATE / curvature, np.sqrt(0.9 * grip / curvature))
+    safe = np.minimum(_CORNERING * TURN_RATE / curvature, np.sqrt(_CORNERING * grip / curvature))
     return np.minimum(limit, np.maximum(safe, SLOWEST))
 
 
-def _eased(limit: Floats, acceleration: float) -> Floats:
-    """The highest speeds under a limit that change no faster than this."""
+def _acceleration_limited(limit: Floats, acceleration: float) -> Floats:
+    """The highest speeds under a limit with bounded acceleration, by a forward and a backward pass."""
     gain = 2 * acceleration * SPACING * np.arange(len(limit))
     rising = np.minimum.accumulate(limit**2 - gain) + gain
     falling = np.minimum.accumulate((limit**2 + gain)[::-1])[::-1] - gain

@@ -1,4 +1,4 @@
-"""From stations and ticks to smooth positions, facings and phases on every frame."""
+"""Trajectory generation: from a path through the time lattice to a position and facing on every frame."""
 
 import math
 from dataclasses import dataclass, replace
@@ -19,24 +19,31 @@ from ..staging.course import SPACING, Course, blurred
 from .time_lattice import TURN_OVERLAP, HaltEvent, TimeLattice, turn_seconds
 
 BREAKS_INTO_RUN = 0.8
-"""A runner is in its run from this share of the speed at which running starts."""
-SHORTEST_RUN, SHORTEST_STAND = 0.7, 0.15  # s
+"""The share of the walk-to-run speed above which a runner is in the run mode."""
+SHORTEST_RUN, SHORTEST_STAND = 0.7, 0.15
+"""s. Shorter runs, gaps in a run, and stands do not change the mode."""
 SLIGHTEST_TURN = math.radians(1)
-"""One who stands does not turn by less."""
+"""rad. A character that stays in place skips a smaller turn."""
 SCRIPT_TURN = 0.5
-"""Seconds in which a trajectory takes up a facing other than the one that it was planned for."""
-_FLOOR_EVERY = 15  # samples
-_HIGHEST_BESIDE = 0.5  # m
+"""s over which a task's own trajectory blends in from the facing that the character really has."""
+_FLOOR_EVERY = 15
+"""Samples between probes of the floor under a path that is offset from its route."""
+_HIGHEST_BESIDE = 0.5
+"""m above the route from which those probes are cast down."""
+_LOOK_BACK = 0.02
+"""m. Headroom and room are read from the first route sample past a point this far behind."""
 
 
 @dataclass(frozen=True, eq=False)
 class Stretch:
-    """Part of a track, from frame `first` to a stand on its last frame.
+    """One leg's trajectory, frame by frame, from frame `first` until the character stands.
 
     Attributes:
-        along: (frames,), the distance along its course.
+        position, facing: (frames, 3) in metres, and (frames,) in radians from +X.
+        along: (frames,), metres along the course.
+        headroom, room: (frames,) and (frames, 2), as in a `Route`.
         manner: (frames,), indices into `manners`.
-        arrival: The time at which it stops walking; it may turn after that.
+        arrival: The time in seconds at which it stops walking; it may turn after that.
     """
 
     first: int
@@ -56,17 +63,17 @@ class Stretch:
 
     @property
     def sets_off(self) -> float:
-        """The time of its first step or turn; infinite if it makes neither."""
+        """The time in seconds of the first step or turn; infinite if there is neither."""
         changes = np.flatnonzero((np.diff(self.along) != 0) | (np.diff(self.facing) != 0))
         return (self.first + int(changes[0])) / self.fps if len(changes) else math.inf
 
     @property
     def stands_on_the_way(self) -> float:
-        """Seconds without a step, between the first step and the last."""
+        """Seconds spent standing between the first step and the last."""
         return float(np.sum(np.trim_zeros(np.diff(self.along)) == 0) / self.fps)
 
     def time_at(self, along: Floats) -> Floats:
-        """When each distance along its course is reached."""
+        """The time in seconds at which each distance along the course is reached."""
         return (self.first + np.searchsorted(self.along, along)) / self.fps
 
 
@@ -79,11 +86,14 @@ def stretch_of(
     aside: Floats | None,
     surface: Surface,
 ) -> Stretch:
-    """Follow the stations (ticks + 1,), `aside` (course samples,) metres to the left of the route."""
+    """Sample a lattice path on every frame, with a quadratic B-spline through its stations (ticks + 1,).
+
+    `aside` (course samples,) is the lateral offset, in metres to the left of the route.
+    """
     course, arrival = lattice.course, lattice.arrival(len(stations) - 1)
     points, heading = _path(lattice.course, aside, surface)
     turns = _turns(lattice, heading)
-    moves = [(_begin(lattice, stations, event), event) for event in lattice.events]
+    events = [(_begin(lattice, stations, event), event) for event in lattice.events]
     last_turn = (
         0.0 if end_facing is None else rot.wrapped(end_facing - (heading[-1] if turns else lattice.facing))
     )
@@ -103,7 +113,7 @@ def stretch_of(
     walked = map_coordinates(padded, [ticks + 2], order=2, mode="nearest", prefilter=False).round(9)
     along = walked.copy()
     facing = lattice.facing + last_turn * ramp(times, turn_from, turn_from + turn_seconds(last_turn))
-    for begin, event in moves:
+    for begin, event in events:
         piece, turn = course.pieces[event.piece], turns[event.piece]
         if event.leap:
             length = course.along[piece.last] - course.along[piece.first]
@@ -115,8 +125,8 @@ def stretch_of(
     bends[[piece.first for piece in course.pieces]] = 0.0
     facing += course.at(np.cumsum(bends), along)
 
-    manner, manners = _manners(lattice, character, fps, walked, along, [(b - times[0], e) for b, e in moves])
-    nearest = course.route.sample_at(along - 0.02)
+    manner, manners = _manners(lattice, character, fps, walked, along, [(b - times[0], e) for b, e in events])
+    nearest = course.route.sample_at(along - _LOOK_BACK)
     room = course.route.room[nearest]
     if aside is not None:
         moved = room + course.at(aside, along)[:, None] * (-1, 1)
@@ -128,7 +138,7 @@ def stretch_of(
 def scripted_stretch(
     script: Trajectory, manner: Manner, start: float, facing: float | None, fps: float
 ) -> Stretch:
-    """The stretch of a task's own trajectory, for one who faces `facing` at the time `start`."""
+    """A task's own trajectory as a stretch that begins at `start` seconds, blended in from `facing`."""
     count, first = len(script.position), round(start * fps)
     askew = 0.0 if facing is None else rot.wrapped(facing - float(script.facing[0]))
     facings = script.facing + askew * ramp(np.arange(count), min(SCRIPT_TURN * fps, count - 1), 0)
@@ -149,12 +159,13 @@ def scripted_stretch(
 
 
 def _begin(lattice: TimeLattice, stations: Ints, event: HaltEvent) -> float:
+    """The time in seconds at which a turn on the spot, or a leap, begins."""
     leaves = int(np.searchsorted(stations, event.station, "right")) - 1
     return lattice.start + (leaves + 0.5) * lattice.tick + event.after
 
 
 def _path(course: Course, aside: Floats | None, surface: Surface) -> tuple[Floats, Floats]:
-    """The points and headings of the course, moved to the side and onto the floor there."""
+    """A course's points (samples, 3) and headings (samples,), offset sideways and put on the floor there."""
     if aside is None:
         return course.points, course.heading
     shift = aside[:, None] * course.sideways
@@ -171,7 +182,7 @@ def _path(course: Course, aside: Floats | None, surface: Surface) -> tuple[Float
 
 
 def _turns(lattice: TimeLattice, heading: Floats) -> list[float]:
-    """The turn on the spot before each piece; none if there is nowhere to go."""
+    """The turn on the spot before each piece, in radians; empty for a course of no length."""
     pieces = lattice.course.pieces if lattice.events else ()
     before = [lattice.facing, *(heading[piece.last] for piece in pieces)]
     return [rot.wrapped(heading[piece.first] - facing) for piece, facing in zip(pieces, before, strict=False)]
@@ -183,11 +194,11 @@ def _manners(
     fps: float,
     walked: Floats,
     along: Floats,
-    moves: list[tuple[float, HaltEvent]],
+    events: list[tuple[float, HaltEvent]],
 ) -> tuple[Ints, tuple[Manner, ...]]:
-    """The cruise's manners, but idle in a stand, and a walk where a runner is slow."""
+    """Each frame's manner: the speed profile's, but idle while standing, and a walk where a run is slow."""
     profile, samples = lattice.profile, lattice.course.sample_at(along)
-    leaps = [(begin, event.seconds, event.leap.manner) for begin, event in moves if event.leap]
+    leaps = [(begin, event.seconds, event.leap.manner) for begin, event in events if event.leap]
     plain = (plain_manner(character, Mode.IDLE), plain_manner(character, Mode.WALK))
     manners = (*profile.manners, *plain, *(manner for _, _, manner in leaps))
     idle, walk = len(profile.manners), len(profile.manners) + 1
@@ -209,6 +220,6 @@ def _manners(
 
 
 def plain_manner(character: Character, mode: Mode) -> Manner:
-    """That of the machine's first state in a mode."""
+    """The manner of the character's first state in a mode, with no reason attached."""
     state = character.machine.state_of(mode)
     return Manner(mode, "", state.id, state.clip) if state else Manner(mode)

@@ -1,8 +1,9 @@
-"""A course as a row of stations, which time passes in equal ticks of about a third of a second.
+"""The time lattice: a course discretised into stations, and time into ticks of about a third of a second.
 
-In one tick a character moves on by 0 to `CRUISE` stations: its *rate*, which changes by at most 1 from tick
+In one tick a character advances by 0 to `TOP_RATE` stations: its *rate*, which changes by at most 1 from tick
 to tick. Stations lie closer together where it goes slowly, so any such sequence of rates keeps within the
-limits of its modes and of its acceleration. A halt is a run of stations passed at rate 1 with no walking.
+limits of its modes and of its acceleration. A *halt*, for a turn on the spot or a leap, is a run of stations
+passed at rate 1 with no walking.
 """
 
 import math
@@ -19,13 +20,24 @@ from ...model.shot import Character
 from ..staging.course import Course, Piece
 from .speed_profile import SpeedProfile
 
-CRUISE = 3
+TOP_RATE = 3
+"""Stations per tick at full speed."""
 SHORTEST_TICK = 0.24
+"""s. It bounds the number of ticks in a slow walk."""
 TURN_OVERLAP = 0.3
 """Seconds for which a turn on the spot runs on into the walk before or after it."""
 _FIRST_RATES, _LAST_RATES = [1, 2], [2, 1]
+"""The rates on the two ticks of a start from a stand, and on those of a stop."""
 _ROLLING_GAIN = 1.5
 """Ticks saved by not starting from a stand."""
+_ACCELERATION_USED = 0.9
+"""The share of the body's greatest acceleration that one change of rate uses."""
+_EASED_PEAK = 1.5
+"""The peak rate of a smoothstep over its mean rate."""
+_SLIGHT_TURN = math.radians(3)
+"""rad. A smaller turn before a piece needs no time of its own."""
+_ROUND_UP = 0.25
+"""Ticks added to a walk's duration before it is rounded down to whole ticks."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +53,7 @@ class HaltEvent:
 
 @dataclass(frozen=True, eq=False)
 class TimeLattice:
-    """The stations of one course, and the quickest way through them.
+    """The stations of one course, and the fastest path through them. Times are seconds, lengths metres.
 
     Attributes:
         start: The time at which the first movement starts, half a tick before tick 0.
@@ -51,7 +63,7 @@ class TimeLattice:
         walking: (stations,), False within halts.
         may_stop: (stations,), False within halts and astride an obstacle.
         solo: (ticks + 1,), the station at each tick when nobody is in the way.
-        facing: The way it faces before it starts.
+        facing: Radians from +X before the start.
         rolling: It passes its first station at full rate, on the shot's first frame.
     """
 
@@ -70,38 +82,38 @@ class TimeLattice:
     rolling: bool = False
 
     def time_of(self, ticks: Floats) -> Floats:
-        """Seconds from the start of the shot."""
+        """The time of each tick, in seconds from the start of the shot."""
         return self.start + (ticks + 0.5) * self.tick
 
     def arrival(self, ticks: int) -> float:
-        """When it stands still, if it reaches the last station after so many ticks."""
+        """The time at which the character stands still, if it reaches the last station after `ticks`."""
         return self.start + (ticks + 1) * self.tick if ticks else self.start
 
     @property
     def soonest(self) -> float:
-        """The arrival of one who gives way to nobody."""
+        """The arrival time with nobody in the way."""
         return self.arrival(len(self.solo) - 1)
 
 
 @dataclass(frozen=True)
 class _Halt:
-    """What happens before a walk, or after the last one. Its events count from station 0."""
+    """The turns and leaps before a walk, or after the last one. Its events count from station 0."""
 
     seconds: float
     events: tuple[HaltEvent, ...]
 
 
 def turn_seconds(angle: float) -> float:
-    """How long an eased turn on the spot takes."""
-    return max(1.5 * abs(angle) / TURN_RATE, 2 * TURN_OVERLAP)
+    """Seconds for an eased turn on the spot by an angle in radians."""
+    return max(_EASED_PEAK * abs(angle) / TURN_RATE, 2 * TURN_OVERLAP)
 
 
 def seconds_needed(
     course: Course, profile: SpeedProfile, character: Character, facing: float, rolling: bool
 ) -> float:
-    """From the first movement to the last, as a smooth function of the speed."""
+    """A course's duration before rounding to ticks, so that it is continuous in the speed."""
     tick = _natural_tick(profile, character)
-    walks = _cruise_times(course, profile)
+    walks = _travel_times(course, profile)
     halts = sum(halt.seconds + tick / 2 for halt in _halts(course, facing, tick) if halt.seconds)
     return (
         sum(max(times[-1], 2 * tick) + 2 * tick for times in walks)
@@ -120,41 +132,47 @@ def lattice_of(
     spare: float = 0.0,
     rolling: bool = False,
 ) -> TimeLattice:
-    """Lay out the stations. With `finish`, a tick falls on it, and unhindered it is `spare` seconds early."""
-    times = _cruise_times(course, profile)
+    """Build a course's time lattice.
+
+    With `finish`, the tick is adjusted so that one falls on that time, and the fastest path arrives `spare`
+    seconds before it.
+    """
+    times = _travel_times(course, profile)
     seconds = np.array([each[-1] for each in times])
     tick = _natural_tick(profile, character)
     if finish is not None and finish - start > tick:
         total = math.floor((finish - start) / tick + rolling / 2)
         tick = (finish - start) / (total - rolling / 2)
         halted = sum(_ticks(halt, tick) for halt in _halts(course, facing, tick))
-        counts = _shared(total - 1 - math.ceil(spare / tick) - halted - 2 * len(times) + rolling, seconds)
+        counts = _apportioned(
+            total - 1 - math.ceil(spare / tick) - halted - 2 * len(times) + rolling, seconds
+        )
     else:
-        counts = np.maximum(np.floor(seconds / tick + 0.25), 2).astype(int)
+        counts = np.maximum(np.floor(seconds / tick + _ROUND_UP), 2).astype(int)
         tick = max(tick if (counts == 2).all() else 0.0, float(seconds.sum() / max(counts.sum(), 1)))
     return _laid_out(course, profile, facing, start - rolling * tick / 2, tick, times, counts, rolling)
 
 
 def _natural_tick(profile: SpeedProfile, character: Character) -> float:
-    """The time in which a third of the top speed is gained."""
+    """Seconds per tick: the time in which the body can gain one rate's worth of speed."""
     fastest = float(profile.speed.max())
     acceleration = abilities_of(character.body).acceleration_for(fastest)
-    return max(fastest / (CRUISE * 0.9 * acceleration), SHORTEST_TICK)
+    return max(fastest / (TOP_RATE * _ACCELERATION_USED * acceleration), SHORTEST_TICK)
 
 
 def _walks(course: Course) -> list[Piece]:
     return [piece for piece in course.pieces if not piece.leap and course.along[piece.last] > 0]
 
 
-def _cruise_times(course: Course, profile: SpeedProfile) -> list[Floats]:
-    """For each walk, the time from its first sample to each, without starting or stopping."""
+def _travel_times(course: Course, profile: SpeedProfile) -> list[Floats]:
+    """For each walk, the seconds from its first sample to each, at the profile's speed throughout."""
     steps = np.diff(course.along) * 2 / (profile.speed[1:] + profile.speed[:-1])
     times = np.concatenate([[0.0], np.cumsum(steps)])
     return [times[walk.samples] - times[walk.first] for walk in _walks(course)]
 
 
-def _shared(total: int, weights: Floats) -> Ints:
-    """Whole shares of a total, at least 2 each."""
+def _apportioned(total: int, weights: Floats) -> Ints:
+    """Divide `total` ticks among walks in proportion to `weights`, in whole numbers of at least 2."""
     if not len(weights):
         return np.zeros(0, int)
     counts = np.maximum(np.round(total * weights / weights.sum()), 2).astype(int)
@@ -177,7 +195,7 @@ def _halts(course: Course, facing: float, tick: float) -> list[_Halt]:
     for index, piece in enumerate(course.pieces if course.along[-1] > 0 else ()):
         angle = rot.wrapped(course.heading[piece.first] - facing)
         facing = course.heading[piece.last]
-        slight = abs(angle) < math.radians(3)
+        slight = abs(angle) < _SLIGHT_TURN
         turned = free + (tick / 2 if slight else turn_seconds(angle))
         events.append(HaltEvent(index, 0, free, turned - free))
         if piece.leap:
@@ -200,6 +218,7 @@ def _laid_out(
     counts: Ints,
     rolling: bool,
 ) -> TimeLattice:
+    """Place the stations: one for each tick of a halt, and `TOP_RATE` for each of a walk's `counts`."""
     along, walked, walking = [np.zeros(1)], [np.zeros(1)], [np.ones(1, bool)]
     rates, stands, events = [0], [0], []
     reached = covered = 0.0
@@ -209,25 +228,25 @@ def _laid_out(
         events += [
             HaltEvent(each.piece, station, each.after, each.seconds, each.leap) for each in halt.events
         ]
-        along.append(reached + _leapt(course, halt, tick * np.arange(1, ticks + 1)))
+        along.append(reached + _leap_distance(course, halt, tick * np.arange(1, ticks + 1)))
         walked.append(np.full(ticks, covered))
         walking.append(np.zeros(ticks, bool))
         rates += [1] * ticks
         stands.append(station + ticks)
         if index < len(walks):
             distances, count = course.along[walks[index].samples], int(counts[index])
-            moments = np.linspace(0, times[index][-1], CRUISE * count + 1)[1:]
+            moments = np.linspace(0, times[index][-1], TOP_RATE * count + 1)[1:]
             along.append(np.interp(moments, times[index], distances))
             walked.append(covered + along[-1] - distances[0])
             reached, covered = along[-1][-1], walked[-1][-1]
-            walking.append(np.ones(CRUISE * count, bool))
+            walking.append(np.ones(TOP_RATE * count, bool))
             rates += [
-                *([CRUISE] if rolling and not index else _FIRST_RATES),
-                *[CRUISE] * (count - 2),
+                *([TOP_RATE] if rolling and not index else _FIRST_RATES),
+                *[TOP_RATE] * (count - 2),
                 *_LAST_RATES,
             ]
     places, moving = np.concatenate(along), np.concatenate(walking)
-    top = np.concatenate([[CRUISE if rolling else 1], np.repeat(rates, rates)])
+    top = np.concatenate([[TOP_RATE if rolling else 1], np.repeat(rates, rates)])
     may_stop = moving & ~_astride(course, places)
     may_stop[stands] = True
     return TimeLattice(
@@ -247,7 +266,7 @@ def _laid_out(
     )
 
 
-def _leapt(course: Course, halt: _Halt, times: Floats) -> Floats:
+def _leap_distance(course: Course, halt: _Halt, times: Floats) -> Floats:
     """The distance covered by a halt's leaps at times after its start."""
     covered = np.zeros(len(times))
     for event in (event for event in halt.events if event.leap):
@@ -258,5 +277,6 @@ def _leapt(course: Course, halt: _Halt, times: Floats) -> Floats:
 
 
 def _astride(course: Course, along: Floats) -> Bools:
+    """Whether each distance lies within a step over an obstacle, where the character may not stop."""
     over = are_in((span.manner for span in course.route.spans), [Mode.STEP_OVER])
     return over[course.span[course.sample_at(along)]]
