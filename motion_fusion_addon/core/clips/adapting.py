@@ -1,4 +1,4 @@
-"""Fit a clip to the shot: without what belongs to the place of its capture, and bowed under a low roof."""
+"""Adapting a clip to a shot: removing the terrain of its capture, and bowing it under a low ceiling."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -16,23 +16,26 @@ from ..skeleton.joints import UPPER, Joint
 from .starter import starter_clip
 
 TURN_SECONDS = 0.15
-"""A turn of the pelvis that is slower than about this is the performer's way, and no part of the manner."""
+"""s. The sigma of the filter that tells a leap's change of heading, which is removed, from its twists."""
 TRUNK_SECONDS = 0.1
-"""Over which a leap's trunk is smoothed: the set may ask for a harder push than the performer gave."""
+"""s. The sigma that smooths a leap's trunk: the set may ask for a harder push than the performer gave."""
 SHORTEST_LEGS = 0.3
-"""As a share of the height."""
+"""As a share of the height. A gait on shorter legs is played on the starter's legs."""
 LONGEST_STANCE = 1.7
 """How far a body can travel over one footprint, in legs."""
 BOWS = np.radians(np.arange(0, 75, 5))
+"""rad. The added forward bends that are tried for a stoop."""
 BOW_SHARES = np.array([0.7, 0.85, 1, 1, 0.85, 0.7, *[1, 0.5, 0.5, 0.5] * 2])
 """How much of a bow each joint above the legs takes. The head looks ahead, and the arms hang."""
 SPARE = 0.05
-"""Of a body's height, kept over a bowed stoop: slower steps than the clip's ride higher."""
+"""In body heights: the clearance over a bowed stoop, as slower steps than the clip's ride higher."""
+TOP_EVERY = 5
+"""Samples of a cycle between measurements of its height."""
 
 
 @lru_cache(maxsize=64)
 def style_of(clip: Clip) -> Clip:
-    """A clip without what belongs to the place where it was captured. The shot's own set decides that."""
+    """A clip without the turns and terrain of its capture, which the shot's own set replaces."""
     if clip.mode in LEAPS:
         return _facing_ahead(clip)
     if clip.mode in (Mode.STAIRS, Mode.STEP_OVER) or _has_cartoon_legs(clip):
@@ -82,7 +85,7 @@ def _on_starter_legs(clip: Clip) -> Clip:
 def _bowed_tops(clip: Clip, body: Body) -> Floats:
     """The highest that a body's skin gets in a stoop, at each of `BOWS`."""
     scale = body.hip_height / clip.motion.body.hip_height
-    motions = (cut(_bowed(clip, float(bow)).motion, slice(None, None, 5)) for bow in BOWS)
+    motions = (cut(_bowed(clip, float(bow)).motion, slice(None, None, TOP_EVERY)) for bow in BOWS)
     return np.array([replace(m, body=body, root=m.root * scale).skin()[..., 2].max() for m in motions])
 
 

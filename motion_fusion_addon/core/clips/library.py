@@ -1,4 +1,4 @@
-"""Choose the clip that gives a mode its style."""
+"""The clip library: choosing the clip that gives a mode its style."""
 
 import math
 from collections.abc import Collection, Iterable
@@ -11,7 +11,7 @@ from .starter import starter_clip
 
 
 class Library:
-    """The user's clips, with starter clips for the modes that they leave out, and whole takes by name."""
+    """The user's clips, starter clips for the modes that they leave out, and whole recordings by name."""
 
     def __init__(self, clips: Iterable[Clip] = (), takes: Iterable[Clip] = ()) -> None:
         self._clips = tuple(clips)
@@ -36,7 +36,7 @@ class Library:
 
 
 def speed_on(clip: Clip, body: Body) -> float:
-    """The speed at which a body moves as a clip does: it grows with the root of the leg's length."""
+    """A clip's speed in m/s on another body, at the same Froude number; 0 if it has no cycle."""
     if clip.cycle is None:
         return 0.0
     return clip.cycle.speed * math.sqrt(body.hip_height / clip.cycle.motion.body.hip_height)

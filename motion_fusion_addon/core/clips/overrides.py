@@ -18,16 +18,16 @@ CLIP_LIMITS = {
 
 @dataclass(frozen=True)
 class Overrides:
-    """Each is found unaided where it is None.
+    """A clip's import settings. Each that is None is found by analysis.
 
     Attributes:
         frames: The first and the last to use, counted from 1.
         unit: Metres per unit of the file.
         up: The file's axis that points up, from `UP_NAMES`.
-        heading: The way the take sets off, in degrees from +X once Z is up.
+        heading: The direction in which the recording sets off, in degrees from +X once Z is up.
         floor: Its height in metres.
-        drift: Whether a slow rise or fall of the whole take is removed.
-        in_place: Whether the take steps on the spot, and needs its travel put back.
+        drift: Whether a slow rise or fall of the whole recording is removed.
+        in_place: Whether the recording steps on the spot, and needs its travel put back.
         contact_speed: m/s, under which a foot is planted.
     """
 

@@ -19,7 +19,7 @@ def point_of(values: ArrayLike) -> Point:
 
 
 class Columns:
-    """A base for dataclasses whose fields are all arrays, each with a row for every item."""
+    """A structure of arrays: a base for dataclasses whose fields all have one row for every item."""
 
     def __getitem__(self, which: Bools | Ints | slice) -> Self:
         return type(self)(*(column[which] for column in vars(self).values()))

@@ -9,7 +9,7 @@ from .arrays import Bools, Floats
 
 
 def ease(share: ArrayLike) -> Floats:
-    """From 0 to 1 as `share` goes from 0 to 1, setting off and arriving with no speed."""
+    """Smoothstep: from 0 to 1 as `share` goes from 0 to 1, with no slope at either end."""
     x = np.asarray(share).clip(0.0, 1.0)
     return x * x * (3 - 2 * x)
 
@@ -33,7 +33,7 @@ def fades(count: int, fade_in: float, fade_out: float) -> Floats:
 
 
 def mix(a: ArrayLike, b: ArrayLike, share: ArrayLike) -> Floats:
-    """`share` of the way from `a` to `b`. The axes of `share` are the leading axes of the others."""
+    """Linear interpolation from `a` to `b`. The axes of `share` are the leading axes of the others."""
     first, step, share = np.asarray(a), np.subtract(b, a), np.asarray(share)
     return first + step * share.reshape(share.shape + (1,) * (step.ndim - share.ndim))
 
@@ -64,7 +64,7 @@ def envelope(values: Floats, sigma: float, *, hold: float = 2.0) -> Floats:
 
 
 def fair(values: Floats, trust: Floats, frames: float) -> Floats:
-    """The curve that best trades its acceleration against staying near `values` (n,), each by its trust.
+    """A Whittaker smoother: least squares on second differences and on `values` (n,), weighted by `trust`.
 
     At a trust of 1 it smooths over about `frames`; where the trust is huge it keeps the value.
     """
@@ -123,7 +123,7 @@ def velocity(values: Floats, fps: float) -> Floats:
 
 
 def on_every_frame(target: Floats, frames: int) -> Floats:
-    """A row for each frame, from an array whose last row holds."""
+    """A row for each of so many frames, repeating the array's last row where it is too short."""
     return target[np.minimum(np.arange(frames), len(target) - 1)]
 
 

@@ -7,13 +7,13 @@ from .arrays import Floats
 
 
 def distances_along(points: Floats) -> Floats:
-    """(n,), from the first point."""
+    """(n,), the arc length from the first point to each."""
     steps = points[1:, :2] - points[:-1, :2]
     return np.append(0.0, np.cumsum(np.hypot(steps[:, 0], steps[:, 1])))
 
 
 def points_at(points: Floats, along: Floats, wanted: Floats) -> Floats:
-    """The points at some distances along a polyline whose own are at `along`."""
+    """The points (m, 3) at arc lengths `wanted` (m,), on a polyline whose vertices are at `along` (n,)."""
     return np.column_stack([np.interp(wanted, along, column) for column in points.T])
 
 
@@ -24,18 +24,18 @@ def resampled(points: Floats, spacing: float) -> Floats:
 
 
 def lefts(points: Floats) -> Floats:
-    """(n, 3), level unit vectors to the left of the way."""
-    ways = np.gradient(points[:, :2], axis=0)
-    lengths = np.hypot(ways[:, 0], ways[:, 1])
-    ways[lengths < 1e-9], lengths[lengths < 1e-9] = (1, 0), 1
-    return np.column_stack([-ways[:, 1] / lengths, ways[:, 0] / lengths, np.zeros(len(points))])
+    """(n, 3), the level unit normal to the left of the polyline at each point."""
+    tangents = np.gradient(points[:, :2], axis=0)
+    lengths = np.hypot(tangents[:, 0], tangents[:, 1])
+    tangents[lengths < 1e-9], lengths[lengths < 1e-9] = (1, 0), 1
+    return np.column_stack([-tangents[:, 1] / lengths, tangents[:, 0] / lengths, np.zeros(len(points))])
 
 
 def off_segments(points: Floats, starts: Floats, ends: Floats) -> Floats:
     """The distance in the plan from points to segments; the three broadcast."""
-    way, offset = (ends - starts)[..., :2], (points - starts)[..., :2]
-    share = (offset * way).sum(-1) / np.maximum((way * way).sum(-1), 1e-12)
-    return np.linalg.norm(offset - share.clip(0, 1)[..., None] * way, axis=-1)
+    direction, offset = (ends - starts)[..., :2], (points - starts)[..., :2]
+    share = (offset * direction).sum(-1) / np.maximum((direction * direction).sum(-1), 1e-12)
+    return np.linalg.norm(offset - share.clip(0, 1)[..., None] * direction, axis=-1)
 
 
 def turn_between(first: Floats, second: Floats) -> Floats:
@@ -45,5 +45,5 @@ def turn_between(first: Floats, second: Floats) -> Floats:
 
 
 def length_of(points: ArrayLike) -> float:
-    """From the first point to the last."""
+    """A polyline's arc length in the ground plan."""
     return float(distances_along(np.asarray(points, float))[-1])

@@ -1,4 +1,4 @@
-"""What a body of a given size can do. Routes promise no more than this, and the solver no less."""
+"""A body's locomotion limits, by its size. Routes stay within them, and the solver can meet them all."""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +7,9 @@ from ..skeleton.body import Body
 from .modes import Mode
 
 RUN_FROUDE = 0.5
+"""The Froude number of the change from a walk to a run."""
 MAX_SLOPE = math.radians(46)
+"""rad. The steepest floor that is walked on."""
 ACCELERATION = 1.6
 """m/s², the most that a walker speeds up or slows down by; a runner may use twice this."""
 TURN_RATE = math.radians(130)
@@ -15,6 +17,9 @@ TURN_RATE = math.radians(130)
 STANCE_WIDTH, STANCE_TOE_OUT, STANCE_BACK = 1.15, math.radians(8), 0.025
 """A stand: ankles apart in hip widths, their outward turn, and how far behind the pelvis, in legs."""
 LEAP_SECONDS = {Mode.JUMP: 2.2, Mode.DROP: 2.3, Mode.CLIMB: 3.0}
+"""How long each leap takes, from a stand to a stand."""
+SPEED_SHARES = {Mode.STOOP: 0.65, Mode.STEP_OVER: 0.45, Mode.STAIRS: 0.42}
+"""The top speed in each slow mode, as a share of the natural walking speed."""
 
 
 @dataclass(frozen=True)
@@ -53,11 +58,11 @@ class Abilities:
 
     def speed_in(self, mode: Mode) -> float:
         """The highest speed, along the ground plan, at which a mode other than a leap looks right."""
-        share = {Mode.STOOP: 0.65, Mode.STEP_OVER: 0.45, Mode.STAIRS: 0.42}.get(mode)
+        share = SPEED_SHARES.get(mode)
         return share * self.walk if share else self.sprint if mode is Mode.RUN else self.run
 
     def acceleration_for(self, speed: float) -> float:
-        """m/s², the most that one who gets up to this speed speeds up or slows down by."""
+        """The acceleration limit in m/s² for a character whose top speed is `speed`."""
         return ACCELERATION * (2 if speed > self.run else 1)
 
 

@@ -1,4 +1,4 @@
-"""Motion on the canonical skeleton, and the clips that the solver takes its style from."""
+"""Clips and gait cycles: the motion that the solver takes its style from."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Cycle:
     Attributes:
         motion: The samples, with the steady travel taken out of the root, over a floor at z = 0.
         stride: Metres travelled in one cycle, by `motion.body`.
-        duty: The share of the cycle for which each foot is on the ground; under 0.5 in a run.
+        duty: The duty factor: the share of the cycle for which a foot is down; under 0.5 in a run.
     """
 
     motion: Motion
@@ -47,7 +47,7 @@ class Cycle:
 
 @dataclass(frozen=True, eq=False)
 class Clip:
-    """A take, cut to its usable range: upright, on a floor at z = 0, setting off along +X.
+    """A recording, cut to its usable range: upright, on a floor at z = 0, setting off along +X.
 
     Attributes:
         contacts: (frames, 2), whether each foot is planted.

@@ -1,4 +1,4 @@
-"""The ways in which a character can move."""
+"""The locomotion and action modes that a character can be in."""
 
 from collections.abc import Collection, Iterable
 from enum import StrEnum
@@ -39,7 +39,7 @@ def mode_label(mode: str) -> str:
 
 
 class HasMode(Protocol):
-    """A state, or a manner."""
+    """Anything with a mode, such as a `State` or a `Manner`."""
 
     @property
     def mode(self) -> Mode: ...

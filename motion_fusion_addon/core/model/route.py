@@ -1,4 +1,4 @@
-"""A route: a way over the floor with its modes, but with no timing."""
+"""A route: a path over the floor with its modes, but with no timing."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from .report import Problem
 
 @dataclass(frozen=True)
 class Obstacle:
-    """The two edges that a move crosses, where the route meets them. The route is straight there.
+    """The two edges that a route crosses at an off-mesh link. The route is straight there.
 
     step_over: the near and the far edge of the obstacle, both at the height of its top.
     jump: the edge taken off from, and the edge landed behind.
@@ -24,9 +24,9 @@ class Obstacle:
 
 @dataclass(frozen=True)
 class Manner:
-    """How a stretch is travelled: the machine's state (its id, mode and clip name), and why.
+    """How part of a route is travelled: the state machine's state (its id, mode and clip name), and why.
 
-    `script` is above 0 where a task moves the character along a trajectory of its own, and tells those apart.
+    `script` is 0, except on a task's own trajectory, where it is a number that tells one such from the next.
     """
 
     mode: Mode
@@ -39,7 +39,7 @@ class Manner:
 
 @dataclass(frozen=True)
 class Span:
-    """A stretch of a route, in metres along it. A leap's runs from one stand to the next."""
+    """Part of a route in one manner, in metres along it. A leap's span runs from a stand to a stand."""
 
     manner: Manner
     start: float
@@ -48,12 +48,12 @@ class Span:
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """A smooth way over the floor, sampled about every 5 cm.
+    """A smooth path over the floor, sampled about every 5 cm. Lengths are in metres.
 
     Attributes:
         points: (samples, 3), on the floor; across a leap or a step-over, on the line between its ends.
         along: (samples,), the distance from the start in the ground plan.
-        headroom: (samples,), the least over the body's outline there; infinite under open sky.
+        headroom: (samples,), the least over the body's footprint there; infinite under open sky.
         room: (samples, 2), the distance to the nearest wall or edge on the left and on the right.
         spans: They cover the route in order, without gaps.
     """

@@ -11,7 +11,7 @@ from .track import Track
 
 @dataclass(frozen=True)
 class Avoidance:
-    """`character` would have run into `other`, and gave way."""
+    """A collision that was avoided: `character` would have hit `other`, and changed its path or its speed."""
 
     character: str
     other: str
@@ -22,7 +22,7 @@ class Avoidance:
 
 @dataclass(frozen=True)
 class Passage:
-    """An exclusive resource, and the order in which it was used."""
+    """A bottleneck or marked resource, with its radius in metres and its users' names in order."""
 
     name: str
     at: Point
@@ -32,7 +32,7 @@ class Passage:
 
 @dataclass(frozen=True)
 class Encounter:
-    """A meeting as it took place. `scripted` is False where the characters decided on it."""
+    """A greeting as it took place, in frames. `scripted` is False if the state machines chose it."""
 
     characters: tuple[str, str]
     action: Mode
@@ -53,7 +53,7 @@ class Schedule:
     problems: tuple[Problem, ...] = ()
 
     def cut(self, frames: int) -> "Schedule":
-        """Without all that happens from a frame on. Each timeline still lists every task."""
+        """The schedule without what happens from a frame on. Each timeline still lists every task."""
         return replace(
             self,
             tracks={name: track.resized(frames) for name, track in self.tracks.items()},

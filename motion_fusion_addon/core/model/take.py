@@ -10,7 +10,7 @@ from .schedule import Schedule
 
 @dataclass(frozen=True, eq=False)
 class PropPath:
-    """A carried object's simulated motion: (frames, 3) and (frames, 4), in the hands for `held` frames."""
+    """A carried prop's simulated positions (frames, 3) and rotations (frames, 4), held for `held` frames."""
 
     position: Floats
     rotation: Floats
@@ -19,7 +19,7 @@ class PropPath:
 
 @dataclass(frozen=True, eq=False)
 class Performance:
-    """One character's solved motion, and how clean it measures.
+    """One character's solved motion, with the measures of its quality.
 
     Attributes:
         contacts: (frames, 2), whether each foot is planted.

@@ -13,8 +13,13 @@ from ..math.arrays import Floats, Ints
 from .joints import ANKLES, ELBOWS, KNEES, SHOULDERS, WRISTS, Joint, rest_positions
 
 GRAVITY = 9.81
+"""m/s²."""
 ADULT_LEG = 0.85
 """Metres from hip to ankle."""
+EYE_LEVEL = 0.4
+"""The eyes' share of the way from the head's joint to its top."""
+ARM_ROOM = 0.04
+"""In body heights: the room that a swinging arm needs beyond the shoulder."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,17 +79,17 @@ class Body:
 
     @property
     def hip_height(self) -> float:
-        """Of the hip joints above the floor, with straight legs."""
+        """The height of the hip joints above the floor, with straight legs."""
         return float(self.offsets[0, 2])
 
     @property
     def eye_height(self) -> float:
-        """Above the floor, in a stand."""
-        return float(0.6 * self.rest[Joint.HEAD, 2] + 0.4 * self.height)
+        """The height of the eyes above the floor, when standing."""
+        return float((1 - EYE_LEVEL) * self.rest[Joint.HEAD, 2] + EYE_LEVEL * self.height)
 
     @property
     def eyes(self) -> Floats:
-        """(3,), the point that it looks from, from the joint of the head."""
+        """(3,), the offset from the head's joint to the eyes."""
         return (self.eye_height - self.rest[Joint.HEAD, 2]) * rot.Z
 
     @cached_property
@@ -94,7 +99,7 @@ class Body:
 
     @property
     def pendulum_speed(self) -> float:
-        """m/s. Bodies of any size move alike at the same share of this, whose square is the Froude number."""
+        """√(g · hip height), in m/s. A speed over this, squared, is the Froude number."""
         return math.sqrt(GRAVITY * self.hip_height)
 
     @cached_property
@@ -106,7 +111,7 @@ class Body:
     @cached_property
     def radius(self) -> float:
         """Half the width that the body needs with its arms swinging freely."""
-        return self.shoulder_radius + 0.04 * self.height
+        return self.shoulder_radius + ARM_ROOM * self.height
 
     def scaled(self, factor: float) -> Body:
         """The same proportions at another size."""

@@ -65,7 +65,7 @@ for _level in _LEVELS:
 
 
 def to_local(world: Floats) -> Floats:
-    """Rotations of all joints, or of the upper body's, from their parents. The pelvis keeps its own."""
+    """World rotations (..., joints, 4) made relative to each parent: of all joints, or the upper body's."""
     local = rot.multiply(rot.inverse(world[..., PARENTS[: world.shape[-2]], :]), world)
     local[..., 0, :] = world[..., 0, :]
     return local
@@ -81,7 +81,7 @@ def to_world(local: Floats) -> Floats:
 
 
 def joint_positions(offsets: Floats, root: Floats, world: Floats) -> Floats:
-    """Positions (..., 22, 3) from a body's offsets, its pelvis position and its world rotations."""
+    """Forward kinematics: positions (..., 22, 3) from offsets, the pelvis's position and world rotations."""
     points = rot.rotate(world[..., PARENTS, :], offsets)
     points[..., 0, :] = root
     return CHAINS @ points

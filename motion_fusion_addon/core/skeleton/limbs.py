@@ -1,4 +1,4 @@
-"""Analytic inverse kinematics for arms and legs, on whole arrays of frames.
+"""Analytic two-bone inverse kinematics for arms and legs, on whole arrays of frames.
 
 Rotations are world rotations from the reference pose, in which every limb hangs straight down.
 """
@@ -12,6 +12,7 @@ from ..math.arrays import Floats
 KNEE, ELBOW = 1.0, -1.0
 """The sign of the turn about Y by which each hinge bends."""
 MAX_BEND = np.radians(155)
+"""rad. The joint limit of a knee or an elbow."""
 
 
 def span(upper: ArrayLike, lower: ArrayLike, bend: ArrayLike) -> Floats:
@@ -29,7 +30,7 @@ def bend_for(upper: ArrayLike, lower: ArrayLike, distance: Floats) -> Floats:
 def reach(
     line: Floats, upper: ArrayLike, lower: ArrayLike, guide: Floats, hinge: float
 ) -> tuple[Floats, Floats]:
-    """The rotations of a limb's two segments that put its end at `line` (..., 3) from its root.
+    """Two-bone IK: the segments' rotations (..., 4) that put a limb's end at `line` (..., 3) from its root.
 
     Args:
         upper, lower: The segments' lengths. A target out of reach gets a straight limb.
@@ -54,5 +55,5 @@ def guide_of(upper_rotation: Floats, lower_rotation: Floats, upper: ArrayLike, l
 
 
 def lead_of(upper: ArrayLike, lower: ArrayLike, bend: Floats) -> Floats:
-    """The angle between the upper segment and the line from root to end."""
+    """The angle in radians between the upper segment and the line from root to end."""
     return np.arctan2(np.multiply(lower, np.sin(bend)), np.add(upper, np.multiply(lower, np.cos(bend))))

@@ -1,1 +1,1 @@
-"""Finding in a take what the solver needs: floor, contacts, cycle and mode."""
+"""Clip analysis: finding a recording's floor, foot contacts, gait cycle and mode."""

@@ -1,4 +1,4 @@
-"""From a take in any unit and orientation to a clip that the solver can use."""
+"""The stages of clip analysis: from a recording in any unit and orientation to a clip for the solver."""
 
 from dataclasses import dataclass, replace
 
@@ -17,14 +17,17 @@ from ..overrides import Overrides
 from . import space
 from .contacts import find_contacts
 from .cycles import make_cycle
+from .features import Features
 from .recognition import likely_mode, mode_range, typical_stride
-from .signs import Signs
 from .strides import passings
 from .trimming import usable_range
 
 UNAIDED = Overrides()
+"""No overrides: every setting is found by analysis."""
 STEPPED = GAITS | {Mode.STEP_OVER}
 """The modes whose clips need a cycle."""
+LEAST_DRIFT = 0.01
+"""m. A floor that rises or falls by less over the whole recording is not reported as drifting."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +35,8 @@ class Analysis:
     """A clip, and how it was made.
 
     Attributes:
-        whole: The take without its calibration frames, not yet cut down to the clip's mode.
-        used: Every setting as it was given or found. Its mode is None if the take looks like none.
+        whole: The recording without its calibration frames, not yet cut down to the clip's mode.
+        used: Every setting as it was given or found. Its mode is None if the recording looks like none.
     """
 
     clip: Clip
@@ -41,37 +44,37 @@ class Analysis:
     used: Overrides
 
 
-def analyse(take: Motion, name: str, given: Overrides = UNAIDED) -> Analysis:
-    """Find whatever is not given. A take of no known mode becomes an idle, as it is."""
+def analyse(recorded: Motion, name: str, given: Overrides = UNAIDED) -> Analysis:
+    """Make a clip, finding each setting that is not `given`. One of no known mode becomes an idle, uncut."""
     given.check(name)
-    motion, used = _usable(take, name, given)
-    signs = Signs(motion, find_contacts(motion, given.contact_speed))
-    mode = given.mode or likely_mode(signs, name)
-    cycle = _cycle(signs, mode, name)
-    whole, found = _placed(name, None, motion, signs.contacts, given)
+    motion, used = _usable(recorded, name, given)
+    features = Features(motion, find_contacts(motion, given.contact_speed))
+    mode = given.mode or likely_mode(features, name)
+    cycle = _cycle(features, mode, name)
+    whole, found = _placed(name, None, motion, features.contacts, given)
     clip = whole
     if mode:
-        start, end = (0, len(motion)) if given.frames else mode_range(signs, mode)
-        clip, found = _placed(name, mode, cut(motion, slice(start, end)), signs.contacts[start:end], given)
+        start, end = (0, len(motion)) if given.frames else mode_range(features, mode)
+        clip, found = _placed(name, mode, cut(motion, slice(start, end)), features.contacts[start:end], given)
         first = used.frames[0] if used.frames else 1
         used = replace(used, frames=(first + start, first + end - 1))
     used = replace(used, mode=mode, heading=found.heading, floor=found.floor, drift=found.drift)
     return Analysis(replace(clip, cycle=cycle), whole, used)
 
 
-def _usable(take: Motion, name: str, given: Overrides) -> tuple[Motion, Overrides]:
-    """The usable frames, in metres with Z up, and travelling if they step."""
-    fps = given.fps or take.fps
+def _usable(recorded: Motion, name: str, given: Overrides) -> tuple[Motion, Overrides]:
+    """The usable frames in metres with Z up, with root motion restored if they are in place."""
+    fps = given.fps or recorded.fps
     if fps == UNKNOWN_FPS:
         raise MotionFusionError(f"Clip {name!r} has no frame rate in its file. Give its fps.")
     Overrides(fps=fps).check(name)
-    if given.frames and given.frames[1] > len(take):
+    if given.frames and given.frames[1] > len(recorded):
         raise MotionFusionError(
-            f"Clip {name!r} has {len(take)} frames, so it can't use frames {given.frames[0]} to "
+            f"Clip {name!r} has {len(recorded)} frames, so it can't use frames {given.frames[0]} to "
             f"{given.frames[1]}. Give a range inside it."
         )
-    unit, up = given.unit or space.find_unit(take), given.up or space.find_up(take)
-    motion = space.upright(replace(take, fps=fps), unit, up)
+    unit, up = given.unit or space.find_unit(recorded), given.up or space.find_up(recorded)
+    motion = space.upright(replace(recorded, fps=fps), unit, up)
     start, end = (given.frames[0] - 1, given.frames[1]) if given.frames else usable_range(motion)
     motion = cut(motion, slice(start, end))
     in_place = space.is_in_place(motion) if given.in_place is None else given.in_place
@@ -79,11 +82,12 @@ def _usable(take: Motion, name: str, given: Overrides) -> tuple[Motion, Override
     return space.travelling(motion) if in_place else motion, used
 
 
-def _cycle(signs: Signs, mode: Mode | None, name: str) -> Cycle | None:
-    if signs.strides and mode in STEPPED | {Mode.CARRY}:
-        return make_cycle(signs.steps, typical_stride(signs, mode), may_fly=mode is Mode.RUN)
+def _cycle(features: Features, mode: Mode | None, name: str) -> Cycle | None:
+    """The gait cycle of a mode that has one. Refuses a gait with no usable stride."""
+    if features.strides and mode in STEPPED | {Mode.CARRY}:
+        return make_cycle(features.steps, typical_stride(features, mode), may_fly=mode is Mode.RUN)
     if mode in STEPPED:
-        count = len(passings(signs.motion))
+        count = len(passings(features.motion))
         cause = "has no steps in it" if count < 2 else "takes no steps forward at a steady pace"
         raise MotionFusionError(
             f"Clip {name!r} has the mode {mode}, but it {cause}. Check its mode, frames and fps."
@@ -97,7 +101,7 @@ def _placed(
     """A clip on the floor at the origin, setting off along +X; and the heading, floor and drift used."""
     floor, drift = space.find_floor(motion, contacts)
     floor = floor if given.floor is None else given.floor
-    has_drift = bool(np.ptp(drift) > 0.01) if given.drift is None else given.drift
+    has_drift = bool(np.ptp(drift) > LEAST_DRIFT) if given.drift is None else given.drift
     by_travel = mode is None or mode in STEPPED | LEAPS | {Mode.CARRY}
     heading = space.find_heading(motion, by_travel=by_travel)
     degrees = np.degrees(rot.wrapped(heading)) if given.heading is None else given.heading

@@ -1,4 +1,4 @@
-"""Where the soles are, and when they are planted."""
+"""Foot contact detection, by a threshold on the speed of the soles."""
 
 import numpy as np
 
@@ -12,16 +12,23 @@ from ...skeleton.motion import Motion
 STILL = 0.22
 """m/s, under which a point of an adult's sole is planted."""
 STILL_SHARE = 0.3
-"""The same as a share of the pelvis's speed, where that is more: fast takes slide more."""
+"""The same as a share of the pelvis's speed, where that is more: fast recordings slide more."""
 JITTER = 0.012
+"""s. The sigma of the Gaussian filter on the soles' positions."""
 SHORTEST_CONTACT = 0.06
+"""s. A shorter contact is dropped."""
 SHORTEST_LIFT = 0.09
+"""s. A shorter gap between two contacts is closed."""
 LONGEST_APEX = 0.25
 """Seconds. At the top of a jump the feet are slow too, for less than this."""
+HEIGHT_SMOOTHING, SPEED_SMOOTHING = 0.03, 0.2
+"""s. The sigmas of the filters on the pelvis's height, and on its speed."""
+FALLING = 0.4
+"""The share of gravity from which the pelvis's downward acceleration counts as a free fall."""
 
 
 def sole_speeds(motion: Motion) -> Floats:
-    """(frames, 2), of the slowest point of each sole, towards the calmer of the neighbouring frames."""
+    """(frames, 2), the m/s of each sole's slowest point: the lesser of its two one-sided differences."""
     points = smooth(motion.soles(), JITTER * motion.fps)
     if len(points) < 2:
         return np.zeros((len(points), 2))
@@ -32,8 +39,8 @@ def sole_speeds(motion: Motion) -> Floats:
 
 def is_falling(motion: Motion) -> Bools:
     """(frames,), whether the pelvis accelerates downwards nearly as it would in the air."""
-    height = smooth(motion.root[:, 2], 0.03 * motion.fps)
-    return velocity(velocity(height, motion.fps), motion.fps) < -0.4 * GRAVITY
+    height = smooth(motion.root[:, 2], HEIGHT_SMOOTHING * motion.fps)
+    return velocity(velocity(height, motion.fps), motion.fps) < -FALLING * GRAVITY
 
 
 def find_contacts(motion: Motion, still: float | None = None) -> Bools:
@@ -42,7 +49,7 @@ def find_contacts(motion: Motion, still: float | None = None) -> Bools:
     Height plays no part, so this holds on stairs and before the floor is known.
     """
     if still is None:
-        pace = smooth(rot.norm(velocity(motion.root[:, :2], motion.fps)), 0.2 * motion.fps)
+        pace = smooth(rot.norm(velocity(motion.root[:, :2], motion.fps)), SPEED_SMOOTHING * motion.fps)
         slow = sole_speeds(motion) < np.maximum(STILL * np.sqrt(size_of(motion)), STILL_SHARE * pace)[:, None]
     else:
         slow = sole_speeds(motion) < still

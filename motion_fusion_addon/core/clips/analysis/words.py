@@ -1,4 +1,4 @@
-"""What the words of a clip's name say about its mode. They never give one that the motion does not show."""
+"""Hints at a clip's mode from the words of its name. They break ties, and never overrule the motion."""
 
 import re
 

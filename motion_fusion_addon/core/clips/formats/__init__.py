@@ -1,1 +1,1 @@
-"""Clip files of text, and the packed form in which a .blend keeps a take."""
+"""Clip files of text, and the packed form in which a .blend keeps a recording."""

@@ -19,7 +19,7 @@ Lines = list[list[str]]
 
 
 @dataclass(frozen=True, eq=False)
-class _Bone:
+class _AsfBone:
     """`vector` runs from the bone's head to its tail; `axes` is the frame in which it turns."""
 
     vector: Floats
@@ -89,7 +89,7 @@ def _sections(lines: Lines) -> dict[str, Lines]:
     return sections
 
 
-def _bones(sections: dict[str, Lines], angle: float, file: str) -> dict[str, _Bone]:
+def _bones(sections: dict[str, Lines], angle: float, file: str) -> dict[str, _AsfBone]:
     root = {words[0]: words[1:] for words in sections["root"]}
     blocks = [
         {
@@ -108,7 +108,7 @@ def _bones(sections: dict[str, Lines], angle: float, file: str) -> dict[str, _Bo
     return {" ".join(block.get("name", [])): _bone(block, angle, file) for block in blocks}
 
 
-def _bone(block: dict[str, list[str]], angle: float, file: str) -> _Bone:
+def _bone(block: dict[str, list[str]], angle: float, file: str) -> _AsfBone:
     where = f"{file}, bone {' '.join(block.get('name', ['without a name']))}"
     for key, count in (("direction", 3), ("length", 1), ("axis", 3)):
         if len(block.get(key, [])) < count:
@@ -119,10 +119,10 @@ def _bone(block: dict[str, list[str]], angle: float, file: str) -> _Bone:
         raise MotionFusionError(f"{where}: {order!r} is no order of axes. The file is damaged.")
     angles = dict(zip("xyz", numbers(block["axis"][:3], where), strict=True))
     axes = euler(order[::-1], angle * np.array([angles[axis] for axis in order[::-1]]))
-    return _Bone(vector, axes, tuple(block.get("dof", [])))
+    return _AsfBone(vector, axes, tuple(block.get("dof", [])))
 
 
-def _tree(lines: Lines, bones: dict[str, _Bone], file: str) -> tuple[tuple[str, ...], np.ndarray]:
+def _tree(lines: Lines, bones: dict[str, _AsfBone], file: str) -> tuple[tuple[str, ...], np.ndarray]:
     """The bones that hang from the root, parents first, and the index of each one's parent."""
     if ["end"] not in lines:
         raise MotionFusionError(f"{file} is truncated: its hierarchy has no end. Download it again.")
@@ -139,7 +139,7 @@ def _tree(lines: Lines, bones: dict[str, _Bone], file: str) -> tuple[tuple[str, 
     return tuple(names), np.array(parents)
 
 
-def _channels(lines: Lines, bones: dict[str, _Bone], file: str, asf: str) -> tuple[int, dict[str, Floats]]:
+def _channels(lines: Lines, bones: dict[str, _AsfBone], file: str, asf: str) -> tuple[int, dict[str, Floats]]:
     """The number of frames, and the values (frames, channels) of each bone that moves."""
     rows: dict[str, list[list[float]]] = {}
     frames = 0
@@ -163,7 +163,7 @@ def _channels(lines: Lines, bones: dict[str, _Bone], file: str, asf: str) -> tup
     return frames, {name: np.array(values) for name, values in rows.items()}
 
 
-def _pose(bone: _Bone, values: Floats, angle: float) -> tuple[Floats, Floats]:
+def _pose(bone: _AsfBone, values: Floats, angle: float) -> tuple[Floats, Floats]:
     """A bone's shift and rotation in its parent. The first rotation channel is applied first."""
     columns = {channel: index for index, channel in enumerate(bone.channels)}
     shift = np.zeros((len(values), 3))

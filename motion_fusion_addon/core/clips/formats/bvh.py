@@ -25,7 +25,7 @@ SYNTAX = re.compile(r"""[\s{}"'\\\x00-\x1f\x7f-\x9f\ufeff]|^#|^/(?=/)""")
 
 
 @dataclass
-class _Joint:
+class _BvhJoint:
     name: str
     parent: int
     offset: list[float] = field(default_factory=lambda: [0.0, 0.0, 0.0])
@@ -76,9 +76,9 @@ def _rate(seconds: float) -> float | None:
     return float(round(rate)) if abs(rate - round(rate)) < 5e-4 * rate else rate
 
 
-def _hierarchy(text: str, name: str) -> list[_Joint]:
+def _hierarchy(text: str, name: str) -> list[_BvhJoint]:
     words = re.findall(r"[{}]|[^\s{}]+", re.sub(r"(?m)^[ \t]*(#|//).*", "", text))
-    joints: list[_Joint] = []
+    joints: list[_BvhJoint] = []
     inside = [-1]  # The open joints; an End Site repeats its joint.
     at = width = 0
     while at < len(words):
@@ -86,7 +86,7 @@ def _hierarchy(text: str, name: str) -> list[_Joint]:
         if word in ("root", "joint", "end") and "{" in words[at : at + 20]:
             brace = words.index("{", at)
             if word != "end":
-                joints.append(_Joint(" ".join(words[at:brace]), inside[-1]))
+                joints.append(_BvhJoint(" ".join(words[at:brace]), inside[-1]))
             inside.append(inside[-1] if word == "end" else len(joints) - 1)
             at = brace + 1
         elif word == "}" and len(inside) > 1:
@@ -134,7 +134,7 @@ def _table(text: str, frames: int, width: int, name: str) -> Floats:
     return values.reshape(-1, width)
 
 
-def _recording(joints: list[_Joint], values: Floats, fps: float | None) -> Recording:
+def _recording(joints: list[_BvhJoint], values: Floats, fps: float | None) -> Recording:
     """Position channels replace a joint's offset, as they do in Blender and MotionBuilder."""
     parents = np.array([joint.parent for joint in joints])
     offsets = np.array([joint.offset for joint in joints])

@@ -16,7 +16,7 @@ MAX_JOINTS = 1_000
 MAX_POSES = 3_000_000
 """Joints times frames."""
 UNKNOWN_FPS = 0.0
-"""The rate of a take whose file gives none."""
+"""The rate of a recording whose file gives none."""
 
 AXES = {"x": rot.X, "y": rot.Y, "z": rot.Z}
 

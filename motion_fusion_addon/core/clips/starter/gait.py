@@ -1,4 +1,4 @@
-"""Turn a table of gait figures into a cycle whose stance foot stays exactly still.
+"""Procedural gait: from tables of joint angles to a cycle whose stance foot stays exactly still.
 
 On the ground the foot rolls about its heel, its ball and its tip, and the leg follows from where
 the pelvis is. In the air the leg follows the tables, corrected to leave and land without a kink.
@@ -19,16 +19,32 @@ from ...skeleton.motion import Motion
 from .posing import Table, hang_arms, leg_angles, leg_rotations, periodic, trunk, turn, wave
 
 SAMPLES = 100
+"""Poses in one cycle."""
 TOE_BEND = 42.0
 """Degrees that the toes bend before the foot rolls onto their tip."""
+TOE_RELAXING = 0.4
+"""The share of the swing over which the toes straighten again."""
+SWING_ROLL = 0.6
+"""The share of the leg's roll at lift-off and landing that remains in mid-swing."""
+PELVIS_NOD, CHEST_NOD, HEAD_NOD = 0.7, 0.8, 0.6
+"""Degrees by which each pitches to and fro with every step."""
+NOD_PHASE, HEAD_NOD_PHASE = 0.1, 0.2
+"""The phases, in cycles, at which the trunk's nod and the head's are greatest."""
+HEAD_LIST, HEAD_LEAN, HEAD_TWIST = 0.3, 0.2, 0.15
+"""The shares of the chest's roll, pitch and yaw that reach the head."""
+HEAD_PITCH, SHRUG = 2, 0.6
+"""Degrees: the head's own forward pitch, and the clavicles' rise and fall with every step."""
+WRIST_SHARE, WRIST_LAG = 0.3, 0.14
+"""The share of the arm's swing that the hand adds, and the cycles by which it lags."""
 
 
 @dataclass(frozen=True)
-class Gait:
-    """Figures for the left side, from its landing. Lengths are in hip heights, angles in degrees.
+class GaitParameters:
+    """One gait, for the left side from its landing. Lengths are in hip heights, angles in degrees.
 
     Attributes:
         speed: As a share of the `pendulum_speed`.
+        stride, duty: The length of two steps, and the share of the cycle for which a foot is down.
         landing: How far ahead of the pelvis the ankle's footprint lies when the foot lands.
         track: Half the distance between the left and right footprints.
         straightest: The knee's least flexion on the ground, which sets the height of the pelvis.
@@ -77,7 +93,7 @@ def alternating(half: Table) -> Table:
     return {**half, **{percent + 50: -value for percent, value in half.items()}}
 
 
-def gait_clip(mode: Mode, gait: Gait, body: Body) -> Clip:
+def gait_clip(mode: Mode, gait: GaitParameters, body: Body) -> Clip:
     """One stride of a gait on a body."""
     phase = np.arange(SAMPLES) / SAMPLES
     stride = gait.stride * body.hip_height
@@ -100,15 +116,16 @@ def gait_clip(mode: Mode, gait: Gait, body: Body) -> Clip:
     return Clip(f"starter {mode}", mode, Motion(body, fps, root + travel, world), contacts, cycle)
 
 
-def _upper_body(gait: Gait, phase: Floats) -> Floats:
+def _upper_body(gait: GaitParameters, phase: Floats) -> Floats:
     """World rotations of everything but the legs. The head keeps its gaze, and nods with each step."""
-    nod = wave(phase, 0.1, 2)
+    nod = wave(phase, NOD_PHASE, 2)
     pelvis_list, pelvis_twist = periodic(gait.pelvis_list, phase), periodic(gait.pelvis_twist, phase)
     chest_list, chest_twist = periodic(gait.chest_list, phase), periodic(gait.chest_twist, phase)
+    head_pitch = HEAD_PITCH + HEAD_LEAN * gait.lean + HEAD_NOD * wave(phase, HEAD_NOD_PHASE, 2)
     world = trunk(
-        turn(pelvis_list, gait.pelvis_tilt - 0.7 * nod, pelvis_twist),
-        turn(chest_list, gait.lean + 0.8 * nod, chest_twist),
-        turn(0.3 * chest_list, 2 + 0.2 * gait.lean + 0.6 * wave(phase, 0.2, 2), 0.15 * chest_twist),
+        turn(pelvis_list, gait.pelvis_tilt - PELVIS_NOD * nod, pelvis_twist),
+        turn(chest_list, gait.lean + CHEST_NOD * nod, chest_twist),
+        turn(HEAD_LIST * chest_list, head_pitch, HEAD_TWIST * chest_twist),
     )
     sides = phase[:, None] + [0.0, 0.5]
     swing = periodic(gait.arm, sides)
@@ -118,16 +135,16 @@ def _upper_body(gait: Gait, phase: Floats) -> Floats:
         spread=periodic(gait.spread, sides),
         inward=gait.inward,
         elbow=periodic(gait.elbow, sides),
-        wrist=0.3 * (periodic(gait.arm, sides - 0.14) - swing.mean()),
-        shrug=-0.6 * wave(sides, 0.1, 2),
+        wrist=WRIST_SHARE * (periodic(gait.arm, sides - WRIST_LAG) - swing.mean()),
+        shrug=-SHRUG * wave(sides, NOD_PHASE, 2),
     )
     return world
 
 
-def _rolling_foot(gait: Gait, body: Body, phase: Floats) -> tuple[Floats, Floats, Floats]:
+def _rolling_foot(gait: GaitParameters, body: Body, phase: Floats) -> tuple[Floats, Floats, Floats]:
     """The left foot's and toes' rotations, and where they put the ankle while on the footprint."""
     pitch = periodic(gait.foot, phase)
-    relaxing = np.clip((phase - gait.duty) / (0.4 * (1 - gait.duty)), 0, 1)
+    relaxing = np.clip((phase - gait.duty) / (TOE_RELAXING * (1 - gait.duty)), 0, 1)
     bend = TOE_BEND * np.tanh((np.maximum(pitch, 0) / TOE_BEND) ** 3) ** (1 / 3)
     bend *= (1 + np.cos(np.pi * relaxing)) / 2
     foot, toes = (turn(pitch=angle, yaw=gait.toe_out) for angle in (pitch, pitch - bend))
@@ -146,7 +163,7 @@ def _pelvis_height(body: Body, reach: Floats, straightest: float) -> float:
     return float(np.min(reach[:, 2] + np.sqrt(longest**2 - reach[:, 0] ** 2 - reach[:, 1] ** 2)))
 
 
-def _with_swing(gait: Gait, phase: Floats, planted: Floats) -> Floats:
+def _with_swing(gait: GaitParameters, phase: Floats, planted: Floats) -> Floats:
     """Leg angles that follow `planted` on the ground and the gait's tables in the air."""
     from scipy.interpolate import CubicSpline
 
@@ -154,5 +171,5 @@ def _with_swing(gait: Gait, phase: Floats, planted: Floats) -> Floats:
     stance = phase <= gait.duty
     offset = (planted - tables)[stance]
     knots = [*phase[stance], (1 + gait.duty) / 2, 1.0]
-    middle = offset[[0, -1]].mean(0) * [0.6, 0, 0]
+    middle = offset[[0, -1]].mean(0) * [SWING_ROLL, 0, 0]
     return tables + CubicSpline(knots, [*offset, middle, offset[0]], bc_type="periodic")(phase)

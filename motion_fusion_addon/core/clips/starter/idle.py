@@ -1,4 +1,7 @@
-"""A stand that breathes, shifts its weight and looks about a little, on planted feet. It loops."""
+"""The starter idle: a loop that breathes, shifts its weight and looks about, on planted feet.
+
+In `idle`, the coefficients of the curves are the pose's data: degrees for joints, hip heights for the root.
+"""
 
 import numpy as np
 
@@ -12,20 +15,27 @@ from ...skeleton.motion import Motion
 from .posing import Table, hang_arms, leg_angles, leg_rotations, periodic, trunk, turn, wave
 
 SECONDS = 12
+"""The length of the loop."""
 FPS = 30
 BREATHS = 3
+"""Breaths in one loop."""
 REACH = np.cos(np.radians(7 / 2))
 """The share of its length to which the straighter leg extends: a knee bent by 7 degrees."""
 
 WEIGHT: Table = {0: 0.0, 12: 0.85, 24: 1.0, 36: 0.8, 50: -0.2, 62: -0.9, 76: -0.85, 88: -0.65}
 """From -1, on the right foot, to 1, on the left."""
 GAZE: Table = {0: 0.0, 10: 0.5, 20: 9.0, 30: 9.8, 42: 1.5, 56: 0.0, 68: -7.0, 78: -7.5, 90: -1.0}
+"""Degrees by which the head is turned to the left."""
+CHEST_LAG = 0.025
+"""The share of the loop by which the chest follows a shift of weight late."""
+SOFTNESS = 0.0005
+"""In hip heights: the width of the soft minimum over the heights that the two legs allow the pelvis."""
 
 
 def idle(body: Body) -> Clip:
     """Twelve seconds of standing, over the origin."""
     phase = np.arange(SECONDS * FPS) / (SECONDS * FPS)
-    weight, late = periodic(WEIGHT, phase), periodic(WEIGHT, phase - 0.025)
+    weight, late = periodic(WEIGHT, phase), periodic(WEIGHT, phase - CHEST_LAG)
     breath = wave(phase, 0.08, BREATHS)
     gaze = periodic(GAZE, phase)
     world = trunk(
@@ -46,7 +56,7 @@ def idle(body: Body) -> Clip:
     ankles = body.rest[ANKLES] * [1, STANCE_WIDTH, 1]
     reach = ankles - root[:, None] - rot.rotate(world[:, Joint.PELVIS, None], body.offsets[HIPS])
     highest = reach[..., 2] + np.sqrt((REACH * body.leg_length) ** 2 - (reach[..., :2] ** 2).sum(-1))
-    softness = 0.0005 * body.hip_height
+    softness = SOFTNESS * body.hip_height
     root[:, 2] = -softness * np.logaddexp.reduce(-highest / softness, axis=1)
     reach[..., 2] -= root[:, 2:]
     world[:, HIPS], world[:, KNEES] = leg_rotations(leg_angles(body, reach))

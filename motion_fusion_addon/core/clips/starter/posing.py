@@ -19,6 +19,12 @@ Table = Mapping[float, float]
 
 SPINE_SHARES = np.array([0.0, 0.35, 0.72, 1.0])[:, None]
 """How far the pelvis, spine, chest and upper chest each turn from the pelvis towards the chest."""
+NECK_SHARE = 0.55
+"""How far the neck turns from the chest towards the head."""
+CLAVICLE_SHARE, ARM_YAW_SHARE = 0.14, 0.6
+"""The share of an arm's swing that its clavicle follows, and of the chest's yaw that the arms follow."""
+WRIST_ROLL, WRIST_YAW = 4, 8
+"""Degrees by which a relaxed hand is turned in from its forearm."""
 
 
 def periodic(table: Table, phase: Floats) -> Floats:
@@ -44,7 +50,7 @@ def trunk(pelvis: Floats, chest: Floats, head: Floats) -> Floats:
     """(frames, 22, 4) world rotations with the spine and neck curved evenly between three given."""
     world = np.tile(rot.IDENTITY, (len(pelvis), len(Joint), 1))
     world[:, : Joint.NECK] = rot.slerp(pelvis[:, None], chest[:, None], SPINE_SHARES.T)
-    world[:, Joint.NECK] = rot.slerp(chest, head, 0.55)
+    world[:, Joint.NECK] = rot.slerp(chest, head, NECK_SHARE)
     world[:, Joint.HEAD] = head
     return world
 
@@ -70,12 +76,14 @@ def hang_arms(
         shrug: How far the clavicle rises.
     """
     chest = world[:, Joint.UPPER_CHEST, None]
-    world[:, CLAVICLES] = rot.multiply(chest, turn(roll=SIDES * shrug, yaw=-0.14 * SIDES * swing))
-    facing = rot.about(rot.Z, 0.6 * rot.yaw_of(chest))
+    world[:, CLAVICLES] = rot.multiply(chest, turn(roll=SIDES * shrug, yaw=-CLAVICLE_SHARE * SIDES * swing))
+    facing = rot.about(rot.Z, ARM_YAW_SHARE * rot.yaw_of(chest))
     hanging = rot.multiply(facing, turn(roll=SIDES * spread, pitch=-swing))
     world[:, SHOULDERS] = rot.multiply(hanging, turn(yaw=-SIDES * inward))
     world[:, ELBOWS] = rot.multiply(world[:, SHOULDERS], turn(pitch=-np.asarray(elbow)))
-    world[:, WRISTS] = rot.multiply(world[:, ELBOWS], turn(-4 * SIDES, -np.asarray(wrist), -8 * SIDES))
+    world[:, WRISTS] = rot.multiply(
+        world[:, ELBOWS], turn(-WRIST_ROLL * SIDES, -np.asarray(wrist), -WRIST_YAW * SIDES)
+    )
 
 
 def leg_angles(body: Body, reach: Floats) -> Floats:

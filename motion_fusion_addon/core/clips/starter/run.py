@@ -8,9 +8,9 @@ mid-stance and rises 7 cm into the flight.
 from ...model.clip import Clip
 from ...model.modes import Mode
 from ...skeleton.body import Body
-from .gait import Gait, alternating, each_step, gait_clip
+from .gait import GaitParameters, alternating, each_step, gait_clip
 
-RUN = Gait(
+RUN = GaitParameters(
     speed=1.05,
     stride=2.5,
     duty=0.34,

@@ -1,6 +1,6 @@
 """The walk as it changes under a low ceiling, on stairs and over an obstacle.
 
-Each is a level cycle. The solver takes the manner from it, and the heights from the set.
+Each is a level cycle. The solver takes the style from it, and the heights from the set.
 """
 
 from dataclasses import replace
@@ -16,6 +16,7 @@ from .walk import WALK
 
 
 def _changed(table: Table, factor: float = 1.0, offset: float = 0.0) -> Table:
+    """A curve scaled by `factor`, then raised by `offset`."""
     return {percent: factor * value + offset for percent, value in table.items()}
 
 
@@ -77,23 +78,29 @@ STEP_OVER = replace(
 )
 
 
+STOOP_GAZE, STAIRS_GAZE, STEP_OVER_GAZE = 32, 10, 16
+"""Degrees by which the head is pitched down in each."""
+NECK_SHARE = 0.6
+"""The share of that pitch that the neck takes."""
+
+
 def stoop(body: Body) -> Clip:
     """The deepest stoop. A higher opening takes a share of it."""
-    return _looking_down(gait_clip(Mode.STOOP, STOOP, body), 32)
+    return _looking_down(gait_clip(Mode.STOOP, STOOP, body), STOOP_GAZE)
 
 
 def stairs(body: Body) -> Clip:
     """Short steps with quiet arms."""
-    return _looking_down(gait_clip(Mode.STAIRS, STAIRS, body), 10)
+    return _looking_down(gait_clip(Mode.STAIRS, STAIRS, body), STAIRS_GAZE)
 
 
 def step_over(body: Body) -> Clip:
     """Slow steps with the arms a little out for balance."""
-    return _looking_down(gait_clip(Mode.STEP_OVER, STEP_OVER, body), 16)
+    return _looking_down(gait_clip(Mode.STEP_OVER, STEP_OVER, body), STEP_OVER_GAZE)
 
 
 def _looking_down(clip: Clip, degrees: float) -> Clip:
     world = clip.motion.rotations  # the cycle shares this array
-    for joint, share in ((Joint.NECK, 0.6), (Joint.HEAD, 1.0)):
+    for joint, share in ((Joint.NECK, NECK_SHARE), (Joint.HEAD, 1.0)):
         world[:, joint] = rot.multiply(turn(pitch=share * degrees), world[:, joint])
     return clip

@@ -8,9 +8,9 @@ from 27 degrees ahead to 19 behind, and a pelvis that bobs 3 cm, lists 4 degrees
 from ...model.clip import Clip
 from ...model.modes import Mode
 from ...skeleton.body import Body
-from .gait import Gait, alternating, each_step, gait_clip
+from .gait import GaitParameters, alternating, each_step, gait_clip
 
-WALK = Gait(
+WALK = GaitParameters(
     speed=0.44,
     stride=1.47,
     duty=0.62,

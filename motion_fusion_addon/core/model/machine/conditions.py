@@ -1,7 +1,7 @@
-"""The conditions on transitions.
+"""The conditions on transitions, in Kleene's three-valued logic.
 
-Each gives a truth for every place: 1, 0, or one half where it rests on an unknown fact. And, Or and Not
-keep that doubt, and only a full 1 fires a transition, so "not after 3 s" does not hold where time is unknown.
+Each gives a truth value (places,): 1, 0, or one half where it rests on an unknown fact. Only a 1 fires a
+transition, so "not after 3 s" does not hold where the time is unknown.
 """
 
 from collections.abc import Iterator

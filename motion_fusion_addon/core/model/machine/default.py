@@ -1,4 +1,4 @@
-"""The machine of a character that has no node tree of its own."""
+"""The default state machine, for a character that has no node tree of its own."""
 
 from ..abilities import RUN_FROUDE
 from ..modes import Mode
@@ -11,7 +11,8 @@ def _up_to(fact: Fact, share: float) -> tuple[Compare, Compare]:
     return Compare(fact, "above", 0.0), Compare(fact, "below", share, Unit.SHARE)
 
 
-# In order. The upper limits lie beyond the abilities of any body, so those decide until a user lowers these.
+# Each row is a mode, its cost per metre in routing, and the condition for entering it, in order of trial.
+# The upper limits lie beyond the abilities of any body, so those decide until a user lowers these.
 _RULES: tuple[tuple[Mode, float, Condition], ...] = (
     (Mode.JUMP, 4.0, And(_up_to(Fact.GAP, 1.0))),
     (

@@ -1,4 +1,4 @@
-"""What a machine is told about the places or moments for which it decides."""
+"""The state machine's inputs: the facts about each place or moment at which it decides."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

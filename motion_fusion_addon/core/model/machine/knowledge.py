@@ -1,6 +1,6 @@
 """Which facts are known when each mode is decided.
 
-Routes are planned before anything is timed, so what lies on the way can't depend on time or on others.
+Routes are planned before anything is timed, so modes that cross obstacles can't depend on time or on others.
 """
 
 from dataclasses import replace
@@ -14,12 +14,13 @@ from .facts import Fact, Facts
 from .states import Machine
 
 OF_THE_MOMENT = frozenset({Fact.TIME, Fact.NEAR})
-_ON_THE_WAY = frozenset({*LEAPS, Mode.STEP_OVER, Mode.STAIRS})
+"""The facts that are known only once a route has been timed."""
+_OBSTACLE_MODES = frozenset({*LEAPS, Mode.STEP_OVER, Mode.STAIRS})
 
 
 def facts_known_for(mode: Mode) -> frozenset[Fact]:
     """The facts that a transition into a mode can go by. The others are unknown, and fire nothing."""
-    if mode in _ON_THE_WAY:
+    if mode in _OBSTACLE_MODES:
         return frozenset(Fact) - OF_THE_MOMENT
     if mode in (Mode.HANDSHAKE, Mode.WAVE):
         return OF_THE_MOMENT
@@ -29,19 +30,19 @@ def facts_known_for(mode: Mode) -> frozenset[Fact]:
 
 
 def own_facts(body: Body, speed: float, load: float) -> dict[Fact, Floats | float]:
-    """What holds for a character wherever it is."""
+    """The facts that hold for a character everywhere: its speed in m/s, Froude number, and load in kg."""
     return {Fact.SPEED: speed, Fact.FROUDE: (speed / body.pendulum_speed) ** 2, Fact.LOAD: load}
 
 
 def routing_machine(machine: Machine, body: Body, speed: float | None, load: float) -> Machine:
-    """A machine with a character's speed and load put in, wherever they decide what it can get past.
+    """A machine partially evaluated for a character's speed and load, in the transitions that routes use.
 
     Machines that then decide alike are equal, so their characters still share one grid.
     """
     own = own_facts(body, speed or abilities_of(body).walk, load)
     transitions = (
         replace(each, condition=_given(each.condition, Facts(body.height, own)))
-        if machine.state(each.target).mode in {*_ON_THE_WAY, Mode.STOOP}
+        if machine.state(each.target).mode in {*_OBSTACLE_MODES, Mode.STOOP}
         else each
         for each in machine.transitions
     )
@@ -49,7 +50,7 @@ def routing_machine(machine: Machine, body: Body, speed: float | None, load: flo
 
 
 def _given(condition: Condition, facts: Facts) -> Condition:
-    """An empty And always holds, and an empty Or never does."""
+    """A condition with known comparisons folded to constants: an empty And is true, an empty Or false."""
     if isinstance(condition, And | Or):
         return type(condition)(tuple(_given(term, facts) for term in condition.terms))
     if isinstance(condition, Not):

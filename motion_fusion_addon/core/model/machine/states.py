@@ -13,7 +13,7 @@ from .facts import Fact, Facts
 
 @dataclass(frozen=True)
 class State:
-    """One way of moving.
+    """A state: a mode, with its clip, its range of speeds and its cost in routing.
 
     Attributes:
         id: Stable through renaming.
@@ -64,7 +64,7 @@ class Machine:
 
     @property
     def least_cost(self) -> float:
-        """Of a metre in its cheapest state."""
+        """The cost of a metre in the cheapest state."""
         return min(state.cost for state in self.states)
 
     def state(self, state_id: str) -> State:
@@ -76,7 +76,7 @@ class Machine:
         return next((state for state in self.states if state.mode is mode), None)
 
     def conditions_into(self, modes: Collection[Mode]) -> list[Condition]:
-        """Those of the transitions into some modes."""
+        """The conditions of the transitions into some modes."""
         return [each.condition for each in self.transitions if self.state(each.target).mode in modes]
 
     def facts_tested(self, modes: Collection[Mode]) -> set[Fact]:
@@ -110,6 +110,7 @@ class Machine:
         return [entry for entry in firing if entry[2].any()]
 
     def _settle(self, start: int, firing: list[tuple[int, int, Bools]], count: int) -> Ints:
+        """(count,), the state at each place after following transitions from `start` until none fires."""
         current = np.full(count, start)
         passed = np.zeros((len(self.states), count), dtype=bool)
         while True:

@@ -37,7 +37,7 @@ WRIST = np.array([0.0, ARM_Y, WRIST_Z])
 
 @dataclass(frozen=True, eq=False)
 class Bone:
-    """`bend` is the direction that its tail moves in when it flexes; it sets the bone's roll."""
+    """A bone in the reference pose. `bend`, the direction in which its tail flexes, sets its roll."""
 
     name: str
     parent: str | None

@@ -1,4 +1,4 @@
-"""Skinned tubes of quads, drawn through a table of cross-sections."""
+"""Lofting: skinned tubes of quads, drawn through a table of cross-sections."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

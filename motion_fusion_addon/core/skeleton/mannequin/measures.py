@@ -1,4 +1,4 @@
-"""The mannequin as the solver sees it."""
+"""The mannequin's `Body`: proportions and skin samples, measured from its bones and mesh."""
 
 from functools import cache
 
@@ -15,9 +15,11 @@ from .figure import mannequin_skin
 PALM = (0.2, -1.5, -7.0)
 """The middle of the left palm's surface, from the wrist, in centimetres."""
 FOOT_WIDTH = 9.6
+"""In centimetres."""
 TRUNK_RADII = (16.4, 14.2, 15.0, 17.0, 4.8, 8.0)
 ARM_RADII = (6.0, 4.9, 3.8, 3.0)
 LEG_RADII = (7.8, 5.4, 4.4, 3.0)
+"""These three are `Body.radii` in centimetres, in the order of the joints."""
 JOINT_OF_BONE = np.array([*Joint, *(INDEX["hand" + bone.name[-2:]] for bone in BONES[len(Joint) :])])
 """The canonical joint that carries each bone: for a finger, its wrist."""
 
