@@ -13,13 +13,13 @@ from .starter import starter_clip
 class Library:
     """The user's clips, starter clips for the modes that they leave out, and whole recordings by name."""
 
-    def __init__(self, clips: Iterable[Clip] = (), takes: Iterable[Clip] = ()) -> None:
+    def __init__(self, clips: Iterable[Clip] = (), recordings: Iterable[Clip] = ()) -> None:
         self._clips = tuple(clips)
-        self._takes = {clip.name: clip for clip in (*self._clips, *takes)}
+        self._by_name = {clip.name: clip for clip in (*self._clips, *recordings)}
 
-    def take(self, name: str) -> Clip | None:
+    def named(self, name: str) -> Clip | None:
         """The clip of a name, whatever its mode."""
-        return self._takes.get(name)
+        return self._by_name.get(name)
 
     def pick(self, mode: Mode, body: Body, speed: float | None = None, prefer: Collection[str] = ()) -> Clip:
         """The clip nearest a speed in m/s, from those named in `prefer` if any of them has the mode.

@@ -29,7 +29,7 @@ def state_layers(context: AnimationContext) -> Iterator[Layer]:
             not manner.clip
             or manner.script
             or manner.mode in LEAPS
-            or not (clip := library.take(manner.clip))
+            or not (clip := library.named(manner.clip))
         ):
             continue
         stands, body = manner.mode is Mode.IDLE, context.character.body
