@@ -18,11 +18,11 @@ from .sources.cycles.walk import Variation, walk_layer
 from .validation.verdict import at_risk, validate
 
 STEP_VARIATION = 0.04
-"""The most by which a character's steps are longer or shorter than the clip's, so that none march in time."""
-SHORTER = 0.9
+"""The share by which a character's steps may be longer or shorter than the clip's, so none march in time."""
+RETRY_STEP_SCALE = 0.9
 """The factor on the step length of the last attempt."""
-GRAZE = 0.018
-"""Metres of a cut into the set from which other footsteps are tried."""
+RETRY_PENETRATION = 0.018
+"""Metres of penetration from which other footsteps are tried."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,21 +44,22 @@ class SolverInputs:
 
 def solve_character(character: Character, track: Track, inputs: SolverInputs) -> Performance:
     """Solve a track. Where the body grazes the set, try setting off on the other foot, and shorter steps."""
-    variation, offset, foot = character.random(inputs.seed, "manner").random(3)
-    stretch, lead = 1 + STEP_VARIATION * (2 * variation - 1), int(foot < 0.5)
+    length, offset, foot = character.random(inputs.seed, "manner").random(3)
+    stretch, lead = 1 + STEP_VARIATION * (2 * length - 1), int(foot < 0.5)
     risky, tried = at_risk(track, character, inputs.fps), []
-    for step, side in ((stretch, lead), (stretch, 1 - lead), (SHORTER * stretch, lead)):
+    for step, side in ((stretch, lead), (stretch, 1 - lead), (RETRY_STEP_SCALE * stretch, lead)):
         tried.append(_attempt(character, track, inputs, risky, Variation(step, side, offset)))
-        if tried[-1].penetration < GRAZE:
+        if tried[-1].penetration < RETRY_PENETRATION:
             break
     return min(tried, key=lambda one: one.penetration)
 
 
 def _attempt(
-    character: Character, track: Track, inputs: SolverInputs, risky: Bools, own: Variation
+    character: Character, track: Track, inputs: SolverInputs, risky: Bools, variation: Variation
 ) -> Performance:
+    """Solve and validate the whole track with one variation of the walk."""
     fps, surface, ground = inputs.fps, inputs.surface, Ground(inputs.surface, track)
-    body, footprints = walk_layer(character, track, inputs.library, surface, fps, risky, own)
+    body, footprints = walk_layer(character, track, inputs.library, surface, fps, risky, variation)
     context = AnimationContext(character, track, inputs.library, fps, body, inputs.eyes)
     for layer in _layers(context, inputs.shown or len(track)):
         body = blend(body, layer, track, ground, fps)
@@ -72,7 +73,7 @@ def _attempt(
 
 
 def _layers(context: AnimationContext, shown: int) -> Iterator[Layer]:
-    """From the lowest up. Each is made only once those below it have been blended."""
+    """The layers over the walk, from the lowest up. Each is made once those below it have been blended."""
     yield from state_layers(context)
     for timed in sorted(context.track.timeline, key=_rank):
         if timed.start < shown:
@@ -80,5 +81,5 @@ def _layers(context: AnimationContext, shown: int) -> Iterator[Layer]:
 
 
 def _rank(timed: TimedSegment) -> tuple[bool, bool, int]:
-    """What plays over other tasks lies above them, and gestures lie above all."""
+    """A sort key for layers: what plays over other tasks lies above them, and gestures lie above all."""
     return timed.segment.gesture is not None, not timed.task.holds, timed.start

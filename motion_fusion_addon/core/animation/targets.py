@@ -15,7 +15,7 @@ from ..model.track import Track
 from ..skeleton.motion import Motion
 
 FOR_EVER = 1e9
-"""Seconds."""
+"""Seconds: the end of a look whose task never ends."""
 
 
 def with_task_looks(character: Character, track: Track, fps: float) -> Character:
@@ -35,17 +35,18 @@ def with_task_looks(character: Character, track: Track, fps: float) -> Character
 
 
 def solving_order(cast: Mapping[str, Character]) -> list[str]:
-    """Names, each after those on whose bodies its targets lie, wherever no circle prevents that."""
-    waiting, order = {name: _followed_by(character) for name, character in cast.items()}, list[str]()
+    """Names in topological order: each after those on whose bodies its targets lie. A cycle is broken."""
+    waiting, order = {name: _dependencies(character) for name, character in cast.items()}, list[str]()
     while waiting:
-        free = [name for name, followed in waiting.items() if waiting.keys().isdisjoint(followed)]
-        for name in free or [next(name for name in waiting if any(name in f for f in waiting.values()))]:
+        ready = [name for name, needs in waiting.items() if waiting.keys().isdisjoint(needs)]
+        for name in ready or [next(name for name in waiting if any(name in f for f in waiting.values()))]:
             order.append(name)
             del waiting[name]
     return order
 
 
-def _followed_by(character: Character) -> set[str]:
+def _dependencies(character: Character) -> set[str]:
+    """The names of those on whose bodies a character's pins and looks lie."""
     targets = [pin.target for pin in character.pins] + [look.target for look in character.looks]
     return {target.character for target in targets if isinstance(target, BodyPoint)}
 
@@ -66,11 +67,12 @@ def with_paths(character: Character, motion_of: Callable[[str], Motion] | None) 
 
 
 def path_of(target: Target, frames: int) -> Floats:
-    """(frames, 3), for a target that `with_paths` has resolved."""
+    """(frames, 3), the world position of a target that `with_paths` has resolved."""
     assert not isinstance(target, BodyPoint)
     return on_every_frame(target, frames)
 
 
 def _path_on(motion: Motion, point: BodyPoint) -> Floats:
+    """(frames, 3), the world position of a point that is fixed to a joint."""
     offset = rot.rotate(motion.rotations[:, point.joint], np.array(point.offset))
     return motion.positions()[:, point.joint] + offset

@@ -1,4 +1,4 @@
-"""How a foot rolls over its print: about the heel, then the ball, then the tip."""
+"""Foot roll: a planted foot pivots about its heel, then its ball, then its tip."""
 
 from functools import lru_cache
 
@@ -8,14 +8,19 @@ from ...math.arrays import Floats
 from ...skeleton.body import Body
 from ...skeleton.joints import ANKLES, BALLS
 
-TOE_BEND = np.radians(42)
-"""How far the toes bend before the foot rolls onto their tip."""
-SINK = 0.014
-"""Metres by which a sole that is too stiff for the bend may dip under the toes."""
+MAX_TOE_BEND = np.radians(42)
+"""Radians that the toes bend before the foot rolls onto their tip."""
+MIN_TOE_BEND_SINE = 0.1
+"""The sine of the bend that even the stiffest shoe allows."""
+MAX_SOLE_SINK = 0.014
+"""Metres by which a sole that is too stiff for the bend may dip into the ground."""
 
 
 def toe_pitch(body: Body, pitch: Floats, flex: Floats) -> Floats:
-    """The toes' pitch under a foot pitched toes down. `flex` is 1 while they press on the ground."""
+    """The toes' pitch under a foot's, in radians, toes down. `flex` is 1 while they press on the ground.
+
+    They stay flat as the heel rises, until their bend saturates.
+    """
     if not body.has_toes:
         return pitch
     bend = _toe_bend(body)
@@ -24,16 +29,20 @@ def toe_pitch(body: Body, pitch: Floats, flex: Floats) -> Floats:
 
 @lru_cache(maxsize=64)
 def _toe_bend(body: Body) -> float:
-    """Less than `TOE_BEND` where the foot's own bone carries the sole well past the ball."""
+    """This body's limit, in radians: less than `MAX_TOE_BEND` where the ankle bone skins past the ball."""
     x, _, z = (body.skin[np.isin(body.skin_joints, ANKLES)] - body.ball.mean(0)).T
-    stiff = x > SINK
-    return float(np.arcsin(np.clip((SINK + z[stiff]) / x[stiff], 0.1, 1)).min(initial=TOE_BEND))
+    stiff = x > MAX_SOLE_SINK
+    return float(
+        np.arcsin(np.clip((MAX_SOLE_SINK + z[stiff]) / x[stiff], MIN_TOE_BEND_SINE, 1)).min(
+            initial=MAX_TOE_BEND
+        )
+    )
 
 
 def rolled_ankle(body: Body, pitch: Floats, toes: Floats) -> Floats:
-    """(frames, 2, 3), the ankles from their prints, in the prints' own axes, with no slip.
+    """(frames, 2, 3), in metres: each ankle in its footprint's axes, for a foot that rolls with no slip.
 
-    A print is the point of the ground under the ankle of the flat foot.
+    A footprint's origin is on the ground, under the ankle of the flat foot. The pitches are (frames, 2).
     """
     ball = body.offsets[BALLS]
     on_heel = body.heel - _pitched(body.heel, pitch)
@@ -42,6 +51,7 @@ def rolled_ankle(body: Body, pitch: Floats, toes: Floats) -> Floats:
 
 
 def _pitched(points: Floats, pitch: Floats) -> Floats:
+    """Points (2, 3) rotated about Y by `pitch` (frames, 2)."""
     x, y, z = points.T
     cos, sin = np.cos(pitch), np.sin(pitch)
     return np.stack([x * cos + z * sin, y + 0 * cos, z * cos - x * sin], -1)

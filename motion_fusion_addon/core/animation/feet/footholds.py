@@ -1,4 +1,4 @@
-"""Choose where to step on uneven ground: the cheapest chain through many candidate prints."""
+"""Foothold selection on uneven ground: dynamic programming over candidate footprints along the track."""
 
 import numpy as np
 
@@ -11,27 +11,39 @@ from ...skeleton.joints import KNEES
 from .footprints import UNFIT, Footprints
 
 PER_STEP = 24
-"""Candidates in one natural step."""
-SHORTEST, LONGEST = 7, 60
-"""The gaps between two prints that are tried, in candidates."""
-BEFORE, BEHIND = 0.42, 0.38
+"""Candidate footprints in one natural step."""
+MIN_STEP, MAX_STEP = 7, 60
+"""In candidates: the shortest and the longest step that is tried."""
+RISE_COST = 2
+"""The cost of a step that rises by the highest kerb."""
+SHIN_ROOM_BEFORE, SHIN_ROOM_BEHIND = 0.42, 0.38
 """Room for the shin between a shoe and an obstacle that is stepped over, as shares of its height."""
-CALF = 1.3
-"""How far the calf bulges behind the ankle, in radii of the shin."""
+MIN_OBSTACLE_HEIGHT = 0.3
+"""In hip heights: a lower obstacle gets as much room as one of this height."""
+MIN_OBSTACLE_DEPTH = 1e-3
+"""Metres. A thinner obstacle has no direction of its own, and the walker's is used."""
+MAX_OBSTACLE_COST = 3
+"""In multiples of `UNFIT`: the cost of a print on the obstacle itself."""
+CALF_BULGE = 1.3
+"""In radii of the shin: how far the calf reaches behind the ankle."""
 
 
 def obstacle_cost(obstacle: Obstacle, prints: Footprints, body: Body) -> Floats:
-    """The cost for prints of lying on an obstacle, or so near it that the leg would strike it."""
+    """(prints,), the cost of standing on an obstacle, or so near it that the leg would strike it."""
     near, far = np.array(obstacle.near), np.array(obstacle.far)
     heading = rot.ahead(prints.yaw)
     depth = rot.norm((far - near)[:2])
-    way = rot.unit((far - near) * [1, 1, 0]) if depth > 1e-3 else rot.unit(heading.mean(0))
-    along = rot.dot(prints.place - near, way)
+    direction = (
+        rot.unit((far - near) * [1, 1, 0]) if depth > MIN_OBSTACLE_DEPTH else rot.unit(heading.mean(0))
+    )
+    along = rot.dot(prints.place - near, direction)
     heel, tip = body.sole_ends
-    heel = min(heel, -CALF * body.radii[KNEES].max())
-    height = max(near[2] - prints.place[:, 2].min(), 0.3 * body.hip_height)
-    inside = np.minimum(along + tip + BEFORE * height, depth + BEHIND * height - along - heel)
-    return UNFIT * np.clip(inside / (BEFORE * height), 0, 3)
+    heel = min(heel, -CALF_BULGE * body.radii[KNEES].max())
+    height = max(near[2] - prints.place[:, 2].min(), MIN_OBSTACLE_HEIGHT * body.hip_height)
+    inside = np.minimum(
+        along + tip + SHIN_ROOM_BEFORE * height, depth + SHIN_ROOM_BEHIND * height - along - heel
+    )
+    return UNFIT * np.clip(inside / (SHIN_ROOM_BEFORE * height), 0, MAX_OBSTACLE_COST)
 
 
 def cheapest_chain(candidates: tuple[Footprints, Footprints], first: int, body: Body) -> Ints:
@@ -43,8 +55,8 @@ def cheapest_chain(candidates: tuple[Footprints, Footprints], first: int, body: 
     count = len(candidates[0].cost)
     costs = np.stack([prints.cost for prints in candidates])
     heights = np.stack([prints.place[:, 2] for prints in candidates])
-    gaps = np.arange(min(SHORTEST, count - 1), LONGEST + 1)
-    strain = np.maximum(gaps / PER_STEP - 1, -np.log(gaps / PER_STEP)) ** 2
+    gaps = np.arange(min(MIN_STEP, count - 1), MAX_STEP + 1)
+    length_cost = np.maximum(gaps / PER_STEP - 1, -np.log(gaps / PER_STEP)) ** 2
     kerb = abilities_of(body).kerb
     total, previous = np.full((2, count), np.inf), np.zeros((2, count), int)
     total[1 - first, 0] = 0.0
@@ -52,9 +64,11 @@ def cheapest_chain(candidates: tuple[Footprints, Footprints], first: int, body: 
         block = np.arange(start, min(start + gaps[0], count))
         origins = block[:, None] - gaps
         rise = np.abs(heights[:, block, None] - heights[::-1][:, np.maximum(origins, 0)]) / kerb
-        ways = np.where(origins < 0, np.inf, total[::-1][:, np.maximum(origins, 0)] + strain + 2 * rise**3)
-        total[:, block] = ways.min(2) + costs[:, block]
-        previous[:, block] = block - gaps[ways.argmin(2)]
+        totals = np.where(
+            origins < 0, np.inf, total[::-1][:, np.maximum(origins, 0)] + length_cost + RISE_COST * rise**3
+        )
+        total[:, block] = totals.min(2) + costs[:, block]
+        previous[:, block] = block - gaps[totals.argmin(2)]
     side, chain = int(total[:, -1].argmin()), [count - 1]
     while previous[side, chain[-1]] > 0:
         chain.append(previous[side, chain[-1]])

@@ -1,4 +1,4 @@
-"""Lay soles on the ground, and say how good a place each one is to stand on."""
+"""Footprints: soles fitted to the ground, each with the cost of standing there."""
 
 from dataclasses import dataclass
 
@@ -12,13 +12,32 @@ from .ground import Ground
 
 TOE_ROOM, HEEL_ROOM = 0.035, 0.025
 """Metres kept between a shoe and a riser."""
-TOUCH = 0.012
-"""Metres within which the ground supports the sole."""
+STATIONS = 6
+"""The pairs of points, from heel to tip, at which the ground under a sole is sampled."""
+EDGE_OFFSET = 0.45
+"""In foot widths: how far each point of a pair is from the sole's middle line."""
 SEARCH = 0.55
-"""How far above the route the ground is looked for, in hip heights."""
+"""In hip heights: how far above the route the ground is looked for. Below, it is twice as far."""
+DEEPEST_FLOOR = 1.9
+"""In multiples of `SEARCH`: a sole that would lie further below the route has found no ground."""
+
+CONTACT_GAP = 0.012
+"""Metres within which the ground supports the sole."""
+OVERHANG_GAP = 3 * CONTACT_GAP
+"""Metres of air under a point from which it counts as wholly unsupported."""
+RISER_HEIGHT = 2 * CONTACT_GAP
+"""Metres above the sole from which ground just beyond its ends is in the way."""
+
 UNFIT = 6.0
 """The cost of a print that a foot can't stand on. A step twice its natural length costs 1."""
-STATIONS = 6
+OVERHANG_COST = 0.8
+"""For a sole that is all in the air; a part of it costs its share."""
+UNBALANCED_COST = 0.3 * UNFIT
+"""For a sole whose front or rear half has no support."""
+CRAMPED_COST = 0.5 * UNFIT
+"""For a toe or a heel against a riser."""
+NO_GROUND_COST = 2 * UNFIT
+"""For a print over nothing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +46,7 @@ class Footprints(Columns):
 
     Attributes:
         place: (n, 3), the point of the sole's plane under the ankle.
-        yaw: (n,), the way the toes point.
+        yaw: (n,), radians from +X to where the toes point.
         normal: (n, 3), of the sole's plane.
         cost: (n,), 0 for a sole that is wholly supported, with room round it.
     """
@@ -39,7 +58,7 @@ class Footprints(Columns):
 
 
 def flat_foot_rotation(yaw: Floats, normal: Floats) -> Floats:
-    """The rotation of a flat foot with a heading, on a plane."""
+    """(..., 4), the world rotation of a foot that lies flat on a plane, with its toes towards `yaw`."""
     return rot.multiply(rot.between(rot.Z, normal), rot.about(rot.Z, yaw))
 
 
@@ -47,11 +66,17 @@ def sole_outline(body: Body, stations: Floats, yaw: Floats) -> Floats:
     """(..., stations, 2, 3), level points on both edges of the sole, at distances ahead of the ankle."""
     ahead = rot.ahead(yaw)[..., None, None, :]
     left = ahead[..., [1, 0, 2]] * [-1, 1, 0]
-    return ahead * stations[:, None, None] + left * body.foot_width * np.array([[0.45], [-0.45]])
+    return ahead * stations[:, None, None] + left * body.foot_width * np.array(
+        [[EDGE_OFFSET], [-EDGE_OFFSET]]
+    )
 
 
 def fit_soles(ground: Ground, body: Body, places: Floats, yaw: Floats) -> Footprints:
-    """Put feet down at (n, 3) places of about the right height: along a slope, or level across an edge."""
+    """Footprints at (n, 3) places of about the right height, with headings (n,).
+
+    Each is tried on the least-squares plane of the ground under it, as on a slope, and level, as across an
+    edge. The cheaper is kept.
+    """
     heel, tip = body.sole_ends
     stations = np.array([heel - HEEL_ROOM, *np.linspace(heel, tip, STATIONS), tip + TOE_ROOM])
     around = sole_outline(body, stations, yaw)
@@ -68,12 +93,12 @@ def fit_soles(ground: Ground, body: Body, places: Floats, yaw: Floats) -> Footpr
     heights = above[:, :, 1:-1].max((2, 3))
     costs = _cost(heights[..., None, None] - above)
     best, each = (costs[1] < costs[0] - 1e-6).astype(int), np.arange(len(places))
-    found = np.isfinite(floor[:, 1:-1]).any((1, 2)) & (heights[best, each] > -1.9 * search)
+    found = np.isfinite(floor[:, 1:-1]).any((1, 2)) & (heights[best, each] > -DEEPEST_FLOOR * search)
     return Footprints(
         place=places + np.outer(heights[best, each] * found, rot.Z),
         yaw=yaw,
         normal=rot.unit(rot.Z - planes[best, each]),
-        cost=np.where(found, costs[best, each], 2 * UNFIT),
+        cost=np.where(found, costs[best, each], NO_GROUND_COST),
     )
 
 
@@ -84,9 +109,9 @@ def _fit(heights: Floats, offsets: Floats) -> Floats:
 
 
 def _cost(gaps: Floats) -> Floats:
-    """From the gaps (..., stations, 2) under a sole and just beyond its ends."""
-    sole = np.minimum(gaps[..., 1:-1, :] / (3 * TOUCH), 1.0)
-    held = (gaps[..., 1:-1, :] < TOUCH).any(-1)
-    balanced = held[..., : STATIONS // 2].any(-1) & held[..., STATIONS // 2 :].any(-1)
-    cramped = (gaps[..., [0, -1], :] < -2 * TOUCH).any((-1, -2))
-    return 0.8 * sole.mean((-1, -2)) + 0.3 * UNFIT * ~balanced + 0.5 * UNFIT * cramped
+    """The cost of a print, from the gaps (..., stations, 2) under the sole and just beyond its ends."""
+    sole = np.minimum(gaps[..., 1:-1, :] / OVERHANG_GAP, 1.0)
+    supported = (gaps[..., 1:-1, :] < CONTACT_GAP).any(-1)
+    balanced = supported[..., : STATIONS // 2].any(-1) & supported[..., STATIONS // 2 :].any(-1)
+    cramped = (gaps[..., [0, -1], :] < -RISER_HEIGHT).any((-1, -2))
+    return OVERHANG_COST * sole.mean((-1, -2)) + UNBALANCED_COST * ~balanced + CRAMPED_COST * cramped

@@ -1,4 +1,4 @@
-"""The ground as one character's feet feel it."""
+"""Height queries for placing one character's feet."""
 
 import numpy as np
 
@@ -8,9 +8,10 @@ from ...math.arrays import Floats
 from ...model.modes import Mode
 from ...model.track import Track
 
-THINNEST = 0.06
-"""Metres. A foot feels for the ground at points, and a thinner board could lie between two of them."""
-HALF_WIDTH = 0.4
+MIN_BOARD_DEPTH = 0.06
+"""Metres. The ground is sampled at points, and a thinner obstacle could lie between two of them."""
+BOARD_HALF_WIDTH = 0.4
+"""Metres to each side of the track over which a thin obstacle is thickened."""
 
 
 class Ground:
@@ -23,7 +24,7 @@ class Ground:
             obstacle = phase.manner.obstacle
             if phase.manner.mode is Mode.STEP_OVER and obstacle:
                 near, far = np.array(obstacle.near), np.array(obstacle.far)
-                if rot.norm(far - near) < THINNEST:
+                if rot.norm(far - near) < MIN_BOARD_DEPTH:
                     heading = rot.about(rot.Z, track.facing[(phase.start + phase.end) // 2])
                     self._boards.append(((near + far) / 2, rot.to_matrix(heading)))
 
@@ -32,6 +33,6 @@ class Ground:
         heights = self.surface.floor_under(points)
         for top, axes in self._boards:
             ahead, aside, above = np.moveaxis((points - top) @ axes, -1, 0)
-            on = (np.abs(ahead) < THINNEST / 2) & (np.abs(aside) < HALF_WIDTH) & (above >= 0)
+            on = (np.abs(ahead) < MIN_BOARD_DEPTH / 2) & (np.abs(aside) < BOARD_HALF_WIDTH) & (above >= 0)
             heights = np.where(on, np.maximum(heights, top[2]), heights)
         return heights

@@ -1,4 +1,4 @@
-"""Draw each foot's path through its footprints, in the manner of the clips."""
+"""Foot trajectories: each foot's roll over its footprints and its swings between them, shaped by the gait."""
 
 from dataclasses import dataclass
 
@@ -17,26 +17,50 @@ from .foot_roll import rolled_ankle, toe_pitch
 from .footprints import flat_foot_rotation
 from .footsteps import SWING, FootSchedule, Footsteps
 from .ground import Ground
-from .swing_clearance import swing_clearance
+from .swing_clearance import EDGE_HEIGHTS, swing_clearance
 
 MIN_KNEE_BEND = np.radians(4)
-TOES_FIRST = np.radians(24)
-"""The foot's pitch as it lands on a lower step, or beyond a high obstacle."""
-PUSH_OFF = np.radians(18)
-"""How much further the heel rises to push the body up a step."""
-LONGEST_ROLL = 2.2
-"""The time in which a foot rolls from heel to tip, at most, in natural swings."""
+"""Radians: no knee locks straighter than this."""
+CLIP_KNEE_SHARE = 0.7
+"""The share of the clip's further bend that a knee keeps in a full stride."""
+TOES_FIRST_PITCH = np.radians(24)
+"""Radians of pitch as a foot lands on a lower step, or beyond a high obstacle."""
+STEP_UP_PITCH = np.radians(18)
+"""Radians by which the heel rises further to push the body up a step."""
+HIGH_OBSTACLE = (0.2, 0.35)
+"""In legs: the range of an obstacle's height over which the landing beyond it becomes toes first."""
+MAX_ROLL = 2.2
+"""In natural swing times: the longest that a foot takes to roll from heel to tip."""
+
+LANDING_AMPLITUDE, LIFTING_AMPLITUDE = (0.15, 1.15), (0.25, 1.1)
+"""The least and the most of the clip's foot roll, as factors, at heel strike and at toe-off."""
+MIN_LEAD = 0.1
+"""In steps: the least that a clip is taken to land ahead of its pelvis."""
+
+# When each change sets in and is complete, in a step's age: 0 to 1 in stance, and on to 2 in swing.
+TO_LIFTING = (FLAT, 0.7)
+"""From the landing's values to the toe-off's."""
+TO_LANDING = (0.2, 0.9)
+"""From those to the next landing's, in shares of the swing."""
+TOES_DOWN = (0.35, 0.85)
+"""Pointing the foot for a toes-first landing, in shares of the swing."""
+STEP_UP_PUSH = (0.45, 1.0)
+"""Raising the heel to push up a step."""
+STEP_UP_RELEASE = 0.75
+"""The share of the swing by which that heel has come down again."""
+STEP_DOWN_POINT = (1.1, 2.0, 0.3)
+"""The start, end and fade of keeping the toes pointed on the way down a step."""
 
 
 @dataclass(frozen=True, eq=False)
 class FootPaths(Columns):
-    """Both feet on every frame; each array starts with (frames, 2). Leaps and pins draw over parts of it.
+    """Both feet on every frame; each array starts with (frames, 2). Leaps and pins overwrite parts.
 
     Attributes:
         place, base: The point under the ankle and the rotation that the foot would have if it were flat.
-        pitch, flex: Its roll from there, toes down, and how much the toes give.
+        pitch, flex: Radians of roll from there, toes down; and from 0 to 1, how much the toes bend.
         swing_weight: 0 on the ground, up to 1 in mid-air, where the foot may fall short of its path.
-        straightest: The least bend that the knee should keep.
+        min_bend: Radians of bend that the knee should keep.
         pinned: 1 where a pin or a recording holds the foot, so that the heel may not rise.
         swivel, toes: Radians that a recorded leg adds to the knee's turn to the left, and to the toes' pitch.
     """
@@ -52,7 +76,7 @@ class FootPaths(Columns):
     toes: Floats
 
     def ankles(self, body: Body) -> Floats:
-        """(frames, 2, 3)."""
+        """(frames, 2, 3), the ankles' positions in the world: the targets of leg IK."""
         toes = toe_pitch(body, self.pitch, self.flex)
         return self.place + rot.rotate(self.base, rolled_ankle(body, self.pitch, toes))
 
@@ -62,13 +86,13 @@ def plan_foot_paths(
 ) -> FootPaths:
     """Roll each foot over its prints and swing it between them, clear of the ground."""
     left, right = (
-        _draw(own, swing_detours(own, other, sign, body), track, gait, body, ground, fps)
+        _path_of_foot(own, swing_detours(own, other, sign, body), track, gait, body, ground, fps)
         for own, other, sign in zip(steps.feet, steps.feet[::-1], SIDES, strict=True)
     )
     return FootPaths(*(np.stack(pair, 1) for pair in zip(left, right, strict=True)))
 
 
-def _draw(
+def _path_of_foot(
     steps: FootSchedule,
     detours: Floats,
     track: Track,
@@ -77,13 +101,14 @@ def _draw(
     ground: Ground,
     fps: float,
 ) -> tuple[Floats, ...]:
+    """The fields of `FootPaths` for one foot, in order, each starting with (frames,)."""
     prints, leg = steps.prints, body.leg_length
     frames = np.arange(len(track))
     here = np.searchsorted(steps.land, frames, "right") - 1
     following = np.minimum(here + 1, len(steps.land) - 1)
     land, lift = steps.land[here], steps.lift[here]
     share = np.clip((frames - lift) / np.maximum(steps.land[following] - lift, 1e-9), 0, 1)
-    roll = np.minimum(lift - land, LONGEST_ROLL * SWING * np.sqrt(leg) * fps)
+    roll = np.minimum(lift - land, MAX_ROLL * SWING * np.sqrt(leg) * fps)
     age = np.minimum((frames - land) / roll, FLAT) + np.clip(1 - (lift - frames) / roll - FLAT, 0, 1 - FLAT)
     age += share
 
@@ -92,24 +117,24 @@ def _draw(
 
     def over_step(on: Floats, off: Floats) -> Floats:
         """A value that is `on` where the foot lands on each print and `off` where it leaves it."""
-        standing = curves.mix(on[here], off[here], curves.ramp(age, FLAT, 0.7))
-        return curves.mix(standing, on[following], curves.ramp(share, 0.2, 0.9))
+        standing = curves.mix(on[here], off[here], curves.ramp(age, *TO_LIFTING))
+        return curves.mix(standing, on[following], curves.ramp(share, *TO_LANDING))
 
     amplitude = over_step(*_amplitude(steps, track, gait, leg))
     pitch, knee, _, height = table(age).T
     rise = _edge_rise(steps) / leg
-    sharp = curves.ramp(np.abs(rise), 0.04, 0.12)
-    pointed = np.append((TOES_FIRST * sharp * (rise < 0))[1:], 0)
+    edge = curves.ramp(np.abs(rise), *EDGE_HEIGHTS)
+    pointed = np.append((TOES_FIRST_PITCH * edge * (rise < 0))[1:], 0)
     swings = swing_clearance(steps, detours, pointed, body, ground)
-    hurdled = np.roll(curves.ramp(swings.needed.max(1) / leg, 0.2, 0.35), 1) * (1 - sharp)
-    pitch = amplitude * pitch * np.where(pitch < 0, 1 - over_step(sharp + hurdled, sharp), 1)
-    down = TOES_FIRST * (sharp * (rise < 0) + hurdled)
-    pitch += down[following] * curves.ramp(share, 0.35, 0.85) + down[here] * curves.ramp(age, FLAT, 0.0)
+    stepped_over = np.roll(curves.ramp(swings.needed.max(1) / leg, *HIGH_OBSTACLE), 1) * (1 - edge)
+    pitch = amplitude * pitch * np.where(pitch < 0, 1 - over_step(edge + stepped_over, edge), 1)
+    down = TOES_FIRST_PITCH * (edge * (rise < 0) + stepped_over)
+    pitch += down[following] * curves.ramp(share, *TOES_DOWN) + down[here] * curves.ramp(age, FLAT, 0.0)
 
-    up = (PUSH_OFF * sharp * (rise > 0))[following] * (following > here)
-    pitch += up * curves.ramp(age, 0.45, 1.0) * curves.ramp(share, 0.75, 0.0)
+    up = (STEP_UP_PITCH * edge * (rise > 0))[following] * (following > here)
+    pitch += up * curves.ramp(age, *STEP_UP_PUSH) * curves.ramp(share, STEP_UP_RELEASE, 0.0)
 
-    pitch += np.maximum(pointed[here] - pitch, 0) * curves.window(age, 1.1, 2.0, 0.3) * (pointed[here] > 0)
+    pitch += np.maximum(pointed[here] - pitch, 0) * curves.window(age, *STEP_DOWN_POINT) * (pointed[here] > 0)
 
     delayed = swings.delayed(here, share)
     progress = np.where(delayed < 1, table(1 + np.minimum(delayed, 1 - 1 / SAMPLES))[:, 2], 1.0)
@@ -124,7 +149,9 @@ def _draw(
     place[:, 2] += max(leg, ADULT_LEG) * least + spare + swings.extra_height(here, share, progress, spare)
     yaw = curves.mix(prints.yaw[here], prints.yaw[following], progress)
     normal = curves.mix(prints.normal[here], prints.normal[following], progress)
-    min_bend = MIN_KNEE_BEND + 0.7 * np.minimum(amplitude, 1) ** 2 * np.maximum(knee - MIN_KNEE_BEND, 0)
+    min_bend = MIN_KNEE_BEND + CLIP_KNEE_SHARE * np.minimum(amplitude, 1) ** 2 * np.maximum(
+        knee - MIN_KNEE_BEND, 0
+    )
     swing_weight = np.sin(np.pi * share) ** 2
     return (
         place,
@@ -138,19 +165,24 @@ def _draw(
 
 
 def _amplitude(steps: FootSchedule, track: Track, gait: GaitBlend, leg: float) -> tuple[Floats, Floats]:
-    """How fully the foot rolls onto and off each print: by its distance from the pelvis, against the clip."""
+    """(prints,) each: the factors on the clip's foot roll at landing and at toe-off.
+
+    Each is the print's distance from the pelvis at that moment, over the same distance in the clip.
+    """
 
     def ahead(at: Floats) -> Floats:
         facing = curves.sample(track.facing, at)
         gap = steps.prints.place - curves.sample(track.position, at)
         return (gap[:, 0] * np.cos(facing) + gap[:, 1] * np.sin(facing)) / (leg * gait.figure("step", at))
 
-    on = ahead(steps.land) / np.maximum(gait.figure("lead", steps.land), 0.1)
+    on = ahead(steps.land) / np.maximum(gait.figure("lead", steps.land), MIN_LEAD)
     off = -ahead(steps.lift) / (2 * gait.figure("duty", steps.lift) - gait.figure("lead", steps.lift))
-    return np.clip(on, 0.15, 1.15), np.clip(0.25 + 0.75 * off, 0.25, 1.1)
+    return np.clip(on, *LANDING_AMPLITUDE), np.clip(
+        curves.mix(LIFTING_AMPLITUDE[0], 1, off), *LIFTING_AMPLITUDE
+    )
 
 
 def _edge_rise(steps: FootSchedule) -> Floats:
-    """For each print, how much higher it lies than the one before, beyond what their slopes explain."""
+    """(prints,), metres by which each lies above the one before, beyond what their slopes explain."""
     normal = steps.prints.normal
     return np.append(0, rot.dot(np.diff(steps.prints.place, axis=0), rot.unit(normal[1:] + normal[:-1])))

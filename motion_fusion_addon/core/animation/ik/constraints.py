@@ -1,4 +1,4 @@
-"""The kinds of space-time constraint that move the pelvis and the trunk, each a small class."""
+"""The inequality constraints that move the pelvis and the trunk. Each gives its violation in metres."""
 
 import numpy as np
 
@@ -8,10 +8,16 @@ from ...skeleton.joints import PARENTS, SHOULDERS, Joint
 from ..feet.paths import FootPaths
 from ..pose import BEND_SHARES, Pose
 from .legs import leg_span
-from .optimiser import ConstraintRows
+from .optimiser import UNKNOWNS, ConstraintRows
 
 ARM_REACH = 0.96
 """The share of an arm's length that it is stretched to before the trunk follows."""
+MAX_SWING_WEIGHT = 0.5
+"""The swing weight from which a foot no longer holds the pelvis within reach."""
+SWING_FALLOFF = 25
+"""Up to there the constraint weakens by a factor of e, this many times for each unit of swing weight."""
+CROWN_LEANS = np.radians([-20, 0, 25, 50, 80])
+"""Radians of forward lean, for each of which the highest point of the skin is tested."""
 
 
 class TrunkPoints:
@@ -27,44 +33,47 @@ class TrunkPoints:
         self.segments = rot.rotate(pose.upper[frames][:, None, chain], local)
 
     def at(self, change: Floats) -> tuple[Floats, Floats]:
-        """The points (frames, points, 3), and the levers by which a further bend moves them."""
+        """The points (frames, points, 3) under a displacement, and the lever arms of a further bend."""
         shift, bend = change[self.frames, None, :3], change[self.frames, None, None, 3:]
         segments = rot.rotate(rot.from_rotvec(bend * self.shares), self.segments)
         return self.root + shift + segments.sum(2), (segments * self.shares).sum(2)
 
 
 def _gradients(direction: Floats, lever: Floats) -> Floats:
+    """(n, 6), the Jacobian of a point's position along `direction`, by pelvis shift and trunk bend."""
     return np.concatenate([np.broadcast_to(direction, lever.shape), rot.cross(lever, direction)], -1)
 
 
 class LegReach:
-    """A foot on the ground, or about to be, stays within reach of a knee that is not locked."""
+    """|hip - ankle| <= the leg's span at its least knee bend, for each foot on or near the ground."""
 
     WEIGHT = 3000.0
+    """The cost of a square metre of violation, on the scale of the optimiser's `STIFFNESS`."""
 
     def __init__(self, pose: Pose, feet: FootPaths) -> None:
         body = pose.body
-        self.frames, sides = np.nonzero(feet.swing_weight < 0.5)
+        self.frames, sides = np.nonzero(feet.swing_weight < MAX_SWING_WEIGHT)
         self.lines = (pose.hips() - feet.ankles(body))[self.frames, sides]
         self.longest = leg_span(body, feet.min_bend)[self.frames, sides]
-        self.weights = self.WEIGHT * np.exp(-25 * feet.swing_weight[self.frames, sides])
+        self.weights = self.WEIGHT * np.exp(-SWING_FALLOFF * feet.swing_weight[self.frames, sides])
 
     def rows(self, change: Floats) -> ConstraintRows:
         lines = self.lines + change[self.frames, :3]
         lengths = rot.norm(lines)
-        gradients = np.zeros((len(lines), 6))
+        gradients = np.zeros((len(lines), UNKNOWNS))
         gradients[:, :3] = lines / lengths[:, None]
         return ConstraintRows(self.frames, lengths - self.longest, gradients, self.weights)
 
 
 class Headroom:
-    """The head and the back stay under a ceiling, given as a height on each frame."""
+    """The highest point of the head and the back <= `ceiling`, a height (frames,), on some frames."""
 
     WEIGHT = 300.0
+    """As `LegReach.WEIGHT`."""
 
     def __init__(self, pose: Pose, ceiling: Floats, frames: Ints) -> None:
         body, self.frames, self.ceiling = pose.body, frames, ceiling[frames]
-        ups = np.array([[-np.sin(lean), 0, np.cos(lean)] for lean in np.radians([-20, 0, 25, 50, 80])])
+        ups = np.array([[-np.sin(lean), 0, np.cos(lean)] for lean in CROWN_LEANS])
         self.parts = []
         for joint in (Joint.HEAD, Joint.UPPER_CHEST):
             skin = body.skin[body.skin_joints == joint]
@@ -83,9 +92,10 @@ class Headroom:
 
 
 class HandReach:
-    """A shoulder comes within an arm's length of where its wrist must be."""
+    """|shoulder - wrist target| <= `ARM_REACH` arms, for targets (n, 3) on `frames` (n,)."""
 
     WEIGHT = 1500.0
+    """As `LegReach.WEIGHT`."""
 
     def __init__(self, pose: Pose, side: int, frames: Ints, wrists: Floats, weights: Floats) -> None:
         shoulder = SHOULDERS[side]

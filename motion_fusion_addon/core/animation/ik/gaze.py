@@ -1,4 +1,4 @@
-"""Turn the head, and the shoulders as far as needed, to look at something."""
+"""Look-at IK: turn the head, and the shoulders as far as needed, towards a target."""
 
 import numpy as np
 
@@ -11,16 +11,26 @@ from ..pose import Pose
 
 FADE = 0.45
 """Seconds to turn the head, and to turn it back."""
-WIDEST, STEEPEST = np.radians(115), np.radians(65)
-"""The joint limits of neck and spine together: to the side, and up or down."""
-NECK_ALONE = np.radians(55)
-"""How far to the side the head turns before the shoulders do most of the rest."""
+MAX_YAW, MAX_PITCH = np.radians(115), np.radians(65)
+"""Radians, the joint limits of neck and spine together: to the side, and up or down."""
+RELEASE_YAW = 1.15 * MAX_YAW
+"""Radians to the side from which a target is let go of."""
+NECK_ALONE, NECK_ALONE_BLEND = np.radians(55), 0.4
+"""Radians that the head turns before the shoulders do most of the rest, and over which that sets in."""
+SHOULDERS_ALWAYS, SHOULDERS_BEYOND = 0.15, 0.6
+"""The share of any turn that the shoulders take, and the further share of what exceeds `NECK_ALONE`."""
+SHOULDER_SMOOTHING, HEAD_SMOOTHING = 0.12, 0.04
+"""Seconds, the sigmas of a Gaussian on each turn."""
 SHOULDER_SHARES = np.array([0.15, 0.45, 0.75, *[1.0] * 11])
+"""(14,), how much of the shoulders' turn each joint takes."""
 NECK_SHARES = np.array([0, 0, 0, 0, 0.45, 1.0, *[0] * 8])
+"""The same for the head's turn."""
+ITERATIONS = 3
+"""Turning the head moves the eyes, so the aim is repeated."""
 
 
 def look_at(pose: Pose, target: Floats, facing: Floats, start: float, end: float, fps: float) -> None:
-    """Face a target (frames, 3) from `start` to `end`, in seconds."""
+    """Aim the head at a target (frames, 3) from `start` to `end`, in seconds, within the joint limits."""
     weight = curves.window(np.arange(len(facing)) / fps, start, end, FADE)
     if not weight.any():
         return
@@ -32,17 +42,20 @@ def look_at(pose: Pose, target: Floats, facing: Floats, start: float, end: float
         line = target[frames] - pose.joint(Joint.HEAD, frames) - rot.rotate(head, pose.body.eyes)
         aside = rot.wrapped(np.arctan2(line[:, 1], line[:, 0]) - facing)
         # A target that passes behind is let go of, so that the head never whips across.
-        aside = np.clip(aside, -WIDEST, WIDEST) * curves.ramp(np.abs(aside), np.pi, 1.15 * WIDEST)
-        return aside, np.clip(np.arcsin(rot.unit(line)[:, 2]), -STEEPEST, STEEPEST)
+        aside = np.clip(aside, -MAX_YAW, MAX_YAW) * curves.ramp(np.abs(aside), np.pi, RELEASE_YAW)
+        return aside, np.clip(np.arcsin(rot.unit(line)[:, 2]), -MAX_PITCH, MAX_PITCH)
 
     aside = sight()[0]
-    shoulders = 0.15 * aside + 0.6 * np.sign(aside) * curves.soft_max(np.abs(aside) - NECK_ALONE, 0, 0.4)
-    pose.turn(np.outer(weight * curves.smooth(shoulders, 0.12 * fps), rot.Z), SHOULDER_SHARES, frames)
+    beyond = np.sign(aside) * curves.soft_max(np.abs(aside) - NECK_ALONE, 0, NECK_ALONE_BLEND)
+    shoulders = SHOULDERS_ALWAYS * aside + SHOULDERS_BEYOND * beyond
+    pose.turn(
+        np.outer(weight * curves.smooth(shoulders, SHOULDER_SMOOTHING * fps), rot.Z), SHOULDER_SHARES, frames
+    )
     source = pose.upper[frames].copy()
-    for _ in range(3):
+    for _ in range(ITERATIONS):
         aside, up = sight()
         wanted = rot.multiply(
-            rot.about(rot.Z, facing + curves.smooth(aside, 0.04 * fps)), rot.about(rot.Y, -up)
+            rot.about(rot.Z, facing + curves.smooth(aside, HEAD_SMOOTHING * fps)), rot.about(rot.Y, -up)
         )
         pose.upper[frames] = source
         turn = rot.to_rotvec(rot.multiply(wanted, rot.inverse(source[:, Joint.HEAD])))
@@ -50,7 +63,7 @@ def look_at(pose: Pose, target: Floats, facing: Floats, start: float, end: float
 
 
 def gaze_miss(motion: Motion, target: Floats) -> tuple[Floats, Floats]:
-    """(frames,) each: the angle and the distance by which the line of sight misses a target."""
+    """(frames,) each: the radians and the metres by which the line of sight misses a target (frames, 3)."""
     head = motion.rotations[:, Joint.HEAD]
     line = target - motion.positions()[:, Joint.HEAD] - rot.rotate(head, motion.body.eyes)
     angle = np.arccos(np.clip(rot.dot(rot.unit(line), rot.rotate(head, rot.X)), -1, 1))

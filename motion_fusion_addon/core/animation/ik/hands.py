@@ -1,4 +1,4 @@
-"""Bring a palm to a point and hold it there: for pins, handshakes and ledges."""
+"""Arm IK: bring a palm to a target and hold it there, for pins, handshakes and ledges."""
 
 from dataclasses import dataclass
 
@@ -12,10 +12,26 @@ from ...skeleton.joints import ELBOWS, SHOULDERS, WRISTS, Joint
 from ..pose import Pose
 from .constraints import HandReach
 
-HIGHEST = 0.93
+MAX_REACH_UP = 0.93
 """In arms above the shoulder. No lean brings a higher target nearer."""
-FURTHEST_LEAN = 0.75
-"""How far, in hip heights, the body goes after a target that the arm can't reach."""
+MAX_LEAN = 0.75
+"""In hip heights: how far the body goes after a target that the arm can't reach."""
+RELAXED_REACH = 0.9
+"""In arms: the distance that a target is taken to have while its weight is 0."""
+PALM_REACH = 0.6
+"""The share of the distance from wrist to palm that a freely turned hand adds to the reach."""
+OVERHEAD_SINES = (-0.2, 0.6)
+"""Sines of a target's elevation from the shoulder: the range over which it comes to count as overhead."""
+OVERHEAD_DETOUR = 3
+"""In arms: how far ahead the wrist's starting point moves, so that it rises in front of the body."""
+MAX_EXTENSION, SOFT_EXTENSION = 0.999, 0.015
+"""Soft IK, in arms: the longest reach, and the distance over which the arm eases into it."""
+FOREARM_TWIST = 0.5
+"""The share of the hand's twist that the forearm takes."""
+FULL_IK_WEIGHT = 0.6
+"""The grasp's weight from which the arm is wholly the IK's."""
+ITERATIONS = 4
+"""A freely turned hand follows the forearm, which moves the palm, so the IK is repeated."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,23 +56,23 @@ class Grasp:
 
 
 def reach_constraint(grasp: Grasp, pose: Pose) -> HandReach:
-    """The constraint that brings the shoulder near enough."""
+    """The constraint that brings the shoulder within reach of a grasp, or as near as `MAX_LEAN` allows."""
     body, side = pose.body, grasp.side
     shoulder = pose.joint(SHOULDERS[side], grasp.frames)
     if grasp.rotation is None:
-        wrist = grasp.palm + 0.6 * body.palm[side, 2] * rot.unit(grasp.palm - shoulder)
+        wrist = grasp.palm + PALM_REACH * body.palm[side, 2] * rot.unit(grasp.palm - shoulder)
     else:
         wrist = grasp.palm - rot.rotate(grasp.rotation, body.palm[side])
     line = wrist - shoulder
-    line[:, 2] = np.minimum(line[:, 2], HIGHEST * body.arm_length)
-    length = np.minimum(rot.norm(line), body.arm_length + FURTHEST_LEAN * body.hip_height)
-    length = np.minimum(length, curves.mix(0.9 * body.arm_length, length, grasp.weight))
+    line[:, 2] = np.minimum(line[:, 2], MAX_REACH_UP * body.arm_length)
+    length = np.minimum(rot.norm(line), body.arm_length + MAX_LEAN * body.hip_height)
+    length = np.minimum(length, curves.mix(RELAXED_REACH * body.arm_length, length, grasp.weight))
     frames = np.arange(grasp.frames.start, grasp.frames.stop)
     return HandReach(pose, side, frames, shoulder + rot.unit(line) * length[:, None], grasp.weight**2)
 
 
 def pose_arm(grasp: Grasp, pose: Pose) -> None:
-    """Pose the arm and the fingers."""
+    """Two-bone IK from the shoulder to a grasp, blended in by its weight. It also sets the fingers."""
     body, side, frames, weight = pose.body, grasp.side, grasp.frames, grasp.weight
     joints = [SHOULDERS[side], ELBOWS[side], WRISTS[side]]
     upper, lower = rot.norm(body.offsets[joints[1:]])
@@ -66,22 +82,23 @@ def pose_arm(grasp: Grasp, pose: Pose) -> None:
     swung = rot.about(rot.Z, (2 * side - 1) * grasp.elbows_out * weight)
     guide = rot.multiply(limbs.guide_of(arm, forearm, upper, lower), swung)
     # To reach overhead the arm goes up by the front: the straight way leads through the shoulder.
-    overhead = curves.ramp(rot.unit(grasp.palm - shoulder)[:, 2], -0.2, 0.6)
+    overhead = curves.ramp(rot.unit(grasp.palm - shoulder)[:, 2], *OVERHEAD_SINES)
     chest = pose.upper[frames, Joint.UPPER_CHEST]
     guide = rot.multiply(rot.about(rot.rotate(chest, rot.Y), -np.pi / 2 * overhead * weight), guide)
-    wrist += rot.rotate(chest, rot.X) * (3 * body.arm_length * overhead * weight)[:, None]
+    wrist += rot.rotate(chest, rot.X) * (OVERHEAD_DETOUR * body.arm_length * overhead * weight)[:, None]
 
     held = hand if grasp.rotation is None else grasp.rotation
-    for _ in range(4 if grasp.rotation is None else 1):
+    for _ in range(ITERATIONS if grasp.rotation is None else 1):
         hand = held
         line = curves.mix(wrist, grasp.palm - rot.rotate(hand, body.palm[side]), weight) - shoulder
-        length = -curves.soft_max(-rot.norm(line), -0.999 * (upper + lower), 0.015 * (upper + lower) * weight)
+        longest, softness = MAX_EXTENSION * (upper + lower), SOFT_EXTENSION * (upper + lower) * weight
+        length = -curves.soft_max(-rot.norm(line), -longest, softness)
         arm, forearm = limbs.reach(rot.unit(line) * length[:, None], upper, lower, guide, limbs.ELBOW)
         held = rot.multiply(forearm, at_rest)
     hand = rot.slerp(held, hand, weight)
     twist = rot.yaw_of(rot.multiply(rot.inverse(held), hand))
-    forearm = rot.multiply(forearm, rot.about(rot.Z, 0.5 * twist))
+    forearm = rot.multiply(forearm, rot.about(rot.Z, FOREARM_TWIST * twist))
     # A recorded elbow is no pure hinge, so even at no weight the IK's arm differs from it.
     posed = np.stack([arm, forearm, hand], 1)
-    pose.blend(posed, curves.ramp(weight, 0.0, 0.6), frames, slice(joints[0], joints[2] + 1))
+    pose.blend(posed, curves.ramp(weight, 0.0, FULL_IK_WEIGHT), frames, slice(joints[0], joints[2] + 1))
     pose.grip[frames, side] = curves.mix(pose.grip[frames, side], grasp.grip, weight)

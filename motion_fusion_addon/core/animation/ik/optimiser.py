@@ -18,21 +18,22 @@ from ...math.arrays import Bools, Columns, Floats, Ints
 from ..pose import BEND_SHARES, Pose
 
 UNKNOWNS = 6
-ROUNDS = 20
-SETTLED = 5e-4
-"""Metres or radians of change in a round under which the search ends."""
+"""On each frame: the pelvis's shift in metres, and the trunk's bend as a rotation vector."""
+MAX_ITERATIONS = 20
+TOLERANCE = 5e-4
+"""Metres or radians of change in an iteration under which the search ends."""
 MAX_BEND = np.radians(75)
-"""The joint limit of the spine and hips together."""
+"""Radians, the joint limit of the spine and hips together."""
 
 STIFFNESS = np.array([6.0, 6.0, 1.0, 0.12, 0.12, 0.25])
-"""The cost of each unknown, squared: knees bend readily, but the pelvis stays over the feet."""
+"""The cost of a square metre or radian of each unknown: knees give, but the pelvis stays over the feet."""
 RESPONSE = np.array([0.11, 0.11, 0.07, 0.16, 0.16, 0.16])
 """Seconds over which each unknown spreads a correction."""
 
 
 @dataclass(frozen=True, eq=False)
 class ConstraintRows(Columns):
-    """Values that should not exceed 0: their frames (n,), the values, their gradients (n, 6) and weights."""
+    """Linearised inequalities, value <= 0. `gradients` is (n, 6), by that frame's unknowns; the rest (n,)."""
 
     frames: Ints
     values: Floats
@@ -41,10 +42,10 @@ class ConstraintRows(Columns):
 
 
 class Constraint(Protocol):
-    """A demand on the body over some frames."""
+    """Inequalities on the displacement of some frames."""
 
     def rows(self, change: Floats) -> ConstraintRows:
-        """The demand, linearised at a (frames, 6) displacement."""
+        """The inequalities, linearised at a (frames, 6) displacement."""
 
 
 def displace(pose: Pose, constraints: Sequence[Constraint], fps: float, fidelity: float = 1.0) -> None:
@@ -56,10 +57,10 @@ def displace(pose: Pose, constraints: Sequence[Constraint], fps: float, fidelity
 
 
 def solve(frames: int, constraints: Sequence[Constraint], fps: float, fidelity: float = 1.0) -> Floats:
-    """(frames, 6), by Gauss-Newton steps on the constraints that are broken."""
+    """The displacement (frames, 6), by Gauss-Newton steps with an active set of the violated rows."""
     change = np.zeros((frames, UNKNOWNS))
     pushing: Bools | bool = False
-    for _ in range(ROUNDS):
+    for _ in range(MAX_ITERATIONS):
         rows = ConstraintRows.joined([constraint.rows(change) for constraint in constraints])
         # A row that pushed in the last step stays in, though that step may have overshot it.
         active = pushing | (rows.values > 0)
@@ -67,7 +68,7 @@ def solve(frames: int, constraints: Sequence[Constraint], fps: float, fidelity: 
         solved[:, 3:] *= (MAX_BEND / np.maximum(rot.norm(solved[:, 3:]), MAX_BEND))[:, None]
         change, step = solved, solved - change
         pushing = rows.values + rot.dot(rows.gradients, step[rows.frames]) > 0
-        if np.abs(step).max() < SETTLED:
+        if np.abs(step).max() < TOLERANCE:
             break
     return change
 

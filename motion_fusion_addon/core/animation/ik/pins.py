@@ -20,13 +20,30 @@ from .hands import Grasp
 
 FADE = 0.7
 """Seconds in which a limb goes to its pin, and comes back."""
-TOUCHING = 0.04
+ON_FACE = 0.04
 """Metres within which a pin counts as lying on a face of the set."""
-DEEPEST_BOW = np.radians(70)
-FURTHEST_STEP = 0.75
-"""How far from under the pelvis a foot is taken, in legs."""
-HIGHEST_STEP = 0.5
-"""How high it is raised under the pelvis, in legs. The hip lets it go higher ahead."""
+
+# Bowing to a low hand pin.
+BOW_DEPTHS = (-0.15, 0.8)
+"""In hip heights below the pelvis: the range of a target's depth over which the bow grows to its most."""
+MAX_BOW = np.radians(70)
+"""Radians that the trunk bends."""
+BOW_BACK, BOW_DOWN = 0.18, 0.15
+"""In hip heights: how far the pelvis moves in that bow."""
+
+# Stepping to a foot pin.
+MAX_STEP = 0.75
+"""In legs: how far from under the pelvis a foot is taken."""
+MAX_LIFT, MAX_DROP = 0.5, 0.5
+"""In legs: how far it is raised under the pelvis, and how far lowered."""
+LIFT_AHEAD = 2 / 3
+"""Metres that the hip lets it go higher, for each metre ahead."""
+TRAVEL_FROM, RISEN_BY = 3 / 13, 2 / 3
+"""The pin's weights at which the foot starts to travel, and has reached the target's height."""
+ARCH_SHARE, MAX_ARCH = 0.3, 0.08
+"""The height of the step's arch: as a share of its length, and at most in legs."""
+PINNED_KNEE_BEND = 2 * MIN_KNEE_BEND
+"""Radians that the knee of a pinned foot keeps."""
 
 
 def side_of(pin: Pin) -> int:
@@ -35,7 +52,7 @@ def side_of(pin: Pin) -> int:
 
 
 def frame_span(start: float, end: float, frames: int, fps: float) -> slice:
-    """The frames from one time to another, both included."""
+    """The frames from `start` to `end`, in seconds, both included, within a shot of `frames`."""
     return slice(max(0, round(start * fps)), min(frames, round(end * fps) + 1))
 
 
@@ -50,12 +67,12 @@ def apply_pins(
         elif grasp := _grasp_of(pin, pose, surface, fps):
             grasps.append(grasp)
     if grasps:
-        _bend_to(grasps, pose, track.facing)
+        _bow_towards(grasps, pose, track.facing)
     return grasps
 
 
-def _span(pin: Pin, frames: int, fps: float) -> tuple[slice, Floats, Floats]:
-    """The frames that a pin touches, its target there, and its weight."""
+def _extent(pin: Pin, frames: int, fps: float) -> tuple[slice, Floats, Floats]:
+    """The frames that a pin affects, fades included, with its target (n, 3) and its weight (n,) there."""
     span = frame_span(pin.start - FADE, pin.end + FADE, frames, fps)
     weight = curves.window(np.arange(frames)[span] / fps, pin.start, pin.end, FADE)
     return span, path_of(pin.target, frames)[span], weight
@@ -63,12 +80,12 @@ def _span(pin: Pin, frames: int, fps: float) -> tuple[slice, Floats, Floats]:
 
 def _grasp_of(pin: Pin, pose: Pose, surface: Surface, fps: float) -> Grasp | None:
     """A hand's pin, as a target for its arm. On a table or a wall, the palm lies flat."""
-    side, (span, target, weight) = side_of(pin), _span(pin, len(pose.root), fps)
+    side, (span, target, weight) = side_of(pin), _extent(pin, len(pose.root), fps)
     if not weight.any():
         return None
     middle = round(np.average(np.arange(len(weight)), weights=weight))
     line = target[middle] - pose.joint(SHOULDERS[side], span)[middle]
-    normal = _face_at(target[middle], line, surface) if np.ptp(target, axis=0).max() < TOUCHING else None
+    normal = _face_at(target[middle], line, surface) if np.ptp(target, axis=0).max() < ON_FACE else None
     if normal is None:
         return Grasp(side, span, target, weight)
     fingers = rot.unit(line * [1, 1, 0]) + rot.Z
@@ -78,54 +95,53 @@ def _grasp_of(pin: Pin, pose: Pose, surface: Surface, fps: float) -> Grasp | Non
     return Grasp(side, span, target + np.outer(hover, normal), weight, rotation, -1.0)
 
 
-def _bend_to(grasps: list[Grasp], pose: Pose, facing: Floats) -> None:
+def _bow_towards(grasps: list[Grasp], pose: Pose, facing: Floats) -> None:
     """Bow for a low target, hips back. From upright, the optimiser alone would squat with a straight back."""
     hip, depth = pose.body.hip_height, np.zeros(len(facing))
     for grasp in grasps:
-        low = curves.ramp(pose.root[grasp.frames, 2] - grasp.palm[:, 2], -0.15 * hip, 0.8 * hip)
+        low = curves.ramp((pose.root[grasp.frames, 2] - grasp.palm[:, 2]) / hip, *BOW_DEPTHS)
         depth[grasp.frames] = np.maximum(depth[grasp.frames], low * grasp.weight)
     ahead = rot.ahead(facing) * depth[:, None]
-    pose.root[:] -= 0.18 * hip * ahead + 0.15 * hip * np.outer(depth, rot.Z)
-    pose.turn(DEEPEST_BOW * rot.cross(rot.Z, ahead), BEND_SHARES)
+    pose.root[:] -= BOW_BACK * hip * ahead + BOW_DOWN * hip * np.outer(depth, rot.Z)
+    pose.turn(MAX_BOW * rot.cross(rot.Z, ahead), BEND_SHARES)
 
 
 def _face_at(point: Floats, line: Floats, surface: Surface) -> Floats | None:
     """The normal of the set's face at a point, on the side that an arm along `line` comes from."""
-    for way in (-rot.Z, rot.unit(line)):
-        _, triangle = surface.first_hits(point - TOUCHING * way, point + TOUCHING * way)
+    for direction in (-rot.Z, rot.unit(line)):
+        _, triangle = surface.first_hits(point - ON_FACE * direction, point + ON_FACE * direction)
         if triangle >= 0:
             normal = rot.unit(rot.cross(*np.diff(surface.triangles[triangle], axis=0)))
-            return -normal * np.sign(normal @ way)
+            return -normal * np.sign(normal @ direction)
     return None
 
 
 def _pin_foot(pin: Pin, feet: FootPaths, track: Track, body: Body, fps: float) -> None:
-    """Step onto the target, stand flat on it, and step back."""
-    side, (span, target, weight) = side_of(pin), _span(pin, len(track), fps)
+    """Overwrite a foot's path, so that it steps onto the target, stands flat on it, and steps back."""
+    side, (span, target, weight) = side_of(pin), _extent(pin, len(track), fps)
     if not len(weight):
         return
     base = rot.about(rot.Z, track.facing[span][weight.argmax()])
     line = target - rot.rotate(base, _sole(body, side) * [1, 1, 0]) - track.position[span]
-    furthest = FURTHEST_STEP * body.leg_length
+    furthest = MAX_STEP * body.leg_length
     line[:, :2] *= (furthest / np.maximum(rot.norm(line[:, :2]), furthest))[:, None]
-    highest = HIGHEST_STEP * body.leg_length + np.maximum(line @ rot.rotate(base, rot.X), 0) * 2 / 3
-    line[:, 2] = np.clip(line[:, 2], -0.5 * body.leg_length, highest)
+    highest = MAX_LIFT * body.leg_length + np.maximum(line @ rot.rotate(base, rot.X), 0) * LIFT_AHEAD
+    line[:, 2] = np.clip(line[:, 2], -MAX_DROP * body.leg_length, highest)
     own, place = feet.place[span, side], track.position[span] + line
-    moved = curves.mix(own, place, curves.ease(1.3 * weight - 0.3))
-    arch = 4 * weight * (1 - weight) * np.minimum(0.3 * rot.norm(place - own), 0.08 * body.leg_length)
-    moved[:, 2] = curves.mix(own[:, 2], place[:, 2], np.minimum(1.5 * weight, 1)) + arch
+    moved = curves.mix(own, place, curves.ramp(weight, TRAVEL_FROM, 1))
+    aloft = 4 * weight * (1 - weight)
+    arch = aloft * np.minimum(ARCH_SHARE * rot.norm(place - own), MAX_ARCH * body.leg_length)
+    moved[:, 2] = curves.mix(own[:, 2], place[:, 2], np.minimum(weight / RISEN_BY, 1)) + arch
     feet.place[span, side] = moved
     feet.base[span, side] = rot.slerp(feet.base[span, side], base, weight)
     feet.pitch[span, side] *= 1 - weight
-    feet.swing_weight[span, side] = np.maximum(
-        feet.swing_weight[span, side] * (1 - weight), 4 * weight * (1 - weight)
-    )
-    feet.min_bend[span, side] = curves.mix(feet.min_bend[span, side], 2 * MIN_KNEE_BEND, weight)
+    feet.swing_weight[span, side] = np.maximum(feet.swing_weight[span, side] * (1 - weight), aloft)
+    feet.min_bend[span, side] = curves.mix(feet.min_bend[span, side], PINNED_KNEE_BEND, weight)
     feet.pinned[span, side] = weight
 
 
 def pin_miss(pin: Pin, motion: Motion) -> Floats:
-    """(frames,), how far the palm or the sole is from the pin's target."""
+    """(frames,), metres from the palm or the sole to the pin's target."""
     side, body = side_of(pin), motion.body
     joint, point = (
         (WRISTS[side], body.palm[side]) if "hand" in pin.limb else (ANKLES[side], _sole(body, side))

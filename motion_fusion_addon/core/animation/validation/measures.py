@@ -1,4 +1,4 @@
-"""Measure a solved motion against the set: how much the feet slip, and how deep the body cuts it."""
+"""Measurements of a solved motion: foot skate, crossed legs, and penetration of the set."""
 
 from functools import lru_cache
 
@@ -13,17 +13,20 @@ from ...skeleton.motion import Motion
 
 ON_GROUND = 0.01
 """Metres within which a sole counts as planted."""
+FLOOR_SEARCH = 0.08
+"""Metres above a sole from which its floor is looked for, so that one that has sunk in is found out."""
 ANKLE_RADIUS = 0.7
-"""As a share of the shin's."""
+"""As a share of the shin's radius."""
 ABREAST = 0.4
 """In legs. Ankles further apart than this from front to back may lie on one line, as in a turn."""
-_NUDGE_SIZES = (0.01, 0.02, 0.03, 0.05)
+NUDGE_SIZES = (0.01, 0.02, 0.03, 0.05)
+"""Metres: the moves along each axis by which a probe that hits the set tries to get free."""
 
 
 def feet_on_ground(motion: Motion, joints: Floats, surface: Surface) -> tuple[Floats, Floats]:
-    """Per frame: the slip of the supporting sole in m/s (infinite in the air), and the least sole height."""
+    """(frames,) each: the supporting sole's slip in m/s, infinite in the air, and the least height."""
     points = motion.soles(joints)
-    height = points[..., 2] - surface.floor_under(points + 0.08 * rot.Z)
+    height = points[..., 2] - surface.floor_under(points + FLOOR_SEARCH * rot.Z)
     planted = height < ON_GROUND
     speed = rot.norm(np.diff(points[..., :2], axis=0)) * motion.fps
     slip = np.where(planted[1:] & planted[:-1], speed, np.inf).min((1, 2))
@@ -53,7 +56,7 @@ def penetration_depths(motion: Motion, joints: Floats, surface: Surface, frames:
     frame, probe = cut = np.nonzero(np.isfinite(share))
     if len(frame):
         depth = (1 - share[cut]) * rot.norm(outer - inner)[probe]
-        for size in _NUDGE_SIZES[::-1]:
+        for size in NUDGE_SIZES[::-1]:
             nudges = size * rot.AXES[:, None]
             freed = np.isinf(surface.hits(starts[cut] + nudges, ends[cut] + nudges)).any(0)
             depth = np.where(freed, np.minimum(depth, size), depth)
@@ -74,7 +77,10 @@ def _with_hands_opened(points: Floats, owners: Ints, motion: Motion, at: Ints) -
 
 @lru_cache(maxsize=64)
 def _probes(body: Body) -> tuple[Ints, Floats, Floats]:
-    """For each probe its joint and its two ends: the bones, and from each to its skin's extremes."""
+    """The rays that test a body: for each its joint (n,), and its two ends (n, 3) in that joint's axes.
+
+    They run along the bones, and from each bone to the extremes of its skin.
+    """
     owners, inner, outer = [], [], []
     for joint in np.setdiff1d(np.arange(len(Joint)), CLAVICLES):
         children = np.flatnonzero(joint == PARENTS)
@@ -86,10 +92,10 @@ def _probes(body: Body) -> tuple[Ints, Floats, Floats]:
         inner += [0 * bone, *np.outer(along, bone)]
         outer += [bone, *skin]
         if joint in (*HIPS, *KNEES):  # An edge can cut a leg between two samples: run along it as well.
-            for way in (rot.X, -rot.X):
-                bulge = skin[(skin @ way).argmax()] if len(skin) else bone / 2
+            for direction in (rot.X, -rot.X):
+                bulge = skin[(skin @ direction).argmax()] if len(skin) else bone / 2
                 owners += [joint] * 2
                 inner += [bulge] * 2
-                knee = body.radii[KNEES].mean() * way
+                knee = body.radii[KNEES].mean() * direction
                 outer += [knee, bone + knee * (1 if joint in HIPS else ANKLE_RADIUS)]
     return np.array(owners), np.array(inner), np.array(outer)

@@ -1,4 +1,4 @@
-"""Judge a solved motion, so that no bad take passes in silence."""
+"""Validation: hold a solved motion's measurements to their limits, and word each breach as a problem."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,21 +22,37 @@ from ..ik.pins import FADE, frame_span, pin_miss
 from ..targets import path_of
 from .measures import feet_on_ground, leg_crossing, penetration_depths
 
-MOST_SKATE = 0.03
+MAX_SKATE = 0.03
 """m/s, the mean slip of the supporting sole."""
-MOST_PENETRATION = 0.025
-AIRBORNE, LONGEST_AIRBORNE = 0.04, 1.0
-"""Metres under the middle of both soles, which may rest on an edge beside it, and seconds."""
-MOST_CROSSED = 0.1
+MAX_PENETRATION = 0.025
+"""Metres of skin inside the set."""
+AIRBORNE = 0.04
+"""Metres under the middle of both soles from which a body is in the air. They may rest on an edge."""
+MAX_AIRBORNE = 1.0
+"""Seconds."""
+MAX_CROSSING = 0.1
 """In legs: how far an ankle may be past the other, on the wrong side."""
-FASTEST_SPIN = 1500.0
+MAX_SPIN = 1500.0
 """Degrees a second, of any part of the body."""
 PIN_TOLERANCE, LOOK_TOLERANCE = 0.01, np.radians(5)
+"""Metres and radians by which a pin and a look may miss."""
+
+# Which frames are tested for penetration.
+NEAR_WALL, NEAR_CEILING = 1.4, 1.08
+"""Room beside the track, in body radii, and above it, in heights, under which the set is within reach."""
+STEEP_CLIMB = 0.5
+"""m/s up or down from which the ground is."""
+STILL = 1e-4
+"""Metres a frame under which a body is standing."""
+STAND_INTERVAL = 10
+"""A stand is tested once in so many frames."""
+RISK_SMOOTHING, RISK_THRESHOLD = 0.1, 0.12
+"""The flags are widened by a Gaussian of this sigma, in seconds, and kept where above this share."""
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """The figures of a `Performance`, and what is over its limit."""
+    """A motion's mean skate in m/s, its deepest penetration in metres, and all that is over a limit."""
 
     skate: float
     penetration: float
@@ -61,55 +77,57 @@ def validate(
     ours = np.arange(len(motion)) >= max((timed.segment.given for timed in track.timeline), default=0)
     slip, height = feet_on_ground(motion, joints, surface)
     depths = np.maximum(-height, penetration_depths(motion, joints, surface, risky & ours)) * ours
-    problems = list(_unmet(motion, character))
+    problems = list(_missed_targets(motion, character))
     groups = [np.isfinite(slip) & ours & frames for frames in (~track.in_modes([Mode.IDLE]), scripted)]
     skate, counted = max(
         ((float(slip[each].mean()) if each.any() else 0.0, each) for each in groups), key=itemgetter(0)
     )
-    if skate > MOST_SKATE:
+    if skate > MAX_SKATE:
         frame = int(np.where(counted, slip, 0).argmax())
         problems.append(Problem(f"{name}'s feet slip by {100 * skate:.1f} cm/s on average", name, frame))
-    if depths.max() > MOST_PENETRATION:
+    if depths.max() > MAX_PENETRATION:
         problems.append(
             Problem(f"{name} cuts {100 * depths.max():.1f} cm into the set", name, int(depths.argmax()))
         )
     crossed = leg_crossing(joints, track.facing, motion.body) * ~scripted
-    if crossed.max() > MOST_CROSSED * motion.body.leg_length:
+    if crossed.max() > MAX_CROSSING * motion.body.leg_length:
         problems.append(
             Problem(f"{name}'s legs cross by {100 * crossed.max():.0f} cm", name, int(crossed.argmax()))
         )
-    problems += _snaps(motion, name, ours)
+    problems += _pops(motion, name, ours)
     for start, end in curves.runs((height > AIRBORNE) & ~scripted):
-        if end - start > LONGEST_AIRBORNE * motion.fps and not character.pins:
+        if end - start > MAX_AIRBORNE * motion.fps and not character.pins:
             message = f"{name} has no ground under either foot for {(end - start) / motion.fps:.1f} s"
             problems.append(Problem(message, name, start))
     return Verdict(skate, float(depths.max()), tuple(problems))
 
 
 def at_risk(track: Track, character: Character, fps: float) -> Bools:
-    """The frames on which more than a sole could reach the set. Of a plain stand, a few stand for all."""
+    """(frames,), the broad phase of collision tests: whether more than a sole could reach the set."""
     body, every = character.body, np.arange(len(track))
-    near = (track.room.min(1) < 1.4 * body.radius) | (track.headroom < 1.08 * body.height)
-    near |= np.abs(np.gradient(track.position[:, 2])) * fps > 0.5
-    near &= (rot.norm(np.gradient(track.position, axis=0)) > 1e-4) | (every % 10 == 0)
+    near = (track.room.min(1) < NEAR_WALL * body.radius) | (track.headroom < NEAR_CEILING * body.height)
+    near |= np.abs(np.gradient(track.position[:, 2])) * fps > STEEP_CLIMB
+    near &= (rot.norm(np.gradient(track.position, axis=0)) > STILL) | (every % STAND_INTERVAL == 0)
     near |= ~track.in_modes([Mode.IDLE, Mode.WALK, Mode.RUN, Mode.HANDSHAKE]) | track.scripted
     for timed in (timed for timed in track.timeline if not timed.task.holds):
         near[timed.start : timed.end] = True
     for pin in character.pins:
         near[frame_span(pin.start - FADE, pin.end + FADE, len(track), fps)] = True
-    return curves.smooth(near.astype(float), 0.1 * fps) > 0.12
+    return curves.smooth(near.astype(float), RISK_SMOOTHING * fps) > RISK_THRESHOLD
 
 
-def _snaps(motion: Motion, name: str, ours: Bools) -> Iterator[Problem]:
+def _pops(motion: Motion, name: str, ours: Bools) -> Iterator[Problem]:
+    """A problem for the fastest turn of any joint on the frames `ours`, if it is over `MAX_SPIN`."""
     turned = np.where(ours[1:, None], np.abs(rot.dot(motion.rotations[1:], motion.rotations[:-1])), 1)
     frame, joint = divmod(int(turned.argmin()), len(NAMES))
     rate = 2 * np.degrees(np.arccos(min(turned[frame, joint], 1))) * motion.fps
-    if rate > FASTEST_SPIN:
+    if rate > MAX_SPIN:
         what = f"{name}'s {joint_label(joint)} snaps round at {rate:,.0f}° a second"
         yield Problem(f"{what}. Try a lower speed, or another clip", name, frame + 1)
 
 
-def _unmet(motion: Motion, character: Character) -> Iterator[Problem]:
+def _missed_targets(motion: Motion, character: Character) -> Iterator[Problem]:
+    """A problem for each pin and required look that misses by more than its tolerance, at its worst frame."""
     name, frames = character.name, len(motion)
 
     def worst(miss: Floats, start: float, end: float) -> int:

@@ -17,14 +17,36 @@ from ...ik.hands import Grasp
 from ...layer import AnimationContext, Layer
 from ...pose import TWIST_SHARES, Pose, upper_of
 
-RAISE = 0.6
-"""Seconds to raise the arm, and to lower it."""
 RIGHT = 1
-PALM_GAP = 0.002
-"""Metres between each palm and the point where they meet."""
-LARGEST_SHAKE = 0.035
-"""Metres up or down."""
+"""The index of the right side."""
+RAISE_SECONDS = 0.6
+"""To raise the arm, and to lower it."""
+MAX_RAISE_SHARE = 0.4
+"""The share of a short gesture that each of those takes, at most."""
+RIGHT_HAND_BIAS = 0.8
+"""A clip gestures with its right hand if that rises by this share of the higher hand's rise."""
+RAISED_SHARE = 0.7
+"""The share of its highest rise from which a clip's hand counts as raised."""
+WAVE_LOOK, HANDSHAKE_LOOK = (0.3, 0.2), (0.2, 0.1)
+"""Seconds after the start, and before the end, between which the eyes are on the partner."""
+
+# The handshake.
+TRUNK_TWIST, TRUNK_LEAN = np.radians(12), np.radians(7)
+"""Radians by which the right shoulder comes forward, and the trunk leans in."""
 HAND_YAW, HAND_PITCH = np.radians(16), np.radians(-78)
+"""Radians from a hanging hand to the offered one."""
+PALM_GAP, APPROACH_GAP = 0.002, 0.05
+"""Metres between each palm and the point where they meet, and more while it comes and goes."""
+APPROACH_WEIGHT = 0.8
+"""The gesture's weight from which that further gap closes."""
+OPEN_GRIP = -0.7
+"""The fingers of the offered hand, as in a `Motion`."""
+GRIP_DELAY, SHAKE_DELAY, CLASP_FADE = 0.12, 0.2, 0.2
+"""Seconds after the arm is up until the fingers are closed and the shake is full, and each one's fade."""
+MAX_SHAKE = 0.035
+"""Metres up or down."""
+SHAKE_HIGH_PASS = 0.25
+"""Seconds, a Gaussian's sigma: the shake is the clip's wrist height less its smoothed height."""
 
 
 def gesture_layer(timed: TimedSegment, context: AnimationContext) -> Layer:
@@ -35,50 +57,53 @@ def gesture_layer(timed: TimedSegment, context: AnimationContext) -> Layer:
         context.below.pose.part(slice(None)),
         context.library.pick(gesture.mode, who.body, None, gesture.clips),
     )
-    grasp = _gesture_with(gesture, pose, clip, context.track.facing, context.eyes[gesture.partner], fps)
+    grasp = _apply_gesture(gesture, pose, clip, context.track.facing, context.eyes[gesture.partner], fps)
     margin = round(LOOK_FADE * fps)
     layer = replace(context.below, pose=pose).part(slice(gesture.start - margin, gesture.end + margin))
     return replace(layer, grasps=(grasp,) if grasp else ())
 
 
-def _gesture_with(
+def _apply_gesture(
     gesture: Gesture, pose: Pose, clip: Clip, facing: Floats, partner_eyes: Floats, fps: float
 ) -> Grasp | None:
     """Lay a gesture over the pose, looking at the partner. A handshake returns its hand's target."""
     frames = slice(gesture.start, min(gesture.end, len(facing)))
     time = np.arange(frames.stop - frames.start) / fps
-    fade = min(RAISE, time[-1] / 2.5)
+    fade = min(RAISE_SECONDS, MAX_RAISE_SHARE * time[-1])
     weight = curves.window(time, fade, time[-1] - fade, fade)
-    side, at = _action(clip, time)
+    side, at = _gesturing_hand(clip, time)
+    late, early = WAVE_LOOK if gesture.mode is Mode.WAVE else HANDSHAKE_LOOK
+    looking = gesture.start / fps + late, gesture.end / fps - early
     if gesture.mode is Mode.WAVE:
-        look_at(pose, partner_eyes, facing, gesture.start / fps + 0.3, gesture.end / fps - 0.2, fps)
+        look_at(pose, partner_eyes, facing, *looking, fps)
         _raise_arm(pose, clip, side, at, weight, frames)
         pose.grip[frames, side] = -weight
         return None
 
-    pose.turn(np.outer(np.radians(12) * weight, rot.Z), TWIST_SHARES, frames)
+    pose.turn(np.outer(TRUNK_TWIST * weight, rot.Z), TWIST_SHARES, frames)
     left = rot.cross(rot.Z, rot.ahead(facing[frames]))
-    pose.turn(np.radians(7) * weight[:, None] * left, TWIST_SHARES, frames)
-    look_at(pose, partner_eyes, facing, gesture.start / fps + 0.2, gesture.end / fps - 0.1, fps)
+    pose.turn(TRUNK_LEAN * weight[:, None] * left, TWIST_SHARES, frames)
+    look_at(pose, partner_eyes, facing, *looking, fps)
     if side == RIGHT:
         _raise_arm(pose, clip, RIGHT, at, weight, frames)
     height = curves.sample(clip.motion.positions()[:, WRISTS[side], 2], at)
-    joined = curves.window(time, fade + 0.2, time[-1] - fade - 0.2, 0.2)
-    shake = LARGEST_SHAKE * np.tanh((height - curves.smooth(height, 0.25 * fps)) / LARGEST_SHAKE) * joined
+    joined = curves.window(time, fade + SHAKE_DELAY, time[-1] - fade - SHAKE_DELAY, CLASP_FADE)
+    shake = MAX_SHAKE * np.tanh((height - curves.smooth(height, SHAKE_HIGH_PASS * fps)) / MAX_SHAKE) * joined
     heading = rot.about(rot.Z, facing[(frames.start + frames.stop) // 2] + HAND_YAW)
     rotation = rot.multiply(heading, rot.about(rot.Y, HAND_PITCH))
-    apart = PALM_GAP + 0.05 * curves.ramp(weight, 1.0, 0.8)
+    apart = PALM_GAP + APPROACH_GAP * curves.ramp(weight, 1.0, APPROACH_WEIGHT)
     palm = gesture.at + np.outer(shake, rot.Z) - np.outer(apart, rot.rotate(rotation, rot.Y))
-    grip = curves.mix(-0.7, 1.0, curves.window(time, fade + 0.12, time[-1] - fade - 0.12, 0.2))
+    clasped = curves.window(time, fade + GRIP_DELAY, time[-1] - fade - GRIP_DELAY, CLASP_FADE)
+    grip = curves.mix(OPEN_GRIP, 1.0, clasped)
     return Grasp(RIGHT, frames, palm, weight, rotation, grip)
 
 
-def _action(clip: Clip, time: Floats) -> tuple[int, Floats]:
-    """The hand that a clip gestures with, and the clip's frames to play: those with that hand raised."""
+def _gesturing_hand(clip: Clip, time: Floats) -> tuple[int, Floats]:
+    """The side that a clip gestures with, and its frame at each time: ping-pong while that hand is up."""
     joints = clip.motion.positions()
     raised = rot.norm(joints[:, WRISTS] - joints[:, SHOULDERS] + clip.motion.body.arm_length * rot.Z)
-    side = RIGHT if raised[:, RIGHT].max() > 0.8 * raised.max() else 1 - RIGHT
-    first, last = curves.longest(raised[:, side] >= 0.7 * raised[:, side].max())
+    side = RIGHT if raised[:, RIGHT].max() > RIGHT_HAND_BIAS * raised.max() else 1 - RIGHT
+    first, last = curves.longest(raised[:, side] >= RAISED_SHARE * raised[:, side].max())
     half = max(last - 1 - first, 1) / 2
     played = (time - time[-1] / 2) * clip.motion.fps
     return side, first + half + np.abs((played - half) % (4 * half) - 2 * half) - half

@@ -1,4 +1,4 @@
-"""Which gaits a character is in on each frame, and how long its steps are there."""
+"""Gait blending: each gait's weight on each frame of a track, and the length of a step there."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -18,25 +18,47 @@ from ....model.route import Manner
 from ....model.track import Track
 from ....skeleton.body import Body
 from .stooping import stoop_depth
-from .stride import StrideProfile, on_legs_of, stride_of
+from .stride import WALKING_DUTY, StrideProfile, on_legs_of, stride_of
 
-CHANGE = 0.16
+GAIT_BLEND_TIME = 0.16
 """Seconds, the sigma over which one gait gives way to the next."""
-LONGEST_WALKING_STEP = 1.0
-"""In legs. A faster walk raises the cadence alone."""
-SIDE_STEP, BACK_STEP = 0.25, 0.7
-"""How far a step goes to the side, in legs; and how long one backwards is, of one forwards."""
-FORWARD_SHARES, SIDEWAYS_SHARES = (0.2, 0.8), (0.3, 0.55)
-"""Of the direction of travel: over which a stride's swing sets in, and over which steps go sideways."""
-CREEP = 0.02
-"""m/s under which a body has no direction of travel."""
+RUN_SPEEDS = (0.3, 0.9)
+"""In natural walking speeds: the range over which a run's clip takes over from the walk."""
+REST_SPEED = 0.5
+"""In natural walking speeds: below it the idle pose is mixed in."""
 HURRIED_PACES = (1.0, 1.5)
 """Multiples of a walk's own speed, over which its legs give way to the starter's."""
+MAX_AMPLITUDE_PACE, AMPLITUDE_EXPONENT = 1.3, 0.7
+"""A stride's amplitude is a power of its pace, the speed over the clip's own, up to this pace."""
+
+# Step length.
+WALK_STEP_EXPONENT, RUN_STEP_EXPONENT = 0.5, 0.7
+"""A step's length grows with these powers of the pace."""
+MIN_STEP_SPEED = 0.25
+"""In natural walking speeds. A slower walk lowers the cadence alone."""
+MAX_WALKING_STEP = 1.0
+"""In legs. A faster walk raises the cadence alone."""
+SLOPE_SHORTENING = 0.7
+"""A step is divided by 1 plus this for each unit of rise over run, up to 45 degrees."""
+MIN_SLOPE_SPEED = 0.2
+"""In natural walking speeds: the least speed that the rate of climb is divided by, to give the slope."""
+
+# Travel that is not straight ahead.
+SIDE_STEP = 0.25
+"""In legs: the furthest that a step takes the body sideways."""
+BACK_STEP = 0.7
+"""The length of a step backwards, as a share of one forwards."""
+FORWARD_SHARES = (0.2, 0.8)
+"""Cosines of the bearing: the range over which the stride's swing sets in."""
+SIDEWAYS_SHARES = (0.3, 0.55)
+"""Sines of the bearing: the range over which steps become side steps."""
+MIN_TRAVEL_SPEED = 0.02
+"""m/s under which a body has no direction of travel."""
 
 
 @dataclass(frozen=True, eq=False)
 class ClipSelector:
-    """The clips as one character chooses among them."""
+    """Picks from a library the clips that suit one body, and the names that its character prefers."""
 
     library: Library
     body: Body
@@ -49,7 +71,7 @@ class ClipSelector:
 
 @dataclass(frozen=True, eq=False)
 class GaitShare:
-    """One stride's part in the motion: its weight, and how fully it swings, on each frame."""
+    """One stride in the blend: its weight (frames,), and the factor (frames,) on its swing."""
 
     stride: StrideProfile
     weight: Floats
@@ -58,14 +80,14 @@ class GaitShare:
 
 @dataclass(frozen=True, eq=False)
 class GaitBlend:
-    """Per frame, in metres and seconds.
+    """The blend of gaits along a track. Arrays start with (frames,), in metres and seconds.
 
     Attributes:
         velocity: (frames, 3), of its steps: 0 in a leap and on a task's own trajectory.
-        speed: The same over the ground plan.
+        speed: Its horizontal size.
         step: The length that a step would have there.
         drift: How far to the left each step takes it, where it does not face the way it goes.
-        shares: Their weights add up to 1.
+        shares: The strides that are blended. Their weights add up to 1.
         resting: From 0 to 1, how much of the pose comes from the idle clip instead.
         stooping: From 0 to 1, how much of it comes from the stoop clip.
     """
@@ -88,17 +110,20 @@ class GaitBlend:
 
 
 def blend_gaits(track: Track, selector: ClipSelector, fps: float, stretch: float) -> GaitBlend:
-    """Weigh the gaits along a track. `stretch` is this character's own factor on its step length."""
+    """The blend for a track's modes, speeds and headroom. `stretch` is a factor on the step length."""
     body = selector.body
     leg, natural = body.leg_length, abilities_of(body).walk
     velocity = np.gradient(track.position, axis=0) * fps * ~(track.in_modes(LEAPS) | track.scripted)[:, None]
     speed = rot.norm(velocity[:, :2])
-    eased = curves.smooth(speed, CHANGE * fps)
-    slope = np.abs(curves.smooth(velocity[:, 2], 2 * CHANGE * fps)) / np.maximum(eased, 0.2 * natural)
+    smoothed = curves.smooth(speed, GAIT_BLEND_TIME * fps)
+    climb = np.abs(curves.smooth(velocity[:, 2], 2 * GAIT_BLEND_TIME * fps))
+    slope = climb / np.maximum(smoothed, MIN_SLOPE_SPEED * natural)
     ahead, left = _bearing(velocity, track.facing, fps)
     forward = curves.ramp(ahead, *FORWARD_SHARES)
     depth, stoop = stoop_depth(track, body, selector.pick(first_manner(track, Mode.STOOP)), fps)
-    weights = {clip: weight * (1 - depth) for clip, weight in _weights(track, selector, eased, fps).items()}
+    weights = {
+        clip: weight * (1 - depth) for clip, weight in _weights(track, selector, smoothed, fps).items()
+    }
     weights[stoop] = weights.get(stoop, 0.0) + depth
 
     shares, step = [], np.zeros(len(track))
@@ -106,24 +131,24 @@ def blend_gaits(track: Track, selector: ClipSelector, fps: float, stretch: float
         if not weight.any():
             continue
         own = stride_of(clip).froude * np.sqrt(leg)
-        amplitude = np.minimum(forward * eased / own, 1.3) ** 0.7
-        for stride, part in _strides(clip, eased / own):
-            length = _step_length(stride, np.maximum(speed, 0.25 * natural) / np.sqrt(leg))
+        amplitude = np.minimum(forward * smoothed / own, MAX_AMPLITUDE_PACE) ** AMPLITUDE_EXPONENT
+        for stride, part in _strides(clip, smoothed / own):
+            length = _step_length(stride, np.maximum(speed, MIN_STEP_SPEED * natural) / np.sqrt(leg))
             if clip.mode is not Mode.STAIRS:
-                length = length / (1 + 0.7 * np.minimum(slope, 1.0))
+                length = length / (1 + SLOPE_SHORTENING * np.minimum(slope, 1.0))
             step += weight * part * length * leg * stretch
             shares.append(GaitShare(stride, weight * part, amplitude))
-    resting = (1 - depth) * curves.ramp(forward * eased, 0.5 * natural, 0.0)
-    sidling = curves.ramp(np.abs(left), *SIDEWAYS_SHARES)
+    resting = (1 - depth) * curves.ramp(forward * smoothed, REST_SPEED * natural, 0.0)
+    sideways = curves.ramp(np.abs(left), *SIDEWAYS_SHARES)
     step *= curves.mix(1.0, BACK_STEP, curves.ramp(-ahead, 0.0, FORWARD_SHARES[1]))
-    step = curves.mix(step, np.minimum(step, SIDE_STEP * leg / np.maximum(np.abs(left), 1e-6)), sidling)
-    return GaitBlend(velocity, speed, step, sidling * left * step, tuple(shares), resting, depth)
+    step = curves.mix(step, np.minimum(step, SIDE_STEP * leg / np.maximum(np.abs(left), 1e-6)), sideways)
+    return GaitBlend(velocity, speed, step, sideways * left * step, tuple(shares), resting, depth)
 
 
 def _bearing(velocity: Floats, facing: Floats, fps: float) -> tuple[Floats, Floats]:
-    """(frames,) each, the shares of the travel that lie ahead and to the left. A stand counts as ahead."""
-    own = curves.smooth(rot.rotate(rot.about(rot.Z, -facing), velocity)[:, :2], 2 * CHANGE * fps)
-    ahead, left = rot.unit(own + np.array([CREEP, 0.0])).T
+    """(frames,) each, the cosine and sine of the angle from facing to travel. A stand counts as ahead."""
+    own = curves.smooth(rot.rotate(rot.about(rot.Z, -facing), velocity)[:, :2], 2 * GAIT_BLEND_TIME * fps)
+    ahead, left = rot.unit(own + np.array([MIN_TRAVEL_SPEED, 0.0])).T
     return ahead, left
 
 
@@ -146,15 +171,15 @@ def _strides(clip: Clip, pace: Floats) -> list[tuple[StrideProfile, Floats]]:
 
 
 def _step_length(stride: StrideProfile, froude: Floats) -> Floats:
-    """In legs, at speeds over the root of the leg's length."""
+    """A step's length in legs, at speeds (frames,) given as `StrideProfile.froude` is."""
     pace = froude / stride.froude
-    if stride.duty > 0.5:
-        return np.minimum(stride.step * pace**0.5, max(LONGEST_WALKING_STEP, stride.step))
-    return stride.step * pace**0.7
+    if stride.duty > WALKING_DUTY:
+        return np.minimum(stride.step * pace**WALK_STEP_EXPONENT, max(MAX_WALKING_STEP, stride.step))
+    return stride.step * pace**RUN_STEP_EXPONENT
 
 
 def _weights(track: Track, selector: ClipSelector, speed: Floats, fps: float) -> dict[Clip, Floats]:
-    """Each phase's clip, eased in and out. What is left, and any run too slow to be one, is the walk."""
+    """Each clip's weight (frames,), cross-faded between phases. The walk takes what the others leave."""
     natural = abilities_of(selector.body).walk
     flags: dict[Clip, Floats] = {}
     for phase in track.phases:
@@ -162,10 +187,10 @@ def _weights(track: Track, selector: ClipSelector, speed: Floats, fps: float) ->
             clip = selector.pick(phase.manner, float(np.median(speed[phase.start : phase.end])))
             if clip.cycle is not None:
                 flags.setdefault(clip, np.zeros(len(track)))[phase.start : phase.end] = 1
-    weights = {clip: curves.smooth(flag, CHANGE * fps) for clip, flag in flags.items()}
+    weights = {clip: curves.smooth(flag, GAIT_BLEND_TIME * fps) for clip, flag in flags.items()}
     for clip in weights:
         if clip.mode is Mode.RUN:
-            weights[clip] *= curves.ramp(speed, 0.3 * natural, 0.9 * natural)
+            weights[clip] *= curves.ramp(speed / natural, *RUN_SPEEDS)
     walks = [clip for clip in weights if clip.mode is Mode.WALK]
     walk = walks[0] if walks else selector.pick(Manner(Mode.WALK), natural)
     weights[walk] = np.ones(len(track)) - sum(weight for clip, weight in weights.items() if clip is not walk)

@@ -1,4 +1,4 @@
-"""Lay the clips along a track: the source pose that the constraints then correct.
+"""The pelvis and the upper body along a track, from blended gait cycles: the pose before any IK.
 
 Cycles are sampled at the footsteps' phase, so that gaits always meet at matching phase.
 """
@@ -14,18 +14,43 @@ from ....model.abilities import STANCE_BACK
 from ....model.clip import Clip
 from ....model.track import Track
 from ....skeleton.body import GRAVITY, Body
-from ....skeleton.joints import ANKLES, HIPS, Joint
+from ....skeleton.joints import ANKLES, HIPS
 from ...feet.footsteps import Footsteps
 from ...feet.paths import FootPaths
 from ...pose import BEND_SHARES, Pose, upper_of
 from .gait_blend import GaitBlend, GaitShare
+from .stride import WALKING_DUTY
 
-LEAN = 0.45
-"""How much of the angle of its acceleration a body leans by."""
-FISTS = 0.6
-"""How far a runner's hands close."""
-GLANCE = 0.35
-"""Seconds by which the head leads a turn."""
+IDLE_TEMPOS = (0.9, 1.1)
+"""The slowest and the fastest that a character plays its idle clip, as factors, so that none sway in time."""
+RUNNING_GRIP = 0.6
+"""How far a runner's hands close, where 1 is a fist."""
+
+# The pelvis.
+MIN_CADENCE = 0.5
+"""Steps a second: the least that the speed is divided by, to give the step that is really taken."""
+STEP_SMOOTHING = 0.15
+"""Seconds, a Gaussian's sigma on that step."""
+MAX_BOB_STEP = 1.3
+"""In the clip's steps: a longer one dips the pelvis no further."""
+WEIGHT_SHIFT, SHIFT_SMOOTHING = 0.55, 0.12
+"""The share of the way to the supporting hip that the pelvis moves, and the sigma of that, in seconds."""
+
+# The trunk.
+ACCELERATION_LEAN, ACCELERATION_SMOOTHING = 0.45, 0.2
+"""Radians of lean for each g of acceleration, and the sigma on the velocity, in seconds."""
+UPHILL_LEAN, CLIMB_SMOOTHING = 0.25, 0.3
+"""Radians of lean for each unit of rise over run, and the sigma on the rate of climb, in seconds."""
+MAX_LEAN_SLOPE, MIN_SLOPE_SPEED = 0.5, 0.5
+"""The steepest rise over run that adds lean, and the least speed that it is worked out for, in m/s."""
+
+# The head in a turn.
+HEAD_LEAD, HEAD_SMOOTHING = 0.35, 0.1
+"""Seconds by which the head leads a turn, and the sigma of its turning."""
+MAX_HEAD_TURN, HEAD_TURN_SCALE = 0.6, 0.7
+"""Radians: the most that it turns, and the coming turn at which that begins to saturate."""
+HEAD_TURN_SHARES = np.array([0.0, 0.08, 0.16, 0.25, 0.6, 1.0, *[0.25] * 8])
+"""(14,), how much of that each joint takes."""
 
 
 def sample_gaits(
@@ -38,14 +63,19 @@ def sample_gaits(
     fps: float,
     offset: float,
 ) -> Pose:
-    """The pose on every frame. `offset` is the share of the idle clip at which this character starts."""
-    still_upper, still_root = _stand(idle)
-    tempo = idle.motion.fps / fps * (0.9 + 0.2 * offset)
+    """Sample and blend the gaits and the idle clip on every frame, and add lean and head turns.
+
+    `offset` is the share of the idle clip at which this character starts.
+    """
+    still_upper, still_root = _idle_cycle(idle)
+    tempo = idle.motion.fps / fps * curves.mix(*IDLE_TEMPOS, offset)
     at = offset * len(still_root) + np.arange(len(track)) * tempo
-    upper = gait.mixed(lambda share: _swung(share.stride.upper, steps.phase, share.amplitude))
+    upper = gait.mixed(lambda share: _sample_cycle(share.stride.upper, steps.phase, share.amplitude))
     upper = curves.mix(upper, curves.sample(still_upper, at, loop=True), gait.resting)
     cadence = 2 * np.gradient(steps.phase) * fps
-    step = curves.smooth(gait.speed / np.maximum(cadence, 0.5), 0.15 * fps) / body.leg_length
+    step = (
+        curves.smooth(gait.speed / np.maximum(cadence, MIN_CADENCE), STEP_SMOOTHING * fps) / body.leg_length
+    )
     root = gait.mixed(lambda share: _pelvis(share, steps.phase, step))
     root = body.leg_length * curves.mix(root, curves.sample(still_root, at, loop=True), gait.resting)
     root[:, 1] += _weight_shift(gait, feet, body, fps)
@@ -53,31 +83,35 @@ def sample_gaits(
     heading = rot.about(rot.Z, track.facing)
     ground = np.column_stack([track.position[:, :2], steps.level - body.heel[:, 2].mean()])
     upper = rot.multiply(heading[:, None], rot.unit(upper))
-    grip = gait.mixed(lambda share: FISTS * (share.stride.duty < 0.5) * share.amplitude)
+    grip = gait.mixed(lambda share: RUNNING_GRIP * (share.stride.duty < WALKING_DUTY) * share.amplitude)
     pose = Pose(body, ground + rot.rotate(heading, root), upper, np.column_stack([grip, grip]).clip(0, 1))
     _lean(pose, track, gait, steps.level, fps)
-    _glance(pose, track.facing, fps)
+    _anticipate_turns(pose, track.facing, fps)
     return pose
 
 
-def _swung(table: Floats, phase: Floats, amplitude: Floats) -> Floats:
-    """A cycle's table on every frame, with its swing about the mean scaled."""
+def _sample_cycle(table: Floats, phase: Floats, amplitude: Floats) -> Floats:
+    """A cycle's table at each frame's phase, with its swing about the mean scaled by `amplitude`."""
     return curves.mix(table.mean(0), curves.sample(table, phase * len(table), loop=True), amplitude)
 
 
 def _pelvis(share: GaitShare, phase: Floats, step: Floats) -> Floats:
-    """A walker vaults over the leg: the top of the bob stays, and the dip grows with the step's square."""
+    """(frames, 3), in legs: one stride's pelvis off the track, for steps of `step` (frames,) legs.
+
+    A walk is an inverted pendulum: the top of the bob stays, and the dip grows with the step's square.
+    """
     stride = share.stride
-    root = _swung(stride.root, phase, share.amplitude)
-    if stride.duty > 0.5:
+    root = _sample_cycle(stride.root, phase, share.amplitude)
+    if stride.duty > WALKING_DUTY:
         height = curves.sample(stride.root[:, 2], phase * len(stride.root), loop=True)
-        root[:, 2] = curves.mix(stride.root[:, 2].max(), height, np.minimum(step / stride.step, 1.3) ** 2)
+        dip = np.minimum(step / stride.step, MAX_BOB_STEP) ** 2
+        root[:, 2] = curves.mix(stride.root[:, 2].max(), height, dip)
     return root
 
 
 @lru_cache(maxsize=16)
-def _stand(idle: Clip) -> tuple[Floats, Floats]:
-    """An idle clip's upper body, and its pelvis in legs from between the ankles, as on our own stance."""
+def _idle_cycle(idle: Clip) -> tuple[Floats, Floats]:
+    """An idle clip's upper body (frames, 14, 4), and pelvis (frames, 3), in legs from between the ankles."""
     motion = idle.motion
     leg = motion.body.leg_length
     root = (motion.root - motion.positions()[:, ANKLES].mean((0, 1))) / leg
@@ -86,25 +120,25 @@ def _stand(idle: Clip) -> tuple[Floats, Floats]:
 
 
 def _weight_shift(gait: GaitBlend, feet: FootPaths, body: Body, fps: float) -> Floats:
-    """Slow steps need the pelvis over the standing foot, which a clip made at speed does not show."""
+    """(frames,), metres to the left: the sway onto the supporting foot that slow steps need."""
     slow = np.clip(1 - gait.mixed(lambda share: share.amplitude), 0, 1)
-    onto_left = curves.smooth(feet.swing_weight[:, 1] - feet.swing_weight[:, 0], 0.12 * fps)
-    return 0.55 * abs(body.offsets[HIPS[0], 1]) * slow * onto_left
+    onto_left = curves.smooth(feet.swing_weight[:, 1] - feet.swing_weight[:, 0], SHIFT_SMOOTHING * fps)
+    return WEIGHT_SHIFT * abs(body.offsets[HIPS[0], 1]) * slow * onto_left
 
 
 def _lean(pose: Pose, track: Track, gait: GaitBlend, level: Floats, fps: float) -> None:
     """Lean into a start, a stop, a bend and a climb."""
     ahead = rot.ahead(track.facing)
-    push = np.gradient(curves.smooth(gait.velocity * (1, 1, 0), 0.2 * fps), axis=0) * fps / GRAVITY
-    climbing = curves.smooth(np.gradient(level) * fps * (gait.speed > 0), 0.3 * fps)
-    uphill = np.clip(climbing / np.maximum(gait.speed, 0.5), 0, 0.5)
-    pose.turn(rot.cross(rot.Z, LEAN * push + 0.25 * uphill[:, None] * ahead), BEND_SHARES)
+    velocity = curves.smooth(gait.velocity * (1, 1, 0), ACCELERATION_SMOOTHING * fps)
+    acceleration = np.gradient(velocity, axis=0) * fps / GRAVITY
+    climbing = curves.smooth(np.gradient(level) * fps * (gait.speed > 0), CLIMB_SMOOTHING * fps)
+    uphill = np.clip(climbing / np.maximum(gait.speed, MIN_SLOPE_SPEED), 0, MAX_LEAN_SLOPE)
+    lean = ACCELERATION_LEAN * acceleration + UPHILL_LEAN * uphill[:, None] * ahead
+    pose.turn(rot.cross(rot.Z, lean), BEND_SHARES)
 
 
-def _glance(pose: Pose, facing: Floats, fps: float) -> None:
-    """The head turns first, and the shoulders follow it."""
-    coming = curves.sample(facing, np.arange(len(facing)) + GLANCE * fps) - facing
-    turn = 0.6 * np.tanh(curves.smooth(coming, 0.1 * fps) / 0.7)
-    shares = np.full(len(BEND_SHARES), 0.25)
-    shares[: Joint.LEFT_CLAVICLE] = 0.0, 0.08, 0.16, 0.25, 0.6, 1.0
-    pose.turn(np.outer(turn, rot.Z), shares)
+def _anticipate_turns(pose: Pose, facing: Floats, fps: float) -> None:
+    """Turn the head, and the shoulders a little, towards where the body is about to face."""
+    coming = curves.sample(facing, np.arange(len(facing)) + HEAD_LEAD * fps) - facing
+    turn = MAX_HEAD_TURN * np.tanh(curves.smooth(coming, HEAD_SMOOTHING * fps) / HEAD_TURN_SCALE)
+    pose.turn(np.outer(turn, rot.Z), HEAD_TURN_SHARES)

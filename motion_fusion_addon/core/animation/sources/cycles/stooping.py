@@ -17,27 +17,30 @@ from ....skeleton.joints import Joint, joint_positions
 
 GAP = 0.03
 """Metres between the head and what it ducks under."""
-LEAN_REACH = 0.42
-"""How far a stooping head reaches past the body's outline, in hip heights."""
-ONSET = 0.24
-"""Seconds, the sigma over which a character ducks and straightens up."""
-CREEP = 0.7
+AMPLE_HEADROOM = 1.1
+"""In heights: with this much everywhere, nothing needs looking ahead for."""
+LEAN_REACH, LOOK_AHEAD_SAMPLES = 0.42, 5
+"""How far a stooping head reaches past the body's outline, in hip heights, and the points tested."""
+DUCK_ONSET, DUCK_HOLD = 0.24, 1.3
+"""The sigma over which a body ducks and rises, in seconds, and the sigmas for which it stays down."""
+OPEN_AIR_DEPTH = 0.7
 """The depth of a stoop that the node tree asks for where there is room to stand."""
 DEPTHS = np.linspace(0, 1, 9)
+"""The depths at which the body's height is tabulated, from upright to the whole stoop clip."""
 
 
 def room_above(track: Track, body: Body) -> Floats:
-    """(frames,), the headroom, with what lies just ahead taken in, as the head leads when it ducks."""
-    if track.headroom.min() > 1.1 * body.height:
+    """(frames,), in metres: the least headroom from the pelvis to as far ahead as a stooping head reaches."""
+    if track.headroom.min() > AMPLE_HEADROOM * body.height:
         return track.headroom
     along = distances_along(track.position)
-    ahead = np.linspace(0, LEAN_REACH * body.hip_height, 6)[1:, None] + along
+    ahead = np.linspace(0, LEAN_REACH * body.hip_height, LOOK_AHEAD_SAMPLES + 1)[1:, None] + along
     frames = np.minimum(np.searchsorted(along, ahead), len(track) - 1)
     return np.minimum(track.headroom, track.headroom[frames].min(0))
 
 
 def stoop_depth(track: Track, body: Body, clip: Clip, fps: float) -> tuple[Floats, Clip]:
-    """(frames,) from 0, upright, to 1, the whole clip: as deep as the opening needs and no deeper."""
+    """The least weight (frames,) of the stoop clip that clears the ceiling, and the clip, deep enough."""
     room = room_above(track, body) - GAP
     needed = np.zeros(len(track))
     if room.min() < body.height:
@@ -45,8 +48,8 @@ def stoop_depth(track: Track, body: Body, clip: Clip, fps: float) -> tuple[Float
         needed = np.interp(-room, -_heights(clip, body), DEPTHS)
     for phase in track.phases:
         if phase.manner.mode is Mode.STOOP and room[phase.start : phase.end].min() > body.height + 2 * GAP:
-            needed[phase.start : phase.end] = CREEP
-    return curves.envelope(needed, ONSET * fps, hold=1.3) if needed.any() else needed, clip
+            needed[phase.start : phase.end] = OPEN_AIR_DEPTH
+    return curves.envelope(needed, DUCK_ONSET * fps, hold=DUCK_HOLD) if needed.any() else needed, clip
 
 
 @lru_cache(maxsize=64)

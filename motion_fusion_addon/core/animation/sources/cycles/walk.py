@@ -33,9 +33,9 @@ from .layout import sample_gaits
 RUN_UP = (2.5, 3.6)
 """Seconds walked before the first frame by one who is under way on it: any phase of a stride lies between."""
 UNDER_WAY = 0.1
-"""m/s."""
+"""m/s on the first frame, from which a character starts in mid-stride."""
 SHALLOW_STOOP = 0.1
-"""The depth from which a stoop's bent legs are left as they are."""
+"""The depth, from 0 to 1, from which a stoop's bent legs are left as they are."""
 
 
 @dataclass(frozen=True)
@@ -60,25 +60,25 @@ def walk_layer(
     surface: Surface,
     fps: float,
     risky: Bools,
-    own: Variation,
+    variation: Variation,
 ) -> tuple[Layer, Floats]:
     """The whole body along a track, and its footprints (steps, 4). Arms avoid the set on `risky` frames."""
-    run_up = math.ceil(curves.mix(*RUN_UP, own.offset) * fps) if _is_under_way(track, fps) else 0
+    run_up = math.ceil(curves.mix(*RUN_UP, variation.offset) * fps) if _is_under_way(track, fps) else 0
     if run_up:
         track, risky = _with_run_up(track, run_up), np.pad(risky, (run_up, 0))
     body, ground = character.body, Ground(surface, track)
     selector = ClipSelector(library, body, character.clips)
-    gait = blend_gaits(track, selector, fps, own.stretch)
-    steps = plan_footsteps(track, gait, body, ground, fps, own.lead)
+    gait = blend_gaits(track, selector, fps, variation.stretch)
+    steps = plan_footsteps(track, gait, body, ground, fps, variation.lead)
     feet = plan_foot_paths(steps, track, gait, body, ground, fps)
-    pose = sample_gaits(track, gait, steps, feet, idle_clip(character, library), body, fps, own.offset)
+    pose = sample_gaits(track, gait, steps, feet, idle_clip(character, library), body, fps, variation.offset)
     raise_pelvis(pose, feet, (1 - gait.resting) * curves.ramp(gait.stooping, SHALLOW_STOOP, 0.0), fps)
     narrow = fit_through_gaps(pose, track, fps)
     grasps: list[Grasp] = []
     for phase in track.phases:
         if phase.manner.mode in LEAPS:
             site = site_of(phase, track, steps, fps)
-            leap = _leap(phase, site, body, surface, own.lead)
+            leap = _leap(phase, site, body, surface, variation.lead)
             apply_to_feet(leap, site, feet, fps)
             apply_to_pose(leap, site, pose, selector.pick(phase.manner))
             frames = slice(site.frames.start - run_up, site.frames.stop - run_up)
@@ -94,7 +94,7 @@ def walk_layer(
 
 
 def idle_clip(character: Character, library: Library) -> Clip:
-    """That of the machine's first idle state."""
+    """The clip of the first idle state in a character's state machine."""
     state = character.machine.state_of(Mode.IDLE)
     return ClipSelector(library, character.body, character.clips).pick(
         Manner(Mode.IDLE, clip=state.clip if state else "")
@@ -102,12 +102,13 @@ def idle_clip(character: Character, library: Library) -> Clip:
 
 
 def _is_under_way(track: Track, fps: float) -> bool:
+    """Whether a track is already being walked on its first frame."""
     speed = rot.norm(track.position[1] - track.position[0]) * fps
     return bool(speed > UNDER_WAY and not track.phases[0].manner.script)
 
 
 def _with_run_up(track: Track, frames: int) -> Track:
-    """A track that has come straight along its first direction for some frames."""
+    """A track extended backwards by some frames, in a straight line at its first velocity."""
     rows = np.maximum(np.arange(-frames, len(track)), 0)
     position = track.position[rows]
     position[:frames] += np.outer(np.arange(-frames, 0), (track.position[1] - track.position[0]) * (1, 1, 0))
@@ -118,6 +119,7 @@ def _with_run_up(track: Track, frames: int) -> Track:
 
 
 def _leap(phase: Phase, site: LeapSite, body: Body, surface: Surface, lead: int) -> Leap:
+    """The paths of a phase's jump, drop or climb."""
     if phase.manner.mode is Mode.CLIMB:
         return climb(site, body, surface, lead)
     return flight.jump(site, body) if phase.manner.mode is Mode.JUMP else flight.drop(site, body)

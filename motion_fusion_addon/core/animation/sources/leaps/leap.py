@@ -21,17 +21,28 @@ from ...ik.hands import Grasp
 from ...pose import BEND_SHARES, Pose, upper_of
 
 FADE = 0.3
-"""Seconds in which the pose's offset from the clip decays, at each end."""
+"""Seconds in which the leap's pose is blended in, and out."""
 SMOOTHING = 0.045
-"""Seconds. A clip that is stretched to a leap's timing has corners, which this takes off."""
+"""Seconds, a Gaussian's sigma. It takes off the corners that time-warping gives a clip."""
+FOOT_DELAY, FOOT_FADE = 0.1, 0.2
+"""Seconds after `LEAP_MARGIN` by which the feet's pitch is the leap's, and the fade before that."""
+LEAP_KNEE_BEND = 3 * MIN_KNEE_BEND
+"""Radians that the knees keep throughout."""
+SPLAY = 2.5
+"""Radians that a foot turns out, for each metre that it moves outward."""
+LEAN_GAIN = 1.15
+"""Radians of bend for each radian of lean that is wanted, as the lower spine takes only a part of a bend."""
+STANDING_SAG = 0.004
+"""In legs: how far the pelvis sinks when the knees unlock."""
 
 
 @dataclass(frozen=True, eq=False)
 class LeapSite:
-    """Where a leap takes place. Distances run along `direction` from `origin`, the first stand.
+    """Where a leap takes place. Distances, in metres, run along `direction` from `origin`, the first stand.
 
     Attributes:
         time: (n,), seconds into the leap.
+        direction: (3,), a horizontal unit vector.
         length, rise: To the second stand.
         edge, top: The distance and the height of the obstacle's far edge.
     """
@@ -48,12 +59,12 @@ class LeapSite:
 
 @dataclass(frozen=True, eq=False)
 class Leap:
-    """Paths over a site's frames, from its origin.
+    """The paths of one leap over its site's n frames, in metres from the origin, seconds and radians.
 
     Attributes:
         pelvis: (n, 2), distance and height.
         feet: (n, 2, 3), each foot's distance, outward offset and height.
-        pitch, free: (n, 2), as in `FootPaths`.
+        pitch, swing_weight: (n, 2), as in `FootPaths`.
         cues: The times of leaving the ground and of landing.
         lean: (n,), the trunk's pitch while the hands hold on. Without grasps, the least that balances it.
     """
@@ -68,7 +79,7 @@ class Leap:
 
 
 def site_of(phase: Phase, track: Track, steps: Footsteps, fps: float) -> LeapSite:
-    """The site of a leap's phase."""
+    """Measure a leap's two stands and its obstacle, from its phase of the track."""
     first, last = phase.start, phase.end - 1
     origin = np.append(track.position[first, :2], steps.level[first])
     line = (track.position[last] - origin) * [1, 1, 0]
@@ -82,7 +93,7 @@ def site_of(phase: Phase, track: Track, steps: Footsteps, fps: float) -> LeapSit
 
 
 def hermite_curve(time: Floats, keys: list[tuple[float, float, float]]) -> Floats:
-    """A curve through (time, value, speed) keys that holds its ends. A parabola is drawn exactly."""
+    """A cubic Hermite spline through (time, value, speed) keys, held at its ends. Parabolas are exact."""
     from scipy.interpolate import CubicHermiteSpline
 
     times, values, speeds = np.array(keys).T
@@ -90,7 +101,7 @@ def hermite_curve(time: Floats, keys: list[tuple[float, float, float]]) -> Float
 
 
 def monotone_curve(time: Floats, keys: dict[float, float]) -> Floats:
-    """A curve through values by time that never overshoots them, and sets off and ends at rest."""
+    """A monotone cubic (PCHIP) through {time: value} keys: no overshoot, and at rest at both ends."""
     from scipy.interpolate import PchipInterpolator
 
     times, values = list(keys), list(keys.values())
@@ -99,7 +110,7 @@ def monotone_curve(time: Floats, keys: dict[float, float]) -> Floats:
 
 
 def apply_to_feet(leap: Leap, site: LeapSite, feet: FootPaths, fps: float) -> None:
-    """Draw the leap over the feet, from the prints that they leave to those that they end on."""
+    """Overwrite the foot paths with the leap's, warped to start and end on the planned footprints."""
     margin = round(LEAP_MARGIN * fps)
     inner = slice(site.frames.start + margin, site.frames.stop - margin)
     own = slice(margin, len(site.time) - margin)
@@ -111,45 +122,45 @@ def apply_to_feet(leap: Leap, site: LeapSite, feet: FootPaths, fps: float) -> No
     arrived = np.clip(share, 0, 1)
     ends = (before[:, 2] - site.origin[2], after[:, 2] - site.origin[2] - site.rise)
     place[..., 2] = site.origin[2] + height + ends[0] + arrived * (ends[1] - ends[0])
-    splay = rot.about(rot.Z, 2.5 * outward * [1, -1])
+    splay = rot.about(rot.Z, SPLAY * outward * [1, -1])
     feet.place[inner] = place
     feet.base[inner] = rot.multiply(splay, rot.slerp(base, last_base, arrived))
-    feet.swing_weight[inner], feet.flex[inner] = (
-        leap.swing_weight[own],
-        curves.smooth(1 - leap.swing_weight, SMOOTHING * fps)[own],
-    )
-    weight = curves.window(site.time, LEAP_MARGIN + 0.1, site.time[-1] - LEAP_MARGIN - 0.1, 0.2)
+    feet.swing_weight[inner] = leap.swing_weight[own]
+    feet.flex[inner] = curves.smooth(1 - leap.swing_weight, SMOOTHING * fps)[own]
+    inset = LEAP_MARGIN + FOOT_DELAY
+    weight = curves.window(site.time, inset, site.time[-1] - inset, FOOT_FADE)
     feet.pitch[site.frames] = curves.mix(feet.pitch[site.frames], leap.pitch, weight)
-    feet.min_bend[site.frames] = curves.mix(feet.min_bend[site.frames], 3 * MIN_KNEE_BEND, weight)
+    feet.min_bend[site.frames] = curves.mix(feet.min_bend[site.frames], LEAP_KNEE_BEND, weight)
 
 
 def apply_to_pose(leap: Leap, site: LeapSite, pose: Pose, clip: Clip) -> None:
     """Put the pelvis on the leap's path, and play the clip so that it leaves and lands in time."""
     time, frames = site.time, site.frames
     root = site.origin + np.outer(leap.pelvis[:, 0], site.direction) + np.outer(leap.pelvis[:, 1], rot.Z)
-    upper = _played(clip, time, leap.cues)
+    upper = _time_warped(clip, time, leap.cues)
     if leap.grasps:  # The set decides where the hands go, and a clip's own arms may be far from there.
         arms = slice(Joint.LEFT_CLAVICLE, None)
-        upper[:, arms] = _played(starter_clip(clip.mode), time, leap.cues)[:, arms]
+        upper[:, arms] = _time_warped(starter_clip(clip.mode), time, leap.cues)[:, arms]
     upper = rot.multiply(rot.about(rot.Z, np.arctan2(site.direction[1], site.direction[0])), upper)
-    laid = Pose(pose.body, root, upper, pose.grip[frames])
+    leaping = Pose(pose.body, root, upper, pose.grip[frames])
     for _ in range(2):
-        spine = laid.joint(Joint.NECK) - root
-        lack = leap.lean - np.arctan2(spine @ site.direction, spine[:, 2])
+        spine = leaping.joint(Joint.NECK) - root
+        shortfall = leap.lean - np.arctan2(spine @ site.direction, spine[:, 2])
         if not leap.grasps:
-            lack = curves.smooth(np.maximum(lack, 0), 2 * SMOOTHING / time[1])
-        laid.turn(np.outer(1.15 * lack, rot.cross(rot.Z, site.direction)), BEND_SHARES)
+            shortfall = curves.smooth(np.maximum(shortfall, 0), 2 * SMOOTHING / time[1])
+        leaping.turn(np.outer(LEAN_GAIN * shortfall, rot.cross(rot.Z, site.direction)), BEND_SHARES)
     weight = curves.window(time, FADE, time[-1] - FADE, FADE)
     pose.root[frames] = curves.mix(pose.root[frames], root, weight)
-    pose.blend(laid.upper, weight, frames)
+    pose.blend(leaping.upper, weight, frames)
 
 
 def standing_height(body: Body) -> float:
-    """Of the pelvis, with the knees just unlocked."""
-    return body.hip_height - 0.004 * body.leg_length
+    """Metres from the ground to the pelvis, with the knees just unlocked."""
+    return body.hip_height - STANDING_SAG * body.leg_length
 
 
-def _played(clip: Clip, time: Floats, cues: tuple[float, float]) -> Floats:
+def _time_warped(clip: Clip, time: Floats, cues: tuple[float, float]) -> Floats:
+    """(n, 14, 4), a clip's upper body at each time, so that it takes off and lands on the `cues`."""
     upper = curves.sample(upper_of(clip), _clip_frames(clip, time, cues))
     return rot.unit(curves.smooth(upper, SMOOTHING / time[1]))
 
