@@ -1,13 +1,13 @@
 """The Fuse of a scene: read it once, compute on arrays, and write once, in the last step."""
 
 import time
-import uuid
 from contextlib import nullcontext
 from dataclasses import replace
 
 import bpy
 
-from ..core.fuse import FuseMemo, fuse
+from ..core import caches
+from ..core.fuse import FuseMemos, fuse
 from ..core.io.summary import take_length
 from ..core.model import limits
 from ..core.model.report import Problem, Timings
@@ -16,7 +16,7 @@ from ..core.model.take import Take
 from ..core.navigation.build.world import World
 from ..core.progress import Job, Progress, part
 from .markers import markers_in
-from .memory import kept_for
+from .memory import keep_take
 from .movers import following, moving_objects
 from .nodes.timeline import store_states
 from .props import props_keyed
@@ -32,15 +32,18 @@ from .shots import reading
 READ, SOLVED = 0.1, 0.85
 """The share of a Fuse that is done once the scene is read, and once the poses are solved."""
 
+_memos = caches.shared("plans and poses", size=2)
+"""By scene. Each holds on to its set, so few are kept."""
+
 
 def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
     """Fuse a scene. Until the step that returns, nothing in it has changed."""
-    started, timings, kept = time.perf_counter(), Timings(), kept_for(scene)
+    started, timings = time.perf_counter(), Timings()
     yield Progress("Reading the cast", 0.0)
     with object_mode():
         shot, world, rigs = yield from part(_read(scene, timings), 0.0, READ)
-        kept.core = kept.core or FuseMemo()
-        take = yield from part(fuse(shot, world, kept.core), READ, SOLVED)
+        memos = _memos.recall(scene.session_uid, FuseMemos)
+        take = yield from part(fuse(shot, world, memos), READ, SOLVED)
         limits.check_length(len(shot.characters), take_length(take))
         keys = yield from part(_prepare(scene, shot, rigs, take, timings), SOLVED, 1.0)
         with timings.stage("write"), in_context(scene), props_keyed(scene, take.performances):
@@ -49,9 +52,9 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
             store_states(scene, take.schedule.tracks)
             _fit_range(scene, take_length(take))
             _list_problems(scene, take.problems)
-    kept.take = replace(take, timings=Timings(take.timings | timings, fuse=time.perf_counter() - started))
-    kept.stamp = settings_of(scene).stamp = uuid.uuid4().hex
-    return kept.take
+    take = replace(take, timings=Timings(take.timings | timings, fuse=time.perf_counter() - started))
+    keep_take(scene, take)
+    return take
 
 
 def _read(scene: bpy.types.Scene, timings: Timings) -> Job[tuple[Shot, World, list[Rig]]]:

@@ -1,45 +1,32 @@
-"""What is kept of each scene between Fuses. None of it is saved, and all of it can be made again."""
+"""Each scene's last take, which is not saved; and the reset of every cache when a file is opened."""
 
-from dataclasses import dataclass
-from typing import Any
+import uuid
 
 import bpy
 
+from ..core import caches
 from ..core.model.take import Take
 from .settings import cast_of, settings_of
 
+SCENES_KEPT = 8
 
-@dataclass
-class Kept:
-    """One scene's last Fuse.
-
-    Attributes:
-        core: The `core.fuse.Memory` of routes, tracks and poses, which checks its own inputs.
-        stamp: The scene's stamp when `take` was written. Undo and redo change the scene's.
-    """
-
-    core: Any = None
-    take: Take | None = None
-    stamp: str = ""
+_takes = caches.shared("takes", SCENES_KEPT)
+"""By scene: its stamp when the take was written, and the take. Undo and redo change the scene's stamp."""
 
 
-_kept: dict[int, Kept] = {}
-
-
-def kept_for(scene: bpy.types.Scene) -> Kept:
-    """The scene's memory. That of deleted scenes is dropped."""
-    for gone in _kept.keys() - {other.session_uid for other in bpy.data.scenes}:
-        del _kept[gone]
-    return _kept.setdefault(scene.session_uid, Kept())
+def keep_take(scene: bpy.types.Scene, take: Take) -> None:
+    """Note that the scene's keys have just been written from this take."""
+    stamp = settings_of(scene).stamp = uuid.uuid4().hex
+    _takes.put(scene.session_uid, (stamp, take))
 
 
 def last_take(scene: bpy.types.Scene) -> Take | None:
     """The take that the scene's keys came from, in metres; None once keys or cast no longer match it."""
-    kept = kept_for(scene)
-    if kept.take is None or kept.stamp != settings_of(scene).stamp:
+    stamp, take = _takes.get(scene.session_uid) or ("", None)
+    if take is None or stamp != settings_of(scene).stamp:
         return None
     names = {member.armature.name for member in cast_of(scene)}
-    return kept.take if kept.take.performances.keys() <= names else None
+    return take if take.performances.keys() <= names else None
 
 
 def forget_take(scene: bpy.types.Scene) -> None:
@@ -50,16 +37,16 @@ def forget_take(scene: bpy.types.Scene) -> None:
 
 
 @bpy.app.handlers.persistent
-def _forget_all(*_: object) -> None:
-    _kept.clear()
+def _reset_caches(*_: object) -> None:
+    caches.reset()
 
 
 def register() -> None:
     """Forget everything whenever another file is opened."""
-    bpy.app.handlers.load_pre.append(_forget_all)
+    bpy.app.handlers.load_pre.append(_reset_caches)
 
 
 def unregister() -> None:
     """Remove the handler, and free the memory."""
-    bpy.app.handlers.load_pre.remove(_forget_all)
-    _forget_all()
+    bpy.app.handlers.load_pre.remove(_reset_caches)
+    _reset_caches()

@@ -2,46 +2,59 @@
 
 from dataclasses import dataclass, field
 
-from .animation.cast import Poses, perform_all
+from .animation.cast import perform_all
+from .memo import Memo
 from .model.report import Problem, Timings
 from .model.schedule import Schedule
 from .model.shot import Shot
 from .model.take import Performance, Take
 from .navigation.build.world import World
 from .progress import Job, part
-from .scheduling import memory as plans
 from .scheduling.avoidance.body_collisions import find_body_collisions, widened
 from .scheduling.schedule import schedule
 
 ATTEMPTS = 3
 """How often a shot is planned, each time with more room round those whose solved bodies touched."""
+PLANS_KEPT_FOR = 4
+"""Schedules for which a route or a plan is kept without being used."""
 
 
 @dataclass(eq=False)
-class FuseMemo:
-    """What one Fuse keeps for the next. It saves time only, and checks its own inputs."""
+class FuseMemos:
+    """What one Fuse keeps for the next in the same set.
 
-    routes: plans.Memory = field(default_factory=plans.Memory)
-    poses: Poses = field(default_factory=Poses)
+    After a collision a Fuse solves some characters twice, and so will the next one: `poses` has both.
+    """
+
+    plans: Memo = field(default_factory=Memo)
+    poses: Memo = field(default_factory=Memo)
+    world: World | None = None
+
+    def use_for(self, world: World) -> None:
+        """Drop what belongs to another set."""
+        if world is not self.world:
+            self.plans, self.poses, self.world = Memo(), Memo(), world
 
 
-def fuse(shot: Shot, world: World, memory: FuseMemo | None = None) -> Job[Take]:
+def fuse(shot: Shot, world: World, memos: FuseMemos | None = None) -> Job[Take]:
     """Route, schedule and solve the cast, and plan again where two bodies turn out to touch."""
-    memory, timings = memory or FuseMemo(), Timings()
+    memos, timings = memos or FuseMemos(), Timings()
+    memos.use_for(world)
     margins: dict[str, float] = {}
     for attempt in range(ATTEMPTS):
         low, high = 1 - 0.1**attempt, 1 - 0.1 ** (attempt + 1)
         middle = (low + high) / 2
+        memos.plans.expire(PLANS_KEPT_FOR)
         with timings.stage("schedule"):
-            plan = yield from part(schedule(shot, world, memory.routes, margins), low, middle)
+            plan = yield from part(schedule(shot, world, memos.plans, margins), low, middle)
         with timings.stage("solve"):
-            solved = yield from part(perform_all(shot, plan, world.surface, memory.poses), middle, high)
+            solved = yield from part(perform_all(shot, plan, world.surface, memos.poses), middle, high)
         with timings.stage("clashes"):
             collisions = find_body_collisions(plan, {name: one.motion for name, one in solved.items()})
         if not collisions:
             break
         margins = widened(margins, collisions)
-    memory.poses.forget_unused()
+    memos.poses.expire(1)
     plan = plan.cut(shot.frames) if shot.frames else plan
     for character in shot.characters:
         if character.carry:

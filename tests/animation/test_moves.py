@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 from staging import box, floor, fused, mannequin, obstacle
 
-from motion_fusion_addon.core.animation.cast import Poses, perform_all
+from motion_fusion_addon.core.animation.cast import perform_all
 from motion_fusion_addon.core.animation.validation.measures import penetration_depths
 from motion_fusion_addon.core.animation.validation.verdict import at_risk, validate
-from motion_fusion_addon.core.fuse import FuseMemo
+from motion_fusion_addon.core.fuse import FuseMemos
 from motion_fusion_addon.core.math import curves
 from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.memo import Memo
 from motion_fusion_addon.core.model.abilities import abilities_of
 from motion_fusion_addon.core.model.shot import Shot
 from motion_fusion_addon.core.model.track import Track
@@ -154,7 +155,7 @@ def test_a_joint_that_snaps_is_reported():
 
 
 def test_a_longer_shot_leaves_a_motion_as_it_was_and_a_repeat_reuses_it():
-    world, memory, ada = World(np.concatenate(OPEN)), FuseMemo(), mannequin(goal=(3, 0, 0))
+    world, memory, ada = World(np.concatenate(OPEN)), FuseMemos(), mannequin(goal=(3, 0, 0))
     first, again, longer = (
         fused(world, ada, mannequin("Bo", start=(0, 3, 0), goal=(x, 3, 0)), memory=memory).performances["Ada"]
         for x in (3, 3, 20)
@@ -164,12 +165,12 @@ def test_a_longer_shot_leaves_a_motion_as_it_was_and_a_repeat_reuses_it():
 
 
 def test_the_poses_of_every_attempt_are_kept_until_a_fuse_does_without_them():
-    world, poses, shot = World(floor()), Poses(), Shot((mannequin(),))
+    world, poses, shot = World(floor()), Memo(), Shot((mannequin(),))
     plans = [fused(world, mannequin(goal=(x, 0, 0))).schedule for x in (1, 2)]
 
     def solved(*attempts):
         found = [drain(perform_all(shot, plan, world.surface, poses))["Ada"] for plan in attempts]
-        poses.forget_unused()
+        poses.expire(1)
         return [each.motion.rotations for each in found]
 
     first = solved(*plans)

@@ -18,7 +18,7 @@ from rooms import (
 )
 from staging import box, fused, goal_of
 
-from motion_fusion_addon.core.fuse import FuseMemo, fuse
+from motion_fusion_addon.core.fuse import FuseMemos, fuse
 from motion_fusion_addon.core.progress import drain
 from motion_fusion_addon.core.scheduling.avoidance.body_collisions import find_body_collisions
 
@@ -133,7 +133,7 @@ def test_the_triangle_test_tells_a_cut_from_a_near_miss(open_floor):
 
 def test_a_moved_goal_replans_only_those_it_affects_and_as_if_from_scratch(one_door):
     cast = [walker("Ada", (-4, 0), (4, 0)), walker("Bo", (4, 1), (-4, 1)), walker("Cy", (6, -4), (6, 4))]
-    memory = FuseMemo()
+    memory = FuseMemos()
     before = fused(one_door, *cast, memory=memory).performances
     cast[2] = replace(cast[2], tasks=(cast[2].tasks[0].moved_to((7.0, 2.0, 0.0)),))
     after, fresh = fused(one_door, *cast, memory=memory).performances, fused(one_door, *cast).performances

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ...core import caches
 from ...core.clips.analysis.analyse import Analysis, analyse
 from ...core.clips.formats.packing import pack, unpack
 from ...core.clips.overrides import Overrides
@@ -16,9 +17,7 @@ from ...core.skeleton.motion import Motion
 from ..scene.texts import free_name
 from .settings import ClipSettings
 
-REMEMBERED = 500
-
-_analyses: dict[tuple[str, str, Overrides], Analysis | str] = {}
+_analyses = caches.shared("clip analyses", size=500)
 """By take, name and settings: the analysis, or the reason why there is none."""
 
 
@@ -43,7 +42,7 @@ class Entry:
 def prepare(take: Motion, name: str, given: Overrides, file: str = "", action: str = "") -> Entry:
     """Pack a take, and refuse it if it can't be used with these settings. Nothing is stored yet."""
     entry = Entry(name, pack(take), len(take), given, file, action)
-    return replace(entry, mode=_analysed(entry).used.mode)
+    return replace(entry, mode=_analysed(entry, given).used.mode)
 
 
 def store(scene: bpy.types.Scene, entry: Entry) -> ClipSettings:
@@ -75,10 +74,7 @@ def find_clip(scene: bpy.types.Scene, name: str) -> ClipSettings:
 
 def analysis_of(clip: ClipSettings) -> Analysis:
     """A stored clip, analysed with its settings. It is the same object until one of them changes."""
-    known = _analyses.get((clip.digest, clip.name, clip.overrides()))
-    if isinstance(known, str):
-        raise MotionFusionError(known)
-    return known or _analysed(Entry(clip.name, clip.take, clip.length, clip.overrides()))
+    return _analysed(clip, clip.overrides())
 
 
 def scene_clips(scene: bpy.types.Scene) -> tuple[Clip, ...]:
@@ -98,13 +94,14 @@ def clip_tables(scene: bpy.types.Scene) -> list[dict[str, Any]]:
     return [{key: value for key, value in table.items() if value is not None} for table in tables]
 
 
-def _analysed(entry: Entry) -> Analysis:
-    while len(_analyses) >= REMEMBERED:
-        del _analyses[next(iter(_analyses))]
-    key = (entry.digest, entry.name, entry.given)
-    try:
-        analysis = _analyses[key] = analyse(unpack(entry.take, entry.name), entry.name, entry.given)
-    except MotionFusionError as error:
-        _analyses[key] = str(error)
-        raise
-    return analysis
+def _analysed(stored: Entry | ClipSettings, given: Overrides) -> Analysis:
+    def attempt() -> Analysis | str:
+        try:
+            return analyse(unpack(stored.take, stored.name), stored.name, given)
+        except MotionFusionError as error:
+            return str(error)
+
+    found = _analyses.recall((stored.digest, stored.name, given), attempt)
+    if isinstance(found, str):
+        raise MotionFusionError(found)
+    return found

@@ -7,6 +7,7 @@ from pathlib import Path
 import bpy
 from mathutils import Matrix
 
+from ...core import caches
 from ...core.errors import MotionFusionError
 from ...core.retargeting.humanoid import Humanoid
 from ..scene.changes import new_data_removed_on_failure
@@ -33,7 +34,7 @@ class _Import:
     objects: int
 
 
-_imports: dict[tuple, _Import] = {}
+_imports = caches.shared("imported rigs", size=64)
 
 
 def import_rig(
@@ -50,16 +51,15 @@ def import_rig(
         raise MotionFusionError(f"{name}: the rig {path.name} passes the limit of {MAX_RIG_BYTES:,} bytes.")
     stamp = (path, path.stat().st_mtime_ns, *sorted((bones or {}).items()))
     if original := _unchanged(_imports.get(stamp)):
-        armature, own_height = _copy(original), _imports[stamp].height
+        armature, own_height = _copy(original), _imports.get(stamp).height
     else:
         with new_data_removed_on_failure():
             armature = _import(path, name, bones or {})
         rig = read_rig(armature)
         own_height = rig.body.height
         if path.suffix.lower() != ".blend":
-            _imports[stamp] = _Import(
-                armature.session_uid, rig.humanoid, own_height, len(rig_objects(armature))
-            )
+            imported = _Import(armature.session_uid, rig.humanoid, own_height, len(rig_objects(armature)))
+            _imports.put(stamp, imported)
     armature.name = name
     move_rig(armature, Matrix.Scale((height or own_height) / read_rig(armature).body.height, 4))
     return armature

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
+from ...core import caches
 from ...core.errors import MotionFusionError
 from ...core.math.arrays import Floats, Ints
 from ...core.navigation.build.world import MOST_TRIANGLES, World
@@ -21,7 +22,7 @@ from .doors import doors_in, lineage
 FURTHEST = 1e7
 """Metres from the origin; a triangle with a corner beyond it, or at no number, is left out."""
 
-_kept: dict[tuple[object, ...], World] = {}
+_worlds = caches.shared("set", size=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +58,9 @@ def read_world(scene: bpy.types.Scene, leave_out: Collection[bpy.types.Object] =
         raise MotionFusionError("The scene has no set: add a mesh to walk on, or stop ignoring or hiding it")
     scale = metres_per_unit(scene)
     key = (scale, *(each.key for each in placed))
-    if key not in _kept:
-        _kept.clear()
-        _kept[key] = _assemble(scene, placed, scale)
-    return _kept[key]
+    if _worlds.get(key) is None:
+        _worlds.clear()  # a set may be too large to hold twice
+    return _worlds.recall(key, lambda: _assemble(scene, placed, scale))
 
 
 def _read(

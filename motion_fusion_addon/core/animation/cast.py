@@ -1,7 +1,6 @@
 """Solve a whole cast, and reuse the motion of those for whom nothing has changed."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,6 +9,7 @@ from ..clips.library import Library
 from ..digest import content_digest
 from ..geometry.surface import Surface
 from ..math.curves import on_every_frame
+from ..memo import Memo
 from ..model.modes import LEAPS
 from ..model.schedule import Schedule
 from ..model.settings import Affects, cache_key
@@ -29,29 +29,7 @@ BLOCK = 32
 """Frames. Tracks are solved to a whole number of these, so that a small change of length reuses them."""
 
 
-@dataclass(eq=False)
-class Poses:
-    """Performances, each under a key of everything that it was solved from.
-
-    After a clash a Fuse solves some characters twice, and so will the next one: both results are kept.
-    """
-
-    _kept: dict[Hashable, Performance] = field(default_factory=dict)
-    _used: set[Hashable] = field(default_factory=set)
-
-    def recall(self, key: Hashable, solve: Callable[[], Performance]) -> Performance:
-        """What was solved under this key before, or else now."""
-        if key not in self._kept:
-            self._kept[key] = solve()
-        self._used.add(key)
-        return self._kept[key]
-
-    def forget_unused(self) -> None:
-        """Keep only what has been recalled since the last call."""
-        self._kept, self._used = {key: self._kept[key] for key in self._used}, set()
-
-
-def perform_all(shot: Shot, plan: Schedule, surface: Surface, poses: Poses) -> Job[dict[str, Performance]]:
+def perform_all(shot: Shot, plan: Schedule, surface: Surface, poses: Memo) -> Job[dict[str, Performance]]:
     """Every character's performance, by name. One who is looked at is solved before those who look.
 
     Where that goes round in a circle, one of them is first solved without its targets on bodies.

@@ -1,10 +1,10 @@
 """Adapting a clip to a shot: removing the terrain of its capture, and bowing it under a low ceiling."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
+from ..caches import memoised
 from ..math import rotations as rot
 from ..math.arrays import Floats
 from ..math.curves import sample, smooth
@@ -33,7 +33,7 @@ TOP_EVERY = 5
 """Samples of a cycle between measurements of its height."""
 
 
-@lru_cache(maxsize=64)
+@memoised(64)
 def style_of(clip: Clip) -> Clip:
     """A clip without the turns and terrain of its capture, which the shot's own set replaces."""
     if clip.mode in LEAPS:
@@ -81,7 +81,7 @@ def _on_starter_legs(clip: Clip) -> Clip:
     return replace(clip, cycle=replace(level, motion=replace(level.motion, rotations=rotations)))
 
 
-@lru_cache(maxsize=64)
+@memoised(64)
 def _bowed_tops(clip: Clip, body: Body) -> Floats:
     """The highest that a body's skin gets in a stoop, at each of `BOWS`."""
     scale = body.hip_height / clip.motion.body.hip_height
@@ -89,7 +89,7 @@ def _bowed_tops(clip: Clip, body: Body) -> Floats:
     return np.array([replace(m, body=body, root=m.root * scale).skin()[..., 2].max() for m in motions])
 
 
-@lru_cache(maxsize=256)
+@memoised(256)
 def _bowed(clip: Clip, angle: float) -> Clip:
     assert clip.cycle is not None
     rotations = clip.cycle.motion.rotations.copy()

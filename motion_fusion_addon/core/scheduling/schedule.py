@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ..math.arrays import point_of
+from ..memo import Memo
 from ..model.report import Problem
 from ..model.schedule import Encounter, Schedule
 from ..model.shot import Shot
@@ -13,7 +14,6 @@ from ..progress import Job, part
 from .behaviour.greetings import GreetingChance, greetings_in, waves_for
 from .behaviour.handshakes import with_handshakes
 from .draft import Draft, draft_of
-from .memory import Memory
 from .resources.passages import bottlenecks_of
 from .staging.goals import with_room_at_goals
 from .staging.route_cache import RouteCache
@@ -21,17 +21,15 @@ from .timing.solo_planner import Move, SoloPlanner
 
 
 def schedule(
-    shot: Shot, world: World, memory: Memory | None = None, margins: Mapping[str, float] | None = None
+    shot: Shot, world: World, memo: Memo | None = None, margins: Mapping[str, float] | None = None
 ) -> Job[Schedule]:
     """Route and time every character. Tracks run on past the end of a cut shot: see `Schedule.cut`.
 
     Args:
-        memory: Caches results, so that after a small change only what it affects is planned again.
+        memo: Caches results, so that after a small change only what it affects is planned again.
         margins: Extra clearance round some characters, in metres by name; see `body_collisions.widened`.
     """
-    memory = memory or Memory()
-    memory.begin(world)
-    solo = SoloPlanner(RouteCache(world, shot.planner, memory), shot.fps, dict(margins or {}))
+    solo = SoloPlanner(RouteCache(world, shot.planner, memo or Memo()), shot.fps, dict(margins or {}))
     shot, crowded = with_room_at_goals(shot, solo.routes)
     draft = yield from part(draft_of(shot, solo), 0.0, 0.9)
     draft = yield from part(

@@ -5,12 +5,12 @@ switch, and the animator can polish with either.
 """
 
 import re
-from weakref import WeakKeyDictionary
 
 import bpy
 import numpy as np
 
-from ....core.math.arrays import Floats, Ints
+from ....core import caches
+from ....core.math.arrays import Ints
 from ....core.retargeting.applying.controls import Controls, Follow, Mechanism
 from ....core.retargeting.armature import Armature
 from ....core.retargeting.humanoid import Humanoid
@@ -23,7 +23,7 @@ ORIGINAL, DEFORMING = "ORG-", "DEF-"
 MACHINERY = (ORIGINAL, DEFORMING, "MCH-", "VIS_")
 OFFSET_CONTROLS = ("hips", "chest")  # they bend the spine on top of its FK controls
 
-_sizes: WeakKeyDictionary[Humanoid, dict[str, Floats]] = WeakKeyDictionary()
+_sizes = caches.shared("sizes of IK controls", size=64)
 
 
 def is_generated(obj: bpy.types.Object) -> bool:
@@ -87,9 +87,8 @@ def controls(obj: bpy.types.Object, humanoid: Humanoid, mechanism: Mechanism) ->
     held = {bone for bone in held if not names[bone].startswith(MACHINERY)}
     ik = [_derived(stem, "_ik") for stem in stems]
     chains = [(ik[top], ik[end]) for top, _, end in bones[LIMBS] if ik[top] in index and ik[end] in index]
-    if humanoid not in _sizes:
-        _sizes[humanoid] = keeping_length(obj, chains)
-    sizes = {index[name]: table for name, table in _sizes[humanoid].items()}
+    tables = _sizes.recall(humanoid, lambda: keeping_length(obj, chains))
+    sizes = {index[name]: table for name, table in tables.items()}
     return Controls(mechanism, keyed, fingers, index.get("root", -1), frozenset(held), slaved, sizes)
 
 

@@ -1,9 +1,8 @@
 """Foot roll: a planted foot pivots about its heel, then its ball, then its tip."""
 
-from functools import lru_cache
-
 import numpy as np
 
+from ...caches import memoised
 from ...math.arrays import Floats
 from ...skeleton.body import Body
 from ...skeleton.joints import ANKLES, BALLS
@@ -27,7 +26,7 @@ def toe_pitch(body: Body, pitch: Floats, flex: Floats) -> Floats:
     return pitch - flex * bend * np.cbrt(np.tanh((np.maximum(pitch, 0) / bend) ** 3))
 
 
-@lru_cache(maxsize=64)
+@memoised(64)
 def _toe_bend(body: Body) -> float:
     """This body's limit, in radians: less than `MAX_TOE_BEND` where the ankle bone skins past the ball."""
     x, _, z = (body.skin[np.isin(body.skin_joints, ANKLES)] - body.ball.mean(0)).T

@@ -1,9 +1,8 @@
 """Fit a clip's arms to a body and to the room it has: outside the torso, and drawn in through a gap."""
 
-from functools import lru_cache
-
 import numpy as np
 
+from ...caches import memoised
 from ...math import curves
 from ...math import rotations as rot
 from ...math.arrays import Floats
@@ -103,7 +102,7 @@ def _aligned(pose: Pose, joint: int) -> Floats:
     return own * np.where(rot.dot(own, pose.upper[:, Joint.PELVIS]) < 0, -1, 1)[:, None]
 
 
-@lru_cache(maxsize=64)
+@memoised(64)
 def _torso_profile(body: Body) -> tuple[Floats, Floats, Floats]:
     """Heights above the pelvis from knee to armpit, and the skin's half-width and half-depth at each."""
     trunk = np.isin(body.skin_joints, [*range(Joint.NECK), *HIPS])

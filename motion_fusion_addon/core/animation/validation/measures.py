@@ -1,9 +1,8 @@
 """Measurements of a solved motion: foot skate, crossed legs, and penetration of the set."""
 
-from functools import lru_cache
-
 import numpy as np
 
+from ...caches import memoised
 from ...geometry.surface import Surface
 from ...math import rotations as rot
 from ...math.arrays import Bools, Floats, Ints
@@ -75,7 +74,7 @@ def _with_hands_opened(points: Floats, owners: Ints, motion: Motion, at: Ints) -
     return points
 
 
-@lru_cache(maxsize=64)
+@memoised(64)
 def _probes(body: Body) -> tuple[Ints, Floats, Floats]:
     """The rays that test a body: for each its joint (n,), and its two ends (n, 3) in that joint's axes.
 

@@ -4,7 +4,8 @@ Words that mean different joints on different rigs, such as "leg", "arm" and "sh
 """
 
 import re
-from functools import lru_cache
+
+from ...caches import memoised
 
 _WORDS = {
     "hip": r"thigh|upleg|upperleg|femur",
@@ -28,7 +29,7 @@ _QUALIFIERS = {
 }
 
 
-@lru_cache(maxsize=4096)
+@memoised(4096)
 def role_of(name: str) -> str:
     """The kind of joint that a name speaks of, such as "knee" or "twist"; empty if none."""
     letters = re.sub(r"[^a-z]", "", name.rpartition(":")[2].lower())

@@ -122,7 +122,7 @@ class AvoidingPlanner(SoloPlanner):
         """The moves found within ever wider bounds, until one has no collision; the last resort squeezes."""
         leg, moves = straight.leg, list[Move]()
         key = ("stations", lattice, self.margin(leg))
-        stations = self.routes.memory.recall(key, lambda: stations_of(lattice, leg, self.margin(leg)))
+        stations = self.routes.memo.recall(key, lambda: stations_of(lattice, leg, self.margin(leg)))
 
         def attempt(bound: Bound) -> tuple[ProxyCollision, ...]:
             move = Move(
@@ -146,7 +146,7 @@ class AvoidingPlanner(SoloPlanner):
         """One cached lattice search, as a trajectory and its proxies. `timed` fixes the last tick."""
         if len(lattice.along) == 1:
             return self.straight(leg, lattice, None)
-        name, recall = leg.character.name, self.routes.memory.recall
+        name, recall = leg.character.name, self.routes.memo.recall
         band, reach = band_of(lattice, bound.lag), bound.reach
         others = others_in(band, lattice, stations, reach, self.claims.reservations, name, self.fps)
         arrival_costs = self._arrival_costs(leg, lattice, stations, len(band.first), stay)

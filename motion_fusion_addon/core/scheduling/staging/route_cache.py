@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...math.arrays import Point
+from ...memo import Memo
 from ...model.options import Planner
 from ...model.settings import Affects, cache_key
 from ...model.shot import Character
@@ -12,7 +13,6 @@ from ...navigation.build.world import World
 from ...navigation.query.refusal import NoRoute
 from ...navigation.query.router import Router
 from ...progress import Job
-from ..memory import Memory
 from .course import Course, course_of
 
 SAME_PLACE = 1e-3
@@ -39,8 +39,8 @@ class PathRequest:
 class RouteCache:
     """Holds each character's router, and caches courses by request and by the settings that affect routes."""
 
-    def __init__(self, world: World, planner: Planner, memory: Memory) -> None:
-        self.world, self.planner, self.memory = world, planner, memory
+    def __init__(self, world: World, planner: Planner, memo: Memo) -> None:
+        self.world, self.planner, self.memo = world, planner, memo
         self._routers: dict[tuple[str, float | None], Router] = {}
         self._keys: dict[Character, str] = {}
 
@@ -55,7 +55,7 @@ class RouteCache:
         if character not in self._keys:
             self._keys[character] = cache_key(character, Affects.ROUTES)
         key = ("course", self.planner, self._keys[character], request)
-        return self.memory.recalling(key, lambda: self._routed(character, request))
+        return self.memo.recalling(key, lambda: self._routed(character, request))
 
     def detour(self, character: Character, request: PathRequest, course: Course) -> Job[Course | None]:
         """An alternative to `course` with the same ends, or None. A drawn curve admits no waypoints."""

@@ -108,7 +108,7 @@ class SoloPlanner:
 
     def lattices(self, leg: Leg, departure: Departure) -> Iterator[tuple[TimeLattice, int | None]]:
         """Time lattices to try in turn, each with the tick on which it has to end, if any."""
-        recall = self.routes.memory.recall
+        recall = self.routes.memo.recall
         watching = Fact.NEAR in leg.character.machine.facts_tested(CHOSEN_HERE)
         onlookers = self.onlookers if watching else None
         key: Hashable = (leg.course, leg.speed, leg.end_facing, departure, onlookers)
@@ -137,7 +137,7 @@ class SoloPlanner:
     def straight(self, leg: Leg, lattice: TimeLattice, ticks: int | None) -> tuple[Stretch, Floats]:
         """The trajectory and proxies of the fastest lattice path, with no avoidance."""
         key = ("straight", lattice, ticks, self.fps, self.margin(leg))
-        return self.routes.memory.recall(
+        return self.routes.memo.recall(
             key, lambda: self.walked(leg, lattice, fastest_stations(lattice, ticks))
         )
 

@@ -3,10 +3,9 @@
 Cycles are sampled at the footsteps' phase, so that gaits always meet at matching phase.
 """
 
-from functools import lru_cache
-
 import numpy as np
 
+from ....caches import memoised
 from ....math import curves
 from ....math import rotations as rot
 from ....math.arrays import Floats
@@ -109,7 +108,7 @@ def _pelvis(share: GaitShare, phase: Floats, step: Floats) -> Floats:
     return root
 
 
-@lru_cache(maxsize=16)
+@memoised(16)
 def _idle_cycle(idle: Clip) -> tuple[Floats, Floats]:
     """An idle clip's upper body (frames, 14, 4), and pelvis (frames, 3), in legs from between the ankles."""
     motion = idle.motion

@@ -1,9 +1,8 @@
 """How low a character must keep its head, and how much of the stoop clip that takes."""
 
-from functools import lru_cache
-
 import numpy as np
 
+from ....caches import memoised
 from ....clips.adapting import deepened
 from ....math import curves
 from ....math import rotations as rot
@@ -52,7 +51,7 @@ def stoop_depth(track: Track, body: Body, clip: Clip, fps: float) -> tuple[Float
     return curves.envelope(needed, DUCK_ONSET * fps, hold=DUCK_HOLD) if needed.any() else needed, clip
 
 
-@lru_cache(maxsize=64)
+@memoised(64)
 def _heights(clip: Clip, body: Body) -> Floats:
     """The body's height at each of `DEPTHS` of the way from standing to the clip's mean pose."""
     motion = clip.motion

@@ -1,10 +1,10 @@
 """Read a gait's cycle as figures that hold for any body: lengths in legs, speeds by Froude number."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
+from ....caches import memoised
 from ....math import curves
 from ....math import rotations as rot
 from ....math.arrays import Floats
@@ -71,7 +71,7 @@ def toe_flex(age: Floats) -> Floats:
     return 1 - curves.window(age, *TOES_RELAXED)
 
 
-@lru_cache(maxsize=64)
+@memoised(64)
 def stride_of(clip: Clip) -> StrideProfile:
     """Measure a gait clip's cycle. Each foot is resampled from its own landing, and the two are averaged."""
     assert clip.cycle is not None
