@@ -15,13 +15,14 @@ from ..math.arrays import Floats
 Size = tuple[int, int]
 
 _UNDISTORT_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 1e-3)
+"""When iterative undistortion stops: after so many iterations, or at this error in pixels."""
 _OFF_CENTRE = 0.08  # of the picture: no lens's axis is further from the middle
 _SAME_SHAPE = 0.002  # two picture sizes whose aspect ratios differ by less are scaled copies
 
 
 @dataclass(frozen=True, eq=False)
 class Camera:
-    """A lens, and where it stands: a world point X lies at `rotation @ X + translation` before it.
+    """Intrinsics and extrinsics: a world point X is at `rotation @ X + translation` in camera space.
 
     Attributes:
         size: Width and height of the picture that `matrix` describes, if the file gave one.
@@ -45,7 +46,7 @@ class Camera:
 
     @property
     def focal(self) -> float:
-        """In pixels."""
+        """The mean focal length, in pixels."""
         return float(self.matrix[0, 0] + self.matrix[1, 1]) / 2
 
     def project(self, points: Floats) -> Floats:
@@ -67,7 +68,7 @@ class Camera:
         return rot.unit(local) @ self.rotation
 
     def in_world(self, rotation: Floats, shift: Floats) -> Camera:
-        """The same camera, once each point X of the world is renamed `rotation @ X + shift`."""
+        """The same camera in a new world frame, where each old point X is at `rotation @ X + shift`."""
         turned = self.rotation @ rotation.T
         return replace(self, rotation=turned, translation=self.translation - turned @ shift)
 
@@ -109,7 +110,7 @@ def baseline(cameras: Cameras) -> float:
 
 
 def nudged(cameras: Cameras, angle: float) -> Cameras:
-    """The cameras, with the second turned about the line from the first."""
+    """The cameras, with the second turned by `angle` radians about the baseline."""
     first, second = cameras
     turn = rot.to_matrix(rot.from_rotvec(angle * rot.unit(second.centre - first.centre)))
     return first, second.in_world(turn, second.centre - turn @ second.centre)

@@ -22,6 +22,7 @@ Picture = NDArray[np.uint8]
 
 DEFAULT_FPS = 30.0
 MAX_FRAMES = 36_000
+LEAST_FPS, MOST_FPS = 1, 1000
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Footage:
 
     @property
     def is_video(self) -> bool:
-        """As against a sequence of pictures."""
+        """Whether it is a video file, and not a sequence of pictures."""
         return self.files[0].suffix.lower() not in PICTURE_SUFFIXES
 
     def frames(self, step: int = 1) -> Iterator[tuple[float, Picture]]:
@@ -120,8 +121,8 @@ def open_footage(source: str | Path, fps: float | None = None) -> Footage:
 
 def frame_rate(given: float | None) -> float:
     """The rate of files that don't carry one."""
-    if given is not None and not 1 <= given <= 1000:
-        raise MotionFusionError(f"The frame rate must be from 1 to 1000, not {given}.")
+    if given is not None and not LEAST_FPS <= given <= MOST_FPS:
+        raise MotionFusionError(f"The frame rate must be from {LEAST_FPS} to {MOST_FPS}, not {given}.")
     return given or DEFAULT_FPS
 
 
@@ -135,7 +136,8 @@ def _open_video(path: Path) -> Footage:
             "Copy it from the camera again, or convert it to H.264 MP4."
         )
     size = (picture.shape[1], picture.shape[0])
-    return Footage(path.name, (path,), size, fps if 1 <= fps <= 1000 else DEFAULT_FPS, max(int(count), 1))
+    fps = fps if LEAST_FPS <= fps <= MOST_FPS else DEFAULT_FPS
+    return Footage(path.name, (path,), size, fps, max(int(count), 1))
 
 
 @contextmanager

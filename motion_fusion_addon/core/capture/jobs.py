@@ -1,4 +1,4 @@
-"""The two jobs of capture, from a request to a result: calibrating, and capturing a take."""
+"""The two jobs of capture, from a request to a result: calibrating cameras, and capturing a performer."""
 
 from pathlib import Path
 
@@ -22,11 +22,12 @@ from .tracking.openpose import holds_keypoints
 from .tracking.trackers import Boxes, Fit, Session, fit_markerless, fit_openpose, fit_suit
 
 _SMALLEST_BOX = 16  # pixels
-_USELESS_RMS = 0.01  # of the picture's longer side
+_USELESS_RMS = 0.01
+"""The reprojection error from which a calibration is refused, as a share of the picture's longer side."""
 
 
 def calibrate(request: CalibrationRequest) -> Job[Calibration]:
-    """Find where two cameras stand, and their lenses unless those are given."""
+    """Find two cameras' extrinsics, and their intrinsics unless lenses are given."""
     if (request.board is None) == (request.points is None):
         raise MotionFusionError("Give either a board, such as chess:9x6:0.025, or known points.")
     board, sources = None if request.board is None else Board.parse(request.board), request.sources

@@ -16,24 +16,27 @@ from .footage import Footage, Picture
 from .result import Capture
 
 _HEIGHT = 720
+"""Of the video, in pixels."""
 _COLOURS = {"left": (60, 60, 255), "right": (255, 160, 40)}  # BGR: red on the left, blue on the right
 _MIDDLE, _GUESSED = (80, 220, 80), (0, 220, 255)
 
 
-def write_overlay(path: Path, take: Capture, footage: tuple[Footage, Footage]) -> Job[None]:
+def write_overlay(path: Path, capture: Capture, footage: tuple[Footage, Footage]) -> Job[None]:
     """Write an MP4. The spine is yellow in the frames that were guessed."""
-    fps = take.motion.fps
-    times = (take.first_frame + np.arange(len(take.joints))) / fps
+    fps = capture.motion.fps
+    times = (capture.first_frame + np.arange(len(capture.joints))) / fps
     widths = [2 * round(view.size[0] * _HEIGHT / view.size[1] / 2) for view in footage]
     video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), round(fps, 2), (sum(widths), _HEIGHT))
     if not video.isOpened():
         raise write_failure(path.parent) or MotionFusionError(f"Can't write the video {path.name}.")
     try:
-        pairs = zip(_at(footage[0], times), _at(footage[1], times - take.sync.offset), strict=False)
+        pairs = zip(_at(footage[0], times), _at(footage[1], times - capture.sync.offset), strict=False)
         for frame, pictures in enumerate(pairs):
-            views = zip(pictures, take.filmed_by, widths, strict=True)
+            views = zip(pictures, capture.filmed_by, widths, strict=True)
             video.write(
-                np.hstack([_drawn(*view, take.joints[frame], bool(take.guessed[frame])) for view in views])
+                np.hstack(
+                    [_drawn(*view, capture.joints[frame], bool(capture.guessed[frame])) for view in views]
+                )
             )
             yield Progress("Drawing the overlay", frame / len(times))
     finally:

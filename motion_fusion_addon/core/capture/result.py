@@ -1,4 +1,4 @@
-"""A fitted figure as a finished take: level, with its feet planted and its guesses marked."""
+"""Finishing a capture: the fitted figure is levelled, its feet are planted, and its gaps are reported."""
 
 import csv
 import io
@@ -23,15 +23,19 @@ from .tracking.trackers import Fit
 
 _LIMBS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
 _LONG_GAP = 0.5  # seconds
-_UNSURE = 0.05  # seconds of doubt in the offset
+_UNSURE = 0.05  # seconds: a larger standard deviation of the offset is reported
 _POOR_FIT = 2.0  # standard deviations by which the usual ray misses its landmark
 _MOVED = np.radians(0.75)
+"""rad. A larger correction to the second camera is reported."""
 _MOST_LISTED = 8
+"""Long gaps that are reported one by one."""
+_BELIEVED = 2 * OUTLIER
+"""Standard deviations within which a ray counts as having seen its landmark."""
 
 
 @dataclass(frozen=True, eq=False)
 class Capture:
-    """A captured take.
+    """A captured motion, with its cameras and the measures of its quality.
 
     Attributes:
         motion: In metres, on a floor at z = 0, with its feet planted.
@@ -74,7 +78,7 @@ def finish(fit: Fit, may_be_level: bool, fps: float) -> Capture:
     turn, shift = find_level(fitted, may_be_level)
     first, second = (camera.in_world(rot.to_matrix(turn), shift) for camera in cameras)
     misses = fit.rays.misses(fit.figure.landmarks)
-    gaps = _gaps(fit, misses < 2 * OUTLIER)
+    gaps = _gaps(fit, misses < _BELIEVED)
     focal = np.array([camera.focal for camera in cameras])[:, None, None]
     return Capture(
         motion=plant_feet(moved(turned(fitted, turn), shift)),
@@ -86,7 +90,7 @@ def finish(fit: Fit, may_be_level: bool, fps: float) -> Capture:
         sync=fit.sync,
         miss=float(np.nanmedian(misses * fit.rays.sigma * focal)),
         problems=(
-            *_doubts(fit, float(np.nanmedian(misses)), fps),
+            *_warnings(fit, float(np.nanmedian(misses)), fps),
             *_long_gaps(gaps, int(fit.frames[0]), fps),
         ),
     )
@@ -114,34 +118,34 @@ def _long_gaps(gaps: dict[str, Bools], first: int, fps: float) -> list[str]:
     return lines[:_MOST_LISTED] + [f"And {more} more long gaps: see the action's markers."] * (more > 0)
 
 
-def _doubts(fit: Fit, miss: float, fps: float) -> list[str]:
-    doubts = []
+def _warnings(fit: Fit, miss: float, fps: float) -> list[str]:
+    warnings = []
     if fit.sync.sigma > _UNSURE:
-        doubts.append(
+        warnings.append(
             f"The offset of {fit.sync.offset * fps:.1f} frames may be {fit.sync.sigma * fps:.0f} off. "
             "Set it yourself, or film a take with a jump or a wide swing of the arms."
         )
     elif fit.sync.is_brief:
-        doubts.append(
+        warnings.append(
             f"At the offset of {fit.sync.offset * fps:.1f} frames the videos overlap too briefly to be sure "
             "of it. Check that they show one take, and set the offset yourself."
         )
     if miss > _POOR_FIT:
-        doubts.append(
+        warnings.append(
             "The skeleton fits the two views poorly. Check that the videos are not swapped and, "
             "if a camera moved or zoomed, calibrate again."
         )
     if abs(fit.sync.nudge) > _MOVED:
-        doubts.append(
+        warnings.append(
             f"A camera has tipped by about {np.degrees(abs(fit.sync.nudge)):.1f} degrees since the "
             "calibration. That was allowed for, but calibrating again is more exact."
         )
     if fit.unit != 1:
-        doubts.append(
+        warnings.append(
             f"The calibration's lengths were multiplied by {fit.unit:g} to give a human height. "
             "Check the unit of its board."
         )
-    return doubts
+    return warnings
 
 
 def points_text(joints: Floats, first_frame: int) -> str:

@@ -18,11 +18,11 @@ from ..skeleton.joints import ELBOWS, SHOULDERS, SIDES, WRISTS
 ANGLES = 14
 WRIST_FLEXION = np.tile(np.eye(7)[5], 2)
 RANGES = np.radians([(-170, 50), (-40, 130), (-80, 90), (0, 145), (-80, 130), (-75, 70), (-30, 35)] * 2)
-"""(14, 2), how far a person's joints go."""
+"""(14, 2), a person's joint limits in radians."""
 FOREARM_SHARE = 0.6
 """Of the twist, the share that the forearm's bone takes, so that neither end of it wrings the skin."""
 BEARING = {"sphere": 0.8, "box": 1.25}
-"""How thick a hand is where a prop lies, against its middle: a ball is on its edge, a box on its heel."""
+"""A hand's thickness under each prop, over that at its middle: a ball lies on its edge, a box on its heel."""
 PALM_NORMALS = np.outer(-SIDES, rot.Y)
 
 _AXES = np.array([rot.Y, rot.X, rot.Z, -rot.Y, rot.Z, rot.X, rot.Y])
@@ -46,12 +46,12 @@ class ArmPose:
 
     @cached_property
     def normal(self) -> Floats:
-        """(..., 3), the way that the palms face."""
+        """(..., 3), the mean unit normal of the two palms."""
         return rot.unit(rot.rotate(self.hand, PALM_NORMALS).sum(axis=-2))
 
 
 class Arms:
-    """One body's arms, under a prop of some shape."""
+    """Forward and inverse kinematics of one body's arms, for a prop of some shape."""
 
     def __init__(self, body: Body, shape: str = "sphere") -> None:
         self.body = body
@@ -73,7 +73,7 @@ class Arms:
         return ArmPose(upper, forearm, hand, elbow, wrist + rot.rotate(hand, self.pads))
 
     def solve(self, pads: Floats, hands: Floats, guides: Floats) -> Floats:
-        """The angles (..., 14) that put the pads (..., 2, 3) in place, with the hands' rotations.
+        """Inverse kinematics: the angles (..., 14) for the pads' places (..., 2, 3) and the hands' rotations.
 
         `guides` (..., 2, 4) decide where the elbows point, as in `limbs.reach`.
         """

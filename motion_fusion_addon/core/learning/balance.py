@@ -1,4 +1,4 @@
-"""A batch of carriers, each keeping a prop on its palms: what a policy sees, does, and is rewarded for."""
+"""The reinforcement-learning environment for a prop on the palms: observations, actions and reward."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -24,16 +24,23 @@ Senses = Literal["full", "pose"]
 """What it sees: the prop's pose alone, or also its velocity, the palms' tilt and the walk just ahead."""
 
 OBSERVATIONS = {"pose": 7, "full": 16}
+"""The length of an observation, by `Senses`."""
 EVEN_WEIGHT = 0.4
 """The weight for an action of 0. It is under 1, so a policy can shut a reference out with ease."""
 NEAR = np.radians(20)
+"""rad either side of the carry pose that "joints-near" may set."""
 FORESIGHT = (2, 7)
-"""The frames ahead at which the carrier knows how its own walk will jolt its hands."""
+"""The frames ahead at which the policy observes the acceleration that the walk will give its hands."""
 PLACE_SCALE, REACH_SCALE, TILT_SCALE = 0.06, 0.15, 0.25
+"""Widths of the reward's Gaussians: m from the prop to its place, m of the hands' stray, and rad of tilt."""
 STEADY_SHARE, STEADY_TURN = 0.3, np.radians(2)
 """This share of the reward is for steady palms, and half of it is lost at this turn in one frame."""
 OFF_HANDS = 0.7
 """The prop has left the hands once it is this many hand lengths from its place."""
+HELD_REWARD, PLACE_REWARD, REACH_REWARD, TILT_REWARD = 0.3, 0.3, 0.1, 0.3
+"""The reward for holding the prop at all, and the peaks of those three Gaussians. They sum to 1."""
+JOLT_SMOOTHING = 3.0
+"""Frames. The sigma of the filter that takes each step's shake out of the observed acceleration."""
 
 
 def check_prop(prop: Prop) -> None:
@@ -72,24 +79,25 @@ def reward(held: Bools, miss: Floats, stray: Floats, normal: Floats, turn: Float
     Args:
         miss: Metres from the prop to its place on the palms.
         stray: Metres from the hands to where the carry pose has them.
-        normal: (..., 3), the way that the palms face.
+        normal: (..., 3), the palms' normal.
         turn: Radians by which that has changed since the frame before. Unpunished, the hands tremble.
     """
-    position = 0.3 * np.exp(-((miss / PLACE_SCALE) ** 2)) + 0.1 * np.exp(-((stray / REACH_SCALE) ** 2))
-    direction = 0.3 * np.exp(-2 * (1 - normal[..., 2]) / TILT_SCALE**2)
+    place = PLACE_REWARD * np.exp(-((miss / PLACE_SCALE) ** 2))
+    position = place + REACH_REWARD * np.exp(-((stray / REACH_SCALE) ** 2))
+    direction = TILT_REWARD * np.exp(-2 * (1 - normal[..., 2]) / TILT_SCALE**2)
     steadiness = 1 - STEADY_SHARE + STEADY_SHARE / (1 + (turn / STEADY_TURN) ** 2)
-    return held * (0.3 + position + direction) * steadiness
+    return held * (HELD_REWARD + position + direction) * steadiness
 
 
 @dataclass(frozen=True, eq=False)
 class StepOutcome:
-    """How a frame went for each carrier.
+    """One step's result for each carrier, as arrays (carriers,).
 
     Attributes:
         dropped: The prop is off the hands, though it may lie on the forearms.
         fallen: It is below the arms too.
         miss: Metres from its place.
-        limited: The limit on turning held the arms back.
+        limited: The joints' speed limit held the arms back.
     """
 
     reward: Floats
@@ -100,7 +108,7 @@ class StepOutcome:
 
 
 class Balance:
-    """Carriers of one body and one prop, each somewhere along one of some walks."""
+    """A vectorised environment: `count` carriers of one body and prop, each at its own frame of a walk."""
 
     def __init__(
         self, body: Body, prop: Prop, references: References, control: Control, walks: Walks, count: int
@@ -179,5 +187,5 @@ class Balance:
 def _jolts(path: Floats, turns: Floats) -> Floats:
     """(frames, walks, 2), a path's level acceleration in the carrier's frame, less the shake of each step."""
     padded = np.concatenate([2 * path[:1] - path[1:2], path, 2 * path[-1:] - path[-2:-1]])
-    acceleration = curves.smooth(np.diff(padded, 2, axis=0) * RATE**2, 3.0)
+    acceleration = curves.smooth(np.diff(padded, 2, axis=0) * RATE**2, JOLT_SMOOTHING)
     return rot.rotate(rot.inverse(turns), acceleration)[..., :2]

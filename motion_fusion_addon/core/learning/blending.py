@@ -5,9 +5,11 @@ import numpy as np
 from ..math.arrays import Bools, Floats
 
 MAX_ADDED = np.radians(5)
+"""rad. The most that a policy may add to the blend, at the wrists."""
 MAX_TURN = np.radians(6)
-"""The furthest that a joint turns in one frame of the simulation."""
+"""rad. The joints' speed limit: the furthest that one turns in a frame of the simulation."""
 EASING = 0.3
+"""The share of the way to its target that a joint goes in one frame."""
 
 
 def blend_shares(weights: Floats) -> Floats:
@@ -27,7 +29,7 @@ def add_angle(angles: Floats, extra: Floats, low: float = -MAX_ADDED, high: floa
 
 
 def ease_towards(previous: Floats, target: Floats, share: float = EASING) -> Floats:
-    """Go only part of the way to a target. With the limit on turning alone, the arms jitter."""
+    """Exponential smoothing towards a target. With the speed limit alone, the arms jitter."""
     return previous + share * (target - previous)
 
 

@@ -23,12 +23,15 @@ from .policy import SHIPPED, Policy, load_policy
 from .walks import RATE, Walks, between_shoulders, travel_heading
 
 FLAT_HAND = -1.0
+"""The `Motion.grip` of an open, flat hand."""
 GIVING_UP = np.radians([-10, 10, -10, 20, 60, 0, 0] * 2)
 """Once the prop has left the hands the arms sink to these angles, so that it can't lodge on them."""
 LET_GO_SECONDS = (0.3, 1.1)
-"""From when to when, after the prop has fallen, the arms go back to the walk's."""
+"""s after the prop has fallen at which the arms start, and finish, blending back to the walk's."""
 GRAZE = 0.01
 """Metres by which the prop may overlap the body or the set before that is a problem."""
+SQUARING_SHARES = ((Joint.SPINE, 0.3), (Joint.CHEST, 0.65), (Joint.NECK, 0.5))
+"""The share of the upper chest's correction that each of these joints takes."""
 
 
 def carrying(character: Character, walk: Performance, surface: Surface) -> Job[Performance]:
@@ -100,7 +103,7 @@ def _squared_up(motion: Motion, heading: Floats) -> Motion:
     ahead, _, up = rot.rotate(rot.multiply(rot.inverse(turn), chest), rot.Z).T
     square = rot.multiply(turn, rot.about(rot.Y, np.arctan2(ahead, up)))
     change = rot.to_rotvec(rot.multiply(square, rot.inverse(chest)))
-    for joint, share in ((Joint.SPINE, 0.3), (Joint.CHEST, 0.65), (Joint.NECK, 0.5)):
+    for joint, share in SQUARING_SHARES:
         rotations[:, joint] = rot.multiply(rot.from_rotvec(share * change), rotations[:, joint])
     rotations[:, [Joint.UPPER_CHEST, *CLAVICLES]] = square[:, None]
     return replace(motion, rotations=rotations)

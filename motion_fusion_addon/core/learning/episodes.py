@@ -1,4 +1,4 @@
-"""Episodes: ten seconds of a random walk on the mannequin, while the prop is pushed about."""
+"""Training and test episodes: ten seconds of a random walk on the mannequin, with pushes on the prop."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -18,14 +18,17 @@ from .walks import RATE, random_walks
 BALL = Prop("Ball", "sphere", (0.22, 0.22, 0.22), 1.0)
 EPISODE_FRAMES = 10 * RATE
 PUSH_SPEED, PUSH_FRAMES = 0.15, round(1.5 * RATE)
+"""The m/s that a push adds to the prop, and the frames between pushes."""
 WALKS = 512
+"""Random walks in the pool that episodes are drawn from."""
 TEST_EPISODES = 200
 IN_PLACE = 0.08
+"""m from its place within which the prop counts as in place."""
 
 
 @dataclass(frozen=True, eq=False)
 class CarryTask:
-    """What a policy learns: to carry this prop, with these means."""
+    """The learning problem: the prop, the reference poses, the action space and the observation space."""
 
     prop: Prop = BALL
     references: References = field(default_factory=starter_references)
@@ -34,12 +37,12 @@ class CarryTask:
 
     @property
     def observations(self) -> int:
-        """How many numbers the policy sees."""
+        """The length of an observation."""
         return OBSERVATIONS[self.senses]
 
     @property
     def actions(self) -> int:
-        """How many it sets."""
+        """The length of an action."""
         return action_size(self.control, len(self.references.pads))
 
 
@@ -59,8 +62,8 @@ class Episodes:
         """Go on by one frame. Also gives which carriers have reached the end of their walk."""
         balance = self.balance
         pushed = np.flatnonzero(balance.frame % PUSH_FRAMES == PUSH_FRAMES // 3)
-        way = self._rng.uniform(0, 2 * np.pi, len(pushed))
-        balance.props[pushed, VELOCITY] += PUSH_SPEED * rot.ahead(way)
+        bearing = self._rng.uniform(0, 2 * np.pi, len(pushed))
+        balance.props[pushed, VELOCITY] += PUSH_SPEED * rot.ahead(bearing)
         outcome = balance.step(actions)
         finished = balance.frame == EPISODE_FRAMES
         over = np.flatnonzero(outcome.dropped | finished)
@@ -71,8 +74,13 @@ class Episodes:
 
 @dataclass(frozen=True)
 class Score:
-    """Shares of the episodes with a drop, and of the frames before any drop in which the prop was within
-    8 cm of its place, and in which the limit on turning held the arms back."""
+    """A policy's test results.
+
+    Attributes:
+        drop_rate: The share of the episodes with a drop.
+        in_place: The share of the frames before any drop with the prop within `IN_PLACE` of its place.
+        at_limit: The share of those frames in which the joints' speed limit held the arms back.
+    """
 
     drop_rate: float
     in_place: float
@@ -82,7 +90,7 @@ class Score:
 def evaluate(
     task: CarryTask, act: Callable[[Floats], Floats], seed: int, count: int = TEST_EPISODES
 ) -> Job[Score]:
-    """Score a way of acting on walks and pushes that no training with any seed has seen."""
+    """Score a policy function on walks and pushes that no training with any seed has seen."""
     episodes = Episodes(task, count, np.random.default_rng([seed % 2**32, *b"test"]))
     holding = np.ones(count, bool)
     frames = in_place = at_limit = 0

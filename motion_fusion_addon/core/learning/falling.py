@@ -1,4 +1,4 @@
-"""A dropped prop, bouncing and rolling through the set until it lies still."""
+"""Rigid-body simulation of a dropped prop in the set, until it comes to rest."""
 
 import numpy as np
 
@@ -9,10 +9,16 @@ from ..model.shot import Prop
 from .physics import POSITION, SUBSTEPS, VELOCITY, load_mujoco, world_xml
 from .walks import RATE
 
-FEELERS = np.array([-rot.Z, rot.X, -rot.X, rot.Y, -rot.Y])
+PROBES = np.array([-rot.Z, rot.X, -rot.X, rot.Y, -rot.Y])
+"""The directions of the rays that find the triangles near the prop."""
 FAR_BELOW = 1000.0
+"""m below the prop at which a plane is put when its ray hits nothing."""
 LONGEST_FALL = 10 * RATE
+"""Frames after which the prop is left where it is."""
 AT_REST = 0.01
+"""m/s and rad/s under which it lies still."""
+CONTACT = 'condim="6" friction="0.9 0.02 0.01"'
+"""MuJoCo's contact with the set: the coefficients of sliding, torsional and rolling friction."""
 
 
 def fall(prop: Prop, state: Floats, surface: Surface, frames: int) -> Floats:
@@ -22,8 +28,8 @@ def fall(prop: Prop, state: Floats, surface: Surface, frames: int) -> Floats:
     nearest in each of five directions.
     """
     mujoco = load_mujoco()
-    planes = '<body mocap="true"><geom type="plane" size="0 0 1"/></body>' * len(FEELERS)
-    model = mujoco.MjModel.from_xml_string(world_xml(prop, planes, 'condim="6" friction="0.9 0.02 0.01"'))
+    planes = '<body mocap="true"><geom type="plane" size="0 0 1"/></body>' * len(PROBES)
+    model = mujoco.MjModel.from_xml_string(world_xml(prop, planes, CONTACT))
     data = mujoco.MjData(model)
     data.qpos, data.qvel = state[: VELOCITY.start], state[VELOCITY.start :]
     poses = np.empty((frames, 7))
@@ -38,15 +44,15 @@ def fall(prop: Prop, state: Floats, surface: Surface, frames: int) -> Floats:
 
 
 def _planes_near(centre: Floats, reach: float, surface: Surface) -> tuple[Floats, Floats]:
-    """A point on each feeler's plane and its rotation; far below, for a feeler that touches nothing."""
-    shares, struck = surface.first_hits(centre, centre + reach * FEELERS)
+    """Each ray's plane, as a point (5, 3) and a rotation (5, 4); far below for a ray that hits nothing."""
+    shares, struck = surface.first_hits(centre, centre + reach * PROBES)
     points, normals = (
-        np.tile(centre - FAR_BELOW * rot.Z, (len(FEELERS), 1)),
-        np.tile(rot.Z, (len(FEELERS), 1)),
+        np.tile(centre - FAR_BELOW * rot.Z, (len(PROBES), 1)),
+        np.tile(rot.Z, (len(PROBES), 1)),
     )
     found = struck >= 0
     a, b, c = surface.triangles[struck[found]].transpose(1, 0, 2)
     facing = rot.cross(b - a, c - a)
-    normals[found] = facing * -np.sign(rot.dot(facing, FEELERS[found]))[:, None]
-    points[found] = centre + (reach * shares[found])[:, None] * FEELERS[found]
+    normals[found] = facing * -np.sign(rot.dot(facing, PROBES[found]))[:, None]
+    points[found] = centre + (reach * shares[found])[:, None] * PROBES[found]
     return points, rot.between(rot.Z, normals)

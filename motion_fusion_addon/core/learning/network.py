@@ -1,4 +1,4 @@
-"""A small fully connected network, its gradients, and the optimiser that follows them."""
+"""A small multilayer perceptron, with backpropagation and the Adam optimiser."""
 
 from itertools import pairwise
 
@@ -7,8 +7,15 @@ import numpy as np
 from ..math.arrays import Floats
 
 HIDDEN = (64, 64)
+"""The widths of the hidden layers."""
 Layers = list[Floats]
 """A weight matrix (inputs, outputs), then a bias, for each layer. All but the last end in tanh."""
+BETA_1, BETA_2 = 0.9, 0.999
+"""Adam's decay per step of its first and second moments."""
+FIRST_MOMENT_RATE, SECOND_MOMENT_RATE = 0.1, 0.001
+"""1 - `BETA_1` and 1 - `BETA_2`, without the rounding error of the subtraction."""
+EPSILON = 1e-5
+"""Added to Adam's denominator."""
 
 
 def new_layers(inputs: int, outputs: int, last_gain: float, rng: np.random.Generator) -> Layers:
@@ -40,7 +47,7 @@ def backward(layers: Layers, values: list[Floats], slope: Floats) -> Layers:
 
 
 class Adam:
-    """Adam, with the gradient's length capped. It changes the arrays that it is given in place."""
+    """Adam with gradient-norm clipping. It changes the arrays that it is given in place."""
 
     def __init__(self, arrays: Layers, max_norm: float) -> None:
         self._arrays, self._max_norm = arrays, max_norm
@@ -49,13 +56,13 @@ class Adam:
         self._steps = 0
 
     def descend(self, gradients: Layers, rate: float) -> None:
-        """Take one step down."""
+        """Take one step against the gradients, at a learning rate."""
         gradient = np.concatenate([part.ravel() for part in gradients])
         gradient *= min(1.0, self._max_norm / (float(np.linalg.norm(gradient)) + 1e-6))
         self._steps += 1
-        self._mean += 0.1 * (gradient - self._mean)
-        self._square += 0.001 * (gradient**2 - self._square)
-        spread = np.sqrt(self._square / (1 - 0.999**self._steps)) + 1e-5
-        step = rate / (1 - 0.9**self._steps) * self._mean / spread
+        self._mean += FIRST_MOMENT_RATE * (gradient - self._mean)
+        self._square += SECOND_MOMENT_RATE * (gradient**2 - self._square)
+        spread = np.sqrt(self._square / (1 - BETA_2**self._steps)) + EPSILON
+        step = rate / (1 - BETA_1**self._steps) * self._mean / spread
         for array, end in zip(self._arrays, self._ends, strict=True):
             array -= step[end - array.size : end].reshape(array.shape)

@@ -1,4 +1,4 @@
-"""The prop in MuJoCo, resting on hands that go exactly where they are told.
+"""The prop's rigid-body simulation in MuJoCo, on kinematically driven hands.
 
 MuJoCo's own animated bodies have no velocity, and so give no friction. The hands, the forearms and
 the chest are therefore free bodies too heavy to be pushed, given a new place and speed every frame.
@@ -19,15 +19,27 @@ from .references import trunk_front
 from .walks import RATE
 
 SUBSTEPS = 4
+"""Physics steps in one frame."""
 DRIVEN = 5
+"""The kinematic colliders: two hands, two forearms and the chest."""
 PAD_WIDTH, PAD_DEPTH = 0.5, 0.16
 """Of a flat hand, as shares of its length."""
 POSITION, ROTATION, VELOCITY = slice(0, 3), slice(3, 7), slice(7, 10)
-"""Of a prop's 13 numbers, in the world. The last three are its spin, about its own axes."""
+"""Slices of a prop's state (13,), in the world. The last three numbers are its spin, about its own axes."""
+CONTACT_SECONDS = 0.018
+"""The time constant of MuJoCo's contacts, which are critically damped."""
+HAND_CONTACT = 'condim="4" friction="0.9 0.01"'
+"""MuJoCo's contact with the arms: the coefficients of sliding and torsional friction."""
+FOREARM_RADIUS, FOREARM_HALF_LENGTH, FOREARM_CENTRE = 0.7, 0.3, 0.35
+"""A forearm's capsule: a share of the arm's radius at the elbow, then two shares of the forearm's length."""
+CHEST_DROP, CHEST_HALF_LENGTH = 0.35, 0.2
+"""In arm lengths: how far the chest's capsule is centred below the shoulders, and its half-length."""
+DRIVEN_MASS = 1e5
+"""The mass of each collider, as a multiple of the prop's."""
 
 
 def load_mujoco() -> ModuleType:
-    """The physics engine, where there is one."""
+    """The `mujoco` module, or an error that says why it can't be loaded."""
     try:
         import mujoco
         import mujoco.rollout
@@ -55,7 +67,7 @@ def world_xml(prop: Prop, surroundings: str, contact: str) -> str:
     half = np.divide(prop.size, 2)
     size = _numbers(half[2:] if prop.shape == "sphere" else half)
     return f"""<mujoco><option timestep="{1 / (RATE * SUBSTEPS)}"/>
-        <default><geom contype="0" conaffinity="1" solref="0.018 1" {contact}/></default>
+        <default><geom contype="0" conaffinity="1" solref="{CONTACT_SECONDS} 1" {contact}/></default>
         <worldbody>
           <body><freejoint/><geom type="{prop.shape}" size="{size}" mass="{prop.mass}" contype="1"/></body>
           {surroundings}
@@ -72,27 +84,30 @@ class Physics:
         pad = body.hand_length / 2 * np.array([PAD_WIDTH, PAD_DEPTH, 1.0])
         self._pad_centres = -pad[1] * PALM_NORMALS
         # A forearm tapers to the wrist, so its capsule is thin and stops short of the hand.
-        forearm = 0.7 * body.radii[ELBOWS].mean(), 0.3 * arms.lower.mean()
+        forearm = FOREARM_RADIUS * body.radii[ELBOWS].mean(), FOREARM_HALF_LENGTH * arms.lower.mean()
         depth = float(body.radii[Joint.CHEST])
-        self._chest_centre = np.array([trunk_front(arms) - depth, 0.0, -0.35 * body.arm_length])
+        self._chest_centre = np.array([trunk_front(arms) - depth, 0.0, -CHEST_DROP * body.arm_length])
         shapes = (
-            [("box", pad)] * 2 + [("capsule", forearm)] * 2 + [("capsule", (depth, 0.2 * body.arm_length))]
+            [("box", pad)] * 2
+            + [("capsule", forearm)] * 2
+            + [("capsule", (depth, CHEST_HALF_LENGTH * body.arm_length))]
         )
-        heavy = 1e5 * prop.mass
+        heavy = DRIVEN_MASS * prop.mass
         driven = "".join(
             f"""<body gravcomp="1"><freejoint/><geom type="{shape}" size="{_numbers(size)}"/>
                 <inertial pos="0 0 0" mass="{heavy}" diaginertia="{heavy} {heavy} {heavy}"/></body>"""
             for shape, size in shapes
         )
-        contact = 'condim="4" friction="0.9 0.01"'
-        self._model = self._mujoco.MjModel.from_xml_string(world_xml(prop, driven, contact))
+        self._model = self._mujoco.MjModel.from_xml_string(world_xml(prop, driven, HAND_CONTACT))
         self._data = self._mujoco.MjData(self._model)
 
     def colliders(self, pose: ArmPose, position: Floats, turn: Floats) -> Floats:
         """(worlds, 5, 7), the driven bodies' places and rotations, for a carrier at `position` and `turn`."""
         local = np.empty((len(position), DRIVEN, 7))
         local[:, :2, :3] = pose.pad + rot.rotate(pose.hand, self._pad_centres)
-        local[:, 2:4, :3] = pose.elbow + rot.rotate(pose.forearm, 0.35 * self._arms.body.offsets[WRISTS])
+        local[:, 2:4, :3] = pose.elbow + rot.rotate(
+            pose.forearm, FOREARM_CENTRE * self._arms.body.offsets[WRISTS]
+        )
         local[:, :2, 3:], local[:, 2:4, 3:] = pose.hand, pose.forearm
         local[:, 4] = (*self._chest_centre, *rot.IDENTITY)
         places = position[:, None] + rot.rotate(turn[:, None], local[..., :3])

@@ -23,6 +23,7 @@ SHIPPED = {"sphere": Path(__file__).with_name("ball.npz"), "box": Path(__file__)
 MAX_BYTES = 2**20
 """Of a policy file, unpacked. Ours take about 30 kB."""
 MAX_DEVIATIONS = 10.0
+"""Standard deviations at which a normalised observation is clipped."""
 
 
 def normalised(observations: Floats, mean: Floats, spread: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""The reference poses that a policy blends, kept as where the hands are, so that they fit any body."""
+"""The reference poses that a policy blends, stored as the hands' poses so that they fit any body."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,13 +18,16 @@ from .arms import PALM_NORMALS, Arms
 from .walks import between_shoulders, travel_heading
 
 PAD = (0.39, 0.05, -0.27)
-"""Where the left hand of a 1.75 m mannequin is in the carry pose, from between its shoulders."""
+"""m from between the shoulders to the left hand, in the carry pose of a 1.75 m mannequin."""
 TOE_IN, ELBOWS_OUT = np.radians(10), np.radians(32)
+"""rad by which the hands point inwards, and the elbows outwards."""
 TILT, LEAST_TILT = np.radians(25), np.radians(15)
+"""rad. The tilt of each added reference, and the least tilt in a clip that makes one unnecessary."""
 PIVOT = 0.14
-"""The palms tilt about a point this far above them, so they swing under the prop as they tip it back."""
+"""m above the palms of the point that they tilt about, so they swing under the prop as they tip it back."""
 TILT_AXES = np.array([rot.Y, -rot.Y, rot.X, -rot.X])
 STEEPEST_PALMS = np.radians(50)
+"""rad from level beyond which a clip's palms are levelled."""
 LEAST_AHEAD, LOWEST, LEAST_HOLDING = 0.3, 0.95, 0.25
 """Held-out hands are this far before and below the shoulders, in arm lengths, for this share of a clip."""
 LOWEST_PALMS, FURTHEST_PALMS = 0.66, 0.95
@@ -63,7 +66,7 @@ class References:
 
 
 def trunk_front(arms: Arms) -> float:
-    """How far the chest and the belly stand out before the shoulders."""
+    """Metres by which the chest and the belly stand out in front of the shoulders."""
     body = arms.body
     on_trunk = np.isin(body.skin_joints, [Joint.SPINE, Joint.CHEST, Joint.UPPER_CHEST])
     ahead = (body.rest[body.skin_joints, 0] + body.skin[:, 0])[on_trunk] - arms.middle[0]
@@ -132,7 +135,7 @@ def _mean_pose(clip: Clip) -> tuple[Floats, Floats, Floats]:
 
 
 def _resized(pads: Floats, source: Body, target: Body) -> Floats:
-    """The hands go out by the length of the arms, and apart by the size of the hands."""
+    """Hand positions for another body: their middle scaled by arm length, their gap by hand length."""
     middle = pads.mean(axis=-2, keepdims=True)
     apart = (pads - middle) * target.hand_length / source.hand_length
     return middle * target.arm_length / source.arm_length + apart

@@ -35,14 +35,16 @@ class Trainer:
         rng = np.random.default_rng([seed % 2**32, *b"train"])
         self._episodes = Episodes(task, CARRIERS, rng)
         self._learner = ppo.Learner(task.observations, task.actions, rng)
-        self._seen = _Moments(np.zeros(task.observations), np.ones(task.observations))
-        self._earned = np.zeros(CARRIERS)
-        self._ended: list[float] = []
+        self._statistics = _RunningStatistics(np.zeros(task.observations), np.ones(task.observations))
+        self._episode_rewards = np.zeros(CARRIERS)
+        self._finished_rewards: list[float] = []
 
     def policy(self) -> Policy:
         """A copy of the policy as it is now."""
         layers = [layer.copy() for layer in self._learner.actor]
-        return Policy(self._task, layers, self._seen.mean, self._seen.spread, self.steps, self._seed)
+        return Policy(
+            self._task, layers, self._statistics.mean, self._statistics.spread, self.steps, self._seed
+        )
 
     def run(self) -> Job[Policy]:
         """Train for the total number of steps, rounded up to whole rounds."""
@@ -50,41 +52,43 @@ class Trainer:
             batch = yield from self._gather()
             self._learner.learn(batch, ppo.LEARNING_RATE * (1 - self.steps / self._total))
             self.steps += ROUND
-            if self.steps % (CURVE_ROUNDS * ROUND) == 0 and self._ended:
-                self.curve.append((self.steps, float(np.mean(self._ended))))
-                self._ended.clear()
+            if self.steps % (CURVE_ROUNDS * ROUND) == 0 and self._finished_rewards:
+                self.curve.append((self.steps, float(np.mean(self._finished_rewards))))
+                self._finished_rewards.clear()
         return self.policy()
 
     def _gather(self) -> Generator[Progress, None, ppo.Batch]:
+        """Roll the policy out for `HORIZON` steps on every carrier, and compute the advantages."""
         rows = []
         for step in range(HORIZON):
             if step % (HORIZON // 2) == 0:
                 yield Progress("Training", self.steps / self._total)
-            seen = self._look()
+            seen = self._observe()
             actions, likelihoods = self._learner.explore(seen)
             outcome, finished = self._episodes.step(actions)
             ended = outcome.dropped | finished
-            self._earned += outcome.reward
-            self._ended += self._earned[ended].tolist()
-            self._earned[ended] = 0
+            self._episode_rewards += outcome.reward
+            self._finished_rewards += self._episode_rewards[ended].tolist()
+            self._episode_rewards[ended] = 0
             rows.append((seen, actions, likelihoods, outcome.reward, ended, finished))
 
         seen, actions, likelihoods, rewards, ended, finished = map(np.array, zip(*rows, strict=True))
-        values = self._learner.value(np.concatenate([seen, self._look()[None]]))
-        # A walk that merely ran out of time would have gone on earning.
+        values = self._learner.value(np.concatenate([seen, self._observe()[None]]))
+        # Bootstrap from the value where an episode was only cut off by its time limit.
         rewards = ppo.REWARD_SCALE * rewards + ppo.GAMMA * finished * values[:-1]
         advantages = ppo.advantages_of(rewards, values, ended)
         columns = seen, actions, likelihoods, advantages, advantages + values[:-1]
         return ppo.Batch(*(column.reshape(ROUND, *column.shape[2:]).astype(np.float32) for column in columns))
 
-    def _look(self) -> Floats:
+    def _observe(self) -> Floats:
+        """Normalised observations (carriers, observations), after adding them to the running statistics."""
         observations = self._episodes.observe()
-        self._seen = self._seen.including(observations)
-        return normalised(observations, self._seen.mean, self._seen.spread)
+        self._statistics = self._statistics.including(observations)
+        return normalised(observations, self._statistics.mean, self._statistics.spread)
 
 
 @dataclass(frozen=True, eq=False)
-class _Moments:
+class _RunningStatistics:
     """The running mean and variance of what has been observed."""
 
     mean: Floats
@@ -95,8 +99,8 @@ class _Moments:
     def spread(self) -> Floats:
         return np.sqrt(self.variance + 1e-8)
 
-    def including(self, rows: Floats) -> "_Moments":
+    def including(self, rows: Floats) -> "_RunningStatistics":
         share = len(rows) / (self.count + len(rows))
         shift = rows.mean(axis=0) - self.mean
         variance = (1 - share) * (self.variance + share * shift**2) + share * rows.var(axis=0)
-        return _Moments(self.mean + share * shift, variance, self.count + len(rows))
+        return _RunningStatistics(self.mean + share * shift, variance, self.count + len(rows))

@@ -14,6 +14,8 @@ from ..footage import Picture
 
 _SPEC = re.compile(r"(chess|charuco):(\d+)[x×](\d+):(\d*\.?\d+)(?::(0?\.\d+))?(?::(?:dict_)?(\w+))?")  # noqa: RUF001
 _MARGIN = 0.01  # metres of white round a printed board
+_LEAST_COUNT, _MOST_COUNT = 3, 30  # columns, and rows
+_SMALLEST_SQUARE, _LARGEST_SQUARE = 0.001, 1  # metres; a larger one was given in another unit
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,13 @@ class Board:
         board = Board(
             kind == "charuco", int(columns), int(rows), float(square), float(marker or Board.marker), name
         )
-        if not (3 <= board.columns <= 30 and 3 <= board.rows <= 30 and board.marker > 0):
+        counts_fit = all(_LEAST_COUNT <= count <= _MOST_COUNT for count in (board.columns, board.rows))
+        if not (counts_fit and board.marker > 0):
             raise MotionFusionError(
-                f"Board '{spec}' must have 3 to 30 columns and rows, and markers above 0."
+                f"Board '{spec}' must have {_LEAST_COUNT} to {_MOST_COUNT} columns and rows, "
+                "and markers above 0."
             )
-        if not 0.001 <= board.square < 1:
+        if not _SMALLEST_SQUARE <= board.square < _LARGEST_SQUARE:
             raise MotionFusionError(f"Board '{spec}': give the side of a square in metres, such as 0.025.")
         if not hasattr(cv2.aruco, name):
             raise MotionFusionError(f"Board '{spec}': OpenCV has no dictionary {name}. Try 4X4_1000.")
@@ -102,7 +106,7 @@ class Board:
 
     def svg(self) -> str:
         """The board at its true size, for printing."""
-        resolution = 96
+        resolution = 96  # pixels per square
         edges = np.diff((self.picture(resolution) == 0).astype(int), prepend=0, append=0)
         rows, starts = np.nonzero(edges > 0)
         runs = np.nonzero(edges < 0)[1] - starts

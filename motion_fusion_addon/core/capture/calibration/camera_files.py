@@ -26,6 +26,7 @@ _OPENCV_KEYS = {
 }
 _DISTORTION_TERMS = (4, 5, 8, 12, 14)
 _LONGEST_BASELINE = 30.0  # no file states its unit, but cameras further apart than this are in millimetres
+_ROTATION_TOLERANCE = 1e-3  # by which the entries of R @ R.T may differ from the identity's
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,7 @@ def _camera(path: Path, title: str, table: dict[str, Any]) -> Camera:
     placed = table.keys() & {"rotation", "translation"}
     turn = numbers("rotation", 3, 9) if placed else np.zeros(3)
     rotation = Rotation.from_rotvec(turn).as_matrix() if len(turn) == 3 else turn.reshape(3, 3)
-    if not np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-3):
+    if not np.allclose(rotation @ rotation.T, np.eye(3), atol=_ROTATION_TOLERANCE):
         raise MotionFusionError(f"{where}: 'rotation' is not a rotation matrix.")
     return Camera(
         name=str(table.get("name", title)),

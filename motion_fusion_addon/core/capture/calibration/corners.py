@@ -11,7 +11,10 @@ from .board import Board
 FEWEST_CORNERS = 6
 _SEARCH_SIDE = 1280  # pixels: a chessboard is sought at this size, then refined at full size
 _REFINE_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 40, 0.005)
+"""When sub-pixel refinement stops: after so many iterations, or at a step of this many pixels."""
 _REFINE_REACH = 0.25  # of the distance to the nearest other corner
+_LEAST_PERIMETER = 0.015  # of a marker, as a share of the picture's longer side
+_CELL_PIXELS, _CELL_MARGIN = 8, 0.25  # a rectified marker's pixels per bit; the share of margin ignored
 
 
 class CornerFinder:
@@ -60,8 +63,9 @@ def _far_sighted(board: cv2.aruco.CharucoBoard) -> cv2.aruco.CharucoDetector:
     """A detector for a board across a room. OpenCV's defaults lose a sheet of A4 at two metres."""
     corners, markers = cv2.aruco.CharucoParameters(), cv2.aruco.DetectorParameters()
     corners.tryRefineMarkers = True
-    markers.minMarkerPerimeterRate = 0.015
-    markers.perspectiveRemovePixelPerCell, markers.perspectiveRemoveIgnoredMarginPerCell = 8, 0.25
+    markers.minMarkerPerimeterRate = _LEAST_PERIMETER
+    markers.perspectiveRemovePixelPerCell = _CELL_PIXELS
+    markers.perspectiveRemoveIgnoredMarginPerCell = _CELL_MARGIN
     return cv2.aruco.CharucoDetector(board, corners, markers)
 
 

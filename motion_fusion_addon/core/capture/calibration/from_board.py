@@ -26,6 +26,9 @@ _LEAST_TILT = np.radians(8)  # between views of the board, or the focal length c
 _LEAST_EXTENT = 0.12  # of the picture's longer side: the diagonal of the corners, at their closest
 _MOSTLY = 0.75  # of each camera's views that must be shared, for the pair's solve to refine the lenses
 _OUTLIER = 2.0  # times the median error of a view
+_MOST_UNSHARED = 3  # at an offset, at least one in so many of the sparser camera's views must be shared
+_FINE_OFFSETS = 41  # tried within a search step either side of the best coarse one
+_TRIMMING_ROUNDS = 4  # of fitting one path to the other, each without the last one's outliers
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +94,7 @@ def _search(footage: Footage, board: Board) -> Job[Sightings]:
     return sightings
 
 
-def _spread(indices: Ints) -> Ints:
+def _evenly_chosen(indices: Ints) -> Ints:
     """At most `_MOST_USED` of some frames, evenly chosen."""
     return indices[np.linspace(0, len(indices) - 1, min(len(indices), _MOST_USED)).round().astype(int)]
 
@@ -108,7 +111,7 @@ def _measure_lens(footage: Footage, board: Board, sightings: Sightings) -> Camer
     corners = sightings.corners[sightings.found]
     extent = rot.norm(np.nanmax(corners, 1) - np.nanmin(corners, 1))
     closest = np.sort(np.argsort(-extent)[: max(_MOST_USED, (extent > extent.max() / 2).sum())])
-    corners = corners[_spread(closest)]
+    corners = corners[_evenly_chosen(closest)]
     if len(corners) < FEWEST_VIEWS:
         raise MotionFusionError(
             f"Too few views of the board in {footage.name}: {len(corners)} of the {FEWEST_VIEWS} needed.\n"
@@ -155,26 +158,26 @@ def _find_offset(board: Board, lenses: Cameras, first: Sightings, second: Sighti
         (_poses(board, lens, seen.corners) @ probes)[:, :3].swapaxes(1, 2)
         for lens, seen in zip(lenses, (first, second), strict=True)
     )
-    needed = max(FEWEST_SHARED, min(len(first.found), len(second.found)) // 3)
+    needed = max(FEWEST_SHARED, min(len(first.found), len(second.found)) // _MOST_UNSHARED)
 
     def misfit(offset: float) -> float:
         paired = resample(second.times + offset, b, first.times)
         both = np.isfinite(a + paired).all((1, 2))
-        return _unlikeness(a[both], paired[both]) if both.sum() >= needed else np.inf
+        return _procrustes_error(a[both], paired[both]) if both.sum() >= needed else np.inf
 
     step = float(np.diff(first.times).mean()) if len(first.times) > 1 else 1.0
     coarse = np.arange(-round(second.times[-1] / step), len(first.times)) * step
     best = min(sorted(coarse, key=abs), key=misfit)
-    return float(min(sorted(best + np.linspace(-step, step, 41), key=abs), key=misfit))
+    return float(min(sorted(best + np.linspace(-step, step, _FINE_OFFSETS), key=abs), key=misfit))
 
 
-def _unlikeness(first: Floats, second: Floats) -> float:
-    """How far one path (frames, points, 3) usually is from a rigid copy of another, against its travel.
+def _procrustes_error(first: Floats, second: Floats) -> float:
+    """The median residual of a rigid fit between two paths (frames, points, 3), over their travel.
 
     A far board's pose is often wrong, so the worst frames are left out of the fit.
     """
     kept = np.ones(len(first), bool)
-    for _ in range(4):
+    for _ in range(_TRIMMING_ROUNDS):
         here, there = (path - path[kept].mean((0, 1)) for path in (first, second))
         left, _, right = np.linalg.svd(here[kept].reshape(-1, 3).T @ there[kept].reshape(-1, 3))
         misses = rot.norm(here @ left @ right - there).mean(1)
@@ -194,7 +197,7 @@ def _renumber(board: Board, lenses: Cameras, first: Floats, second: Floats) -> F
 
 def _solve_pair(board: Board, lenses: Cameras, first: Floats, second: Floats, refine: bool) -> Calibration:
     shared = np.isfinite(first + second)
-    views = _spread(np.flatnonzero([spans_plane(board.corners()[seen[:, 0]]) for seen in shared]))
+    views = _evenly_chosen(np.flatnonzero([spans_plane(board.corners()[seen[:, 0]]) for seen in shared]))
     if len(views) < FEWEST_SHARED:
         raise MotionFusionError(
             f"Too few views of the board by both cameras: {len(views)} of the {FEWEST_SHARED} needed.\n"

@@ -1,4 +1,4 @@
-"""The paper's calibration: from points whose places are known and which don't lie in one plane."""
+"""Calibration from known points that don't lie in one plane: the paper's method."""
 
 import csv
 import re
@@ -96,6 +96,7 @@ def _check(footage: Footage, places: Floats) -> None:
 
 
 def _place(lens: Camera, places: Floats, pixels: Floats) -> Camera:
+    """A camera's pose from points (n, 3) and their pixels (n, 2): perspective-n-point, then refinement."""
     _, turn, shift = cv2.solvePnP(places, pixels, lens.matrix, lens.distortion, flags=cv2.SOLVEPNP_SQPNP)
     turn, shift = cv2.solvePnPRefineLM(places, pixels, lens.matrix, lens.distortion, turn, shift)
     return replace(

@@ -1,4 +1,4 @@
-"""The skeleton as the fit sees it: a few angles to a frame, and a few lengths to a take."""
+"""The kinematic model that is fitted: joint angles for each frame, and bone lengths for the whole capture."""
 
 from __future__ import annotations
 
@@ -45,19 +45,21 @@ _RANGES = np.array([_LEFT_RANGES.get(min(joint, MIRRORED[joint]), (0, 0, 0)) for
 TURNING, AXES = np.nonzero(_RANGES)
 """The joint and the axis of each angle."""
 RANGE = _RANGES[TURNING, AXES]
-LOWEST = np.select([np.isin(TURNING, KNEES), np.isin(TURNING, ELBOWS)], [0.0, -2.7], -np.inf)
-HIGHEST = np.select([np.isin(TURNING, KNEES), np.isin(TURNING, ELBOWS)], [2.7, 0.0], np.inf)
+_MOST_BEND = 2.7  # radians, of a knee or an elbow
+LOWEST = np.select([np.isin(TURNING, KNEES), np.isin(TURNING, ELBOWS)], [0.0, -_MOST_BEND], -np.inf)
+HIGHEST = np.select([np.isin(TURNING, KNEES), np.isin(TURNING, ELBOWS)], [_MOST_BEND, 0.0], np.inf)
+"""With `LOWEST`, each angle's limits in radians. Only the hinges have any."""
 
 _TRUNK = [Joint.SPINE, Joint.CHEST, Joint.UPPER_CHEST, Joint.NECK, Joint.LEFT_CLAVICLE, Joint.RIGHT_CLAVICLE]
 _PARTS = (HIPS, KNEES, ANKLES, SHOULDERS, ELBOWS, WRISTS, _TRUNK)
 _STRETCHES = np.array([np.isin(np.arange(len(Joint)), part)[:, None] * STANDARD.offsets for part in _PARTS])
 SHAPE_RANGE = np.array([1.0, *[0.05] * len(_PARTS)])
-"""How far people's shapes stray from a first guess: the size, then each part's share of its length."""
+"""The prior standard deviations of the shape: the size, then each part's share of its length."""
 
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """A performer over some frames.
+    """The model's parameters for one performer over some frames.
 
     Attributes:
         shape: The height in standard bodies, then by what share each part is longer than that suggests.
@@ -118,7 +120,7 @@ class Figure:
         return np.stack([(self.landmarks - self.pose[:, None, :3]) / self.size, *moves], -1)
 
     def motion(self, fps: float) -> Motion:
-        """The same on a body with the mannequin's flesh."""
+        """The figure as a `Motion`, on a mannequin's body with its bone lengths."""
         body = STANDARD.scaled(self.size)
         offsets = self.offsets.copy()
         longer = offsets[:, 2] - body.offsets[:, 2]

@@ -1,4 +1,4 @@
-"""A rough pose straight from triangulated landmarks, close enough for the fit to start from."""
+"""The fit's initial guess: a rough pose computed directly from triangulated landmarks."""
 
 import numpy as np
 from scipy.ndimage import median_filter
@@ -12,7 +12,7 @@ from .layout import Layout
 
 FEWEST_LANDMARKS = 5  # that place the trunk in a frame
 _LIMB_WEIGHT = 0.01  # of a landmark beyond the shoulders and hips, in placing the trunk
-_STEADYING = 0.05  # seconds
+_STEADYING = 0.05  # seconds: the sigma of the filter on the trunk; half of it on the limbs
 _CLEAR_BEND = 0.5  # radians: a straighter limb doesn't show which way it is twisted
 
 
@@ -24,19 +24,19 @@ def first_pose(points: Floats, layout: Layout, fps: float) -> Figure:
     local = rot.rotate(rot.inverse(attitude)[:, None], points - root[:, None])
     local = np.where(np.isnan(local).all(0), rest, _filled(local))
     turns = np.zeros((len(points), len(Joint), 3))
-    for names, upper, hinge, way in (
+    for names, upper, hinge, bend_sign in (
         (("shoulder", "elbow", "wrist"), SHOULDERS, ELBOWS, -1.0),
         (("hip", "knee", "ankle"), HIPS, KNEES, 1.0),
     ):
         top, middle, end = (local[:, layout.pair(name)] for name in names)
-        turns[:, upper], turns[:, hinge, 1] = _limb(middle - top, end - middle, way)
+        turns[:, upper], turns[:, hinge, 1] = _limb(middle - top, end - middle, bend_sign)
     angles = smooth(turns[:, TURNING, AXES], _STEADYING * fps / 2)
     shape = np.pad([size], (0, len(SHAPE_RANGE) - 1))
     return Figure(layout, shape, attitude, np.column_stack([root, angles]))
 
 
 def _trunk(points: Floats, rest: Floats, layout: Layout, fps: float) -> tuple[Floats, Floats]:
-    """The rotation and the place of the rigid body that fits each frame best."""
+    """The trunk's rotation (frames, 4) and position (frames, 3), by the weighted Kabsch algorithm."""
     on_trunk = layout.joints <= Joint.HEAD
     on_trunk[[*layout.pair("shoulder"), *layout.pair("hip")]] = True
     seen = np.isfinite(points[..., 0])
@@ -54,6 +54,7 @@ def _trunk(points: Floats, rest: Floats, layout: Layout, fps: float) -> tuple[Fl
 
 
 def _nearest_rotation(matrices: Floats) -> Floats:
+    """The rotation matrix nearest to each matrix (n, 3, 3), by singular value decomposition."""
     left, _, right = np.linalg.svd(matrices)
     left[..., 2] *= np.linalg.det(left @ right)[:, None]
     return left @ right
@@ -69,11 +70,11 @@ def _filled(values: Floats) -> Floats:
     return columns.T.reshape(values.shape)
 
 
-def _limb(upper: Floats, lower: Floats, way: float) -> tuple[Floats, Floats]:
-    """The rotation vector at the top of a limb, and the angle of its hinge, whose sign is `way`."""
+def _limb(upper: Floats, lower: Floats, bend_sign: float) -> tuple[Floats, Floats]:
+    """The rotation vector at the top of a limb, and the angle of its hinge, whose sign is `bend_sign`."""
     swing = rot.between(-rot.Z, upper)
     hanging = rot.rotate(rot.inverse(swing), rot.unit(lower))
     bend = np.arccos(np.clip(-hanging[..., 2], -1, 1))
-    twist = np.arctan2(-way * hanging[..., 1], -way * hanging[..., 0])
+    twist = np.arctan2(-bend_sign * hanging[..., 1], -bend_sign * hanging[..., 0])
     twist = twist.clip(-np.pi / 2, np.pi / 2) * np.minimum(1.0, bend / _CLEAR_BEND) ** 2
-    return rot.to_rotvec(rot.multiply(swing, rot.about(rot.Z, twist))), way * bend
+    return rot.to_rotvec(rot.multiply(swing, rot.about(rot.Z, twist))), bend_sign * bend

@@ -21,18 +21,18 @@ from .triangulation import Rays
 
 OUTLIER = 4.0  # standard deviations at which a ray has lost three quarters of its weight
 FROM_AFAR, FROM_NEAR = (6.0, 4.0, 3.0, 2.0, 1.5, 1.0), (2.5, 1.5, 1.0, 1.0)
-"""For each step, how many times `OUTLIER` is put up with: a rough start makes every ray look wrong."""
-_WINDOW, _OVERLAP = 240, 30  # frames
+"""Each step's factor on `OUTLIER`, which is annealed: from a rough start, every ray looks like an outlier."""
+_WINDOW, _OVERLAP = 240, 30  # frames in one solve, and shared by the next
 _JOINT_AGILITY = 250.0  # a usual angular acceleration, in ranges per second squared
-_VIGOUR_SHARE = 0.5  # of a landmark's present squared acceleration that counts as usual
-_VIGOUR_SPAN = 0.05  # seconds
-_LIMIT_GIVE = 0.02  # radians
-_DAMPING = 4.0
+_AMPLITUDE_SHARE = 0.5  # of a landmark's present squared acceleration that counts as usual
+_AMPLITUDE_SECONDS = 0.05  # seconds
+_LIMIT_GIVE = 0.02  # radians: the standard deviation of the penalty beyond a hinge's limit
+_DAMPING = 4.0  # Levenberg's term, added to the diagonal of the normal equations
 _LONGEST_TURN = 0.5  # radians in one step
 
 
 def fit_figure(start: Figure, rays: Rays, fps: float, steps: tuple[float, ...] = FROM_AFAR) -> Job[Figure]:
-    """The figure that explains the rays best. Its shape comes from the stretch that is seen best."""
+    """Fit a figure to the rays in overlapping windows. Its shape comes from the window that is seen best."""
     firsts = range(0, max(1, len(start) - _OVERLAP), _WINDOW - _OVERLAP)
     windows = [slice(first, first + _WINDOW) for first in firsts]
     clearest = max(windows, key=lambda window: rays[window].seen.all(0).sum())
@@ -41,7 +41,7 @@ def fit_figure(start: Figure, rays: Rays, fps: float, steps: tuple[float, ...] =
     for done, window in enumerate(sorted(windows, key=lambda window: window != clearest)):
         figure = replace(start[window], shape=shape)
         for step, leniency in enumerate(steps):
-            figure = _improve(figure, rays[window], fps, leniency, measure=window == clearest)
+            figure = _gauss_newton_step(figure, rays[window], fps, leniency, measure=window == clearest)
             yield Progress("Fitting the skeleton", (done + step / len(steps)) / len(windows))
         shape = figure.shape
         from_edge = np.minimum(np.arange(len(figure)), np.arange(len(figure))[::-1])[:, None] + 1.0
@@ -50,8 +50,8 @@ def fit_figure(start: Figure, rays: Rays, fps: float, steps: tuple[float, ...] =
     return replace(start, shape=shape, pose=pose / shares)
 
 
-def _improve(figure: Figure, rays: Rays, fps: float, leniency: float, measure: bool) -> Figure:
-    """One step. With `measure`, the shape moves too."""
+def _gauss_newton_step(figure: Figure, rays: Rays, fps: float, leniency: float, measure: bool) -> Figure:
+    """One damped, robustly reweighted step in the pose. With `measure`, in the shape too."""
     frames, points = len(figure), figure.landmarks
     trust = 1 / (1 + (rays.misses(points) / (OUTLIER * leniency)) ** 2) ** 2
     targets, precision = rays.triangulate(points, trust)
@@ -85,12 +85,12 @@ def _improve(figure: Figure, rays: Rays, fps: float, leniency: float, measure: b
 
 
 def _smoothness(figure: Figure, jacobian: Floats, fps: float) -> tuple[list[Floats], Floats]:
-    """The blocks that tie each frame to itself, the next and the one after; and the way downhill."""
+    """The acceleration prior's Hessian blocks at lags of 0, 1 and 2 frames, and its negative gradient."""
     frames, fourth = len(figure), fps**4
     # Where a landmark is really being thrown about, it is held less tightly than at rest.
-    jolts = np.diff(figure.landmarks, 2, axis=0)
-    amplitude = smooth(rot.dot(jolts, jolts), _VIGOUR_SPAN * fps) * fourth
-    tension = np.repeat(fourth / (figure.layout.agility**2 + _VIGOUR_SHARE * amplitude), 3, axis=1)
+    accelerations = np.diff(figure.landmarks, 2, axis=0)
+    amplitude = smooth(rot.dot(accelerations, accelerations), _AMPLITUDE_SECONDS * fps) * fourth
+    tension = np.repeat(fourth / (figure.layout.agility**2 + _AMPLITUDE_SHARE * amplitude), 3, axis=1)
     stiffness = np.tile(
         np.concatenate([np.zeros(3), fourth / (_JOINT_AGILITY * RANGE) ** 2]), (frames - 2, 1)
     )
@@ -99,12 +99,12 @@ def _smoothness(figure: Figure, jacobian: Floats, fps: float) -> tuple[list[Floa
     for lag, (on_points, on_angles) in enumerate(zip(_bands(tension), _bands(stiffness), strict=True)):
         blocks.append((transposed[: frames - lag] * on_points[:, None]) @ jacobian[lag:])
         blocks[lag][:, diagonal, diagonal] += on_angles
-    pulls = _spread(tension * jolts.reshape(frames - 2, -1))
-    torques = _spread(stiffness * np.diff(figure.pose, 2, axis=0))
+    pulls = _difference_transposed(tension * accelerations.reshape(frames - 2, -1))
+    torques = _difference_transposed(stiffness * np.diff(figure.pose, 2, axis=0))
     return blocks, -(transposed @ pulls[..., None])[..., 0] - torques
 
 
-def _spread(values: Floats) -> Floats:
+def _difference_transposed(values: Floats) -> Floats:
     """The transpose of taking second differences: from (frames - 2, n) to (frames, n)."""
     return np.diff(np.pad(values, ((2, 2), (0, 0))), 2, axis=0)
 

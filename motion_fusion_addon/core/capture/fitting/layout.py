@@ -60,7 +60,7 @@ class Layout:
         return np.array([self.names.index(f"{side}_{name}") for side in ("left", "right")])
 
     def levers(self, offsets: Floats, size: float) -> Floats:
-        """(landmarks, 3), each from its joint, on a body with these bones and `size` times the standard."""
+        """(landmarks, 3), each one's offset from its joint, for these bones and `size` times the standard."""
         following = np.minimum(self.joints + 1, len(Joint) - 1)
         return self._along * offsets[following] + self._offsets * size
 
@@ -75,7 +75,7 @@ class Layout:
         return self.place(STANDARD.offsets, 1.0, np.zeros(3), REFERENCE)
 
     def size_of(self, points: Floats) -> float:
-        """How many times the standard a body is, from its landmarks (frames, landmarks, 3); NaN if unseen."""
+        """A body's size over the standard's, from its landmarks (frames, landmarks, 3); NaN if unseen."""
         bones = [
             ("hip", "knee"),
             ("knee", "ankle"),

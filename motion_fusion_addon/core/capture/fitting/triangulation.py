@@ -1,4 +1,4 @@
-"""From two cameras' rays to points in space, with how well each is known in each direction."""
+"""Triangulation: from two cameras' rays to points in space, each with its precision matrix."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from ..camera import Cameras
 from ..tracking.tracks import Tracks
 
 _AGREEMENT = 4.0  # standard deviations by which two rays to one point may miss each other
+_PRIOR_PRECISION = 1e-3  # per square metre: holds a point at its present estimate where no ray says otherwise
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ class Rays:
 
     @property
     def seen(self) -> Bools:
-        """(2, frames, landmarks)."""
+        """(2, frames, landmarks), whether each ray exists."""
         return np.isfinite(self.directions[..., 0] + self.sigma)
 
     def crossings(self) -> Floats:
@@ -68,7 +69,7 @@ class Rays:
         along = np.nan_to_num(self.directions)
         across = (np.eye(3) - along[..., None] * along[..., None, :]) * weight[..., None, None]
         precision, pull = across.sum(0), (across @ reach[..., None]).sum(0)
-        return near + np.linalg.solve(precision + 1e-3 * np.eye(3), pull)[..., 0], precision
+        return near + np.linalg.solve(precision + _PRIOR_PRECISION * np.eye(3), pull)[..., 0], precision
 
 
 def meet(origins: Floats, first: Floats, second: Floats) -> tuple[Floats, Floats, Floats]:

@@ -1,4 +1,4 @@
-"""What a fixed camera sees behind the performer, and which pixels of a frame differ from it."""
+"""Background subtraction: a fixed camera's backdrop, and the pixels of a frame that differ from it."""
 
 import cv2
 import numpy as np
@@ -11,6 +11,7 @@ _LEAST_CONTRAST = 0.6  # dim pictures are noisy, so the limit above falls no fur
 _COARSE_SIDE = 320  # pixels: the changed area is first sought at this size
 _METERED = 12  # of the coarse picture's rows and columns, one in so many measures the exposure
 _STEADY = 0.03  # a smaller change of exposure is ignored
+_MARGIN = 2  # coarse pixels round the changed area that are compared at full size too
 
 
 class Backdrop:
@@ -28,7 +29,7 @@ class Backdrop:
         limit = _CHANGED * np.clip(contrast, _LEAST_CONTRAST, 1)
         left, top, width, height = cv2.boundingRect(_differs(self._shrunk(frame), self._coarse, limit))
         across, down = (
-            slice(max(0, start - 2) * self._step, (start + length + 2) * self._step)
+            slice(max(0, start - _MARGIN) * self._step, (start + length + _MARGIN) * self._step)
             for start, length in ((left, width), (top, height))
         )
         differs = _differs(frame[down, across], self._exposed[down, across], limit)

@@ -1,4 +1,4 @@
-"""A second look at the spots, once there is a skeleton to say how each band should appear.
+"""Model-based refinement of the bands' centres, from how each should appear on the fitted skeleton.
 
 A camera sees the near side of a band, whose centroid is off the band's centre when the limb leans
 towards it or another part of the body covers some of it, and an arm may cut a band in two. All
@@ -23,6 +23,7 @@ _SOFT_EDGE = 0.02  # metres over which a capsule's outline fades
 _BATCH = 200  # frames
 _REACH = 0.06  # metres beyond its radius within which a spot belongs to a band
 _SLIVER = 0.08  # share of the expected area under which a spot is ignored
+_SEWN_RANGE = (0.7, 1.4)  # of a real band's area, over the design's
 _RADII = np.array([band.radii for band in BANDS])
 _WIDTHS = np.array([band.width for band in BANDS])
 _ROUND_FOOT = np.isin(SUIT.joints, ANKLES)
@@ -76,14 +77,14 @@ def match_bands(figure: Figure, times: Floats, camera: Camera, blobs: Blobs, fol
     pixels = np.where(
         (showing > _SLIVER * whole)[..., None], centroid - (expected - camera.project(centres)), np.nan
     )
-    cut = np.nanmedian(np.vstack([showing / area, np.ones(len(SUIT))]), 0).clip(0.7, 1.4)  # as it was sewn
-    doubt = (np.abs(showing / cut - area) + _HIDDEN_DOUBT * (whole - area)) / whole
+    sewn = np.nanmedian(np.vstack([showing / area, np.ones(len(SUIT))]), 0).clip(*_SEWN_RANGE)
+    doubt = (np.abs(showing / sewn - area) + _HIDDEN_DOUBT * (whole - area)) / whole
     sigma = _SIGMA * figure.size + _AREA_SIGMA * radius * doubt.clip(0, 1)
     return Tracks(blobs.times, pixels, sigma * per_metre)
 
 
 def _appearance(figure: Figure, camera: Camera) -> tuple[Floats, Floats, Floats]:
-    """Of each band: the centroid of what shows, from its centre; that area; and its whole near side's."""
+    """For each frame and band: its visible centroid from its centre, its visible and its unoccluded area."""
     turns = figure.rotations[:, SUIT.joints]
     turns[:, _ON_HINGE] = rot.slerp(
         figure.rotations[:, PARENTS[SUIT.joints[_ON_HINGE]]], turns[:, _ON_HINGE], 0.5
@@ -97,7 +98,7 @@ def _appearance(figure: Figure, camera: Camera) -> tuple[Floats, Floats, Floats]
 
 
 def _uncovered(figure: Figure, camera: Camera, samples: Floats) -> Floats:
-    """From 0 to 1, how clear of the body's capsules the camera's view of points (frames, 16, n, 3) is."""
+    """The soft visibility, 0 to 1, of points (frames, 16, n, 3) past the body's capsules."""
 
     def in_picture(points: Floats) -> Floats:
         local = points @ camera.rotation.T + camera.translation

@@ -1,4 +1,4 @@
-"""Finding, in every frame, the few spots of each suit colour that could be its patch."""
+"""Blob detection: in every frame, the few spots of each suit colour that could be its patch."""
 
 from __future__ import annotations
 
@@ -22,6 +22,11 @@ _LONGEST_SIDE = 2000  # pixels: larger pictures are shrunk
 _STILL_WORTH = 0.3  # of a spot that is also in the background, against one that is not
 _BORDERED = 0.15  # share of dark round a still spot for it to be a patch of someone standing there
 _SIGMA = 0.002  # of a likeliest spot, as a share of the picture's longer side
+_BACKDROP_SAMPLES = 9  # frames, at most a second apart, whose median is the backdrop
+_PIXEL_STEP = 3  # one in so many of their changed pixels is used to judge the light
+_MOST_CHANGED = 3  # times the median count of changed pixels: with more, the phone was being touched
+_DARK_REACH = 25  # still patches are sought in squares round dark pixels, of the longer side over this
+_BASE_WORTH, _FULL_BORDER = 0.1, 0.4  # worth grows from the first with the share of dark border, up to this
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +66,8 @@ def find_blobs(footage: Footage, colours: SuitColours) -> Job[Blobs]:
     """Search a video once. Only pixels that have changed, or might be a still patch, are looked at."""
     shrink = -(-max(footage.size) // _LONGEST_SIDE)
     samples = []
-    for _, picture in islice(footage.frames(max(1, min(footage.count // 9, round(footage.fps)))), 9):
+    step = max(1, min(footage.count // _BACKDROP_SAMPLES, round(footage.fps)))
+    for _, picture in islice(footage.frames(step), _BACKDROP_SAMPLES):
         samples.append(_shrunk(picture, shrink))
         yield Progress(f"Looking at the background of {footage.name}", 0.0)
     finder = _Finder(samples, colours)
@@ -89,13 +95,13 @@ class _Finder:
 
     def __init__(self, samples: list[Picture], colours: SuitColours) -> None:
         self._backdrop = Backdrop(samples)
-        moving = [sample.reshape(-1, 3)[self._backdrop.changed(sample)[::3]] for sample in samples]
-        most = 3 * np.median([len(pixels) for pixels in moving])  # more, and the phone was being touched
+        moving = [sample.reshape(-1, 3)[self._backdrop.changed(sample)[::_PIXEL_STEP]] for sample in samples]
+        most = _MOST_CHANGED * np.median([len(pixels) for pixels in moving])
         self._palette = colours.palette(np.concatenate([pixels for pixels in moving if len(pixels) <= most]))
         # The performer may have stood still for most of the samples, and so be part of the backdrop.
         picture = self._backdrop.picture
         dark = cv2.inRange(picture, np.zeros(3), np.full(3, self._palette.dark))
-        near_dark = cv2.dilate(dark, np.ones((1 + max(picture.shape) // 25,) * 2, np.uint8))
+        near_dark = cv2.dilate(dark, np.ones((1 + max(picture.shape) // _DARK_REACH,) * 2, np.uint8))
         still = find_spots(picture, np.flatnonzero(near_dark > 0), self._palette)
         self._still = still.only(still.bordered > _BORDERED)
         self._still_rows = _rows(self._still, np.zeros(len(self._still.area)))
@@ -122,5 +128,6 @@ class _Finder:
 
 def _rows(spots: Spots, moving: Floats) -> Floats:
     """(spots, 4): x, y, area and worth, given the share of each that differs from the backdrop."""
-    worth = np.sqrt(spots.area) * (0.1 + np.minimum(spots.bordered, 0.4)) * np.maximum(moving, _STILL_WORTH)
+    border = _BASE_WORTH + np.minimum(spots.bordered, _FULL_BORDER)
+    worth = np.sqrt(spots.area) * border * np.maximum(moving, _STILL_WORTH)
     return np.column_stack([spots.centre, spots.area, worth])

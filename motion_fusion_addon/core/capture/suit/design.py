@@ -52,9 +52,10 @@ BANDS = (*_MIDDLE, *_LEFT, *_LEFT)
 SUIT = Layout([band.centre for band in _MIDDLE], [band.centre for band in _LEFT])
 
 _HUES = [band.hues[0] for band in (*_MIDDLE, *_LEFT)] + [band.hues[1] for band in _LEFT]
+_PALE_SATURATION, _FULL_SATURATION, _VALUE = 0.45, 0.92, 0.95  # of the default colours in HSV, from 0 to 1
 DEFAULT_COLOURS = np.array(
     [
-        colorsys.hsv_to_rgb(hue / 360, 0.45 if band.pale else 0.92, 0.95)
+        colorsys.hsv_to_rgb(hue / 360, _PALE_SATURATION if band.pale else _FULL_SATURATION, _VALUE)
         for hue, band in zip(_HUES, BANDS, strict=True)
     ]
 )

@@ -1,4 +1,4 @@
-"""Sorting pixels by suit colour, whatever a camera's exposure, haze and white balance."""
+"""Colour classification by a look-up table, corrected for a camera's exposure, haze and white balance."""
 
 from __future__ import annotations
 
@@ -17,11 +17,14 @@ NOTHING = 0
 _BLACK, _WHITE = 18.0, 235.0  # of 255: the suit's cloth and its brightest patch, in good light
 _DARK = 0.175  # of the way between them: the cloth is below it, and a patch in shadow above
 _GREY = 0.25  # the least saturation of a patch
-_HUE_TOLERANCE, _SATURATION_TOLERANCE = 20.0, 0.36
+_HUE_TOLERANCE, _SATURATION_TOLERANCE = 20.0, 0.36  # degrees, and a share: how far a pixel may be off
 _LEAST_DIFFERENCE = 0.35  # between two colours of a suit, in tolerances
 _SAMPLED = 200, 20_000  # the fewest and the most pixels that the light is judged by
 _CASTS = 1.07 ** np.arange(-4, 5)  # the gains tried on blue and on red
 _CAST_DOUBT = 0.3  # share of its score that a cast loses, per unit of its logarithm
+_LEVEL_QUANTILES = (0.1, 0.995)  # of the performer's pixels, which are taken as black and as white
+_LEAST_RANGE = 32  # levels from that black to that white
+_SCORED = 3000  # about the most pixels by which a haze and a cast are scored
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +64,8 @@ class SuitColours:
         black, white, tone = _BLACK, _WHITE, _tone(0.0, _WHITE, 1.0, 1.0)
         if len(performer) >= _SAMPLED[0]:
             performer = performer[:: 1 + len(performer) // _SAMPLED[1]]
-            black, white = np.quantile(performer.max(1), (0.1, 0.995)).tolist()
-            white = max(white, black + 32)
+            black, white = np.quantile(performer.max(1), _LEVEL_QUANTILES).tolist()
+            white = max(white, black + _LEAST_RANGE)
             tone = self._best_tone(performer[performer.max(1) > _dark(black, white)], black, white)
         table = self._labels.reshape(32, 32, 32)[np.ix_(*tone[:, 2::4])]
         unlit = round(_dark(black, white) / 4)
@@ -71,7 +74,7 @@ class SuitColours:
 
     def _best_tone(self, lit: Picture, black: float, white: float) -> Picture:
         """The haze and colour cast whose removal shows the most of every patch."""
-        blue, green, red = lit[:: 1 + len(lit) // 3000].T
+        blue, green, red = lit[:: 1 + len(lit) // _SCORED].T
 
         def score(light: tuple[float, float, float]) -> float:
             tone = _tone(light[0], white, *light[1:]).astype(int)

@@ -24,16 +24,18 @@ from .design import SUIT
 # Lengths are in metres on the standard body.
 _SPOT_SIGMA = 0.02  # of a patch's centroid about its centre
 _STEREO_GAP = 0.07  # between two rays to one patch, up to half a frame apart
-_ASTRAY = 0.12
+_ASTRAY = 0.12  # from the filter's estimate, beyond which a stereo match is another spot
 _SLACK, _STRETCH = 0.08, 1.2  # allowed on the distance between two patches
-_LOST = 0.35  # doubt in a place at which the filter gives up
-_START_SPEED = 2.0  # m/s, the doubt in a velocity at first
-_RESTLESSNESS = 0.3  # seconds: times an acceleration squared, the variance that a velocity gains in a second
+_LOST = 0.35  # the standard deviation of a position at which its patch is lost
+_START_SPEED = 2.0  # m/s, the standard deviation of a new patch's velocity
+_NOISE_SECONDS = 0.3  # seconds: times an acceleration squared, the variance that a velocity gains in a second
 _GATE = 4.0  # standard deviations
 _AGREEING = 0.75  # share of the other patches that a place must be within reach of
 _FEWEST = 5  # patches that make a body
 _BETTER = 1.5  # times the worth, for a spot to take over from the one being followed
 _CLEAR = 0.35  # of the followed patches' usual worth, for one camera to find a patch by itself
+_WORTH_WEIGHT = 4  # of the logarithm of a candidate's worth, against its squared Mahalanobis distance
+_BATCH = 100  # frames between reports of progress, and paired at once
 _PATCHES = np.arange(len(SUIT))
 _SAME, _CARRIED = np.eye(6), np.eye(6, k=3)
 _NOISE = np.stack([_CARRIED @ _CARRIED.T, _CARRIED + _CARRIED.T, _CARRIED.T @ _CARRIED], -1)
@@ -79,21 +81,24 @@ class _Frame:
 
 
 class _Filter:
+    """A constant-velocity Kalman filter for each patch, with gated nearest-neighbour association."""
+
     def __init__(self) -> None:
         self._state = np.zeros((len(SUIT), 6))
         self._covariance = np.tile(np.eye(6), (len(SUIT), 1, 1))
         self._live = np.zeros(len(SUIT), bool)
-        self._power = (SUIT.agility**2 * _RESTLESSNESS)[:, None, None]
+        self._power = (SUIT.agility**2 * _NOISE_SECONDS)[:, None, None]
 
     def predict(self, seconds: float) -> None:
+        """The prediction step. A patch that is too uncertain, or out of the bones' reach, is lost."""
         step = _SAME + seconds * _CARRIED
         noise = np.dot(_NOISE, (seconds**3 / 3, seconds**2 / 2, seconds))
         self._state = self._state @ step.T
         even = (self._covariance + self._covariance.swapaxes(1, 2)) / 2  # or rounding errors grow and grow
         self._covariance = step @ even @ step.T + self._power * noise
         # Along the line of sight of the one camera that sees a patch, only the bones say where it is.
-        doubts = self._covariance[:, [0, 1, 2], [0, 1, 2]]
-        self._live &= (doubts.min(1) < _LOST**2) & self._fits(self._state[:, None, :3], self._live)[:, 0]
+        variances = self._covariance[:, [0, 1, 2], [0, 1, 2]]
+        self._live &= (variances.min(1) < _LOST**2) & self._fits(self._state[:, None, :3], self._live)[:, 0]
 
     def correct(self, frame: _Frame) -> Ints:
         """Take in a frame, and return the candidate that was chosen for each patch, or -1."""
@@ -126,10 +131,10 @@ class _Filter:
         self._restart(found, places[_PATCHES, best], _ASTRAY)
         return np.where(found, best, choice)
 
-    def _restart(self, patches: Bools, places: Floats, doubt: float) -> None:
+    def _restart(self, patches: Bools, places: Floats, sigma: float) -> None:
         if patches.any():
             self._state[patches, :3], self._state[patches, 3:] = places[patches], 0.0
-            self._covariance[patches] = np.diag(np.repeat([doubt, _START_SPEED], 3) ** 2)
+            self._covariance[patches] = np.diag(np.repeat([sigma, _START_SPEED], 3) ** 2)
             self._live |= patches
 
     def _follow(self, frame: _Frame) -> Ints:
@@ -140,8 +145,10 @@ class _Filter:
         misses = frame.rays * rot.norm(sight)[:, None, None] - sight[:, None]
         spread = self._covariance[:, :, :3] @ across
         precision = np.linalg.inv(across @ spread[:, :3] + _SPOT_SIGMA**2 * np.eye(3))
-        surprise = rot.dot(misses @ precision, misses)
-        cost = np.where(surprise < _GATE**2, surprise - 4 * np.log(frame.worth + 1e-9), np.inf)
+        mahalanobis = rot.dot(misses @ precision, misses)
+        cost = np.where(
+            mahalanobis < _GATE**2, mahalanobis - _WORTH_WEIGHT * np.log(frame.worth + 1e-9), np.inf
+        )
         choice = cost.argmin(1)
         matched = self._live & np.isfinite(cost[_PATCHES, choice])
         gain = (spread @ precision)[matched]
@@ -165,7 +172,7 @@ def follow_patches(cameras: Cameras, blobs: tuple[Blobs, Blobs], size: float) ->
     for done, index in enumerate(np.argsort(times, kind="stable")):
         patches.predict(times[index] - now)
         choices[index], now = patches.correct(next(frames[int(index >= len(blobs[0].times))])), times[index]
-        if done % 100 == 0:
+        if done % _BATCH == 0:
             yield Progress("Following the patches", done / len(times))
     first, second = np.split(choices, [len(blobs[0].times)])
     return blobs[0].chosen(first), blobs[1].chosen(second)
@@ -175,8 +182,8 @@ def _frames(cameras: Cameras, blobs: tuple[Blobs, Blobs], size: float) -> Iterat
     """The first view's frames, each paired with the nearest of the second."""
     own, other = blobs
     origins = np.array([camera.centre for camera in cameras]) / size
-    for start in range(0, len(own.times), 100):
-        batch = slice(start, start + 100)
+    for start in range(0, len(own.times), _BATCH):
+        batch = slice(start, start + _BATCH)
         beside = nearest(other.times, own.times[batch])
         overlap = np.abs(other.times[beside] - own.times[batch]) < np.diff(other.times).max()
         rays, worth = cameras[0].rays(own.pixels[batch]), own.worth[batch]

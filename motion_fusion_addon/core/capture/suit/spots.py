@@ -1,4 +1,4 @@
-"""Joining the pixels of each suit colour into spots."""
+"""Connected-component labelling: joining the pixels of each suit colour into spots."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from .palette import NOTHING, Palette
 _LEAST_AREA = 4  # pixels
 _LARGEST = 0.2  # of the picture's longer side
 _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+_BORDER_RADIUS = 2.8  # standard deviations from a spot's centre to its sampled border; its edge is at 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +95,7 @@ def _dark_border(picture: Picture, dark: float, centre: Floats, moments: Floats)
     wide = np.sqrt(xx + 1)[:, None]
     lean = xy[:, None] / wide
     tall = np.sqrt(yy[:, None] + 1 - lean**2)
-    x = centre[:, :1] + 2.8 * wide * np.cos(_ANGLES)
-    y = centre[:, 1:] + 2.8 * (lean * np.cos(_ANGLES) + tall * np.sin(_ANGLES))
+    x = centre[:, :1] + _BORDER_RADIUS * wide * np.cos(_ANGLES)
+    y = centre[:, 1:] + _BORDER_RADIUS * (lean * np.cos(_ANGLES) + tall * np.sin(_ANGLES))
     ring = picture[y.astype(int).clip(0, len(picture) - 1), x.astype(int).clip(0, picture.shape[1] - 1)]
     return (np.maximum(np.maximum(ring[..., 0], ring[..., 1]), ring[..., 2]) < dark).mean(1)

@@ -20,10 +20,11 @@ _BODY_25 = [0, 18, 5, 6, 7, 12, 13, 14, 21, 19, 17, 2, 3, 4, 9, 10, 11, 24, 22]
 _BODY_25B = [0, 3, 5, 7, 9, 11, 13, 15, 21, 19, 4, 6, 8, 10, 12, 14, 16, 24, 22]
 _COCO_18 = [0, 17, 5, 6, 7, 11, 12, 13, -1, -1, 16, 2, 3, 4, 8, 9, 10, -1, -1]
 _COCO_17 = [0, 3, 5, 7, 9, 11, 13, 15, -1, -1, 4, 6, 8, 10, 12, 14, 16, -1, -1]
-_CONFIDENT = 0.2
-_FEWEST_KEYPOINTS = 6
+_CONFIDENT = 0.2  # the confidence up to which a keypoint counts as unseen
+_FEWEST_KEYPOINTS = 6  # that make a person
 _SIGMA = 0.008  # of a keypoint of confidence 1, as a share of the person's size
 _STRAY, _STRAY_SPEED = 0.15, 3.0  # sizes, and sizes a second, by which a person may be from their last place
+_RESIZE_WEIGHT = 0.25  # of a pixel's change in a person's size, against a pixel that they have moved
 
 
 def holds_keypoints(path: Path) -> bool:
@@ -92,7 +93,7 @@ def _first_person(people: list[Floats], box: Box | None) -> Floats | None:
 def _same_person(people: list[Floats], before: Floats, seconds: float) -> Floats | None:
     def distance(person: Floats) -> float:
         moved = rot.norm(np.nanmedian(person[:, :2], 0) - np.nanmedian(before[:, :2], 0))
-        return float(moved + abs(_size(person) - _size(before)) / 4) / _size(before)
+        return float(moved + _RESIZE_WEIGHT * abs(_size(person) - _size(before))) / _size(before)
 
     closest = min(people, key=distance, default=None)
     return closest if closest is not None and distance(closest) < _STRAY + _STRAY_SPEED * seconds else None

@@ -1,4 +1,4 @@
-"""Making sure that two sets of tracks show one person at one time, through the cameras they are said to."""
+"""Stereo consistency: checking that two views show one person at one time, through the given cameras."""
 
 from dataclasses import replace
 
@@ -17,12 +17,12 @@ from .tracks import Tracks
 
 Names = tuple[str, str]
 
-_FEWEST_FRAMES = 4
+_FEWEST_FRAMES = 4  # in which the performer has to be seen
 _AGREES, _DISAGREES = 0.0035, 0.015  # the usual miss between two rays, as a share of the performer's size
 _BARELY_AGREES = 0.009  # asked of a brief overlap or a nudged camera, with which more fits by luck
-_MOST_NUDGE = np.radians(4)
-_SAME_PLACE = 2.0  # pixels
-_MUCH_BETTER = 0.5
+_MOST_NUDGE = np.radians(4)  # the largest correction to the second camera that is believed
+_SAME_PLACE = 2.0  # pixels within which two tracked points count as one
+_MUCH_BETTER = 0.5  # the share of the miss under which swapped or tipped cameras are the explanation
 _SIZES = (0.45, 1.45)  # of a performer, in standard bodies
 _UNITS = (1.0, 0.1, 0.01, 0.0254, 10.0, 25.4)  # what a file's lengths may have to be multiplied by
 

@@ -1,4 +1,4 @@
-"""The time offset between two videos: the one at which the rays to each landmark meet."""
+"""Synchronising two videos: the time offset that minimises the landmarks' epipolar error."""
 
 from dataclasses import dataclass
 
@@ -12,21 +12,27 @@ from ..fitting.triangulation import epipolar_error, meet
 from .tracks import Tracks, nearest, resample
 
 LEAST_OVERLAP = 0.3  # seconds
-_LEAST_SHARE = 0.2  # of the shorter take that must overlap the other
+_LEAST_SHARE = 0.2  # of the shorter video that must overlap the other
 _BRIEF, _BRIEF_SHARE = 1.0, 0.75  # an overlap under both these seconds and this share proves little
 _COARSE_STEP = 1 / 30  # seconds, unless frames are further apart
 _COARSE_SAMPLES, _FINE_SAMPLES = 60, 400  # frames compared at each offset
 _FINE_STEPS = np.linspace(-2.5, 2.5, 101)  # in coarse steps
 _TOLERANCE = 0.005  # of the performer's size in the picture: larger misses count less and less
-_DRAWS = 200
+_DRAWS = 200  # bootstrap resamplings of the landmarks
+_ONE_SIGMA = 0.68  # the share of a normal distribution within one standard deviation
+_OVERLAP_POWER = 0.25  # costs are divided by this power of the overlap's share: a short one fits by luck
+_SIGNIFICANT = 2  # standard deviations from 0 under which an offset is taken as 0
+_SPAN_PER_SPREAD = 4  # a performer's size, over the landmarks' median distance from their middle
+_MOST_SPARSE = 10  # at least one in so many pairs of rays must exist for an offset to be scored
+_PROGRESS_EVERY = 200  # offsets
 
 
 @dataclass(frozen=True)
 class Sync:
-    """How two videos lie in time.
+    """The synchronisation of two videos.
 
     Attributes:
-        offset, sigma: The seconds by which the second started after the first, and the doubt in that.
+        offset, sigma: The seconds by which the second started after the first, and its standard deviation.
         is_brief: Whether it was found from so short an overlap that the fit may be luck.
         nudge: Radians by which the second camera had to be turned for the views to agree.
     """
@@ -64,8 +70,8 @@ class Views:
             overlap = self._overlap(offset)
             if overlap >= max(LEAST_OVERLAP, _LEAST_SHARE * shortest):
                 errors = self._errors(*self._paired(offset, _COARSE_SAMPLES, exact=False))
-                costs[index] = _costs(errors) * (shortest / overlap) ** 0.25  # a short overlap fits by luck
-            if index % 200 == 0:
+                costs[index] = _costs(errors) * (shortest / overlap) ** _OVERLAP_POWER
+            if index % _PROGRESS_EVERY == 0:
                 yield Progress("Matching the two videos in time", index / len(offsets))
         possible = np.isfinite(costs).all(1)
         if not possible.any():
@@ -75,7 +81,7 @@ class Views:
         sigma = max(fine.sigma, rough.sigma if rough.sigma > self._step else 0.0)
         is_brief = self._overlap(fine.offset) < min(_BRIEF, _BRIEF_SHARE * shortest)
         # Many pairs were started together, so an offset that can't be told from none is taken as none.
-        return Sync(fine.offset if abs(fine.offset) > 2 * sigma else 0.0, sigma, is_brief)
+        return Sync(fine.offset if abs(fine.offset) > _SIGNIFICANT * sigma else 0.0, sigma, is_brief)
 
     def refine(self, offset: float) -> Sync:
         """The best offset near a rough one, to a fraction of a frame."""
@@ -134,24 +140,24 @@ def _apparent_size(rays: Floats) -> float:
     """The angle that the performer usually spans."""
     rays = rays[np.isfinite(rays[..., 0]).sum(1) > 1]
     from_middle = rot.norm(rays - np.nanmedian(rays, 1, keepdims=True))
-    return 4 * float(np.nanmedian(from_middle)) if len(rays) else 1.0
+    return _SPAN_PER_SPREAD * float(np.nanmedian(from_middle)) if len(rays) else 1.0
 
 
 def _costs(errors: Floats) -> Floats:
     """Each landmark's share of the mean robust cost of errors (frames, landmarks)."""
     seen = np.isfinite(errors).sum()
-    if seen < max(errors.shape[1], errors.size / 10):
+    if seen < max(errors.shape[1], errors.size / _MOST_SPARSE):
         return np.full(errors.shape[1], np.inf)
     return np.nansum(np.log1p((errors / _TOLERANCE) ** 2), 0) / seen
 
 
 def _best(offsets: Floats, costs: Floats) -> Sync:
-    """The cheapest offset. Its doubt is how far it moves when the landmarks are drawn again at random."""
+    """The offset of least cost (offsets, landmarks), with its standard deviation by bootstrap."""
     landmarks = costs.shape[1]
     draws = np.random.default_rng(0).multinomial(landmarks, np.full(landmarks, 1 / landmarks), _DRAWS)
     best = offsets[costs.sum(1).argmin()]
     others = offsets[[(costs @ draw).argmin() for draw in draws]]
     return Sync(
         float(best),
-        float(max(np.quantile(np.abs(others - best), 0.68), np.diff(offsets).min(initial=1.0) / 2)),
+        float(max(np.quantile(np.abs(others - best), _ONE_SIGMA), np.diff(offsets).min(initial=1.0) / 2)),
     )

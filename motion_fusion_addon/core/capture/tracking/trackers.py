@@ -1,4 +1,4 @@
-"""The ways from two cameras' footage to a fitted figure."""
+"""The capture pipelines, from two cameras' footage to a fitted figure: suit, markerless and OpenPose."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path

@@ -27,7 +27,7 @@ class Tracks:
 
     @property
     def seen(self) -> Bools:
-        """(frames, landmarks)."""
+        """(frames, landmarks), whether each was seen."""
         return np.isfinite(self.pixels[..., 0])
 
     @property
