@@ -8,7 +8,7 @@ from capture.filming import cameras_for, errors_of, tracks_of
 
 from motion_fusion_addon.core.capture.camera import nudged, scaled
 from motion_fusion_addon.core.capture.fitting.articulation import RANGE, SHAPE_RANGE, Figure
-from motion_fusion_addon.core.capture.fitting.ground import find_level
+from motion_fusion_addon.core.capture.fitting.floor import find_level
 from motion_fusion_addon.core.capture.fitting.layout import ANATOMY
 from motion_fusion_addon.core.capture.fitting.triangulation import Rays
 from motion_fusion_addon.core.capture.result import finish

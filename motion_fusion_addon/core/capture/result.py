@@ -17,7 +17,7 @@ from ..skeleton.motion import Motion
 from .camera import Cameras
 from .fitting.first_pose import FEWEST_LANDMARKS
 from .fitting.fit import OUTLIER
-from .fitting.ground import find_level
+from .fitting.floor import find_level
 from .tracking.sync import Sync
 from .tracking.trackers import Fit
 
