@@ -67,7 +67,10 @@ class Abilities:
 
 
 def abilities_of(body: Body) -> Abilities:
-    """Scale a fit adult's abilities to a body, by its legs or by its height."""
+    """Scale a fit adult's abilities to a body: lengths by its hip height, speeds by Froude similarity.
+
+    The factors are a table of data. `upright` is the one with a term in metres: the clearance over the head.
+    """
     hip, height, pendulum = body.hip_height, body.height, body.pendulum_speed
     return Abilities(
         kerb=0.40 * hip,

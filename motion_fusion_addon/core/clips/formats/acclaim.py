@@ -16,6 +16,8 @@ USUAL_FPS = 120.0
 """The format has no frame rate; this is that of nearly all of the CMU database."""
 
 Lines = list[list[str]]
+HEADER_LINES = 10
+"""How many lines of an AMC file are searched for its unit of angle."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +45,8 @@ def read_amc(path: Path) -> Recording:
     names, parents = _tree(sections["hierarchy"], bones, skeleton.name)
     check_size(path.name, len(names), sum(len(line) == 1 for line in lines))
     frames, values = _channels(lines, bones, path.name, skeleton.name)
-    if [":radians"] in lines[:10] or [":degrees"] in lines[:10]:
-        angle = 1.0 if [":radians"] in lines[:10] else np.pi / 180
+    if [":radians"] in lines[:HEADER_LINES] or [":degrees"] in lines[:HEADER_LINES]:
+        angle = 1.0 if [":radians"] in lines[:HEADER_LINES] else np.pi / 180
 
     vectors = np.array([bones[name].vector for name in names])
     offsets = vectors[np.maximum(parents, 0)]

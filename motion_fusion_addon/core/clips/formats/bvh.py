@@ -13,7 +13,16 @@ import numpy as np
 
 from ...errors import MotionFusionError
 from ...math.arrays import Floats
-from .recording import Recording, check_size, clip_text, euler, numbers, rest_matrices, world_matrices
+from .recording import (
+    LARGEST_NUMBER,
+    Recording,
+    check_size,
+    clip_text,
+    euler,
+    numbers,
+    rest_matrices,
+    world_matrices,
+)
 
 MOTION = re.compile(r"\bmotion\s+frames\s*:?\s*(\d{1,12})\s+(?:frame\s*time\s*:?[ \t]*(\S*))?", re.IGNORECASE)
 CHANNEL = re.compile(r"[xyz](position|rotation|scale)")
@@ -22,6 +31,12 @@ KEYWORD = re.compile(
 )
 SYNTAX = re.compile(r"""[\s{}"'\\\x00-\x1f\x7f-\x9f\ufeff]|^#|^/(?=/)""")
 """What some reader takes for the end of a name, or for the start of a block, a string or a comment."""
+RATE_ROUNDING = 5e-4
+"""The share by which a frame rate may miss a whole number and still be taken as that number."""
+HEADER_CHARACTERS = 10_000
+"""How far into a file its first keyword is sought."""
+BRACE_WORDS = 20
+"""How many words after a joint's keyword its opening brace is sought."""
 
 
 @dataclass
@@ -36,7 +51,7 @@ class _BvhJoint:
 def read_bvh(path: Path) -> Recording:
     """The skeleton and poses in a BVH file."""
     text = clip_text(path)
-    if not re.search(r"\b(hierarchy|root)\b", text[:10_000], re.IGNORECASE):
+    if not re.search(r"\b(hierarchy|root)\b", text[:HEADER_CHARACTERS], re.IGNORECASE):
         raise MotionFusionError(f"{path.name} is not a BVH file: it has no HIERARCHY. Export it again.")
     motion = MOTION.search(text)
     if motion is None:
@@ -73,7 +88,7 @@ def _rate(seconds: float) -> float | None:
     if seconds < 1e-9:
         return None
     rate = 1 / seconds
-    return float(round(rate)) if abs(rate - round(rate)) < 5e-4 * rate else rate
+    return float(round(rate)) if abs(rate - round(rate)) < RATE_ROUNDING * rate else rate
 
 
 def _hierarchy(text: str, name: str) -> list[_BvhJoint]:
@@ -83,7 +98,7 @@ def _hierarchy(text: str, name: str) -> list[_BvhJoint]:
     at = width = 0
     while at < len(words):
         word, at = words[at].lower(), at + 1
-        if word in ("root", "joint", "end") and "{" in words[at : at + 20]:
+        if word in ("root", "joint", "end") and "{" in words[at : at + BRACE_WORDS]:
             brace = words.index("{", at)
             if word != "end":
                 joints.append(_BvhJoint(" ".join(words[at:brace]), inside[-1]))
@@ -113,7 +128,7 @@ def _table(text: str, frames: int, width: int, name: str) -> Floats:
         values = np.concatenate([np.array(row.split(), float) for row in rows] or [np.empty(0)])
     except ValueError:
         values = np.array([np.nan])
-    if not (np.abs(values) < 1e12).all():
+    if not (np.abs(values) < LARGEST_NUMBER).all():
         values = np.concatenate(
             [numbers(row.split(), f"{name}, frame {i + 1}") for i, row in enumerate(rows)]
         )

@@ -19,6 +19,8 @@ UNKNOWN_FPS = 0.0
 """The rate of a recording whose file gives none."""
 
 AXES = {"x": rot.X, "y": rot.Y, "z": rot.Z}
+LARGEST_NUMBER = 1e12
+"""A file that holds a larger value, of either sign, is damaged."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,7 @@ def numbers(words: Sequence[str], where: str) -> list[float]:
             value = float(word.replace(",", "."))
         except ValueError:
             value = np.nan
-        if not -1e12 < value < 1e12:
+        if not -LARGEST_NUMBER < value < LARGEST_NUMBER:
             raise MotionFusionError(f"{where}: expected a number, found {word[:30]!r}. The file is damaged.")
         values.append(value)
     return values

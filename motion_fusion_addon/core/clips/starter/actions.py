@@ -1,4 +1,7 @@
-"""Starter clips that play once, drawn as key poses: the leaps and the two greetings."""
+"""Starter clips that play once, drawn as key poses: the leaps and the two greetings.
+
+Each leap is a table of key poses by time in seconds, with the times of its take-off and landing as `flight`.
+"""
 
 from dataclasses import astuple, dataclass
 
