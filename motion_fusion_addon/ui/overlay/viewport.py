@@ -46,7 +46,7 @@ class OverlaySettings(bpy.types.PropertyGroup):
     grid: _switch("Walkable Grid", "Show where the active character can stand, around its route", False)
     footprints: _switch("Footprints", "Show where the last Fuse planted each foot", False)
     resources: _switch("Resources", "Show doors and other places for one at a time, with their order of use")
-    avoidances: _switch("Conflicts", "Show where, and on which frame, a character gave way to another")
+    conflicts: _switch("Conflicts", "Show where, and on which frame, a character gave way to another")
 
 
 class OverlayPanel(FoldedPanel):
