@@ -11,6 +11,7 @@ from contextlib import ExitStack, suppress
 
 import bpy
 import pytest
+from app.public_surface import lost_report_keys
 from app.typed import ENVIRONMENT, character
 from baked import keys_of
 
@@ -64,6 +65,7 @@ def test_an_interrupted_batch_resumes_and_then_does_only_what_changed(write_shot
     assert main(arguments) == 0
     assert "a     done             0  up to date" in capsys.readouterr().out
     assert listing(out) == ["a.blend", "a.report.json", "b.blend", "b.report.json", "summary.json"]
+    assert not lost_report_keys("batch", json.loads((out / "summary.json").read_text()))
 
     (tmp_path / "a.obj").touch()
     (tmp_path / "b.obj").write_text("# nothing is left of this set")

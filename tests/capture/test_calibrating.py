@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import cv2
 import numpy as np
 import pytest
+from app.public_surface import lost_report_keys
 from videos import write_video
 
 from motion_fusion_addon import api
@@ -33,6 +34,7 @@ def test_opencvs_chessboard(data, tmp_path):
     report = json.loads((tmp_path / "r.json").read_text())
     assert (report["format"], report["problems"]) == (1, [])
     assert report["rms_px"] <= 0.25
+    assert not lost_report_keys("calibrate", report)
     assert 0.083 <= report["baseline_m"] <= 0.084
     assert read_calibration(tmp_path / "c.toml").cameras[0].distortion[0] == pytest.approx(-0.27, abs=0.03)
 

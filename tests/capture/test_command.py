@@ -7,6 +7,7 @@ import bpy
 import cv2
 import numpy as np
 import pytest
+from app.public_surface import lost_report_keys
 from baked import path_of
 from footage_studio import pose_at
 from videos import read_video, write_video
@@ -39,6 +40,7 @@ def test_a_take_is_written_with_its_action_clip_cameras_and_extras(
     first, last = report["frames"]
     assert (report["format"], report["problems"]) == (1, [])
     assert report["timings"]["total"] > report["timings"]["track"] > 0
+    assert not lost_report_keys("capture", report)
     lines = (tmp_path / "p.csv").read_text().splitlines()
     assert (lines[0], lines[1].split(",")[:2]) == ("frame,joint,x,y,z", [str(first), "pelvis"])
     assert len(read_video(tmp_path / "o.mp4")) == last + 1 - first

@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+from app.public_surface import lost_report_keys
 
 from motion_fusion_addon import cli
 from motion_fusion_addon.core.errors import MotionFusionError
@@ -101,6 +102,7 @@ def test_a_short_run_is_written_and_reported_as_not_ready(scene, tmp_path):
     assert written["drop_rate"] > 0.9
     assert "not ready" in written["problems"][0]
     assert written["timings"]["total"] > 0
+    assert not lost_report_keys("train", written)
     assert load_policy(output).steps == ROUND
 
 
