@@ -10,8 +10,8 @@ from ...core.errors import MotionFusionError
 from . import task
 from .character import CharacterSettings, ClipChoice, LookSettings, PinSettings, WaypointSettings
 from .declared import PlaceSettings
+from .formats import FORMAT, upgrade_scenes
 from .shot import (
-    FORMAT,
     CastChoice,
     MarkSettings,
     MeetingSettings,
@@ -87,10 +87,12 @@ def register() -> None:
         bpy.utils.register_class(cls)
     task.register()
     bpy.types.Scene.motion_fusion = bpy.props.PointerProperty(type=ShotSettings)
+    bpy.app.handlers.save_pre.append(upgrade_scenes)
 
 
 def unregister() -> None:
     """The stored values stay in the file."""
+    bpy.app.handlers.save_pre.remove(upgrade_scenes)
     del bpy.types.Scene.motion_fusion
     task.unregister()
     for cls in reversed(_CLASSES):

@@ -9,12 +9,6 @@ from .character import CharacterSettings, is_machine
 from .declared import storing
 from .fields import amount, choice, pointer, seconds, switch, whole
 
-FORMAT = 2
-"""Of the settings in a .blend. Format 1 is the same without tasks, `moving`, `acted_until` and the cut.
-
-Raise it when a stored value changes its meaning, or when an earlier version would ignore a new one.
-"""
-
 
 class MeetingSettings(PropertyGroup):
     """Two characters greet each other at a marker."""
