@@ -11,10 +11,11 @@ from mathutils import Vector
 from ..blender import markers
 from ..blender.scene.units import metres_per_unit
 from ..blender.settings import FORMAT, CharacterSettings, TaskSettings, in_scene, settings_of
-from ..blender.settings.declared import PlaceSettings, store_values
+from ..blender.settings.declared import PlaceSettings, store_values, stored_value
 from ..core.errors import MotionFusionError
 from ..core.io.shotfile.values import KeyPath, task_table
 from ..core.model.settings import Aim, Place, Setting, declared
+from ..core.model.task import Task
 from ..core.tasks import kind_of, kinds
 from ..core.wording import nearest
 from .cast import Who, check_place, find_character
@@ -58,25 +59,42 @@ def add_blank_task(character: Who, do: str) -> TaskSettings:
 def add_task_place(character: Who, task: TaskSettings, key: str) -> bpy.types.Object:
     """Give a task's place or aim a new marker, or its list of places one more, and return that."""
     member, setting = find_character(character), declared(kind_of(task.do))[key]
-    marker = _marker(member, setting, next_place(member))
     several = setting.kind == Place(several=True)
+    marker = _marker(member, setting, _place_for(member, task, setting))
     owner: TaskSettings | PlaceSettings = getattr(task, key).add() if several else task
     setattr(owner, "marker" if several else key, marker)
     return marker
 
 
-def next_place(member: CharacterSettings) -> Vector:
-    """A little way on from the last marker of a character's tasks, or from its start."""
-    scene, first = member.id_data, member.start or member.armature
-    placed = [
-        obj
-        for task in member.tasks
-        for obj in task.objects()
-        if in_scene(scene, obj) and obj.get(markers.OURS)
-    ]
+def next_place(member: CharacterSettings, until: TaskSettings | None = None) -> Vector:
+    """A little way on from the last place of a character's tasks, or of those up to one of them."""
     heading = markers.heading_of(member.start) if member.start else 0.0
-    step = Vector((math.cos(heading), math.sin(heading), 0)) * NEXT_PLACE / metres_per_unit(scene)
-    return (placed[-1] if placed else first).matrix_world.translation + step
+    step = Vector((math.cos(heading), math.sin(heading), 0)) * NEXT_PLACE / metres_per_unit(member.id_data)
+    return _way(member, until)[-1] + step
+
+
+def _way(member: CharacterSettings, until: TaskSettings | None) -> list[Vector]:
+    """A character's start, and the places of its tasks up to and including one of them."""
+    found = [member.start or member.armature]
+    for task in member.tasks:
+        settings = declared(kinds().get(task.do, Task)).values()
+        found += [
+            obj for one in settings if one.kind == Place(several=True) for obj in stored_value(task, one)
+        ]
+        found += [stored_value(task, one) for one in settings if one.kind == Place()]
+        if task == until:
+            break
+    present = [obj for obj in found if in_scene(member.id_data, obj)] or [member.armature]
+    return [obj.matrix_world.translation for obj in present]
+
+
+def _place_for(member: CharacterSettings, task: TaskSettings, setting: Setting) -> Vector:
+    """Where a new marker goes: a place to pass, halfway along the last stretch to the task's own place."""
+    key, way = kind_of(task.do).place_key, _way(member, task)
+    is_placed = key in declared(kind_of(task.do)) and in_scene(member.id_data, getattr(task, key))
+    if setting.kind == Place(several=True) and is_placed:
+        return (way[-2] + way[-1]) / 2
+    return next_place(member, task)
 
 
 def _added(member: CharacterSettings, do: str, values: dict[str, Any]) -> TaskSettings:

@@ -8,7 +8,7 @@ import bpy
 
 from ..core import caches
 from ..core.fuse import FuseMemos, fuse
-from ..core.io.summary import take_length
+from ..core.io.summary import take_length, task_rows
 from ..core.model import limits
 from ..core.model.report import Problem, Timings
 from ..core.model.shot import Shot
@@ -27,6 +27,7 @@ from .scene.scenes import at_first_frame, in_context
 from .scene.units import metres_per_unit
 from .sets.reading import read_world
 from .settings import cast_of, settings_of
+from .settings.task import store_frames
 from .shots import reading
 
 READ, SOLVED = 0.1, 0.85
@@ -50,6 +51,7 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
             unfollowed = check_proportions(rigs) + write_keys(keys)
             take = replace(take, problems=(*reading.read_meetings(scene)[1], *take.problems, *unfollowed))
             store_states(scene, take.schedule.tracks)
+            _list_task_frames(scene, take)
             _fit_range(scene, take_length(take))
             _list_problems(scene, take.problems)
     take = replace(take, timings=Timings(take.timings | timings, fuse=time.perf_counter() - started))
@@ -96,6 +98,12 @@ def _fit_range(scene: bpy.types.Scene, frames: int) -> None:
     if end > scene.frame_end or (fitted and not any(member.locked for member in cast_of(scene))):
         scene.frame_end = end
     settings.fitted_end = scene.frame_end if fitted else -1
+
+
+def _list_task_frames(scene: bpy.types.Scene, take: Take) -> None:
+    for member in cast_of(scene):
+        if member.tasks and not member.locked and member.armature.name in take.schedule.tracks:
+            store_frames(member, task_rows(take.schedule.tracks[member.armature.name], scene.frame_start))
 
 
 def _list_problems(scene: bpy.types.Scene, problems: tuple[Problem, ...]) -> None:

@@ -7,6 +7,7 @@ import bpy
 from ..core import caches
 from ..core.model.take import Take
 from .settings import cast_of, settings_of
+from .settings.task import store_frames
 
 SCENES_KEPT = 8
 
@@ -30,10 +31,13 @@ def last_take(scene: bpy.types.Scene) -> Take | None:
 
 
 def forget_take(scene: bpy.types.Scene) -> None:
-    """Note that the keys are no longer those of the last Fuse, and drop its problems."""
+    """Note that the keys are no longer those of the last Fuse, and drop its problems and task frames."""
     settings = settings_of(scene)
     settings.stamp = ""
     settings.problems.clear()
+    for member in settings.cast:
+        if not member.locked:
+            store_frames(member)
 
 
 @bpy.app.handlers.persistent

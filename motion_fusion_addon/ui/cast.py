@@ -7,11 +7,13 @@ import bpy
 from mathutils import Vector
 
 from .. import api
+from ..api.tasks import next_place
+from ..blender.markers import marker_at
 from ..blender.scene.units import metres_per_unit
-from ..blender.settings import cast_of
+from ..blender.settings import cast_of, in_scene
 from ..core.errors import MotionFusionError
 from ..core.model.options import CharacterOptions
-from .common.base import Button, Panel, active_character, scene_settings
+from .common.base import Button, CharacterButton, Panel, active_character, scene_settings
 from .common.lists import object_name, of_scene
 from .common.rows import draw_settings
 from .common.selection import draw_marker, select_only
@@ -67,6 +69,25 @@ class AddMannequin(Button):
         select_only(context, api.add_character(name, start=_free_place(context.scene)).goal)
 
 
+class AddGoal(CharacterButton):
+    """Add a goal to drag, where this character goes after its tasks"""
+
+    bl_idname = "motion_fusion.add_goal"
+    bl_label = "Add Goal"
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        member = active_character(context)
+        return (
+            "It has a goal" if member and in_scene(context.scene, member.goal) else super().why_not(context)
+        )
+
+    def run(self, context: Any) -> None:
+        member = active_character(context)
+        member.goal = marker_at(context.scene, next_place(member), "goal", f"{member.armature.name} goal")
+        select_only(context, member.goal)
+
+
 def _free_place(scene: Any) -> Vector:
     """The 3D cursor, or the first place beside it where nobody starts."""
     step = ELBOW_ROOM / metres_per_unit(scene)
@@ -100,13 +121,16 @@ class CastPanel(Panel):
         if member := active_character(context):
             column = layout.column()
             column.active = not member.locked
-            draw_marker(column, context, member, "goal")
+            row = draw_marker(column, context, member, "goal")
+            if not in_scene(context.scene, member.goal):
+                row.operator(AddGoal.bl_idname, text="", icon="ADD")
             draw_settings(column, context, member, CharacterOptions, "cast")
 
 
 CLASSES = (
     AddCharacter,
     AddMannequin,
+    AddGoal,
     *CAST.classes("Take this character out of the cast. Its armature and keys stay", api.remove_character),
     CastPanel,
 )

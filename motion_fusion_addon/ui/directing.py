@@ -135,7 +135,9 @@ class TimingPanel(CharacterPanel):
 
     def fill(self, layout: Any, context: Any) -> None:
         column, member = layout.column(), active_character(context)
-        draw_moment(column, context, member, "arrive")
+        row = column.row()
+        row.active = bool(member.goal or member.curve)
+        draw_moment(row, context, member, "arrive")
         draw_settings(column, context, member, CharacterOptions, "timing")
 
 

@@ -9,15 +9,16 @@ from bpy.props import IntProperty, StringProperty
 from .. import api
 from ..api.tasks import add_blank_task, add_task_place
 from ..blender.settings import in_scene
-from ..blender.settings.declared import stored_value
+from ..core.errors import MotionFusionError
 from ..core.model.modes import mode_label
 from ..core.model.settings import Aim, Place, Setting, declared
 from ..core.model.task import Task
-from ..core.tasks import kinds
+from ..core.tasks import kind_of, kinds
 from .common.base import CharacterButton, CharacterPanel, active_character, paragraph
 from .common.lists import Listing
 from .common.rows import draw_setting
-from .common.selection import PlaceMarker, select_only
+from .common.selection import draw_marker, select_only
+from .task_status import fault_of, pair_up, summary_of
 
 CUES = ("label", "after", "time", "delay")
 
@@ -36,7 +37,9 @@ class AddTask(CharacterButton):
         return (kind and kind.__doc__) or cls.__doc__ or ""
 
     def run(self, context: Any) -> None:
-        for marker in add_blank_task(active_character(context), self.do).objects():
+        task = add_blank_task(active_character(context), self.do)
+        pair_up(context.scene, task)
+        for marker in task.objects():
             select_only(context, marker)
 
 
@@ -80,7 +83,11 @@ class AddTaskPlace(TaskButton):
     key: StringProperty(name="Key", description="Which of the task's places")
 
     def run(self, context: Any) -> None:
-        select_only(context, add_task_place(active_character(context), TASKS.active(context), self.key))
+        task = TASKS.active(context)
+        setting = declared(kind_of(task.do)).get(self.key)
+        if not (setting and isinstance(setting.kind, Place | Aim)):
+            raise MotionFusionError(f"A '{task.do}' has no place called '{self.key}'.")
+        select_only(context, add_task_place(active_character(context), task, self.key))
 
 
 class RemoveTaskPlace(TaskButton):
@@ -93,18 +100,40 @@ class RemoveTaskPlace(TaskButton):
     index: IntProperty(name="Index", min=0)
 
     def run(self, context: Any) -> None:
-        api.remove_item(getattr(TASKS.active(context), self.key)[self.index])
+        task = TASKS.active(context)
+        setting = declared(kind_of(task.do)).get(self.key)
+        if not (
+            setting and setting.kind == Place(several=True) and self.index < len(getattr(task, self.key))
+        ):
+            raise MotionFusionError(f"This '{task.do}' has no place {self.index + 1} under '{self.key}'.")
+        api.remove_item(getattr(task, self.key)[self.index])
+
+
+class ShowTask(CharacterButton):
+    """The frames of this task in the last Fuse. Click to go to the first"""
+
+    bl_idname = "motion_fusion.show_task"
+    bl_label = "Show Task"
+
+    index: IntProperty(name="Index", min=0)
+
+    def run(self, context: Any) -> None:
+        member = active_character(context)
+        if self.index >= len(member.tasks) or not member.tasks[self.index].is_property_set("fused_frames"):
+            raise MotionFusionError(f"{member.armature.name}'s task {self.index + 1} has not been fused.")
+        member.active_task = self.index
+        context.scene.frame_set(member.tasks[self.index].fused_frames[0])
 
 
 def _task_row(layout: Any, context: Any, task: Any) -> None:
-    kind = kinds().get(task.do)
-    needed = [stored_value(task, each) for each in declared(kind or Task).values() if each.required]
-    is_whole = all(
-        in_scene(context.scene, each) if isinstance(each, bpy.types.Object) else each for each in needed
-    )
-    detail = task.label or next((getattr(each, "name", str(each)) for each in needed if each), "")
-    layout.label(text=mode_label(task.do), icon=kind.icon if kind and is_whole else "ERROR")
-    layout.label(text=detail, translate=False)
+    icon = "ERROR" if fault_of(context.scene, task) else kinds()[task.do].icon
+    row = layout.row(align=True)
+    row.label(text=summary_of(task), icon=icon, translate=False)
+    if task.is_property_set("fused_frames"):
+        frames = row.row()
+        frames.alignment = "RIGHT"
+        button = frames.operator(ShowTask.bl_idname, text="{}-{}".format(*task.fused_frames), emboss=False)
+        button.index = list(active_character(context).tasks).index(task)
 
 
 TASKS = Listing("task", active_character, "tasks", "active_task", _task_row, menu=TaskMenu.bl_idname)
@@ -113,27 +142,22 @@ TASKS = Listing("task", active_character, "tasks", "active_task", _task_row, men
 def draw_key(layout: Any, context: Any, task: Any, setting: Setting) -> None:
     """A place or an aim has a button that makes its marker, or slides it."""
     if setting.kind == Place(several=True):
-        for index, place in enumerate(getattr(task, setting.name)):
-            row = _marker_row(layout, context, place, "marker", f"{setting.title} {index + 1}")
+        places = getattr(task, setting.name)
+        for index, place in enumerate(places):
+            row = draw_marker(layout, context, place, "marker", " " if index else setting.title)
             button = row.operator(RemoveTaskPlace.bl_idname, text="", icon="X")
             button.key, button.index = setting.name, index
         split = layout.split(factor=0.4)
-        split.label()
-        split.operator(AddTaskPlace.bl_idname, text=f"Add {setting.title}", icon="ADD").key = setting.name
+        title = split.row()
+        title.alignment = "RIGHT"
+        title.label(text="" if places else setting.title)
+        split.operator(AddTaskPlace.bl_idname, text="Add Place", icon="ADD").key = setting.name
     elif isinstance(setting.kind, Place | Aim):
-        row = _marker_row(layout, context, task, setting.name, setting.title)
+        row = draw_marker(layout, context, task, setting.name, setting.title)
         if not in_scene(context.scene, getattr(task, setting.name)):
             row.operator(AddTaskPlace.bl_idname, text="", icon="ADD").key = setting.name
     else:
         draw_setting(layout, context, task, setting)
-
-
-def _marker_row(layout: Any, context: Any, owner: Any, name: str, title: str) -> Any:
-    row, marker = layout.row(align=True), getattr(owner, name)
-    row.prop(owner, name, text=title)
-    if in_scene(context.scene, marker) and marker.type == "EMPTY":
-        row.operator(PlaceMarker.bl_idname, text="", icon="RESTRICT_SELECT_OFF").name = marker.name
-    return row
 
 
 class TasksPanel(CharacterPanel):
@@ -142,22 +166,33 @@ class TasksPanel(CharacterPanel):
     bl_options: ClassVar[set[str]] = set()
 
     def fill(self, layout: Any, context: Any) -> None:
+        layout.active = not active_character(context).locked
         TASKS.draw_movable(layout, context, MoveTask.bl_idname)
         if not (task := TASKS.active(context)):
             return
-        if task.do not in kinds():
-            paragraph(layout, context, f"No add-on has registered the kind '{task.do}'.", "ERROR")
-            return
-        kind, column = kinds()[task.do], layout.column()
-        own = inspect.get_annotations(kind)
-        for setting in sorted(
-            declared(kind).values(), key=lambda each: (each.name not in own, each.name == "look")
-        ):
-            if setting.name not in CUES:
+        if fault := fault_of(context.scene, task):
+            paragraph(layout, context, fault, "ERROR")
+        if task.do in kinds():
+            column = layout.column()
+            for setting in keys_in_order(kinds()[task.do]):
+                if setting.name == CUES[0]:
+                    column.separator()
                 draw_key(column, context, task, setting)
-        column.separator()
-        for name in CUES:
-            draw_key(column, context, task, declared(kind)[name])
+
+
+def keys_in_order(kind: type[Task]) -> list[Setting]:
+    """What it does and where, then what it faces and looks at, and then its cues."""
+    own, settings = inspect.get_annotations(kind), declared(kind)
+    keys = [each for each in settings.values() if each.name not in CUES]
+    keys.sort(
+        key=lambda each: (
+            each.name not in own,
+            each.name != kind.place_key and each.name not in own,
+            isinstance(each.kind, Aim),
+            each.name == "look",
+        )
+    )
+    return [*keys, *(settings[name] for name in CUES)]
 
 
 CLASSES = (
@@ -166,6 +201,7 @@ CLASSES = (
     MoveTask,
     AddTaskPlace,
     RemoveTaskPlace,
+    ShowTask,
     *TASKS.classes("Remove this task and its markers"),
     TasksPanel,
 )

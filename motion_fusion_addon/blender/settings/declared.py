@@ -12,6 +12,7 @@ from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerPr
 from ...core.model.modes import mode_label
 from ...core.model.settings import Aim, Choice, Integer, Name, Number, Place, Setting, Switch, declared
 from ..scene.units import as_typed, metres_per_unit
+from . import labels
 from .fields import choice, pointer, whole
 
 Group = TypeVar("Group", bound=type)
@@ -47,9 +48,10 @@ def properties_of(setting: Setting) -> dict[str, Any]:
     match kind:
         case Number():
             most = {} if kind.unit else {"max": kind.high}
-            least = kind.low if default else min(kind.low, 0.0)
+            least = min(kind.low, 0.0) if setting.default is None or kind.unit in SCALED else kind.low
+            first = max(default or 0.0, least)
             made = FloatProperty(
-                **words, unit=UNITS[kind.unit], default=default or 0.0, min=least, **most, options=set()
+                **words, unit=UNITS[kind.unit], default=first, min=least, **most, options=set()
             )
         case Integer():
             made = whole(setting.title, setting.tooltip, default or 0)
@@ -65,8 +67,10 @@ def properties_of(setting: Setting) -> dict[str, Any]:
                 ),
                 setting.name + ACTION: PointerProperty(type=bpy.types.Action, options={"HIDDEN"}),
             }
+        case Name(of="task"):
+            made = StringProperty(**words, search=labels.offered)
         case Name():
-            made = StringProperty(**words, **({"search": _labels} if kind.of == "task" else {}))
+            made = StringProperty(**words, update=labels.follow_rename)
         case Place(several=True):
             made = CollectionProperty(**words, type=PlaceSettings)
         case _:
@@ -84,6 +88,14 @@ def stored_value(owner: Any, setting: Setting) -> Any:
     elif kind == Name("clip") and (action := getattr(owner, setting.name + ACTION)):
         return action.name
     return value or None if setting.default is None or value == "" else value
+
+
+def range_fault(setting: Setting, value: Any) -> str:
+    """Why a stored number is outside its setting's range, if it is. A property's limits can be wider."""
+    kind = setting.kind
+    if not isinstance(kind, Number) or value is None or kind.low <= value <= kind.high:
+        return ""
+    return f"'{setting.title}' must be from {kind.low:g} to {kind.high:,.10g} {kind.unit}".strip()
 
 
 def stored_values(owner: Any, options: type) -> dict[str, Any]:
@@ -128,8 +140,3 @@ def _holding_action(name: str) -> Callable[[Any, Any], None]:
 
 def _clip_names(owner: Any, _context: Any, _typed: str) -> list[str]:
     return list(dict.fromkeys([*owner.id_data.motion_fusion_library.clips.keys(), *bpy.data.actions.keys()]))
-
-
-def _labels(owner: Any, _context: Any, _typed: str) -> list[str]:
-    tasks = (task for member in owner.id_data.motion_fusion.cast for task in member.tasks)
-    return [task.label for task in tasks if task.label and task != owner]

@@ -1,9 +1,14 @@
 """The stored settings of one task: its kind, and the keys of all kinds side by side."""
 
-import bpy
-from bpy.props import StringProperty
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from typing import Any
 
-from ...core.model.settings import declared
+import bpy
+from bpy.props import IntVectorProperty, StringProperty
+
+from ...core.model.settings import Number, Setting, declared
 from ...core.model.task import Task
 from ...core.tasks import registry
 from .declared import objects_in, properties_of
@@ -13,6 +18,12 @@ class TaskSettings(bpy.types.PropertyGroup):
     """One thing that a character does. Only the keys of its kind count."""
 
     do: StringProperty(name="Do", description="The kind of task")
+    known_as: StringProperty(
+        name="Known As", description="The label by which other tasks refer to it", options={"HIDDEN"}
+    )
+    fused_frames: IntVectorProperty(
+        name="Frames", description="Its first and last frame in the last Fuse, if set", size=2, options=set()
+    )
 
     def objects(self) -> list[bpy.types.Object]:
         """Those that its places and its aims point to."""
@@ -20,11 +31,35 @@ class TaskSettings(bpy.types.PropertyGroup):
 
 
 def add_keys(kind: type[Task]) -> None:
-    """Give every task the properties of a kind's keys, where no other kind has."""
-    for each in declared(kind).values():
-        if each.name not in TaskSettings.bl_rna.properties:
-            for name, made in properties_of(each).items():
-                setattr(TaskSettings, name, made)
+    """Give every task the properties of a kind's keys.
+
+    A key that kinds share keeps the words of the first, and holds the numbers of all. One that a former
+    kind left behind is replaced, since its module may have been edited.
+    """
+    for key in declared(kind):
+        alike = [declared(other)[key] for other in registry.kinds().values() if key in declared(other)]
+        for name, made in properties_of(_widest(alike)).items():
+            setattr(TaskSettings, name, made)
+
+
+def _widest(alike: list[Setting]) -> Setting:
+    first = alike[0]
+    if not isinstance(first.kind, Number):
+        return first
+    numbers = [each.kind for each in alike if isinstance(each.kind, Number)]
+    kind = replace(first.kind, low=min(each.low for each in numbers), high=max(each.high for each in numbers))
+    return replace(
+        first, kind=kind, default=None if any(one.default is None for one in alike) else first.default
+    )
+
+
+def store_frames(member: Any, rows: Sequence[Mapping[str, Any]] = ()) -> None:
+    """Note the frames of a character's tasks from the rows of a Fuse's report; with none, forget them."""
+    for task, row in zip_longest(member.tasks, rows[: len(member.tasks)]):
+        if row and row["start"] is not None:
+            task.fused_frames = row["start"], row["end"]
+        else:
+            task.property_unset("fused_frames")
 
 
 def register() -> None:

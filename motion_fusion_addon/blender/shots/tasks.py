@@ -12,7 +12,7 @@ from ...core.tasks import kind_of
 from ..clips.takes import take_named
 from ..scene.paths import place_of
 from ..settings import CharacterSettings, TaskSettings, cast_of, in_scene
-from ..settings.declared import stored_value
+from ..settings.declared import range_fault, stored_value
 from .targets import frames_of_movement, read_target
 
 
@@ -35,9 +35,11 @@ def _task(scene: bpy.types.Scene, member: CharacterSettings, stored: TaskSetting
         value = stored_value(stored, each)
         if isinstance(value, bpy.types.Object) and not in_scene(scene, value):
             value = None
-        if value is None and each.required:
-            raise MotionFusionError(f"its '{each.title}' is empty: fill it in, or remove the task.")
         is_slow = isinstance(each.kind, Aim) or each.kind == Name("clip")
+        if value is None and each.required and not (is_slow and places_only):
+            raise MotionFusionError(f"its '{each.title}' is empty: fill it in, or remove the task.")
+        if fault := range_fault(each, value):
+            raise MotionFusionError(f"its {fault}.")
         values[name] = (
             None if value is None or (is_slow and places_only) else _read(scene, member, each, value)
         )

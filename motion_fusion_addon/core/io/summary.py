@@ -81,14 +81,14 @@ def _character(track: Track, performance: Performance, first: int) -> dict[str, 
         modes.insert(0, _row(Mode.CARRY, 0, prop.held, "it has a prop", first))
     return {
         "modes": modes,
-        "tasks": _tasks(track, first),
+        "tasks": task_rows(track, first),
         "distance_m": round(length_of(track.position), 2),
         "skate_cm_s": round(100 * float(performance.skate), 2),
         "penetration_cm": round(100 * float(performance.penetration), 2),
     }
 
 
-def _tasks(track: Track, first: int) -> list[dict[str, Any]]:
+def task_rows(track: Track, first: int) -> list[dict[str, Any]]:
     """The tasks as listed. One that the shot's cut falls in ends there, and one after it has no frames."""
     rows: dict[int, dict[str, Any]] = {}
     for timed in (timed for timed in track.timeline if timed.task.number):

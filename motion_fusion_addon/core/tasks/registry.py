@@ -19,7 +19,8 @@ def register(kind: Kind) -> Kind:
 
     A .blend stores the keys of all kinds side by side, so those that share a name share their kind of value.
     """
-    taken = {name: each.kind for other in _kinds.values() for name, each in declared(other).items()}
+    others = (other for do, other in _kinds.items() if do != kind.do)
+    taken = {name: each.kind for other in others for name, each in declared(other).items()}
     for name, each in declared(kind).items():
         if name in taken and _stored_as(taken[name]) != _stored_as(each.kind):
             raise TypeError(f"The key '{name}' of '{kind.do}' is another kind of value in another task.")

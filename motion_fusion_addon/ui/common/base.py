@@ -121,14 +121,14 @@ def active_character(context: Any) -> Any:
     return member if member and in_scene(context.scene, member.armature) else None
 
 
-def draw_optional(layout: Any, owner: Any, name: str, inside: str = "") -> None:
-    """Draw a number for which 0 leaves the choice to Fuse. Other values show the words `inside`."""
+def draw_optional(layout: Any, owner: Any, name: str, inside: str = "", unset: str = "Auto") -> None:
+    """Draw a number for which 0 means none, and shows the word `unset`. Others show the words `inside`."""
     split = layout.split(factor=0.4)
     split.use_property_split = False
     label = split.row()
     label.alignment = "RIGHT"
     label.label(text=owner.bl_rna.properties[name].name)
-    split.prop(owner, name, text=inside if getattr(owner, name) else "Auto")
+    split.prop(owner, name, text=inside if getattr(owner, name) else unset)
 
 
 def draw_moment(layout: Any, context: Any, owner: Any, name: str) -> None:

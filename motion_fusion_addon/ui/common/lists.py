@@ -34,7 +34,7 @@ class Listing:
         owner = self.owner(context)
         return active_item(owner, self.items, self.index) if owner else None
 
-    def draw(self, layout: Any, context: Any, title: str = "") -> Any:
+    def draw(self, layout: Any, context: Any, title: str = "", least_rows: int = 2) -> Any:
         """Draw the list and return its column of buttons; while it is empty, only a button to add to it."""
         owner, adder = self.owner(context), self.menu or f"motion_fusion.add_{self.noun}"
         count = len(getattr(owner, self.items))
@@ -44,7 +44,7 @@ class Listing:
         if title:
             layout.label(text=title)
         row = layout.row()
-        rows = min(max(count, 2), 6)
+        rows = min(max(count, least_rows), 6)
         row.template_list(f"MOTIONFUSION_UL_{self.noun}", "", owner, self.items, owner, self.index, rows=rows)
         buttons = row.column(align=True)
         (buttons.menu if self.menu else buttons.operator)(adder, text="", icon="ADD")
@@ -53,7 +53,7 @@ class Listing:
 
     def draw_movable(self, layout: Any, context: Any, mover: str, title: str = "") -> None:
         """Draw the list with arrows, which run the operator `mover`."""
-        if buttons := self.draw(layout, context, title):
+        if buttons := self.draw(layout, context, title, least_rows=3):
             buttons.separator()
             buttons.operator(mover, text="", icon="TRIA_UP").by = -1
             buttons.operator(mover, text="", icon="TRIA_DOWN").by = 1

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...core.model.settings import Number, Setting, declared
+from ...core.model.settings import Integer, Number, Setting, declared
 from .base import draw_moment, draw_optional
 
 
@@ -12,6 +12,8 @@ def draw_setting(layout: Any, context: Any, owner: Any, setting: Setting) -> Non
         draw_moment(layout, context, owner, setting.name)
     elif isinstance(setting.kind, Number) and setting.default is None:
         draw_optional(layout, owner, setting.name)
+    elif isinstance(setting.kind, Integer) and setting.default is None:
+        draw_optional(layout, owner, setting.name, unset="Off")
     else:
         layout.prop(owner, setting.name, text=setting.title)
 

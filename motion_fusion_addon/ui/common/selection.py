@@ -32,12 +32,18 @@ def belongs_to(member: Any, obj: Any) -> bool:
 
 
 def follow_viewport() -> None:
-    """Highlight the character that the active object belongs to."""
+    """Highlight the character that the active object belongs to, and the task whose marker it is."""
     settings, obj = scene_settings(bpy.context), bpy.context.view_layer.objects.active
     owners = [index for index, member in enumerate(settings.cast) if belongs_to(member, obj)]
     if owners and settings.active_character not in owners and not bpy.context.scene.library:
         settings.active_character = owners[0]
         redraw()
+    if owners and obj.get(OURS) and not bpy.context.scene.library:
+        member = settings.cast[settings.active_character]
+        tasks = [index for index, task in enumerate(member.tasks) if obj in task.objects()]
+        if tasks and member.active_task not in tasks:
+            member.active_task = tasks[0]
+            redraw()
 
 
 def follow_list() -> None:
@@ -89,12 +95,13 @@ class PlaceMarker(Button):
         return self.execute(context)
 
 
-def draw_marker(layout: Any, context: Any, owner: Any, name: str) -> None:
-    """A setting that points to a marker, with the button that places it."""
+def draw_marker(layout: Any, context: Any, owner: Any, name: str, title: str = "") -> Any:
+    """Draw a setting that points to a marker, with the button that places it, and return their row."""
     row = layout.row(align=True)
-    row.prop(owner, name)
-    if in_scene(context.scene, marker := getattr(owner, name)):
+    row.prop(owner, name, text=title or owner.bl_rna.properties[name].name)
+    if in_scene(context.scene, marker := getattr(owner, name)) and marker.type != "ARMATURE":
         row.operator(PlaceMarker.bl_idname, text="", icon="RESTRICT_SELECT_OFF").name = marker.name
+    return row
 
 
 @bpy.app.handlers.persistent

@@ -1,0 +1,46 @@
+"""The labels of a scene's stored tasks, and the keys that refer to them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+
+from ...core.model.settings import Name, declared
+from ...core.model.task import Task
+from ...core.tasks import kinds
+
+
+def tasks_in(scene: bpy.types.Scene) -> Iterator[tuple[Any, Any]]:
+    """Every stored task, each after the character whose it is."""
+    return ((member, task) for member in scene.motion_fusion.cast for task in member.tasks)
+
+
+def referring_keys(task: Any) -> list[str]:
+    """Those of a stored task's keys that hold another task's label."""
+    settings = declared(kinds().get(task.do, Task))
+    return [name for name, each in settings.items() if each.kind == Name("task")]
+
+
+def offered(owner: Any, _context: Any, _typed: str) -> list[tuple[str, str]]:
+    """What a search field lists: the label of every other task, with whose task that is."""
+    return [
+        (task.label, f"{member.armature.name}'s {task.do}")
+        for member, task in tasks_in(owner.id_data)
+        if task.label and member.armature and task != owner
+    ]
+
+
+def follow_rename(owner: Any, _context: Any) -> None:
+    """Give a task's new label to all that referred to its last one.
+
+    While the label is empty, or another task's too, they keep the last one, so no two sets of cues merge.
+    """
+    tasks = [task for _, task in tasks_in(owner.id_data)]
+    taken = {task.label for task in tasks if task != owner}
+    if not owner.label or owner.label in taken:
+        return
+    before, owner.known_as = owner.known_as, owner.label
+    for task in tasks if before and before not in taken else ():
+        for key in referring_keys(task):
+            if getattr(task, key) == before:
+                setattr(task, key, owner.label)

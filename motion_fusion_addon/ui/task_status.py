@@ -1,0 +1,84 @@
+"""What the sidebar says of a stored task before any Fuse: its summary, what it lacks, and who joins it."""
+
+from itertools import count
+from typing import Any
+
+import bpy
+
+from ..blender.settings import in_scene
+from ..blender.settings.declared import range_fault, stored_value
+from ..blender.settings.labels import referring_keys, tasks_in
+from ..core.model.modes import mode_label
+from ..core.model.settings import Name, Number, declared
+from ..core.model.task import Task
+from ..core.tasks import kinds
+from ..core.tasks.join import Join
+
+ROW_LETTERS = 14
+"""What fits beside a task's frames. Past that, its icon alone tells the kind of one that has a label."""
+
+
+def summary_of(task: Any) -> str:
+    """Its kind, and its label or else the key that says most, as in "Wait 2 s" or "Play: bow"."""
+    title, settings = mode_label(task.do), declared(kinds().get(task.do, Task))
+    if task.label:
+        both = f"{title}: {task.label}"
+        return title if task.label == task.do else both if len(both) <= ROW_LETTERS else task.label
+    for each in sorted(settings.values(), key=lambda each: not each.required):
+        if each.name in declared(Task) or not (value := stored_value(task, each)):
+            continue
+        if each.required and isinstance(value, str | bpy.types.Object):
+            return f"{title}: {getattr(value, 'name', value)}"
+        if each.kind == Name("task"):
+            return f"{title} {each.name} {value}"
+        if isinstance(each.kind, Number) and each.kind.unit == "seconds" and not each.kind.moment:
+            return f"{title} {value:.3g} s"
+    return title
+
+
+def fault_of(scene: Any, task: Any) -> str:
+    """What has to be filled in or corrected before a Fuse takes it, if anything."""
+    if not (kind := kinds().get(task.do)):
+        return f"No enabled add-on has the task '{task.do}'."
+    for each in declared(kind).values():
+        value = stored_value(task, each)
+        is_empty = value is None or (isinstance(value, bpy.types.Object) and not in_scene(scene, value))
+        if is_empty and each.required:
+            return f"Fill in '{each.title}'."
+        if fault := range_fault(each, value):
+            return f"{fault}."
+    named = [getattr(task, key) for key in referring_keys(task) if getattr(task, key)]
+    if not (named or task.label or kind.guests):
+        return ""
+    tasks = [other for _, other in _live_tasks(scene)]
+    labels = [other.label for other in tasks]
+    if task.label and labels.count(task.label) > 1:
+        return f"Another task is labelled '{task.label}' too."
+    if unknown := next((label for label in named if label not in labels), None):
+        return f"No task is labelled '{unknown}'."
+    if _free_places(task, tasks) > 0:
+        return "Give another character a Join with this task's label."
+    return ""
+
+
+def pair_up(scene: Any, task: Any) -> None:
+    """Label a new task that needs a guest, and point a new Join at another's task that still lacks one."""
+    pairs = _live_tasks(scene)
+    tasks, own = [each for _, each in pairs], next(member for member, each in pairs if each == task)
+    if kinds()[task.do].guests:
+        taken = {each.label for each in tasks}
+        labels = (f"{task.do} {number}" if number > 1 else task.do for number in count(1))
+        task.label = next(label for label in labels if label not in taken)
+    elif task.do == Join.do:
+        hosts = (each for member, each in pairs if member != own and each.label)
+        task.task = next((each.label for each in hosts if _free_places(each, tasks) > 0), "")
+
+
+def _live_tasks(scene: Any) -> list[tuple[Any, Any]]:
+    return [(member, task) for member, task in tasks_in(scene) if in_scene(scene, member.armature)]
+
+
+def _free_places(task: Any, tasks: list[Any]) -> int:
+    """How many more have to join a task."""
+    wanted = kinds().get(task.do, Task).guests
+    return wanted and wanted - sum(each.do == Join.do and each.task == task.label != "" for each in tasks)
