@@ -42,7 +42,7 @@ class StaticCosts:
     """The costs that do not change with time.
 
     Attributes:
-        being: (rates, lanes, stations), for each tick that ends there at that rate.
+        occupying: (rates, lanes, stations), for each tick that ends there at that rate.
         steering: (rates, stations), for a change of lane during that tick.
     """
 
