@@ -43,11 +43,12 @@ def lock_feet(
     rows = (min(settle, count - 1), max(count - 1 - settle, 0))
     stands = [below[row : row + 1] if fade else None for row, fade in zip(rows, legs.fades, strict=True)]
     feet = legs.feet if legs.floor is None else _with_prints_moved(legs, stands, level, body, ground)
-    for stand, fade, frames in zip(
-        stands, legs.fades, (np.arange(count), np.arange(count)[::-1]), strict=True
-    ):
+    forward = np.arange(count)
+    # The feet below change stands in the middle, which a long fade reaches: each end holds its own stand.
+    held = (np.minimum(forward, rows[0]), np.maximum(forward, rows[1]))
+    for stand, fade, frames, own in zip(stands, legs.fades, (forward, forward[::-1]), held, strict=True):
         if stand is not None:
-            feet = _stepped(feet, below, stand, frames / fade, body, entering=frames[0] == 0)
+            feet = _stepped(feet, below[own], stand, frames / fade, body, entering=frames[0] == 0)
     return feet
 
 
