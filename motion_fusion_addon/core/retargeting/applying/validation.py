@@ -6,6 +6,7 @@ import numpy as np
 
 from ...math import rotations as rot
 from ...math.arrays import Floats, Ints
+from ...skeleton.edits import cut
 from ...skeleton.joints import ANKLES, Joint, joint_label
 from ...skeleton.motion import Motion
 from ..humanoid import Humanoid
@@ -58,7 +59,10 @@ def playback_fault(
 ) -> Fault | None:
     """How a rig strays from some frames of a motion, given its body's bones (rows, bones, 4, 4) on them."""
     body, bones, height = humanoid.armature, humanoid.mapping.bones, motion.body.height
-    solved, own = _on(as_played(humanoid, motion), rows), at_own_joints(body, np.arange(len(body)), poses)
+    # A fit is shared by rigs of one shape at any size, so its bones' axes may be at another rig's scale.
+    real, poses = controls.mechanism.armature, poses.copy()
+    poses[..., :3, :3] *= rot.norm(body.rest[0, :3, 0]) / rot.norm(real.rest[body.indices_in(real)[0], :3, 0])
+    solved, own = cut(as_played(humanoid, motion), rows), at_own_joints(body, np.arange(len(body)), poses)
     points, expected = own[..., :3, 3][:, bones], solved.positions()
 
     misses = rot.norm(points - expected)[:, _ENDS]
@@ -84,10 +88,6 @@ def playback_fault(
     if depths.max() > ALLOWED_SINKING * height:
         return Fault(f"'s {_SIDES[side]} foot sinks by {depths.max():.2f} m", int(rows[row]))
     return None
-
-
-def _on(motion: Motion, rows: Ints) -> Motion:
-    return Motion(motion.body, motion.fps, motion.root[rows], motion.rotations[rows])
 
 
 def _gaps(humanoid: Humanoid, poses: Floats) -> tuple[Ints, Floats]:
