@@ -39,10 +39,10 @@ def put_on_double(clip, height=None):
     api.apply_clip(clip, armature)
 
 
-def furthest_slide(name, frames):
+def furthest_slide(name, frames, sole=SOLE):
     """The most metres that a sole slides in one contact. A rolling one counts by its pivot."""
     armature, worst = bpy.data.objects[name], 0.0
-    bones = [armature.data.bones[each] for each in SOLE]
+    bones = [armature.data.bones[each] for each in sole]
     under = [(bone, (point.x, point.y, 0)) for bone in bones for point in (bone.head_local, bone.tail_local)]
     rows = []
     for frame in frames:

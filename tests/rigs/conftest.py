@@ -11,3 +11,10 @@ def rigify_file(tmp_path_factory):
     new_file()
     generate_rigify()
     return save_copy(tmp_path_factory.mktemp("rigify") / "rigify.blend")
+
+
+@pytest.fixture(scope="session")
+def fingered_rigify_file(tmp_path_factory):
+    new_file()
+    generate_rigify("armature_human_metarig_add")
+    return save_copy(tmp_path_factory.mktemp("rigify") / "fingered.blend")

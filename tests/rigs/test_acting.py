@@ -12,6 +12,8 @@ from motion_fusion_addon.blender import rigs
 from motion_fusion_addon.blender.rigs.keying import acting, keys
 from motion_fusion_addon.blender.rigs.keying.actions import digest, fcurves_of
 from motion_fusion_addon.blender.rigs.keying.ownership import is_edited
+from motion_fusion_addon.core.retargeting.applying.handover import eased_frames
+from motion_fusion_addon.core.skeleton.joints import ANKLES, BALLS
 
 LAST = 20
 ACTED = [*range(1, LAST + 1), 7.5]
@@ -179,5 +181,6 @@ def test_a_rigify_rig_continues_with_its_switches_as_they_stand(rigify_file, sce
         arm["IK_FK"] = value
         arm.keyframe_insert('["IK_FK"]', frame=frame)
     (own,), motion = rigs.sample_poses([obj], ACTED), continued(obj, tolerance=0.002)
-    assert np.abs(played(obj, range(LAST + 1, 51)) - motion.positions()[LAST:])[:, 1:].max() < 0.02
+    gaps = np.abs(played(obj, range(LAST + 1, 51)) - motion.positions()[LAST:])
+    assert gaps[:, [*ANKLES, *BALLS]].max() < 0.02 and gaps[eased_frames(30) :, 1:].max() < 0.02
     np.testing.assert_allclose(rigs.sample_poses([obj], ACTED)[0], own, atol=1e-4)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
 from ...core.math.arrays import Floats
-from ...core.retargeting.reading import motion_of, read_motion
+from ...core.retargeting.reading import fingers_of, motion_of, read_motion
 from ...core.skeleton.motion import Motion
 from ..scene.changes import change
 from ..scene.scenes import playhead_kept
@@ -64,7 +65,8 @@ def read_action(
 ) -> Motion:
     """A rig's motion in world metres, at the scene's frame rate.
 
-    With an action, that alone, over its own range; else all that the rig does over the scene's.
+    With an action, that alone, over its own range and with its fingers; else all that the body does over
+    the scene's.
     """
     scene = bpy.context.scene
     if frames is None:
@@ -78,7 +80,8 @@ def read_action(
     if rig is None:
         shape = np.array(obj.matrix_world.to_3x3()) * metres_per_unit(scene)
         return read_motion(read_bones(obj, shape), poses, frame_rate(scene))
-    return motion_of(rig.humanoid, poses[:, joint_columns(rig)], frame_rate(scene), rig.body)
+    motion = motion_of(rig.humanoid, poses[:, joint_columns(rig)], frame_rate(scene), rig.body)
+    return replace(motion, fingers=fingers_of(rig.humanoid, rig.armature, poses)) if action else motion
 
 
 @contextmanager

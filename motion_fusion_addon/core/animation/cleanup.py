@@ -43,6 +43,7 @@ def blend(below: Layer, layer: Layer, track: Track, ground: Ground, fps: float) 
         upper = to_world(rot.slerp(to_local(pose.upper[frames]), to_local(upper), share))
     pose.upper[frames] = upper
     pose.grip[frames] = curves.mix(pose.grip[frames], layer.pose.grip, share[:, WRISTS])
+    pose.blend_fingers(layer.pose.fingers, share[:, WRISTS], frames)
     if layer.legs:
         feet = below.legs.feet
         locked = lock_feet(layer.legs, feet[frames], track.position[frames, 2], pose.body, ground, fps)
@@ -69,7 +70,7 @@ def clean_up(layer: Layer, character: Character, track: Track, ground: Ground, f
     for grasp in grasps:
         pose_arm(grasp, pose)
     rotations = pose_legs(pose, feet, swivel_angles(pose, feet, track, fps), fps)
-    return Motion(pose.body, fps, pose.root, rotations, pose.grip if pose.grip.any() else None)
+    return Motion(pose.body, fps, pose.root, rotations, pose.grip if pose.grip.any() else None, pose.fingers)
 
 
 def _constraints(pose: Pose, feet: FootPaths, grasps: list[Grasp], track: Track) -> list[Constraint]:

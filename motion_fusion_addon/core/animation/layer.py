@@ -110,7 +110,8 @@ class AnimationContext:
 def pose_of(motion: Motion) -> Pose:
     """A copy of a motion's pelvis and upper body."""
     grip = np.zeros((len(motion), 2)) if motion.grip is None else motion.grip.copy()
-    return Pose(motion.body, motion.root.copy(), motion.rotations[:, :UPPER].copy(), grip)
+    fingers = motion.fingers and motion.fingers[:]
+    return Pose(motion.body, motion.root.copy(), motion.rotations[:, :UPPER].copy(), grip, fingers)
 
 
 def feet_of(motion: Motion, contacts: Bools) -> FootPaths:

@@ -8,6 +8,7 @@ from ..math import rotations as rot
 from ..math.arrays import Bools, Floats, Ints
 from ..model.clip import Clip
 from ..skeleton.body import Body
+from ..skeleton.fingers import Fingers
 from ..skeleton.joints import HIPS, PARENTS, UPPER, Joint
 
 BEND_SHARES = np.array([0.5, 0.7, 0.87, 1.0, 0.9, 0.6, *[1.0, 0.5, 0.5, 0.5] * 2])
@@ -16,18 +17,20 @@ TWIST_SHARES = np.array([0.35, 0.55, 0.8, 1.0, 0.6, 0.15, *[1.0] * 8])
 """The same for a turn of the shoulders."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Pose:
-    """The pelvis (frames, 3), the upper body's world rotations (frames, 14, 4), the fingers (frames, 2)."""
+    """The pelvis (frames, 3), the upper body's world rotations (frames, 14, 4), and a `Motion`'s hands."""
 
     body: Body
     root: Floats
     upper: Floats
     grip: Floats
+    fingers: Fingers | None = None
 
     def part(self, frames: Bools | Ints | slice) -> "Pose":
         """A copy of some frames."""
-        return Pose(self.body, self.root[frames].copy(), self.upper[frames].copy(), self.grip[frames].copy())
+        root, upper, grip = (values[frames].copy() for values in (self.root, self.upper, self.grip))
+        return Pose(self.body, root, upper, grip, self.fingers and self.fingers[frames])
 
     def joint(self, joint: int, frames: slice = slice(None)) -> Floats:
         """(frames, 3), where a joint of the upper body is."""
@@ -49,6 +52,18 @@ class Pose:
     def blend(self, upper: Floats, weight: Floats, frames: slice, joints: slice = slice(None)) -> None:
         """Move some joints towards other rotations."""
         self.upper[frames, joints] = rot.slerp(self.upper[frames, joints], upper, weight[:, None])
+
+    def blend_fingers(self, fingers: Fingers | None, share: Floats, frames: slice) -> None:
+        """Move each hand by its share (frames, 2) towards recorded fingers, or with None towards its grip."""
+        if not (self.fingers or fingers) or not share.any():
+            return
+        own = self.fingers = self.fingers or Fingers.unposed(len(self.root))
+        mixed = own[frames].mixed(fingers, share) if fingers else own[frames].released(share)
+        own.bends[frames], own.weight[frames] = mixed.bends, mixed.weight
+
+    def release_fingers(self, side: int, weight: Floats, frames: slice) -> None:
+        """Let one hand's grip prevail over its recorded fingers, by a weight for each of the frames."""
+        self.blend_fingers(None, np.outer(weight, np.arange(2) == side), frames)
 
 
 def upper_of(clip: Clip) -> Floats:

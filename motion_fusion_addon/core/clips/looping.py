@@ -51,6 +51,9 @@ def repeated(clip: Clip, frames: int) -> Clip:
     root = looped.root - motion.root[first] + np.outer(before - after, shift)
     root = origins[repeats] + rot.rotate(headings[repeats], root)
     looped = replace(looped, root=root, rotations=rot.continuous(to_world(blended)))
+    if motion.fingers and looped.fingers:
+        bends = motion.fingers.bends
+        looped = replace(looped, fingers=looped.fingers.bent_by(before - after, bends[first] - bends[last]))
     return replace(clip, motion=looped, contacts=clip.contacts[rows], cycle=None)
 
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from ..math import rotations as rot
 from ..math.arrays import Bools, Floats
-from ..math.curves import ease, envelope, fair, runs, sample, smooth, soft_max
+from ..math.curves import ease, envelope, fair, runs, smooth, soft_max
 from ..model.clip import Clip
 from ..skeleton import limbs
 from ..skeleton.body import Body
-from ..skeleton.edits import moved, size_of
+from ..skeleton.edits import moved, sampled, size_of
 from ..skeleton.joints import ANKLES, BALLS, HIPS, KNEES
 from ..skeleton.motion import Motion
 from .analysis.contacts import find_contacts
@@ -28,6 +28,9 @@ KEPT_BEND = 0.7
 KNEE_RESPONSE = 0.025
 """Seconds over which a knee's bend is smoothed in the air."""
 SWING_CLEARANCE = 0.015
+"""Metres for an adult, between a swinging sole and the floor."""
+ANKLE_TOLERANCE = 0.001
+"""Metres for an adult. An ankle this near to its place is left alone."""
 
 
 def retargeted(clip: Clip, body: Body, fps: float) -> Motion:
@@ -35,11 +38,10 @@ def retargeted(clip: Clip, body: Body, fps: float) -> Motion:
     source = clip.motion
     frames = np.arange(0, len(source) - 1 + 1e-6, source.fps / fps)
     scale = body.leg_length / source.body.leg_length
-    root = (sample(source.root, frames) - source.body.offsets[0]) * scale + body.offsets[0]
-    rotations = rot.unit(sample(rot.continuous(source.rotations), frames))
-    grip = None if source.grip is None else sample(source.grip, frames)
+    motion = sampled(source, frames)
+    root = (motion.root - source.body.offsets[0]) * scale + body.offsets[0]
     contacts = clip.contacts[np.round(frames).astype(int)]
-    return plant_feet(Motion(body, fps, root, rotations, grip), contacts)
+    return plant_feet(replace(motion, body=body, fps=fps, root=root), contacts)
 
 
 def plant_feet(motion: Motion, contacts: Bools | None = None) -> Motion:
@@ -72,6 +74,20 @@ def plant_feet(motion: Motion, contacts: Bools | None = None) -> Motion:
 
     rotations = motion.rotations.copy()
     guide = limbs.guide_of(rotations[:, HIPS], rotations[:, KNEES], thigh, shin)
+    rotations[:, HIPS], rotations[:, KNEES] = limbs.reach(line, thigh, shin, guide, limbs.KNEE)
+    return moved(replace(motion, rotations=rot.continuous(rotations)), -np.outer(drop, rot.Z))
+
+
+def with_ankles_at(motion: Motion, ankles: Floats) -> Motion:
+    """The motion with its legs bent to reach ankles (frames, 2, 3), and its pelvis lowered if they can't."""
+    joints, (thigh, shin) = motion.positions(), motion.body.leg_bones
+    if rot.norm(ankles - joints[:, ANKLES]).max() < ANKLE_TOLERANCE * size_of(motion):
+        return motion
+    line, rotations = ankles - joints[:, HIPS], motion.rotations.copy()
+    upright = np.sqrt(np.maximum((thigh + shin) ** 2 - (line[..., :2] ** 2).sum(-1), line[..., 2] ** 2 / 4))
+    drop = np.maximum(-line[..., 2] - upright, 0).max(1)
+    guide = limbs.guide_of(rotations[:, HIPS], rotations[:, KNEES], thigh, shin)
+    line += drop[:, None, None] * rot.Z
     rotations[:, HIPS], rotations[:, KNEES] = limbs.reach(line, thigh, shin, guide, limbs.KNEE)
     return moved(replace(motion, rotations=rot.continuous(rotations)), -np.outer(drop, rot.Z))
 

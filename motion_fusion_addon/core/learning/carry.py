@@ -113,13 +113,14 @@ def _with_arms(motion: Motion, pose: ArmPose, turn: Floats) -> Motion:
     rotations = motion.rotations.copy()
     for joints, local in ((SHOULDERS, pose.upper), (ELBOWS, pose.forearm), (WRISTS, pose.hand)):
         rotations[:, joints] = rot.multiply(turn[:, None], local)
-    return replace(motion, rotations=rotations, grip=np.full((len(motion), 2), FLAT_HAND))
+    return replace(motion, rotations=rotations, grip=np.full((len(motion), 2), FLAT_HAND), fingers=None)
 
 
 def _mixed(free: Motion, holding: Motion, share: Floats) -> Motion:
     local = rot.slerp(to_local(free.rotations), to_local(holding.rotations), share[:, None])
     grip = np.zeros((len(free), 2)) if free.grip is None else free.grip
-    return replace(free, rotations=rot.continuous(to_world(local)), grip=curves.mix(grip, FLAT_HAND, share))
+    grip, fingers = curves.mix(grip, FLAT_HAND, share), free.fingers and free.fingers.released(share)
+    return replace(free, rotations=rot.continuous(to_world(local)), grip=grip, fingers=fingers)
 
 
 def _problems(

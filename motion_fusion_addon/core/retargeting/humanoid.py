@@ -12,9 +12,10 @@ from ..math.arrays import Bools, Floats, Ints
 from ..skeleton.body import Body
 from ..skeleton.joints import CLAVICLES, HIPS, PARENTS, SIDES, WRISTS, Joint, rest_positions
 from .armature import FAINT_WEIGHT, Armature
+from .digits import Digit
 from .mapping.bone_map import BoneMap
 from .measuring.alignment import NO_HINTS, AlignmentHints, align
-from .measuring.hands import find_hand, finger_poses
+from .measuring.hands import Hand, find_hand, finger_poses, hand_digits
 from .measuring.proportions import Cloud, measure
 from .measuring.soles import sinking
 
@@ -30,12 +31,14 @@ class Humanoid:
         joints: (22, 3), the canonical joints in the rest pose. One that the rig lacks lies on the
             next, so that its turn moves nothing which the rig could not move.
         fingers: By bone, as from `finger_poses`.
+        hands: The left and the right, in the rest pose.
     """
 
     mapping: BoneMap
     alignment: Floats
     joints: Floats
     fingers: dict[int, Floats]
+    hands: list[Hand]
 
     @property
     def armature(self) -> Armature:
@@ -49,6 +52,15 @@ class Humanoid:
         for joint in np.flatnonzero(self.mapping.bones >= 0):
             owners[self.armature.below[self.mapping.bones[joint]]] = joint
         return owners
+
+    @cached_property
+    def digits(self) -> list[Digit]:
+        """The thumbs and fingers, for recorded finger motion."""
+        return [
+            digit
+            for side, hand in enumerate(self.hands)
+            for digit in hand_digits(self.armature, hand, self.alignment[WRISTS[side]], side)
+        ]
 
     @cached_property
     def shares_skin(self) -> Bools:
@@ -108,7 +120,7 @@ def fit(mapping: BoneMap, cues: AlignmentHints = NO_HINTS) -> Humanoid:
     fingers: dict[int, Floats] = {}
     for hand, wrist, side in zip(hands, WRISTS, SIDES, strict=True):
         fingers |= finger_poses(armature, hand, alignment[wrist], side)
-    return Humanoid(mapping, alignment, _joints(mapping), fingers)
+    return Humanoid(mapping, alignment, _joints(mapping), fingers, hands)
 
 
 def _joints(mapping: BoneMap) -> Floats:

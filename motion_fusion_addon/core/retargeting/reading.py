@@ -9,7 +9,8 @@ from ..errors import MotionFusionError
 from ..math import rotations as rot
 from ..math.arrays import Floats
 from ..skeleton.body import Body
-from ..skeleton.joints import ANKLES, HIPS, PARENTS, SHOULDERS, Joint
+from ..skeleton.fingers import Fingers
+from ..skeleton.joints import ANKLES, HIPS, PARENTS, SHOULDERS, WRISTS, Joint
 from ..skeleton.motion import Motion
 from .armature import Armature
 from .humanoid import Humanoid, fit
@@ -22,6 +23,7 @@ from .measuring.alignment import AlignmentHints, trunk_direction
 STUDIED_FRAMES = 400
 SEEN_BEND = 0.33  # the mean sine of a limb's bend above which a motion shows its hinge
 STEEPEST_FOOT_ERROR = np.radians(35)
+POSED_FINGER = np.radians(2)  # a hand whose finger joints all stay this near to rest was not animated
 _AIMED = np.array([Joint.SPINE, Joint.CHEST, Joint.NECK, *LIMBS[:, :2].flat])
 
 
@@ -37,7 +39,8 @@ def read_motion(armature: Armature, matrices: Floats, fps: float) -> Motion:
     mapping = mapping or _mean_pose(armature, studied)
     humanoid = fit(mapping, _cues(mapping, _poses_of(mapping.armature, armature, studied), is_own_rest))
     joints = mapping.armature.indices_in(armature)[mapping.bones]
-    return motion_of(humanoid, matrices[:, joints], fps, humanoid.body)
+    motion = motion_of(humanoid, matrices[:, joints], fps, humanoid.body)
+    return replace(motion, fingers=fingers_of(humanoid, armature, matrices))
 
 
 def read_recording(held: Recording, name: str) -> Motion:
@@ -71,6 +74,39 @@ def motion_of(humanoid: Humanoid, matrices: Floats, fps: float, body: Body) -> M
         rot.between(segments, points[:, aimed + 1] - points[:, aimed]), turns[:, aimed]
     )
     return Motion(body, fps, points[:, HIPS].mean(1), rot.continuous(turns))
+
+
+def fingers_of(humanoid: Humanoid, whole: Armature, matrices: Floats) -> Fingers | None:
+    """The fingers in the poses (frames, bones, 4, 4) of the armature that a humanoid was found in.
+
+    A hand that never leaves that armature's rest pose is left out, and so is one with only the stubs of
+    digits that optical captures carry. None if both are.
+    """
+    body, fingers = humanoid.armature, Fingers.unposed(len(matrices))
+    columns = body.indices_in(whole)
+    for side, (hand, wrist) in enumerate(zip(humanoid.hands, humanoid.mapping.bones[WRISTS], strict=True)):
+        digits = [digit for digit in humanoid.digits if digit.side == side]
+        chains = [[wrist, *digit.bones] for digit in digits]
+        poses = [(matrices[:, columns[chain]], whole.rest[columns[chain]]) for chain in chains]
+        if len(hand.fingers) < 2 and len(hand.thumb) < 2:
+            continue
+        try:
+            from_rest = [_turns(*pose) for pose in poses]
+        except MotionFusionError:  # A finger that is scaled away is no reason to refuse the body.
+            continue
+        if max(_furthest_turn(turns) for turns in from_rest) < POSED_FINGER:
+            continue
+        for digit, chain, (posed, _) in zip(digits, chains, poses, strict=True):
+            fingers.bends[:, side, digit.stands_for] = digit.bends_of(_turns(posed, body.rest[chain]))[
+                :, None
+            ]
+            fingers.weight[:, side, digit.stands_for] = 1
+    return fingers if fingers.weight.any() else None
+
+
+def _furthest_turn(turns: Floats) -> float:
+    """The largest angle between the first of some bones and any other, in their turns (frames, bones, 4)."""
+    return float(rot.angle_of(rot.multiply(rot.inverse(turns[:, :1]), turns)).max())
 
 
 def _poses_of(body: Armature, whole: Armature, matrices: Floats) -> Floats:

@@ -20,14 +20,16 @@ def size_of(motion: Motion) -> float:
 def cut(motion: Motion, frames: slice | Ints) -> Motion:
     """Some of the frames."""
     grip = None if motion.grip is None else motion.grip[frames]
-    return replace(motion, root=motion.root[frames], rotations=motion.rotations[frames], grip=grip)
+    fingers = motion.fingers and motion.fingers[frames]
+    return Motion(motion.body, motion.fps, motion.root[frames], motion.rotations[frames], grip, fingers)
 
 
 def sampled(motion: Motion, at: Floats) -> Motion:
     """The poses at fractional frames."""
     grip = None if motion.grip is None else sample(motion.grip, at)
     rotations = rot.unit(sample(rot.continuous(motion.rotations), at))
-    return replace(motion, root=sample(motion.root, at), rotations=rotations, grip=grip)
+    fingers = motion.fingers and motion.fingers.sampled(at)
+    return Motion(motion.body, motion.fps, sample(motion.root, at), rotations, grip, fingers)
 
 
 def turned(motion: Motion, rotation: Floats) -> Motion:
@@ -59,4 +61,6 @@ def closed(motion: Motion) -> Motion:
     gap = rot.to_rotvec(rot.multiply(rot.inverse(local[-1]), local[0]))
     rotations = to_world(rot.multiply(local, rot.from_rotvec(share[..., None] * gap)))
     root = motion.root + share * (motion.root[0] - motion.root[-1])
-    return cut(replace(motion, root=root, rotations=rotations), slice(-1))
+    if fingers := motion.fingers:
+        fingers = fingers.bent_by(share[:, 0], fingers.bends[0] - fingers.bends[-1])
+    return cut(replace(motion, root=root, rotations=rotations, fingers=fingers), slice(-1))

@@ -9,6 +9,7 @@ import numpy as np
 from ..math import rotations as rot
 from ..math.arrays import Floats
 from .body import Body
+from .fingers import Fingers
 from .joints import ANKLES, BALLS, joint_positions
 
 
@@ -20,6 +21,7 @@ class Motion:
         root: (frames, 3), the pelvis.
         rotations: (frames, 22, 4), each joint's *world* rotation from the reference pose.
         grip: (frames, 2), the fingers: -1 flat, 0 relaxed, 1 closed round a hand. None is relaxed.
+        fingers: Recorded finger motion, which overrides the grip by its weight.
     """
 
     body: Body
@@ -27,6 +29,7 @@ class Motion:
     root: Floats
     rotations: Floats
     grip: Floats | None = None
+    fingers: Fingers | None = None
 
     def __len__(self) -> int:
         return len(self.root)

@@ -1,12 +1,19 @@
 """Read the user's own animation of a rig, for a Fuse that continues from it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 import bpy
+import numpy as np
+from mathutils import Quaternion
 
+from ....core.clips.planting import with_ankles_at
+from ....core.retargeting.applying.handover import ActedPose
+from ....core.retargeting.applying.retarget import BonePose
+from ....core.retargeting.mapping.stumps import at_own_joints
 from ....core.retargeting.reading import motion_of
+from ....core.skeleton.joints import ANKLES
 from ....core.skeleton.motion import Motion
 from ...scene.changes import change
 from ...scene.scenes import playhead_kept
@@ -30,10 +37,12 @@ class Handover:
     Attributes:
         rig: Placed as the object is on that frame, and with its switches as they stand.
         frozen: One key, a frame later, for each thing that their animation poses the rig by.
+        pose: What the fused keys are eased from.
     """
 
     rig: Rig
     frozen: list[Channel]
+    pose: ActedPose
 
 
 def acted_pose(obj: bpy.types.Object, frame: int, count: int = LEAD_IN_FRAMES) -> Motion:
@@ -43,9 +52,7 @@ def acted_pose(obj: bpy.types.Object, frame: int, count: int = LEAD_IN_FRAMES) -
     the context's scene, which is left as it was.
     """
     with _own_animation(obj, frame):
-        rig = read_rig(obj)
-        (poses,) = sample_poses([obj], range(frame - count + 1, frame + 1))
-    return motion_of(rig.humanoid, poses[:, joint_columns(rig)], frame_rate(bpy.context.scene), rig.body)
+        return _played(read_rig(obj), range(frame - count + 1, frame + 1))
 
 
 def read_handover(obj: bpy.types.Object, frame: int) -> Handover:
@@ -54,7 +61,28 @@ def read_handover(obj: bpy.types.Object, frame: int) -> Handover:
         rig = read_rig(obj)
         _ = rig.controls  # which are read once, on first use
         posing = {each for each in own_components(obj, before) if each[0].startswith(_POSING_PATHS)}
-        return Handover(rig, constant_channels(obj, posing, frame + 1))
+        frozen, names = constant_channels(obj, posing, frame + 1), rig.armature.names
+        channels = {bone: _channels_of(obj.pose.bones[name]) for bone, name in enumerate(names)}
+        animated = {names.index(channel.bone) for channel in frozen if channel.bone}
+        return Handover(rig, frozen, ActedPose(_played(rig, [frame]), channels, animated))
+
+
+def _played(rig: Rig, frames: Sequence[int]) -> Motion:
+    """What a rig plays, with its ankles in their true places even where a leg is stretched or shifted."""
+    humanoid, (poses,) = rig.humanoid, sample_poses([rig.obj], frames)
+    poses = poses[:, joint_columns(rig)]
+    ankles = at_own_joints(humanoid.armature, humanoid.mapping.bones, poses)[:, ANKLES][..., :3, 3]
+    return with_ankles_at(motion_of(humanoid, poses, frame_rate(bpy.context.scene), rig.body), ankles)
+
+
+def _channels_of(bone: bpy.types.PoseBone) -> BonePose:
+    if bone.rotation_mode == "QUATERNION":
+        turn = bone.rotation_quaternion.normalized()
+    elif bone.rotation_mode == "AXIS_ANGLE":
+        turn = Quaternion(bone.rotation_axis_angle[1:], bone.rotation_axis_angle[0])
+    else:
+        turn = bone.rotation_euler.to_quaternion()
+    return BonePose(*(np.array([values[:]]) for values in (turn, bone.location, bone.scale)))
 
 
 @contextmanager

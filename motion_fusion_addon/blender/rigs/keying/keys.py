@@ -14,7 +14,9 @@ from ....core.math import rotations as rot
 from ....core.model.report import Problem
 from ....core.retargeting.applying import reduction
 from ....core.retargeting.applying.channels import CONSTANT, rotation_channels
+from ....core.retargeting.applying.handover import ActedPose, eased_frames, retarget_after
 from ....core.retargeting.applying.retarget import retarget
+from ....core.skeleton.edits import cut
 from ....core.skeleton.joints import Joint
 from ....core.skeleton.motion import Motion
 from ..checking import check_playback
@@ -55,14 +57,16 @@ def prepare_keys(
         first_frame: The scene frame of the motion's first pose.
         tolerance: In metres. Keys are dropped so long as no joint strays further than that.
         from_frame: Up to and including this frame the user's own animation plays, and the motion's poses
-            are not keyed. After it, whatever else their animation poses the rig by stands still.
+            are not keyed. After it, the bones of the body ease from their pose into the motion, and whatever
+            else their animation poses the rig by stands still.
     """
     stack.check_editable(rig.obj)
     frozen: list[Channel] = []
+    acted = None
     if from_frame is not None:
         motion, first_frame = _after(rig, motion, first_frame, from_frame), from_frame + 1
         handover = read_handover(rig.obj, from_frame)
-        rig, frozen = handover.rig, handover.frozen
+        rig, frozen, acted = handover.rig, handover.frozen, handover.pose
     humanoid, modes = rig.humanoid, [bone.rotation_mode for bone in rig.obj.pose.bones]
     target = (humanoid.alignment, humanoid.joints, rig.controls, rig.placement, rig.scale, modes)
     source = content_digest((target, motion, first_frame, tolerance))
@@ -73,7 +77,7 @@ def prepare_keys(
     )
     if old and is_same and not is_edited(old):
         return keys
-    channels = list(_channels(rig, motion, first_frame, tolerance))
+    channels = list(_channels(rig, motion, first_frame, tolerance, acted))
     keyed = {(channel.bone, channel.prop) for channel in channels}
     channels += [channel for channel in frozen if (channel.bone, channel.prop) not in keyed]
     return replace(keys, channels=_grouped(channels) if frozen else channels)
@@ -87,7 +91,10 @@ def write_keys(cast: Sequence[Keys]) -> list[Problem]:
     by_start = defaultdict(list)
     with replacing(keys.rig.obj for keys in cast) as install:
         for keys in cast:
-            by_start[keys.first_frame].append((keys.rig, keys.motion, keys.first_frame))
+            # While the user's pose fades out, the rig is meant to differ from the motion.
+            eased = 0 if keys.from_frame is None else min(eased_frames(keys.motion.fps), len(keys.motion)) - 1
+            start = keys.first_frame + eased
+            by_start[start].append((keys.rig, cut(keys.motion, slice(eased, None)), start))
             if keys.channels is not None:
                 notes = {} if keys.from_frame is None else {"from_frame": keys.from_frame}
                 install(keys.rig.obj, keys.channels, source=keys.source, **notes)
@@ -128,8 +135,7 @@ def _after(rig: Rig, motion: Motion, first_frame: int, frame: int) -> Motion:
             f"{rig.obj.name} can't continue from frame {frame}: its motion runs from frame {first_frame} "
             f"to {first_frame + len(motion) - 1}."
         )
-    grip = None if motion.grip is None else motion.grip[skipped:]
-    return replace(motion, root=motion.root[skipped:], rotations=motion.rotations[skipped:], grip=grip)
+    return cut(motion, slice(skipped, None))
 
 
 def _grouped(channels: list[Channel]) -> list[Channel]:
@@ -138,17 +144,22 @@ def _grouped(channels: list[Channel]) -> list[Channel]:
     return sorted(channels, key=lambda channel: order[channel.bone])
 
 
-def _channels(rig: Rig, motion: Motion, first_frame: int, tolerance: float) -> Iterator[Channel]:
+def _channels(
+    rig: Rig, motion: Motion, first_frame: int, tolerance: float, acted: ActedPose | None
+) -> Iterator[Channel]:
     controls, frames = rig.controls, np.arange(len(motion), dtype=np.float32) + first_frame
     allowance = reduction.allowance(motion, tolerance) if tolerance > 0 and len(motion) > 2 else None
     fingers = {control: int(rig.humanoid.owners[bone]) for bone, control in controls.fingers.items()}
     unit = rig.scale * float(rot.norm(rig.shape).max())  # metres for a location of 1
-    for bone, pose in sorted(retarget(rig.humanoid, controls, motion, rig.placement, rig.scale).items()):
+    target = (rig.humanoid, controls, motion, rig.placement, rig.scale)
+    for bone, pose in sorted((retarget_after(acted, *target) if acted else retarget(*target)).items()):
         name = rig.armature.names[bone]
         turning, turns = rotation_channels(pose.rotation, rig.obj.pose.bones[name].rotation_mode)
         props = {"location": pose.location, turning: turns, "scale": pose.scale}
         joint = controls.keyed[bone].joint if bone in controls.keyed else fingers.get(bone, Joint.PELVIS)
-        for prop, values in ({turning: turns} if bone in fingers else props).items():
+        for prop, values in props.items():
+            if bone in fingers and prop != turning and len(values) == 1:
+                continue
             least = CONSTANT / unit if prop == "location" else CONSTANT
             if len(values) > 1:  # NumPy reduces far quicker along a contiguous axis.
                 values = np.where(np.ptp(values.T.copy(), axis=1) < least, values[0], values)

@@ -63,7 +63,8 @@ def lasting_scales(obj: bpy.types.Object) -> dict[str, tuple[float, ...]]:
     scales = bone_values(bones, "scale", 3)
     scaled = np.flatnonzero((np.abs(scales - 1) > SAME_SCALE).any(1)).tolist()
     if scaled and rigify.is_generated(obj):
-        scaled = [at for at in scaled if not bones[at].ik_stretch]  # that scale keeps a limb's length
+        # The scale of an IK control keeps a limb's length, and that of a master curls a finger.
+        scaled = [at for at in scaled if not (bones[at].ik_stretch or rigify.MASTER in bones[at].name)]
     if not scaled:
         return {}
     base, others = _playing_curves(obj)

@@ -16,11 +16,12 @@ from ....core.retargeting.armature import Armature
 from ....core.retargeting.humanoid import Humanoid
 from ....core.retargeting.mapping.anatomy import rejoined
 from ....core.retargeting.mapping.joint_assignment import LIMBS
-from ....core.skeleton.joints import BALLS, Joint
+from ....core.skeleton.joints import BALLS, WRISTS, Joint
 from .stretch import keeping_length
 
 ORIGINAL, DEFORMING = "ORG-", "DEF-"
 MACHINERY = (ORIGINAL, DEFORMING, "MCH-", "VIS_")
+MASTER = ".01_master"  # in the name of the control that poses a whole finger
 OFFSET_CONTROLS = ("hips", "chest")  # they bend the spine on top of its FK controls
 
 _sizes = caches.shared("sizes of IK controls", size=64)
@@ -89,7 +90,23 @@ def controls(obj: bpy.types.Object, humanoid: Humanoid, mechanism: Mechanism) ->
     chains = [(ik[top], ik[end]) for top, _, end in bones[LIMBS] if ik[top] in index and ik[end] in index]
     tables = _sizes.recall(humanoid, lambda: keeping_length(obj, chains))
     sizes = {index[name]: table for name, table in tables.items()}
-    return Controls(mechanism, keyed, fingers, index.get("root", -1), frozenset(held), slaved, sizes)
+    adjusters = {
+        index[name]: follow.joint
+        for stem, follow in zip(stems, follows, strict=True)
+        for name in _adjusters(stem, follow.joint)
+        if name in index and name not in stems
+    }
+    return Controls(
+        mechanism, keyed, fingers, index.get("root", -1), frozenset(held), slaved, sizes, adjusters=adjusters
+    )
+
+
+def _adjusters(stem: str, joint: int) -> list[str]:
+    """Possible names of the controls that add to a bone's pose: tweaks; a finger's master, tip and palm."""
+    names = [_derived(stem, "_tweak"), _derived(stem, "_tweak") + ".001", f"tweak_{stem}"]
+    if joint in WRISTS:
+        names += [_derived(stem, "_master"), f"{stem}.001", re.sub(r"^palm\.\d+", "palm", stem)]
+    return names
 
 
 def _twins(armature: Armature, prefix: str, other: str) -> Ints:

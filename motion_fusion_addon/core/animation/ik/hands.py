@@ -102,3 +102,4 @@ def pose_arm(grasp: Grasp, pose: Pose) -> None:
     posed = np.stack([arm, forearm, hand], 1)
     pose.blend(posed, curves.ramp(weight, 0.0, FULL_IK_WEIGHT), frames, slice(joints[0], joints[2] + 1))
     pose.grip[frames, side] = curves.mix(pose.grip[frames, side], grasp.grip, weight)
+    pose.release_fingers(side, weight, frames)

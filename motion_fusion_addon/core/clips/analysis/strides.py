@@ -1,6 +1,6 @@
 """Stride segmentation: a recording is cut where the feet pass each other, and the best stride chosen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -91,8 +91,9 @@ def _continued(motion: Motion, frames: int) -> Motion:
     spin = rot.to_rotvec(rot.multiply(poses[[1, -1]], rot.inverse(poses[[0, -2]]))).mean(0)
     rotations = rot.multiply(rot.from_rotvec(ahead[:, None, None] * spin), poses[-1])
     root = motion.root[-1] + np.outer(ahead, (motion.root[[1, -1]] - motion.root[[0, -2]]).mean(0))
-    return Motion(
-        motion.body, motion.fps, np.concatenate([motion.root, root]), np.concatenate([poses, rotations])
+    held = cut(motion, np.arange(len(motion) + frames).clip(max=len(motion) - 1))
+    return replace(
+        held, root=np.concatenate([motion.root, root]), rotations=np.concatenate([poses, rotations])
     )
 
 

@@ -11,11 +11,14 @@ import numpy as np
 from ...errors import MotionFusionError
 from ...math import rotations as rot
 from ...skeleton.body import Body
+from ...skeleton.fingers import Fingers
 from ...skeleton.motion import Motion
 
 FORMAT = 1
 TURN_STEPS = 32767
 """Quaternions are kept as 16-bit integers, which is within 0.004 degrees."""
+BEND_STEPS = 4096
+"""To the radian, for the 16-bit bends of fingers. A take without them has no such arrays."""
 
 
 def pack(motion: Motion) -> str:
@@ -25,6 +28,9 @@ def pack(motion: Motion) -> str:
     arrays["rotations"] = np.round(motion.rotations * TURN_STEPS).astype(np.int16)
     if motion.grip is not None:
         arrays["grip"] = motion.grip
+    if motion.fingers:
+        arrays["finger_bends"] = np.round(motion.fingers.bends * BEND_STEPS).astype(np.int16)
+        arrays["finger_weight"] = motion.fingers.weight
     buffer = io.BytesIO()
     np.savez_compressed(buffer, **arrays)
     return base64.b64encode(buffer.getvalue()).decode("ascii")
@@ -41,7 +47,10 @@ def unpack(text: str, name: str) -> Motion:
             measures = {field.name: stored[f"body_{field.name}"] for field in fields(Body)}
             body = Body(**{key: value if value.ndim else value.item() for key, value in measures.items()})
             rotations = rot.unit(stored["rotations"].astype(float))
-            return Motion(body, float(stored["fps"]), stored["root"], rotations, stored.get("grip"))
+            fingers = None
+            if "finger_bends" in stored:
+                fingers = Fingers(stored["finger_bends"] / BEND_STEPS, stored["finger_weight"])
+            return Motion(body, float(stored["fps"]), stored["root"], rotations, stored.get("grip"), fingers)
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise MotionFusionError(
             f"Clip {name!r} is damaged in this file. Remove it and import it again."

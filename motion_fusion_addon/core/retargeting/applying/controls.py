@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ...skeleton.joints import ELBOWS, HIPS, SHOULDERS, WRISTS, Joint
 from ..armature import Armature
 from ..humanoid import Humanoid
 from ..mapping.joint_assignment import is_underfoot
+from ..mapping.name_hints import role_of
 
 ON_AXIS = 0.03  # of the forearm's length: a bone this near to its line is a twist bone
 
@@ -55,6 +57,26 @@ class Mechanism:
     scales: Floats | None = None
     location_axes: Floats | None = None
 
+    @cached_property
+    def bone_axes(self) -> Floats:
+        """(bones, 3, 3), each bone's unit axes at rest, which may be mirrored."""
+        u, _, vt = np.linalg.svd(self.armature.rest[:, :3, :3])
+        return u @ vt
+
+    @cached_property
+    def quaternion_axes(self) -> Floats:
+        """(bones, 4, 4). A quaternion in the armature's space times this is one about a bone's own axes."""
+        turns = np.tile(np.eye(4), (len(self.armature), 1, 1))
+        turns[:, 1:, 1:] = self.bone_axes * np.linalg.det(self.bone_axes)[:, None, None]
+        return turns
+
+    def axes_of_location(self, bone: int) -> Floats:
+        """(3, 3), from a bone's location channel to its shift in the armature's space at rest."""
+        owner = bone if self.local_location[bone] else self.armature.parents[bone]
+        if owner == bone and self.location_axes is not None:
+            return self.location_axes[bone]
+        return self.armature.rest[owner, :3, :3] if owner >= 0 else self.axes
+
     def carriers(self, bone: int) -> list[int]:
         """The bones that carry a bone, from the nearest up."""
         found: list[int] = []
@@ -77,6 +99,9 @@ class Controls:
             control at which the limb then keeps its length.
         shares: For a bone whose constraints add another's pose to its own, the shares of the turn and
             of the shift that are left for its keys.
+        adjusters: Bones that add to the pose of a joint's segment or fingers, each with that joint: twist
+            bones, and Rigify's tweaks and finger masters. They are left alone, but put at rest where a
+            recorded pose would otherwise count twice.
     """
 
     mechanism: Mechanism
@@ -87,6 +112,7 @@ class Controls:
     slaved: dict[int, Follow] = field(default_factory=dict)
     sizes: dict[int, Floats] = field(default_factory=dict)
     shares: dict[int, tuple[float, float]] = field(default_factory=dict)
+    adjusters: dict[int, int] = field(default_factory=dict)
 
 
 def plain_controls(humanoid: Humanoid, mechanism: Mechanism) -> Controls:
@@ -114,7 +140,9 @@ def plain_controls(humanoid: Humanoid, mechanism: Mechanism) -> Controls:
             break
     fingers = {bone: int(index[bone]) for bone in humanoid.fingers if index[bone] not in keyed}
     held = frozenset(carrier for bone in (*keyed, *fingers.values()) for carrier in mechanism.carriers(bone))
-    return Controls(mechanism, keyed, fingers, above[-1] if above else -1, held)
+    twisting = (bone for bone, name in enumerate(body.names) if role_of(name) == "twist")
+    adjusters = {int(index[bone]): int(humanoid.owners[bone]) for bone in twisting}
+    return Controls(mechanism, keyed, fingers, above[-1] if above else -1, held, adjusters=adjusters)
 
 
 def _twist_bones(humanoid: Humanoid) -> dict[int, Follow]:

@@ -6,6 +6,7 @@ pose is a rigid move of its rest pose, and its channels are that move less its p
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -14,7 +15,7 @@ import numpy as np
 from ...math import rotations as rot
 from ...math.arrays import Floats
 from ...math.curves import envelope, smooth
-from ...skeleton.joints import ANKLES, HIPS, KNEES, PARENTS, Joint, joint_positions
+from ...skeleton.joints import ANKLES, HIPS, KNEES, PARENTS, WRISTS, Joint, joint_positions
 from ...skeleton.motion import Motion
 from ..humanoid import RELAXED, Humanoid
 from ..measuring.soles import lowest_skin
@@ -42,6 +43,10 @@ class RigidMove:
         """Where points go."""
         return rot.rotate(self.turn, points) + self.shift
 
+    def after(self, first: RigidMove) -> RigidMove:
+        """Another move, and then this one."""
+        return RigidMove(rot.multiply(self.turn, first.turn), self.of(first.shift))
+
     def inverse(self) -> RigidMove:
         """The move that undoes this one."""
         back = rot.inverse(self.turn)
@@ -61,13 +66,19 @@ class BonePose:
 
 
 def retarget(
-    humanoid: Humanoid, controls: Controls, motion: Motion, placement: RigidMove, scale: float
+    humanoid: Humanoid,
+    controls: Controls,
+    motion: Motion,
+    placement: RigidMove,
+    scale: float,
+    offsets: Mapping[int, RigidMove] | None = None,
 ) -> dict[int, BonePose]:
     """The channels of every bone that needs keys, by its index in the mechanism.
 
-    The armature lies in the motion's world scaled by `scale` and then moved by `placement`.
+    The armature lies in the motion's world scaled by `scale` and then moved by `placement`. `offsets` are
+    further moves of the rest pose, for bones that only carry others; the keys of those others undo them.
     """
-    poser = _Poser(humanoid, controls, motion, placement.inverse(), scale)
+    poser = _Poser(humanoid, controls, motion, placement.inverse(), scale, offsets or {})
     poses = dict.fromkeys(sorted(controls.held), BonePose(STILL.turn, STILL.shift))
     poses |= {bone: poser.channels(bone) for bone in (*controls.keyed, controls.root) if bone >= 0}
     for bone, (of_turn, of_shift) in controls.shares.items():
@@ -78,12 +89,20 @@ def retarget(
     for bone, (bends, sizes) in controls.sizes.items():
         size = np.interp(poser.bend(controls.keyed[bone].joint), bends, sizes)
         poses[bone] = replace(poses[bone], scale=np.repeat(size[:, None], 3, axis=1))
-    grips = np.zeros((1, 2)) if motion.grip is None else np.clip(motion.grip, -1, 1)
+    turns = _finger_turns(humanoid, motion)
     for bone, control in controls.fingers.items():
-        grip = grips[:, int(humanoid.owners[bone] == Joint.RIGHT_WRIST)]
-        turn = _finger_turn(humanoid.fingers[bone], grip if np.ptp(grip) else grip[:1])
-        poses[control] = BonePose(poser.in_axes_of(control, turn), STILL.shift)
+        poses[control] = replace(at_rest(controls, control), rotation=poser.in_axes_of(control, turns[bone]))
+    if motion.fingers:
+        hands = WRISTS[motion.fingers.weight.any((0, 2))]
+        adjusters = (bone for bone, joint in controls.adjusters.items() if joint in hands)
+        poses = {bone: at_rest(controls, bone) for bone in adjusters} | poses
     return poses
+
+
+def at_rest(controls: Controls, bone: int) -> BonePose:
+    """The channels of a bone that is not posed, at the scale that it keeps."""
+    pose, scales = BonePose(STILL.turn, STILL.shift), controls.mechanism.scales
+    return pose if scales is None else replace(pose, scale=scales[[bone]])
 
 
 def as_played(humanoid: Humanoid, motion: Motion) -> Motion:
@@ -118,7 +137,22 @@ def travel(motion: Motion) -> tuple[Floats, Floats]:
     return np.column_stack([smooth(ankles[..., :2].mean(1), sigma), floor]), rot.about(rot.Z, heading)
 
 
-def _finger_turn(poses: Floats, grip: Floats) -> Floats:
+def _finger_turns(humanoid: Humanoid, motion: Motion) -> dict[int, Floats]:
+    """Each finger bone's turn within its parent's: the grip's, with any recorded fingers blended over it."""
+    grips, turns = np.zeros((1, 2)) if motion.grip is None else np.clip(motion.grip, -1, 1), {}
+    for bone, poses in humanoid.fingers.items():
+        grip = grips[:, int(humanoid.owners[bone] == Joint.RIGHT_WRIST)]
+        turns[bone] = _grip_turn(poses, grip if np.ptp(grip) else grip[:1])
+    if fingers := motion.fingers:
+        for digit in humanoid.digits:
+            if (weight := fingers.weight[:, digit.side, digit.slot]).any():
+                recorded = digit.turns_for(fingers.bends[:, digit.side, digit.slot])
+                for at, bone in enumerate(digit.bones):
+                    turns[bone] = rot.slerp(turns[bone], recorded[:, at], weight)
+    return turns
+
+
+def _grip_turn(poses: Floats, grip: Floats) -> Floats:
     """Between a finger bone's flat, relaxed and closed turns, as the grip goes from -1 to 1."""
     ends = poses[np.where(grip < 0, RELAXED - 1, RELAXED + 1)]
     return rot.unit(poses[RELAXED] + np.abs(grip)[:, None] * (ends - poses[RELAXED]))
@@ -128,10 +162,16 @@ class _Poser:
     """The moves of a rig's bones in its own space, each worked out when it is first needed."""
 
     def __init__(
-        self, humanoid: Humanoid, controls: Controls, motion: Motion, to_rig: RigidMove, scale: float
+        self,
+        humanoid: Humanoid,
+        controls: Controls,
+        motion: Motion,
+        to_rig: RigidMove,
+        scale: float,
+        offsets: Mapping[int, RigidMove],
     ):
         self.humanoid, self.controls, self.motion = humanoid, controls, motion
-        self.to_rig, self.scale = to_rig, scale
+        self.to_rig, self.scale, self.offsets = to_rig, scale, offsets
         self.mechanism, self.heads = controls.mechanism, controls.mechanism.armature.heads
         played = as_played(humanoid, motion)
         self.rotations = rot.multiply(to_rig.turn, played.rotations)
@@ -150,11 +190,7 @@ class _Poser:
         gap = move.of(head) - parent.of(head)
         if np.abs(gap).max() < NO_SHIFT * self.humanoid.body.height:
             return BonePose(rotation, STILL.shift)
-        armature = self.mechanism.armature
-        owner = bone if self.mechanism.local_location[bone] else armature.parents[bone]
-        axes = armature.rest[owner, :3, :3] if owner >= 0 else self.mechanism.axes
-        if owner == bone and self.mechanism.location_axes is not None:
-            axes = self.mechanism.location_axes[bone]
+        axes = self.mechanism.axes_of_location(bone)
         return BonePose(rotation, rot.rotate(rot.inverse(parent.turn), gap) @ np.linalg.inv(axes).T)
 
     def bend(self, upper: int) -> Floats:
@@ -164,7 +200,7 @@ class _Poser:
 
     def in_axes_of(self, bone: int, turn: Floats) -> Floats:
         """A turn in the armature's space as one about a bone's own axes, which may be mirrored."""
-        return turn @ self._axes[bone]
+        return turn @ self.mechanism.quaternion_axes[bone]
 
     def move(self, bone: int) -> RigidMove:
         """What becomes of a bone, keyed or not."""
@@ -175,6 +211,8 @@ class _Poser:
                 self.moves[bone] = self._travel
             else:
                 self.moves[bone] = self._following(follow) if follow else self._carried(bone)
+            if bone in self.offsets:
+                self.moves[bone] = self.moves[bone].after(self.offsets[bone])
         return self.moves[bone]
 
     def _following(self, follow: Follow) -> RigidMove:
@@ -206,14 +244,6 @@ class _Poser:
             return parent.turn
         other, share = self.mechanism.hinges[bone]
         return rot.slerp(parent.turn, self.move(other).turn, share)
-
-    @cached_property
-    def _axes(self) -> Floats:
-        """(bones, 4, 4), which keep a quaternion's scalar and take its vector into each bone's axes."""
-        u, _, vt = np.linalg.svd(self.mechanism.armature.rest[:, :3, :3])
-        axes, turns = u @ vt, np.tile(np.eye(4), (len(u), 1, 1))
-        turns[:, 1:, 1:] = axes * np.linalg.det(axes)[:, None, None]
-        return turns
 
     @cached_property
     def _travel(self) -> RigidMove:

@@ -8,16 +8,22 @@ import numpy as np
 
 from ...math import rotations as rot
 from ...math.arrays import Floats
+from ...skeleton.fingers import THUMB
+from ...skeleton.joints import SIDES
 from ..armature import Armature
+from ..digits import Digit, finger_slots
 from ..mapping.name_hints import role_of
 
 # Bend at a digit's three joints, for a hand that is flat, relaxed and closed round another.
 FINGER_BENDS = np.radians([[2, 3, 2], [14, 26, 14], [28, 48, 26]])
 THUMB_BENDS = np.radians([[0, 0, 0], [0, 8, 12], [0, 18, 24]])
 LITTLE_FINGER_EXTRA = 0.7  # a relaxed hand curls this much more at its little finger than at its index
-SPREAD_KEPT = np.array([0.9, 0.45, 0.3])
+SPREAD_KEPT = np.array([0.9, 0.45, 0.3])  # the share of the rest pose's splay in those three poses
 # Where the thumb points in those three poses: forward, towards the palm's side, and down the hand.
 THUMB_AIMS = rot.unit(np.array([[0.65, 0.15, 0.75], [0.42, 0.22, 0.88], [0.62, 0.3, 0.72]]))
+THUMB_PALMWARD = 0.6  # how far a thumb bends towards the palm's side, for each unit across the palm
+TIP_BEND = 0.6  # of a finger's middle joint's bend: assumed at its last, since no joint marks the fingertip
+FAR_END = 0.75  # of the hand's length: skin beyond this is out of the thumb's reach
 KNUCKLE = 0.33  # of the hand's length: bones that start nearer to the wrist are the palm
 THUMB_REACH = 0.85  # of the nearest finger's distance from the wrist
 
@@ -70,17 +76,43 @@ def finger_poses(armature: Armature, hand: Hand, alignment: Floats, side: float)
     heads = rot.rotate(alignment, armature.heads)
     palmward = -side * rot.Y
     turns: dict[int, Floats] = {}
-    for rank, finger in enumerate(sorted(hand.fingers, key=lambda finger: -heads[finger, 0].mean())):
+    for rank, finger in enumerate(_from_index(hand, heads)):
         bends = FINGER_BENDS.copy()
         bends[1] *= 1 + LITTLE_FINGER_EXTRA * rank / max(len(hand.fingers) - 1, 1)
         turns |= _curl(finger, rot.unit(np.diff(heads[finger], axis=0)), bends, palmward)
     if len(hand.thumb) > 1:
         pointing = rot.unit(heads[hand.thumb[-1]] - heads[hand.thumb[0]])
         turns[hand.thumb[0]] = rot.between(pointing, THUMB_AIMS @ np.array([rot.X, palmward, -rot.Z]))
-        axis = rot.unit(rot.cross(pointing, 0.6 * palmward - rot.X))
+        axis = rot.unit(rot.cross(pointing, THUMB_PALMWARD * palmward - rot.X))
         turns |= {bone: rot.about(axis, THUMB_BENDS[:, i]) for i, bone in enumerate(hand.thumb) if i}
     back = rot.inverse(alignment)
     return {bone: rot.multiply(back, rot.multiply(turn, alignment)) for bone, turn in turns.items()}
+
+
+def hand_digits(armature: Armature, hand: Hand, alignment: Floats, side: int) -> list[Digit]:
+    """The digits that `finger_poses` poses, each with the turns that straighten it. `side` is 0 or 1."""
+    heads, palmward = rot.rotate(alignment, armature.heads), -SIDES[side] * rot.Y
+    digits = []
+
+    def add(slots: tuple[int, list[int]], bones: list[int], straightening: Floats) -> None:
+        turns = rot.multiply(np.vstack([rot.IDENTITY, straightening]), alignment)
+        digits.append(Digit(side, *slots, bones, turns))
+
+    for rank, finger in enumerate(_from_index(hand, heads)):
+        splay, axis, bends = _rest_shape(rot.unit(np.diff(heads[finger], axis=0)), palmward)
+        unbent = rot.about(axis, -np.cumsum(bends))
+        add(finger_slots(rank, len(hand.fingers)), finger, rot.multiply(rot.about(rot.Y, splay), unbent))
+    if len(hand.thumb) > 1:
+        aim, turns = THUMB_AIMS[0] @ np.array([rot.X, palmward, -rot.Z]), [rot.IDENTITY]
+        for line in np.diff(heads[hand.thumb], axis=0):
+            turns.append(rot.multiply(rot.between(rot.rotate(turns[-1], line), aim), turns[-1]))
+        add((THUMB, [THUMB]), hand.thumb, np.array([*turns[1:], turns[-1]]))
+    return digits
+
+
+def _from_index(hand: Hand, heads: Floats) -> list[list[int]]:
+    """The fingers from the index to the little one, given the joints in the reference pose's axes."""
+    return sorted(hand.fingers, key=lambda finger: -heads[finger, 0].mean())
 
 
 def _pointing(skin: Floats) -> Floats | None:
@@ -88,21 +120,27 @@ def _pointing(skin: Floats) -> Floats | None:
     if not len(skin):
         return None
     distances = rot.norm(skin)
-    return rot.unit(skin[distances > 0.75 * distances.max()].mean(0))
+    return rot.unit(skin[distances > FAR_END * distances.max()].mean(0))
 
 
 def _curl(finger: list[int], directions: Floats, bends: Floats, palmward: Floats) -> dict[int, Floats]:
     """Turns that bring a finger to the given bends, less what the rest pose has already."""
-    first = directions[0] if len(directions) else -rot.Z
-    splay = np.arcsin(np.clip(first[0], -1, 1))
-    axis = rot.rotate(rot.about(rot.Y, -splay), rot.cross(-rot.Z, palmward))
-    already = np.zeros(len(finger))
-    already[:-1] = np.diff(np.arctan2(directions @ palmward, -directions[:, 2]), prepend=0)
-    if len(finger) == 3:
-        already[2] = 0.6 * already[1]  # no joint marks the fingertip
+    splay, axis, already = _rest_shape(directions, palmward)
     turns = {bone: rot.about(axis, bends[:, i] - already[i]) for i, bone in enumerate(finger)}
     turns[finger[0]] = rot.multiply(rot.about(rot.Y, splay * (1 - SPREAD_KEPT)), turns[finger[0]])
     return turns
+
+
+def _rest_shape(directions: Floats, palmward: Floats) -> tuple[float, Floats, Floats]:
+    """A finger's splay, its hinge axis and each joint's bend, from the directions between its joints."""
+    first = directions[0] if len(directions) else -rot.Z
+    splay = np.arcsin(np.clip(first[0], -1, 1))
+    axis = rot.rotate(rot.about(rot.Y, -splay), rot.cross(-rot.Z, palmward))
+    bends = np.zeros(len(directions) + 1)
+    bends[:-1] = np.diff(np.unwrap(np.arctan2(directions @ palmward, -directions[:, 2])), prepend=0)
+    if len(bends) == 3:
+        bends[2] = TIP_BEND * bends[1]
+    return splay, axis, bends
 
 
 def _digits(armature: Armature, wrist: int) -> list[list[int]]:

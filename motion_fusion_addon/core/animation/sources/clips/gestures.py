@@ -78,6 +78,7 @@ def _apply_gesture(
         look_at(pose, partner_eyes, facing, *looking, fps)
         _raise_arm(pose, clip, side, at, weight, frames)
         pose.grip[frames, side] = -weight
+        pose.release_fingers(side, weight, frames)
         return None
 
     pose.turn(np.outer(TRUNK_TWIST * weight, rot.Z), TWIST_SHARES, frames)
