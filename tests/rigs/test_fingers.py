@@ -97,6 +97,18 @@ def test_a_hand_keyed_action_keeps_its_own_fingers(floor, tmp_path, stored):
             assert abs(obj.pose.bones[name].rotation_quaternion.dot(own[name])) == pytest.approx(1, abs=1e-6)
 
 
+def test_a_curl_keyed_on_rigifys_master_control_plays_once(fingered_rigify_file, floor):
+    obj = api.add_character("Ada", start=(0, 0, 0), rig=fingered_rigify_file).armature
+    master = obj.pose.bones["f_middle.01_master.L"]
+    master.scale.y = 0.6
+    for frame in (1, 60):
+        master.keyframe_insert("scale", frame=frame)
+    own = bends(obj, rigify_bone, "L", 30)
+    api.add_task(obj, "play", clip=obj.animation_data.action)
+    assert not api.fuse().problems
+    assert own[2] > 60 and bends(obj, rigify_bone, "L", 30) == pytest.approx(own, abs=1)
+
+
 @pytest.mark.parametrize(("part", "moved"), [("left_arm", "L"), ("upper_body", "LR"), ("head", "")])
 def test_a_part_moves_only_its_own_fingers_and_eases_them(floor, part, moved):
     _, action = signed("fist", "fist")

@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 from mathutils import Euler, Vector
 from played import furthest_slide
+from rigs.figures import ROWS, figure
 from rigs.hands import bends, game_bone, rigify_bone
+from rigs.staging import build
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender import rigs
@@ -117,6 +119,26 @@ def test_no_bone_jumps_and_no_foot_slides(fingered_rigify_file, scene, request, 
     named = rigify_bone if is_rigify else game_bone
     for side in "LR":
         assert bends(obj, named, side, LAST + EASED)[1:] == pytest.approx((26, 32, 38, 44), abs=3)
+
+
+def test_twist_bones_ease_to_rest_and_a_tail_keeps_its_pose(scene):
+    bpy.ops.mesh.primitive_plane_add(size=30)
+    extras = [
+        ("LeftArmTwist", "LeftArm", (0.3, 0, 1.45), (0.4, 0, 1.45), 0.04),
+        ("LeftForeArmTwist", "LeftForeArm", (0.6, 0, 1.45), (0.7, 0, 1.45), 0.03),
+        ("Tail", "Hips", (0, 0.1, 0.98), (0, 0.3, 0.98), 0.02),
+    ]
+    obj = build(figure([*ROWS, *extras]))
+    for name, *_ in extras:
+        key(obj, name, turn=(0, 60, 0))
+    api.add_task(api.add_character(obj, acted_until=LAST), "wait", seconds=1.5)
+    assert not api.fuse().problems
+    angles = []
+    for frame in range(LAST, LAST + EASED + 1):
+        scene.frame_set(frame)
+        angles.append([np.degrees(obj.pose.bones[name].rotation_quaternion.angle) for name, *_ in extras])
+    assert angles[1] == pytest.approx((60, 60, 60), abs=1.5) and np.abs(np.diff(angles, axis=0)).max() < 7
+    assert angles[-1] == pytest.approx((0, 0, 60), abs=3)
 
 
 def test_a_rig_that_shares_its_fit_with_a_smaller_one_is_not_said_to_tear(scene):
