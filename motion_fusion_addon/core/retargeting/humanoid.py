@@ -112,11 +112,11 @@ class Humanoid:
         return Cloud(np.einsum("pi,pij->pj", skin.weights, moved), owners[skin.bones[:, 0]], skin.is_prop)
 
 
-def fit(mapping: BoneMap, cues: AlignmentHints = NO_HINTS) -> Humanoid:
+def fit(mapping: BoneMap, hints: AlignmentHints = NO_HINTS) -> Humanoid:
     """Relate a mapped armature's rest pose to the reference pose."""
     armature = mapping.armature
     hands = [find_hand(armature, wrist) for wrist in mapping.bones[WRISTS]]
-    alignment = align(mapping, hands, cues)
+    alignment = align(mapping, hands, hints)
     fingers: dict[int, Floats] = {}
     for hand, wrist, side in zip(hands, WRISTS, SIDES, strict=True):
         fingers |= finger_poses(armature, hand, alignment[wrist], side)

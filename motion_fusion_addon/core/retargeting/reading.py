@@ -20,10 +20,16 @@ from .mapping.joint_assignment import LIMBS
 from .mapping.stumps import at_own_joints
 from .measuring.alignment import AlignmentHints, trunk_direction
 
-STUDIED_FRAMES = 400
+STUDIED_FRAMES = 400  # about the most that are used to map and align a skeleton
 SEEN_BEND = 0.33  # the mean sine of a limb's bend above which a motion shows its hinge
-STEEPEST_FOOT_ERROR = np.radians(35)
+STEEPEST_FOOT_ERROR = np.radians(35)  # between a sole's normal, as the motion shows it, and the shin
 POSED_FINGER = np.radians(2)  # a hand whose finger joints all stay this near to rest was not animated
+SHORTEST_AIMED = 0.01  # of the height: a shorter segment has no direction to aim by
+STRAIGHT_COSINE, PARALLEL_COSINE = 0.8, 0.95  # in a standing rest pose: limbs to trunk; hips to shoulders
+LEVEL_SINE = 0.2  # the most that its hips tilt
+TRIED_FRAMES = 5  # poses that are tried in turn as the one to map
+UPRIGHT_SHARE = 0.97  # of the tallest pose's stature: a frame this tall is upright
+FLAT_PERCENTILE = 30  # of an ankle's heights: below it, the foot is flat
 _AIMED = np.array([Joint.SPINE, Joint.CHEST, Joint.NECK, *LIMBS[:, :2].flat])
 
 
@@ -37,7 +43,9 @@ def read_motion(armature: Armature, matrices: Floats, fps: float) -> Motion:
     mapping = _standing_rest(armature)
     is_own_rest = mapping is not None
     mapping = mapping or _mean_pose(armature, studied)
-    humanoid = fit(mapping, _cues(mapping, _poses_of(mapping.armature, armature, studied), is_own_rest))
+    humanoid = fit(
+        mapping, _alignment_hints(mapping, _poses_of(mapping.armature, armature, studied), is_own_rest)
+    )
     joints = mapping.armature.indices_in(armature)[mapping.bones]
     motion = motion_of(humanoid, matrices[:, joints], fps, humanoid.body)
     return replace(motion, fingers=fingers_of(humanoid, armature, matrices))
@@ -68,7 +76,7 @@ def motion_of(humanoid: Humanoid, matrices: Floats, fps: float, body: Body) -> M
                 turns[:, joint] = rot.slerp(turns[:, joint], turns[:, above], 0.5)
     # Bones between two joints, such as twist bones, may bend too: aim each segment at its far end.
     aimed = _AIMED[(bones[_AIMED] >= 0) & (bones[_AIMED + 1] >= 0)]
-    aimed = aimed[rot.norm(body.offsets[aimed + 1]) > 0.01 * body.height]
+    aimed = aimed[rot.norm(body.offsets[aimed + 1]) > SHORTEST_AIMED * body.height]
     segments = rot.rotate(turns[:, aimed], body.offsets[aimed + 1])
     turns[:, aimed] = rot.multiply(
         rot.between(segments, points[:, aimed + 1] - points[:, aimed]), turns[:, aimed]
@@ -136,12 +144,13 @@ def _standing_rest(armature: Armature) -> BoneMap | None:
     hips, shoulders = (rot.unit(points[pair[0]] - points[pair[1]]) for pair in (HIPS, SHOULDERS))
     legs = rot.unit(points[HIPS] - points[ANKLES]) @ up
     chest = rot.unit(points[SHOULDERS].mean(0) - points[HIPS].mean(0)) @ up
-    return mapping if min(*legs, chest) > 0.8 and hips @ shoulders > 0.95 and abs(hips @ up) < 0.2 else None
+    is_square = hips @ shoulders > PARALLEL_COSINE and abs(hips @ up) < LEVEL_SINE
+    return mapping if min(*legs, chest) > STRAIGHT_COSINE and is_square else None
 
 
 def _mean_pose(armature: Armature, matrices: Floats) -> BoneMap:
     """The mapping of an armature whose rest pose is the mean of its more upright frames."""
-    for frame in np.linspace(0, len(matrices) - 1, 5).astype(int):
+    for frame in np.linspace(0, len(matrices) - 1, TRIED_FRAMES).astype(int):
         try:
             mapping = map_bones(readings(_reposed(armature, matrices[frame])))
             break
@@ -150,7 +159,7 @@ def _mean_pose(armature: Armature, matrices: Floats) -> BoneMap:
                 raise
     points = _poses_of(mapping.armature, armature, matrices)[..., :3, 3][:, mapping.bones]
     stature = rot.norm(points[:, SHOULDERS].mean(1) - points[:, ANKLES].mean(1))
-    upright = matrices[stature >= min(np.median(stature), 0.97 * stature.max())]
+    upright = matrices[stature >= min(np.median(stature), UPRIGHT_SHARE * stature.max())]
 
     local = np.linalg.solve(upright[:, armature.parents], upright).mean(0)
     u, _, vt = np.linalg.svd(local[:, :3, :3])
@@ -171,7 +180,8 @@ def _reposed(armature: Armature, matrices: Floats) -> Armature:
     return replace(armature, rest=matrices, tails=tails, skin=None)
 
 
-def _cues(mapping: BoneMap, matrices: Floats, is_own_rest: bool) -> AlignmentHints:
+def _alignment_hints(mapping: BoneMap, matrices: Floats, is_own_rest: bool) -> AlignmentHints:
+    """Estimate the trunk's up, the limbs' hinges and the soles' normals from a motion."""
     heads = matrices[..., :3, 3]
     points = heads[:, mapping.bones]
     to_rest = rot.inverse(_turns(matrices[:, mapping.bones], mapping.armature.rest[mapping.bones]))
@@ -185,7 +195,7 @@ def _cues(mapping: BoneMap, matrices: Floats, is_own_rest: bool) -> AlignmentHin
 
     # A foot is flat when its ankle is at its lowest.
     heights = points[:, ANKLES] @ up
-    lowest = heights <= np.percentile(heights, 30, axis=0)
+    lowest = heights <= np.percentile(heights, FLAT_PERCENTILE, axis=0)
     normals = rot.rotate(to_rest[:, ANKLES], up)
     soles = rot.unit(np.array([np.median(normals[lowest[:, side], side], axis=0) for side in range(2)]))
     shins = rot.unit(np.diff(mapping.armature.heads[mapping.bones[LIMBS[:2, :0:-1]]], axis=1)[:, 0])

@@ -16,6 +16,7 @@ from ..mapping.joint_assignment import is_underfoot
 from ..mapping.name_hints import role_of
 
 ON_AXIS = 0.03  # of the forearm's length: a bone this near to its line is a twist bone
+NEAREST_TWIST = 0.1  # of the forearm's length from the elbow: a nearer bone takes no twist
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Follow:
 
 @dataclass(frozen=True, eq=False)
 class Mechanism:
-    """A rig's real hierarchy, and those of its constraints that decide the space of a control.
+    """A rig's own bone hierarchy, and those of its constraints that decide the space of a control.
 
     Attributes:
         axes: (3, 3), the armature object's own, which are mirrored if it is.
@@ -153,6 +154,6 @@ def _twist_bones(humanoid: Humanoid) -> dict[int, Follow]:
         for bone in np.flatnonzero((humanoid.owners == elbow) & body.skinned & ~body.is_stand_in):
             share = (body.heads[bone] - start) @ span / (span @ span)
             off_axis = rot.norm(body.heads[bone] - start - share * span)
-            if 0.1 < share < 1 and off_axis < ON_AXIS * rot.norm(span):
+            if NEAREST_TWIST < share < 1 and off_axis < ON_AXIS * rot.norm(span):
                 found[int(bone)] = Follow(int(elbow), twist=float(share))
     return found

@@ -1,4 +1,4 @@
-"""Drop the keys that a curve does not need, within a distance that no joint or sole may stray.
+"""Keyframe reduction: drop the keys that a curve does not need, within a tolerance in metres.
 
 Kept keys carry the full curve's slopes, so a stretch between two of them is a cubic. The tolerance
 is shared out among all the channels between the root and a limb's end, which makes it a bound.
@@ -17,6 +17,7 @@ CONTACT_TOLERANCE = 0.002  # metres, for a planted foot or a held hand, whatever
 PLANTED_SPEED, HELD_SPEED = 0.1, 0.01  # m/s
 CHAIN_LENGTH = 11  # root and hips move and turn; then three spine bones, a clavicle and the arm
 LEG_CHAIN_LENGTH = 8
+SHORTEST_LEVER = 0.02  # of the body's height
 # How far the end of a lever of length 1 can move for an error of 1 in the values of a property.
 REACH_PER_VALUE = {
     "scale": 1.0,
@@ -28,7 +29,7 @@ REACH_PER_VALUE = {
 
 @dataclass(frozen=True, eq=False)
 class Allowance:
-    """How far each bone may be off.
+    """The error budget of each bone.
 
     Attributes:
         shifts: (frames, 22), in metres, for a bone that moves with each joint.
@@ -57,7 +58,7 @@ def allowance(motion: Motion, tolerance: float) -> Allowance:
     np.maximum.at(levers, body.skin_joints, rot.norm(body.skin))
     for joint in range(len(Joint) - 1, 0, -1):
         levers[PARENTS[joint]] = max(levers[PARENTS[joint]], levers[joint] + rot.norm(body.offsets[joint]))
-    return Allowance(shifts, np.maximum(levers, 0.02 * body.height))
+    return Allowance(shifts, np.maximum(levers, SHORTEST_LEVER * body.height))
 
 
 def reduce(values: Floats, allowed: Floats) -> tuple[Ints, Floats]:

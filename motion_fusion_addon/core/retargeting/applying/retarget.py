@@ -106,7 +106,7 @@ def at_rest(controls: Controls, bone: int) -> BonePose:
 
 
 def as_played(humanoid: Humanoid, motion: Motion) -> Motion:
-    """The motion as a rig can show it. With no foot bones its feet tilt with the shins, so it is raised."""
+    """The motion adjusted for a rig with no foot bones: the feet tilt with the shins, and the body rises."""
     rigid = humanoid.armature.is_stand_in[humanoid.mapping.bones[ANKLES]]
     if not rigid.any():
         return motion
@@ -203,7 +203,7 @@ class _Poser:
         return turn @ self.mechanism.quaternion_axes[bone]
 
     def move(self, bone: int) -> RigidMove:
-        """What becomes of a bone, keyed or not."""
+        """A bone's move from its rest pose, whether it is keyed or only carried by others."""
         if bone not in self.moves:
             self.moves[bone] = STILL  # ends a cycle of constraints
             follow = self.controls.keyed.get(bone) or self.controls.slaved.get(bone)
@@ -247,7 +247,7 @@ class _Poser:
 
     @cached_property
     def _travel(self) -> RigidMove:
-        """The root's move."""
+        """The root bone's move along the floor."""
         place, heading = travel(self.motion)
         turn = rot.multiply(self.to_rig.turn, rot.multiply(heading, self.humanoid.alignment[Joint.PELVIS]))
         return RigidMove.taking(self.humanoid.stance, self.to_rig.of(place) / self.scale, turn)

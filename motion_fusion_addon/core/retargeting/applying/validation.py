@@ -25,7 +25,7 @@ _SIDES = ("left", "right")
 
 @dataclass(frozen=True)
 class Fault:
-    """What looks wrong, in words that follow a character's name, and on which frame of its motion."""
+    """A playback error: its message, which follows the character's name, and its frame of the motion."""
 
     what: str
     row: int

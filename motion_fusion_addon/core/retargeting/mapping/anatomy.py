@@ -14,7 +14,7 @@ TOUCHING = 0.01  # of the armature's size: a head this near to a tail continues 
 
 
 def readings(armature: Armature) -> Iterator[Armature]:
-    """The ways to read an armature as a body, the likeliest first.
+    """Candidate bodies within an armature, each a subset of its bones, the likeliest first.
 
     Controls that move no skin are dropped. On many game rigs the feet hang from such controls and
     not from the legs, so the second reading joins the skinned bones up by where they lie. Then rigid

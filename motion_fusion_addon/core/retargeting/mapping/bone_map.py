@@ -19,9 +19,10 @@ from .limb_search import LimbCandidate, find_figures
 from .reparenting import as_a_body
 
 CLEAR_COST = 3.0  # a figure that costs less ends the search through an armature's readings
-WORST_COST = 12.0
+WORST_COST = 12.0  # a figure that costs more is no humanoid
 STAND_IN_COST = 1.5  # for a figure whose hands or feet have no bones
 LONG_END = 0.7  # of the segment before it
+QUADRUPED_SLANT, QUADRUPED_PARALLEL = 0.5, 0.8  # cosines: of its limbs to its trunk, and to each other
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,7 @@ def _ends_early(armature: Armature, figure: LimbCandidate) -> bool:
 
 
 def _handicap(armature: Armature, figure: LimbCandidate, rank: int) -> float:
-    """What a reading has to be better by than the first."""
+    """The cost added to a later reading of an armature, or to one with stand-in hands or feet."""
     return STAND_IN_COST if armature.is_stand_in[[figure.legs.bones, figure.arms.bones]].any() else rank
 
 
@@ -131,7 +132,11 @@ def _complete(armature: Armature, given: dict[int, int], figures: list[LimbCandi
 def _refuse_quadruped(armature: Armature, bones: Ints) -> None:
     leg, arm = armature.heads[bones[LEGS]].mean(0), armature.heads[bones[ARMS]].mean(0)
     trunk, hind, fore = rot.unit(np.array([arm[0] - leg[0], leg[2] - leg[0], arm[2] - arm[0]]))
-    if abs(hind @ trunk) < 0.5 and abs(fore @ trunk) < 0.5 and hind @ fore > 0.8:
+    if (
+        abs(hind @ trunk) < QUADRUPED_SLANT
+        and abs(fore @ trunk) < QUADRUPED_SLANT
+        and hind @ fore > QUADRUPED_PARALLEL
+    ):
         raise MotionFusionError(
             f"{armature.name} is no humanoid: it stands on four legs. Use a two-legged rig."
         )

@@ -9,6 +9,7 @@ from ..armature import Armature
 SHORTEST_CANNON = 0.6  # of the shin's length; a foot is shorter, or flatter
 STEEP, VERY_STEEP = np.cos(np.radians([42, 20]))  # from straight down, after a bent and a straight hock
 CORNER = np.radians(20)  # a leg that bends this far has a joint there
+SHORTEST_THIGH = 0.5  # of the shin's length
 
 
 def past_hocks(armature: Armature, legs: Ints, up: Floats) -> Ints:
@@ -34,7 +35,7 @@ def _past_hock(armature: Armature, leg: Ints, fork: int, up: Floats) -> list[int
     for top, middle in options:
         thigh, shin, cannon = np.diff(heads[[top, middle, knee, ankle]], axis=0)
         first, second = np.cross(rot.unit(np.array([thigh, shin])), rot.unit(np.array([shin, cannon])))
-        is_thigh = rot.norm(thigh) > 0.5 * rot.norm(shin) and -rot.unit(thigh) @ up > STEEP
+        is_thigh = rot.norm(thigh) > SHORTEST_THIGH * rot.norm(shin) and -rot.unit(thigh) @ up > STEEP
         if is_thigh and first @ second < -(np.sin(CORNER) ** 2):
             return [top, middle, ankle]
     return [hip, knee, ankle]

@@ -14,6 +14,14 @@ LEGS = np.column_stack([HIPS, KNEES, ANKLES])
 ARMS = np.column_stack([SHOULDERS, ELBOWS, WRISTS])
 LIMBS = np.concatenate([LEGS, ARMS])
 CLOSE_CALL = 0.75  # a rival figure within this cost makes the bones that differ doubtful
+NAME_VOTE, ELBOW_VOTE = 0.3, 0.3  # on which side is the left, where a foot that points ahead has about 1
+FAINT_VOTE = 0.1  # a smaller total leaves the sides in doubt
+SHORTEST_SHOE = 0.03  # of the shin's length: a shoe that juts out less shows no direction
+SHORTEST_CLAVICLE = 0.4  # of the longest span from a bone of the collar to the shoulder
+NECK_RISE = 0.3  # the sine of the least slope at which a bone continues the neck
+MARKER_STEP = 1.3  # of the step before it: a last bone this far on marks the top of the head
+NO_STEP = 1e-3  # of the neck's longest step: a last bone this near lies on the one before
+NEAREST_BALL = 0.15  # of the shin's length, from the ankle
 
 
 def place_limbs(
@@ -35,7 +43,7 @@ def place_limbs(
         (int(bone in sides[0]) - int(bone in sides[1])) * side_of(NAMES[joint])
         for joint, bone in given.items()
     )
-    vote = by_user or by_shape + 0.3 * by_name
+    vote = by_user or by_shape + NAME_VOTE * by_name
     bones[LEGS], bones[ARMS] = (legs, arms) if vote >= 0 else (legs[::-1], arms[::-1])
 
     doubts = {}
@@ -46,7 +54,7 @@ def place_limbs(
     for rival in (figure for figure in figures[1:] if figure.cost < best.cost + CLOSE_CALL):
         for joint in LIMBS[~np.isin(bones[LIMBS], [rival.legs.bones, rival.arms.bones])]:
             doubts[Joint(joint)] = "Another chain of bones fits almost as well"
-    if not by_user and (abs(vote) < 0.1 or vote * by_name < 0):
+    if not by_user and (abs(vote) < FAINT_VOTE or vote * by_name < 0):
         why = "The names say the other side" if by_name else "Nothing shows which way the rig faces"
         doubts |= dict.fromkeys(map(Joint, HIPS), why)
     return doubts
@@ -60,7 +68,7 @@ def _first_is_left(armature: Armature, legs: Ints, arms: Ints) -> float:
     thighs, shins = np.moveaxis(rot.unit(np.diff(leg, axis=1)), 1, 0)
     feet = np.array([foot_direction(armature, ankle) for ankle in legs[:, 2]])
     elbows = np.diff(rot.unit(np.diff(arm, axis=1)), axis=1)[:, 0] @ forward
-    return float(((rot.cross(feet, shins) + rot.cross(thighs, shins)) @ left + 0.3 * elbows).mean())
+    return float(((rot.cross(feet, shins) + rot.cross(thighs, shins)) @ left + ELBOW_VOTE * elbows).mean())
 
 
 def foot_direction(armature: Armature, ankle: int) -> Floats:
@@ -70,7 +78,7 @@ def foot_direction(armature: Armature, ankle: int) -> Floats:
         shin = armature.heads[ankle] - armature.heads[armature.parents[ankle]]
         ahead = (skin.min(0) + skin.max(0)) / 2 - armature.heads[ankle]
         ahead -= shin * (ahead @ shin) / (shin @ shin)
-        return rot.unit(ahead) * (rot.norm(ahead) > 0.03 * rot.norm(shin))
+        return rot.unit(ahead) * (rot.norm(ahead) > SHORTEST_SHOE * rot.norm(shin))
     if len(skin):
         return rot.unit(skin[rot.norm(skin - armature.heads[ankle]).argmax()] - armature.heads[ankle])
     has_length = (
@@ -109,7 +117,7 @@ def place_trunk(armature: Armature, bones: Ints) -> None:
         if len(collar):
             # The last bone that starts well inside the shoulder; any before it only place it.
             spans = rot.norm(heads[collar] - heads[shoulder])
-            bones[joint] = collar[spans >= 0.4 * spans.max()][-1]
+            bones[joint] = collar[spans >= SHORTEST_CLAVICLE * spans.max()][-1]
     if (neck := neck_branch(armature, hips, shoulders)) >= 0:
         bones[Joint.HEAD] = head = _head(
             armature, neck, rot.unit(heads[shoulders].mean(0) - heads[hips].mean(0))
@@ -125,18 +133,18 @@ def _head(armature: Armature, neck: int, up: Floats) -> int:
     chain = [neck]
     while len(children := armature.children(chain[-1])) == 1:
         step = armature.heads[children[0]] - armature.heads[chain[-1]]
-        if step @ up < 0.3 * rot.norm(step):
+        if step @ up < NECK_RISE * rot.norm(step):
             break
         chain += children
     if armature.skin is not None and armature.skinned[chain].any():
         return max(chain, key=lambda bone: _bulk(armature, bone, up))
     steps = rot.norm(np.diff(armature.heads[chain], axis=0))
-    is_marker = len(chain) > 2 and not children and steps[-1] > 1.3 * steps[-2]
-    return chain[-2] if is_marker or (len(steps) and steps[-1] <= 1e-3 * steps.max()) else chain[-1]
+    is_marker = len(chain) > 2 and not children and steps[-1] > MARKER_STEP * steps[-2]
+    return chain[-2] if is_marker or (len(steps) and steps[-1] <= NO_STEP * steps.max()) else chain[-1]
 
 
 def _bulk(armature: Armature, bone: int, up: Floats) -> float:
-    """Grows with the volume between a joint and the top of its own skin."""
+    """A rough volume of the skin above a joint, by which the skull is told from the neck."""
     assert armature.skin is not None
     points = armature.skin.points[armature.skin.bones[:, 0] == bone] - armature.heads[bone]
     return float((points @ up).max() * rot.cross(points, up).var(0).sum()) if len(points) else 0.0
@@ -145,7 +153,7 @@ def _bulk(armature: Armature, bone: int, up: Floats) -> float:
 def ball_of(armature: Armature, knee: int, ankle: int) -> int:
     """The bone that bends the toes; -1 if there is none."""
     heads = armature.heads
-    near = 0.15 * rot.norm(heads[ankle] - heads[knee])
+    near = NEAREST_BALL * rot.norm(heads[ankle] - heads[knee])
     toes = [
         bone
         for bone in armature.main_chain(ankle)[1:]

@@ -21,6 +21,9 @@ from .stumps import with_wrists_drawn_in
 ON_SEGMENT = 0.08  # of a limb segment's length: a joint this near to it lies on it
 ROUND_SEGMENT = 0.12  # likewise, for the middle of the skin that wraps it
 WITHIN_REACH = 0.6  # of the trunk's length: a loose bone this near to the body belongs to it
+TWIST_SPAN = (0.1, 0.9)  # the shares of a segment between which the middle of a twist bone's skin lies
+PELVIS_NEARNESS = 0.5  # of a spine bone's distance from the hips: a parent this near is the pelvis
+NAMED_NECK_RISE, NECK_RISE = -0.1, 0.05  # in trunks above the shoulders: the lowest neck, named so or not
 
 
 def as_a_body(armature: Armature, bones: Ints, given: dict[int, int]) -> Armature:
@@ -50,7 +53,7 @@ def _is_spine(armature: Armature, fork: int, bones: Ints, given: dict[int, int])
         return given.get(Joint.SPINE) == fork or given.get(Joint.PELVIS) == below
     middle = heads[bones[HIPS]].mean(0)
     is_above = (heads[fork] - middle) @ (heads[bones[SHOULDERS]].mean(0) - middle) > 0
-    is_nearer = rot.norm(heads[below] - middle) < 0.5 * rot.norm(heads[fork] - middle)
+    is_nearer = rot.norm(heads[below] - middle) < PELVIS_NEARNESS * rot.norm(heads[fork] - middle)
     has_flesh = armature.skin is not None and armature.skinned[below]
     is_so = has_flesh or role_of(armature.names[fork]) == "spine"
     return bool(is_above and is_nearer and is_so and armature.below[fork, bones[SHOULDERS]].all())
@@ -67,7 +70,7 @@ def _is_neck(armature: Armature, fork: int, bones: Ints, given: dict[int, int]) 
     trunk = top - heads[hips].mean(0)
     rise = (heads[fork] - top) @ trunk / (trunk @ trunk)
     role = role_of(armature.names[fork])
-    return bool(rise > -0.1 if role == "neck" else role != "spine" and rise > 0.05)
+    return bool(rise > NAMED_NECK_RISE if role == "neck" else role != "spine" and rise > NECK_RISE)
 
 
 def _adopt_twist_bones(armature: Armature, bones: Ints, parents: Ints) -> None:
@@ -83,7 +86,8 @@ def _adopt_twist_bones(armature: Armature, bones: Ints, parents: Ints) -> None:
             if gap < ON_SEGMENT * rot.norm(span) and len(skin := armature.skin_below(bone)):
                 middle = (skin.min(0) + skin.max(0)) / 2 - start
                 share = middle @ span / (span @ span)
-                if 0.1 < share < 0.9 and rot.norm(middle - share * span) < ROUND_SEGMENT * rot.norm(span):
+                wraps = rot.norm(middle - share * span) < ROUND_SEGMENT * rot.norm(span)
+                if wraps and TWIST_SPAN[0] < share < TWIST_SPAN[1]:
                     parents[bone] = upper
 
 

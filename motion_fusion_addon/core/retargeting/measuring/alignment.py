@@ -20,14 +20,17 @@ from .soles import long_axis, sole_normal
 UPRIGHT = np.radians(11)  # a trunk this near to an axis was modelled standing along it
 CLEAR_BEND = np.radians(25)  # a limb bent this far shows its hinge
 FAINT_BEND = np.radians(4)  # and one bent this far does, if the hinge lies about where it should
-HINGE_SLACK = np.radians([15, 15, 35, 35])
+HINGE_SLACK = np.radians([15, 15, 35, 35])  # from where it should lie, for each leg and then each arm
 HOCK = np.cos(np.radians(25))  # a shin that slopes more, over a long steep foot, ends in a hock
+HUNCHED = 4 * UPRIGHT  # a trunk that leans less, over level soles, still stands along the axis
+PARALLEL_SOLES, LEVEL_SOLE = 0.9995, 0.999  # cosines: between the soles' normals, and from one to the axis
+CLEAR_TOES = 0.3  # the sine between a foot and its sole's normal above which it shows a heading
 BEND_SIGNS = np.array([1, 1, -1, -1])  # knees bend about +Y, and elbows about -Y
 
 
 @dataclass(frozen=True, eq=False)
 class AlignmentHints:
-    """What a motion shows of a rest pose, as directions in it. A zero vector says nothing.
+    """Directions in the rest pose that were estimated from a motion. A zero vector is unknown.
 
     Attributes:
         up: (3,), for the trunk.
@@ -43,16 +46,16 @@ class AlignmentHints:
 NO_HINTS = AlignmentHints(np.zeros(3), np.zeros((4, 3)), np.zeros((2, 3)))
 
 
-def align(mapping: BoneMap, hands: list[Hand], cues: AlignmentHints) -> Floats:
+def align(mapping: BoneMap, hands: list[Hand], hints: AlignmentHints) -> Floats:
     """(22, 4), for each joint the rotation of its segment from the rest to the reference pose."""
     points = mapping.armature.heads[mapping.bones]
-    up = cues.up if cues.up.any() else _up(mapping)
+    up = hints.up if hints.up.any() else _up(mapping)
     left = -np.diff(points[HIPS], axis=0)[0] - np.diff(points[SHOULDERS], axis=0)[0]
     trunk = _frame(up, left)
     turns = np.tile(trunk, (len(Joint), 1))
     for limb, joints in enumerate(LIMBS):
         first, second = rot.unit(np.diff(points[joints], axis=0))
-        upper = _upper_segment(first, second, trunk, limb, cues.hinges[limb])
+        upper = _upper_segment(first, second, trunk, limb, hints.hinges[limb])
         turns[joints[0]] = upper
         turns[joints[1:]] = _hung(upper, second)
     for side, hand in enumerate(hands):
@@ -60,7 +63,7 @@ def align(mapping: BoneMap, hands: list[Hand], cues: AlignmentHints) -> Floats:
             turns[WRISTS[side]] = _frame(-hand.along, rot.cross(-hand.along, hand.thumbward))
         elif hand.along is not None:
             turns[WRISTS[side]] = _hung(turns[WRISTS[side]], hand.along)
-        turns[[ANKLES[side], BALLS[side]]] = _foot(mapping, side, turns[KNEES[side]], up, cues.soles[side])
+        turns[[ANKLES[side], BALLS[side]]] = _foot(mapping, side, turns[KNEES[side]], up, hints.soles[side])
     return turns
 
 
@@ -78,17 +81,22 @@ def _up(mapping: BoneMap) -> Floats:
     if axis @ spine > np.cos(UPRIGHT):
         return axis
     feet = [armature.skin_below(ankle) for ankle in mapping.bones[ANKLES]]
-    if _stands_level(feet, axis) and axis @ spine > np.cos(4 * UPRIGHT):
+    if _stands_level(feet, axis) and axis @ spine > np.cos(HUNCHED):
         return axis  # a hunched figure
     left, right = (sole_normal(foot, spine, axis) for foot in feet)
-    if left is not None and right is not None and left @ right > 0.9995 and left @ spine > np.cos(UPRIGHT):
+    if (
+        left is not None
+        and right is not None
+        and left @ right > PARALLEL_SOLES
+        and left @ spine > np.cos(UPRIGHT)
+    ):
         return rot.unit(left + right)
     return spine
 
 
 def _stands_level(feet: list[Floats], up: Floats) -> bool:
     normals = [sole_normal(foot, up, up) for foot in feet]
-    return all(normal is not None and normal @ up > 0.999 for normal in normals)
+    return all(normal is not None and normal @ up > LEVEL_SOLE for normal in normals)
 
 
 def _upper_segment(first: Floats, second: Floats, trunk: Floats, limb: int, seen: Floats) -> Floats:
@@ -120,7 +128,7 @@ def _foot(mapping: BoneMap, side: int, shin: Floats, up: Floats, seen: Floats) -
     # With no skin to go by, a foot is flat under a standing leg, and else turned with the leg.
     normal = seen if seen.any() else up if shin_up @ up > np.cos(UPRIGHT) else shin_up
     left = rot.cross(normal, toward)
-    return _frame(normal, left if rot.norm(left) > 0.3 else rot.cross(normal, forward))
+    return _frame(normal, left if rot.norm(left) > CLEAR_TOES else rot.cross(normal, forward))
 
 
 def _hung(turn: Floats, direction: Floats) -> Floats:

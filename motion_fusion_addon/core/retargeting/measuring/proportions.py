@@ -30,6 +30,14 @@ RADII = np.array(
 TRUNK_DEPTH = 0.7  # of its width
 
 HEEL_RISE = 0.08  # of the foot's length: skin up to this far above the floor still counts as heel
+BALL_SHARE = 0.72  # of the way from the heel to the tip, on a foot with no toe bone
+BALL_HEIGHT = 0.012  # of the height: from the floor to the ball joint
+SHORTEST_FOOT, LOWEST_ANKLE = 0.5, 0.6  # of an ordinary foot's, when one is fitted to a ball joint
+# Shares of the hand's length.
+PALM_MIDDLE, PALM_BAND = 0.4, 0.15  # from the wrist; and to either side of that, where the skin is measured
+PALM_BACK = 0.25  # from the little finger's edge: the part of that band that is clear of the thumb
+PALM_DEPTH, DEEPEST_PALM = 0.1, 0.15  # from the bone to the palm, where too little skin shows it
+TRUNK_PERCENTILE, LIMB_PERCENTILE, HAND_PERCENTILE = 98, 85, 50  # of the skin's distances, for a radius
 MIN_POINTS = 4
 _NEXT = np.array([1, 2, 3, 4, 5, -1, 7, 8, 9, -1, 11, 12, 13, -1, 15, 16, 17, -1, 19, 20, 21, -1])
 _FINE = (Joint.HEAD, *ANKLES, *BALLS)
@@ -69,7 +77,7 @@ def measure(offsets: Floats, cloud: Cloud, mapping: BoneMap) -> Body:
         for foot, ball, has in zip(feet, BALLS, has_ball, strict=True)
     ]
     heel, tip = np.array([_sole(foot) for foot in feet]).swapaxes(0, 1)
-    offsets[BALLS] = np.where(has_ball[:, None], offsets[BALLS], heel + 0.72 * (tip - heel))
+    offsets[BALLS] = np.where(has_ball[:, None], offsets[BALLS], heel + BALL_SHARE * (tip - heel))
     joints[BALLS] = joints[ANKLES] + offsets[BALLS]
     ball = np.column_stack([offsets[BALLS, :2], heel[:, 2]])
     offsets[Joint.PELVIS, 2] = -(joints[ANKLES, 2] + heel[:, 2]).mean()
@@ -109,7 +117,10 @@ def _plain_foot(ball: Floats | None, size: float) -> Floats:
     """The corners of an ordinary sole, from the ankle, fitted to the ball joint if there is one."""
     ahead, floor = BALL_AHEAD * size, -ANKLE_HEIGHT * size
     if ball is not None:
-        ahead, floor = max(ball[0], 0.5 * ahead), min(ball[2] - 0.012 * size, 0.6 * floor)
+        ahead, floor = (
+            max(ball[0], SHORTEST_FOOT * ahead),
+            min(ball[2] - BALL_HEIGHT * size, LOWEST_ANKLE * floor),
+        )
     ends, sides = (-HEEL_BEHIND * size, ahead + TOE_LENGTH * size), SIDES * FOOT_WIDTH * size / 2
     return np.array([(x, y, floor) for x in ends for y in sides])
 
@@ -117,13 +128,13 @@ def _plain_foot(ball: Floats | None, size: float) -> Floats:
 def _hand(skin: Floats, side: float, size: float) -> tuple[Floats, float]:
     """The middle of the palm's surface, from the wrist, and the length of the hand."""
     length = float(-skin[:, 2].min()) if len(skin) >= MIN_POINTS else HAND_LENGTH * size
-    band = skin[np.abs(skin[:, 2] + 0.4 * length) < 0.15 * length]
+    band = skin[np.abs(skin[:, 2] + PALM_MIDDLE * length) < PALM_BAND * length]
     if len(band) < 2 * MIN_POINTS:
-        thickness = np.abs(skin[:, 1]).max() if len(skin) >= MIN_POINTS else 0.1 * length
-        return np.array([0, -side * min(thickness, 0.15 * length), -0.4 * length]), length
+        thickness = np.abs(skin[:, 1]).max() if len(skin) >= MIN_POINTS else PALM_DEPTH * length
+        return np.array([0, -side * min(thickness, DEEPEST_PALM * length), -PALM_MIDDLE * length]), length
     # The thumb lies in front, so the palm is measured on the back half.
-    back = band[band[:, 0] <= band[:, 0].min() + 0.25 * length]
-    return np.array([0, -side * np.max(-side * back[:, 1]), -0.4 * length]), length
+    back = band[band[:, 0] <= band[:, 0].min() + PALM_BACK * length]
+    return np.array([0, -side * np.max(-side * back[:, 1]), -PALM_MIDDLE * length]), length
 
 
 def _radii(cloud: Cloud, joints: Floats, size: float) -> Floats:
@@ -137,12 +148,14 @@ def _radii(cloud: Cloud, joints: Floats, size: float) -> Floats:
             continue
         points = points - joints[joint]
         if joint <= Joint.HEAD:
-            radii[joint] = np.percentile(np.abs(points[:, 1]), 98)
+            radii[joint] = np.percentile(np.abs(points[:, 1]), TRUNK_PERCENTILE)
         elif joint in (*ANKLES, *BALLS):
             radii[joint] = np.ptp(points[:, 1]) / 2
         else:
             axis = rot.unit(joints[joint + 1] - joints[joint]) if joint in CLAVICLES else rot.Z
-            radii[joint] = np.percentile(rot.norm(rot.cross(points, axis)), 50 if joint in WRISTS else 85)
+            radii[joint] = np.percentile(
+                rot.norm(rot.cross(points, axis)), HAND_PERCENTILE if joint in WRISTS else LIMB_PERCENTILE
+            )
     return radii
 
 
