@@ -3,11 +3,11 @@
 import numpy as np
 
 from ...math import rotations as rot
-from ...math.arrays import Floats, Ints
+from ...math.arrays import Bools, Floats, Ints
 from ...model.abilities import abilities_of
 from ...model.route import Obstacle
 from ...skeleton.body import Body
-from ...skeleton.joints import KNEES
+from ...skeleton.joints import KNEES, SIDES
 from .footprints import UNFIT, Footprints
 
 PER_STEP = 24
@@ -16,6 +16,8 @@ MIN_STEP, MAX_STEP = 7, 60
 """In candidates: the shortest and the longest step that is tried."""
 RISE_COST = 2
 """The cost of a step that rises by the highest kerb."""
+MIN_APART = 1.5
+"""In foot widths: how far apart a side step leaves the feet, short of which it starts to cost."""
 SHIN_ROOM_BEFORE, SHIN_ROOM_BEHIND = 0.42, 0.38
 """Room for the shin between a shoe and an obstacle that is stepped over, as shares of its height."""
 MIN_OBSTACLE_HEIGHT = 0.3
@@ -46,11 +48,24 @@ def obstacle_cost(obstacle: Obstacle, prints: Footprints, body: Body) -> Floats:
     return UNFIT * np.clip(inside / (SHIN_ROOM_BEFORE * height), 0, MAX_OBSTACLE_COST)
 
 
-def cheapest_chain(candidates: tuple[Footprints, Footprints], first: int, body: Body) -> Ints:
+def _crossing_cost(candidates: tuple[Footprints, Footprints], to: Ints, origins: Ints, body: Body) -> Floats:
+    """(2, n, steps), the cost of each foot's landing on `to` (n,) too near the other's `origins`, or past."""
+    costs = []
+    for own, other, sign in zip(candidates, candidates[::-1], SIDES, strict=True):
+        outward = sign * rot.cross(rot.Z, rot.ahead(own.yaw[to]))
+        apart = rot.dot(own.place[to, None] - other.place[origins], outward[:, None])
+        costs.append(UNFIT * np.maximum(MIN_APART - apart / body.foot_width, 0))
+    return np.stack(costs)
+
+
+def cheapest_chain(
+    candidates: tuple[Footprints, Footprints], first: int, last: int | None, sideways: Bools, body: Body
+) -> Ints:
     """Indices of alternating prints after candidate 0 and up to the last, starting with foot `first`.
 
-    Each step costs its squared departure from the natural length, its print's cost, and its rise,
-    cubed, so that stairs are taken one at a time.
+    Each step costs its squared departure from the natural length, its print's cost, and its rise, cubed, so
+    that stairs are taken one at a time. Where `sideways` (candidates,) holds, crossing the feet costs too.
+    Foot `last`, if given, takes the last step, unless the way is too short for that.
     """
     count = len(candidates[0].cost)
     costs = np.stack([prints.cost for prints in candidates])
@@ -64,12 +79,15 @@ def cheapest_chain(candidates: tuple[Footprints, Footprints], first: int, body: 
         block = np.arange(start, min(start + gaps[0], count))
         origins = block[:, None] - gaps
         rise = np.abs(heights[:, block, None] - heights[::-1][:, np.maximum(origins, 0)]) / kerb
-        totals = np.where(
-            origins < 0, np.inf, total[::-1][:, np.maximum(origins, 0)] + length_cost + RISE_COST * rise**3
-        )
+        totals = total[::-1][:, np.maximum(origins, 0)] + length_cost + RISE_COST * rise**3
+        totals[:, origins < 0] = np.inf
+        if sideways[block].any():
+            totals += _crossing_cost(candidates, block, np.maximum(origins, 0), body)
         total[:, block] = totals.min(2) + costs[:, block]
         previous[:, block] = block - gaps[totals.argmin(2)]
     side, chain = int(total[:, -1].argmin()), [count - 1]
+    if last is not None and np.isfinite(total[last, -1]):
+        side = last
     while previous[side, chain[-1]] > 0:
         chain.append(previous[side, chain[-1]])
         side = 1 - side

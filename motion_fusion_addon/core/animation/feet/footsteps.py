@@ -169,6 +169,7 @@ class _FootstepPlanner:
     Attributes:
         progress: (frames - 1,), the steps' worth of travel and turning from each frame to the next.
         swing: The natural swing time, in frames.
+        sideways: (frames,), whether it is taking side steps.
     """
 
     def __init__(self, track: Track, gait: GaitBlend, body: Body, ground: Ground, fps: float) -> None:
@@ -179,6 +180,7 @@ class _FootstepPlanner:
         turning = np.abs(np.diff(track.facing)) / TURN_PER_STEP
         self.progress = np.cbrt(travel**3 + turning**3) * ~(carried[1:] | carried[:-1])
         self.swing = SWING * np.sqrt(body.leg_length) * fps
+        self.sideways = np.abs(gait.drift) > SIDE_STEP_LEAD * body.leg_length
 
     def moving_stretches(self) -> list[tuple[int, int]]:
         """The first and last frame of each walk or turn that is long enough to need a step."""
@@ -218,14 +220,17 @@ class _FootstepPlanner:
         return _StepSequence(np.arange(2), self.stand(end - 1), middle - 1, middle, passed)
 
     def walk(self, start: int, end: int, lead: int) -> _StepSequence:
-        """The steps between two stands: evenly spaced in progress, or on the cheapest footholds."""
+        """The steps between two stands: evenly spaced in progress, or on the cheapest footholds.
+
+        Sideways, the opening foot is the first to set off and the first to step into the stand. If the other
+        got there before it, the two would meet.
+        """
         frames = np.arange(start, end + 1.0)
         progress = np.append(0, np.cumsum(self.progress[start:end] + 1e-9))
         turn = np.interp(1.0, progress, self.track.facing[start : end + 1]) - self.track.facing[start]
-        first = int(turn < 0) if abs(turn) > TURN_LEAD else lead
-        drift = self.gait.drift[int(np.interp(1.0, progress, frames))]
-        if abs(drift) > SIDE_STEP_LEAD * self.body.leg_length:
-            first = int(drift < 0)
+        first, last = map(self._opening_foot, np.interp([1.0, progress[-1] - 1], progress, frames))
+        if first is None:
+            first = int(turn < 0) if abs(turn) > TURN_LEAD else lead
 
         def prints_at(marks: Floats, sides: Ints) -> Footprints:
             before, at, after = (np.interp(marks + shift, progress, frames) for shift in (-0.5, 0, 0.5))
@@ -233,19 +238,27 @@ class _FootstepPlanner:
                 at, sides, np.diff(curves.sample(self.track.facing, [before, after]), axis=0)[0]
             )
 
-        marks = np.linspace(0, progress[-1], max(1, round(progress[-1] + ROUND_UP)) + 1)[1:]
+        count = max(1, round(progress[-1] + ROUND_UP))
+        if last is not None and (first + count - 1) % 2 != last:
+            count += 1
+        marks = np.linspace(0, progress[-1], count + 1)[1:]
         sides = (first + np.arange(len(marks) + 1)) % 2
         prints = prints_at(marks[:-1], sides[:-2])
         if prints.cost.max(initial=0) > POOR_FOOTHOLD or self.track.in_modes([Mode.STAIRS])[start:end].any():
             tried = np.linspace(0, progress[-1], max(2, round(progress[-1] * PER_STEP) + 1))
             left, right = (prints_at(tried, np.full(len(tried), side)) for side in (0, 1))
-            marks = tried[cheapest_chain((left, right), first, self.body)]
+            sideways = self.sideways[np.interp(tried, progress, frames).astype(int)]
+            marks = tried[cheapest_chain((left, right), first, last, sideways, self.body)]
             sides = (first + np.arange(len(marks) + 1)) % 2
             prints = prints_at(marks[:-1], sides[:-2])
         prints = Footprints.joined([prints, self.stand(end)[sides[-2:]]])
         lift, land = self._timing(np.append(0, marks), progress, frames)
         passed = np.interp(np.append(marks, marks[-1]), progress, frames)
         return _StepSequence(sides, prints, lift, land, passed)
+
+    def _opening_foot(self, frame: float) -> int | None:
+        """The foot on the side that the body is stepping towards, or None if it is not going sideways."""
+        return int(self.gait.drift[int(frame)] < 0) if self.sideways[int(frame)] else None
 
     def _prints(self, at: Floats, sides: Ints, turn: Floats) -> Footprints:
         """Footprints beside the track. In a turn the inner foot opens early, so that toes never turn in.
@@ -287,7 +300,7 @@ class _FootstepPlanner:
             return np.interp(np.interp(steps, count, marks), progress, frames)
 
         at = when(count)
-        duty, lead = self.gait.figure("duty", at), self.gait.figure("lead", at)
+        duty, lead = self.gait.figure("duty", at), self.gait.lead(at)
         stretched = curves.ramp(np.diff(marks, append=marks[-1]), *LUNGE_STEPS)
         duty = curves.mix(duty, np.minimum(duty, LUNGING_DUTY), stretched)
         covered = 2 * duty * curves.sample(self.gait.step, at) / self.body.leg_length

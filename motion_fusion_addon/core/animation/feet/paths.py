@@ -27,6 +27,10 @@ TOES_FIRST_PITCH = np.radians(24)
 """Radians of pitch as a foot lands on a lower step, or beyond a high obstacle."""
 STEP_UP_PITCH = np.radians(18)
 """Radians by which the heel rises further to push the body up a step."""
+BACK_STEP_PITCHES = np.radians(24), np.radians(-12)
+"""Radians of pitch in a full step backwards: it lands on the toes, and leaves from the heel."""
+FULL_BACK_STEP = 0.3
+"""In legs: how far behind the pelvis such a step lands. A shorter one rolls less."""
 HIGH_OBSTACLE = (0.2, 0.35)
 """In legs: the range of an obstacle's height over which the landing beyond it becomes toes first."""
 MAX_ROLL = 2.2
@@ -48,6 +52,8 @@ STEP_UP_PUSH = (0.45, 1.0)
 """Raising the heel to push up a step."""
 STEP_UP_RELEASE = 0.75
 """The share of the swing by which that heel has come down again."""
+BACK_STEP_LIFT = (0.6, 1.0)
+"""Raising the toes to leave from the heel. They are level again when `TOES_DOWN` sets in."""
 STEP_DOWN_POINT = (1.1, 2.0, 0.3)
 """The start, end and fade of keeping the toes pointed on the way down a step."""
 
@@ -128,7 +134,10 @@ def _path_of_foot(
     swings = swing_clearance(steps, detours, pointed, body, ground)
     stepped_over = np.roll(curves.ramp(swings.needed.max(1) / leg, *HIGH_OBSTACLE), 1) * (1 - edge)
     pitch = amplitude * pitch * np.where(pitch < 0, 1 - over_step(edge + stepped_over, edge), 1)
-    down = TOES_FIRST_PITCH * (edge * (rise < 0) + stepped_over)
+    pitch *= 1 - over_step(*(curves.sample(gait.backward, at) for at in (steps.land, steps.lift)))
+    onto_toes, off_heel = _back_step_pitches(steps, track, gait, leg)
+    pitch += off_heel[here] * curves.ramp(age, *BACK_STEP_LIFT) * curves.ramp(share, TOES_DOWN[0], 0.0)
+    down = np.maximum(TOES_FIRST_PITCH * (edge * (rise < 0) + stepped_over), onto_toes)
     pitch += down[following] * curves.ramp(share, *TOES_DOWN) + down[here] * curves.ramp(age, FLAT, 0.0)
 
     up = (STEP_UP_PITCH * edge * (rise > 0))[following] * (following > here)
@@ -149,9 +158,8 @@ def _path_of_foot(
     place[:, 2] += max(leg, ADULT_LEG) * least + spare + swings.extra_height(here, share, progress, spare)
     yaw = curves.mix(prints.yaw[here], prints.yaw[following], progress)
     normal = curves.mix(prints.normal[here], prints.normal[following], progress)
-    min_bend = MIN_KNEE_BEND + CLIP_KNEE_SHARE * np.minimum(amplitude, 1) ** 2 * np.maximum(
-        knee - MIN_KNEE_BEND, 0
-    )
+    kept = CLIP_KNEE_SHARE * np.minimum(amplitude, 1) ** 2
+    min_bend = MIN_KNEE_BEND + kept * np.maximum(knee - MIN_KNEE_BEND, 0)
     swing_weight = np.sin(np.pi * share) ** 2
     return (
         place,
@@ -164,22 +172,32 @@ def _path_of_foot(
     )
 
 
+def _ahead_of_pelvis(steps: FootSchedule, track: Track, at: Floats) -> Floats:
+    """(prints,), metres by which each lies ahead of the pelvis, each on its own fractional frame."""
+    gap = steps.prints.place - curves.sample(track.position, at)
+    return rot.dot(gap, rot.ahead(curves.sample(track.facing, at)))
+
+
 def _amplitude(steps: FootSchedule, track: Track, gait: GaitBlend, leg: float) -> tuple[Floats, Floats]:
     """(prints,) each: the factors on the clip's foot roll at landing and at toe-off.
 
     Each is the print's distance from the pelvis at that moment, over the same distance in the clip.
     """
+    land, lift = steps.land, steps.lift
+    on, off = (_ahead_of_pelvis(steps, track, at) / (leg * gait.figure("step", at)) for at in (land, lift))
+    on /= np.maximum(gait.figure("lead", land), MIN_LEAD)
+    off /= gait.figure("lead", lift) - 2 * gait.figure("duty", lift)
+    off = curves.mix(LIFTING_AMPLITUDE[0], 1, off)
+    return np.clip(on, *LANDING_AMPLITUDE), np.clip(off, *LIFTING_AMPLITUDE)
 
-    def ahead(at: Floats) -> Floats:
-        facing = curves.sample(track.facing, at)
-        gap = steps.prints.place - curves.sample(track.position, at)
-        return (gap[:, 0] * np.cos(facing) + gap[:, 1] * np.sin(facing)) / (leg * gait.figure("step", at))
 
-    on = ahead(steps.land) / np.maximum(gait.figure("lead", steps.land), MIN_LEAD)
-    off = -ahead(steps.lift) / (2 * gait.figure("duty", steps.lift) - gait.figure("lead", steps.lift))
-    return np.clip(on, *LANDING_AMPLITUDE), np.clip(
-        curves.mix(LIFTING_AMPLITUDE[0], 1, off), *LIFTING_AMPLITUDE
-    )
+def _back_step_pitches(steps: FootSchedule, track: Track, gait: GaitBlend, leg: float) -> list[Floats]:
+    """(prints,) each, in radians: the pitch at landing and at lifting, which is 0 unless going backwards."""
+    pitches = []
+    for at, pitch, sign in zip((steps.land, steps.lift), BACK_STEP_PITCHES, (-1, 1), strict=True):
+        reach = sign * _ahead_of_pelvis(steps, track, at) / (FULL_BACK_STEP * leg)
+        pitches.append(pitch * np.clip(reach, 0, 1) * curves.sample(gait.backward, at))
+    return pitches
 
 
 def _edge_rise(steps: FootSchedule) -> Floats:

@@ -34,6 +34,10 @@ SPREAD_ONSET, SPREAD_HOLD = 0.2, 3.0
 """The sigma of the spread's envelope, in seconds, and the sigmas for which it holds each peak."""
 SPREAD_LOST_IN_GAP = 0.2
 """The share of the spread that is given up in the narrowest gap."""
+STRADDLE = 2.0
+"""The outward slope allowed for a thigh, for each leg of side step. It takes in the pelvis's sway."""
+STRADDLE_ONSET = 0.05
+"""In legs: the side step from which the open thighs count in full."""
 HAND_POINT = 0.7
 """In hand lengths from the wrist: the point of the hand that is tested."""
 THICKNESS = (1.0, 1.0, 1.2)
@@ -72,10 +76,15 @@ def fit_through_gaps(pose: Pose, track: Track, fps: float) -> Floats:
     return narrow
 
 
-def clear_torso(pose: Pose, narrow: Floats, fps: float) -> None:
-    """Abduct each arm just enough that elbow, wrist and hand pass outside the trunk and the thighs."""
+def clear_torso(pose: Pose, narrow: Floats, drift: Floats, fps: float) -> None:
+    """Abduct each arm just enough that elbow, wrist and hand pass outside the trunk and the thighs.
+
+    `narrow` is from `fit_through_gaps`. `drift` (frames,), in metres, is each step's travel sideways, which
+    opens the thighs.
+    """
     body = pose.body
     heights, widths, depths = _torso_profile(body)
+    side_step = np.abs(drift)[:, None] / body.leg_length
     trunk = rot.unit(pose.upper[:, Joint.PELVIS] + _aligned(pose, Joint.UPPER_CHEST))
     into_trunk, ahead = rot.inverse(trunk)[:, None], rot.rotate(trunk, rot.X)
     for side, shoulder in enumerate(SHOULDERS):
@@ -89,6 +98,8 @@ def clear_torso(pose: Pose, narrow: Floats, fps: float) -> None:
         depth = np.interp(z, heights, depths) + thickness
         section = np.sqrt(np.clip(SECTION_BULGE - (x / depth) ** 4, 0, 1))
         width = (np.interp(z, heights, widths) + thickness) * section
+        thigh = abs(body.offsets[HIPS[side], 1]) + body.radii[HIPS[side]] - STRADDLE * side_step * z
+        width = np.maximum(width, (thigh + thickness) * (z < 0) * curves.ramp(side_step, 0, STRADDLE_ONSET))
         lever = np.maximum(-arm[..., 2], MIN_LEVER * body.arm_length)
         needed = np.where(width > 0, width - SIDES[side] * y, 0) / lever
         spread = curves.envelope(np.clip(needed.max(1), 0, MAX_SPREAD), SPREAD_ONSET * fps, hold=SPREAD_HOLD)

@@ -44,13 +44,13 @@ MIN_SLOPE_SPEED = 0.2
 """In natural walking speeds: the least speed that the rate of climb is divided by, to give the slope."""
 
 # Travel that is not straight ahead.
-SIDE_STEP = 0.25
-"""In legs: the furthest that a step takes the body sideways."""
+SIDE_STEPS, SIDE_STEP_SPEEDS = (0.25, 0.33), (0.3, 0.8)
+"""The furthest that a step takes the body sideways, in legs, at each of these natural walking speeds."""
 BACK_STEP = 0.7
 """The length of a step backwards, as a share of one forwards."""
 FORWARD_SHARES = (0.2, 0.8)
 """Cosines of the bearing: the range over which the stride's swing sets in."""
-SIDEWAYS_SHARES = (0.3, 0.55)
+SIDEWAYS_SHARES = (0.2, 0.38)
 """Sines of the bearing: the range over which steps become side steps."""
 MIN_TRAVEL_SPEED = 0.02
 """m/s under which a body has no direction of travel."""
@@ -87,6 +87,7 @@ class GaitBlend:
         speed: Its horizontal size.
         step: The length that a step would have there.
         drift: How far to the left each step takes it, where it does not face the way it goes.
+        backward: From 0 to 1, how far its steps are steps backwards.
         shares: The strides that are blended. Their weights add up to 1.
         resting: From 0 to 1, how much of the pose comes from the idle clip instead.
         stooping: From 0 to 1, how much of it comes from the stoop clip.
@@ -96,6 +97,7 @@ class GaitBlend:
     speed: Floats
     step: Floats
     drift: Floats
+    backward: Floats
     shares: tuple[GaitShare, ...]
     resting: Floats
     stooping: Floats
@@ -103,6 +105,14 @@ class GaitBlend:
     def figure(self, name: str, at: ArrayLike) -> Floats:
         """A `StrideProfile` figure at fractional frames, mixed by the weights there."""
         return curves.sample(self.mixed(lambda share: getattr(share.stride, name)), at)
+
+    def lead(self, at: ArrayLike) -> Floats:
+        """How far from the pelvis a foot lands, in steps along the travel, at fractional frames.
+
+        A step backwards is one forwards in reverse: it lands as far off as that one lifts.
+        """
+        lead = self.figure("lead", at)
+        return curves.mix(lead, 2 * self.figure("duty", at) - lead, curves.sample(self.backward, at))
 
     def mixed(self, value: Callable[[GaitShare], Floats]) -> Floats:
         """The weighted sum of a value for each share: one number, or an array over the frames."""
@@ -140,9 +150,11 @@ def blend_gaits(track: Track, selector: ClipSelector, fps: float, stretch: float
             shares.append(GaitShare(stride, weight * part, amplitude))
     resting = (1 - depth) * curves.ramp(forward * smoothed, REST_SPEED * natural, 0.0)
     sideways = curves.ramp(np.abs(left), *SIDEWAYS_SHARES)
-    step *= curves.mix(1.0, BACK_STEP, curves.ramp(-ahead, 0.0, FORWARD_SHARES[1]))
-    step = curves.mix(step, np.minimum(step, SIDE_STEP * leg / np.maximum(np.abs(left), 1e-6)), sideways)
-    return GaitBlend(velocity, speed, step, sideways * left * step, tuple(shares), resting, depth)
+    backward = curves.ramp(-ahead, 0.0, FORWARD_SHARES[1])
+    step *= curves.mix(1.0, BACK_STEP, backward)
+    widest = leg * np.interp(np.abs(left) * speed / natural, SIDE_STEP_SPEEDS, SIDE_STEPS)
+    step = curves.mix(step, np.minimum(step, widest / np.maximum(np.abs(left), 1e-6)), sideways)
+    return GaitBlend(velocity, speed, step, sideways * left * step, backward, tuple(shares), resting, depth)
 
 
 def _bearing(velocity: Floats, facing: Floats, fps: float) -> tuple[Floats, Floats]:

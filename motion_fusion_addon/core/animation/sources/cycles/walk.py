@@ -83,9 +83,9 @@ def walk_layer(
             apply_to_pose(leap, site, pose, selector.pick(phase.manner))
             frames = slice(site.frames.start - run_up, site.frames.stop - run_up)
             grasps += [replace(grasp, frames=frames) for grasp in leap.grasps]
-    clear_torso(pose, narrow, fps)
+    clear_torso(pose, narrow, gait.drift, fps)
     if tuck_arms(pose, surface, risky & ~track.in_modes([Mode.CLIMB]), fps):
-        clear_torso(pose, narrow, fps)
+        clear_torso(pose, narrow, gait.drift, fps)
     prints = [foot.prints[foot.lift >= run_up] for foot in steps.feet]
     footprints = np.concatenate([np.column_stack([each.place, each.yaw]) for each in prints])
     if run_up:
