@@ -8,7 +8,8 @@ from pathlib import Path
 from .common import HEADER
 
 FOLDER = Path(__file__).parent
-TOPICS = sorted(path.stem for path in FOLDER.glob("[a-z]*.py") if '"__main__"' in path.read_text())
+SCRIPTS = {path.stem for path in FOLDER.glob("[a-z]*.py") if '"__main__"' in path.read_text()}
+TOPICS = sorted(SCRIPTS - {"checkouts"})  # that one needs an argument
 
 
 def run(topic: str, timeout: float) -> bool:

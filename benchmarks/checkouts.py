@@ -1,0 +1,66 @@
+"""The Fuse of this checkout beside that of another, such as the last release, in CPU time.
+
+Fresh processes of the two take turns, so that a busy machine slows both alike.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from .common import HEADER, data_folder, row
+from .plaza import write_plaza
+
+HERE = Path(__file__).parents[1]
+SHOTS = ("doorway", "circle", "plaza")
+PLAZA_CAST = 20
+GOALS_MOVED = 5
+ALLOWED = 1.1
+
+
+def fuse_times(checkout: Path, shot: Path, goals: int) -> list[float]:
+    """Seconds for the first Fuse in a fresh process, and then for one after each goal is moved."""
+    command = [sys.executable, "-P", Path(__file__).with_name("_fuse_times.py"), shot, str(goals)]
+    threads = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    env = os.environ | threads | {"PYTHONPATH": str(checkout)}
+    said = subprocess.run(command, env=env, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return json.loads(said.rpartition("TIMES")[2].splitlines()[0])
+
+
+def compare(other: Path, name: str, shot: Path, runs: int) -> None:
+    """Print a shot's rows. Each Fuse counts with its least time in any run."""
+    goals = GOALS_MOVED if name == "plaza" else 0
+    times = [[fuse_times(checkout, shot, goals) for checkout in (HERE, other)] for _ in range(runs)]
+    ours, theirs = np.min(times, axis=0)
+    row(f"First Fuse of {name}, beside the other checkout", ours[0], theirs[0], "s", at_most=ALLOWED)
+    if goals:
+        what = f"Second Fuse of {name} with one goal moved, mean of {goals}, beside the other checkout"
+        row(what, ours[1:].mean(), theirs[1:].mean(), "s", at_most=ALLOWED)
+
+
+def main() -> None:
+    """Print the table."""
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.checkouts", description=__doc__)
+    parser.add_argument("other", type=Path, metavar="CHECKOUT", help="the folder of the other checkout")
+    parser.add_argument("--shots", nargs="+", choices=SHOTS, default=SHOTS)
+    parser.add_argument("--runs", type=int, default=3, help="of each checkout on each shot")
+    args = parser.parse_args()
+    if not (args.other / "motion_fusion_addon").is_dir():
+        parser.error(f"{args.other} holds no motion_fusion_addon folder")
+    print(HEADER, flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in args.shots:
+            if name == "plaza":
+                shot = write_plaza(Path(scratch), PLAZA_CAST)
+            else:
+                shot = data_folder().parent / "shots" / f"{name}.toml"
+            compare(args.other.resolve(), name, shot, args.runs)
+
+
+if __name__ == "__main__":
+    main()
