@@ -23,7 +23,7 @@ from .props import props_keyed
 from .rigs import Keys, Rig, check_proportions, prepare_keys, read_rig, write_keys
 from .scene.changes import object_mode
 from .scene.paths import may_move
-from .scene.scenes import at_first_frame, in_context
+from .scene.scenes import at_first_frame, in_context, layer_of
 from .scene.units import metres_per_unit
 from .sets.reading import read_world
 from .settings import cast_of, settings_of
@@ -63,6 +63,8 @@ def _read(scene: bpy.types.Scene, timings: Timings) -> Job[tuple[Shot, World, li
     """Rigs and what moves take steps. The markers and the set are read in one, so they are of one moment."""
     reading.check_libraries(scene)
     cast, rigs = reading.free_cast(scene), []
+    with timings.stage("read"):
+        layer_of(scene).update()  # which reports the meshes that have changed
     for member in cast:
         with timings.stage("read"), in_context(scene, update=False):
             rigs.append(read_rig(member.armature))

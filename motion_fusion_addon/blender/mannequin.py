@@ -18,6 +18,7 @@ from .scene.materials import plain_material
 
 TEMPLATE = ".Mannequin template 1"
 """Names the mesh and the bones that each mannequin copies. They have no users, so are not saved."""
+ROOT = "root"
 ARM_SPREAD = math.radians(45)
 COLOURS = {
     Material.TROUSERS: (0.07, 0.085, 0.125),
@@ -90,12 +91,25 @@ def _rest_pose() -> tuple[Floats, Floats]:
     return rot.multiply(face_front, turns), rot.rotate(face_front, shifts)
 
 
+def rest_points() -> Floats:
+    """(points, 3), the skin in the A pose, for a height of 1."""
+    skin, (turns, shifts) = mannequin_skin(), _rest_pose()
+    return np.einsum("pb,pbi->pi", skin.weights, rot.rotate(turns, skin.points[:, None]) + shifts) / STATURE
+
+
+def rest_bones() -> dict[str, Floats]:
+    """Each bone's head, tail and the direction of its Z axis (3, 3) in the A pose, for a height of 1."""
+    bones = {ROOT: np.array([(0, 0, 0), (0, 0.2, 0), rot.Z])}
+    for bone, turn, shift in zip(BONES, *_rest_pose(), strict=True):
+        ends = (rot.rotate(turn, np.array([bone.head, bone.tail])) + shift) / STATURE
+        bones[bone.name] = np.array([*ends, rot.rotate(turn, bone.bend)])
+    return bones
+
+
 def _build_mesh() -> bpy.types.Mesh:
     skin = mannequin_skin()
-    turns, shifts = _rest_pose()
-    points = np.einsum("pb,pbi->pi", skin.weights, rot.rotate(turns, skin.points[:, None]) + shifts)
     mesh = bpy.data.meshes.new(TEMPLATE)
-    mesh.from_pydata((points / STATURE).tolist(), [], skin.quads.tolist(), shade_flat=False)
+    mesh.from_pydata(rest_points().tolist(), [], skin.quads.tolist(), shade_flat=False)
     for _ in Material:
         mesh.materials.append(None)
     mesh.polygons.foreach_set("material_index", skin.materials.astype(np.int32))
@@ -114,13 +128,12 @@ def _build_bones() -> bpy.types.Armature:
     data = bpy.data.armatures.new(TEMPLATE)
     data.display_type = "STICK"
     with editing(data):
-        root = data.edit_bones.new("root")
-        root.tail, root.use_deform = (0, 0.2, 0), False
-        for bone, turn, shift in zip(BONES, *_rest_pose(), strict=True):
-            made = data.edit_bones.new(bone.name)
-            made.head, made.tail = (rot.rotate(turn, np.array([bone.head, bone.tail])) + shift) / STATURE
-            made.align_roll(rot.rotate(turn, bone.bend).tolist())
-            made.parent = data.edit_bones[bone.parent or root.name]
+        for name, (head, tail, roll) in rest_bones().items():
+            made = data.edit_bones.new(name)
+            made.head, made.tail, made.use_deform = head, tail, name != ROOT
+            made.align_roll(roll.tolist())
+            if name != ROOT:
+                made.parent = data.edit_bones[BONES[INDEX[name]].parent or ROOT]
     body, fingers = data.collections.new("Body"), data.collections.new("Fingers")
     for bone in data.bones:
         (fingers if bone.name.split(".")[0] in DIGITS else body).assign(bone)

@@ -8,6 +8,7 @@ PARTS = (
     ".settings",
     ".clips.settings",
     ".capture.settings",
+    ".scene.updates",
     ".memory",
 )
 """Modules with `register()` and `unregister()`, in the order in which they depend on each other."""

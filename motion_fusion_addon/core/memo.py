@@ -52,6 +52,10 @@ class Memo:
         while self._entries and next(iter(self._entries.values()))[1] < self._round - rounds:
             self._entries.popitem(last=False)
 
+    def drop(self, key: Hashable) -> None:
+        """Forget one entry, if it is there."""
+        self._entries.pop(key, None)
+
     def clear(self) -> None:
         """Drop everything."""
         self._entries.clear()

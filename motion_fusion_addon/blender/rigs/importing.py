@@ -21,6 +21,7 @@ from .structure.objects import move_rig, rig_objects, unconstrained_matrix
 from .structure.proportions import lasting_scales
 
 SUFFIXES = (".blend", ".fbx", ".glb", ".gltf", ".vrm", ".usd", ".usda", ".usdc", ".usdz")
+TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "scale")
 MAX_RIG_BYTES = 1_000_000_000
 
 
@@ -31,7 +32,7 @@ class _Import:
     session_uid: int
     humanoid: Humanoid
     height: float
-    objects: int
+    transforms: tuple[dict[str, tuple[float, ...]], ...]
 
 
 _imports = caches.shared("imported rigs", size=64)
@@ -50,15 +51,18 @@ def import_rig(
     if path.stat().st_size > MAX_RIG_BYTES:
         raise MotionFusionError(f"{name}: the rig {path.name} passes the limit of {MAX_RIG_BYTES:,} bytes.")
     stamp = (path, path.stat().st_mtime_ns, *sorted((bones or {}).items()))
-    if original := _unchanged(_imports.get(stamp)):
-        armature, own_height = _copy(original), _imports.get(stamp).height
+    if original := _unchanged(earlier := _imports.get(stamp)):
+        armature, own_height = _copy(original, earlier), earlier.height
     else:
         with new_data_removed_on_failure():
             armature = _import(path, name, bones or {})
         rig = read_rig(armature)
         own_height = rig.body.height
         if path.suffix.lower() != ".blend":
-            imported = _Import(armature.session_uid, rig.humanoid, own_height, len(rig_objects(armature)))
+            transforms = tuple(
+                {name: getattr(obj, name)[:] for name in TRANSFORM} for obj in rig_objects(armature)
+            )
+            imported = _Import(armature.session_uid, rig.humanoid, own_height, transforms)
             _imports.put(stamp, imported)
     armature.name = name
     move_rig(armature, Matrix.Scale((height or own_height) / read_rig(armature).body.height, 4))
@@ -71,7 +75,7 @@ def _unchanged(earlier: _Import | None) -> bpy.types.Object | None:
     found = next((obj for obj in bpy.data.objects if obj.session_uid == earlier.session_uid), None)
     if found is None or found.parent or (found.animation_data and found.animation_data.action):
         return None
-    if len(rig_objects(found)) != earlier.objects:
+    if len(rig_objects(found)) != len(earlier.transforms):
         return None
     try:
         return found if not stack.has_keys(found) and read_rig(found).humanoid is earlier.humanoid else None
@@ -79,9 +83,12 @@ def _unchanged(earlier: _Import | None) -> bpy.types.Object | None:
         return None
 
 
-def _copy(armature: bpy.types.Object) -> bpy.types.Object:
+def _copy(armature: bpy.types.Object, imported: _Import) -> bpy.types.Object:
+    """The copy stands as the file has it, so that it is placed to the last digit as a new import is."""
     copies = {obj: obj.copy() for obj in rig_objects(armature)}
-    for copy in copies.values():
+    for copy, transform in zip(copies.values(), imported.transforms, strict=True):
+        for name, values in transform.items():
+            setattr(copy, name, values)
         if copy.data:
             copy.data = copy.data.copy()
         if copy.parent:

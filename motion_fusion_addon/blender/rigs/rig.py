@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import bpy
 import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
+from ...core import caches
 from ...core.errors import MotionFusionError
 from ...core.math import rotations as rot
 from ...core.math.arrays import Floats, Point
@@ -24,16 +26,16 @@ from ..scene.units import metres_per_unit
 from .stored import corrections
 from .structure import rigify, skin
 from .structure.bones import bone_values, read_bones, read_mechanism, with_targets
+from .structure.fingerprints import fingerprint, rig_key
 from .structure.objects import move_rig, world_matrix
 from .structure.proportions import Proportions, read_proportions
+from .structure.stock import as_stock
 
 MAX_BONES = 4000
 UNEVEN_SCALE = 0.005  # an object stretched less than this along one axis counts as evenly scaled
-SAME_SHAPE = 2e-5  # of a rig's size
-REMEMBERED_RIGS = 64
 
-_fitted: list[tuple[tuple, Floats, Humanoid]] = []
-"""Recent fits at unit size, the latest last. They are plain data, so they outlive undo and file loads."""
+_fits = caches.shared("measured rigs", size=256)
+"""Humanoids at unit size. They are plain data, so they outlive undo."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +95,7 @@ class Rig:
 def read_rig(obj: bpy.types.Object, given: Mapping[str, str] | None = None) -> Rig:
     """Map and measure an armature, with its stored corrections or else those `given`.
 
-    A rig of the same shape as a recent one, at whatever size, is not measured again.
+    A copy of a recent rig, at whatever scale of the object, is not measured again; nor is a mannequin.
     """
     if obj.type != "ARMATURE" or not obj.data.bones:
         raise MotionFusionError(f"{obj.name} is no armature with bones: choose a character's rig.")
@@ -143,37 +145,19 @@ def _decompose(matrix: Floats, name: str) -> tuple[Floats, Floats, float]:
 
 def _fit(obj: bpy.types.Object, armature: Armature, shape: Floats, given: Mapping[str, str]) -> Humanoid:
     parts, generated = skin.parts_of(obj), rigify.is_generated(obj)
-    prints = [skin.fingerprint(part, shape) for part in parts]
-    key = (
-        armature.names,
-        armature.parents.tobytes(),
-        sorted(given.items()),
-        generated,
-        [p[0] for p in prints],
-    )
-    points = np.concatenate([armature.heads, armature.ends, *(p[1] for p in prints)], dtype=np.float32)
-    points = np.concatenate([points, armature.rest[:, :3, 0] / rot.norm(shape[0])], dtype=np.float32)
+    prints = [fingerprint(part, shape) for part in parts]
+    idle = frozenset(compress(armature.names, bone_values(obj.data.bones, "use_deform")[:, 0] == 0))
+    stock = None if given or generated else as_stock(armature, idle, prints)
 
     def fitted() -> Humanoid:
-        skinned = replace(armature, skin=skin.read_skin(obj, parts, shape))
+        skinned = stock or replace(armature, skin=skin.read_skin(obj, parts, shape))
         return fit(map_bones(readings(rigify.anatomy(skinned) if generated else skinned), given))
 
-    return _remembered(key, points, fitted)
+    key = stock or (rig_key(armature, idle, prints), generated, *sorted(given.items()))
+    return _fits.recall(key, fitted)
 
 
 def _refit(humanoid: Humanoid, moves: Floats) -> Humanoid:
     """The same mapping, measured again with its bones moved."""
-    mapping = humanoid.mapping
-    return _remembered(
-        (humanoid,), moves, lambda: fit(replace(mapping, armature=mapping.armature.moved(moves)))
-    )
-
-
-def _remembered(key: tuple, points: Floats, fitted: Callable[[], Humanoid]) -> Humanoid:
-    for at, (known, known_points, humanoid) in enumerate(_fitted):
-        if known == key and np.abs(known_points - points).max() < SAME_SHAPE:
-            _fitted.append(_fitted.pop(at))
-            return humanoid
-    humanoid = fitted()
-    _fitted[:] = [*_fitted[1 - REMEMBERED_RIGS :], (key, points, humanoid)]
-    return humanoid
+    mapping, key = humanoid.mapping, (humanoid, moves.tobytes())
+    return _fits.recall(key, lambda: fit(replace(mapping, armature=mapping.armature.moved(moves))))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..digest import DigestedOnce
 from ..math.arrays import Bools
 from ..skeleton.motion import Motion
 from .modes import Mode
@@ -46,7 +47,7 @@ class Cycle:
 
 
 @dataclass(frozen=True, eq=False)
-class Clip:
+class Clip(DigestedOnce):
     """A recording, cut to its usable range: upright, on a floor at z = 0, setting off along +X.
 
     Attributes:

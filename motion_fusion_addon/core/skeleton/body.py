@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..digest import DigestedOnce
 from ..math import rotations as rot
 from ..math.arrays import Floats, Ints
 from .joints import ANKLES, ELBOWS, KNEES, SHOULDERS, WRISTS, Joint, rest_positions
@@ -23,7 +24,7 @@ ARM_ROOM = 0.04
 
 
 @dataclass(frozen=True, eq=False)
-class Body:
+class Body(DigestedOnce):
     """Bone lengths and skin measures, in metres. Pairs are left, then right.
 
     Attributes:

@@ -1,11 +1,15 @@
 """The objects that make up a character, and where they are."""
 
 import bpy
+import numpy as np
 from mathutils import Matrix
 
 from ...markers import OURS
 from ...settings import cast_of
 from .following import CARRYING, constraint_targets, deformers_of, followers_of
+
+SAME_MATRIX = 2e-5
+"""Two objects whose matrices differ by less were moved together, and differ by rounding."""
 
 
 def rig_objects(*armatures: bpy.types.Object) -> list[bpy.types.Object]:
@@ -48,7 +52,8 @@ def rest_matrix(obj: bpy.types.Object, armature: bpy.types.Object) -> Matrix | N
     if obj.constraints:
         return None
     if obj.parent is None:
-        return world_matrix(armature).inverted_safe() @ world_matrix(obj)
+        relative = world_matrix(armature).inverted_safe() @ world_matrix(obj)
+        return Matrix() if np.allclose(relative, np.eye(4), rtol=0, atol=SAME_MATRIX) else relative
     above = rest_matrix(obj.parent, armature)
     if obj.parent == armature and obj.parent_type == "BONE":
         bone = armature.data.bones.get(obj.parent_bone)

@@ -88,7 +88,10 @@ def controls(obj: bpy.types.Object, humanoid: Humanoid, mechanism: Mechanism) ->
     held = {bone for bone in held if not names[bone].startswith(MACHINERY)}
     ik = [_derived(stem, "_ik") for stem in stems]
     chains = [(ik[top], ik[end]) for top, _, end in bones[LIMBS] if ik[top] in index and ik[end] in index]
-    tables = _sizes.recall(humanoid, lambda: keeping_length(obj, chains))
+    switches = [
+        (bone.ik_stretch, *(c.influence * c.enabled for c in bone.constraints)) for bone in obj.pose.bones
+    ]
+    tables = _sizes.recall((humanoid, *switches), lambda: keeping_length(obj, chains))
     sizes = {index[name]: table for name, table in tables.items()}
     adjusters = {
         index[name]: follow.joint

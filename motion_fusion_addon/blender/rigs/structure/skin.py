@@ -16,7 +16,6 @@ from .following import all_leaders_of, deformers_of
 from .objects import deforms, rest_matrix, rig_objects
 
 MAX_POINTS = 40_000  # of each mesh; a denser one is thinned evenly
-SAMPLED_WEIGHTS = 24  # vertices whose weights go into a fingerprint
 SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
 
 
@@ -54,31 +53,14 @@ def parts_of(armature: bpy.types.Object) -> list[Part]:
     return parts
 
 
-def fingerprint(part: Part, shape: Floats) -> tuple[tuple, Floats]:
-    """What tells two parts apart: their weights, modifiers, shape keys and leaders; and their points."""
-    obj, is_mesh = part.obj, part.obj.type == "MESH"
-    vertices = obj.data.vertices if is_mesh else ()
-    sampled = (vertices[i] for i in range(0, len(vertices), len(vertices) // SAMPLED_WEIGHTS + 1))
-    leaders = all_leaders_of(obj, part.armature) if part.matrix is None or not part.is_skinned else []
-    settings = (
-        (part.carrier, len(vertices), *obj.vertex_groups.keys()),
-        tuple((m.type, m.show_viewport, getattr(m, "levels", 0)) for m in obj.modifiers),
-        tuple(round(key.value, 3) for key in shape_keys_of(obj)),
-        tuple((group.group, round(group.weight, 3)) for vertex in sampled for group in vertex.groups),
-        tuple(_attachment(leader, with_place=part.matrix is None) for leader in leaders),
-    )
-    points = vertices_of(obj.data)[:: _step(obj.data)] if is_mesh else np.array(obj.bound_box)
-    return settings, transformed(points, shape @ (np.eye(4) if part.matrix is None else part.matrix)[:3])
-
-
 def read_skin(armature: bpy.types.Object, parts: list[Part], shape: Floats) -> Skin | None:
     """The skin in the armature's space transformed by `shape` (3, 3), with indices of its `data.bones`."""
     pieces, rigid, binding = [], [], Binding(armature)
     with at_rest(parts):
         for part in parts:
             with resting_mesh(part) as mesh:
-                points = transformed(vertices_of(mesh)[:: _step(mesh)], shape @ resting_matrix(part)[:3])
-                weights = binding.weights(part.obj, mesh, _step(mesh))
+                points = transformed(vertices_of(mesh)[:: step_of(mesh)], shape @ resting_matrix(part)[:3])
+                weights = binding.weights(part.obj, mesh, step_of(mesh))
             moved = weights.values[:, 0] > 0
             pieces.append((points[moved], weights.bones[moved], weights.values[moved]))
             rigid.append(np.full(moved.sum(), not part.is_skinned and len(weights.used) == 1))
@@ -148,14 +130,6 @@ def _has_surface(obj: bpy.types.Object) -> bool:
     return obj.type != "MESH" or len(obj.data.vertices) > 0
 
 
-def _attachment(obj: bpy.types.Object, with_place: bool) -> tuple:
-    """How an object is fixed to those that it follows."""
-    holders = [*obj.constraints, *obj.modifiers]
-    inverses = [each.inverse_matrix for each in obj.constraints if each.type == "CHILD_OF"]
-    matrices = [obj.matrix_basis, obj.matrix_parent_inverse, *inverses] if with_place else []
-    targets = tuple((each.type, getattr(each, "subtarget", "")) for each in holders)
-    return obj.parent_bone, obj.parent_vertices[:], targets, np.round(matrices, 5).tobytes()
-
-
-def _step(mesh: bpy.types.Mesh) -> int:
+def step_of(mesh: bpy.types.Mesh) -> int:
+    """The stride at which a mesh's vertices are read."""
     return len(mesh.vertices) // MAX_POINTS + 1

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ....core.math.arrays import Floats
 from ....core.skeleton.limbs import span
@@ -25,6 +26,7 @@ def keeping_length(obj: bpy.types.Object, chains: Sequence[tuple[str, str]]) -> 
     ]
     sizes = np.ones((len(chains), len(BENDS)))
     with resting_copy(obj) as (copy, layer):
+        copy.parent, copy.matrix_basis = None, Matrix()  # where it stands would show in the last digits
         for column, bend in enumerate(BENDS):
             for top, end in chains:
                 _bend(copy.pose.bones[top], copy.pose.bones[end], bend)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...digest import DigestedOnce
 from ...math.arrays import Bools, Ints
 from ..modes import Mode
 from .conditions import Compare, Condition, leaves
@@ -46,7 +47,7 @@ class Transition:
 
 
 @dataclass(frozen=True)
-class Machine:
+class Machine(DigestedOnce):
     """States, the first of which is the hub, and transitions in the order in which they are tried.
 
     From a state, the first transition that holds is taken, and so on from its target, until none holds

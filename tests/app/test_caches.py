@@ -1,0 +1,135 @@
+"""Caches save time and nothing else: keys never depend on what was fused before."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+from baked import keys_of
+from boxes import obj_text
+
+from motion_fusion_addon import api
+from motion_fusion_addon.blender.mannequin import add_mannequin
+from motion_fusion_addon.blender.rigs import read_rig
+from motion_fusion_addon.blender.rigs import rig as rig_module
+from motion_fusion_addon.core import caches
+from motion_fusion_addon.core.digest import content_digest
+
+FRESH = """
+import json, os, sys, bpy
+from baked import keys_of
+from motion_fusion_addon import api
+bpy.ops.wm.read_factory_settings(use_empty=True)
+api.load_shot(sys.argv[1])
+api.fuse()
+print("KEYS", json.dumps([keys_of(name) for name in ("Ada", "Bo")]), flush=True)
+os._exit(0)
+"""
+
+
+def write_shot(path, heights, rig, pillar, more=""):
+    boxes = [("Floor", (-4, -4, -0.2), (6, 4, 0)), ("Pillar", (pillar, -0.2, 0), (pillar + 0.4, 0.2, 2))]
+    path.with_suffix(".obj").write_text(obj_text(boxes))
+    path.write_text(
+        f'set = "{path.stem}.obj"\n{more}\n'
+        f'[[character]]\nname = "Ada"\nheight = {heights[0]}\nstart = [0, 0, 0]\ngoal = [3, 0, 0]\n'
+        f'[[character]]\nname = "Bo"\nheight = {heights[1]}\nrig = {json.dumps(str(rig))}\n'
+        f"start = [{pillar}, 2, 0]\ngoal = [3, 2, 0]\n"
+    )
+    return path
+
+
+def empty_the_file():
+    """Opening a file would reset the caches."""
+    bpy.context.scene.motion_fusion.cast.clear()
+    bpy.context.scene.motion_fusion_library.clips.clear()
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.actions])
+
+
+def fused_keys(shot=None):
+    if shot:
+        empty_the_file()
+        api.load_shot(shot)
+    api.fuse()
+    return [keys_of(name) for name in ("Ada", "Bo")]
+
+
+def test_keys_are_those_of_a_fresh_process_whatever_was_fused_before(scene, data, tmp_path):
+    rig, clip = data / "rigs" / "human-male.glb", data / "clips" / "cmu" / "02_01.bvh"
+    shot = write_shot(tmp_path / "shot.toml", (1.63, 1.8), rig, 1.2)
+    others = [
+        write_shot(tmp_path / "a.toml", (1.91, 1.55), rig, 1.5, f"[[clip]]\nfile = {json.dumps(str(clip))}"),
+        write_shot(tmp_path / "b.toml", (1.2, 1.7), data / "rigs" / "Knight.glb", 1.2, "seed = 4"),
+    ]
+    roots = [str(Path(api.__file__).parents[2]), str(Path(__file__).parents[1])]
+    script = f"import sys; sys.path[:0] = {roots!r}{FRESH}"
+    said = subprocess.run([sys.executable, "-c", script, shot], capture_output=True, text=True, check=True)
+    fresh = json.loads(said.stdout.rpartition("KEYS")[2])
+    for order in (others, others[::-1]):
+        caches.reset()
+        assert all(fused_keys(other) != fresh for other in order)
+        assert fused_keys(shot) == fresh
+    api.clear()
+    caches.reset()
+    assert fused_keys() == fresh
+
+
+def test_a_crowd_of_mannequins_takes_one_measurement_whichever_comes_first(scene):
+    crowd = [add_mannequin("Extra", height) for height in (0.4, 1.63, 1.9, 175)]
+    found = set()
+    for order in (crowd, crowd[::-1]):
+        caches.reset()
+        (humanoid,) = {read_rig(obj).humanoid for obj in order}
+        found.add(content_digest(humanoid.body))
+    assert len(found) == 1
+
+
+def test_the_stock_mannequin_measures_as_a_mannequin_in_the_scene_does(scene, monkeypatch):
+    obj = add_mannequin("Ada", 1.7)
+    stock = read_rig(obj)
+    monkeypatch.setattr(rig_module, "as_stock", lambda *_: None)
+    own = read_rig(obj)
+    assert own.humanoid is not stock.humanoid
+    for measure in ("height", "offsets", "heel", "ball", "tip", "palm", "radii"):
+        assert getattr(stock.body, measure) == pytest.approx(getattr(own.body, measure), abs=1e-4)
+    assert np.array_equal(stock.humanoid.armature.skin.bones[:, 0], own.humanoid.armature.skin.bones[:, 0])
+
+
+def nudge_a_vertex(body):
+    body.data.vertices[7].co.z += 1e-6
+
+
+def paint_a_weight(body):
+    body.vertex_groups[-1].add([7], 0.5, "REPLACE")
+
+
+def thicken(body):
+    body.modifiers["Solidify"].thickness = 0.05
+
+
+def stop_a_bone_deforming(body):
+    body.parent.data.bones["head"].use_deform = False
+
+
+@pytest.mark.parametrize("edit", [nudge_a_vertex, paint_a_weight, thicken, stop_a_bone_deforming])
+def test_an_edited_rig_measures_as_it_would_with_nothing_cached(scene, edit):
+    obj = add_mannequin("Ada")
+    obj.children[0].modifiers.new("Solidify", "SOLIDIFY")
+    before = read_rig(obj).humanoid
+    bpy.context.view_layer.update()
+    assert read_rig(obj).humanoid is before
+    edit(obj.children[0])
+    bpy.context.view_layer.update()
+    after = content_digest(read_rig(obj).humanoid.armature)
+    caches.reset()
+    assert content_digest(before.armature) != after == content_digest(read_rig(obj).humanoid.armature)
+
+
+def test_opening_a_file_empties_every_cache(scene):
+    read_rig(add_mannequin("Ada"))
+    assert any(caches.entries().values())
+    bpy.ops.wm.read_homefile(use_empty=True)
+    assert not any(caches.entries().values())
