@@ -20,11 +20,12 @@ from .memory import keep_take
 from .movers import following, moving_objects
 from .nodes.timeline import store_states
 from .props import props_keyed
-from .rigs import Keys, Rig, check_proportions, prepare_keys, read_rig, write_keys
+from .rigs import Keys, Rig, check_proportions, fused_action, prepare_keys, read_rig, write_keys
 from .scene.changes import object_mode
 from .scene.paths import may_move
 from .scene.scenes import at_first_frame, in_context, layer_of
 from .scene.units import metres_per_unit
+from .scene.updates import note_untouched
 from .sets.reading import read_world
 from .settings import cast_of, settings_of
 from .settings.task import store_frames
@@ -32,6 +33,9 @@ from .shots import reading
 
 READ, SOLVED = 0.1, 0.85
 """The share of a Fuse that is done once the scene is read, and once the poses are solved."""
+MOST_WATCHED = 50_000
+"""Character-frames. Up to this, new keys are evaluated at once, so that the next Fuse need not read them to
+find hand edits. Evaluating copies them, which a larger Fuse without a viewport should not pay memory for."""
 
 _memos = caches.shared("plans and poses", size=2)
 """By scene. Each holds on to its set, so few are kept."""
@@ -54,6 +58,8 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
             _list_task_frames(scene, take)
             _fit_range(scene, take_length(take))
             _list_problems(scene, take.problems)
+            if len(rigs) * take_length(take) <= MOST_WATCHED:
+                note_untouched(filter(None, (fused_action(rig.obj) for rig in rigs)))
     take = replace(take, timings=Timings(take.timings | timings, fuse=time.perf_counter() - started))
     keep_take(scene, take)
     return take

@@ -8,13 +8,15 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from baked import keys_of
+from baked import curves_of, keys_of
 from boxes import obj_text
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender.mannequin import add_mannequin
 from motion_fusion_addon.blender.rigs import read_rig
 from motion_fusion_addon.blender.rigs import rig as rig_module
+from motion_fusion_addon.blender.rigs.keying import ownership
+from motion_fusion_addon.blender.scene.updates import note_untouched
 from motion_fusion_addon.core import caches
 from motion_fusion_addon.core.digest import content_digest
 
@@ -133,3 +135,65 @@ def test_opening_a_file_empties_every_cache(scene):
     assert any(caches.entries().values())
     bpy.ops.wm.read_homefile(use_empty=True)
     assert not any(caches.entries().values())
+
+
+def move_a_key(keys):
+    keys[5].co.y += 0.1
+
+
+def hold_every_key(keys):
+    keys.foreach_set("interpolation", np.zeros(len(keys), np.int32))
+
+
+def remove_a_key(keys):
+    keys.remove(keys[5], fast=True)
+
+
+@pytest.fixture
+def walked(scene):
+    """The animation data of a fused walk, and the keys of one of its curves."""
+    bpy.ops.mesh.primitive_plane_add(size=10)
+    api.add_character("Ada", start=(0, 0, 0), goal=(1, 0, 0))
+    api.fuse()
+    data = bpy.data.objects["Ada"].animation_data
+    return data, next(
+        each.keyframe_points for each in curves_of(data.action) if len(each.keyframe_points) > 6
+    )
+
+
+@pytest.mark.parametrize("then", ["nothing", "update", "frame", "hide"])
+@pytest.mark.parametrize("edit", [move_a_key, hold_every_key, remove_a_key])
+def test_the_next_fuse_finds_an_edit_however_the_scene_was_evaluated_since(scene, walked, edit, then):
+    data, keys = walked
+    edited = data.action
+    if then == "hide":
+        for obj in (data.id_data, *data.id_data.children):
+            obj.hide_viewport = True
+        bpy.context.view_layer.update()
+    edit(keys)
+    if then == "update":
+        bpy.context.view_layer.update()
+    elif then == "frame":
+        scene.frame_set(7)
+    api.fuse()
+    assert [track.strips[0].action for track in data.nla_tracks] == [edited] != [data.action]
+
+
+def test_untouched_keys_are_not_read_again(scene, walked, monkeypatch):
+    data, action = walked[0], walked[0].action
+    monkeypatch.setattr(ownership, "digest", lambda _: pytest.fail("The keys were read."))
+    scene.frame_set(7)
+    api.fuse()
+    assert data.action == action
+
+
+def test_an_edit_that_was_never_reported_is_not_lost(scene, walked):
+    data, keys = walked
+    edited = data.action
+    move_a_key(keys)
+    note_untouched([edited])
+    api.fuse()
+    assert data.action == edited
+    scene.motion_fusion.cast[0].goal.location.y += 1
+    api.fuse()
+    assert [track.strips[0].action for track in data.nla_tracks] == [edited] != [data.action]

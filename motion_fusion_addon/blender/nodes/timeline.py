@@ -24,11 +24,9 @@ def store_states(scene: Any, tracks: dict[str, Track]) -> None:
 
 def _store(action: Any, track: Track, first_frame: int) -> None:
     """Only changes of state are stored. A gesture counts over the phase under it."""
-    states = [
-        (phase.manner.state, phase.manner.mode.value)
-        for phase in track.phases
-        for _ in range(phase.start, phase.end)
-    ]
+    states: list[tuple[str, str]] = []
+    for phase in track.phases:
+        states += [(phase.manner.state, phase.manner.mode.value)] * (phase.end - phase.start)
     for gesture in track.gestures:
         states[gesture.start : gesture.end] = [("", gesture.mode.value)] * (gesture.end - gesture.start)
     changes = [frame for frame, state in enumerate(states) if frame == 0 or state != states[frame - 1]]

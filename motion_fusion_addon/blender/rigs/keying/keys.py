@@ -25,7 +25,7 @@ from . import stack, takes
 from .acting import read_handover
 from .actions import Channel, fcurves_of
 from .displaced import animation_in, keep_scales, restore_action, restore_pose
-from .ownership import MARK, drop_empty_record, is_edited, record, role_of
+from .ownership import MARK, can_stay, drop_empty_record, record, role_of
 from .replacing import replacing
 from .underlay import underlay_strips
 
@@ -75,7 +75,7 @@ def prepare_keys(
     is_same = (
         old and from_frame is None and "from_frame" not in old[MARK] and old[MARK].get("source") == source
     )
-    if old and is_same and not is_edited(old):
+    if old and is_same and can_stay(old):
         return keys
     channels = list(_channels(rig, motion, first_frame, tolerance, acted))
     keyed = {(channel.bone, channel.prop) for channel in channels}

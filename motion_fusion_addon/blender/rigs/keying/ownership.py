@@ -11,6 +11,7 @@ from contextlib import ExitStack
 
 import bpy
 
+from ...scene.updates import seems_untouched
 from .actions import digest
 
 MARK = "motion_fusion"
@@ -44,6 +45,15 @@ def fused_name(obj: bpy.types.Object) -> str:
 def is_edited(action: bpy.types.Action) -> bool:
     """Whether a fused action's keys differ from those that were written."""
     return action[MARK].get("digest") != digest(action)
+
+
+def can_stay(action: bpy.types.Action) -> bool:
+    """Whether a fused action need not be written again. Only `is_edited` may allow one to be replaced.
+
+    A script might change it with no report to the dependency graph. That edit goes on playing, until the
+    action is to be replaced and becomes a take.
+    """
+    return seems_untouched(action) or not is_edited(action)
 
 
 def is_renamed(action: bpy.types.Action) -> bool:

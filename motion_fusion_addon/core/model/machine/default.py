@@ -1,5 +1,7 @@
 """The default state machine, for a character that has no node tree of its own."""
 
+from functools import cache
+
 from ..abilities import RUN_FROUDE
 from ..modes import Mode
 from .conditions import And, Compare, Condition, Unit
@@ -32,6 +34,7 @@ _RULES: tuple[tuple[Mode, float, Condition], ...] = (
 )
 
 
+@cache
 def default_machine() -> Machine:
     """Walk as the hub, with one transition from it to a state for every other mode."""
     hub = State(Mode.WALK.value, Mode.WALK)
