@@ -32,11 +32,16 @@ def fuse_times(checkout: Path, shot: Path, goals: int) -> list[float]:
     return json.loads(said.rpartition("TIMES")[2].splitlines()[0])
 
 
-def compare(other: Path, name: str, shot: Path, runs: int) -> None:
-    """Print a shot's rows. Each Fuse counts with its least time in any run."""
-    goals = GOALS_MOVED if name == "plaza" else 0
-    times = [[fuse_times(checkout, shot, goals) for checkout in (HERE, other)] for _ in range(runs)]
-    ours, theirs = np.min(times, axis=0)
+def compare(other: Path, name: str, runs: int, scratch: Path) -> None:
+    """Print a shot's rows. Rounding decides ties between routes, so each run has a plaza of its own."""
+    times, goals = [], GOALS_MOVED if name == "plaza" else 0
+    for run in range(runs):
+        if name == "plaza":
+            shot = write_plaza(scratch, PLAZA_CAST, seed=run + 1)
+        else:
+            shot = data_folder().parent / "shots" / f"{name}.toml"
+        times.append([fuse_times(checkout, shot, goals) for checkout in (HERE, other)])
+    ours, theirs = np.mean(times, axis=0)
     row(f"First Fuse of {name}, beside the other checkout", ours[0], theirs[0], "s", at_most=ALLOWED)
     if goals:
         what = f"Second Fuse of {name} with one goal moved, mean of {goals}, beside the other checkout"
@@ -55,11 +60,7 @@ def main() -> None:
     print(HEADER, flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         for name in args.shots:
-            if name == "plaza":
-                shot = write_plaza(Path(scratch), PLAZA_CAST)
-            else:
-                shot = data_folder().parent / "shots" / f"{name}.toml"
-            compare(args.other.resolve(), name, shot, args.runs)
+            compare(args.other.resolve(), name, args.runs, Path(scratch))
 
 
 if __name__ == "__main__":

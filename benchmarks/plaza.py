@@ -12,7 +12,7 @@ PILLAR_GAP, PILLAR = 6.0, 0.8
 LEG_METRES, LEG_SECONDS = 11.0, 10.0
 
 
-def write_plaza(folder: Path, characters: int, seconds: float = 30.0) -> Path:
+def write_plaza(folder: Path, characters: int, seconds: float = 30.0, seed: int = 1) -> Path:
     """Each character walks a few straight legs between free spots; no two start or end on the same one."""
     side = math.sqrt(AREA_EACH * characters)
     lines = np.arange(PILLAR_GAP / 2, side - 1, PILLAR_GAP)
@@ -22,7 +22,7 @@ def write_plaza(folder: Path, characters: int, seconds: float = 30.0) -> Path:
     path = folder / f"plaza_{characters}_{seconds:g}.toml"
     path.with_suffix(".obj").write_text(obj_text(("Plaza", *box) for box in boxes))
 
-    random = np.random.default_rng(1)
+    random = np.random.default_rng(seed)
     grid = np.arange(0.75, side - 0.7, 1.5)
     spots = np.array([(x, y) for x in grid for y in grid])
     spots = spots[np.abs(spots[:, None] - pillars).max(2).min(1) > PILLAR]
