@@ -90,7 +90,7 @@ def main() -> int:
             return 1
         if not args.screenshots:
             return 0 if judge(folder) else 1
-        for picture in folder.glob("ui-*.png"):
+        for picture in (*folder.glob("ui-*.png"), folder / "tasks.png"):
             shutil.copy(picture, IMAGES)
     return 0
 

@@ -83,6 +83,29 @@ def shut_door():
     yield from photograph("ui-shut-door", region("UI"), height=435)
 
 
+def tasks():
+    start_again()
+    yard.add_floor()
+    api = addon("api")
+    with inside():
+        api.add_character("Ada", start=(-4, -1, 0))
+        api.add_character("Bo", start=(3, 3, 0))
+        ada, bo = settings().cast
+        api.add_task(ada, "go", to=(-1.5, 1, 0), label="enter")
+        api.add_task(ada, "wait", seconds=1, look=bo)
+        api.add_task(ada, "handshake", at=(0.5, 0, 0), label="hello")
+        api.add_task(ada, "go", to=(3, -3, 0), via=[(0, -2.5, 0)], label="leave", after="hello", delay=0.5)
+        api.add_task(bo, "wait", until="enter", face=ada)
+        api.add_task(bo, "join", task="hello")
+        api.add_task(bo, "go", to=(-3, 3, 0), after="hello", delay=1)
+    yield from panels.unfold("Cast", "Tasks", "Fuse")
+    yield from click("cast[0].locked", shift=-80)
+    yield from fuse_cleanly()
+    window().scene.frame_set(sum(ada.tasks[2].fused_frames) // 2)
+    yield from look((0.5, -10.5, 8), (1.4, -0.3, 0))
+    yield from settled("tasks")
+
+
 def directing():
     start_again()
     yield from panels.unfold("Set")
@@ -110,5 +133,5 @@ def node_tree():
 
 
 def steps():
-    for step in (first_shot, shut_door, directing, node_tree):
+    for step in (first_shot, shut_door, tasks, directing, node_tree):
         yield from step()
