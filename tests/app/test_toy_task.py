@@ -1,7 +1,4 @@
-"""A kind that one outside module defines works in a shot file, the `api` and the sidebar.
-
-The job in tests/gui picks it from the real menu, and types into its rows.
-"""
+"""A kind that one outside module defines works in a shot file, the `api` and the sidebar."""
 
 import tomllib
 from dataclasses import dataclass
