@@ -151,10 +151,10 @@ def find(wanted):
     raise AssertionError(f"the sidebar has no {wanted}, only {list(dict(_met))}")
 
 
-def click(wanted, shift=0):
-    """Click a button of the sidebar, or `shift` pixels to its right."""
+def click(wanted, shift=0, below=0):
+    """Click a button of the sidebar, or some pixels to its right and below it: a menu has no name to find."""
     x, y = yield from find(wanted)
-    yield from move(x + shift, y)
+    yield from move(x + shift, y - below)
     yield from rest()
     yield from press("LEFTMOUSE")
 

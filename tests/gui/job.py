@@ -4,10 +4,13 @@ Six characters cross a set, through a door and up the stairs, and two shake hand
 times, one character is polished by hand, and the file is saved for a render farm.
 """
 
+import importlib
 import os
+import sys
 import time
 from itertools import combinations
 from pathlib import Path
+from unittest import mock
 
 import bpy
 import numpy as np
@@ -302,6 +305,68 @@ def compare_takes():
     assert fused("Ed") == latest
 
 
+def type_into(path, text):
+    yield from click(path)
+    yield from press("A", ctrl=True)
+    yield from type_text(text)
+    yield from press("RET")
+
+
+def outside_task():
+    """The toy task, imported as another add-on would: against the package as it is installed."""
+    addon("core.animation.layer")
+    package = addon("ui").__name__.removesuffix(".ui")
+    ours = {
+        name.replace(package, "motion_fusion_addon"): module
+        for name, module in sys.modules.items()
+        if name.startswith(package)
+    }
+    with mock.patch.dict(sys.modules, ours):
+        return importlib.import_module("toy_task").Nod
+
+
+def give_tasks():
+    """Flo goes somewhere first, and there tries a kind of task that is not our own."""
+    registry = addon("core.tasks.registry")
+    nod = registry.register(outside_task())
+    menu = {do: place for place, do in enumerate(registry.kinds(), 1)}
+    yield from panels.unfold("Cast", "Tasks")
+    yield from pick("Flo")
+    yield from click("cast[5].speed", below=66)
+    yield from type_text(str(menu["go"]))
+    go = member("Flo").tasks[0]
+    yield from click(f'.place_marker(name="{go.to.name}"')
+    yield from move(*on_screen((-4.5, 3.2, 0)))
+    yield from until(lambda: np.allclose(go.to.location, (-4.5, 3.2, 0), atol=0.05), "the marker slides")
+    yield from press("LEFTMOUSE")
+    yield from type_into("tasks[0].label", "in")
+
+    yield from click(".remove_task(", below=-20)
+    yield from type_text(str(menu["nod"]))
+    yield from type_into("tasks[1].degrees", "35")
+    member("Flo").tasks[1].after = "in"
+    yield from panels.unfold("Cast", "Tasks", "Fuse")
+    yield from fuse_cleanly()
+    yield from photograph("tasks")
+    first, last = member("Flo").tasks[1].fused_frames
+    yield from click(".show_task(index=1")
+    assert window().scene.frame_current == first
+    head = bpy.data.objects["Flo"].pose.bones["head"]
+    level = head.matrix.to_quaternion()
+    window().scene.frame_set((first + last) // 2)
+    assert abs(np.degrees(level.rotation_difference(head.matrix.to_quaternion()).angle) - 35) < 5
+
+    member("Flo").active_task = 0
+    yield from type_into("tasks[0].label", "enter")
+    assert member("Flo").tasks[1].after == "enter", "a cue follows its label"
+    member("Flo").active_task = 1
+    registry.unregister(nod)
+    area().tag_redraw()
+    yield from click(".remove_task(")
+    assert [task.do for task in member("Flo").tasks] == ["go"]
+    yield from fuse_cleanly()
+
+
 def send_to_the_farm():
     with inside():
         bpy.ops.motion_fusion.save_shot(filepath=str(FOLDER / "job.toml"))
@@ -323,6 +388,7 @@ def steps():
         draw_everything,
         draw_a_route,
         compare_takes,
+        give_tasks,
         send_to_the_farm,
         wear.reopen_delete_link_and_enable_again,
     ):
