@@ -45,7 +45,8 @@ def test_a_shot_with_tasks_is_saved_as_it_was_loaded(shot):
     scene = api.load_shot(shot)
     assert (api.fuse().problems, scene.frame_end) == ((), 270)
     keys = [keys_of(name) for name in ("Zoë", "Bo", "Cy")]
-    assert api.save_shot(again := shot.with_name("again.toml")) == []
+    again = shot.with_name("again.toml")
+    assert api.save_shot(again) == []
     saved = tomllib.loads(again.read_text("utf-8"))
     assert (saved["seconds"], "goal" in saved["character"][0]) == (9, False)
     assert saved["character"][1]["task"] == tomllib.loads(SHOT)["character"][1]["task"]
