@@ -5,12 +5,12 @@ import math
 import bpy
 import numpy as np
 import pytest
-from motion_fusion_addon.blender.reading.reading import read_world
 from routing import modes
 from staging import mannequin
 from yard import TERRACE, add_box, add_door, add_floor, add_terrace, add_wall
 
 from motion_fusion_addon.blender.sets import reading
+from motion_fusion_addon.blender.sets.reading import read_world
 from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.navigation.query.refusal import NoRoute
 from motion_fusion_addon.core.navigation.query.router import Router
