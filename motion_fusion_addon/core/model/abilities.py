@@ -12,6 +12,8 @@ MAX_SLOPE = math.radians(46)
 """rad. The steepest floor that is walked on."""
 ACCELERATION = 1.6
 """m/s², the most that a walker speeds up or slows down by; a runner may use twice this."""
+RUN_OUT_SECONDS = 0.8
+"""One who stops from mid-stride goes on as far as this long at full speed would take it."""
 TURN_RATE = math.radians(130)
 """rad/s, the peak of a turn on the spot or at a walk."""
 STANCE_WIDTH, STANCE_TOE_OUT, STANCE_BACK = 1.15, math.radians(8), 0.025

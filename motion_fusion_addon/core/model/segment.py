@@ -13,14 +13,30 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
+class Momentum:
+    """How a character's first task leaves it in mid-stride, for a walk to go on from.
+
+    Attributes:
+        speed: In m/s, towards `run_out`.
+        run_out: A place straight ahead, far enough to stop at or to turn from.
+        ankles: (2, 2, 3), both ankles on the last two frames.
+    """
+
+    speed: float
+    run_out: Point
+    ankles: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Trajectory:
-    """Where a task that moves its character by itself takes it, on each frame. It ends in a stand.
+    """Where a task that moves its character by itself takes it, on each frame.
 
     Attributes:
         position: (frames, 3), on the floor under the pelvis.
         facing: (frames,), radians from +X. It is free of the direction of travel.
         extent: (frames, 4), how far the body reaches ahead, behind, to the left and to the right.
         clearance, headroom: (frames,), from the position to the nearest wall and to the ceiling.
+        momentum: None if it ends in a stand.
     """
 
     position: Floats
@@ -28,6 +44,7 @@ class Trajectory:
     extent: Floats
     clearance: Floats
     headroom: Floats
+    momentum: Momentum | None = None
 
 
 @dataclass(frozen=True)

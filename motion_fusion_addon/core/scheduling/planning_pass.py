@@ -123,11 +123,11 @@ class _Run:
             yield from self._task(staged, list(own), clock)
 
     def _task(self, staged: StagedTask, legs: list[Leg], clock: _Clock) -> _Script[None]:
-        own = legs.pop() if legs[-1].script else None
+        walks = next((at for at, leg in enumerate(legs) if leg.script), len(legs))
         if staged.act.includes_walk:
             clock.time = yield from self._cued(staged, clock)
         start = clock.time
-        for leg in legs:
+        for leg in legs[:walks]:
             move = yield from self._walk(leg, clock)
             if leg is legs[0] and move.stretch.along[-1]:
                 start = max(start, move.stretch.sets_off)
@@ -136,9 +136,9 @@ class _Run:
             return
         if not staged.act.includes_walk:
             start = yield from (self._gather if len(staged.party) > 1 else self._cued)(staged, clock)
-        if own:
-            clock.time = start
-            yield from self._walk(own, clock)
+        for leg in legs[walks:]:
+            clock.time = start if leg.script else clock.time
+            yield from self._walk(leg, clock)
         clock.time = yield from self._finish(staged, start, clock)
         clock.at = staged.what
 
@@ -213,11 +213,10 @@ class _Run:
             self.planner.leave(moves[-1], clock.time)
         if not leg.fixed:
             yield None
-        ready = clock.time if leg.fixed else max(clock.time, leg.not_before)
+        ready = clock.time if leg.fixed or leg.entry_speed else max(clock.time, leg.not_before)
         after = ", after it waits for ".join([clock.at, *clock.waited_for[-1:]]) if clock.at else ""
-        departure = Departure(
-            ready, clock.facing, after=after, rolling=leg.character.moving and not (ready or leg.fixed)
-        )
+        rolling = bool(leg.entry_speed) or (leg.character.moving and not (ready or leg.fixed))
+        departure = Departure(ready, clock.facing, after=after, rolling=rolling)
         move = yield from self._planned(leg, departure)
         self._keep(move)
         self.kept += 1
@@ -306,7 +305,7 @@ def _first_time(leg: Leg, seed: int) -> float:
 
 
 def _in_time(leg: Leg, departure: Departure, begin: float | None, strict: bool) -> Departure:
-    """The cue of one who has to have arrived, and turned to what it faces there, at a time."""
+    """The departure of one who has to have arrived, and turned to what it faces there, at a time."""
     if begin is None:
         return departure
     turning = 0.0

@@ -14,13 +14,13 @@ from .timing.stretch import Stretch
 
 LAST_STAND = 0.7
 """Seconds for which everyone stands at the end."""
-RUN_OUT = 5.0
+OVERRUN = 5.0
 """Seconds by which tracks go on past a cut, so that a stride or a leap across it can be solved whole."""
 
 
 def tracks_of(shot: Shot, run: PlanningPass) -> dict[str, Track]:
     """A track of the whole shot for each character, by name."""
-    frames = shot_length(shot, run) + (0 if shot.seconds is None else round(RUN_OUT * shot.fps))
+    frames = shot_length(shot, run) + (0 if shot.seconds is None else round(OVERRUN * shot.fps))
     return {
         name: track_of([move.stretch for move in moves], frames, _timeline(name, run, shot.fps))
         for name, moves in run.moves.items()

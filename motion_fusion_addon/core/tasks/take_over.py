@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TakeOver(Task):
-    """Be as `acting` is from the shot's first frame, and come to a stand from its last pose and speed."""
+    """Be as `acting` is from the shot's first frame, and go on from its last pose and speed."""
 
     do = "take_over"
 
@@ -29,6 +29,6 @@ class TakeOver(Task):
         return plan_acted(self.acting, body, world)
 
     def animate(self, timed: TimedSegment, context: AnimationContext) -> Sequence[Layer]:
-        from ..animation.sources.clips.played import played_layers
+        from ..animation.sources.clips.acted import acted_layers
 
-        return played_layers(timed.segment, timed.start, "body", context)
+        return acted_layers(timed.segment, context)

@@ -119,6 +119,14 @@ class Footsteps:
     level: Floats
 
 
+@dataclass(frozen=True)
+class StrideEntry:
+    """On `frame` of a walk, the pelvis has gone `steps`, from 0 to 2, since it passed the left foot."""
+
+    frame: int
+    steps: float
+
+
 @dataclass(frozen=True, eq=False)
 class _StepSequence:
     """The steps from one stand to the next, in the order taken; each array starts with (steps,).
@@ -136,11 +144,20 @@ class _StepSequence:
 
 
 def plan_footsteps(
-    track: Track, gait: GaitBlend, body: Body, ground: Ground, fps: float, lead: int
+    track: Track,
+    gait: GaitBlend,
+    body: Body,
+    ground: Ground,
+    fps: float,
+    lead: int,
+    entry: StrideEntry | None,
 ) -> Footsteps:
     """Both feet's footprints and timing along a track. Foot `lead` sets off unless a turn decides it."""
     planner = _FootstepPlanner(track, gait, body, ground, fps)
-    sequences = [planner.walk(start, end, lead) for start, end in planner.moving_stretches()]
+    sequences = [
+        planner.walk(start, end, lead, entry if entry and start < entry.frame < end else None)
+        for start, end in planner.moving_stretches()
+    ]
     sequences += [
         planner.transfer(phase.start, phase.end) for phase in track.phases if phase.manner.mode in LEAPS
     ]
@@ -219,7 +236,7 @@ class _FootstepPlanner:
         passed = np.array([start, end - 1.0])
         return _StepSequence(np.arange(2), self.stand(end - 1), middle - 1, middle, passed)
 
-    def walk(self, start: int, end: int, lead: int) -> _StepSequence:
+    def walk(self, start: int, end: int, lead: int, entry: StrideEntry | None) -> _StepSequence:
         """The steps between two stands: evenly spaced in progress, or on the cheapest footholds.
 
         Sideways, the opening foot is the first to set off and the first to step into the stand. If the other
@@ -231,6 +248,15 @@ class _FootstepPlanner:
         first, last = map(self._opening_foot, np.interp([1.0, progress[-1] - 1], progress, frames))
         if first is None:
             first = int(turn < 0) if abs(turn) > TURN_LEAD else lead
+        origin, earlier = 0.0, np.zeros(0)
+        if entry:
+            origin, first = progress[entry.frame - start] - entry.steps % 1, 1 - int(entry.steps)
+            earlier = np.arange(origin, 0.5, -1)[::-1]
+
+        def laid_out(later: Floats) -> tuple[Floats, Ints, Footprints]:
+            marks = np.append(earlier, later)
+            sides = (first - len(earlier) + np.arange(len(marks) + 1)) % 2
+            return marks, sides, prints_at(marks[:-1], sides[:-2])
 
         def prints_at(marks: Floats, sides: Ints) -> Footprints:
             before, at, after = (np.interp(marks + shift, progress, frames) for shift in (-0.5, 0, 0.5))
@@ -238,19 +264,16 @@ class _FootstepPlanner:
                 at, sides, np.diff(curves.sample(self.track.facing, [before, after]), axis=0)[0]
             )
 
-        count = max(1, round(progress[-1] + ROUND_UP))
+        count = max(1, round(progress[-1] - origin + ROUND_UP))
         if last is not None and (first + count - 1) % 2 != last:
             count += 1
-        marks = np.linspace(0, progress[-1], count + 1)[1:]
-        sides = (first + np.arange(len(marks) + 1)) % 2
-        prints = prints_at(marks[:-1], sides[:-2])
+        marks, sides, prints = laid_out(np.linspace(origin, progress[-1], count + 1)[1:])
         if prints.cost.max(initial=0) > POOR_FOOTHOLD or self.track.in_modes([Mode.STAIRS])[start:end].any():
-            tried = np.linspace(0, progress[-1], max(2, round(progress[-1] * PER_STEP) + 1))
+            tried = np.linspace(origin, progress[-1], max(2, round((progress[-1] - origin) * PER_STEP) + 1))
             left, right = (prints_at(tried, np.full(len(tried), side)) for side in (0, 1))
             sideways = self.sideways[np.interp(tried, progress, frames).astype(int)]
-            marks = tried[cheapest_chain((left, right), first, last, sideways, self.body)]
-            sides = (first + np.arange(len(marks) + 1)) % 2
-            prints = prints_at(marks[:-1], sides[:-2])
+            chain = cheapest_chain((left, right), first, last, sideways, self.body)
+            marks, sides, prints = laid_out(tried[chain])
         prints = Footprints.joined([prints, self.stand(end)[sides[-2:]]])
         lift, land = self._timing(np.append(0, marks), progress, frames)
         passed = np.interp(np.append(marks, marks[-1]), progress, frames)

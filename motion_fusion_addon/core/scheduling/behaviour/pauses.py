@@ -6,6 +6,7 @@ import numpy as np
 
 from ...math.arrays import Bools, Floats, Ints, point_of
 from ...math.curves import equal_runs, frames_in, runs
+from ...model.abilities import RUN_OUT_SECONDS
 from ...model.machine.conditions import Compare, leaves
 from ...model.machine.facts import Fact, Facts
 from ...model.machine.knowledge import OF_THE_MOMENT
@@ -67,11 +68,11 @@ def first_pause(moves: list[Move], onlookers: Onlookers) -> Pause | None:
 def paused(legs: list[Leg], pause: Pause, routes: RouteCache) -> Job[list[Leg]]:
     """A character's legs with a pause: its leg is split there, or just delayed if that is near its start."""
     leg = legs[pause.index]
-    parts = [leg]
-    if pause.along > _BY_A_STAND:
-        at = point_of(leg.course.at(leg.course.points, np.array([pause.along]))[0])
+    parts, along = [leg], max(pause.along, leg.entry_speed * RUN_OUT_SECONDS)
+    if along > _BY_A_STAND or leg.entry_speed:
+        at = point_of(leg.course.at(leg.course.points, np.array([along]))[0])
         destination = Destination("its pause", pause=max(pause.end - pause.start - _SHORTEST_PAUSE, 0.0))
-        parts = yield from split(leg, pause.along, at, destination, routes)
+        parts = yield from split(leg, along, at, destination, routes)
     parts[-1] = replace(parts[-1], not_before=pause.end)
     legs = [*legs[: pause.index], *parts, *legs[pause.index + 1 :]]
     return [replace(each, index=index) for index, each in enumerate(legs)]

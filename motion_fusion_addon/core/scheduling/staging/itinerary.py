@@ -1,16 +1,18 @@
 """Staging: each character's tasks in order, with their anchors, the routes between, and their segments."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...errors import MotionFusionError
+from ...math import rotations as rot
 from ...math.arrays import Point, point_of
 from ...model.abilities import abilities_of
+from ...model.segment import Momentum, Trajectory
 from ...model.shot import Character, Resource, Shot
-from ...model.task import Anchor, BodyState, Errand, Task, WorldState
+from ...model.task import Anchor, BodyState, Errand, FacingTask, Task, WorldState
 from ...navigation.query.refusal import NoRoute
 from ...progress import Job, Progress, part
 from ...tasks.cues import Cues, TaskKey, cues_of
@@ -25,6 +27,8 @@ APPROACH = 1.5
 """Metres before a meeting point at which the side that each comes from is taken."""
 CURVE_GAP = 0.9
 """Metres round a partner in which an animator's curve gives way to the stands."""
+STRAIGHT_ON = math.radians(20)
+"""One who is in mid-stride takes a route that sets off within this angle. Any other leads by its run-out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +120,7 @@ class _Builder:
         self.curve = None if character.curve is None else tuple(map(point_of, character.curve))
         self.left_partner: Disc | None = None
         self.opening = character.delay == 0
+        self.momentum: Momentum | None = None
 
     def body(self, task: Task, arrived: _Walk | None = None) -> BodyState:
         """How it stands before a task; after the walk to its anchor, if that is given."""
@@ -145,6 +150,9 @@ class _Builder:
                 clear = (at for at in request.curve if all(math.dist(at, p) > CURVE_GAP for p, _ in partners))
                 request = replace(request, curve=tuple(clear))
             request, course = yield from self._routed(walker, request, partners)
+            if self.momentum and not _goes_on(course, self.momentum):
+                request = request.through_first(self.momentum.run_out)
+                course = yield from self._course(walker, request)
             self.left_partner = anchor.keep_clear
         self.position = point_of(course.points[-1])
         if course.along[-1] > 0:
@@ -156,44 +164,34 @@ class _Builder:
         return _Walk(walker, destination, request, course, fixed=end is None)
 
     def add(self, staged: StagedTask, walk: _Walk) -> Job[None]:
-        """Keep a task's legs: the walk to its anchor, and then any trajectory of its own."""
-        who, script = walk.character, staged.segment.trajectory
-        speed = who.speed or abilities_of(who.body).walk * (1 + self.spread)
-        speed = carry_state(who).limit(speed) if who.carry else speed
-        barred = tuple(self.closed.values())
-        leg = Leg(
-            who,
-            len(self.legs),
-            staged,
-            walk.destination,
-            walk.request,
-            walk.course,
-            barred,
-            speed,
-            walk.fixed,
-        )
-        turns = walk.destination.face and (self.legs or who.heading is not None)
+        """Keep a task's legs: the walk to its anchor, any trajectory of its own, and any steps to a stop."""
+        script = staged.segment.trajectory
+        turns = walk.destination.face and (self.legs or walk.character.heading is not None)
         if script is None or not walk.fixed or turns:
-            self.legs.append(leg)
+            self._keep(staged, walk)
         if script is not None:
             self.position, self.facing = point_of(script.position[-1]), float(script.facing[-1])
-            request, self.left_partner = PathRequest(self.position, self.position), None
-            course = yield from self.routes.course(who, request)
-            self.legs.append(
-                Leg(
-                    who,
-                    len(self.legs),
-                    staged,
-                    Destination(staged.what),
-                    request,
-                    course,
-                    barred,
-                    speed,
-                    True,
-                    script,
-                )
-            )
+            self.left_partner, self.momentum = None, script.momentum
+            self._keep(staged, (yield from self._walk_on(staged, walk.character, None)), script)
+            if self.momentum and not _walks_at_once(self.character.tasks[staged.key[1] + 1 :]):
+                self._keep(staged, (yield from self._walk_on(staged, walk.character, self.momentum.run_out)))
         self.opening &= not staged.task.holds and walk.fixed
+
+    def _walk_on(self, staged: StagedTask, who: Character, end: Point | None) -> Job[_Walk]:
+        """A further leg of a task, which with no `end` stays where it is."""
+        request = PathRequest(self.position, end or self.position)
+        course = yield from self.routes.course(who, request)
+        self.position = point_of(course.points[-1]) if end else self.position
+        return _Walk(who, Destination(staged.what), request, course, fixed=end is None)
+
+    def _keep(self, staged: StagedTask, walk: _Walk, script: Trajectory | None = None) -> None:
+        who, barred = walk.character, tuple(self.closed.values())
+        speed = who.speed or abilities_of(who.body).walk * (1 + self.spread)
+        speed = carry_state(who).limit(speed) if who.carry else speed
+        leg = Leg(who, len(self.legs), staged, walk.destination, walk.request, walk.course, barred, speed)
+        if self.momentum and not walk.fixed:
+            leg, self.momentum = replace(leg, entry_speed=self.momentum.speed), None
+        self.legs.append(replace(leg, fixed=walk.fixed, script=script))
 
     def finished(self) -> list[Leg]:
         """Its legs, with a deadline on each that a task's time depends on."""
@@ -224,8 +222,7 @@ class _Builder:
             raise MotionFusionError(
                 f"{name} is to start moving, but begins with a stand: send it somewhere first."
             )
-        task = first.staged.task
-        if self.character.delay or (task.includes_walk and (task.after or task.time or task.delay)):
+        if self.character.delay or _waits_to_walk(first.staged.task):
             raise MotionFusionError(
                 f"{name} is to start moving, and also to wait before it sets off: remove one of the two."
             )
@@ -276,6 +273,26 @@ class _Builder:
             f"{walker.name} has no way but through '{blocker.name}', which is only for "
             f"{', '.join(blocker.only)}: add {walker.name} to those, or open another way."
         )
+
+
+def _waits_to_walk(task: Task) -> bool:
+    return task.includes_walk and bool(task.after or task.time or task.delay)
+
+
+def _walks_at_once(tasks: Sequence[Task]) -> bool:
+    """Whether the first of some tasks that needs the feet begins with a walk, and with no wait."""
+    for task in tasks:
+        if task.way or task.holds or (isinstance(task, FacingTask) and task.face is not None):
+            return bool(task.way) and not _waits_to_walk(task)
+    return False
+
+
+def _goes_on(course: Course, momentum: Momentum) -> bool:
+    """Whether a course can be taken from mid-stride: it sets off straight on, and has room to stop in."""
+    first, start = course.pieces[0], course.points[0]
+    askew = rot.wrapped(float(course.heading[0]) - (bearing(start, momentum.run_out) or 0.0))
+    has_room = course.along[first.last] > math.dist(start, momentum.run_out) / 2
+    return abs(askew) < STRAIGHT_ON and bool(has_room) and not first.leap
 
 
 def _deadline_before(staged: StagedTask, deadline: float | None) -> float | None:

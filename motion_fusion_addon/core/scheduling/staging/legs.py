@@ -64,6 +64,7 @@ class Leg:
         fixed: It is not the planner's to change: the character stays where it is, or follows `script`.
         deadline: When it has to have ended, for a later task to keep its time.
         not_before: The time before which it does not set off.
+        entry_speed: In m/s, if it begins in mid-stride. It can't wait then.
     """
 
     character: Character
@@ -78,6 +79,7 @@ class Leg:
     script: Trajectory | None = None
     deadline: float | None = None
     not_before: float = 0.0
+    entry_speed: float = 0.0
 
     @property
     def key(self) -> tuple[str, int]:
@@ -124,7 +126,8 @@ def split(leg: Leg, along: float, at: Point, destination: Destination, routes: R
     course = yield from routes.course(leg.character, to)
     first = replace(leg, destination=destination, request=to, course=course, deadline=None)
     on = replace(request, start=point_of(course.points[-1]), via=request.via[passed:], curve=after)
-    return [first, replace(leg, request=on, course=(yield from routes.course(leg.character, on)))]
+    course = yield from routes.course(leg.character, on)
+    return [first, replace(leg, request=on, course=course, entry_speed=0.0)]
 
 
 def cut_curve(curve: tuple[Point, ...], at: Point) -> tuple[tuple[Point, ...], tuple[Point, ...]]:

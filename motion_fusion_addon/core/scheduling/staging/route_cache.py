@@ -35,6 +35,12 @@ class PathRequest:
         """The same request with more keep-out discs."""
         return replace(self, avoid=tuple(dict.fromkeys((*self.avoid, *discs))))
 
+    def through_first(self, point: Point) -> "PathRequest":
+        """The same request with a point to pass before all others."""
+        return (
+            replace(self, curve=(point, *self.curve)) if self.curve else replace(self, via=(point, *self.via))
+        )
+
 
 class RouteCache:
     """Holds each character's router, and caches courses by request and by the settings that affect routes."""

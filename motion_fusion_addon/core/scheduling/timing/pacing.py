@@ -137,8 +137,8 @@ def _profile_and_duration(
 
 
 def _starts_rolling(leg: Leg, departure: Departure) -> bool:
-    """Whether the leg starts at full speed. One that begins with a leap starts from a stand."""
-    return departure.rolling and not leg.course.pieces[0].leap
+    """Whether the leg starts in mid-stride. One that begins with a leap starts from a stand."""
+    return departure.rolling and bool(leg.course.along[-1]) and not leg.course.pieces[0].leap
 
 
 def _first_facing(leg: Leg, departure: Departure) -> float:
@@ -154,7 +154,7 @@ def _speed_profile(leg: Leg, departure: Departure, speed: float, onlookers: Onlo
     Where the choice of gait depends on timing, it also changes the timing, so the two are iterated.
     """
     course, character = leg.course, leg.character
-    profile = speed_profile_of(course, character, speed)
+    profile = speed_profile_of(course, character, speed, leg.entry_speed)
     if depends_on_timing(leg):
         for _ in range(_SETTLING_ROUNDS):
             lattice = lattice_of(
@@ -174,5 +174,5 @@ def _speed_profile(leg: Leg, departure: Departure, speed: float, onlookers: Onlo
             if onlookers:
                 near = onlookers.nearest(character, course.at(course.points, along), times)
             moments = Moments(np.interp(course.along, along, times), np.interp(course.along, along, near))
-            profile = speed_profile_of(course, character, speed, moments)
+            profile = speed_profile_of(course, character, speed, leg.entry_speed, moments)
     return profile

@@ -111,7 +111,7 @@ class SoloPlanner:
         recall = self.routes.memo.recall
         watching = Fact.NEAR in leg.character.machine.facts_tested(CHOSEN_HERE)
         onlookers = self.onlookers if watching else None
-        key: Hashable = (leg.course, leg.speed, leg.end_facing, departure, onlookers)
+        key: Hashable = (leg.course, leg.speed, leg.entry_speed, leg.end_facing, departure, onlookers)
         natural = recall(("natural", key), lambda: natural_lattice(leg, departure, onlookers))
         due, arrival = departure.due, natural.soonest
         if due is not None and len(natural.along) == 1 and due >= departure.ready:

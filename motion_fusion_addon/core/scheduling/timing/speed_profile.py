@@ -33,6 +33,8 @@ _LEAST_LIMIT = 0.05
 """m/s. No state's limit counts as lower, so that every course ends."""
 _CORNERING = 0.9
 """The share of the greatest turning rate, and of the greatest acceleration, that a bend may use."""
+_ENTRY_GRIP = 0.6
+"""The share of the greatest acceleration with which an entry speed changes to the wanted one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +55,12 @@ class SpeedProfile:
 
 
 def speed_profile_of(
-    course: Course, character: Character, speed: float, moments: Moments | None = None
+    course: Course, character: Character, speed: float, entry_speed: float, moments: Moments | None = None
 ) -> SpeedProfile:
-    """The wanted speed in m/s, limited by mode, slope, terrain, curvature and acceleration."""
+    """The wanted speed in m/s, limited by mode, slope, terrain, curvature and acceleration.
+
+    With an `entry_speed`, the profile starts at that, and goes over to the wanted one as soon as it can.
+    """
     abilities = abilities_of(character.body)
     slope = np.abs(np.gradient(blurred(course.points[:, 2], _SLOPE_WINDOW))) / SPACING
     manner, manners = _manners(course, character, speed, slope, moments)
@@ -70,6 +75,12 @@ def speed_profile_of(
             limit[here] = _acceleration_limited(
                 _curvature_limited(limit[here], course.heading[here], grip), grip / 2
             )
+    if entry_speed:
+        change = 2 * _ENTRY_GRIP * abilities.acceleration_for(entry_speed) * course.along
+        limit = np.sqrt(np.clip(limit**2, entry_speed**2 - change, entry_speed**2 + change))
+        if run := character.machine.state_of(Mode.RUN):
+            manner[(limit > abilities.run) & are_in(manners, [Mode.WALK])[manner]] = len(manners)
+            manners += (Manner(Mode.RUN, "it is slowing from a run", run.id, run.clip),)
     return SpeedProfile(limit, manner, manners)
 
 

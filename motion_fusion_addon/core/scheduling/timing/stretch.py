@@ -103,6 +103,8 @@ def stretch_of(
     )
     finish = max(arrival, turn_from + turn_seconds(last_turn) if last_turn else 0.0)
     first = max(math.floor(lattice.start * fps) - 1, 0)
+    if lattice.rolling:
+        first = round((lattice.start + lattice.tick / 2) * fps)
     times = np.arange(first, math.ceil(finish * fps) + 1) / fps
 
     # A quadratic B-spline through the ticks: the speed changes steadily from one rate to the next.

@@ -64,7 +64,7 @@ class TimeLattice:
         may_stop: (stations,), False within halts and astride an obstacle.
         solo: (ticks + 1,), the station at each tick when nobody is in the way.
         facing: Radians from +X before the start.
-        rolling: It passes its first station at full rate, on the shot's first frame.
+        rolling: It passes its first station at full rate, on tick 0.
     """
 
     course: Course

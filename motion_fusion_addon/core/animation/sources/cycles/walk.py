@@ -1,6 +1,5 @@
 """The source that walks: footsteps planned along a track, with gait cycles and leaps laid over them."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +7,6 @@ import numpy as np
 from ....clips.library import Library
 from ....geometry.surface import Surface
 from ....math import curves
-from ....math import rotations as rot
 from ....math.arrays import Bools, Floats
 from ....model.clip import Clip
 from ....model.modes import LEAPS, Mode
@@ -16,9 +14,9 @@ from ....model.route import Manner
 from ....model.shot import Character
 from ....model.track import Phase, Track
 from ....skeleton.body import Body
-from ...feet.footsteps import plan_footsteps
+from ...feet.footsteps import Footsteps, StrideEntry, plan_footsteps
 from ...feet.ground import Ground
-from ...feet.paths import plan_foot_paths
+from ...feet.paths import FootPaths, plan_foot_paths
 from ...ik.arm_avoidance import tuck_arms
 from ...ik.arm_clearance import clear_torso, fit_through_gaps
 from ...ik.hands import Grasp
@@ -29,11 +27,8 @@ from ..leaps.climb import climb
 from ..leaps.leap import Leap, LeapSite, apply_to_feet, apply_to_pose, site_of
 from .gait_blend import ClipSelector, blend_gaits
 from .layout import sample_gaits
+from .run_up import run_up_of
 
-RUN_UP = (2.5, 3.6)
-"""Seconds walked before the first frame by one who is under way on it: any phase of a stride lies between."""
-UNDER_WAY = 0.1
-"""m/s on the first frame, from which a character starts in mid-stride."""
 SHALLOW_STOOP = 0.1
 """The depth, from 0 to 1, from which a stoop's bent legs are left as they are."""
 
@@ -63,14 +58,20 @@ def walk_layer(
     variation: Variation,
 ) -> tuple[Layer, Floats]:
     """The whole body along a track, and its footprints (steps, 4). Arms avoid the set on `risky` frames."""
-    run_up = math.ceil(curves.mix(*RUN_UP, variation.offset) * fps) if _is_under_way(track, fps) else 0
+    run_up = run_up_of(track, fps)
     if run_up:
-        track, risky = _with_run_up(track, run_up), np.pad(risky, (run_up, 0))
+        track, risky = run_up.before(track), risky[run_up.rows]
+    shift = run_up.shift if run_up else 0
     body, ground = character.body, Ground(surface, track)
     selector = ClipSelector(library, body, character.clips)
     gait = blend_gaits(track, selector, fps, variation.stretch)
-    steps = plan_footsteps(track, gait, body, ground, fps, variation.lead)
-    feet = plan_foot_paths(steps, track, gait, body, ground, fps)
+
+    def stepped(entry: StrideEntry | None) -> tuple[Footsteps, FootPaths]:
+        steps = plan_footsteps(track, gait, body, ground, fps, variation.lead, entry)
+        return steps, plan_foot_paths(steps, track, gait, body, ground, fps)
+
+    entry = run_up.entry(variation.offset, lambda at: stepped(at)[1].ankles(body)) if run_up else None
+    steps, feet = stepped(entry)
     pose = sample_gaits(track, gait, steps, feet, idle_clip(character, library), body, fps, variation.offset)
     raise_pelvis(pose, feet, (1 - gait.resting) * curves.ramp(gait.stooping, SHALLOW_STOOP, 0.0), fps)
     narrow = fit_through_gaps(pose, track, fps)
@@ -81,15 +82,16 @@ def walk_layer(
             leap = _leap(phase, site, body, surface, variation.lead)
             apply_to_feet(leap, site, feet, fps)
             apply_to_pose(leap, site, pose, selector.pick(phase.manner))
-            frames = slice(site.frames.start - run_up, site.frames.stop - run_up)
+            frames = slice(site.frames.start - shift, site.frames.stop - shift)
             grasps += [replace(grasp, frames=frames) for grasp in leap.grasps]
     clear_torso(pose, narrow, gait.drift, fps)
     if tuck_arms(pose, surface, risky & ~track.in_modes([Mode.CLIMB]), fps):
         clear_torso(pose, narrow, gait.drift, fps)
-    prints = [foot.prints[foot.lift >= run_up] for foot in steps.feet]
+    prints = [foot.prints[foot.lift >= (run_up.frames if run_up else 0)] for foot in steps.feet]
     footprints = np.concatenate([np.column_stack([each.place, each.yaw]) for each in prints])
     if run_up:
-        pose, feet = pose.part(slice(run_up, None)), feet[run_up:]
+        shown = np.arange(shift, len(track)).clip(0)
+        pose, feet = pose.part(shown), feet[shown]
     return Layer(0, pose, np.ones(len(pose.root)), legs=LowerBody(feet), grasps=tuple(grasps)), footprints
 
 
@@ -99,23 +101,6 @@ def idle_clip(character: Character, library: Library) -> Clip:
     return ClipSelector(library, character.body, character.clips).pick(
         Manner(Mode.IDLE, clip=state.clip if state else "")
     )
-
-
-def _is_under_way(track: Track, fps: float) -> bool:
-    """Whether a track is already being walked on its first frame."""
-    speed = rot.norm(track.position[1] - track.position[0]) * fps
-    return bool(speed > UNDER_WAY and not track.phases[0].manner.script)
-
-
-def _with_run_up(track: Track, frames: int) -> Track:
-    """A track extended backwards by some frames, in a straight line at its first velocity."""
-    rows = np.maximum(np.arange(-frames, len(track)), 0)
-    position = track.position[rows]
-    position[:frames] += np.outer(np.arange(-frames, 0), (track.position[1] - track.position[0]) * (1, 1, 0))
-    phases = tuple(
-        Phase(each.manner, each.start and each.start + frames, each.end + frames) for each in track.phases
-    )
-    return Track(position, track.facing[rows], track.headroom[rows], track.room[rows], phases)
 
 
 def _leap(phase: Phase, site: LeapSite, body: Body, surface: Surface, lead: int) -> Leap:
