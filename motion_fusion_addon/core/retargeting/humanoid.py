@@ -11,7 +11,7 @@ from ..math import rotations as rot
 from ..math.arrays import Bools, Floats, Ints
 from ..skeleton.body import Body
 from ..skeleton.joints import CLAVICLES, HIPS, PARENTS, SIDES, WRISTS, Joint, rest_positions
-from .armature import FAINT_WEIGHT, Armature
+from .armature import Armature
 from .digits import Digit
 from .mapping.bone_map import BoneMap
 from .measuring.alignment import NO_HINTS, AlignmentHints, align
@@ -20,6 +20,7 @@ from .measuring.proportions import Cloud, measure
 from .measuring.soles import sinking
 
 RELAXED = 1  # the row of a finger's poses
+TEARING_WEIGHT = 0.15  # a smaller share of a vertex is the spill that automatic weights leave
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +65,10 @@ class Humanoid:
 
     @cached_property
     def shares_skin(self) -> Bools:
-        """(bones,), which ones move a vertex together with another bone."""
+        """(bones,), which ones share a vertex with another bone, each with enough of it to show."""
         if (skin := self.armature.skin) is None:
             return np.zeros(len(self.armature), bool)
-        shared = (skin.weights > FAINT_WEIGHT) & (skin.weights < 1 - FAINT_WEIGHT)
+        shared = (skin.weights > TEARING_WEIGHT) & (skin.weights < 1 - TEARING_WEIGHT)
         return np.bincount(skin.bones[shared], minlength=len(self.armature)) > 0
 
     @cached_property
