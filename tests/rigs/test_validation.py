@@ -67,13 +67,28 @@ def test_a_boot_that_is_weighted_to_the_shin_sinks(scene):
     assert "left foot sinks by about 0.0" in problem
 
 
-def test_a_root_with_a_share_of_the_feet_tears_them(scene):
+def with_soles_on_the_root(weight):
     obj = build(figure(with_legs([(0, 0.94), (0, 0.5), (0, 0.08), (-0.2, 0.04)])))
     (skin,) = obj.children
     soles = [vertex.index for vertex in skin.data.vertices if vertex.co.z < 0.01]
-    skin.vertex_groups.new(name="root").add(soles, 0.4, "REPLACE")
-    (problem,) = problems_of(obj)
+    skin.vertex_groups.new(name="root").add(soles, weight, "REPLACE")
+    return obj
+
+
+def test_a_root_with_a_share_of_the_feet_tears_them(scene):
+    (problem,) = problems_of(with_soles_on_the_root(0.4))
     assert "tears, since the bone 'root'" in problem
+
+
+def test_the_spill_of_automatic_weights_onto_the_root_is_no_tear(scene):
+    assert problems_of(with_soles_on_the_root(0.1)) == []
+
+
+def test_a_fault_after_a_hand_over_is_given_the_shots_frame(ada):
+    shift(ada.pose.bones["Head"], min_y=0.1)
+    rig = rigs.read_rig(ada)
+    (problem,) = rigs.write_keys([rigs.prepare_keys(rig, wander(rig.body, 90), 11, from_frame=60)])
+    assert 60 < 11 + problem.frame <= 100
 
 
 def test_a_biped_with_constraints_is_played_and_found_whole(scene):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,11 +19,20 @@ CHECKED_FRAMES = 8
 MOST_STRIPS = 16  # in the middle of which a frame is checked as well
 
 
-def check_playback(cast: Sequence[tuple[Rig, Motion, int]]) -> list[Problem]:
-    """A problem for each rig that plays its motion, keyed from a given frame, visibly wrong."""
+class KeyedMotion(NamedTuple):
+    """A motion that a rig is to play from the scene frame `start`, in a shot that begins at `shot_start`."""
+
+    rig: Rig
+    motion: Motion
+    start: int
+    shot_start: int
+
+
+def check_playback(cast: Sequence[KeyedMotion]) -> list[Problem]:
+    """A problem for each rig that plays its motion visibly wrong."""
     problems, suspects = [], []
-    for rig, motion, start in cast:
-        name = rig.obj.name
+    for keyed in cast:
+        rig, name = keyed.rig, keyed.rig.obj.name
         if flaw := _flaw(rig):
             problems.append(Problem(f"{name} {flaw}.", name))
             continue
@@ -31,7 +41,7 @@ def check_playback(cast: Sequence[tuple[Rig, Motion, int]]) -> list[Problem]:
             advice = "check its ankle and ball under Bone Mapping, and weight the sole to their bones"
             problems.append(Problem(f"{name}'s {sinks}: {advice}.", name))
         if causes.may_be_disturbed(rig):
-            suspects.append((rig, motion, start))
+            suspects.append(keyed)
     return problems + (_disturbed(suspects) if suspects else [])
 
 
@@ -68,8 +78,8 @@ def _flaw(rig: Rig) -> str | None:
     return None
 
 
-def _disturbed(cast: Sequence[tuple[Rig, Motion, int]]) -> list[Problem]:
-    first, last = min(start for *_, start in cast), max(start + len(motion) - 1 for _, motion, start in cast)
+def _disturbed(cast: Sequence[KeyedMotion]) -> list[Problem]:
+    first, last = min(each.start for each in cast), max(each.start + len(each.motion) - 1 for each in cast)
     strips = [strip for rig, *_ in cast for _, strip in causes.other_strips(rig.obj)]
     middles = sorted({(max(s.frame_start, first) + min(s.frame_end, last)) / 2 for s in strips})
     frames = np.r_[np.linspace(first, last, CHECKED_FRAMES), middles[:MOST_STRIPS]]
@@ -80,13 +90,13 @@ def _disturbed(cast: Sequence[tuple[Rig, Motion, int]]) -> list[Problem]:
                 change(rig.obj.animation_data, undo, action_influence=0.0)
         sampled = sample_poses([rig.obj for rig, *_ in cast], frames.tolist())
         faults = []
-        for (rig, motion, start), poses in zip(cast, sampled, strict=True):
+        for (rig, motion, start, shot_start), poses in zip(cast, sampled, strict=True):
             rows, body = np.clip(frames - start, 0, len(motion) - 1), rig.humanoid.armature
             own = poses[:, body.indices_in(rig.armature)]
             if fault := playback_fault(rig.humanoid, rig.controls, motion, rows, own):
-                faults.append((rig, fault, int(frames[rows == fault.row][-1])))
-        found = causes.causes_of([(rig, frame) for rig, _, frame in faults])
+                faults.append((rig, fault, int(frames[rows == fault.row][-1]), start - shot_start))
+        found = causes.causes_of([(rig, frame) for rig, _, frame, _ in faults])
     return [
-        Problem(f"{rig.obj.name}{fault.what}: {cause}.", rig.obj.name, fault.row)
-        for (rig, fault, _), cause in zip(faults, found, strict=True)
+        Problem(f"{rig.obj.name}{fault.what}: {cause}.", rig.obj.name, offset + fault.row)
+        for (rig, fault, _, offset), cause in zip(faults, found, strict=True)
     ]

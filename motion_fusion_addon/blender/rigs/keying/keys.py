@@ -19,7 +19,7 @@ from ....core.retargeting.applying.retarget import retarget
 from ....core.skeleton.edits import cut
 from ....core.skeleton.joints import Joint
 from ....core.skeleton.motion import Motion
-from ..checking import check_playback
+from ..checking import KeyedMotion, check_playback
 from ..rig import Rig
 from . import stack, takes
 from .acting import read_handover
@@ -35,6 +35,7 @@ class Keys:
     """What a rig's fused action is to hold.
 
     Attributes:
+        shot_start: The scene frame from which a problem's frame counts.
         source: A digest of all that the channels are made from.
         channels: None if the rig plays these very keys already.
         from_frame: The last frame of the user's own animation, if the keys continue from that.
@@ -43,6 +44,7 @@ class Keys:
     rig: Rig
     motion: Motion
     first_frame: int
+    shot_start: int
     source: str
     channels: list[Channel] | None = None
     from_frame: int | None = None
@@ -62,7 +64,7 @@ def prepare_keys(
     """
     stack.check_editable(rig.obj)
     frozen: list[Channel] = []
-    acted = None
+    acted, shot_start = None, first_frame
     if from_frame is not None:
         motion, first_frame = _after(rig, motion, first_frame, from_frame), from_frame + 1
         handover = read_handover(rig.obj, from_frame)
@@ -70,7 +72,8 @@ def prepare_keys(
     humanoid, modes = rig.humanoid, [bone.rotation_mode for bone in rig.obj.pose.bones]
     target = (humanoid.alignment, humanoid.joints, rig.controls, rig.placement, rig.scale, modes)
     source = content_digest((target, motion, first_frame, tolerance))
-    keys, old = Keys(rig, motion, first_frame, source, None, from_frame), stack.fused_action(rig.obj)
+    keys = Keys(rig, motion, first_frame, shot_start, source, None, from_frame)
+    old = stack.fused_action(rig.obj)
     # Keys that continue are always written, since what is laid under them depends on the user's.
     is_same = (
         old and from_frame is None and "from_frame" not in old[MARK] and old[MARK].get("source") == source
@@ -94,7 +97,9 @@ def write_keys(cast: Sequence[Keys]) -> list[Problem]:
             # While the user's pose fades out, the rig is meant to differ from the motion.
             eased = 0 if keys.from_frame is None else min(eased_frames(keys.motion.fps), len(keys.motion)) - 1
             start = keys.first_frame + eased
-            by_start[start].append((keys.rig, cut(keys.motion, slice(eased, None)), start))
+            by_start[start].append(
+                KeyedMotion(keys.rig, cut(keys.motion, slice(eased, None)), start, keys.shot_start)
+            )
             if keys.channels is not None:
                 notes = {} if keys.from_frame is None else {"from_frame": keys.from_frame}
                 install(keys.rig.obj, keys.channels, source=keys.source, **notes)
