@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from .animation.cast import perform_all
+from .animation.cast import solve_cast
 from .memo import Memo
 from .model.report import Problem, Timings
 from .model.schedule import Schedule
@@ -48,7 +48,7 @@ def fuse(shot: Shot, world: World, memos: FuseMemos | None = None) -> Job[Take]:
         with timings.stage("schedule"):
             plan = yield from part(schedule(shot, world, memos.plans, margins), low, middle)
         with timings.stage("solve"):
-            solved = yield from part(perform_all(shot, plan, world.surface, memos.poses), middle, high)
+            solved = yield from part(solve_cast(shot, plan, world.surface, memos.poses), middle, high)
         with timings.stage("clashes"):
             collisions = find_body_collisions(plan, {name: one.motion for name, one in solved.items()})
         if not collisions:

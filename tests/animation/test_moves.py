@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from staging import box, floor, fused, mannequin, obstacle
 
-from motion_fusion_addon.core.animation.cast import perform_all
+from motion_fusion_addon.core.animation.cast import solve_cast
 from motion_fusion_addon.core.animation.validation.measures import penetration_depths
 from motion_fusion_addon.core.animation.validation.verdict import at_risk, validate
 from motion_fusion_addon.core.fuse import FuseMemos
@@ -169,7 +169,7 @@ def test_the_poses_of_every_attempt_are_kept_until_a_fuse_does_without_them():
     plans = [fused(world, mannequin(goal=(x, 0, 0))).schedule for x in (1, 2)]
 
     def solved(*attempts):
-        found = [drain(perform_all(shot, plan, world.surface, poses))["Ada"] for plan in attempts]
+        found = [drain(solve_cast(shot, plan, world.surface, poses))["Ada"] for plan in attempts]
         poses.expire(1)
         return [each.motion.rotations for each in found]
 

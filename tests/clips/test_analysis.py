@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from clips.takes import WALK, gait, stand
+from clips.recordings import WALK, gait, stand
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

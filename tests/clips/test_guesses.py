@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from clips.takes import gait, stand
+from clips.recordings import gait, stand
 
 from motion_fusion_addon.blender.clips.sources import sources_in
 from motion_fusion_addon.core.clips.analysis.analyse import analyse

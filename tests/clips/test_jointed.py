@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 import pytest
 from baked import state_of_file
-from clips.takes import WALK, gait
+from clips.recordings import WALK, gait
 from mathutils import Quaternion
 
 from motion_fusion_addon import api

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from baked import path_of, state_of_file
-from clips.takes import WALK, acclaim_texts, gait, stand, write_bvh
+from clips.recordings import WALK, acclaim_texts, gait, stand, write_bvh
 
 from motion_fusion_addon import api
 from motion_fusion_addon.api.clips import apply_clip, import_job, play_clip

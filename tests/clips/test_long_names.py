@@ -2,7 +2,7 @@
 
 import bpy
 import pytest
-from clips.takes import gait, write_bvh
+from clips.recordings import gait, write_bvh
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender.clips import scene_clips

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from clips.takes import gait
+from clips.recordings import gait
 from staging import floor, fused, mannequin
 
 from motion_fusion_addon.blender.clips.sources import sources_in

@@ -6,7 +6,7 @@ from contextlib import suppress
 import bpy
 import numpy as np
 import pytest
-from clips.takes import acclaim_texts, bvh_text, gait
+from clips.recordings import acclaim_texts, bvh_text, gait
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from clips.takes import gait
+from clips.recordings import gait
 from staging import floor, fused, mannequin, obstacle
 
 from motion_fusion_addon.blender.clips.sources import sources_in

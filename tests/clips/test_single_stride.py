@@ -5,7 +5,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 import pytest
-from clips.takes import gait, write_bvh
+from clips.recordings import gait, write_bvh
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender.clips import scene_clips

@@ -113,6 +113,16 @@ def test_an_action_that_travels_takes_its_room_and_the_next_task_starts_where_it
     assert [each["character"] for each in result.report["conflicts"]] == ["Bo"]
 
 
+def test_an_action_is_read_on_the_rig_that_has_all_its_bones():
+    action = own_walk()
+    ada = api.add_character("Ada", start=(0, 0, 0), heading=0)
+    for name in ("hips", "thigh.L", "thigh.R"):
+        ada.armature.data.bones[name].name = f"my {name}"
+    api.add_task(ada, "play", clip=action)
+    assert not api.fuse().problems
+    assert path_of("Ada", "my hips")[-1, 0, :2] == pytest.approx((5, 0), abs=0.25)
+
+
 def test_a_walk_that_is_played_up_a_slope_stays_on_it(stage):
     action = own_walk(4)
     bpy.ops.mesh.primitive_plane_add(size=8, location=(4, 0, 0.6), rotation=(0, -0.15, 0))

@@ -69,7 +69,9 @@ def import_clips(
         clip = store(scene, replace(entry, name=free_name(entry.name, taken)))
         names.append(clip.name)
     if unknown := [name for name, entry in zip(names, entries, strict=True) if entry.use and not entry.mode]:
-        problems.append(f"No mode fits {_listed(unknown)}. Fuse uses a clip only once it has one.")
+        problems.append(
+            f"No mode fits {_listed(unknown)}. A clip with none is used only where a task plays it."
+        )
     if spare := sum(not entry.use for entry in entries):
         problems.append(
             f"{spare} of the actions are not ticked for use. Tick those that Fuse should choose from."

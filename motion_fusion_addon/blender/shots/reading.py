@@ -76,15 +76,12 @@ def check_libraries(scene: bpy.types.Scene) -> None:
 def _shot_of(scene: bpy.types.Scene, characters: list[Character]) -> Shot:
     """The shot round characters that have been read."""
     settings, clips, fps = settings_of(scene), scene_clips(scene), frame_rate(scene)
-    known, library, takes = (
-        [clip.name for clip in clips],
-        scene.motion_fusion_library.clips,
-        dict[str, Clip](),
-    )
+    known, library = [clip.name for clip in clips], scene.motion_fusion_library.clips
+    recordings: dict[str, Clip] = {}
     for character in characters:
         of_states = [state.clip for state in character.machine.states if state.clip]
-        takes |= {name: analysis_of(library[name]).whole for name in of_states if name in library}
-        wanted = (*character.clips, *(name for name in of_states if name not in takes))
+        recordings |= {name: analysis_of(library[name]).whole for name in of_states if name in library}
+        wanted = (*character.clips, *(name for name in of_states if name not in recordings))
         if missing := next((name for name in wanted if name not in known), None):
             held = ", ".join(known) or "none"
             raise MotionFusionError(f"{character.name} needs the clip '{missing}'; the library has {held}.")
@@ -96,7 +93,7 @@ def _shot_of(scene: bpy.types.Scene, characters: list[Character]) -> Shot:
         seconds=(scene.frame_end - scene.frame_start + 1) / fps if settings.use_scene_range else None,
         resources=read_resources(scene),
         clips=clips,
-        takes=tuple(takes.values()),
+        recordings=tuple(recordings.values()),
         **stored_values(settings, ShotOptions),
     )
 

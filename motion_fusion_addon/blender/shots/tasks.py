@@ -9,7 +9,7 @@ from ...core.errors import MotionFusionError
 from ...core.model.settings import Aim, Name, Place, Setting, declared
 from ...core.model.task import Task
 from ...core.tasks import kind_of
-from ..clips.takes import take_named
+from ..clips.recordings import recording_named
 from ..scene.paths import place_of
 from ..settings import CharacterSettings, TaskSettings, cast_of, in_scene
 from ..settings.declared import range_fault, stored_value
@@ -63,7 +63,7 @@ def _read(scene: bpy.types.Scene, member: CharacterSettings, setting: Setting, v
                 target[:1] if isinstance(target, np.ndarray) and not np.ptp(target, axis=0).any() else target
             )
         case Name(of="clip"):
-            return take_named(scene, value, member.armature)
+            return recording_named(scene, value, member.armature)
     return value
 
 

@@ -29,13 +29,13 @@ BLOCK = 32
 """Frames. Tracks are solved to a whole number of these, so that a small change of length reuses them."""
 
 
-def perform_all(shot: Shot, plan: Schedule, surface: Surface, poses: Memo) -> Job[dict[str, Performance]]:
+def solve_cast(shot: Shot, plan: Schedule, surface: Surface, poses: Memo) -> Job[dict[str, Performance]]:
     """Every character's performance, by name. One who is looked at is solved before those who look.
 
     Where that goes round in a circle, one of them is first solved without its targets on bodies.
     """
     frames = shot.frames or len(next(iter(plan.tracks.values())))
-    library, shot_key = Library(shot.clips, shot.takes), cache_key(shot, Affects.POSES)
+    library, shot_key = Library(shot.clips, shot.recordings), cache_key(shot, Affects.POSES)
     cast = {who.name: with_task_looks(who, plan.tracks[who.name], shot.fps) for who in shot.characters}
     solved: dict[str, Performance] = {}
 

@@ -105,13 +105,13 @@ def together() -> Iterator[None]:
     if _pending.get():
         yield
         return
-    with _Transaction() as transaction:
-        token = _pending.set(transaction)
+    with _StagedOutputs() as staging:
+        token = _pending.set(staging)
         try:
             yield
         finally:
             _pending.reset(token)
-        transaction.commit()
+        staging.commit()
 
 
 @contextmanager
@@ -123,16 +123,16 @@ def atomic(path: AnyPath, *, beside: bool = False) -> Iterator[Path]:
     """
     path, pending = writable(path), _pending.get()
     with ExitStack() as stack:
-        transaction = pending or stack.enter_context(_Transaction())
+        staging = pending or stack.enter_context(_StagedOutputs())
         with _explained(path):
-            scratch = transaction.file_beside(path) if beside else transaction.folder_for(path) / path.name
+            scratch = staging.file_beside(path) if beside else staging.folder_for(path) / path.name
             yield scratch
             check_whole(scratch)
             with scratch.open("r+b") as stream:
                 os.fsync(stream.fileno())  # A network disk may only now say that it is full.
-        transaction.staged[path] = scratch
+        staging.staged[path] = scratch
         if not pending:
-            transaction.commit()
+            staging.commit()
 
 
 @contextmanager
@@ -183,7 +183,7 @@ def write_json(path: AnyPath, data: Any) -> None:
     write_text(path, json.dumps(data, indent=1, ensure_ascii=False) + "\n")
 
 
-class _Transaction(ExitStack):
+class _StagedOutputs(ExitStack):
     """Finished scratch files, by the output that each is to replace. Closing it removes all scratch."""
 
     def __init__(self) -> None:
@@ -226,7 +226,7 @@ class _Transaction(ExitStack):
             undo.pop_all()
 
 
-_pending: ContextVar[_Transaction | None] = ContextVar("pending_outputs", default=None)
+_pending: ContextVar[_StagedOutputs | None] = ContextVar("pending_outputs", default=None)
 
 
 def _backup(path: Path, backup: Path) -> Path:

@@ -118,7 +118,7 @@ class Shot(ShotOptions):
     Attributes:
         seconds: Where the shot is cut. Without it, it lasts until everyone has finished.
         clips: The user's own, by mode; starter clips fill in the other modes.
-        takes: The whole takes of the clips that states name.
+        recordings: The clips that states name, whole, where `clips` has only their cycles.
     """
 
     characters: tuple[Character, ...] = affecting(Affects.NOTHING)
@@ -127,7 +127,7 @@ class Shot(ShotOptions):
     resources: tuple[Resource, ...] = affecting(Affects.NOTHING, ())
     movers: tuple[Mover, ...] = affecting(Affects.NOTHING, ())
     clips: tuple[Clip, ...] = affecting(Affects.POSES, ())
-    takes: tuple[Clip, ...] = affecting(Affects.POSES, ())
+    recordings: tuple[Clip, ...] = affecting(Affects.POSES, ())
 
     @property
     def frames(self) -> int | None:

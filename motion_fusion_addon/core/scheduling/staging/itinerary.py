@@ -131,7 +131,7 @@ class _Builder:
 
     def approach_to(self, point: Point, task: Task) -> Job[Point]:
         """A point that it passes shortly before it reaches another."""
-        request = self._trip(point, task)
+        request = self._path_request(point, task)
         course = yield from self.routes.course(self._walker(task), replace(request, avoid=()))
         return point_of(course.at(course.points, course.along[-1:] - APPROACH)[0])
 
@@ -144,7 +144,7 @@ class _Builder:
             course = yield from self.routes.course(walker, request)
         else:
             partners = tuple(disc for disc in (self.left_partner, anchor.keep_clear) if disc)
-            request = self._trip(end, task)
+            request = self._path_request(end, task)
             if request.curve is not None and self.curve is not None:
                 self.curve = self.curve[len(request.curve) :]
                 clear = (at for at in request.curve if all(math.dist(at, p) > CURVE_GAP for p, _ in partners))
@@ -231,7 +231,7 @@ class _Builder:
         has_speed = isinstance(task, Errand) and task.speed
         return replace(self.character, speed=task.speed) if has_speed else self.character  # type: ignore[attr-defined]
 
-    def _trip(self, end: Point, task: Task) -> PathRequest:
+    def _path_request(self, end: Point, task: Task) -> PathRequest:
         """After its listed tasks it follows its curve, in place of any via points."""
         barred, tasks = tuple(self.closed.values()), self.character.tasks
         rest = tasks[tasks.index(task) :]

@@ -1,4 +1,4 @@
-"""Takes with known answers, made from the starter clips, and written as BVH and Acclaim files."""
+"""Recordings with known answers, made from the starter clips, and written as BVH and Acclaim files."""
 
 from dataclasses import replace
 
