@@ -10,6 +10,9 @@ from app.typed import ROOT
 from motion_fusion_addon import api
 from motion_fusion_addon.core.io.shotfile import schema
 from motion_fusion_addon.core.io.shotfile.text import read_shot_file
+from motion_fusion_addon.core.model.settings import declared
+from motion_fusion_addon.core.model.task import Task
+from motion_fusion_addon.core.tasks import kinds
 
 
 def page(name):
@@ -45,7 +48,23 @@ def test_the_example_shot_file_is_valid(tmp_path):
     whole, tables = examples("shot-file", "toml")
     (tmp_path / "shot.toml").write_text(whole.replace("[[meeting]]", f"{tables}[[meeting]]"))
     bo = read_shot_file(tmp_path / "shot.toml").character[1]
-    assert (len(bo.stop), len(bo.pin), len(bo.look)) == (1, 1, 1)
+    assert (len(bo.task), len(bo.stop), len(bo.pin), len(bo.look)) == (1, 1, 1, 1)
+
+
+def test_every_kind_of_task_is_documented_with_its_keys():
+    rows = page("tasks").splitlines()
+    for do, kind in kinds().items():
+        row = next(row for row in rows if re.match(rf"\| [^|]*`{do}`", row))
+        assert [key for key in declared(kind).keys() - declared(Task).keys() if f"`{key}`" not in row] == []
+
+
+def test_the_example_of_tasks_fuses(scene, tmp_path):
+    bpy.ops.mesh.primitive_plane_add(size=12)
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "room.glb"))
+    (tmp_path / "shot.toml").write_text(examples("tasks", "toml")[0])
+    result = api.fuse(scene=api.load_shot(tmp_path / "shot.toml"))
+    assert not result.problems
+    assert [each["action"] for each in result.report["meetings"]] == ["handshake"]
 
 
 def test_every_link_leads_to_a_file():
