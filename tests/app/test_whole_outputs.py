@@ -87,7 +87,7 @@ def test_a_disk_that_fills_up_at_the_report_keeps_the_old_take(write_shot, tmp_p
 
 def test_the_scratch_of_a_killed_run_is_cleared_and_that_of_a_live_one_is_not(tmp_path):
     code = f"""if True:
-        from motion_fusion_addon.core import files
+        from motion_fusion_addon.core.io import files
         with files.temporary_folder(), files.atomic({str(tmp_path / "a.blend")!r}, beside=True) as scratch:
             scratch.write_text("half")
             print(flush=True)

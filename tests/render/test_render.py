@@ -118,7 +118,7 @@ def test_previews_keep_their_colours_under_a_studios_ocio_config(scene, walker, 
     code = f"""if True:
         import os
         from motion_fusion_addon import api
-        from motion_fusion_addon.blender.blendfile import open_file
+        from motion_fusion_addon.blender.scene.blendfile import open_file
         scene = open_file({str(save_copy(tmp_path / "shot.blend"))!r})
         assert "ACES" in scene.view_settings.view_transform
         for name in ("aces.mp4", "aces.png"):
