@@ -55,8 +55,8 @@ def rig_key(armature: Armature, idle: frozenset[str], prints: list[Fingerprint])
 
 
 def weights_checksum(vertices: Iterable[Iterable[tuple[int, float]]]) -> int:
-    """Of each vertex's groups and weights."""
-    return hash(tuple(map(tuple, vertices)))
+    """Of each vertex's groups and weights. Keeping them all would set off a full garbage collection."""
+    return hash(tuple(map(hash, map(tuple, vertices))))
 
 
 def _weights(mesh: bpy.types.Mesh) -> int:
@@ -72,9 +72,8 @@ def _all_weights(mesh: bpy.types.Mesh) -> int:
     try:
         copy.from_mesh(mesh, face_normals=False, vertex_normals=False)
         layer = copy.verts.layers.deform.verify()
-        return weights_checksum(
-            [vertex[layer].items() for vertex in islice(copy.verts, 0, None, step_of(mesh))]
-        )
+        vertices = islice(copy.verts, 0, None, step_of(mesh))
+        return weights_checksum(vertex[layer].items() for vertex in vertices)
     finally:
         copy.free()
 
