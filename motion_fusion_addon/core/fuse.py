@@ -50,7 +50,8 @@ def fuse(shot: Shot, world: World, memos: FuseMemos | None = None) -> Job[Take]:
         with timings.stage("solve"):
             solved = yield from part(solve_cast(shot, plan, world.surface, memos.poses), middle, high)
         with timings.stage("clashes"):
-            collisions = find_body_collisions(plan, {name: one.motion for name, one in solved.items()})
+            motions = {name: one.motion for name, one in solved.items()}
+            collisions = find_body_collisions(plan, motions, memos.poses)
         if not collisions:
             break
         margins = widened(margins, collisions)

@@ -56,7 +56,7 @@ def solve_cast(shot: Shot, plan: Schedule, surface: Surface, poses: Memo) -> Job
     for name in solving_order(cast):
         yield Progress(f"Posing {name}", len(solved) / len(cast))
         solved[name] = solve(with_paths(cast[name], motion_of))
-    return {name: _cut(solved[name], frames) for name in cast}
+    return {name: poses.recall((solved[name], frames), partial(_cut, solved[name], frames)) for name in cast}
 
 
 def _to_solve(track: Track, frames: int, fps: float) -> Track:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..digest import DigestedOnce
 from ..math import rotations as rot
 from ..math.arrays import Floats
 from .body import Body
@@ -14,7 +15,7 @@ from .joints import ANKLES, BALLS, joint_positions
 
 
 @dataclass(frozen=True, eq=False)
-class Motion:
+class Motion(DigestedOnce):
     """Poses of one body at a steady rate.
 
     Attributes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from ...geometry.intersection import segment_hits
 from ...math import rotations as rot
 from ...math.arrays import Bools, Floats, Ints
 from ...math.curves import frames_in
+from ...memo import Memo
 from ...model.modes import Mode
 from ...model.report import Problem
 from ...model.schedule import Schedule
@@ -54,20 +56,34 @@ class BodyCollision:
         )
 
 
-def find_body_collisions(schedule: Schedule, motions: Mapping[str, Motion]) -> list[BodyCollision]:
+def find_body_collisions(
+    schedule: Schedule, motions: Mapping[str, Motion], memo: Memo | None = None
+) -> list[BodyCollision]:
     """The first intersection of each pair of bodies. Hands joined in a handshake don't count."""
-    names, collisions = list(motions), []
+    names, collisions, memo = list(motions), [], memo or Memo()
     for first, second, frames in _near(list(motions.values())):
         pair = names[first], names[second]
-        points = [_points(motions[name], frames) for name in pair]
-        shaking = np.zeros(len(frames), bool)
-        for gesture in schedule.tracks[pair[0]].gestures:
-            if gesture.mode is Mode.HANDSHAKE and gesture.partner == pair[1]:
-                shaking |= (frames >= gesture.start) & (frames < gesture.end)
-        skin = _SKIN * (motions[pair[0]].body.height + motions[pair[1]].body.height) / 2
-        if len(hit := frames[_intersecting(points[0], points[1], shaking, skin)]):
-            collisions.append(BodyCollision(pair, int(hit[0])))
+        handshakes = tuple(
+            (gesture.start, gesture.end)
+            for gesture in schedule.tracks[pair[0]].gestures
+            if gesture.mode is Mode.HANDSHAKE and gesture.partner == pair[1]
+        )
+        key = (motions[pair[0]], motions[pair[1]], handshakes)
+        if (frame := memo.recall(key, partial(_first_touch, *key, frames))) is not None:
+            collisions.append(BodyCollision(pair, frame))
     return collisions
+
+
+def _first_touch(
+    first: Motion, second: Motion, handshakes: tuple[tuple[int, int], ...], frames: Ints
+) -> int | None:
+    """The narrow phase: the first of some frames on which two bodies intersect."""
+    shaking = np.zeros(len(frames), bool)
+    for start, end in handshakes:
+        shaking |= (frames >= start) & (frames < end)
+    skin = _SKIN * (first.body.height + second.body.height) / 2
+    hit = frames[_intersecting(_points(first, frames), _points(second, frames), shaking, skin)]
+    return int(hit[0]) if len(hit) else None
 
 
 def widened(margins: Mapping[str, float], collisions: list[BodyCollision]) -> dict[str, float]:
