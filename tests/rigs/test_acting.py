@@ -13,7 +13,7 @@ from motion_fusion_addon.blender.rigs.keying import acting, keys
 from motion_fusion_addon.blender.rigs.keying.actions import digest, fcurves_of
 from motion_fusion_addon.blender.rigs.keying.ownership import is_edited
 from motion_fusion_addon.core.retargeting.applying.handover import eased_frames
-from motion_fusion_addon.core.skeleton.joints import ANKLES, BALLS
+from motion_fusion_addon.core.skeleton.joints import KNEES
 
 LAST = 20
 ACTED = [*range(1, LAST + 1), 7.5]
@@ -182,5 +182,7 @@ def test_a_rigify_rig_continues_with_its_switches_as_they_stand(rigify_file, sce
         arm.keyframe_insert('["IK_FK"]', frame=frame)
     (own,), motion = rigs.sample_poses([obj], ACTED), continued(obj, tolerance=0.002)
     gaps = np.abs(played(obj, range(LAST + 1, 51)) - motion.positions()[LAST:])
-    assert gaps[:, [*ANKLES, *BALLS]].max() < 0.02 and gaps[eased_frames(30) :, 1:].max() < 0.02
+    assert np.delete(gaps, KNEES, axis=1)[:, 1:].max() < 0.02
+    # While the acted pose fades, a knee is not yet where the motion has it.
+    assert gaps[:, KNEES].max() < 0.04 and gaps[eased_frames(30) :, KNEES].max() < 0.02
     np.testing.assert_allclose(rigs.sample_poses([obj], ACTED)[0], own, atol=1e-4)
