@@ -84,7 +84,7 @@ def check_locked(scene: bpy.types.Scene, tasks: dict[str, tuple[Task, ...]]) -> 
         for task in member.tasks
     }
     for name, own in tasks.items():
-        for label in (label for task in own for label in (task.after, task.ends_with, task.joins) if label):
+        for label in (label for task in own for label in task.awaited_labels):
             if label in locked:
                 raise MotionFusionError(
                     f"{name} waits for '{label}' of {locked[label]}, who is locked: lock both or neither, "

@@ -68,10 +68,7 @@ def _carried_feet(given: FootPaths, below: FootPaths, body: Body, fps: float) ->
     def left_to_turn(paths: FootPaths) -> Floats:
         return rot.multiply(_rotations(given), rot.inverse(_rotations(paths[:2])))
 
-    yaw = rot.wrapped(
-        rot.heading_across(rot.rotate(given.base[1], rot.Y))
-        - rot.heading_across(rot.rotate(feet.base[0], rot.Y))
-    )
+    yaw = rot.wrapped(rot.heading_of(given.base[1]) - rot.heading_of(feet.base[0]))
     below = turned(below, rot.about(rot.Z, yaw * np.vstack([held[:1], held])), below.place)
     tilt = _decayed(rot.to_rotvec(left_to_turn(below)), count, frames)
     feet = turned(below[1:], rot.from_rotvec(tilt), pivots(below[1:]))

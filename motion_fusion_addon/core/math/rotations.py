@@ -155,6 +155,11 @@ def heading_across(left: Floats) -> Floats:
     return np.arctan2(-left[..., 0], left[..., 1])
 
 
+def heading_of(q: Floats) -> Floats:
+    """That heading for each rotation of a body whose left is +Y."""
+    return heading_across(rotate(q, Y))
+
+
 def ahead(heading: ArrayLike) -> Floats:
     """(..., 3), the level unit vector of each heading."""
     return np.stack([np.cos(heading), np.sin(heading), np.zeros_like(heading)], -1)

@@ -9,7 +9,7 @@ from ..math.arrays import Point
 from ..math.polylines import length_of
 from .abilities import abilities_of
 from .shot import Shot
-from .task import Errand, Task
+from .task import Task
 
 MAX_CHARACTERS = 1_000
 MAX_FRAMES = 54_000
@@ -64,8 +64,7 @@ def least_seconds(
     clock = latest = 0.0 if cut else delay
     for task in tasks:
         way = (start, *task.way) if curve is None or task.number or task is not tasks[-1] else curve
-        own_speed = task.speed if isinstance(task, Errand) else None
-        walking, start = length_of(way) / (own_speed or speed), (start, *task.way)[-1]
+        walking, start = length_of(way) / (task.own_speed or speed), (start, *task.way)[-1]
         begins = 0.0 if cut else task.time or 0.0
         clock = max(clock, task.due) if task.due else clock + walking * (task.time is None)
         end = max(clock, begins) + (0.0 if cut else task.delay + task.least_seconds)

@@ -136,6 +136,16 @@ class Task:
         return None
 
     @property
+    def awaited_labels(self) -> tuple[str, ...]:
+        """The labels of all the tasks that it waits for or takes part in."""
+        return tuple(filter(None, (self.after, self.ends_with, self.joins)))
+
+    @property
+    def own_speed(self) -> float | None:
+        """The speed in m/s of the walk to its anchor, if it gives one."""
+        return None
+
+    @property
     def least_seconds(self) -> float:
         """How long it is known to last before anything is planned."""
         return 0.0
@@ -182,6 +192,10 @@ class Errand(Task):
     @property
     def way(self) -> tuple[Point, ...]:
         return (*self.via, *super().way)
+
+    @property
+    def own_speed(self) -> float | None:
+        return self.speed
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

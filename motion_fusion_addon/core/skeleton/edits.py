@@ -46,7 +46,7 @@ def moved(motion: Motion, shift: Floats) -> Motion:
 
 def facing(motion: Motion) -> Floats:
     """(frames,), the unwrapped heading of the pelvis, taken from the line of the hips."""
-    return np.unwrap(rot.heading_across(rot.rotate(motion.rotations[:, Joint.PELVIS], rot.Y)))
+    return np.unwrap(rot.heading_of(motion.rotations[:, Joint.PELVIS]))
 
 
 def pose_change(a: Floats, b: Floats) -> Floats:

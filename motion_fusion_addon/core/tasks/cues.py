@@ -74,7 +74,7 @@ def _labels(every: dict[TaskKey, Task]) -> dict[str, TaskKey]:
                 f"labelled '{task.label}': rename one."
             )
     for key, task in every.items():
-        for label in filter(None, (task.after, task.ends_with, task.joins)):
+        for label in task.awaited_labels:
             if label not in labels:
                 known = [name for name, at in labels.items() if every[at].number]
                 hint = f"The nearest is '{nearest(label, known)}'." if known else "Give a task that label."

@@ -92,7 +92,7 @@ def _onto_stand(
 ) -> tuple[Floats, Floats, Floats] | None:
     """A pivot, where it goes and the turn about it that put a flat foot on a stand, if that is near."""
     place, base = feet.place[row, side], feet.base[row, side]
-    turn = rot.multiply(stand.base[0, side], rot.about(rot.Z, -_heading(base)))
+    turn = rot.multiply(stand.base[0, side], rot.about(rot.Z, -rot.heading_of(base)))
     near = rot.norm((stand.place[0, side] - place)[:2]) < MOST_MOVED * body.leg_length
     if not near or rot.rotate(base, rot.Z)[2] < FLAT or abs(rot.yaw_of(turn)) > MOST_TURNED:
         return None
@@ -105,7 +105,7 @@ def _onto_ground(
 ) -> tuple[Floats, Floats, Floats]:
     """The same that put a print of a level floor on the ground."""
     to = np.append(pivot[:2], level)
-    found = fit_soles(ground, body, to[None], _heading(base)[None])
+    found = fit_soles(ground, body, to[None], rot.heading_of(base[None]))
     if abs(found.place[0, 2] - level) > HIGHEST_GROUND * body.leg_length:
         return pivot, to, rot.IDENTITY
     return pivot, found.place[0], rot.between(rot.Z, found.normal[0])
@@ -144,10 +144,6 @@ def _stepped(
     mixed.place[..., 2] += curves.soft_max(heights * arch - lowest, 0, heights * arch / 2)
     mixed.swing_weight[:] = np.maximum(mixed.swing_weight, arch**2)
     return mixed
-
-
-def _heading(base: Floats) -> Floats:
-    return np.asarray(rot.heading_across(rot.rotate(base, rot.Y)))
 
 
 def _soles(feet: FootPaths, body: Body) -> Floats:

@@ -210,7 +210,7 @@ class _Builder:
                 if not staged.act.includes_walk:
                     deadline = _deadline_before(staged, deadline)
             if not leg.fixed and leg.course.along[-1] > 0:
-                free = leg.destination.due is None and not (isinstance(task, Errand) and task.speed)
+                free = leg.destination.due is None and not task.own_speed
                 self.legs[leg.index], deadline = replace(leg, deadline=deadline if free else None), None
             later = staged
         return self.legs
@@ -228,8 +228,7 @@ class _Builder:
             )
 
     def _walker(self, task: Task) -> Character:
-        has_speed = isinstance(task, Errand) and task.speed
-        return replace(self.character, speed=task.speed) if has_speed else self.character  # type: ignore[attr-defined]
+        return replace(self.character, speed=task.own_speed) if task.own_speed else self.character
 
     def _path_request(self, end: Point, task: Task) -> PathRequest:
         """After its listed tasks it follows its curve, in place of any via points."""

@@ -91,7 +91,7 @@ def trajectory_of(
         ends, (0, -1), (curves.fades(count, fades[0], 0), curves.fades(count, 0, fades[1])), strict=True
     ):
         if stand:
-            position = curves.mix(stand.position, position, np.repeat(weight[:, None], 3, 1))
+            position = curves.mix(stand.position, position, weight)
             heading = curves.mix(
                 heading[row] + rot.wrapped(stand.facing - float(heading[row])), heading, weight
             )
