@@ -141,6 +141,14 @@ class TimingPanel(CharacterPanel):
         draw_settings(column, context, member, CharacterOptions, "timing")
 
 
+class StylePanel(CharacterPanel):
+    bl_idname = "MOTIONFUSION_PT_style"
+    bl_label = "Style"
+
+    def fill(self, layout: Any, context: Any) -> None:
+        draw_settings(layout.column(), context, active_character(context), CharacterOptions, "style")
+
+
 class BehaviorPanel(CharacterPanel):
     bl_idname = "MOTIONFUSION_PT_behavior"
     bl_label = "Behavior"
@@ -182,6 +190,7 @@ CLASSES = (
     *PREFERENCES.classes("Stop preferring this clip. It stays in the library"),
     RoutePanel,
     TimingPanel,
+    StylePanel,
     BehaviorPanel,
     AimsPanel,
 )

@@ -16,7 +16,7 @@ from ..core.model.task import Task
 from ..core.tasks import kind_of, kinds
 from .common.base import CharacterButton, CharacterPanel, active_character, paragraph
 from .common.lists import Listing
-from .common.rows import draw_setting
+from .common.rows import draw_setting, draw_settings
 from .common.selection import draw_marker, select_only
 from .task_status import fault_of, pair_up, summary_of
 
@@ -180,10 +180,24 @@ class TasksPanel(CharacterPanel):
                 draw_key(column, context, task, setting)
 
 
+class TaskStylePanel(CharacterPanel):
+    bl_idname = "MOTIONFUSION_PT_task_style"
+    bl_parent_id = TasksPanel.bl_idname
+    bl_label = "Style for This Task"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and TASKS.active(context) is not None
+
+    def fill(self, layout: Any, context: Any) -> None:
+        layout.active = not active_character(context).locked
+        draw_settings(layout.column(), context, TASKS.active(context), Task, "style")
+
+
 def keys_in_order(kind: type[Task]) -> list[Setting]:
     """What it does and where, then what it faces and looks at, and then its cues."""
     own, settings = inspect.get_annotations(kind), declared(kind)
-    keys = [each for each in settings.values() if each.name not in CUES]
+    keys = [each for each in settings.values() if each.name not in CUES and each.panel != "style"]
     keys.sort(
         key=lambda each: (
             each.name not in own,
@@ -204,4 +218,5 @@ CLASSES = (
     ShowTask,
     *TASKS.classes("Remove this task and its markers"),
     TasksPanel,
+    TaskStylePanel,
 )

@@ -46,7 +46,7 @@ def test_the_pelvis_bobs_sways_and_twists_and_each_arm_swings_against_its_leg(mo
     assert np.corrcoef(joints[:, WRISTS[0], 0], joints[:, ANKLES[0], 0])[0, 1] < -0.6
 
 
-def test_the_idle_is_alive_and_loops_without_a_seam():
+def test_the_idle_breathes_and_loops_without_a_seam():
     joints = starter_clip(Mode.IDLE).motion.positions()
-    assert 0.02 < np.ptp(joints[:, Joint.HEAD, 1]) < 0.1
+    assert 0.005 < np.ptp(joints[:, Joint.HEAD, 0]) < 0.03
     assert rot.norm(joints[0] - joints[-1]).max() <= rot.norm(np.diff(joints, axis=0)).max()

@@ -48,7 +48,7 @@ def solve_character(character: Character, track: Track, inputs: SolverInputs) ->
     stretch, lead = 1 + STEP_VARIATION * (2 * length - 1), int(foot < 0.5)
     risky, tried = at_risk(track, character, inputs.fps), []
     for step, side in ((stretch, lead), (stretch, 1 - lead), (RETRY_STEP_SCALE * stretch, lead)):
-        tried.append(_attempt(character, track, inputs, risky, Variation(step, side, offset)))
+        tried.append(_attempt(character, track, inputs, risky, Variation(step, side, offset, inputs.seed)))
         if tried[-1].penetration < RETRY_PENETRATION:
             break
     return min(tried, key=lambda one: one.penetration)

@@ -117,6 +117,13 @@ def without_short(mask: Bools, frames: float) -> Bools:
     return kept
 
 
+def widened(mask: Bools, frames: float) -> Bools:
+    """The mask with each run longer by a number of frames at both ends."""
+    from scipy.ndimage import maximum_filter1d
+
+    return maximum_filter1d(mask, 2 * round(frames) + 1)
+
+
 def velocity(values: Floats, fps: float) -> Floats:
     """Change per second along the frames."""
     return np.gradient(values, axis=0) * fps if len(values) > 1 else np.zeros_like(values)

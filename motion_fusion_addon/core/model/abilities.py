@@ -14,10 +14,12 @@ ACCELERATION = 1.6
 """m/s², the most that a walker speeds up or slows down by; a runner may use twice this."""
 RUN_OUT_SECONDS = 0.8
 """One who stops from mid-stride goes on as far as this long at full speed would take it."""
-TURN_RATE = math.radians(130)
+TURN_RATE = math.radians(150)
 """rad/s, the peak of a turn on the spot or at a walk."""
 STANCE_WIDTH, STANCE_TOE_OUT, STANCE_BACK = 1.15, math.radians(8), 0.025
 """A stand: ankles apart in hip widths, their outward turn, and how far behind the pelvis, in legs."""
+SIDE_SPEED, BACK_SPEED = 0.55, 0.6
+"""The top speeds sideways and backwards, as shares of the natural walking speed."""
 LEAP_SECONDS = {Mode.JUMP: 2.2, Mode.DROP: 2.3, Mode.CLIMB: 3.0}
 """How long each leap takes, from a stand to a stand."""
 SPEED_SHARES = {Mode.STOOP: 0.65, Mode.STEP_OVER: 0.45, Mode.STAIRS: 0.42}

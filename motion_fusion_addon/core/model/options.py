@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from .settings import DURATION, SPEED, Affects, Choice, Integer, Number, Switch, setting
+from .style import Styled
 
 Planner: TypeAlias = Literal["shortest", "wavefront"]
 
@@ -14,7 +15,7 @@ _PLANNERS = (
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class CharacterOptions:
+class CharacterOptions(Styled):
     """What `[[character]]`, `add_character` and the Cast panel all hold."""
 
     speed: float | None = setting(
@@ -64,6 +65,14 @@ class CharacterOptions:
         False,
         affects=Affects.NOTHING,
         panel="behavior",
+    )
+    age: float | None = setting(
+        Number(1, 120),
+        "Age",
+        "In years, for the gait of a child or of an old person. 0 goes by its height",
+        None,
+        affects=Affects.POSES,
+        panel="style",
     )
     fidelity: float = setting(
         Number(0.1, 10),

@@ -11,6 +11,7 @@ import numpy as np
 from ..math.arrays import Point, point_of
 from .segment import Segment, TimedSegment
 from .settings import DURATION, MOMENT, SPEED, Aim, Name, Place, setting
+from .style import Styled
 from .target import BodyPoint, Target
 
 if TYPE_CHECKING:
@@ -68,7 +69,7 @@ class Anchor:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Task:
+class Task(Styled):
     """The base of every kind. A kind's docstring is its tooltip, and its `setting` fields are its keys.
 
     Attributes:
@@ -124,6 +125,11 @@ class Task:
     def holds(self) -> bool:
         """False if it plays over the tasks that follow, which wait neither for its cue nor for its end."""
         return True
+
+    @property
+    def acts(self) -> bool:
+        """Whether it has motion of its own. If not, the character fidgets while it stands."""
+        return type(self).animate is not Task.animate
 
     @property
     def joins(self) -> str | None:

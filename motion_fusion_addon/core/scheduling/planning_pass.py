@@ -17,7 +17,7 @@ from .staging.itinerary import Itineraries
 from .staging.legs import Leg, StagedTask
 from .timing.pacing import Departure
 from .timing.solo_planner import ON_TIME, Move, SoloPlanner
-from .timing.time_lattice import TURN_OVERLAP, turn_seconds
+from .timing.time_lattice import SHORTEST_TICK, turn_overlap, turn_seconds
 
 FIRST_STAND, REACTION = 0.3, 0.25
 """Seconds before one with only a goal sets off, and the most that it takes longer by the seed."""
@@ -311,5 +311,5 @@ def _in_time(leg: Leg, departure: Departure, begin: float | None, strict: bool) 
     turning = 0.0
     if leg.end_facing is not None:
         angle = rot.wrapped(leg.end_facing - leg.course.heading[-1]) if leg.course.along[-1] else 0.0
-        turning = max(turn_seconds(angle) - 1.5 * TURN_OVERLAP, 0.0)
+        turning = max(turn_seconds(angle) - turn_overlap(angle) - SHORTEST_TICK / 2, 0.0)
     return replace(departure, due=begin - turning, strict=strict)

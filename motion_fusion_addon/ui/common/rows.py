@@ -15,7 +15,8 @@ def draw_setting(layout: Any, context: Any, owner: Any, setting: Setting) -> Non
     elif isinstance(setting.kind, Integer) and setting.default is None:
         draw_optional(layout, owner, setting.name, unset="Off")
     else:
-        layout.prop(owner, setting.name, text=setting.title)
+        bounded = isinstance(setting.kind, Number) and setting.kind.low == -setting.kind.high
+        layout.prop(owner, setting.name, text=setting.title, slider=bounded)
 
 
 def draw_settings(layout: Any, context: Any, owner: Any, options: type, panel: str) -> None:

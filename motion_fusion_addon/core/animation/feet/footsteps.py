@@ -15,16 +15,17 @@ from ...math.polylines import distances_along
 from ...model.abilities import STANCE_BACK, STANCE_TOE_OUT, STANCE_WIDTH
 from ...model.modes import LEAPS, Mode
 from ...model.track import Phase, Track
-from ...skeleton.body import Body
+from ...skeleton.body import GRAVITY, Body
 from ...skeleton.joints import HIPS, SIDES
 from ..sources.cycles.gait_blend import GaitBlend
 from ..sources.cycles.stride import WALKING_DUTY
+from ..style.traits import Trait
 from .footholds import PER_STEP, cheapest_chain, obstacle_cost
 from .footprints import Footprints, fit_soles
 from .ground import Ground
 
 # How many steps a stretch of track takes, and which foot starts.
-TURN_PER_STEP = np.radians(42)
+TURN_PER_STEP = np.radians(50)
 """Radians of turning on the spot that take one step."""
 MIN_CADENCE = 0.02
 """Steps a second under which a body is standing."""
@@ -40,8 +41,10 @@ SIDE_STEP_LEAD = 0.05
 """In legs to the side for each step, from which the foot on that side sets off."""
 
 # Where the prints go.
-TURN_OPENING = 0.4
+TURN_OPENING = 0.35
 """The share of a step's turn by which the toes point further out."""
+BRACING, MOST_BRACED = 0.45, 0.1
+"""In legs: a print's offset against each g of acceleration, as outside a bend; and the most."""
 NARROWEST_TRACK = 0.6
 """In foot widths: the least distance of a print from the middle line."""
 WIDE_HIPS, WIDE_HIPS_SHARE = 0.12, 0.4
@@ -221,6 +224,12 @@ class _FootstepPlanner:
         """The cheapest print for each foot, among those `nudges` metres ahead of its place in a stand."""
         body, facing = self.body, self.track.facing[frame]
         local = body.offsets[HIPS, None] * [0, STANCE_WIDTH, 0]
+        local = (
+            local
+            + np.outer(SIDES * self.gait.traits[frame, Trait.STANDING_WIDTH] * body.leg_length, rot.Y)[
+                :, None
+            ]
+        )
         local = local + np.outer(nudges - STANCE_BACK * body.leg_length, rot.X)
         places = self.track.position[frame] + rot.rotate(rot.about(rot.Z, facing), local)
         yaw = np.repeat(facing + SIDES * STANCE_TOE_OUT, len(nudges))
@@ -294,7 +303,8 @@ class _FootstepPlanner:
         standing = STANCE_WIDTH * abs(body.offsets[HIPS[0], 1])
         extra = WIDE_HIPS_SHARE * max(0.0, standing - WIDE_HIPS * body.leg_length)
         narrowest = NARROWEST_TRACK * body.foot_width + extra
-        walking = np.maximum(gait.figure("width", at) * body.leg_length, narrowest)
+        traits = curves.sample(gait.traits, at)
+        walking = np.maximum((gait.figure("width", at) + traits[:, Trait.WIDTH]) * body.leg_length, narrowest)
         slow = np.maximum(curves.sample(gait.resting, at), np.minimum(np.abs(turn) / TURN_PER_STEP, 1))
         aside = sign * (
             curves.mix(walking, np.maximum(walking, standing), slow)
@@ -303,7 +313,10 @@ class _FootstepPlanner:
         places = curves.sample(track.position, at) + rot.rotate(
             rot.about(rot.Z, facing), np.outer(aside, rot.Y)
         )
-        prints = fit_soles(self.ground, body, places, facing + sign * gait.figure("toe_out", at))
+        braced = BRACING / GRAVITY * curves.sample(gait.acceleration * (1 - gait.resting[:, None]), at)
+        places -= body.leg_length * braced / np.maximum(rot.norm(braced) / MOST_BRACED, 1)[:, None]
+        toe_out = gait.figure("toe_out", at) + np.radians(traits[:, Trait.TOE_OUT])
+        prints = fit_soles(self.ground, body, places, facing + sign * toe_out)
         for phase in track.phases:
             if phase.manner.mode is Mode.STEP_OVER and phase.manner.obstacle:
                 margin = OBSTACLE_MARGIN * self.fps

@@ -67,7 +67,9 @@ def fit_through_gaps(pose: Pose, track: Track, fps: float) -> Floats:
     narrow = curves.envelope(narrow, ARMS_IN_ONSET * fps)
     width, depth = body.shoulder_radius + SHOULDER_MARGIN * body.height, CHEST_DEPTH * body.shoulder_radius
     cosine = np.sqrt(np.clip((np.maximum(room, 0) ** 2 - depth**2) / (width**2 - depth**2), 0, 1))
-    twist = curves.envelope(np.minimum(np.arccos(cosine), MAX_TWIST), TWIST_ONSET * fps)
+    way = np.gradient(track.position, axis=0)
+    sidling = np.arcsin(rot.cross(rot.unit(way * (1, 1, 0)), rot.ahead(track.facing))[:, 2].clip(0, 1))
+    twist = curves.envelope(np.clip(np.arccos(cosine) - sidling, 0, MAX_TWIST), TWIST_ONSET * fps)
     hanging = rot.about(rot.Z, track.facing)[:, None]
     hanging = rot.multiply(hanging, rot.about(rot.Y, HANGING_ARM))
     for shoulder in SHOULDERS:
@@ -83,7 +85,7 @@ def clear_torso(pose: Pose, narrow: Floats, drift: Floats, fps: float) -> None:
     opens the thighs.
     """
     body = pose.body
-    heights, widths, depths = _torso_profile(body)
+    heights, widths, depths = torso_profile(body)
     side_step = np.abs(drift)[:, None] / body.leg_length
     trunk = rot.unit(pose.upper[:, Joint.PELVIS] + _aligned(pose, Joint.UPPER_CHEST))
     into_trunk, ahead = rot.inverse(trunk)[:, None], rot.rotate(trunk, rot.X)
@@ -114,7 +116,7 @@ def _aligned(pose: Pose, joint: int) -> Floats:
 
 
 @memoised(64)
-def _torso_profile(body: Body) -> tuple[Floats, Floats, Floats]:
+def torso_profile(body: Body) -> tuple[Floats, Floats, Floats]:
     """Heights above the pelvis from knee to armpit, and the skin's half-width and half-depth at each."""
     trunk = np.isin(body.skin_joints, [*range(Joint.NECK), *HIPS])
     x, y, z = (body.rest[body.skin_joints[trunk]] + body.skin[trunk] - body.rest[Joint.PELVIS]).T

@@ -41,7 +41,7 @@ class Grasp:
     Attributes:
         palm: (n, 3), where the middle of the palm is to be.
         weight: (n,), 1 while it is held there, and less as the hand comes and goes.
-        rotation: (4,), the hand's, or None to keep the wrist as it is.
+        rotation: (4,) or (n, 4), the hand's, or None to keep the wrist as it is.
         grip: The fingers, as in a `Motion`.
         elbows_out: Radians by which the elbow is swung out from the body.
     """

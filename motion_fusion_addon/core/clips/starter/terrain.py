@@ -56,8 +56,8 @@ STAIRS = replace(
     pelvis_twist=_changed(WALK.pelvis_twist, 0.6),
     pelvis_tilt=4.0,
     lean=5.0,
-    arm=_changed(WALK.arm, 0.55, 1),
-    elbow=_changed(WALK.elbow, 0.8, 14),
+    arm=_changed(WALK.arm, 1.0, 1),
+    elbow=_changed(WALK.elbow, 1.2, 10),
 )
 STEP_OVER = replace(
     WALK,
@@ -90,7 +90,7 @@ def stoop(body: Body) -> Clip:
 
 
 def stairs(body: Body) -> Clip:
-    """Short steps with quiet arms."""
+    """Short steps, with bent arms that work."""
     return _looking_down(gait_clip(Mode.STAIRS, STAIRS, body), STAIRS_GAZE)
 
 

@@ -16,7 +16,7 @@ from ..timing.pacing import Departure, depends_on_timing
 from ..timing.solo_planner import Move, ProxyCollision, SoloPlanner
 from ..timing.stretch import Stretch
 from ..timing.time_lattice import TimeLattice
-from .bounds import FAR_LANES, Bound, bounds_of, crowd_of
+from .bounds import FAR_LANES, NEAR_LANES, Bound, bounds_of, crowd_of
 from .detours import by_refuges, round_the_parked
 from .lanes import Stations, lanes_of, stations_of
 from .lattice_search import search, static_costs_of
@@ -27,6 +27,8 @@ from .traffic import COLLISION, MOST_ENLARGED, band_of, frames_of, others_in, tr
 
 SQUEEZING = TOO_CLOSE + 0.03
 """The scale of the proxies in the last search, when no path keeps them clear at full size."""
+_FINER_LANES = 0.7
+"""The scale of the lanes after that. The outermost lane may have left room unused beside a wall."""
 _TIME_TO_GO = 2.0
 """s for which a place has to stay free after the character is due to leave it."""
 _DETOURS = 2
@@ -137,7 +139,8 @@ class AvoidingPlanner(SoloPlanner):
                 return moves
             if bound.reach >= FAR_LANES and all(collision.lasting for collision in blocked):
                 break
-        attempt(replace(bound, scale=SQUEEZING))
+        if not all(collision.lasting for collision in attempt(replace(bound, scale=SQUEEZING))):
+            attempt(replace(bound, reach=NEAR_LANES, scale=SQUEEZING, lane_scale=_FINER_LANES))
         return moves
 
     def _search(
@@ -156,7 +159,10 @@ class AvoidingPlanner(SoloPlanner):
 
         def work_out() -> tuple[Stretch, Floats]:
             router = self.routes.router(leg.character)
-            lanes = recall(("lanes", lattice, reach), lambda: lanes_of(lattice, stations, leg, router, reach))
+            lanes = recall(
+                ("lanes", lattice, reach, bound.lane_scale),
+                lambda: lanes_of(lattice, stations, leg, router, reach, bound.lane_scale),
+            )
             traffic = traffic_of(band, lattice, stations, lanes, others, bound.scale)
             static = static_costs_of(lattice, lanes, narrow_at(leg, lattice.along), timed, keep_right)
             path = search(band, static, traffic, arrival_costs, lattice.rolling)
@@ -170,6 +176,7 @@ class AvoidingPlanner(SoloPlanner):
             self.fps,
             reach,
             bound.scale,
+            bound.lane_scale,
             keep_right,
             arrival_costs.tobytes(),
             others.digest(),

@@ -24,11 +24,12 @@ _LAG_GROWTH = 3
 
 @dataclass(frozen=True, order=True)
 class Bound:
-    """One search's limits: ticks of delay, metres beside the route, and the scale of the proxies."""
+    """One search's limits: ticks of delay, metres beside the route, and scales for proxies and lanes."""
 
     lag: int
     reach: float
     scale: float = 1.0
+    lane_scale: float = 1.0
 
 
 def crowd_of(times: list[float]) -> int:

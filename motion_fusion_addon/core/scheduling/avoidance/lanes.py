@@ -75,9 +75,15 @@ def stations_of(lattice: TimeLattice, leg: Leg, margin: float) -> Stations:
     return Stations(points, course.sideways[samples], proxies)
 
 
-def lanes_of(lattice: TimeLattice, stations: Stations, leg: Leg, router: Router, reach: float) -> Lanes:
-    """The lanes up to `reach` metres either side. One is open only if all between it and the route are."""
+def lanes_of(
+    lattice: TimeLattice, stations: Stations, leg: Leg, router: Router, reach: float, scale: float
+) -> Lanes:
+    """The lanes up to `reach` metres either side, at a `scale` of their usual width.
+
+    One is open only if all between it and the route are.
+    """
     width = float(np.clip(_WIDTH_PER_TICK * TOP_RATE * np.diff(lattice.walked).max(initial=0.0), *_WIDTHS))
+    width *= scale
     count = round(reach / width)
     offsets = width * np.arange(-count, count + 1)
     points = stations.points + offsets[:, None, None] * np.pad(stations.sideways, ((0, 0), (0, 1)))

@@ -43,7 +43,9 @@ class Course:
     Attributes:
         points: (samples, 3), in metres.
         along: (samples,), the arc length in the ground plan, in metres.
-        heading: (samples,), in radians, unwrapped. It jumps between pieces, by the turn on the spot there.
+        heading: (samples,), the way that the body faces, in radians, unwrapped. It jumps between pieces, by
+            the turn on the spot there.
+        askew: (samples,), the radians by which that is to the left of the way it goes.
         sideways: (samples, 2), the unit normal to the left, along which lanes are offset. It is smoothed more
             than the heading, so that an offset path has no kinks.
         span: (samples,), indices into the route's spans.
@@ -53,6 +55,7 @@ class Course:
     points: Floats
     along: Floats
     heading: Floats
+    askew: Floats
     sideways: Floats
     span: Ints
     pieces: tuple[Piece, ...]
@@ -83,7 +86,7 @@ def course_of(route: Route) -> Course:
     )
     span = route.span_at(along)
     left = np.column_stack([-np.sin(sideways), np.cos(sideways)])
-    return Course(route, points, along, np.unwrap(heading), left, span, pieces)
+    return Course(route, points, along, np.unwrap(heading), np.zeros(len(along)), left, span, pieces)
 
 
 def blurred(values: Floats, width: float) -> Floats:

@@ -12,6 +12,7 @@ from ...math.arrays import Point, point_of
 from ...model.abilities import abilities_of
 from ...model.segment import Momentum, Trajectory
 from ...model.shot import Character, Resource, Shot
+from ...model.style import ages_of, controls_of, speed_factor
 from ...model.task import Anchor, BodyState, Errand, FacingTask, Task, WorldState
 from ...navigation.query.refusal import NoRoute
 from ...progress import Job, Progress, part
@@ -20,6 +21,7 @@ from ..timing.speed_profile import carry_state
 from .course import Course
 from .legs import Destination, Leg, StagedTask, bearing, cut_curve
 from .route_cache import Disc, PathRequest, RouteCache
+from .sidestepping import short_move, stepped
 
 SPEED_SPREAD = 0.04
 """By how much natural speeds differ either way, so that no two keep in step."""
@@ -121,6 +123,7 @@ class _Builder:
         self.left_partner: Disc | None = None
         self.opening = character.delay == 0
         self.momentum: Momentum | None = None
+        self.gone_askew = 0.0
 
     def body(self, task: Task, arrived: _Walk | None = None) -> BodyState:
         """How it stands before a task; after the walk to its anchor, if that is given."""
@@ -156,12 +159,24 @@ class _Builder:
             self.left_partner = anchor.keep_clear
         self.position = point_of(course.points[-1])
         if course.along[-1] > 0:
+            course = self._in_side_steps(course, bearing(self.position, destination.face))
             self.facing = float(course.heading[-1])
         elif self.facing is None and destination.face is None:
             destination = replace(destination, face=self._next_place(task))
         turned = bearing(self.position, destination.face)
         self.facing = (self.facing or 0.0) if turned is None else turned
         return _Walk(walker, destination, request, course, fixed=end is None)
+
+    def _in_side_steps(self, course: Course, end_facing: float | None) -> Course:
+        """A course as it is taken from this stand. With nothing to face, a short move keeps the facing."""
+        facing, taken = self.facing, course
+        self.gone_askew += float(course.along[-1])
+        under_way = self.momentum or (self.character.moving and self.opening)
+        if facing is not None and not under_way and self.gone_askew < short_move(self.character.body):
+            ends = facing, facing if end_facing is None else end_facing
+            taken = self.routes.memo.recall(("stepped", course, ends), lambda: stepped(course, *ends))
+        self.gone_askew *= taken is not course
+        return taken
 
     def add(self, staged: StagedTask, walk: _Walk) -> Job[None]:
         """Keep a task's legs: the walk to its anchor, any trajectory of its own, and any steps to a stop."""
@@ -186,7 +201,8 @@ class _Builder:
 
     def _keep(self, staged: StagedTask, walk: _Walk, script: Trajectory | None = None) -> None:
         who, barred = walk.character, tuple(self.closed.values())
-        speed = who.speed or abilities_of(who.body).walk * (1 + self.spread)
+        pace = speed_factor(controls_of(who, staged.task), ages_of(who.age, who.body.height)[1])
+        speed = who.speed or abilities_of(who.body).walk * (1 + self.spread) * pace
         speed = carry_state(who).limit(speed) if who.carry else speed
         leg = Leg(who, len(self.legs), staged, walk.destination, walk.request, walk.course, barred, speed)
         if self.momentum and not walk.fixed:

@@ -14,6 +14,7 @@ from ...navigation.query.refusal import NoRoute
 from ...navigation.query.router import Router
 from ...progress import Job
 from .course import Course, course_of
+from .sidestepping import sidled
 
 SAME_PLACE = 1e-3
 """m. Points that are closer together count as one."""
@@ -76,7 +77,7 @@ class RouteCache:
     def _routed(self, character: Character, request: PathRequest) -> Job[Course]:
         router = self.router(character)
         if request.curve is not None:
-            return course_of(
-                router.follow(np.array([request.start, *request.curve, request.end]), request.avoid)
-            )
-        return course_of((yield from router.routing(request.start, request.end, request.via, request.avoid)))
+            route = router.follow(np.array([request.start, *request.curve, request.end]), request.avoid)
+        else:
+            route = yield from router.routing(request.start, request.end, request.via, request.avoid)
+        return sidled(course_of(route), character.body)

@@ -1,7 +1,7 @@
 """Choosing a leg's speed: the character's preferred one, or the one that arrives at a given time."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ...model.abilities import abilities_of
 from ...model.machine.knowledge import OF_THE_MOMENT
 from ..behaviour.sight import Onlookers
 from ..staging.legs import Leg
-from .speed_profile import CHOSEN_HERE, SLOWEST, Moments, SpeedProfile, speed_profile_of
+from .speed_profile import CHOSEN_HERE, SLOWEST, Moments, Pace, SpeedProfile, speed_profile_of
 from .time_lattice import TimeLattice, lattice_of, seconds_needed
 
 SLOWEST_SHARE, SLOWEST_TO_MEET, FASTEST_TO_MEET = 0.55, 0.78, 1.15
@@ -36,6 +36,7 @@ class Departure:
         held_up: Metres along the leg, and the seconds by which others are known to delay it at each.
         strict: `due` is the animator's, and is kept at any speed; otherwise only at a comfortable one.
         rolling: The character is already moving at the start.
+        hurried: It has no time to start, stop and take bends at ease.
     """
 
     ready: float
@@ -45,6 +46,7 @@ class Departure:
     held_up: tuple[tuple[float, ...], tuple[float, ...]] = ((0.0,), (0.0,))
     strict: bool = False
     rolling: bool = False
+    hurried: bool = False
 
 
 def natural_lattice(leg: Leg, departure: Departure, onlookers: Onlookers | None) -> TimeLattice:
@@ -65,7 +67,7 @@ def timed_lattice(
 ) -> TimeLattice | None:
     """The lattice that arrives at `due` with `spare` seconds left for avoidance; None if no speed does.
 
-    The speed is bracketed, then found by bisection.
+    The speed is bracketed, then found by bisection. For the animator's time, the last resort is to hurry.
     """
     available, facing = due - departure.ready - spare, _first_facing(leg, departure)
     low = leg.speed * (SLOWEST_SHARE if departure.strict else SLOWEST_TO_MEET)
@@ -77,7 +79,10 @@ def timed_lattice(
             break
         low = speed
     else:
-        return None
+        can_hurry = departure.strict and not departure.hurried
+        return (
+            timed_lattice(leg, replace(departure, hurried=True), due, spare, onlookers) if can_hurry else None
+        )
     high = speed
     for _ in range(_BISECTIONS if low < high else 0):
         if seconds > available * (1 - _TIME_TOLERANCE):
@@ -100,7 +105,9 @@ def too_late(leg: Leg, departure: Departure, due: float) -> MotionFusionError:
     speeds = _trial_speeds(leg.speed * SLOWEST_SHARE, abilities_of(character.body).sprint)
     soonest = (
         departure.ready
-        + min(_profile_and_duration(leg, departure, speed, None)[1] for speed in speeds)
+        + min(
+            _profile_and_duration(leg, replace(departure, hurried=True), speed, None)[1] for speed in speeds
+        )
         + asked
         - due
     )
@@ -154,7 +161,8 @@ def _speed_profile(leg: Leg, departure: Departure, speed: float, onlookers: Onlo
     Where the choice of gait depends on timing, it also changes the timing, so the two are iterated.
     """
     course, character = leg.course, leg.character
-    profile = speed_profile_of(course, character, speed, leg.entry_speed)
+    pace = Pace(speed, leg.entry_speed, departure.rolling, departure.hurried)
+    profile = speed_profile_of(course, character, pace)
     if depends_on_timing(leg):
         for _ in range(_SETTLING_ROUNDS):
             lattice = lattice_of(
@@ -174,5 +182,5 @@ def _speed_profile(leg: Leg, departure: Departure, speed: float, onlookers: Onlo
             if onlookers:
                 near = onlookers.nearest(character, course.at(course.points, along), times)
             moments = Moments(np.interp(course.along, along, times), np.interp(course.along, along, near))
-            profile = speed_profile_of(course, character, speed, leg.entry_speed, moments)
+            profile = speed_profile_of(course, character, pace, moments)
     return profile

@@ -1,4 +1,4 @@
-"""The speed profile: the state and the speed at each sample of a course, leaving out starts and stops."""
+"""The speed profile: the state and the speed at each sample of a course, leaving out halts."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import numpy as np
 from ...errors import MotionFusionError
 from ...math.arrays import Floats, Ints
 from ...math.curves import runs
-from ...model.abilities import TURN_RATE, Abilities, abilities_of
+from ...model.abilities import BACK_SPEED, SIDE_SPEED, TURN_RATE, Abilities, abilities_of
 from ...model.machine.facts import Fact, Facts
 from ...model.machine.knowledge import own_facts
 from ...model.machine.reasons import reason
@@ -33,6 +33,12 @@ _LEAST_LIMIT = 0.05
 """m/s. No state's limit counts as lower, so that every course ends."""
 _CORNERING = 0.9
 """The share of the greatest turning rate, and of the greatest acceleration, that a bend may use."""
+_EASY_BEND = 1.8
+"""In seconds of travel, the radius under which people slow down by the one-third power law."""
+_SETTING_OFF, _BRAKING = 0.28, 0.35
+"""The shares of the speed that are missing at a walk's two ends, so that it starts and stops gently."""
+_EASING = 0.65
+"""In seconds of travel, the distance in which what is missing falls to 1/e."""
 _ENTRY_GRIP = 0.6
 """The share of the greatest acceleration with which an entry speed changes to the wanted one."""
 
@@ -45,6 +51,23 @@ class Moments:
     near: Floats
 
 
+@dataclass(frozen=True)
+class Pace:
+    """How a course is to be taken.
+
+    Attributes:
+        speed: The wanted one, in m/s.
+        entry_speed: If not 0, the profile starts at this, and goes over to the wanted one as soon as it can.
+        rolling: It does not start from a stand.
+        hurried: Its starts, stops and bends are as quick as the body allows.
+    """
+
+    speed: float
+    entry_speed: float
+    rolling: bool
+    hurried: bool
+
+
 @dataclass(frozen=True, eq=False)
 class SpeedProfile:
     """Per sample of a course, the speed in m/s and an index into `manners`."""
@@ -55,26 +78,26 @@ class SpeedProfile:
 
 
 def speed_profile_of(
-    course: Course, character: Character, speed: float, entry_speed: float, moments: Moments | None = None
+    course: Course, character: Character, pace: Pace, moments: Moments | None = None
 ) -> SpeedProfile:
-    """The wanted speed in m/s, limited by mode, slope, terrain, curvature and acceleration.
-
-    With an `entry_speed`, the profile starts at that, and goes over to the wanted one as soon as it can.
-    """
-    abilities = abilities_of(character.body)
+    """The wanted speed, limited by mode, slope, terrain, curvature and acceleration."""
+    abilities, speed, entry_speed = abilities_of(character.body), pace.speed, pace.entry_speed
     slope = np.abs(np.gradient(blurred(course.points[:, 2], _SLOPE_WINDOW))) / SPACING
     manner, manners = _manners(course, character, speed, slope, moments)
     limit = np.array([_speed_in(each, character, abilities, speed) for each in manners])[manner]
     free = are_in(manners, _FREE_MODES)[manner]
     limit = np.where(free, limit / (1 + np.minimum(slope, 1.0) ** 2), limit)
     limit = np.minimum(limit, _terrain_limit(course, character, abilities))
+    limit = np.minimum(limit, _askew_limit(course.askew, abilities))
     grip = abilities.acceleration_for(limit.max())
     for piece in course.pieces:
         if not piece.leap:
             here = piece.samples
-            limit[here] = _acceleration_limited(
-                _curvature_limited(limit[here], course.heading[here], grip), grip / 2
-            )
+            curvature = np.maximum(np.abs(np.gradient(course.heading[here])) / SPACING, 1e-6)
+            if not pace.hurried:
+                starts = piece.first > 0 or not pace.rolling
+                limit[here] = _at_ease(limit[here], course.along[here], curvature, starts)
+            limit[here] = _acceleration_limited(_curvature_limited(limit[here], curvature, grip), grip / 2)
     if entry_speed:
         change = 2 * _ENTRY_GRIP * abilities.acceleration_for(entry_speed) * course.along
         limit = np.sqrt(np.clip(limit**2, entry_speed**2 - change, entry_speed**2 + change))
@@ -150,9 +173,25 @@ def _terrain_limit(course: Course, character: Character, abilities: Abilities) -
     return limit
 
 
-def _curvature_limited(limit: Floats, heading: Floats, grip: float) -> Floats:
+def _askew_limit(askew: Floats, abilities: Abilities) -> Floats:
+    """(samples,), the speed in m/s at which the body goes sideways or backwards as fast as it can."""
+    effort = np.hypot(np.sin(askew) / SIDE_SPEED, np.minimum(np.cos(askew), 0) / BACK_SPEED)
+    return abilities.walk / np.maximum(effort, 1e-6)
+
+
+def _at_ease(limit: Floats, along: Floats, curvature: Floats, starts: bool) -> Floats:
+    """Speed limits (samples,) of one walk, lowered in bends, at its end, and where it `starts`."""
+    reach = _EASING * limit.max()
+    setting_off = _SETTING_OFF * np.exp((along[0] - along) / reach) * starts
+    braking = _BRAKING * np.exp((along - along[-1]) / reach)
+    easy = np.minimum(
+        limit.max() * (1 - np.maximum(setting_off, braking)), limit / np.cbrt(_EASY_BEND * limit * curvature)
+    )
+    return np.minimum(limit, np.maximum(easy, SLOWEST))
+
+
+def _curvature_limited(limit: Floats, curvature: Floats, grip: float) -> Floats:
     """Speed limits (samples,), lowered to bound the turning rate, and the lateral acceleration by `grip`."""
-    curvature = np.maximum(np.abs(np.gradient(heading)) / SPACING, 1e-6)
     safe = np.minimum(_CORNERING * TURN_RATE / curvature, np.sqrt(_CORNERING * grip / curvature))
     return np.minimum(limit, np.maximum(safe, SLOWEST))
 

@@ -16,7 +16,7 @@ from ...model.route import Manner
 from ...model.segment import Trajectory
 from ...model.shot import Character
 from ..staging.course import SPACING, Course, blurred
-from .time_lattice import TURN_OVERLAP, HaltEvent, TimeLattice, turn_seconds
+from .time_lattice import HaltEvent, TimeLattice, turn_overlap, turn_seconds
 
 BREAKS_INTO_RUN = 0.8
 """The share of the walk-to-run speed above which a runner is in the run mode."""
@@ -26,6 +26,8 @@ SLIGHTEST_TURN = math.radians(1)
 """rad. A character that stays in place skips a smaller turn."""
 SCRIPT_TURN = 0.5
 """s over which a task's own trajectory blends in from the facing that the character really has."""
+SWERVE_TURN = 0.6
+"""The share of a swerve's angle by which the body turns. It takes the rest by stepping aside."""
 _FLOOR_EVERY = 15
 """Samples between probes of the floor under a path that is offset from its route."""
 _HIGHEST_BESIDE = 0.5
@@ -99,7 +101,7 @@ def stretch_of(
     )
     last_turn *= len(stations) > 1 or abs(last_turn) > SLIGHTEST_TURN
     turn_from = arrival - (
-        TURN_OVERLAP + lattice.tick / 2 if len(stations) > 1 and lattice.walking[-1] else 0.0
+        turn_overlap(last_turn) + lattice.tick / 2 if len(stations) > 1 and lattice.walking[-1] else 0.0
     )
     finish = max(arrival, turn_from + turn_seconds(last_turn) if last_turn else 0.0)
     first = max(math.floor(lattice.start * fps) - 1, 0)
@@ -180,7 +182,9 @@ def _path(course: Course, aside: Floats | None, surface: Surface) -> tuple[Float
     limit = np.abs(aside[some])
     rise = np.interp(np.arange(len(points)), some, np.clip(beside - on_route, -limit, limit))
     points[:, 2] += blurred(rise, _FLOOR_EVERY * SPACING)
-    return points, course.heading + np.angle(1 + drift * np.exp(-1j * course.heading))
+    return points, course.heading + SWERVE_TURN * np.angle(
+        1 + drift * np.exp(1j * (course.askew - course.heading))
+    )
 
 
 def _turns(lattice: TimeLattice, heading: Floats) -> list[float]:

@@ -24,8 +24,10 @@ TOP_RATE = 3
 """Stations per tick at full speed."""
 SHORTEST_TICK = 0.24
 """s. It bounds the number of ticks in a slow walk."""
-TURN_OVERLAP = 0.3
-"""Seconds for which a turn on the spot runs on into the walk before or after it."""
+SHORTEST_TURN = 0.6
+"""Seconds that the slightest turn on the spot takes."""
+LONGEST_OVERLAP = 0.75
+"""Seconds for which a turn on the spot runs on into the walk before or after it, at most."""
 _FIRST_RATES, _LAST_RATES = [1, 2], [2, 1]
 """The rates on the two ticks of a start from a stand, and on those of a stop."""
 _ROLLING_GAIN = 1.5
@@ -105,7 +107,12 @@ class _Halt:
 
 def turn_seconds(angle: float) -> float:
     """Seconds for an eased turn on the spot by an angle in radians."""
-    return max(_EASED_PEAK * abs(angle) / TURN_RATE, 2 * TURN_OVERLAP)
+    return max(_EASED_PEAK * abs(angle) / TURN_RATE, SHORTEST_TURN)
+
+
+def turn_overlap(angle: float) -> float:
+    """Seconds of that turn that are made while slowing down into it, or while setting off from it."""
+    return min(turn_seconds(angle) / 2, LONGEST_OVERLAP)
 
 
 def seconds_needed(
@@ -192,19 +199,22 @@ def _halts(course: Course, facing: float, tick: float) -> list[_Halt]:
     halts: list[_Halt] = []
     events: list[HaltEvent] = []
     still = free = -tick / 2  # from when it stands, and from when it may turn
+    slowing = False
     for index, piece in enumerate(course.pieces if course.along[-1] > 0 else ()):
         angle = rot.wrapped(course.heading[piece.first] - facing)
         facing = course.heading[piece.last]
         slight = abs(angle) < _SLIGHT_TURN
+        free -= turn_overlap(angle) * slowing
         turned = free + (tick / 2 if slight else turn_seconds(angle))
         events.append(HaltEvent(index, 0, free, turned - free))
         if piece.leap:
             begin, seconds = max(still, turned), LEAP_SECONDS[piece.leap.manner.mode]
             events.append(HaltEvent(index, 0, begin, seconds, piece.leap))
             still = free = begin + seconds
+            slowing = False
         else:
-            halts.append(_Halt(max(still + tick / 2, turned - TURN_OVERLAP), tuple(events)))
-            events, still, free = [], tick / 2, -TURN_OVERLAP
+            halts.append(_Halt(max(still + tick / 2, turned - turn_overlap(angle)), tuple(events)))
+            events, still, free, slowing = [], tick / 2, 0.0, True
     return [*halts, _Halt(still - tick / 2 if events else 0.0, tuple(events))]
 
 

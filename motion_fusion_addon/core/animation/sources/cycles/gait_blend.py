@@ -17,6 +17,7 @@ from ....model.modes import LEAPS, Mode
 from ....model.route import Manner
 from ....model.track import Track
 from ....skeleton.body import Body
+from ...style.traits import Trait
 from .stooping import stoop_depth
 from .stride import WALKING_DUTY, StrideProfile, on_legs_of, stride_of
 
@@ -42,9 +43,13 @@ SLOPE_SHORTENING = 0.7
 """A step is divided by 1 plus this for each unit of rise over run, up to 45 degrees."""
 MIN_SLOPE_SPEED = 0.2
 """In natural walking speeds: the least speed that the rate of climb is divided by, to give the slope."""
+BRAKING_STEP, BRAKING = 0.75, (0.8, 2.6)
+"""The factor on the length of a braking step, and the m/s² of slowing over which steps become such."""
+ACCELERATION_SMOOTHING = 0.2
+"""Seconds, the sigma on the velocity."""
 
 # Travel that is not straight ahead.
-SIDE_STEPS, SIDE_STEP_SPEEDS = (0.25, 0.33), (0.3, 0.8)
+SIDE_STEPS, SIDE_STEP_SPEEDS = (0.33, 0.41), (0.3, 0.8)
 """The furthest that a step takes the body sideways, in legs, at each of these natural walking speeds."""
 BACK_STEP = 0.7
 """The length of a step backwards, as a share of one forwards."""
@@ -52,6 +57,10 @@ FORWARD_SHARES = (0.2, 0.8)
 """Cosines of the bearing: the range over which the stride's swing sets in."""
 SIDEWAYS_SHARES = (0.2, 0.38)
 """Sines of the bearing: the range over which steps become side steps."""
+TURNING_SWING, TURNING_RATES = 0.6, (0.3, 2.0)
+"""The share of their swing that the arms keep in a turn, however slow the walk; and the rad/s over which."""
+BACKWARD_SWING, SIDEWAYS_SWING = -0.9, 0.35
+"""The arms' swing at a natural walking speed in each of those directions, as a share of that forwards."""
 MIN_TRAVEL_SPEED = 0.02
 """m/s under which a body has no direction of travel."""
 
@@ -91,6 +100,10 @@ class GaitBlend:
         shares: The strides that are blended. Their weights add up to 1.
         resting: From 0 to 1, how much of the pose comes from the idle clip instead.
         stooping: From 0 to 1, how much of it comes from the stoop clip.
+        swing: The factor on the upper body's swing, which turning adds to and steps backwards reverse.
+        turning: From 0 to 1, how fast it turns.
+        acceleration: (frames, 3), level and smoothed.
+        traits: (frames, traits), how it departs from its clips.
     """
 
     velocity: Floats
@@ -101,6 +114,10 @@ class GaitBlend:
     shares: tuple[GaitShare, ...]
     resting: Floats
     stooping: Floats
+    swing: Floats
+    turning: Floats
+    acceleration: Floats
+    traits: Floats
 
     def figure(self, name: str, at: ArrayLike) -> Floats:
         """A `StrideProfile` figure at fractional frames, mixed by the weights there."""
@@ -119,11 +136,14 @@ class GaitBlend:
         return np.sum([curves.mix(0.0, value(share), share.weight) for share in self.shares], axis=0)
 
 
-def blend_gaits(track: Track, selector: ClipSelector, fps: float, stretch: float) -> GaitBlend:
+def blend_gaits(
+    track: Track, selector: ClipSelector, fps: float, stretch: float, traits: Floats
+) -> GaitBlend:
     """The blend for a track's modes, speeds and headroom. `stretch` is a factor on the step length."""
     body = selector.body
     leg, natural = body.leg_length, abilities_of(body).walk
-    velocity = np.gradient(track.position, axis=0) * fps * ~(track.in_modes(LEAPS) | track.scripted)[:, None]
+    carried = track.in_modes(LEAPS) | track.scripted
+    velocity = np.gradient(track.position, axis=0) * fps * ~carried[:, None]
     speed = rot.norm(velocity[:, :2])
     smoothed = curves.smooth(speed, GAIT_BLEND_TIME * fps)
     climb = np.abs(curves.smooth(velocity[:, 2], 2 * GAIT_BLEND_TIME * fps))
@@ -151,10 +171,41 @@ def blend_gaits(track: Track, selector: ClipSelector, fps: float, stretch: float
     resting = (1 - depth) * curves.ramp(forward * smoothed, REST_SPEED * natural, 0.0)
     sideways = curves.ramp(np.abs(left), *SIDEWAYS_SHARES)
     backward = curves.ramp(-ahead, 0.0, FORWARD_SHARES[1])
-    step *= curves.mix(1.0, BACK_STEP, backward)
+    acceleration = curves.velocity(curves.smooth(velocity * (1, 1, 0), ACCELERATION_SMOOTHING * fps), fps)
+    braking = curves.ramp(-rot.dot(acceleration, rot.ahead(track.facing)), *BRAKING)
+    traits = traits * (1 - depth)[:, None]
+    step *= (
+        curves.mix(1.0, BACK_STEP, backward)
+        * curves.mix(1.0, BRAKING_STEP, braking)
+        * np.exp(traits[:, Trait.STEP])
+    )
     widest = leg * np.interp(np.abs(left) * speed / natural, SIDE_STEP_SPEEDS, SIDE_STEPS)
     step = curves.mix(step, np.minimum(step, widest / np.maximum(np.abs(left), 1e-6)), sideways)
-    return GaitBlend(velocity, speed, step, sideways * left * step, backward, tuple(shares), resting, depth)
+    turning = curves.smooth(np.abs(curves.velocity(track.facing, fps)) * ~carried, GAIT_BLEND_TIME * fps)
+    turning = curves.ramp(turning, *TURNING_RATES)
+    swing = (1 - resting) * np.sum([share.weight * share.amplitude for share in shares], axis=0)
+    swing = np.maximum(swing, curves.mix(swing, TURNING_SWING, turning))
+    swing += (
+        (1 - forward)
+        * smoothed
+        / natural
+        * curves.mix(SIDEWAYS_SWING * np.abs(left), BACKWARD_SWING, backward)
+    )
+    drift = sideways * left * step
+    return GaitBlend(
+        velocity,
+        speed,
+        step,
+        drift,
+        backward,
+        tuple(shares),
+        resting,
+        depth,
+        swing,
+        turning,
+        acceleration,
+        traits,
+    )
 
 
 def _bearing(velocity: Floats, facing: Floats, fps: float) -> tuple[Floats, Floats]:

@@ -17,6 +17,8 @@ from ....skeleton.joints import ANKLES, HIPS
 from ...feet.footsteps import Footsteps
 from ...feet.paths import FootPaths
 from ...pose import BEND_SHARES, Pose, upper_of
+from ...style.carriage import carriage_of, swing_factors, with_swings
+from ...style.traits import Trait
 from .gait_blend import GaitBlend, GaitShare
 from .stride import WALKING_DUTY
 
@@ -36,12 +38,28 @@ WEIGHT_SHIFT, SHIFT_SMOOTHING = 0.55, 0.12
 """The share of the way to the supporting hip that the pelvis moves, and the sigma of that, in seconds."""
 
 # The trunk.
-ACCELERATION_LEAN, ACCELERATION_SMOOTHING = 0.45, 0.2
-"""Radians of lean for each g of acceleration, and the sigma on the velocity, in seconds."""
+ACCELERATION_LEAN, START_LEAN = 0.45, 0.4
+"""Radians of lean for each g of acceleration, and the radians more when that is forwards."""
+ANTICIPATION = 0.15
+"""Seconds by which the lean comes before the acceleration, and the sway before a slow step."""
 UPHILL_LEAN, CLIMB_SMOOTHING = 0.25, 0.3
 """Radians of lean for each unit of rise over run, and the sigma on the rate of climb, in seconds."""
 MAX_LEAN_SLOPE, MIN_SLOPE_SPEED = 0.5, 0.5
 """The steepest rise over run that adds lean, and the least speed that it is worked out for, in m/s."""
+
+# Settling.
+ARM_INERTIA, TRUNK_INERTIA = 45.0, 12.0
+"""Degrees by which the arms, and the trunk, are left behind for each g of acceleration."""
+PENDULUM, DAMPING, RINGING = 0.55, 0.22, 3.0
+"""In arms, the length of the pendulum as which they swing on; its damping ratio; and the seconds it lasts."""
+
+# Balance in quick turns and side steps.
+FLARE, LOOKING_DOWN, GIVING = 7.0, 5.0, 0.012
+"""Degrees by which the arms leave the body and the head is lowered, and legs by which the knees give."""
+COUNTER_LIST, LIFTED_HIP = 4.0, 3.5
+"""Degrees by which the trunk leans away from a leg that swings sideways, and by which that hip rises."""
+FULL_SIDE_STEP, BALANCE_SMOOTHING = 0.25, 0.1
+"""In legs, the side step that has all of this; and its sigma in seconds."""
 
 # The head in a turn.
 HEAD_LEAD, HEAD_SMOOTHING = 0.35, 0.1
@@ -69,19 +87,29 @@ def sample_gaits(
     still_upper, still_root = _idle_cycle(idle)
     tempo = idle.motion.fps / fps * curves.mix(*IDLE_TEMPOS, offset)
     at = offset * len(still_root) + np.arange(len(track)) * tempo
-    upper = gait.mixed(lambda share: _sample_cycle(share.stride.upper, steps.phase, share.amplitude))
-    upper = curves.mix(upper, curves.sample(still_upper, at, loop=True), gait.resting)
+    mean = gait.mixed(lambda share: share.stride.upper.mean(0)[None])
+    swing = (
+        gait.mixed(lambda share: _sample_cycle(share.stride.upper, steps.phase, np.ones(len(track)))) - mean
+    )
+    upper = curves.mix(mean, curves.sample(still_upper, at, loop=True), gait.resting)
+    upper += swing * (gait.swing[:, None] * swing_factors(gait.traits))[..., None]
     cadence = 2 * np.gradient(steps.phase) * fps
     step = (
         curves.smooth(gait.speed / np.maximum(cadence, MIN_CADENCE), STEP_SMOOTHING * fps) / body.leg_length
     )
-    root = gait.mixed(lambda share: _pelvis(share, steps.phase, step))
+    bounce = np.exp(gait.traits[:, Trait.BOUNCE])
+    root = gait.mixed(lambda share: _pelvis(share, steps.phase, step, bounce))
     root = body.leg_length * curves.mix(root, curves.sample(still_root, at, loop=True), gait.resting)
     root[:, 1] += _weight_shift(gait, feet, body, fps)
 
     heading = rot.about(rot.Z, track.facing)
     ground = np.column_stack([track.position[:, :2], steps.level - body.heel[:, 2].mean()])
-    upper = rot.multiply(heading[:, None], rot.unit(upper))
+    traits = with_swings(gait.traits, steps.phase, gait.swing)
+    _settle(traits, track, gait, body, fps)
+    _balance(traits, root, gait, feet, body, fps)
+    upper = rot.multiply(
+        heading[:, None], rot.multiply(rot.from_rotvec(carriage_of(traits)), rot.unit(upper))
+    )
     grip = gait.mixed(lambda share: RUNNING_GRIP * (share.stride.duty < WALKING_DUTY) * share.amplitude)
     pose = Pose(body, ground + rot.rotate(heading, root), upper, np.column_stack([grip, grip]).clip(0, 1))
     _lean(pose, track, gait, steps.level, fps)
@@ -94,7 +122,7 @@ def _sample_cycle(table: Floats, phase: Floats, amplitude: Floats) -> Floats:
     return curves.mix(table.mean(0), curves.sample(table, phase * len(table), loop=True), amplitude)
 
 
-def _pelvis(share: GaitShare, phase: Floats, step: Floats) -> Floats:
+def _pelvis(share: GaitShare, phase: Floats, step: Floats, bounce: Floats) -> Floats:
     """(frames, 3), in legs: one stride's pelvis off the track, for steps of `step` (frames,) legs.
 
     A walk is an inverted pendulum: the top of the bob stays, and the dip grows with the step's square.
@@ -103,7 +131,7 @@ def _pelvis(share: GaitShare, phase: Floats, step: Floats) -> Floats:
     root = _sample_cycle(stride.root, phase, share.amplitude)
     if stride.duty > WALKING_DUTY:
         height = curves.sample(stride.root[:, 2], phase * len(stride.root), loop=True)
-        dip = np.minimum(step / stride.step, MAX_BOB_STEP) ** 2
+        dip = np.minimum(step / stride.step, MAX_BOB_STEP) ** 2 * bounce
         root[:, 2] = curves.mix(stride.root[:, 2].max(), height, dip)
     return root
 
@@ -122,17 +150,43 @@ def _weight_shift(gait: GaitBlend, feet: FootPaths, body: Body, fps: float) -> F
     """(frames,), metres to the left: the sway onto the supporting foot that slow steps need."""
     slow = np.clip(1 - gait.mixed(lambda share: share.amplitude), 0, 1)
     onto_left = curves.smooth(feet.swing_weight[:, 1] - feet.swing_weight[:, 0], SHIFT_SMOOTHING * fps)
-    return WEIGHT_SHIFT * abs(body.offsets[HIPS[0], 1]) * slow * onto_left
+    return WEIGHT_SHIFT * abs(body.offsets[HIPS[0], 1]) * slow * _early(onto_left, fps)
+
+
+def _early(values: Floats, fps: float) -> Floats:
+    return curves.sample(values, np.arange(len(values)) + ANTICIPATION * fps)
+
+
+def _settle(traits: Floats, track: Track, gait: GaitBlend, body: Body, fps: float) -> None:
+    """Let the arms and the trunk lag behind a start, swing on past a stop, and come to rest."""
+    rate, times = np.sqrt(GRAVITY / (PENDULUM * body.arm_length)), np.arange(RINGING * fps) / fps
+    response = np.exp(-DAMPING * rate * times) * np.sin(rate * times)
+    forward = rot.dot(gait.acceleration, rot.ahead(track.facing)) / GRAVITY
+    lag = np.convolve(forward, response / response.sum())[: len(track)]
+    traits[:, [Trait.LEFT_ARM, Trait.RIGHT_ARM, Trait.LEAN]] -= np.outer(
+        lag, [ARM_INERTIA, ARM_INERTIA, TRUNK_INERTIA]
+    )
+
+
+def _balance(traits: Floats, root: Floats, gait: GaitBlend, feet: FootPaths, body: Body, fps: float) -> None:
+    """In a quick turn or a side step: arms out, soft knees, and a tip against the swinging leg."""
+    sigma = BALANCE_SMOOTHING * fps
+    aside = curves.smooth(curves.ramp(np.abs(gait.drift), 0, FULL_SIDE_STEP * body.leg_length), 2 * sigma)
+    wary = np.maximum(gait.turning**2, aside / 2) * (1 - gait.stooping)
+    traits[:, [Trait.SPREAD, Trait.HEAD_PITCH]] += np.outer(wary, [FLARE, LOOKING_DOWN])
+    root[:, 2] -= GIVING * body.leg_length * wary
+    on_left = aside * curves.smooth(feet.swing_weight[:, 1] - feet.swing_weight[:, 0], sigma)
+    traits[:, [Trait.LIST, Trait.HIP_HIKE]] += np.outer(on_left, [COUNTER_LIST, -LIFTED_HIP])
 
 
 def _lean(pose: Pose, track: Track, gait: GaitBlend, level: Floats, fps: float) -> None:
     """Lean into a start, a stop, a bend and a climb."""
     ahead = rot.ahead(track.facing)
-    velocity = curves.smooth(gait.velocity * (1, 1, 0), ACCELERATION_SMOOTHING * fps)
-    acceleration = np.gradient(velocity, axis=0) * fps / GRAVITY
+    acceleration = _early(gait.acceleration, fps) / GRAVITY
+    onward = START_LEAN * np.maximum(rot.dot(acceleration, ahead), 0)
     climbing = curves.smooth(np.gradient(level) * fps * (gait.speed > 0), CLIMB_SMOOTHING * fps)
     uphill = np.clip(climbing / np.maximum(gait.speed, MIN_SLOPE_SPEED), 0, MAX_LEAN_SLOPE)
-    lean = ACCELERATION_LEAN * acceleration + UPHILL_LEAN * uphill[:, None] * ahead
+    lean = ACCELERATION_LEAN * acceleration + (onward + UPHILL_LEAN * uphill)[:, None] * ahead
     pose.turn(rot.cross(rot.Z, lean), BEND_SHARES)
 
 

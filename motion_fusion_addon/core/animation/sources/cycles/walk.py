@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....clips.library import Library
+from ....clips.starter import starter_clip
 from ....geometry.surface import Surface
 from ....math import curves
 from ....math.arrays import Bools, Floats
@@ -14,14 +15,20 @@ from ....model.route import Manner
 from ....model.shot import Character
 from ....model.track import Phase, Track
 from ....skeleton.body import Body
+from ...feet.foot_shifts import with_shifts
 from ...feet.footsteps import Footsteps, StrideEntry, plan_footsteps
 from ...feet.ground import Ground
 from ...feet.paths import FootPaths, plan_foot_paths
 from ...ik.arm_avoidance import tuck_arms
 from ...ik.arm_clearance import clear_torso, fit_through_gaps
+from ...ik.handrail import rail_grasps
 from ...ik.hands import Grasp
 from ...ik.legs import raise_pelvis
 from ...layer import Layer, LowerBody
+from ...style.arm_rests import rest_arms
+from ...style.traits import directed_traits, drifting_traits, personal_traits
+from ...style.waiting import Waiting, busy_frames, shift_weight, waiting_of
+from ...validation.verdict import STAND_INTERVAL
 from ..leaps import flight
 from ..leaps.climb import climb
 from ..leaps.leap import Leap, LeapSite, apply_to_feet, apply_to_pose, site_of
@@ -41,11 +48,13 @@ class Variation:
         stretch: A factor on the step length.
         lead: The foot that sets off when nothing else decides it.
         offset: From 0 to 1, the share of its idle clip, and of any stride under way, at which it starts.
+        seed: The shot's.
     """
 
     stretch: float
     lead: int
     offset: float
+    seed: int
 
 
 def walk_layer(
@@ -58,16 +67,58 @@ def walk_layer(
     variation: Variation,
 ) -> tuple[Layer, Floats]:
     """The whole body along a track, and its footprints (steps, 4). Arms avoid the set on `risky` frames."""
+    body, seed = character.body, variation.seed
+    traits = directed_traits(character, track, fps) + drifting_traits(
+        character, seed, np.arange(len(track)) / fps
+    )
+    if ClipSelector(library, body, character.clips).pick(Manner(Mode.WALK)) is starter_clip(Mode.WALK):
+        traits += personal_traits(character, seed)
+    waiting = (
+        waiting_of(character, track, seed, fps)
+        if idle_clip(character, library) is starter_clip(Mode.IDLE)
+        else None
+    )
+    layer, footprints = _walked(character, track, library, surface, fps, risky, variation, traits, waiting)
+    if waiting:
+        assert layer.legs is not None
+        shift_weight(layer.pose, layer.legs.feet, track.facing, waiting)
+        rest_arms(
+            layer.pose,
+            waiting.free & ~curves.widened(risky, STAND_INTERVAL),
+            character.random(seed, "arms"),
+            fps,
+        )
+    rails = rail_grasps(layer.pose, track, ~busy_frames(character, track, fps), surface, fps)
+    return replace(layer, grasps=(*layer.grasps, *rails)), footprints
+
+
+def _walked(
+    character: Character,
+    track: Track,
+    library: Library,
+    surface: Surface,
+    fps: float,
+    risky: Bools,
+    variation: Variation,
+    traits: Floats,
+    waiting: Waiting | None,
+) -> tuple[Layer, Floats]:
+    """The steps, cycles and leaps. A track that begins in mid-stride is walked from a run-up."""
     run_up = run_up_of(track, fps)
-    if run_up:
-        track, risky = run_up.before(track), risky[run_up.rows]
-    shift = run_up.shift if run_up else 0
+    shift, rows = (run_up.shift, run_up.rows) if run_up else (0, np.arange(len(track)))
+    track, risky = run_up.before(track) if run_up else track, risky[rows]
     body, ground = character.body, Ground(surface, track)
     selector = ClipSelector(library, body, character.clips)
-    gait = blend_gaits(track, selector, fps, variation.stretch)
+    gait = blend_gaits(
+        track, selector, fps, variation.stretch, (traits + waiting.traits if waiting else traits)[rows]
+    )
 
     def stepped(entry: StrideEntry | None) -> tuple[Footsteps, FootPaths]:
         steps = plan_footsteps(track, gait, body, ground, fps, variation.lead, entry)
+        if waiting:
+            steps = with_shifts(
+                steps, waiting.shifts.later(shift), waiting.free[rows], track, gait, body, ground, fps
+            )
         return steps, plan_foot_paths(steps, track, gait, body, ground, fps)
 
     entry = run_up.entry(variation.offset, lambda at: stepped(at)[1].ankles(body)) if run_up else None

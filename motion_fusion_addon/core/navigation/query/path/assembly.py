@@ -15,11 +15,11 @@ from .link_traversal import LinkTraversal
 from .shortening import shortened
 from .smoothing import PathSection, SmoothingParams, smooth
 
-ABOUT_TURN = math.radians(135)
+ABOUT_TURN = math.radians(155)
 """From this angle on, it stops and turns rather than walks a bend."""
 PASSED = 0.25
 """Metres; a waypoint this near to a link's line is passed by taking the link."""
-SQUARE_UP = ABOUT_TURN * 0.8
+SQUARE_UP = math.radians(108)
 """Radians; up to this angle, a walk is bent to meet a link's direction."""
 
 

@@ -1,0 +1,1 @@
+"""What makes one character move unlike another, and unlike itself a stride ago."""
