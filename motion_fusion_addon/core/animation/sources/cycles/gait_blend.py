@@ -49,7 +49,7 @@ ACCELERATION_SMOOTHING = 0.2
 """Seconds, the sigma on the velocity."""
 
 # Travel that is not straight ahead.
-SIDE_STEPS, SIDE_STEP_SPEEDS = (0.33, 0.41), (0.3, 0.8)
+SIDE_STEPS, SIDE_STEP_SPEEDS = (0.3, 0.32), (0.3, 0.8)
 """The furthest that a step takes the body sideways, in legs, at each of these natural walking speeds."""
 BACK_STEP = 0.7
 """The length of a step backwards, as a share of one forwards."""

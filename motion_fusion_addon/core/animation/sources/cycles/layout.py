@@ -54,8 +54,8 @@ PENDULUM, DAMPING, RINGING = 0.55, 0.22, 3.0
 """In arms, the length of the pendulum as which they swing on; its damping ratio; and the seconds it lasts."""
 
 # Balance in quick turns and side steps.
-FLARE, LOOKING_DOWN, GIVING = 7.0, 5.0, 0.012
-"""Degrees by which the arms leave the body and the head is lowered, and legs by which the knees give."""
+FLARE, LOOKING_DOWN = 7.0, 5.0
+"""Degrees by which the arms leave the body and the head is lowered."""
 COUNTER_LIST, LIFTED_HIP = 4.0, 3.5
 """Degrees by which the trunk leans away from a leg that swings sideways, and by which that hip rises."""
 FULL_SIDE_STEP, BALANCE_SMOOTHING = 0.25, 0.1
@@ -106,7 +106,7 @@ def sample_gaits(
     ground = np.column_stack([track.position[:, :2], steps.level - body.heel[:, 2].mean()])
     traits = with_swings(gait.traits, steps.phase, gait.swing)
     _settle(traits, track, gait, body, fps)
-    _balance(traits, root, gait, feet, body, fps)
+    _balance(traits, gait, feet, body, fps)
     upper = rot.multiply(
         heading[:, None], rot.multiply(rot.from_rotvec(carriage_of(traits)), rot.unit(upper))
     )
@@ -168,13 +168,12 @@ def _settle(traits: Floats, track: Track, gait: GaitBlend, body: Body, fps: floa
     )
 
 
-def _balance(traits: Floats, root: Floats, gait: GaitBlend, feet: FootPaths, body: Body, fps: float) -> None:
-    """In a quick turn or a side step: arms out, soft knees, and a tip against the swinging leg."""
+def _balance(traits: Floats, gait: GaitBlend, feet: FootPaths, body: Body, fps: float) -> None:
+    """In a quick turn or a side step: arms out, eyes down, and a tip against the swinging leg."""
     sigma = BALANCE_SMOOTHING * fps
     aside = curves.smooth(curves.ramp(np.abs(gait.drift), 0, FULL_SIDE_STEP * body.leg_length), 2 * sigma)
     wary = np.maximum(gait.turning**2, aside / 2) * (1 - gait.stooping)
     traits[:, [Trait.SPREAD, Trait.HEAD_PITCH]] += np.outer(wary, [FLARE, LOOKING_DOWN])
-    root[:, 2] -= GIVING * body.leg_length * wary
     on_left = aside * curves.smooth(feet.swing_weight[:, 1] - feet.swing_weight[:, 0], sigma)
     traits[:, [Trait.LIST, Trait.HIP_HIKE]] += np.outer(on_left, [COUNTER_LIST, -LIFTED_HIP])
 
