@@ -45,15 +45,15 @@ def cy(scene):
     return api.add_character("Cy", start=(0, 0, 0), heading=0)
 
 
-def dip(name):
-    """The frame on which the keyed head tilts most, and its degrees about X and Y. About Z it sways."""
+def dip(name, since=1):
+    """The frame on which the keyed head tilts most from an earlier one, and its degrees about X and Y."""
     scene, armature, turns = bpy.context.scene, bpy.data.objects[name], []
-    for frame in range(scene.frame_start, scene.frame_end + 1):
+    for frame in range(since, scene.frame_end + 1):
         scene.frame_set(frame)
         turns.append((armature.matrix_world @ armature.pose.bones["head"].matrix).to_quaternion())
     vectors = np.degrees([(turn @ turns[0].inverted()).to_exponential_map() for turn in turns])[:, :2]
     most = np.linalg.norm(vectors, axis=1).argmax()
-    return scene.frame_start + most, vectors[most]
+    return since + most, vectors[most]
 
 
 def test_it_is_loaded_cued_fused_saved_and_loaded_again(scene, write_shot, tmp_path):
@@ -63,7 +63,7 @@ def test_it_is_loaded_cued_fused_saved_and_loaded_again(scene, write_shot, tmp_p
     assert (nod["do"], nod["end"] - nod["start"] + 1, result.problems) == ("nod", 30, ())
     assert nod["start"] == pytest.approx(there["end"] + 1 + 15, abs=2)
     assert onward["start"] == pytest.approx(nod["end"] + 1, abs=2)
-    frame, turn = dip("Ada")
+    frame, turn = dip("Ada", nod["start"])
     assert frame == pytest.approx(there["end"] + 30, abs=2)
     assert turn == pytest.approx((30, 0), abs=4)
 

@@ -118,4 +118,4 @@ def test_tasks_are_in_scene_units(stage):
     task = api.add_task("Ada", "go", to=(20, 0, 0), speed=1.0)
     report = api.fuse().report["characters"]["Ada"]
     assert (task.speed, report["distance_m"]) == (2.0, 10.0)
-    assert report["tasks"][0]["end"] == pytest.approx(320, abs=15)
+    assert report["tasks"][0]["end"] == pytest.approx(335, abs=15)

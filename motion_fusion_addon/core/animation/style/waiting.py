@@ -26,11 +26,11 @@ BUSY_MARGIN = 0.5
 CHILDS_HASTE = 0.6
 """The share by which a small child's time runs faster."""
 
-WEIGHT_GAPS, WEIGHT_CHANGE = (3.0, 8.0), (1.1, 2.0)
+WEIGHT_GAPS, WEIGHT_CHANGE = (3.0, 8.0), (2.1, 2.8)
 """Seconds between shifts of weight, and that each takes."""
 BOTH_FEET = 0.2
 """The share of them that end on both feet."""
-HIP_HIKE, HIP_SHIFT = 4.2, 0.048
+HIP_HIKE, HIP_SHIFT = 4.2, 0.043
 """With all the weight on one leg: the pelvis's list in degrees, and its shift that way in legs."""
 STANDING_KNEE, LEG_TO_LEG = np.radians(7), 0.003
 """Radians of bend in the straighter knee; and in legs, the slack over which that passes to the other."""

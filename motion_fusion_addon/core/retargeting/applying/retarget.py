@@ -123,7 +123,7 @@ def as_played(humanoid: Humanoid, motion: Motion) -> Motion:
 def travel(motion: Motion) -> tuple[Floats, Floats]:
     """A root's place (frames, 3) on the floor between the feet, and its turn (frames, 4) from facing +X.
 
-    It goes by the feet and not by the hips, so it is quite still under a character who stands.
+    It goes by the feet and not by the hips, so it is quite still for as long as they are.
     """
     sigma, body = ROOT_SMOOTHING * motion.fps, motion.body
     legs = np.array([HIPS, KNEES, ANKLES])

@@ -16,7 +16,7 @@ from ..timing.pacing import Departure, depends_on_timing
 from ..timing.solo_planner import Move, ProxyCollision, SoloPlanner
 from ..timing.stretch import Stretch
 from ..timing.time_lattice import TimeLattice
-from .bounds import FAR_LANES, NEAR_LANES, Bound, bounds_of, crowd_of
+from .bounds import FAR_LANES, Bound, bounds_of, crowd_of
 from .detours import by_refuges, round_the_parked
 from .lanes import Stations, lanes_of, stations_of
 from .lattice_search import search, static_costs_of
@@ -28,7 +28,7 @@ from .traffic import COLLISION, MOST_ENLARGED, band_of, frames_of, others_in, tr
 SQUEEZING = TOO_CLOSE + 0.03
 """The scale of the proxies in the last search, when no path keeps them clear at full size."""
 _FINER_LANES = 0.7
-"""The scale of the lanes after that. The outermost lane may have left room unused beside a wall."""
+"""The scale of the lanes in that search. The outermost lane may have left room unused beside a wall."""
 _TIME_TO_GO = 2.0
 """s for which a place has to stay free after the character is due to leave it."""
 _DETOURS = 2
@@ -79,7 +79,7 @@ class AvoidingPlanner(SoloPlanner):
             (yield from rerouted(move.leg, request, self.routes)) if request != move.leg.request else None
         )
         moves = [move, self._on_route(detour, move.departure, stay)] if detour else [move]
-        return min(moves, key=lambda each: len(each.blocked))
+        return min(moves, key=_trouble)
 
     def keep(self, move: Move) -> None:
         self.claims.keep(move)
@@ -112,7 +112,7 @@ class AvoidingPlanner(SoloPlanner):
             moves += self._searches(straight, lattice, ticks, stay, crowd) if in_the_way else [straight]
             if not moves[-1].blocked:
                 break
-        best = min(moves, key=lambda move: len(move.blocked))
+        best = min(moves, key=_trouble)
         straight, in_the_way = planned[0]
         if in_the_way:
             best = replace(best, avoidances=avoidances_of(straight, in_the_way, best))
@@ -139,8 +139,7 @@ class AvoidingPlanner(SoloPlanner):
                 return moves
             if bound.reach >= FAR_LANES and all(collision.lasting for collision in blocked):
                 break
-        if not all(collision.lasting for collision in attempt(replace(bound, scale=SQUEEZING))):
-            attempt(replace(bound, reach=NEAR_LANES, scale=SQUEEZING, lane_scale=_FINER_LANES))
+        attempt(Bound(bound.lag, bound.reach * _FINER_LANES, SQUEEZING, _FINER_LANES))
         return moves
 
     def _search(
@@ -203,6 +202,11 @@ class AvoidingPlanner(SoloPlanner):
         return collisions_of(
             move, self.claims.since(move.leg), stay, self.claims.reservations, self.fps, scale
         )
+
+
+def _trouble(move: Move) -> tuple[int, int]:
+    """How many bodies a move runs into, and how many it comes too close to."""
+    return sum(collision.deep for collision in move.blocked), len(move.blocked)
 
 
 def _crossed_ticks(proxy: Floats, others: NearbyClaims, tick: float) -> Ints:

@@ -93,6 +93,9 @@ def bottlenecks_of(
             zone.uses += [_use(move, start, end - 1) for start, end in runs(inside)]
         for start, end in runs(_narrow(move.leg)):
             low, high = route.along[start], route.along[end - 1]
+            ways = np.diff(route.points[max(start - 1, 0) : end + 1, :2], axis=0)
+            if len(ways) and _kind(move.leg, low, high) == "door" and ways[0] @ ways[-1] < 0:
+                continue  # a corner that it turns round in
             at, radius = point_of(route.points[(start + end) // 2]), max(float(high - low) / 2, _LEAST_RADIUS)
             same = (p for p in found if math.dist(p.at, at) < _SAME_BOTTLENECK + abs(p.radius - radius))
             if (place := next(same, None)) is None:

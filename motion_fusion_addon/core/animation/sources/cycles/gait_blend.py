@@ -57,7 +57,7 @@ FORWARD_SHARES = (0.2, 0.8)
 """Cosines of the bearing: the range over which the stride's swing sets in."""
 SIDEWAYS_SHARES = (0.2, 0.38)
 """Sines of the bearing: the range over which steps become side steps."""
-TURNING_SWING, TURNING_RATES = 0.6, (0.3, 2.0)
+TURNING_SWING, TURNING_RATES = 0.35, (0.3, 2.0)
 """The share of their swing that the arms keep in a turn, however slow the walk; and the rad/s over which."""
 BACKWARD_SWING, SIDEWAYS_SWING = -0.9, 0.35
 """The arms' swing at a natural walking speed in each of those directions, as a share of that forwards."""

@@ -9,7 +9,7 @@ from ....caches import memoised
 from ....math import curves
 from ....math import rotations as rot
 from ....math.arrays import Floats
-from ....model.abilities import STANCE_BACK
+from ....model.abilities import STANCE_BACK, abilities_of
 from ....model.clip import Clip
 from ....model.track import Track
 from ....skeleton.body import GRAVITY, Body
@@ -172,7 +172,11 @@ def _balance(traits: Floats, gait: GaitBlend, feet: FootPaths, body: Body, fps: 
     """In a quick turn or a side step: arms out, eyes down, and a tip against the swinging leg."""
     sigma = BALANCE_SMOOTHING * fps
     aside = curves.smooth(curves.ramp(np.abs(gait.drift), 0, FULL_SIDE_STEP * body.leg_length), 2 * sigma)
-    wary = np.maximum(gait.turning**2, aside / 2) * (1 - gait.stooping)
+    swept = (
+        gait.turning**2
+        * np.minimum(curves.smooth(gait.speed, 5 * sigma) / abilities_of(body).walk * 2, 1) ** 2
+    )
+    wary = np.maximum(swept, aside / 2) * (1 - gait.stooping)
     traits[:, [Trait.SPREAD, Trait.HEAD_PITCH]] += np.outer(wary, [FLARE, LOOKING_DOWN])
     on_left = aside * curves.smooth(feet.swing_weight[:, 1] - feet.swing_weight[:, 0], sigma)
     traits[:, [Trait.LIST, Trait.HIP_HIKE]] += np.outer(on_left, [COUNTER_LIST, -LIFTED_HIP])
