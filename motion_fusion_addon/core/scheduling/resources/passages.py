@@ -32,6 +32,8 @@ _SAME_BOTTLENECK = 0.9
 """m. Narrow parts of two routes whose centres are this close are one bottleneck."""
 _LONGEST_DOOR = 2.6
 """m. A longer bottleneck is reported as a passage."""
+_CORNER, _TURNED_BACK = 0.4, -0.85
+"""m before and after a narrow place, and the cosine of the turn between them that makes it a dead end."""
 _LEAST_RADIUS = 0.3
 """m. The smallest radius of a bottleneck."""
 
@@ -93,8 +95,10 @@ def bottlenecks_of(
             zone.uses += [_use(move, start, end - 1) for start, end in runs(inside)]
         for start, end in runs(_narrow(move.leg)):
             low, high = route.along[start], route.along[end - 1]
-            ways = np.diff(route.points[max(start - 1, 0) : end + 1, :2], axis=0)
-            if len(ways) and _kind(move.leg, low, high) == "door" and ways[0] @ ways[-1] < 0:
+            inward, outward = move.leg.course.at(
+                move.leg.course.heading, np.array([low - _CORNER, high + _CORNER])
+            )
+            if math.cos(outward - inward) < _TURNED_BACK and _kind(move.leg, low, high) == "door":
                 continue  # a corner that it turns round in
             at, radius = point_of(route.points[(start + end) // 2]), max(float(high - low) / 2, _LEAST_RADIUS)
             same = (p for p in found if math.dist(p.at, at) < _SAME_BOTTLENECK + abs(p.radius - radius))
