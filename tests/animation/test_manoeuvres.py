@@ -114,6 +114,14 @@ def test_on_stairs_a_hand_slides_on_the_rail_and_the_other_arm_works(ends, side)
     assert np.ptp((joints[midway, WRISTS[1 - side]] - joints[midway, SHOULDERS[1 - side]])[:, 0]) > 0.15
 
 
+def test_a_hand_on_a_rail_keeps_out_of_the_wall_behind_it():
+    wall = box(3, 5.3, 0, 4, -0.9, -0.58)
+    assert (
+        fused([*railed_stairs(-0.52), wall], mannequin(goal=(7, 0, 1.36))).performances["Ada"].penetration
+        < 0.015
+    )
+
+
 def test_with_no_rail_both_hands_stay_by_the_body():
     boxes, top = obstacle("stairs", 0.17)
     motion = fused(boxes, mannequin(goal=(6, 0, top))).performances["Ada"].motion

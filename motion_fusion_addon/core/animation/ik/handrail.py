@@ -13,7 +13,7 @@ from ...model.modes import Mode
 from ...model.track import Track
 from ...skeleton.joints import SHOULDERS, SIDES
 from ..pose import Pose
-from .hands import Grasp
+from .hands import Grasp, palm_down
 
 HEIGHTS = (0.38, 0.72)
 """In body heights above the stairs: the lowest and the highest top that is taken for a rail."""
@@ -35,10 +35,10 @@ TAKING = 0.5
 """Seconds in which the hand comes and goes."""
 ABOVE, LIFT = 0.015, 0.14
 """Metres between palm and rail while it is held, and that the hand passes higher as it comes and goes."""
-TURNED_OUT = 0.8
-"""Radians by which the fingers point across the rail, away from the body."""
+TURNED_OUT = (0.8, 0.0, -0.3)
+"""Radians by which the fingers point across the rail, away from the body, in the order tried."""
 GRIPS = 0.1, -0.8
-"""As in a `Motion`: round a thin rail, and on a wide one."""
+"""As in a `Motion`: round a thin rail, and flat on one."""
 
 
 def rail_grasps(pose: Pose, track: Track, free: Bools, surface: Surface, fps: float) -> Iterator[Grasp]:
@@ -79,15 +79,19 @@ def _grasp(pose: Pose, track: Track, frames: slice, side: int, surface: Surface,
     weight = curves.fades(len(held), TAKING * fps, TAKING * fps)
     palm[:, 2] += ABOVE + LIFT * (1 - weight**2)
     thin = np.median(widths[first:last]) < THICKEST
-    slopes = np.arcsin(curves.sample(rot.unit(np.gradient(tops, axis=0)), rows)[:, 2])
-    return Grasp(
-        side,
-        frames,
-        palm,
-        weight,
-        _palm_down(track.facing[frames], curves.smooth(slopes, TAKING * fps), side),
-        GRIPS[not thin],
+    slopes = curves.smooth(
+        np.arcsin(curves.sample(rot.unit(np.gradient(tops, axis=0)), rows)[:, 2]), TAKING * fps
     )
+    # Beside a wall the fingers have no room to lie across the rail.
+    edges = body.hand_length * np.array([(-0.3, 0, 0), (0.3, 0, 0), (-0.2, 0, -0.6), (0.2, 0, -0.6)])
+    for outward in TURNED_OUT:
+        rotation, above = (
+            palm_down(track.facing[frames], slopes, outward, side),
+            palm[:, None] + 2 * ABOVE * rot.Z,
+        )
+        if np.isinf(surface.hits(above, above + rot.rotate(rotation[:, None], edges))).all():
+            return Grasp(side, frames, palm, weight, rotation, GRIPS[not thin or outward < TURNED_OUT[0]])
+    return None
 
 
 def _tops(places: Floats, facing: Floats, side: int, pose: Pose, surface: Surface) -> tuple[Floats, Floats]:
@@ -109,10 +113,3 @@ def _tops(places: Floats, facing: Floats, side: int, pose: Pose, surface: Surfac
 def _evened(points: Floats) -> Floats:
     """Points (n, 2) without the steps that the probes' spacing leaves in them."""
     return np.column_stack([curves.fair(column, np.ones(len(column)), 2.0) for column in points.T])
-
-
-def _palm_down(facing: Floats, slope: Floats, side: int) -> Floats:
-    """(frames, 4), the rotation of a hand that lies on a rail which rises by `slope` radians."""
-    level = rot.multiply(rot.about(rot.X, SIDES[side] * np.pi / 2), rot.about(rot.Y, -np.pi / 2))
-    turned = rot.multiply(rot.about(rot.Z, SIDES[side] * TURNED_OUT), level)
-    return rot.multiply(rot.multiply(rot.about(rot.Z, facing), rot.about(rot.Y, -slope)), turned)

@@ -8,7 +8,7 @@ from ...math import curves
 from ...math import rotations as rot
 from ...math.arrays import Floats
 from ...skeleton import limbs
-from ...skeleton.joints import ELBOWS, SHOULDERS, WRISTS, Joint
+from ...skeleton.joints import ELBOWS, SHOULDERS, SIDES, WRISTS, Joint
 from ..pose import Pose
 from .constraints import HandReach
 
@@ -53,6 +53,13 @@ class Grasp:
     rotation: Floats | None = None
     grip: Floats | float = 0.0
     elbows_out: float = 0.0
+
+
+def palm_down(facing: Floats, slope: Floats, outward: float, side: int) -> Floats:
+    """(frames, 4), the rotation of a hand on something that rises ahead by `slope`, fingers turned `outward`."""
+    level = rot.multiply(rot.about(rot.X, SIDES[side] * np.pi / 2), rot.about(rot.Y, -np.pi / 2))
+    turned = rot.multiply(rot.about(rot.Z, SIDES[side] * outward), level)
+    return rot.multiply(rot.multiply(rot.about(rot.Z, facing), rot.about(rot.Y, -slope)), turned)
 
 
 def reach_constraint(grasp: Grasp, pose: Pose) -> HandReach:
