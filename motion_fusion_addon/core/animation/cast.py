@@ -71,4 +71,7 @@ def _to_solve(track: Track, frames: int, fps: float) -> Track:
 def _cut(whole: Performance, frames: int) -> Performance:
     motion = cut(whole.motion, slice(frames))
     problems = tuple(replace(one, frame=min(one.frame or 0, frames - 1)) for one in whole.problems)
-    return replace(whole, motion=motion, contacts=whole.contacts[:frames], problems=problems)
+    matching = whole.matching and whole.matching.cut(frames)
+    return replace(
+        whole, motion=motion, contacts=whole.contacts[:frames], problems=problems, matching=matching
+    )

@@ -1,10 +1,13 @@
 """One character's motion along its track: the walk, its tasks' layers, the clean-up, and validation."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from ..clips.library import Library
 from ..geometry.surface import Surface
+from ..math import curves
 from ..math.arrays import Bools, Floats
 from ..model.segment import TimedSegment
 from ..model.shot import Character
@@ -15,6 +18,8 @@ from .feet.ground import Ground
 from .layer import AnimationContext, Layer
 from .sources.clips.state_clips import state_layers
 from .sources.cycles.walk import Variation, walk_layer
+from .sources.matching.account import account_of, footprints_of
+from .sources.matching.source import Matcher
 from .validation.verdict import at_risk, validate
 
 STEP_VARIATION = 0.04
@@ -23,6 +28,8 @@ RETRY_STEP_SCALE = 0.9
 """The factor on the step length of the last attempt."""
 RETRY_PENETRATION = 0.018
 """Metres of penetration from which other footsteps are tried."""
+FALLBACK_MARGINS = (0.3, 0.6, 1.5, 4.0)
+"""Seconds round each flaw of matched motion that are left to the walk, in one attempt after another."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,19 +64,49 @@ def solve_character(character: Character, track: Track, inputs: SolverInputs) ->
 def _attempt(
     character: Character, track: Track, inputs: SolverInputs, risky: Bools, variation: Variation
 ) -> Performance:
-    """Solve and validate the whole track with one variation of the walk."""
-    fps, surface, ground = inputs.fps, inputs.surface, Ground(inputs.surface, track)
-    body, footprints = walk_layer(character, track, inputs.library, surface, fps, risky, variation)
-    context = AnimationContext(character, track, inputs.library, fps, body, inputs.eyes)
+    """Solve and validate the whole track with one variation of the walk.
+
+    Where matched motion grazes the set or has a problem, that stretch is left to the walk, and more each time.
+    """
+    fps, ground = inputs.fps, Ground(inputs.surface, track)
+    walk, footprints = walk_layer(character, track, inputs.library, inputs.surface, fps, risky, variation)
+    if not character.packs:
+        return _finished(walk, footprints, character, track, inputs, ground, risky)[0]
+    matcher = Matcher(character, track, walk, inputs.library, ground, risky, inputs.seed, fps)
+    avoided = np.zeros(len(track), bool)
+    for margin in FALLBACK_MARGINS:
+        match = matcher.match(avoided)
+        footprints = footprints_of(match.layer)
+        solved, flawed = _finished(match.layer, footprints, character, track, inputs, ground, risky)
+        solved = replace(solved, matching=account_of(character, matcher, match, avoided))
+        if not (flawed & match.frames).any():
+            break
+        avoided |= curves.widened(flawed & match.frames, margin * fps)
+    return solved
+
+
+def _finished(
+    body: Layer,
+    footprints: Floats,
+    character: Character,
+    track: Track,
+    inputs: SolverInputs,
+    ground: Ground,
+    risky: Bools,
+) -> tuple[Performance, Bools]:
+    """Lay the tasks over a body, clean it up and validate it; and (frames,), where another would be better."""
+    context = AnimationContext(character, track, inputs.library, inputs.fps, body, inputs.eyes)
     for layer in _layers(context, inputs.shown or len(track)):
-        body = blend(body, layer, track, ground, fps)
-    motion = clean_up(body, character, track, ground, fps)
-    verdict = validate(motion, character, track, surface, risky, inputs.shown)
+        body = blend(body, layer, track, ground, inputs.fps)
+    motion = clean_up(body, character, track, ground, inputs.fps)
+    verdict = validate(motion, character, track, inputs.surface, risky, inputs.shown)
     assert body.legs is not None
     contacts = body.legs.feet.swing_weight < 1e-9
-    return Performance(
+    flaws = [*np.flatnonzero(verdict.depths >= RETRY_PENETRATION), *(each.frame for each in verdict.problems)]
+    solved = Performance(
         motion, contacts, footprints, verdict.skate, verdict.penetration, None, verdict.problems
     )
+    return solved, np.isin(np.arange(len(track)), flaws)
 
 
 def _layers(context: AnimationContext, shown: int) -> Iterator[Layer]:

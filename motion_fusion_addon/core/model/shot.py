@@ -10,6 +10,7 @@ from ..skeleton.body import Body
 from .clip import Clip
 from .machine.states import Machine
 from .options import CharacterOptions, ShotOptions
+from .pack import Pack
 from .settings import Affects, affecting
 from .target import Target
 from .task import Task
@@ -57,7 +58,8 @@ class Character(CharacterOptions):
         tasks: What it does, in order; at least one.
         curve: (points, 3), an animator's curve, which it follows after its listed tasks.
         heading: The way it faces at the start, in radians from +X; None faces along the route.
-        clips: Names of clips to prefer.
+        clips: Names of clips, and of recordings in its packs, to prefer.
+        packs: What its standing, walking and running are matched from.
     """
 
     name: str
@@ -69,6 +71,7 @@ class Character(CharacterOptions):
     curve: Floats | None = affecting(Affects.NOTHING, None)
     heading: float | None = affecting(Affects.NOTHING, None)
     clips: tuple[str, ...] = affecting(Affects.POSES, ())
+    packs: tuple[Pack, ...] = affecting(Affects.POSES, ())
     pins: tuple[Pin, ...] = affecting(Affects.POSES, ())
     looks: tuple[Look, ...] = affecting(Affects.POSES, ())
     carry: Prop | None = None

@@ -1,8 +1,11 @@
 """The result of a Fuse, before it is written to the scene."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import IntEnum
 
-from ..math.arrays import Bools, Floats
+import numpy as np
+
+from ..math.arrays import Bools, Floats, Ints
 from ..skeleton.motion import Motion
 from .report import Problem, Timings
 from .schedule import Schedule
@@ -17,6 +20,42 @@ class PropPath:
     held: int
 
 
+class Fallback(IntEnum):
+    """Why a frame is not from a pack."""
+
+    NONE = 0
+    OTHER = 1
+    """The mode, the task or the ground is not one that is matched."""
+    LACKING = 2
+    """The packs have nothing near enough."""
+    FLAWED = 3
+    """What was matched grazed the set, or failed another check."""
+
+
+@dataclass(frozen=True, eq=False)
+class Matching:
+    """What motion matching did for one character. The arrays are (frames,).
+
+    Attributes:
+        recordings: The name of the one that each frame is from, or "".
+        travels: Whether it is under way, or turning.
+        lacks: A few words for each thing that its track asks for, and the packs do not hold.
+    """
+
+    packs: tuple[str, ...]
+    recordings: np.ndarray
+    fallbacks: Ints
+    travels: Bools
+    lacks: tuple[str, ...]
+
+    def cut(self, frames: int) -> "Matching":
+        """The first so many frames."""
+        recordings, fallbacks, travels = (
+            each[:frames] for each in (self.recordings, self.fallbacks, self.travels)
+        )
+        return replace(self, recordings=recordings, fallbacks=fallbacks, travels=travels)
+
+
 @dataclass(frozen=True, eq=False)
 class Performance:
     """One character's solved motion, with the measures of its quality.
@@ -26,6 +65,7 @@ class Performance:
         footprints: (steps, 4): x, y, z and heading.
         skate: Mean slip of the supporting sole, in m/s.
         penetration: The deepest cut into the set, in metres.
+        matching: None for one who has no pack.
     """
 
     motion: Motion
@@ -35,6 +75,7 @@ class Performance:
     penetration: float = 0.0
     prop: PropPath | None = None
     problems: tuple[Problem, ...] = ()
+    matching: Matching | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -40,6 +40,8 @@ PIN_TOLERANCE, LOOK_TOLERANCE = 0.01, np.radians(5)
 # Which frames are tested for penetration.
 NEAR_WALL, NEAR_CEILING = 1.4, 1.08
 """Room beside the track, in body radii, and above it, in heights, under which the set is within reach."""
+MATCHED_NEAR_WALL = 2.0
+"""The same beside matched motion, which sways and swings as widely as its performer did."""
 STEEP_CLIMB = 0.5
 """m/s up or down from which the ground is."""
 STILL = 1e-4
@@ -50,13 +52,18 @@ RISK_SMOOTHING, RISK_THRESHOLD = 0.1, 0.12
 """The flags are widened by a Gaussian of this sigma, in seconds, and kept where above this share."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Verdict:
-    """A motion's mean skate in m/s, its deepest penetration in metres, and all that is over a limit."""
+    """A motion's mean skate in m/s, its penetration (frames,) in metres, and all that is over a limit."""
 
     skate: float
-    penetration: float
+    depths: Floats
     problems: tuple[Problem, ...]
+
+    @property
+    def penetration(self) -> float:
+        """The deepest."""
+        return float(self.depths.max())
 
 
 def validate(
@@ -99,13 +106,14 @@ def validate(
         if end - start > MAX_AIRBORNE * motion.fps and not character.pins:
             message = f"{name} has no ground under either foot for {(end - start) / motion.fps:.1f} s"
             problems.append(Problem(message, name, start))
-    return Verdict(skate, float(depths.max()), tuple(problems))
+    return Verdict(skate, depths, tuple(problems))
 
 
 def at_risk(track: Track, character: Character, fps: float) -> Bools:
     """(frames,), the broad phase of collision tests: whether more than a sole could reach the set."""
     body, every = character.body, np.arange(len(track))
-    near = (track.room.min(1) < NEAR_WALL * body.radius) | (track.headroom < NEAR_CEILING * body.height)
+    reach = (MATCHED_NEAR_WALL if character.packs else NEAR_WALL) * body.radius
+    near = (track.room.min(1) < reach) | (track.headroom < NEAR_CEILING * body.height)
     near |= np.abs(np.gradient(track.position[:, 2])) * fps > STEEP_CLIMB
     near &= (rot.norm(np.gradient(track.position, axis=0)) > STILL) | (every % STAND_INTERVAL == 0)
     near |= ~track.in_modes([Mode.IDLE, Mode.WALK, Mode.RUN, Mode.HANDSHAKE]) | track.scripted

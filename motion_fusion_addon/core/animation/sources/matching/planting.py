@@ -1,0 +1,183 @@
+"""Foot locking for matched motion: each contact becomes a footprint on the ground, on which the foot rolls.
+
+The correction is spread over the swings as a spline, so a foot leaves and lands at rest. A foot is handed over
+to and from the walk below while both have it planted, on the walk's own footprint.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....math import curves
+from ....math import rotations as rot
+from ....math.arrays import Bools, Floats
+from ....skeleton.body import ADULT_LEG, Body
+from ...feet.footprints import SEARCH, fit_soles, flat_foot_rotation
+from ...feet.footsteps import POOR_FOOTHOLD
+from ...feet.ground import Ground
+from ...feet.paths import FootPaths
+from ..cycles.stride import CLEARANCE, CLEARANCE_EXPONENT, CLEARANCE_GAIN
+from .placing import PlayedFeet
+
+MOST_SHIFT, MOST_TWIST = 0.28, np.radians(50)
+"""In legs and radians: a planted foot that is further from where it is played shows that the match is no good."""
+OFF_LEVEL = 0.3
+"""In legs: the furthest that a footprint lies above or below the track."""
+SLOWEST_PIVOT = np.radians(30)
+"""rad/s. A planted foot that turns more slowly is held still."""
+ON_HEEL = np.radians(-4)
+"""The pitch from which a foot is on its heel, and does not pivot."""
+HAND_OVER_SECONDS, ROLL_FADE = 1.0, 0.25
+"""Within which each foot has to be handed over, and in which it then loses the other's pitch."""
+PLANTED_TRUST, SWING_TRUST, SWING_RESPONSE = 1e6, 1e-3, 0.05
+"""The spline's weights on keeping a correction in a contact and in a swing, and its stiffness in seconds."""
+LEVEL_GROUND, GROUND_SMOOTHING = 0.002, 0.03
+"""Metres within which ground is level, and the sigma in seconds on the rise of a swing over any other."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Foot:
+    """One foot's columns of `FootPaths`, and `flawed` (frames,), where it could not be planted well."""
+
+    place: Floats
+    base: Floats
+    pitch: Floats
+    own: Bools
+    flawed: Bools
+
+
+def plant(
+    played: PlayedFeet,
+    below: FootPaths,
+    ends: tuple[bool, bool],
+    level: Floats,
+    body: Body,
+    ground: Ground,
+    fps: float,
+) -> tuple[FootPaths, Bools]:
+    """The feet over a floor of heights `level`, and (frames,) where they are flawed.
+
+    `ends` says whether they come from the feet `below` at the start, and go back to them at the end.
+    """
+    feet = [_planted(played, below, side, ends, level, body, ground, fps) for side in (0, 1)]
+    place, base, pitch, own, flawed = (
+        np.stack(pair, 1) for pair in zip(*(vars(foot).values() for foot in feet), strict=True)
+    )
+    weight = curves.fades(len(level), *(HAND_OVER_SECONDS * fps / 2 * end for end in ends))
+    return FootPaths(
+        place=np.where(own[..., None], place, below.place),
+        base=np.where(own[..., None], base, below.base),
+        pitch=np.where(own, pitch, below.pitch),
+        flex=np.where(own, played.flex, below.flex),
+        swing_weight=np.where(own, np.sin(np.pi * played.share) ** 2, below.swing_weight),
+        min_bend=curves.mix(below.min_bend, played.min_bend, weight),
+        pinned=below.pinned * ~own,
+        swivel=curves.mix(below.swivel, played.swivel, weight),
+        toes=below.toes * ~own,
+    ), flawed.any(1)
+
+
+def _planted(
+    played: PlayedFeet,
+    below: FootPaths,
+    side: int,
+    ends: tuple[bool, bool],
+    level: Floats,
+    body: Body,
+    ground: Ground,
+    fps: float,
+) -> _Foot:
+    foot, walked = played[:, side], below[:, side]
+    count, frames, leg = len(level), np.arange(len(level)), body.leg_length
+    down, ball = foot.contacts, body.ball[side] * (1, 1, 0)
+    joins = [
+        _hand_over(foot, walked, order, fps) if end else None
+        for end, order in zip(ends, (1, -1), strict=True)
+    ]
+    first, last = joins[0] or 0, count - 1 if joins[1] is None else joins[1]
+    own, flawed = (frames >= first) & (frames <= last), np.zeros(count, bool)
+    flawed[[0, -1]] = [end and join is None for end, join in zip(ends, joins, strict=True)]
+    if first >= last or not down.any():
+        return _Foot(walked.place, walked.base, walked.pitch, own, frames >= 0)
+
+    # One print for each contact: the mean place of the ball, about which the foot pivots as the performer's did.
+    spans = np.array(curves.runs(down))
+    contact = np.maximum(np.searchsorted(spans[:, 0], frames, "right") - 1, 0)
+
+    def mean(values: Floats) -> Floats:
+        sums = np.add.reduceat(curves.mix(0.0, values, down), spans[:, 0])
+        return curves.mix(0.0, sums, 1 / np.diff(spans)[:, 0])
+
+    pivots = curves.ramp(np.abs(foot.pivot) * fps, SLOWEST_PIVOT, 2 * SLOWEST_PIVOT)
+    pivoted = np.cumsum(foot.pivot * pivots * curves.ramp(foot.pitch, ON_HEEL, 0))
+    played_ball = foot.place * (1, 1, 0) + rot.rotate(rot.about(rot.Z, foot.yaw), ball)
+    offsets, balls = mean(foot.yaw - pivoted), mean(played_ball)
+    yaws = offsets + mean(pivoted)
+    places = balls - rot.rotate(rot.about(rot.Z, yaws), ball) + np.outer(mean(level), rot.Z)
+    prints = fit_soles(ground, body, places, yaws)
+    normals, poor = prints.normal, prints.cost > POOR_FOOTHOLD
+    poor |= np.abs(prints.place[:, 2] - places[:, 2]) > OFF_LEVEL * leg
+    balls = prints.place + rot.rotate(flat_foot_rotation(yaws, normals), ball)
+
+    pitch = foot.pitch.copy()
+    for join in (join for join in joins if join is not None):
+        index, base = contact[join], walked.base[join]
+        normals[index], poor[index] = rot.rotate(base, rot.Z), False
+        yaw = rot.yaw_of(rot.multiply(rot.between(normals[index], rot.Z), base))
+        offsets[index] += rot.wrapped(yaw - pivoted[join] - offsets[index])
+        balls[index] = walked.place[join] + rot.rotate(base, ball)
+        pitch += (walked.pitch[join] - pitch[join]) * curves.ramp(np.abs(frames - join), ROLL_FADE * fps, 0)
+    locked_yaw, normal = offsets[contact] + pivoted, normals[contact]
+    locked = balls[contact] - rot.rotate(flat_foot_rotation(locked_yaw, normal), ball)
+
+    shift = np.column_stack([(locked - foot.place)[:, :2], locked_yaw - foot.yaw])
+    strained = (rot.norm(shift[:, :2]) > MOST_SHIFT * leg) | (np.abs(shift[:, 2]) > MOST_TWIST)
+    flawed |= own & down & (strained | poor[contact])
+    if joins[0] is not None:
+        flawed[first] |= rot.norm(locked[first] - walked.place[first]) > LEVEL_GROUND
+    held = np.column_stack([np.interp(frames, frames[down], column[down]) for column in shift.T])
+    trust = np.where(down, PLANTED_TRUST, SWING_TRUST)
+    shift = np.column_stack([curves.fair(column, trust, SWING_RESPONSE * fps) for column in held.T])
+    place = np.where(down[:, None], locked, foot.place + shift * (1, 1, 0))
+    yaw = np.where(down, locked_yaw, foot.yaw + shift[:, 2])
+
+    floor, normal = _ground_under(place, normal, down, level, body, ground, fps)
+    place[:, 2] = floor + _lift(foot, leg)
+    roll = rot.about(rot.X, foot.roll * np.sin(np.pi * foot.share) ** 2)
+    return _Foot(place, rot.multiply(flat_foot_rotation(yaw, normal), roll), pitch, own, flawed)
+
+
+def _hand_over(foot: PlayedFeet, walked: FootPaths, order: int, fps: float) -> int | None:
+    """The frame of the first contact of both, or with `order` -1 the last, on which they are most alike."""
+    frames = np.arange(len(foot.pitch))[::order][: round(HAND_OVER_SECONDS * fps)]
+    shared = curves.runs((foot.contacts & (walked.swing_weight < 1e-9))[frames])
+    if not shared:
+        return None
+    frames = frames[slice(*shared[0])]
+    return int(frames[np.abs(foot.pitch - walked.pitch)[frames].argmin()])
+
+
+def _ground_under(
+    place: Floats, normal: Floats, down: Bools, level: Floats, body: Body, ground: Ground, fps: float
+) -> tuple[Floats, Floats]:
+    """The ground's height (frames,) and normal (frames, 3) under a foot: from print to print, and over any hump."""
+    along = np.cumsum(np.append(0, rot.norm(np.diff(place[:, :2], axis=0))) + 1e-9)
+    known, heights = down.copy(), np.where(down, place[:, 2], level)
+    known[[0, -1]] = True
+    floor = np.interp(along, along[known], heights[known])
+    normal = rot.unit(np.column_stack([np.interp(along, along[down], part[down]) for part in normal.T]))
+    if np.ptp(floor) > LEVEL_GROUND:
+        points = np.column_stack([place[:, :2], floor + SEARCH * body.hip_height / 2])
+        hump = np.zeros(len(floor))
+        hump[~down] = np.maximum(ground.floor_under(points[~down]) - floor[~down], 0)
+        floor += np.maximum(hump, curves.smooth(hump, GROUND_SMOOTHING * fps)) * ~down
+    return floor, normal
+
+
+def _lift(foot: PlayedFeet, leg: float) -> Floats:
+    """(frames,), the sole's height over the ground: as played, but clear of it soon after each lift."""
+    frames, height = np.arange(len(foot.share)), foot.place[:, 2]
+    height = height - np.interp(frames, frames[foot.contacts], height[foot.contacts])
+    arch = np.tanh(CLEARANCE_GAIN * np.abs(np.sin(np.pi * foot.share)) ** CLEARANCE_EXPONENT)
+    least = CLEARANCE * max(leg, ADULT_LEG) * arch
+    return curves.soft_max(height, least, least / 2)

@@ -1,0 +1,1 @@
+"""Packs for motion matching: making one from recordings, its file, and the database that is searched."""
