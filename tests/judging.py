@@ -18,6 +18,7 @@ from motion_fusion_addon.api.fusing import fuse_file
 from motion_fusion_addon.blender.scene.blendfile import new_file, save_copy
 from motion_fusion_addon.blender.sets.files import scene_with_set
 from motion_fusion_addon.core.errors import MotionFusionError
+from motion_fusion_addon.core.io.shotfile.schema import ClipEntry
 from motion_fusion_addon.core.io.shotfile.text import read_shot_file, write_shot_file
 from motion_fusion_addon.core.skeleton.mannequin.bones import MANNEQUIN_HEIGHT
 
@@ -70,9 +71,17 @@ def changed_copy(shot: Path, folder: Path, turn=0.0, move=(0.0, 0.0, 0.0), scale
     return folder / shot.name
 
 
-def judge(shot: Path, folder: Path, **change) -> list[str]:
+def copy_with_clip(shot: Path, folder: Path, clip: Path) -> Path:
+    """Write a shot with one more `[[clip]]`, such as a folder or a pack."""
+    source, copy = read_shot_file(shot), folder / "with_clip" / shot.name
+    write_shot_file(replace(source, clip=(*source.clip, ClipEntry(file=clip.resolve()))), copy)
+    return copy
+
+
+def judge(shot: Path, folder: Path, clip: Path | None = None, **change) -> list[str]:
     """Fuse a shot, or a changed copy of it, print the figures, and return its problems and faults."""
     shot = changed_copy(shot, folder, **change) if change else shot
+    shot = copy_with_clip(shot, folder, clip) if clip else shot
     blend = folder / f"{shot.stem}.blend"
     try:
         result = fuse_file(shot, blend)
@@ -92,13 +101,14 @@ def main() -> int:
     parser.add_argument("--turn", type=float, metavar="DEGREES")
     parser.add_argument("--move", type=float, nargs=3, metavar=("X", "Y", "Z"))
     parser.add_argument("--scale", type=float)
+    parser.add_argument("--clip", type=Path, metavar="PACK", help="add a clip, a folder or a pack")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the fused files here")
     args = parser.parse_args()
     change = {name: getattr(args, name) for name in ("turn", "move", "scale") if getattr(args, name)}
     failed = False
     with tempfile.TemporaryDirectory() as scratch:
         for shot in args.shots:
-            lines = judge(shot, (args.keep or Path(scratch)).resolve(), **change)
+            lines = judge(shot, (args.keep or Path(scratch)).resolve(), args.clip, **change)
             print(*(f"{shot.stem}: {line}" for line in lines or ["clean"]), sep="\n", flush=True)
             failed |= bool(lines)
     return int(failed)

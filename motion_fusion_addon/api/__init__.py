@@ -18,6 +18,7 @@ from .exporting import export
 from .fusing import FuseResult, clear, fuse
 from .fusing import fuse_job as fuse_job
 from .loading import load_shot
+from .packs import PackResult, add_pack, remove_pack, write_pack
 from .rendering import render
 from .saving import save_shot
 from .takes import add_polish_layer, keep_take, remove_take, use_take
@@ -31,12 +32,14 @@ __all__ = [
     "FuseResult",
     "ImportedClips",
     "MotionFusionError",
+    "PackResult",
     "TrainResult",
     "add_character",
     "add_clip",
     "add_curve",
     "add_look",
     "add_meeting",
+    "add_pack",
     "add_pin",
     "add_polish_layer",
     "add_prop",
@@ -62,12 +65,14 @@ __all__ = [
     "remove_character",
     "remove_clip",
     "remove_item",
+    "remove_pack",
     "remove_take",
     "render",
     "reserve_resource",
     "save_shot",
     "train",
     "use_take",
+    "write_pack",
 ]
 
 registry.register()

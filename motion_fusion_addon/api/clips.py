@@ -37,6 +37,7 @@ def add_clip(
 ) -> ImportedClips:
     """Add the takes in a file, in a folder or on an armature to the library, which is saved with the scene.
 
+    A folder or a zip also gives a pack, for motion matching; a pack's .npz gives only that.
     Whatever is not given is found from the motion. A failure adds nothing.
 
     Args:

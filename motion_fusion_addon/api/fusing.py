@@ -15,7 +15,7 @@ from ..blender.shots.inputs import output_path
 from ..core.errors import MotionFusionError
 from ..core.io.files import AnyPath, as_path, together, writable
 from ..core.io.shotfile.text import read_shot_file
-from ..core.io.summary import fuse_report, problem_line, take_length
+from ..core.io.summary import fuse_report, matching_summary, problem_line, take_length
 from ..core.model.take import Take
 from ..core.progress import Job, Watch, drain
 from .loading import load_shot
@@ -113,7 +113,8 @@ def _result(take: Take, scene: bpy.types.Scene) -> FuseResult:
     seconds = report["timings"]["total"] = report["timings"]["fuse"]
     cast = len(take.performances)
     return FuseResult(
-        f"{cast} character{'s' * (cast != 1)} over {take_length(take)} frames, fused in {seconds:.1f} s",
+        f"{cast} character{'s' * (cast != 1)} over {take_length(take)} frames, fused in {seconds:.1f} s"
+        + matching_summary(take),
         tuple(problem_line(problem, scene.frame_start) for problem in take.problems),
         report,
     )

@@ -35,6 +35,7 @@ from ..core.wording import nearest
 from .cast import add_character, add_prop
 from .clips import add_clip, remove_clip
 from .directing import add_look, add_meeting, add_pin, add_resource, add_waypoint, mark
+from .packs import add_pack, remove_pack
 from .saving import stage_digest
 from .tasks import add_task
 
@@ -60,10 +61,7 @@ def load_shot(path: AnyPath) -> bpy.types.Scene:
         if shot.seconds:
             settings_of(scene).use_scene_range = True
             scene.frame_end = scene.frame_start + max(round(shot.seconds * frame_rate(scene)), 1) - 1
-        for clip in shot.clip:
-            options = {name: value for name, value in asdict(clip).items() if value is not None}
-            for problem in add_clip(options.pop("file"), scene=scene, **options).problems:
-                logging.getLogger(__name__).warning("note: %s", problem)
+        _fill_library(scene, shot)
         cast = {entry.name: _add_member(scene, entry, objects) for entry in shot.character}
         named = objects | cast
         for entry, member in zip(shot.character, settings_of(scene).cast, strict=True):
@@ -81,12 +79,21 @@ def load_shot(path: AnyPath) -> bpy.types.Scene:
     return scene
 
 
+def _fill_library(scene: bpy.types.Scene, shot: ShotFile) -> None:
+    for add, entries in ((add_clip, shot.clip), (add_pack, shot.pack)):
+        for entry in entries:
+            options = {name: value for name, value in asdict(entry).items() if value is not None}
+            for problem in add(options.pop("file"), scene=scene, **options).problems:
+                logging.getLogger(__name__).warning("note: %s", problem)
+
+
 @contextmanager
 def _scene_put_back_on_failure() -> Iterator[bpy.types.Scene | None]:
     """Give the current scene if it is free to build in."""
     scene = bpy.context.scene
     timing = scene.render.fps, scene.render.fps_base, scene.frame_start, scene.frame_end, scene.frame_current
-    empty = not scene.objects and not settings_of(scene).cast and not scene.motion_fusion_library.clips
+    library = scene.motion_fusion_library
+    empty = not (scene.objects or settings_of(scene).cast or library.clips or library.packs)
     try:
         yield scene if empty else None
     except BaseException:
@@ -101,7 +108,7 @@ def _scene_put_back_on_failure() -> Iterator[bpy.types.Scene | None]:
 
 def _forget_stored_shot(scene: bpy.types.Scene, shot: ShotFile) -> None:
     """A .blend set may hold a shot of its own. The armatures that the shot file names are kept, and the
-    clips that it does not.
+    clips and packs that it does not.
     """
     from ..blender.props import OURS
     from ..blender.rigs import rig_objects
@@ -120,6 +127,9 @@ def _forget_stored_shot(scene: bpy.types.Scene, shot: ShotFile) -> None:
     for clip in shot.clip:
         if clip.name and clip.name in scene.motion_fusion_library.clips:
             remove_clip(clip.name, scene=scene)
+    for pack in shot.pack:
+        if pack.name and pack.name in scene.motion_fusion_library.packs:
+            remove_pack(pack.name, scene=scene)
 
 
 def _by_name_in_file(scene: bpy.types.Scene) -> Objects:

@@ -75,7 +75,7 @@ class _Writer:
         if not Path(settings.set_file).is_file() or settings.set_digest != stage_digest(scene):
             self.in_blend.append("The set")
         characters = tuple(self._character(member) for member in cast_of(scene))
-        tree, clips = self._tree(settings.tree), self._clips()
+        tree, clips, packs = self._tree(settings.tree), self._clips(), self._packs()
         self._note_the_rest()
         stage = self.blend if self.in_blend else Path(settings.set_file)
         return schema.ShotFile(
@@ -92,6 +92,7 @@ class _Writer:
             meeting=self._meetings(),
             resource=self._resources(),
             clip=clips,
+            pack=packs,
             notes=tomllib.loads(settings.notes) or None,
             **tree,
             **stored_values(settings, ShotOptions),
@@ -249,6 +250,15 @@ class _Writer:
             else:
                 self.in_blend.append(f"The clip '{table.get('name')}'")
         return tuple(clips)
+
+    def _packs(self) -> tuple[schema.PackEntry, ...]:
+        packs = []
+        for pack in self.scene.motion_fusion_library.packs:
+            if Path(pack.file).exists():
+                packs.append(schema.PackEntry(file=Path(pack.file), name=pack.name, use=pack.use))
+            else:
+                self.in_blend.append(f"The pack '{pack.name}'")
+        return tuple(packs)
 
     def _note_the_rest(self) -> None:
         """What has no key, because it is no part of what is asked."""

@@ -28,6 +28,7 @@ COMMANDS = (
     ".render",
     ".export",
     ".batch",
+    ".pack",
     ".capture",
     ".train",
 )

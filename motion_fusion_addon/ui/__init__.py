@@ -6,6 +6,7 @@ from types import ModuleType
 MODULES = (
     "common.jobs",
     "common.selection",
+    "preferences",
     "node_editor",
     "sets",
     "cast",
@@ -19,6 +20,7 @@ MODULES = (
     "overlay.viewport",
     "problems",
     "library",
+    "packs",
     "capture",
     "capture_marks",
     "carry",

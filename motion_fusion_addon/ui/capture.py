@@ -10,21 +10,7 @@ from ..core.progress import Job
 from .capture_marks import OpenFootage
 from .common.base import Button, FoldedPanel, Panel, paragraph
 from .common.jobs import JobButton, draw_job
-
-ADD_ON = (__package__ or "").rpartition(".")[0]
-
-
-class Preferences(bpy.types.AddonPreferences):
-    bl_idname = ADD_ON
-
-    pose_model: StringProperty(
-        name="Pose Model",
-        description="pose_landmark_full.tflite or the mediapipe 0.10.21 wheel; empty for the add-on's own",
-        subtype="FILE_PATH",
-    )
-
-    def draw(self, context: Any) -> None:
-        self.layout.prop(self, "pose_model")
+from .preferences import preference
 
 
 def _settings(context: Any) -> Any:
@@ -117,8 +103,7 @@ class CaptureTake(JobButton):
     def start(self, context: Any) -> Job[capturing.CaptureResult]:
         from ..blender.capture.reading import capture_request
 
-        add_on = context.preferences.addons.get(ADD_ON)
-        request = capture_request(context.scene, add_on.preferences.pose_model if add_on else "")
+        request = capture_request(context.scene, preference(context, "pose_model"))
         return capturing.capture_job(request, context.scene)
 
     def finish(self, context: Any, result: capturing.CaptureResult) -> None:
@@ -200,7 +185,6 @@ class CaptureOptionsPanel(FoldedPanel):
 
 
 CLASSES = (
-    Preferences,
     SaveBoard,
     Calibrate,
     ShowCameras,

@@ -17,6 +17,7 @@ from .common.base import Button, CharacterButton, Panel, active_character, scene
 from .common.lists import object_name, of_scene
 from .common.rows import draw_settings
 from .common.selection import draw_marker, select_only
+from .packs import add_default_pack
 
 NAMES = ("Ada", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal")
 """For mannequins: short, since markers are named after them."""
@@ -46,7 +47,7 @@ class AddCharacter(Button):
         return None if _newcomers(context) else "Select armatures that are not in the cast yet"
 
     def run(self, context: Any) -> None:
-        armatures, refusals = _newcomers(context), []
+        armatures, refusals, is_new = _newcomers(context), [], not scene_settings(context).cast
         for armature in armatures:
             try:
                 api.add_character(armature)
@@ -56,6 +57,8 @@ class AddCharacter(Button):
             raise refusals[0]
         for refusal in refusals:
             self.report({"WARNING"}, str(refusal))
+        if is_new:
+            add_default_pack(self, context)
 
 
 class AddMannequin(Button):
@@ -67,6 +70,8 @@ class AddMannequin(Button):
     def run(self, context: Any) -> None:
         name = next((name for name in NAMES if name not in bpy.data.objects), "Extra")
         select_only(context, api.add_character(name, start=_free_place(context.scene)).goal)
+        if len(scene_settings(context).cast) == 1:
+            add_default_pack(self, context)
 
 
 class AddGoal(CharacterButton):

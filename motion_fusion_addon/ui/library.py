@@ -7,13 +7,14 @@ import bpy
 from bpy.props import CollectionProperty, EnumProperty, StringProperty
 
 from ..api import clips as api
-from ..blender.clips.importing import ImportedClips
+from ..blender.clips.importing import COLLECTIONS, ImportedClips
 from ..blender.clips.playing import is_playing
 from ..blender.clips.settings import ClipSettings
-from ..blender.clips.sources import SUFFIXES, sources_on
+from ..blender.clips.sources import sources_on
 from ..blender.clips.store import analysis_of
 from ..core.clips.analysis.analyse import Analysis
 from ..core.errors import MotionFusionError
+from ..core.io.inputs import CLIP_SUFFIXES
 from ..core.model.modes import mode_label
 from ..core.progress import Job
 from .common.base import Button, FoldedPanel, active_character, active_item, draw_optional, paragraph
@@ -49,7 +50,8 @@ def _examined(clip: ClipSettings) -> Analysis | str:
 def _tell(operator: Any, result: ImportedClips) -> None:
     for problem in result.problems[-SHOWN_PROBLEMS:]:
         operator.report({"WARNING"}, problem)
-    added = f"Added {result.names[0]!r}" if len(result.names) == 1 else f"Added {len(result.names)} clips"
+    clips = repr(result.names[0]) if len(result.names) == 1 else f"{len(result.names)} clips"
+    added = "Added " + " and ".join([clips] * bool(result.names) + [f"the pack {n!r}" for n in result.packs])
     if result.problems:
         operator.report({"WARNING"}, f"{added}. {result.problems[0]}")
     else:
@@ -57,20 +59,24 @@ def _tell(operator: Any, result: ImportedClips) -> None:
 
 
 class ImportClips(JobButton):
-    """Add BVH, FBX, glTF, AMC or .blend files to the library. With no file chosen, add the whole folder"""
+    """Add BVH, FBX, glTF, AMC or .blend files, a zip or a pack. With no file chosen, add the whole folder"""
 
     bl_idname = "motion_fusion.import_clips"
     bl_label = "Import Clips"
 
     directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN"})
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
-    filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"})
+    filter_glob: StringProperty(
+        default=";".join(f"*{each}" for each in CLIP_SUFFIXES + COLLECTIONS), options={"HIDDEN"}
+    )
 
     def invoke(self, context: Any, event: Any) -> set[str]:
         return self.ask_for_file(context)
 
     def draw(self, context: Any) -> None:
-        paragraph(self.layout, context, "Choose files, or none to add the whole folder.", "INFO")
+        paragraph(
+            self.layout, context, "Choose files, or none to add the whole folder as a pack too.", "INFO"
+        )
 
     def start(self, context: Any) -> Job[ImportedClips]:
         folder = Path(bpy.path.abspath(self.directory))

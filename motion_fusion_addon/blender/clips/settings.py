@@ -115,11 +115,44 @@ class ClipSettings(PropertyGroup):
         self.drift, self.in_place = answers[given.drift], answers[given.in_place]
 
 
+def _pack_renamed(pack: "PackSettings", _context: bpy.types.Context) -> None:
+    """Keep names unique, and let the characters that name a pack follow it."""
+    scene, old = pack.id_data, pack.known_as
+    taken = {other.name for other in scene.motion_fusion_library.packs if other != pack}
+    name = free_name(pack.name.strip() or old or "Pack", taken)
+    if name != pack.name:
+        pack.name = name  # This comes back here.
+        return
+    pack.known_as = name
+    for member in scene.motion_fusion.cast:
+        if old and member.pack == old:
+            member.pack = name
+
+
+class PackSettings(PropertyGroup):
+    """One pack."""
+
+    name: StringProperty(name="Name", description="What characters call the pack", update=_pack_renamed)
+    known_as: StringProperty(name="Known As", description="The name before a change", options={"HIDDEN"})
+    content: StringProperty(name="Content", description="The pack's file, in Base64", options={"HIDDEN"})
+    digest: StringProperty(name="Digest", description="Tells packs apart", options={"HIDDEN"})
+    seconds: amount("Seconds", "How long it is", "NONE")
+    file: StringProperty(name="File", description="Where the pack came from. It is no longer needed")
+    use: BoolProperty(
+        name="Use",
+        description="Match all who name no pack of their own from this one",
+        default=True,
+        options=set(),
+    )
+
+
 class LibrarySettings(PropertyGroup):
-    """The user's clips."""
+    """The user's clips and packs."""
 
     clips: CollectionProperty(type=ClipSettings)
     active_clip: whole("Active Clip", "The clip shown below")
+    packs: CollectionProperty(type=PackSettings)
+    active_pack: whole("Active Pack", "The pack shown below")
     player: pointer("Player", "The mannequin that plays a clip", "ARMATURE")
     own_preview: IntVectorProperty(
         name="Own Preview", description="The preview range before playing: on, start, end", options={"HIDDEN"}
@@ -129,6 +162,7 @@ class LibrarySettings(PropertyGroup):
 def register() -> None:
     """Add the library to every scene."""
     bpy.utils.register_class(ClipSettings)
+    bpy.utils.register_class(PackSettings)
     bpy.utils.register_class(LibrarySettings)
     bpy.types.Scene.motion_fusion_library = bpy.props.PointerProperty(type=LibrarySettings)
 
@@ -137,4 +171,5 @@ def unregister() -> None:
     """The stored clips stay in the file."""
     del bpy.types.Scene.motion_fusion_library
     bpy.utils.unregister_class(LibrarySettings)
+    bpy.utils.unregister_class(PackSettings)
     bpy.utils.unregister_class(ClipSettings)

@@ -14,6 +14,7 @@ from ...core.clips.formats.acclaim import read_amc
 from ...core.clips.formats.bvh import read_bvh
 from ...core.clips.formats.recording import check_size
 from ...core.errors import MotionFusionError
+from ...core.io.inputs import CLIP_SUFFIXES
 from ...core.retargeting.reading import read_recording
 from ...core.skeleton.motion import Motion
 from ..rigs import read_action
@@ -27,7 +28,6 @@ from . import gltf
 from .jointed import JointedFigure, find_figure
 
 TEXT_READERS = {".bvh": read_bvh, ".amc": read_amc}
-SUFFIXES = (*TEXT_READERS, ".fbx", ".glb", ".gltf", ".blend")
 MAX_SCENE_BYTES = 1_000_000_000
 _DAMAGED = "it is truncated or damaged, or a file that it needs is missing"
 
@@ -47,8 +47,8 @@ def sources_in(path: Path) -> Iterator[list[Source]]:
     if suffix in TEXT_READERS:
         yield [Source("", partial(_read_text_file, path))]
         return
-    if suffix not in SUFFIXES:
-        hint = "Import the .amc beside it" if suffix == ".asf" else f"Use one of {', '.join(SUFFIXES)}"
+    if suffix not in CLIP_SUFFIXES:
+        hint = "Import the .amc beside it" if suffix == ".asf" else f"Use one of {', '.join(CLIP_SUFFIXES)}"
         raise MotionFusionError(f"{path.name} is no clip file that can be read. {hint}.")
     if not 0 < path.stat().st_size <= MAX_SCENE_BYTES:
         cause = (

@@ -77,6 +77,11 @@ def analysis_of(clip: ClipSettings) -> Analysis:
     return _analysed(clip, clip.overrides())
 
 
+def analysis_for(entry: Entry) -> Analysis:
+    """The same for one that is not stored."""
+    return _analysed(entry, entry.given)
+
+
 def scene_clips(scene: bpy.types.Scene) -> tuple[Clip, ...]:
     """The clips that Fuse may choose from: those in use whose mode is known."""
     analyses = (analysis_of(clip) for clip in scene.motion_fusion_library.clips if clip.use)

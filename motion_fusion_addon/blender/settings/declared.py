@@ -67,6 +67,8 @@ def properties_of(setting: Setting) -> dict[str, Any]:
                 ),
                 setting.name + ACTION: PointerProperty(type=bpy.types.Action, options={"HIDDEN"}),
             }
+        case Name(of="pack"):
+            made = StringProperty(**words, search=_pack_names)
         case Name(of="task"):
             made = StringProperty(**words, search=labels.offered)
         case Name():
@@ -136,6 +138,10 @@ def _holding_action(name: str) -> Callable[[Any, Any], None]:
         setattr(owner, name + ACTION, None if in_library else bpy.data.actions.get(clip))
 
     return update
+
+
+def _pack_names(owner: Any, _context: Any, _typed: str) -> list[str]:
+    return owner.id_data.motion_fusion_library.packs.keys()
 
 
 def _clip_names(owner: Any, _context: Any, _typed: str) -> list[str]:

@@ -47,7 +47,8 @@ def _media() -> Iterator[Path]:
 def _sources(scene: bpy.types.Scene) -> Iterator[Path]:
     for member in scene.motion_fusion.cast:
         yield from _paths(member.rig_file, member.carry_policy, owner=scene)
-    yield from _paths(*(clip.file for clip in scene.motion_fusion_library.clips), owner=scene)
+    library = scene.motion_fusion_library
+    yield from _paths(*(each.file for each in (*library.clips, *library.packs)), owner=scene)
     if capture := getattr(scene, "motion_fusion_capture", None):
         yield from _paths(capture.cameras, capture.lenses, owner=scene)
         footage = capture.calibration_a, capture.calibration_b, capture.take_a, capture.take_b

@@ -19,6 +19,7 @@ from ...core.model.target import Target
 from ...core.tasks.compiling import Meeting, Waypoint, after_acting, compile_tasks, with_meetings
 from .. import markers
 from ..clips import scene_clips
+from ..clips.packs import packs_for
 from ..clips.store import analysis_of
 from ..movers.finding import find_moving
 from ..nodes.read import read_machine
@@ -81,7 +82,9 @@ def _shot_of(scene: bpy.types.Scene, characters: list[Character]) -> Shot:
     for character in characters:
         of_states = [state.clip for state in character.machine.states if state.clip]
         recordings |= {name: analysis_of(library[name]).whole for name in of_states if name in library}
-        wanted = (*character.clips, *(name for name in of_states if name not in recordings))
+        matched = {name for pack in character.packs for name in pack.recordings}
+        preferred = (name for name in character.clips if name not in matched)
+        wanted = (*preferred, *(name for name in of_states if name not in recordings))
         if missing := next((name for name in wanted if name not in known), None):
             held = ", ".join(known) or "none"
             raise MotionFusionError(f"{character.name} needs the clip '{missing}'; the library has {held}.")
@@ -102,6 +105,7 @@ def _character(scene: bpy.types.Scene, member: CharacterSettings, rig: Rig | Non
     """One character, in metres and seconds. A waypoint, pin or look whose marker was deleted is gone too."""
     who = replace(
         read_blocking(scene, member, rig, places_only=False),
+        packs=packs_for(scene, member.pack),
         pins=tuple(Pin(pin.limb, *aim) for pin, aim in _aims(scene, member, member.pins, look=False)),
         looks=tuple(Look(*aim) for _, aim in _aims(scene, member, member.looks, look=True)),
     )

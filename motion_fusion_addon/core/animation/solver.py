@@ -66,7 +66,7 @@ def _attempt(
 ) -> Performance:
     """Solve and validate the whole track with one variation of the walk.
 
-    Where matched motion grazes the set or has a problem, that stretch is left to the walk, and more each time.
+    Where matched motion grazes the set or has a problem, ever more of it is left to the walk.
     """
     fps, ground = inputs.fps, Ground(inputs.surface, track)
     walk, footprints = walk_layer(character, track, inputs.library, inputs.surface, fps, risky, variation)
@@ -94,7 +94,7 @@ def _finished(
     ground: Ground,
     risky: Bools,
 ) -> tuple[Performance, Bools]:
-    """Lay the tasks over a body, clean it up and validate it; and (frames,), where another would be better."""
+    """Lay the tasks over a body, clean it up and validate it; with (frames,), where it is flawed."""
     context = AnimationContext(character, track, inputs.library, inputs.fps, body, inputs.eyes)
     for layer in _layers(context, inputs.shown or len(track)):
         body = blend(body, layer, track, ground, inputs.fps)
@@ -102,7 +102,10 @@ def _finished(
     verdict = validate(motion, character, track, inputs.surface, risky, inputs.shown)
     assert body.legs is not None
     contacts = body.legs.feet.swing_weight < 1e-9
-    flaws = [*np.flatnonzero(verdict.depths >= RETRY_PENETRATION), *(each.frame for each in verdict.problems)]
+    flaws = [
+        *np.flatnonzero(verdict.depths >= RETRY_PENETRATION),
+        *(each.frame or 0 for each in verdict.problems),
+    ]
     solved = Performance(
         motion, contacts, footprints, verdict.skate, verdict.penetration, None, verdict.problems
     )

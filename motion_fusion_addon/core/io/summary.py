@@ -1,13 +1,23 @@
 """A fused shot as plain data for the JSON report. Frames are the scene's, and ranges include their end."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from ..math.curves import equal_runs
 from ..math.polylines import length_of
 from ..model.modes import Mode
 from ..model.report import REPORT_FORMAT, Problem
-from ..model.take import Performance, Take
+from ..model.take import Fallback, Matching, Performance, Take
 from ..model.track import Track
+from ..wording import listed
+
+LISTED_LACKS = 3
+FALLBACKS = {
+    Fallback.OTHER: "its mode, its task or the ground is not one that is matched",
+    Fallback.LACKING: "the pack has nothing near enough",
+    Fallback.FLAWED: "the matched motion grazed the set, or failed another check",
+}
 
 
 def fuse_report(take: Take, first: int, fps: float) -> dict[str, Any]:
@@ -85,7 +95,35 @@ def _character(track: Track, performance: Performance, first: int) -> dict[str, 
         "distance_m": round(length_of(track.position), 2),
         "skate_cm_s": round(100 * float(performance.skate), 2),
         "penetration_cm": round(100 * float(performance.penetration), 2),
+    } | ({"matching": _matching(performance.matching, first)} if performance.matching else {})
+
+
+def _matching(matching: Matching, first: int) -> dict[str, Any]:
+    """What share came from packs, what they lack, and the stretches that were left to the gait cycles."""
+    fallbacks = matching.fallbacks
+    return {
+        "packs": list(matching.packs),
+        "share": round(float((fallbacks == Fallback.NONE).mean()), 3),
+        "travel_share": round(matching.travel_share, 3),
+        "lacks": list(matching.lacks),
+        "recordings": dict(Counter(filter(None, matching.recordings)).most_common()),
+        "fallbacks": [
+            {"start": first + start, "end": first + end - 1, "reason": FALLBACKS[fallbacks[start]]}
+            for start, end in equal_runs(fallbacks)
+            if fallbacks[start]
+        ],
     }
+
+
+def matching_summary(take: Take) -> str:
+    """The end of a Fuse's summary: the share of travel that was matched and what was lacking, if any was."""
+    matchings = [each.matching for each in take.performances.values() if each.matching]
+    travel = sum(int(each.travels.sum()) for each in matchings)
+    if not travel:
+        return ""
+    share = sum(each.travel_share * each.travels.sum() for each in matchings) / travel
+    lacks = list(dict.fromkeys(lack for each in matchings for lack in each.lacks))
+    return f"; {share:.0%} of travel matched" + (f" ({listed(lacks, LISTED_LACKS)})" if lacks else "")
 
 
 def task_rows(track: Track, first: int) -> list[dict[str, Any]]:

@@ -21,7 +21,7 @@ def point_of(values: ArrayLike) -> Point:
 class Columns:
     """A structure of arrays: a base for dataclasses whose fields all have one row for every item."""
 
-    def __getitem__(self, which: Bools | Ints | slice) -> Self:
+    def __getitem__(self, which: Bools | Ints | slice | tuple[slice, int]) -> Self:
         return type(self)(*(column[which] for column in vars(self).values()))
 
     @classmethod

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from .settings import DURATION, SPEED, Affects, Choice, Integer, Number, Switch, setting
+from .settings import DURATION, SPEED, Affects, Choice, Integer, Name, Number, Switch, setting
 from .style import Styled
 
 Planner: TypeAlias = Literal["shortest", "wavefront"]
@@ -73,6 +73,14 @@ class CharacterOptions(Styled):
         None,
         affects=Affects.POSES,
         panel="style",
+    )
+    pack: str | None = setting(
+        Name("pack"),
+        "Own Pack",
+        "The pack that its motion is matched from. Without one, all that are ticked",
+        None,
+        affects=Affects.NOTHING,
+        panel="packs",
     )
     fidelity: float = setting(
         Number(0.1, 10),

@@ -13,7 +13,7 @@ PACK_FPS = 30.0
 
 @dataclass(frozen=True, eq=False)
 class PoseTable(Columns):
-    """Poses that belong to no body: each is seen from its root, which faces +X, and scaled to an adult's legs.
+    """Poses that belong to no body: each is seen from its root, facing +X, and is on an adult's legs.
 
     The root is the smooth path on the floor that the pelvis sways about. Every array starts with (frames,).
 

@@ -40,12 +40,12 @@ class Choice:
 
 @dataclass(frozen=True)
 class Name:
-    """A label of a task's own, the label of another task, or the name of a clip or an action.
+    """A label of a task's own, the label of another task, or the name of a clip, an action or a pack.
 
     A clip's name becomes the `Clip` itself once the scene is read.
     """
 
-    of: Literal["own label", "task", "clip"]
+    of: Literal["own label", "task", "clip", "pack"]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The result of a Fuse, before it is written to the scene."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
@@ -48,12 +48,17 @@ class Matching:
     travels: Bools
     lacks: tuple[str, ...]
 
+    @property
+    def travel_share(self) -> float:
+        """The share of the frames of travel that are matched; 1 if there are none."""
+        return float((self.fallbacks[self.travels] == Fallback.NONE).mean()) if self.travels.any() else 1.0
+
     def cut(self, frames: int) -> "Matching":
         """The first so many frames."""
-        recordings, fallbacks, travels = (
-            each[:frames] for each in (self.recordings, self.fallbacks, self.travels)
+        kept = slice(frames)
+        return Matching(
+            self.packs, self.recordings[kept], self.fallbacks[kept], self.travels[kept], self.lacks
         )
-        return replace(self, recordings=recordings, fallbacks=fallbacks, travels=travels)
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,7 +35,7 @@ LOOP_PACE, LOOP_PACE_SECONDS = 0.7, 0.1
 SHORTEST_WAIT = 10.0
 """s. An idle of this length is a wait, in which people fold their arms or put their hands on their hips."""
 LEAST_TRAVEL = 2.0
-"""s of travel with free arms. With less in a whole pack, a stoop or a stick is taken to be the performer's way."""
+"""s of travel with free arms. With less in a whole pack, a stoop or a stick is the performer's way."""
 
 
 @dataclass(frozen=True, eq=False)

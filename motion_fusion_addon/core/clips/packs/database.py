@@ -135,7 +135,7 @@ def pose_features(poses: PoseTable, before: Ints, after: Ints, fps: float) -> Fl
 
 
 def key_points(poses: PoseTable) -> Floats:
-    """(frames, 5, 3), in metres: both ankles from their hips, and both wrists and the head from the pelvis."""
+    """(frames, 5, 3), in metres: the ankles from their hips, and the wrists and the head from the pelvis."""
     body = mannequin_body(ADULT_HEIGHT)
     bones = rot.rotate(poses.upper[:, PARENTS[1:UPPER]], body.offsets[1:UPPER] * ADULT_LEG / body.leg_length)
     return np.concatenate([poses.ankles, CHAINS[[*WRISTS, Joint.HEAD], 1:UPPER] @ bones], 1)

@@ -27,7 +27,7 @@ USUAL = np.array([*np.radians([180, 180, 90, 90]), 1.3, 3.0, *[1.0] * len(MOVES)
 def measures(travel: Floats, running: Bools, last: Ints, fps: float) -> Floats:
     """(frames, 11), the radians of each of `TURNS`, the m/s of `GAITS`, and 1 for each of `MOVES`.
 
-    `travel` is as in a `PoseTable`. A manoeuvre begins on its frame, and is looked for up to the frame `last`.
+    `travel` is as in a `PoseTable`. A manoeuvre begins on its frame, and ends by the frame `last`.
     """
     ahead, left, turning = travel.T
     speed, pace = np.hypot(ahead, left), pace_of(travel)

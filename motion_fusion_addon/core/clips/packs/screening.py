@@ -1,4 +1,4 @@
-"""Screening: which frames of a recording show plain standing or travel. Only the motion decides, never a name.
+"""Screening: which frames of a recording show plain standing or travel. The motion alone decides.
 
 Pairs of limits are for a walk and for a run. Lengths are on an adult.
 """
@@ -16,7 +16,7 @@ from ...skeleton.joints import Joint, to_local
 from ..analysis.features import Features, head_height
 
 RUNNING_SPEEDS, STANDING_SPEED, PACE_SMOOTHING = (1.5, 2.4), 0.35, 0.25
-"""m/s: from a walk's limits to a run's, and under which it is a stand; the sigma, in s, of the speed's peaks."""
+"""m/s: from a walk's limits to a run's, and under which it stands; and the sigma on the speed, in s."""
 
 # What no one's way of walking includes.
 LOWEST_HEAD, MOST_BOWED = 0.68, np.radians(58)
@@ -46,7 +46,7 @@ WAITING_HAND, WAITING_SPEED = -0.3, 1.6
 
 
 def is_grounded(clip: Clip, poses: PoseTable) -> Bools:
-    """(frames,), whether it is on its feet on a level floor: not crawling, seated, leaping, skipping or kicking."""
+    """(frames,), whether it is on its feet on a level floor: not crawling, seated, leaping or skipping."""
     motion, contacts = clip.motion, clip.contacts
     soles = motion.soles()[..., 2].min(2)
     local = to_local(poses.upper)

@@ -3,7 +3,7 @@
 import io
 import zipfile
 import zlib
-from dataclasses import fields
+from dataclasses import replace
 
 import numpy as np
 
@@ -87,6 +87,6 @@ def _checked(name: str, arrays: dict[str, np.ndarray]) -> Pack:
     fit &= arrays["recordings"].shape == arrays["looped"].shape == (len(lengths),) == lengths.shape
     if not fit or lengths.min() < 2 * BLOCK:
         raise ValueError("the arrays do not fit")
-    columns = {key: arrays[key] / np.float32(STEPS[key]) for key in (item.name for item in fields(PoseTable))}
-    poses = PoseTable(**columns | {"contacts": arrays["contacts"] > 0})
+    columns = {key: arrays[key] / np.float32(STEPS[key]) for key in SHAPES}
+    poses = replace(PoseTable(**columns), contacts=arrays["contacts"] > 0)
     return Pack(name, tuple(map(str, arrays["recordings"])), lengths, arrays["looped"].astype(bool), poses)

@@ -1,6 +1,6 @@
 """Keeping one style: a cost on the frames of a database that walk or run unlike a character's own excerpt.
 
-A style is the mean and the spread of the limbs over whole, straight strides. A limp's mirror image is another.
+A style is the mean and the spread of the limbs over whole, straight strides.
 """
 
 from collections.abc import Collection
@@ -21,7 +21,7 @@ STEADY_SIDEWAYS, STEADY_TURNING, STEADY_GAIN = 0.3, 0.7, 1.0
 STYLE_WEIGHTS = np.array([1.2, 1.2, 0.5, 0.5, 1.5])
 """For the ankles, the wrists and the head."""
 UNLIKE, UNLIKE_COST = (0.14, 0.3), 0.12
-"""Weighted metres between two styles over which their cost sets in, and that cost for a step of the search."""
+"""Weighted metres between two styles over which their cost sets in, and that cost for each step."""
 LIMP, MIRRORED_LIMP_COST = 0.08, 0.12
 """Metres between the legs' styles from which a gait is a limp, and the cost of limping on the other leg."""
 OFF_CYCLE_COST = 0.06

@@ -26,7 +26,7 @@ FASTEST_WALK, SLIDING = 2.1, 0.8
 SHORTEST_SWING = 0.15
 """s."""
 FLAT_TURNING, FLAT_FRAMES, MOST_ASKEW = np.radians(25), 6, np.radians(20)
-"""A planted foot lies flat under this many rad/s. So many frames of it tell its tilt, if that is under this."""
+"""rad/s under which a planted foot lies flat, the frames that tell its tilt, and the most rad of that."""
 
 
 def at_pack_rate(clip: Clip) -> Clip:
@@ -74,7 +74,7 @@ def _contacts(motion: Motion) -> Bools:
 
 
 def whole_contacts(contacts: Bools, fps: float) -> Bools:
-    """Contacts (frames, 2) without lifts that are too short for a step, or touches too short to bear weight."""
+    """Contacts (frames, 2) without lifts too short for a step, or touches too short to bear weight."""
     joined = (~curves.without_short(~foot, SHORTEST_SWING * fps) for foot in contacts.T)
     return np.stack([curves.without_short(foot, SHORTEST_CONTACT * fps) for foot in joined], 1)
 
@@ -109,7 +109,7 @@ def _root(motion: Motion, contacts: Bools) -> tuple[Floats, Floats]:
 
 
 def _foot_angles(feet: Floats, contacts: Bools) -> Floats:
-    """(frames, 2, 3), yaw, roll and pitch, without the tilt that a skeleton's feet have when they lie flat."""
+    """(frames, 2, 3), yaw, roll and pitch, without the tilt that a skeleton's flat feet have."""
     turning = rot.norm(curves.velocity(rot.rotate(feet, rot.Z), PACK_FPS))
     feet = feet.copy()
     for side in (0, 1):

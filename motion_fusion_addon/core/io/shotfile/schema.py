@@ -3,6 +3,7 @@
 import zlib
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, get_args
 
@@ -13,6 +14,7 @@ from ...model.modes import Mode
 from ...model.options import CharacterOptions, ShotOptions
 from ...model.shot import Limb
 from ...wording import nearest
+from ..inputs import clip_files
 from . import values as v
 from .values import KeyPath, key
 
@@ -107,7 +109,7 @@ class ResourceEntry:
 class ClipEntry:
     """`[[clip]]`."""
 
-    file: Path = key(v.file)
+    file: Path = key(v.file_or_folder)
     mode: str | None = key(v.word(*Mode), None)
     name: str | None = key(v.text, None)
     action: str | None = key(v.text, None)
@@ -120,6 +122,15 @@ class ClipEntry:
     drift: bool | None = key(v.flag, None)
     in_place: bool | None = key(v.flag, None)
     contact_speed: float | None = key(v.number(*CLIP_LIMITS["contact_speed"], "m/s"), None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PackEntry:
+    """`[[pack]]`."""
+
+    file: Path = key(v.file_or_folder)
+    name: str | None = key(v.text, None)
+    use: bool = key(v.flag, True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,13 +151,15 @@ class ShotFile(ShotOptions):
     meeting: tuple[MeetingEntry, ...] = key(v.tables(MeetingEntry), ())
     resource: tuple[ResourceEntry, ...] = key(v.tables(ResourceEntry), ())
     clip: tuple[ClipEntry, ...] = key(v.tables(ClipEntry), ())
+    pack: tuple[PackEntry, ...] = key(v.tables(PackEntry), ())
     notes: dict[str, Any] | None = key(v.anything, None)
 
     def files(self) -> list[Path]:
-        """Every file that the shot names."""
-        paths = [self.set, self.tree, *(clip.file for clip in self.clip)]
+        """Every file that the shot names, and the clips in the folders that it names."""
+        paths = [self.set, self.tree, *(clip.file for clip in self.clip), *(pack.file for pack in self.pack)]
         paths += [path for entry in self.character for path in (entry.rig, entry.tree, entry.policy)]
-        return list(dict.fromkeys(path for path in paths if path))
+        files = (sorted(clip_files(path)) if path.is_dir() else [path] for path in paths if path)
+        return list(dict.fromkeys(chain.from_iterable(files)))
 
 
 def check(raw: dict[str, Any], path: Path) -> ShotFile:

@@ -242,7 +242,12 @@ def names(value: Any, place: KeyPath) -> dict[str, str]:
     return value
 
 
-def file(value: Any, place: KeyPath) -> Path:
+def file_or_folder(value: Any, place: KeyPath) -> Path:
+    """As `file`, but a folder will do too."""
+    return file(value, place, Path.exists)
+
+
+def file(value: Any, place: KeyPath, is_there: Callable[[Path], bool] = Path.is_file) -> Path:
     """A file that exists, given relative to the shot file, as on any system."""
     if any(letter < " " for letter in text(value, place)):
         raise place.wrong(value, "a path with forward slashes, since a backslash starts an escape")
@@ -250,7 +255,7 @@ def file(value: Any, place: KeyPath) -> Path:
     try:
         for part in Path(value.strip().replace("\\", "/")).expanduser().parts:
             path = _as_spelled(path, part)
-        if path.is_file():
+        if is_there(path):
             return path.resolve()
     except (OSError, RuntimeError) as error:
         raise place.error(f"'{place.key}' can't be read: {error}") from None

@@ -76,7 +76,8 @@ def placed(poses: PoseTable, track: Track, body: Body, scale: Scale) -> tuple[Po
     pose.root[:, 2] -= hover
     place[..., 2] -= hover[:, None]
 
-    bend = limbs.bend_for(*body.leg_bones, rot.norm(line))
+    thigh, shin = body.leg_bones
+    bend = limbs.bend_for(thigh, shin, rot.norm(line))
     swivel = rot.wrapped(poses.knees + facing[:, None] - knee_heading(base, pose.upper[:, Joint.PELVIS]))
     performed = own_yaw + turned[:, None]
     return pose, PlayedFeet(
@@ -107,7 +108,7 @@ def swing_shares(contacts: Bools, open_swing: float) -> Floats:
 def _root(poses: PoseTable, track: Track, scale: Scale) -> tuple[Floats, Floats, Floats]:
     """The root's position and facing, and the performer's own turning since the first frame.
 
-    It keeps the quick part of the recording's difference from the track, which the feet need not make up then.
+    It keeps the quick part of the recording's difference from the track, so the feet need not make that up.
     """
     sigma = RETURN_SMOOTHING * scale.tempo * scale.fps
 

@@ -1,7 +1,7 @@
 """Foot locking for matched motion: each contact becomes a footprint on the ground, on which the foot rolls.
 
-The correction is spread over the swings as a spline, so a foot leaves and lands at rest. A foot is handed over
-to and from the walk below while both have it planted, on the walk's own footprint.
+The correction is spread over the swings as a spline, so a foot leaves and lands at rest. A foot is handed
+over to and from the walk below while both have it planted, on the walk's own footprint.
 """
 
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from ..cycles.stride import CLEARANCE, CLEARANCE_EXPONENT, CLEARANCE_GAIN
 from .placing import PlayedFeet
 
 MOST_SHIFT, MOST_TWIST = 0.28, np.radians(50)
-"""In legs and radians: a planted foot that is further from where it is played shows that the match is no good."""
+"""In legs and radians: a match is flawed where a planted foot is further from where it is played."""
 OFF_LEVEL = 0.3
 """In legs: the furthest that a footprint lies above or below the track."""
 SLOWEST_PIVOT = np.radians(30)
@@ -100,7 +100,7 @@ def _planted(
     if first >= last or not down.any():
         return _Foot(walked.place, walked.base, walked.pitch, own, frames >= 0)
 
-    # One print for each contact: the mean place of the ball, about which the foot pivots as the performer's did.
+    # One print for each contact: the mean place of the ball, about which it pivots as the performer's did.
     spans = np.array(curves.runs(down))
     contact = np.maximum(np.searchsorted(spans[:, 0], frames, "right") - 1, 0)
 
@@ -160,7 +160,7 @@ def _hand_over(foot: PlayedFeet, walked: FootPaths, order: int, fps: float) -> i
 def _ground_under(
     place: Floats, normal: Floats, down: Bools, level: Floats, body: Body, ground: Ground, fps: float
 ) -> tuple[Floats, Floats]:
-    """The ground's height (frames,) and normal (frames, 3) under a foot: from print to print, and over any hump."""
+    """The ground's height (frames,) and normal (frames, 3) under a foot: between prints, and over humps."""
     along = np.cumsum(np.append(0, rot.norm(np.diff(place[:, :2], axis=0))) + 1e-9)
     known, heights = down.copy(), np.where(down, place[:, 2], level)
     known[[0, -1]] = True

@@ -1,4 +1,4 @@
-"""What the search is asked for: a track and the walk along it, in a pack's units and at the search's steps."""
+"""What the search is asked for: a track and the walk along it, in a pack's units, step by step."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,7 @@ RUN_MARGIN = 0.6
 
 @dataclass(frozen=True)
 class Scale:
-    """Between a character and a pack, by Froude similarity: its `size`, where an adult's is 1, and the shot's `fps`."""
+    """Froude similarity between a pack and a character of `size`, where an adult's is 1, at `fps`."""
 
     size: float
     fps: float

@@ -1,6 +1,6 @@
 """The search: a beam search over the whole track for the cheapest chain of a database's frames.
 
-At each step a path plays on, cuts to one of the frames that suit the track best there, or is on the walk below.
+At each step a path plays on, cuts to one of the frames that suit the track best, or is on the walk below.
 It pays for the difference in trajectory on every step, and for that in pose at every cut. As the walk is one
 more state, the hand-overs to and from it fall where the two are in phase.
 """

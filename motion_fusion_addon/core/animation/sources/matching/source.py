@@ -31,7 +31,7 @@ from .search import Path, Preferences, search
 from .terrain import matchable
 
 SEARCHES, OTHER_EXCERPTS = 5, 2
-"""How often the search runs at most, and how many of its repeats try other excerpts before leaving a stretch."""
+"""How often the search runs at most, and how many repeats try other excerpts before leaving a stretch."""
 SHORTEST_STRETCH = 1.2
 """s. A shorter stretch would be all hand-over."""
 HAND_OVER_FADE = 0.5

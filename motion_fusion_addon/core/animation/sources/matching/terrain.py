@@ -30,7 +30,7 @@ MODE_MARGIN, DUCK_MARGIN = 0.3, 0.7
 def matchable(
     character: Character, track: Track, ground: Ground, styled: Collection[Mode], fps: float
 ) -> Bools:
-    """(frames,), whether it stands, walks or runs upright on smooth ground, and has no other clip asked of it.
+    """(frames,), whether it stands, walks or runs upright on smooth ground, with no other clip asked of it.
 
     `styled` are the modes for which the character prefers a clip that is not in its packs.
     """
