@@ -1,22 +1,26 @@
 """The versions of the settings in a .blend, and the step from one to the next.
 
-Format 2 adds tasks, `moving`, `acted_until`, `use_scene_range` and packs. Their defaults are what format 1
-did, so a scene of format 1 is read as it is. It becomes format 2 when it is saved with one of them in use: an
-earlier version then refuses it, where it would otherwise fuse another shot in silence.
+Format 2 adds tasks, `moving`, `acted_until` and `use_scene_range`. Format 3 adds packs.
+
+Their defaults are what format 1 did, so an older scene is read as it is. It takes a later format when it is
+saved with one of them in use: an earlier version then refuses it, where it would otherwise fuse another shot
+in silence.
 """
 
 from typing import Any
 
 import bpy
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when a stored value changes its meaning, or when an earlier version would ignore a new one."""
 
 
 def needed_format(settings: Any) -> int:
     """The earliest format that holds all that a scene's settings say."""
+    if settings.id_data.motion_fusion_library.packs:
+        return 3
     acts = any(member.tasks or member.moving or member.acted_until for member in settings.cast)
-    return 2 if acts or settings.id_data.motion_fusion_library.packs or settings.use_scene_range else 1
+    return 2 if acts or settings.use_scene_range else 1
 
 
 @bpy.app.handlers.persistent

@@ -25,6 +25,8 @@ OTHER_POSES = (
     r"fight(ing)?|combat|melee|boxing|attack(ing)?|punch(ing)?|aim(ing)?|pistol|rifle|sword|spell)\b"
 )
 """What someone who stays in one place may be doing, other than idling or greeting."""
+GESTURES = r"\b(gest|listen|talk|convers|shrug|nod(ding)?\b|phon(e|ing)\b)"
+"""What makes a calm stand part of a conversation."""
 
 
 def named_modes(name: str) -> set[Mode]:
@@ -40,6 +42,11 @@ def names_other_travel(name: str) -> bool:
 def names_other_pose(name: str) -> bool:
     """Whether a name speaks of something done on the spot that is no mode."""
     return bool(re.search(OTHER_POSES, _spaced(name)))
+
+
+def names_gesture(name: str) -> bool:
+    """Whether a name speaks of talking or listening."""
+    return bool(re.search(GESTURES, _spaced(name)))
 
 
 def _spaced(name: str) -> str:

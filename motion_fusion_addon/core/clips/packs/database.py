@@ -1,6 +1,7 @@
 """The motion database: packs with their mirror images, and the features that motion matching compares.
 
-Each feature is scaled so that a squared distance between two rows is a cost.
+Each feature is scaled so that a squared distance between two rows is a cost. A row ends in its own squared
+length and a 1, so that one matrix product with `probes` gives many such distances.
 """
 
 from dataclasses import dataclass
@@ -32,6 +33,8 @@ CONTACT_WEIGHT, FOOT_YAW_WEIGHT, HEAD_YAW_WEIGHT = 0.3, 0.35, 0.3
 """For a foot that is planted in one pose only, and for each radian between two feet and two heads."""
 ADULT_HEIGHT = 1.75
 """Metres, of the body on which poses are compared."""
+AT_REST = 0.2
+"""m/s, of the pace."""
 PIVOT = 0.3
 """Metres. Turning on the spot takes steps as travel round a circle of this radius would."""
 
@@ -117,7 +120,7 @@ def trajectory_features(travel: Floats) -> Floats:
     velocity = velocity * (1, SIDEWAYS_WEIGHT) / np.sqrt(rot.norm(velocity) + SLOW_SPEED)[..., None]
     turning = TURN_WEIGHT * turning / np.sqrt(np.abs(turning) + SLOW_TURN)
     features = np.concatenate([velocity, turning], -1) * np.sqrt(AHEAD_WEIGHTS)[:, None]
-    return features.reshape(len(travel), -1).astype(np.float32)
+    return _rows(features.reshape(len(travel), -1))
 
 
 def pose_features(poses: PoseTable, before: Ints, after: Ints, fps: float) -> Floats:
@@ -131,7 +134,18 @@ def pose_features(poses: PoseTable, before: Ints, after: Ints, fps: float) -> Fl
         FOOT_YAW_WEIGHT * poses.feet[..., 0],
         HEAD_YAW_WEIGHT * rot.rotate(poses.upper[:, Joint.HEAD], rot.X)[:, 1:],
     )
-    return np.hstack([column.reshape(len(points), -1) for column in columns]).astype(np.float32)
+    return _rows(np.hstack([column.reshape(len(points), -1) for column in columns]))
+
+
+def probes(rows: Floats) -> Floats:
+    """For rows of features, those whose product with any other row is the squared distance to it."""
+    result = -2 * rows
+    result[:, -2], result[:, -1] = 1, rows[:, -2]
+    return result
+
+
+def _rows(features: Floats) -> Floats:
+    return np.column_stack([features, np.square(features).sum(1), np.ones(len(features))]).astype(np.float32)
 
 
 def key_points(poses: PoseTable) -> Floats:

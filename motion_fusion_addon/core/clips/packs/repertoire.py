@@ -5,13 +5,14 @@ import numpy as np
 from ...caches import memoised
 from ...math.arrays import Bools, Floats, Ints
 from ...model.pack import PACK_FPS
-from .database import MotionDatabase, pace_of
+from .database import AT_REST, MotionDatabase, pace_of
 from .screening import STANDING_SPEED
 from .styles import styles_of
+from .waits import waits_of
 
 MANOEUVRE_SECONDS = 2.5
 """Within which a turn, a start or a stop is made."""
-AT_REST, UNDER_WAY = 0.2, 0.55
+UNDER_WAY = 0.55
 """m/s, of the pace."""
 SHARPER, FASTER = np.radians(25), 1.45
 """By so many radians a turn may be sharper than any recorded, and by this factor a gait faster."""
@@ -53,6 +54,14 @@ def repertoire_of(database: MotionDatabase) -> Floats:
     """The `measures` of every frame."""
     last = np.arange(len(database.remaining)) + database.remaining
     return measures(database.poses.travel, styles_of(database).running, last, PACK_FPS).astype(np.float32)
+
+
+def lacking_wait(database: MotionDatabase, seconds: float) -> tuple[str, ...]:
+    """A few words, if a wait of so many seconds has to repeat the database's, or to do without."""
+    held = waits_of(database).seconds
+    if seconds <= held:
+        return ()
+    return (f"no more than {held:.0f} s of waiting" if held else "no wait",)
 
 
 def lacking(held: Floats, asked: Floats = USUAL) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Screening: which frames of a recording show plain standing or travel. The motion alone decides.
+"""Screening: which frames of a recording show plain standing or travel. No name is needed.
 
 Pairs of limits are for a walk and for a run. Lengths are on an adult.
 """
@@ -14,9 +14,12 @@ from ...model.clip import Clip
 from ...model.pack import PACK_FPS, PoseTable
 from ...skeleton.joints import Joint, to_local
 from ..analysis.features import Features, head_height
+from ..analysis.words import names_gesture, names_other_pose
 
 RUNNING_SPEEDS, STANDING_SPEED, PACE_SMOOTHING = (1.5, 2.4), 0.35, 0.25
 """m/s: from a walk's limits to a run's, and under which it stands; and the sigma on the speed, in s."""
+RUN_SMOOTHING = 0.4
+"""s. The sigma of the envelope that carries a run's limits over to its start and its stop."""
 
 # What no one's way of walking includes.
 LOWEST_HEAD, MOST_BOWED = 0.68, np.radians(58)
@@ -31,7 +34,7 @@ FASTEST_JOINT = np.radians(1300)
 # What a plain walk does not include.
 UPRIGHT_HEAD, UPRIGHT_CHEST = (0.88, LOWEST_HEAD), (np.radians(32), MOST_BOWED)
 """As `LOWEST_HEAD` and `MOST_BOWED`."""
-HIGHEST_HAND, HIGHEST_HELD_HAND, FURTHEST_HELD_HAND = (-0.5, 0.0), (-0.66, -0.2), 0.44
+HIGHEST_HAND, HIGHEST_HELD_HAND, FURTHEST_HELD_HAND = (-0.5, 0.0), (-0.66, -0.2), (0.44, 0.6)
 """In arm lengths from the shoulder: up at any moment, and up and ahead on average over a stride."""
 WIDEST_HAND = (0.45, 0.8)
 """In arm lengths to the side."""
@@ -41,8 +44,8 @@ CARRY_AHEAD, CARRY_HEIGHT, CARRY_PLAY = 0.1, -0.88, 0.06
 """In arm lengths: hands carry something if both are so far ahead and up, and keep their distance to this."""
 GESTURE_SPEED, GESTURE_SMOOTHING = 0.75, 0.15
 """Arm lengths a second, of a hand in a stand, after a filter with this sigma in seconds."""
-WAITING_HAND, WAITING_SPEED = -0.3, 1.6
-"""The height and the speed of a hand in a long wait, in the same units."""
+WAITING_HAND = 0.25
+"""In arm lengths above the shoulder: how high a hand goes in a long wait."""
 
 
 def is_grounded(clip: Clip, poses: PoseTable) -> Bools:
@@ -68,7 +71,7 @@ def is_grounded(clip: Clip, poses: PoseTable) -> Bools:
 def is_unoccupied(clip: Clip, poses: PoseTable, waits: bool) -> Bools:
     """(frames,), whether it is upright with its arms free: not bent over, carrying, reaching or gesturing.
 
-    One who `waits` may rest the hands anywhere below the chest.
+    One who `waits` may fold the arms or look at a watch. A name such as "listen" rules a stand out.
     """
     features, running = Features(clip.motion, clip.contacts), _running(poses)
     hands, sigma = features.hands, HOLD_SMOOTHING * PACK_FPS
@@ -83,12 +86,14 @@ def is_unoccupied(clip: Clip, poses: PoseTable, waits: bool) -> Bools:
     free = (
         (hands[..., 2].max(1) < curves.mix(*HIGHEST_HAND, running))
         & (held[..., 2].max(1) < curves.mix(*HIGHEST_HELD_HAND, running))
-        & ~carrying
+        & ~_lasting(carrying, HOLD_SMOOTHING)
         & ~(still & (lively > GESTURE_SPEED))
     )
-    resting = waits & still & (hands[..., 2].max(1) < WAITING_HAND) & (lively < WAITING_SPEED)
+    resting = waits & still & (hands[..., 2].max(1) < WAITING_HAND)
     near = np.abs(hands[..., 1]).max(1) < curves.mix(*WIDEST_HAND, running)
-    return upright & near & (held[..., 0].max(1) < FURTHEST_HELD_HAND) & (free | resting)
+    near &= held[..., 0].max(1) < curves.mix(*FURTHEST_HELD_HAND, running)
+    acting = still & (names_other_pose(clip.name) or names_gesture(clip.name))
+    return upright & (free & near | resting) & ~acting
 
 
 def _pace(poses: PoseTable) -> Floats:
@@ -97,8 +102,8 @@ def _pace(poses: PoseTable) -> Floats:
 
 
 def _running(poses: PoseTable) -> Floats:
-    """(frames,), from 0 in a walk to 1 in a run."""
-    return curves.ramp(_pace(poses), *RUNNING_SPEEDS)
+    """(frames,), from 0 in a walk to 1 in a run, and on the way into one and out of it."""
+    return curves.envelope(curves.ramp(poses.speed, *RUNNING_SPEEDS), RUN_SMOOTHING * PACK_FPS)
 
 
 def _bow(poses: PoseTable) -> Floats:

@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from ....clips.packs.database import BLOCK, pace_of
-from ....clips.packs.repertoire import AT_REST, lacking, measures, repertoire_of
+from ....clips.packs.database import AT_REST, BLOCK, pace_of
+from ....clips.packs.repertoire import lacking, lacking_wait, measures, repertoire_of
 from ....clips.packs.styles import MIRRORED_LIMP_COST
 from ....math import curves
 from ....math import rotations as rot
 from ....math.arrays import Bools, Floats
 from ....model.modes import Mode
+from ....model.pack import PACK_FPS
 from ....model.shot import Character
 from ....model.take import Fallback, Matching
 from ...layer import Layer
+from .query import STEP
 from .source import Match, Matcher
 
 
@@ -21,6 +23,8 @@ def account_of(character: Character, matcher: Matcher, match: Match, avoided: Bo
     travel, count = scale.travel(track), len(track)
     asked = measures(travel, track.in_modes([Mode.RUN]), np.full(count, count - 1), scale.fps * scale.tempo)
     in_style = np.repeat(matcher.preferences.costs < MIRRORED_LIMP_COST, BLOCK)
+    held = repertoire_of(database)[in_style].max(0, initial=0)
+    waited = np.diff(curves.longest(matcher.query.waiting))[0] * STEP / PACK_FPS
     reasons = np.select(
         [match.frames, ~matcher.matchable, avoided],
         [Fallback.NONE, Fallback.OTHER, Fallback.FLAWED],
@@ -31,9 +35,7 @@ def account_of(character: Character, matcher: Matcher, match: Match, avoided: Bo
         recordings=np.array([*database.recordings, ""], object)[match.excerpts],
         fallbacks=reasons,
         travels=(pace_of(travel) > AT_REST / 2) & ~track.scripted,
-        lacks=lacking(
-            repertoire_of(database)[in_style].max(0, initial=0), asked[matcher.matchable].max(0, initial=0)
-        ),
+        lacks=(*lacking(held, asked[matcher.matchable].max(0, initial=0)), *lacking_wait(database, waited)),
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....clips.packs.database import AHEAD, pace_of, pose_features, trajectory_features
+from ....clips.packs.waits import SHORTEST_WAIT
 from ....math import curves
 from ....math import rotations as rot
 from ....math.arrays import Bools, Floats
@@ -19,6 +20,8 @@ STEP = 6
 """Frames of a pack from one decision of the search to the next."""
 RUN_MARGIN = 0.6
 """s before and after a run in which running steps are in place."""
+STILL, SETTLING = 0.02, 1.0
+"""m/s under which a track stands, and the s at each end of a stand that are not yet a wait."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ class Query:
         pace: The track's in the middle of the step, from `pace_of`.
         hurry: A factor on the cadence, which a slope raises.
         may_run: Whether running steps are in place.
+        waiting: Whether it has settled into a long stand, and is not about to leave it.
     """
 
     trajectory: Floats
@@ -66,6 +70,7 @@ class Query:
     pace: Floats
     hurry: Floats
     may_run: Bools
+    waiting: Bools
 
 
 def query_of(track: Track, below: Layer, scale: Scale) -> Query:
@@ -81,7 +86,14 @@ def query_of(track: Track, below: Layer, scale: Scale) -> Query:
         pace,
         1 + SLOPE_SHORTENING * climb / np.maximum(pace, MIN_SLOPE_SPEED),
         curves.sample(running, middle) > 0.5,
+        _waiting((pace < STILL) & (curves.sample(track.in_modes([Mode.IDLE]) * 1.0, middle) > 0.5)),
     )
+
+
+def _waiting(still: Bools) -> Bools:
+    """(steps,), the long runs of `still` without their ends, other than those of the track."""
+    steps = PACK_FPS / STEP
+    return ~curves.widened(~curves.without_short(still, SHORTEST_WAIT * steps), SETTLING * steps)
 
 
 def _pose_of_walk(track: Track, below: Layer, scale: Scale, at: Floats) -> Floats:

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....clips.packs.database import BLOCK, MotionDatabase
+from ....clips.packs.database import BLOCK, MotionDatabase, probes
 from ....math.arrays import Bools, Floats, Ints
 from .query import STEP, Query
 
-BEAM, CANDIDATE_BLOCKS = 48, 80
-"""The paths that are kept, and the blocks of the database that they may cut to at a step."""
+BEAM, CUTTING, CANDIDATE_BLOCKS = 48, 24, 80
+"""The paths that are kept; the best of them, which may cut; and the blocks that they may cut to at a step."""
 CUT_COST, JOIN_WEIGHT = 0.05, 0.5
 """The price of a cut, and the factor on the squared distance between its two poses."""
 FALLBACK_COST, HAND_OVER_COST, HAND_OVER_WEIGHT = 0.25, 0.5, 1.5
@@ -26,6 +26,8 @@ RATES, RATE_SLACK = (0.8, 1.3), 0.25
 """The range of the playback rate. It is the root of the ratio of two paces, each with these m/s added."""
 WHIM_COST, WHIM_BLOCKS, WHIM_STEPS = 0.012, 15, 32
 """Up to this is added by chance to each run of so many blocks, anew after so many steps, so none repeats."""
+OFF_PLAYLIST_COST, PLAYLIST_SLACK = 0.03, np.arange(-60, 61, BLOCK)
+"""For a step of a wait on other frames than these round its place in the playlist."""
 WALK = -1
 """The position of a path that is on the walk below."""
 
@@ -52,12 +54,14 @@ class Preferences:
 
     Attributes:
         costs, running: (blocks,), the cost of each for its style, and whether it is in a run.
+        playlist: The frames that it plays one after another while it waits.
         seed: Of its whims.
         barred: Steps, each with the blocks that have been tried there and were no good.
     """
 
     costs: Floats
     running: Bools
+    playlist: Ints
     seed: int
     barred: tuple[tuple[int, slice], ...] = ()
 
@@ -68,36 +72,42 @@ def search(database: MotionDatabase, query: Query, allowed: Bools, preferences: 
     The time is in proportion to the steps, and at most in proportion to the database.
     """
     features, remaining = database.pose, database.remaining
+    by_block = features.reshape(-1, BLOCK, features.shape[1])
+    frames_by_block = np.arange(len(features)).reshape(-1, BLOCK)
     cannot_play = np.where(remaining < RATES[0] * STEP, np.inf, 0)
-    slowness, within = 1 / (database.pace + RATE_SLACK), np.arange(BLOCK)
+    slowness, haste = (database.pace + RATE_SLACK) ** -0.5, np.sqrt(query.pace + RATE_SLACK) * query.hurry
+    to_walk, seen = HAND_OVER_WEIGHT * probes(query.pose), np.zeros(len(features), int)
+    to_walk[:, -1] += HAND_OVER_COST
+    to_walk[0] = 0
     ends, totals, walk_total = np.zeros(0), np.zeros(0), 0.0
     history: list[tuple[Floats, Floats, Ints, int]] = []
     for step, (target, blocks) in enumerate(_target_costs(database, query, allowed, preferences)):
-        frames, walk_pose = np.rint(ends).astype(int), query.pose[step : step + 1]
+        frames = np.rint(ends).astype(int)
         poses = features[frames]
-        leaving = totals + HAND_OVER_COST + HAND_OVER_WEIGHT * np.square(poses - walk_pose).sum(1)
-        walk_from = int(leaving.argmin()) if leaving.min(initial=np.inf) < walk_total else WALK
+        leaving = np.append(totals + poses @ to_walk[step], walk_total)
+        walk_from, going_on = int(leaving.argmin()), len(ends)
         starts, parents = np.zeros(0), np.zeros(0, int)
         if allowed[step]:
-            candidates = (BLOCK * blocks[:, None] + within).ravel()
-            joins = _distances(np.concatenate([poses, walk_pose]), features[candidates])
-            joins[:-1] *= JOIN_WEIGHT
-            joins[-1] *= HAND_OVER_WEIGHT * bool(step)
-            joins += np.append(totals + CUT_COST, walk_total + HAND_OVER_COST * bool(step))[:, None]
-            cut_from = joins.argmin(0)
-            starts = np.concatenate([ends, candidates])
-            frames = np.concatenate([frames, candidates])
+            sources = np.concatenate([JOIN_WEIGHT * probes(poses[:CUTTING]), to_walk[step : step + 1]])
+            sources[:-1, -1] += totals[:CUTTING] + CUT_COST
+            sources[-1, -1] += walk_total
+            joins = sources @ by_block[blocks].reshape(-1, features.shape[1]).T
+            frames = np.concatenate([frames, frames_by_block[blocks].ravel()])
             costs = np.concatenate([totals, joins.min(0)]) + target[frames // BLOCK] + cannot_play[frames]
-            kept = _best(costs, frames)
-            parents = np.append(np.arange(len(ends)), np.where(cut_from < len(ends), cut_from, WALK))[kept]
-            starts, totals, frames = starts[kept], costs[kept], frames[kept]
-            rates = np.sqrt((query.pace[step] + RATE_SLACK) * slowness[frames]) * query.hurry[step]
-            ends = np.minimum(starts + STEP * rates.clip(*RATES), frames + remaining[frames])
+            parents = _best(costs, frames, seen)
+            frames, totals, cut = frames[parents], costs[parents], parents >= going_on
+            starts, cut_from = frames.astype(float), joins[:, parents[cut] - going_on].argmin(0)
+            starts[~cut] = ends[parents[~cut]]
+            parents[cut] = np.where(cut_from < len(sources) - 1, cut_from, WALK)
+            rates = np.minimum(np.maximum(haste[step] * slowness[frames], RATES[0]), RATES[1])
+            ends = np.minimum(starts + STEP * rates, frames + remaining[frames])
         else:
             ends = totals = starts
-        walk_total = (walk_total if walk_from == WALK else leaving[walk_from]) + FALLBACK_COST
-        history.append((starts, ends, parents, walk_from))
-    return _traced(history, int(totals.argmin()) if totals.min(initial=np.inf) < walk_total else WALK)
+        walk_total = leaving[walk_from] + FALLBACK_COST
+        least = totals[0] if len(totals) else walk_total  # taken off, as the joins have single precision
+        totals, walk_total = totals - least, walk_total - least
+        history.append((starts, ends, parents, walk_from if walk_from < going_on else WALK))
+    return _traced(history, 0 if len(totals) and walk_total > 0 else WALK)
 
 
 def _target_costs(
@@ -105,12 +115,20 @@ def _target_costs(
 ) -> Iterator[tuple[Floats, Ints]]:
     """For each step, the cost (blocks,) of playing from each block, and the cheapest blocks."""
     count, random = len(database.trajectory), np.random.default_rng(preferences.seed)
+    waited, playlist = STEP * np.cumsum(query.waiting), preferences.playlist
     for first in range(0, len(allowed), WHIM_STEPS):
         steps = slice(first, first + WHIM_STEPS)
         whims = WHIM_COST * random.random(count // WHIM_BLOCKS + 1).repeat(WHIM_BLOCKS)[:count]
-        costs = _distances(query.trajectory[steps], database.trajectory)
-        costs += preferences.costs + whims
-        costs[~query.may_run[steps]] += RUNNING_COST * preferences.running
+        costs = probes(query.trajectory[steps]) @ database.trajectory.T
+        own = preferences.costs + whims
+        costs += np.array([own + RUNNING_COST * preferences.running, own], np.float32)[
+            1 * query.may_run[steps]
+        ]
+        if len(playlist):
+            waiting = np.flatnonzero(query.waiting[steps])
+            due = playlist.take(waited[first + waiting, None] + PLAYLIST_SLACK, mode="wrap") // BLOCK
+            costs[waiting] += OFF_PLAYLIST_COST
+            costs[waiting[:, None], due] = 0
         for step, blocks in preferences.barred:
             if first <= step < first + WHIM_STEPS:
                 costs[step - first, blocks] = np.inf
@@ -118,19 +136,13 @@ def _target_costs(
         yield from zip(costs, np.argpartition(costs, most - 1, axis=1)[:, :most], strict=True)
 
 
-def _distances(a: Floats, b: Floats) -> Floats:
-    """(len(a), len(b)), squared, between rows."""
-    squares = (-2 * a) @ b.T
-    squares += np.einsum("ij,ij->i", a, a)[:, None]
-    squares += np.einsum("ij,ij->i", b, b)
-    return squares
-
-
-def _best(costs: Floats, frames: Ints) -> Ints:
-    """The indices of the cheapest paths, with only one from each pair of neighbouring frames."""
-    order = np.argsort(costs, kind="stable")[: 3 * BEAM]
-    order = order[np.sort(np.unique(frames[order] // 2, return_index=True)[1])[:BEAM]]
-    return order[np.isfinite(costs[order])]
+def _best(costs: Floats, frames: Ints, seen: Ints) -> Ints:
+    """The cheapest paths in order, with only one from each pair of neighbouring frames. `seen` is scratch."""
+    order = costs.argsort()[: 3 * BEAM]
+    pairs = frames[order] // 2
+    seen[pairs[::-1]] = order[::-1]
+    order = order[seen[pairs] == order][:BEAM]
+    return order[costs[order] < np.inf]
 
 
 def _traced(history: list[tuple[Floats, Floats, Ints, int]], state: int) -> Path:

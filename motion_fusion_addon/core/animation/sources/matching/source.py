@@ -8,6 +8,7 @@ from ....clips.library import Library
 from ....clips.packs.database import BLOCK, database_of
 from ....clips.packs.screening import STANDING_SPEED
 from ....clips.packs.styles import style_costs, styles_of
+from ....clips.packs.waits import waits_of
 from ....math import curves
 from ....math import rotations as rot
 from ....math.arrays import Bools, Ints
@@ -56,6 +57,7 @@ class Matcher:
 
     Attributes:
         matchable: (frames,), where the track and the ground allow it.
+        recorded: (steps,), all but the waits, if the packs have none: a moment's stand would be repeated.
     """
 
     def __init__(
@@ -76,8 +78,13 @@ class Matcher:
         self.query = query_of(track, walk, self.scale)
         random, middles = character.random(seed, "matching"), slice(BLOCK // 2, None, BLOCK)
         costs = style_costs(self.database, self._usual_speeds(character), character.clips, random)
-        running = styles_of(self.database).running
-        self.preferences = Preferences(costs[middles], running[middles], int(random.integers(2**32)))
+        running, waits = styles_of(self.database).running, waits_of(self.database)
+        playlist = waits.playlist(random)[: 0 if character.carry or character.pins else None]
+        costs += waits.fidgets
+        self.preferences = Preferences(
+            costs[middles], running[middles], playlist, int(random.integers(2**32))
+        )
+        self.recorded = ~self.query.waiting | bool(waits.recordings)
 
     def match(self, avoided: Bools) -> Match:
         """Match all but the frames `avoided`. Where the feet can't follow a path, another is searched for."""
@@ -106,8 +113,8 @@ class Matcher:
         return usual(Mode.WALK, can.walk), usual(Mode.RUN, can.run)
 
     def _steps(self, frames: Bools) -> Bools:
-        """(steps,), whether all of each one's frames are among some."""
-        steps = np.ones(len(self.query.pace), bool)
+        """(steps,), whether each is `recorded`, and all of its frames are among some."""
+        steps = self.recorded.copy()
         steps[(np.flatnonzero(~frames) / self.scale.step).astype(int)] = False
         return curves.without_short(steps, SHORTEST_STRETCH * self.scale.fps / self.scale.step)
 
