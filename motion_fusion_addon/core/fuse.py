@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from .animation.cast import solve_cast
+from .animation.sources.matching.pacing import at_performers_pace
 from .memo import Memo
 from .model.report import Problem, Timings
 from .model.schedule import Schedule
@@ -40,6 +41,7 @@ def fuse(shot: Shot, world: World, memos: FuseMemos | None = None) -> Job[Take]:
     """Route, schedule and solve the cast, and plan again where two bodies turn out to touch."""
     memos, timings = memos or FuseMemos(), Timings()
     memos.use_for(world)
+    shot = at_performers_pace(shot)
     margins: dict[str, float] = {}
     for attempt in range(ATTEMPTS):
         low, high = 1 - 0.1**attempt, 1 - 0.1 ** (attempt + 1)

@@ -66,23 +66,23 @@ def _attempt(
 ) -> Performance:
     """Solve and validate the whole track with one variation of the walk.
 
-    Where matched motion grazes the set or has a problem, ever more of it is left to the walk.
+    Where matched motion grazes the set or has a problem, ever more of it is left to the walk, if that helps.
     """
     fps, ground = inputs.fps, Ground(inputs.surface, track)
     walk, footprints = walk_layer(character, track, inputs.library, inputs.surface, fps, risky, variation)
     if not character.packs:
         return _finished(walk, footprints, character, track, inputs, ground, risky)[0]
     matcher = Matcher(character, track, walk, inputs.library, ground, risky, inputs.seed, fps)
-    avoided = np.zeros(len(track), bool)
+    avoided, tried = np.zeros(len(track), bool), []
     for margin in FALLBACK_MARGINS:
         match = matcher.match(avoided)
         footprints = footprints_of(match.layer)
         solved, flawed = _finished(match.layer, footprints, character, track, inputs, ground, risky)
-        solved = replace(solved, matching=account_of(character, matcher, match, avoided))
+        tried.append(replace(solved, matching=account_of(character, matcher, match, avoided)))
         if not (flawed & match.frames).any():
             break
         avoided |= curves.widened(flawed & match.frames, margin * fps)
-    return solved
+    return min(tried, key=lambda one: (len(one.problems), max(one.penetration, RETRY_PENETRATION)))
 
 
 def _finished(

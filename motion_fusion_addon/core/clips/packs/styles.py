@@ -75,6 +75,13 @@ def styles_of(database: MotionDatabase) -> Styles:
     return Styles(steady, running, vectors, speeds, limps)
 
 
+def fastest_walk(database: MotionDatabase, prefer: Collection[str]) -> float:
+    """In m/s, of the recordings named in `prefer`, or else of all; 0 if none has a whole stride."""
+    speeds = styles_of(database).speeds[0]
+    named = speeds[[name in prefer for name in database.recordings]]
+    return float(named.max(initial=0) or speeds.max())
+
+
 def style_costs(
     database: MotionDatabase,
     speeds: tuple[float, float],

@@ -77,8 +77,7 @@ def search(database: MotionDatabase, query: Query, allowed: Bools, preferences: 
     cannot_play = np.where(remaining < RATES[0] * STEP, np.inf, 0)
     slowness, haste = (database.pace + RATE_SLACK) ** -0.5, np.sqrt(query.pace + RATE_SLACK) * query.hurry
     to_walk, seen = HAND_OVER_WEIGHT * probes(query.pose), np.zeros(len(features), int)
-    to_walk[:, -1] += HAND_OVER_COST
-    to_walk[0] = 0
+    to_walk[1:, -1] += HAND_OVER_COST
     ends, totals, walk_total = np.zeros(0), np.zeros(0), 0.0
     history: list[tuple[Floats, Floats, Ints, int]] = []
     for step, (target, blocks) in enumerate(_target_costs(database, query, allowed, preferences)):

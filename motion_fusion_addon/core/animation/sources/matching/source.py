@@ -31,8 +31,8 @@ from .query import Scale, query_of
 from .search import Path, Preferences, search
 from .terrain import matchable
 
-SEARCHES, OTHER_EXCERPTS = 5, 2
-"""How often the search runs at most, and how many repeats try other excerpts before leaving a stretch."""
+OTHER_EXCERPTS, FLAW_MARGINS = 2, (0, 1, 2, 4, 8, 16)
+"""So many further searches try other excerpts at a flaw. Each later one leaves so many steps round it."""
 SHORTEST_STRETCH = 1.2
 """s. A shorter stretch would be all hand-over."""
 HAND_OVER_FADE = 0.5
@@ -89,17 +89,18 @@ class Matcher:
     def match(self, avoided: Bools) -> Match:
         """Match all but the frames `avoided`. Where the feet can't follow a path, another is searched for."""
         allowed, preferences = self._steps(self.matchable & ~avoided), self.preferences
-        for count in range(SEARCHES):
+        for margin in (None,) * OTHER_EXCERPTS + FLAW_MARGINS:
             path = search(self.database, self.query, allowed, preferences)
             match, flawed = self._laid(path)
             if not flawed.any():
                 break
             steps = np.unique((np.flatnonzero(flawed) / self.scale.step).astype(int))
-            if count < OTHER_EXCERPTS:
+            if margin is None:
                 barred = (self._blocks_round(path.start[step], step) for step in steps)
                 preferences = replace(preferences, barred=(*preferences.barred, *barred))
             else:
-                allowed[steps] = False
+                allowed &= ~curves.widened(np.isin(np.arange(len(allowed)), steps), margin)
+                allowed = curves.without_short(allowed, SHORTEST_STRETCH * self.scale.fps / self.scale.step)
         return match
 
     def _usual_speeds(self, character: Character) -> tuple[float, float]:
