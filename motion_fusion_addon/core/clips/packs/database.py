@@ -25,6 +25,8 @@ SLOW_SPEED, SLOW_TURN = 0.1, 0.6
 """m/s and rad/s. Above these, speeds are compared by their roots, as a faster gait can be stretched more."""
 SIDEWAYS_WEIGHT, TURN_WEIGHT = 1.2, 0.55
 """Factors on the speed to the side and on the turning, where the speed ahead has 1."""
+GAIN_WEIGHT = 0.6
+"""The same on the change of that speed, so that a steady pace is not pieced together from starts and stops."""
 POINT_WEIGHTS = np.array([3.0, 3.0, 1.6, 1.6, 2.0])
 """For each metre between two poses' ankles, wrists and heads."""
 VELOCITY_SECONDS = 0.13
@@ -120,7 +122,8 @@ def trajectory_features(travel: Floats) -> Floats:
     velocity = velocity * (1, SIDEWAYS_WEIGHT) / np.sqrt(rot.norm(velocity) + SLOW_SPEED)[..., None]
     turning = TURN_WEIGHT * turning / np.sqrt(np.abs(turning) + SLOW_TURN)
     features = np.concatenate([velocity, turning], -1) * np.sqrt(AHEAD_WEIGHTS)[:, None]
-    return _rows(features.reshape(len(travel), -1))
+    gains = GAIN_WEIGHT * np.diff(velocity[..., 0], axis=1) / np.sqrt(np.diff(AHEAD))
+    return _rows(np.hstack([features.reshape(len(travel), -1), gains]))
 
 
 def pose_features(poses: PoseTable, before: Ints, after: Ints, fps: float) -> Floats:

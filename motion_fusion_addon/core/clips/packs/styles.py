@@ -20,8 +20,8 @@ STEADY_SIDEWAYS, STEADY_TURNING, STEADY_GAIN = 0.3, 0.7, 1.0
 """m/s to the side, rad/s and m/s² within which travel ahead is straight and steady."""
 STYLE_WEIGHTS = np.array([1.2, 1.2, 0.5, 0.5, 1.5])
 """For the ankles, the wrists and the head."""
-UNLIKE, UNLIKE_COST = (0.14, 0.3), 0.12
-"""Weighted metres between two styles over which their cost sets in, and that cost for each step."""
+UNLIKE, UNLIKE_COST = ((0.14, 0.3), (0.25, 0.5)), 0.12
+"""Weighted metres between two walks and two runs over which their cost sets in, and that cost a step."""
 LIMP, MIRRORED_LIMP_COST = 0.08, 0.12
 """Metres between the legs' styles from which a gait is a limp, and the cost of limping on the other leg."""
 OFF_CYCLE_COST = 0.06
@@ -96,7 +96,7 @@ def style_costs(
         own = _own_excerpt(database, gait, speeds[gait], prefer, chance)
         if own is None:
             continue
-        unlike = UNLIKE_COST * curves.ramp(np.nan_to_num(rot.norm(vectors - vectors[own])), *UNLIKE)
+        unlike = UNLIKE_COST * curves.ramp(np.nan_to_num(rot.norm(vectors - vectors[own])), *UNLIKE[gait])
         if styles.limps[gait, own] > LIMP:
             unlike += MIRRORED_LIMP_COST * database.mirrored
         costs += unlike[excerpt] * frames

@@ -23,6 +23,8 @@ SHORTEST_STAND, STAND_FADE = 0.7, 0.5
 """s on both feet from which the root rests, and in which it comes to rest."""
 FASTEST_WALK, SLIDING = 2.1, 0.8
 """m/s, and the share of the pelvis's speed under which a walker's slower foot only slides."""
+SKIMMING = 2
+"""Frames on both feet that are kept, however the feet move in them."""
 SHORTEST_SWING = 0.15
 """s."""
 FLAT_TURNING, FLAT_FRAMES, MOST_ASKEW = np.radians(25), 6, np.radians(20)
@@ -70,7 +72,14 @@ def _contacts(motion: Motion) -> Bools:
     pace = rot.norm(curves.velocity(motion.root[:, :2], PACK_FPS))
     sliding = ~contacts.any(1) & (pace < FASTEST_WALK) & (speeds.min(1) < SLIDING * pace)
     contacts[sliding, speeds.argmin(1)[sliding]] = True
-    return whole_contacts(contacts, PACK_FPS)
+    contacts = whole_contacts(contacts, PACK_FPS)
+    # A foot still skims the floor on its first and last frame. Held there, it would drag the pelvis down.
+    for start, end in curves.runs(contacts.all(1)):
+        if start > 0 and end - start > SKIMMING:
+            contacts[start] = contacts[start - 1]
+        if end < len(contacts) and end - start > SKIMMING + 1:
+            contacts[end - 1] = contacts[end]
+    return contacts
 
 
 def whole_contacts(contacts: Bools, fps: float) -> Bools:

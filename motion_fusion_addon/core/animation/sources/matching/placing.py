@@ -42,6 +42,7 @@ class PlayedFeet(Columns):
     Attributes:
         place: As in `FootPaths`, but with its height over the track's floor.
         yaw, roll: Radians. The yaw is in the world, and unwrapped.
+        leg: The direction from the hip to the ankle.
         pivot: Radians that the performer's foot turned on the floor since the frame before.
         share: From 0 to 1, how much of a swing is gone; 0 in a contact.
     """
@@ -51,6 +52,7 @@ class PlayedFeet(Columns):
     yaw: Floats
     roll: Floats
     pitch: Floats
+    leg: Floats
     pivot: Floats
     share: Floats
     flex: Floats
@@ -86,6 +88,7 @@ def placed(poses: PoseTable, track: Track, body: Body, scale: Scale) -> tuple[Po
         yaw,
         roll,
         pitch,
+        rot.unit(line),
         np.diff(performed, axis=0, prepend=performed[:1]),
         share,
         flex,

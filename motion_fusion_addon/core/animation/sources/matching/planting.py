@@ -21,6 +21,10 @@ from .placing import PlayedFeet
 
 MOST_SHIFT, MOST_TWIST = 0.28, np.radians(50)
 """In legs and radians: a match is flawed where a planted foot is further from where it is played."""
+LANDING_WEIGHT, LANDING_SECONDS = 8.0, 0.12
+"""A footprint lies nearest where the foot lands: that leg is straight, while the other can raise its heel."""
+SLIDE_DAMPING = 0.012
+"""Of the least squares that fit a footprint to the leg's length."""
 OFF_LEVEL = 0.3
 """In legs: the furthest that a footprint lies above or below the track."""
 SLOWEST_PIVOT = np.radians(30)
@@ -103,15 +107,23 @@ def _planted(
     # One print for each contact: the mean place of the ball, about which it pivots as the performer's did.
     spans = np.array(curves.runs(down))
     contact = np.maximum(np.searchsorted(spans[:, 0], frames, "right") - 1, 0)
+    weight = down * (
+        1 + LANDING_WEIGHT * np.exp(-np.abs(frames - spans[contact, 0]) / (LANDING_SECONDS * fps))
+    )
+    weight /= np.add.reduceat(weight, spans[:, 0])[contact]
 
     def mean(values: Floats) -> Floats:
-        sums = np.add.reduceat(curves.mix(0.0, values, down), spans[:, 0])
-        return curves.mix(0.0, sums, 1 / np.diff(spans)[:, 0])
+        return np.add.reduceat(curves.mix(0.0, values, weight), spans[:, 0])
 
     pivots = curves.ramp(np.abs(foot.pivot) * fps, SLOWEST_PIVOT, 2 * SLOWEST_PIVOT)
     pivoted = np.cumsum(foot.pivot * pivots * curves.ramp(foot.pitch, ON_HEEL, 0))
     played_ball = foot.place * (1, 1, 0) + rot.rotate(rot.about(rot.Z, foot.yaw), ball)
     offsets, balls = mean(foot.yaw - pivoted), mean(played_ball)
+    # Slide it along the step to where the leg is as long as it was played, so the pelvis need not sink.
+    along = (foot.leg[spans[:, 0]] - foot.leg[spans[:, 1] - 1]) * (1, 1, 0)
+    moved = balls[contact] - played_ball + np.outer(mean(level)[contact] - level - foot.place[:, 2], rot.Z)
+    gain = rot.dot(foot.leg, along[contact])
+    balls -= along * (mean(gain * rot.dot(foot.leg, moved)) / (mean(gain**2) + SLIDE_DAMPING))[:, None]
     yaws = offsets + mean(pivoted)
     places = balls - rot.rotate(rot.about(rot.Z, yaws), ball) + np.outer(mean(level), rot.Z)
     prints = fit_soles(ground, body, places, yaws)

@@ -20,10 +20,12 @@ CUT_COST, JOIN_WEIGHT = 0.05, 0.5
 """The price of a cut, and the factor on the squared distance between its two poses."""
 FALLBACK_COST, HAND_OVER_COST, HAND_OVER_WEIGHT = 0.25, 0.5, 1.5
 """The price of a step on the walk below; and for a change to it or from it, the same two as for a cut."""
+WALKING_PACE = 1.3
+"""m/s. Above it those two prices grow with the pace, as the distances between poses do."""
 RUNNING_COST = 0.15
 """For a step of a run where the track walks."""
-RATES, RATE_SLACK = (0.8, 1.3), 0.25
-"""The range of the playback rate. It is the root of the ratio of two paces, each with these m/s added."""
+RATES, RATE_POWER, RATE_SLACK = (0.7, 1.4), 0.7, 0.25
+"""The range of the playback rate. It is a power of the ratio of two paces, each with these m/s added."""
 WHIM_COST, WHIM_BLOCKS, WHIM_STEPS = 0.012, 15, 32
 """Up to this is added by chance to each run of so many blocks, anew after so many steps, so none repeats."""
 OFF_PLAYLIST_COST, PLAYLIST_SLACK = 0.03, np.arange(-60, 61, BLOCK)
@@ -75,9 +77,11 @@ def search(database: MotionDatabase, query: Query, allowed: Bools, preferences: 
     by_block = features.reshape(-1, BLOCK, features.shape[1])
     frames_by_block = np.arange(len(features)).reshape(-1, BLOCK)
     cannot_play = np.where(remaining < RATES[0] * STEP, np.inf, 0)
-    slowness, haste = (database.pace + RATE_SLACK) ** -0.5, np.sqrt(query.pace + RATE_SLACK) * query.hurry
+    slowness = (database.pace + RATE_SLACK) ** -RATE_POWER
+    haste = (query.pace + RATE_SLACK) ** RATE_POWER * query.hurry
     to_walk, seen = HAND_OVER_WEIGHT * probes(query.pose), np.zeros(len(features), int)
-    to_walk[1:, -1] += HAND_OVER_COST
+    dearer = np.maximum(query.pace / WALKING_PACE, 1)
+    to_walk[1:, -1] += HAND_OVER_COST * dearer[1:] ** 2
     ends, totals, walk_total = np.zeros(0), np.zeros(0), 0.0
     history: list[tuple[Floats, Floats, Ints, int]] = []
     for step, (target, blocks) in enumerate(_target_costs(database, query, allowed, preferences)):
@@ -102,7 +106,7 @@ def search(database: MotionDatabase, query: Query, allowed: Bools, preferences: 
             ends = np.minimum(starts + STEP * rates, frames + remaining[frames])
         else:
             ends = totals = starts
-        walk_total = leaving[walk_from] + FALLBACK_COST
+        walk_total = leaving[walk_from] + FALLBACK_COST * dearer[step]
         least = totals[0] if len(totals) else walk_total  # taken off, as the joins have single precision
         totals, walk_total = totals - least, walk_total - least
         history.append((starts, ends, parents, walk_from if walk_from < going_on else WALK))
