@@ -16,7 +16,7 @@ from ...feet.footprints import SEARCH, fit_soles, flat_foot_rotation
 from ...feet.footsteps import POOR_FOOTHOLD
 from ...feet.ground import Ground
 from ...feet.paths import FootPaths
-from ..cycles.stride import CLEARANCE, CLEARANCE_EXPONENT, CLEARANCE_GAIN
+from ..cycles.stride import CLEARANCE
 from .placing import PlayedFeet
 
 MOST_SHIFT, MOST_TWIST = 0.28, np.radians(50)
@@ -29,8 +29,10 @@ OFF_LEVEL = 0.3
 """In legs: the furthest that a footprint lies above or below the track."""
 SLOWEST_PIVOT = np.radians(30)
 """rad/s. A planted foot that turns more slowly is held still."""
-ON_HEEL = np.radians(-4)
-"""The pitch from which a foot is on its heel, and does not pivot."""
+ON_BALL = np.radians([0, 35, 3])
+"""The pitches between which a foot has its ball down and can pivot, and the fade outside them."""
+CLEARING_SECONDS = 0.035
+"""In which a sole that leaves the ground, or is about to land, gains most of its least height."""
 HAND_OVER_SECONDS, ROLL_FADE = 1.0, 0.25
 """Within which each foot has to be handed over, and in which it then loses the other's pitch."""
 PLANTED_TRUST, SWING_TRUST, SWING_RESPONSE = 1e6, 1e-3, 0.05
@@ -116,7 +118,8 @@ def _planted(
         return np.add.reduceat(curves.mix(0.0, values, weight), spans[:, 0])
 
     pivots = curves.ramp(np.abs(foot.pivot) * fps, SLOWEST_PIVOT, 2 * SLOWEST_PIVOT)
-    pivoted = np.cumsum(foot.pivot * pivots * curves.ramp(foot.pitch, ON_HEEL, 0))
+    on_ball = curves.window(foot.pitch, *ON_BALL)
+    pivoted = np.cumsum(foot.pivot * pivots * np.minimum(on_ball, on_ball[np.maximum(frames - 1, 0)]))
     played_ball = foot.place * (1, 1, 0) + rot.rotate(rot.about(rot.Z, foot.yaw), ball)
     offsets, balls = mean(foot.yaw - pivoted), mean(played_ball)
     # Slide it along the step to where the leg is as long as it was played, so the pelvis need not sink.
@@ -154,7 +157,7 @@ def _planted(
     yaw = np.where(down, locked_yaw, foot.yaw + shift[:, 2])
 
     floor, normal = _ground_under(place, normal, down, level, body, ground, fps)
-    place[:, 2] = floor + _lift(foot, leg)
+    place[:, 2] = floor + _lift(foot, leg, fps)
     roll = rot.about(rot.X, foot.roll * np.sin(np.pi * foot.share) ** 2)
     return _Foot(place, rot.multiply(flat_foot_rotation(yaw, normal), roll), pitch, own, flawed)
 
@@ -186,10 +189,12 @@ def _ground_under(
     return floor, normal
 
 
-def _lift(foot: PlayedFeet, leg: float) -> Floats:
+def _lift(foot: PlayedFeet, leg: float, fps: float) -> Floats:
     """(frames,), the sole's height over the ground: as played, but clear of it soon after each lift."""
+    from scipy.ndimage import distance_transform_edt
+
     frames, height = np.arange(len(foot.share)), foot.place[:, 2]
     height = height - np.interp(frames, frames[foot.contacts], height[foot.contacts])
-    arch = np.tanh(CLEARANCE_GAIN * np.abs(np.sin(np.pi * foot.share)) ** CLEARANCE_EXPONENT)
+    arch = np.tanh(distance_transform_edt(~foot.contacts) / (CLEARING_SECONDS * fps))
     least = CLEARANCE * max(leg, ADULT_LEG) * arch
     return curves.soft_max(height, least, least / 2)
