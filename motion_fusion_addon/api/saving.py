@@ -254,7 +254,7 @@ class _Writer:
     def _packs(self) -> tuple[schema.PackEntry, ...]:
         packs = []
         for pack in self.scene.motion_fusion_library.packs:
-            if Path(pack.file).exists():
+            if Path(pack.file).exists() and not pack.overridden:
                 packs.append(schema.PackEntry(file=Path(pack.file), name=pack.name, use=pack.use))
             else:
                 self.in_blend.append(f"The pack '{pack.name}'")

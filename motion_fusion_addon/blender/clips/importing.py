@@ -147,7 +147,8 @@ def _read(origin: Path, request: ImportRequest, found: _Import, pack_name: str |
     if not request.given.mode:
         name = pack_name or (origin.stem if suffix else origin.resolve().name) or "Pack"
         if pack := (yield from part(_pack_of(name, found.entries[first:]), READ, 1.0)):
-            found.packs.append(pack_entry(name, pack_bytes(pack), origin))
+            overridden = request.given != Overrides() or bool(request.action)
+            found.packs.append(pack_entry(name, pack_bytes(pack), origin, overridden=overridden))
 
 
 def _read_files(files: dict[Path, Path], request: ImportRequest, found: _Import) -> Job[None]:

@@ -24,19 +24,23 @@ _packs = caches.shared("packs", size=8)
 
 @dataclass(frozen=True)
 class PackEntry:
-    """A pack that is ready to be stored: its file's `content`, and the folder, zip or file that it is from."""
+    """A pack that is ready to be stored: its file's `content`, and the folder, zip or file that it is from.
+
+    It is `overridden` if reading that again would not give it, without the user's choices.
+    """
 
     pack: Pack
     content: bytes
     digest: str
     file: Path
+    overridden: bool
 
 
-def pack_entry(name: str, content: bytes, file: Path) -> PackEntry:
+def pack_entry(name: str, content: bytes, file: Path, *, overridden: bool = False) -> PackEntry:
     """Check a pack's content, and refuse it if it is damaged. Nothing is stored yet."""
     digest = hashlib.sha1(content, usedforsecurity=False).hexdigest()
     pack = _packs.recall((digest, name), lambda: pack_from(content, name, file.name))
-    return PackEntry(pack, content, digest, file.resolve())
+    return PackEntry(pack, content, digest, file.resolve(), overridden)
 
 
 def read_pack_file(path: Path, name: str | None) -> PackEntry:
@@ -56,7 +60,7 @@ def store_pack(scene: bpy.types.Scene, entry: PackEntry, *, named: bool) -> Pack
         stored = library.packs.add()
         stored.name = name
     stored.content, stored.digest = base64.b64encode(entry.content).decode("ascii"), entry.digest
-    stored.file, stored.seconds = str(entry.file), seconds
+    stored.file, stored.seconds, stored.overridden = str(entry.file), seconds, entry.overridden
     library.active_pack = library.packs.find(stored.name)
     return stored
 

@@ -138,6 +138,9 @@ class PackSettings(PropertyGroup):
     digest: StringProperty(name="Digest", description="Tells packs apart", options={"HIDDEN"})
     seconds: amount("Seconds", "How long it is", "NONE")
     file: StringProperty(name="File", description="Where the pack came from. It is no longer needed")
+    overridden: BoolProperty(
+        name="Overridden", description="Its files were read with overrides", options={"HIDDEN"}
+    )
     use: BoolProperty(
         name="Use",
         description="Match all who name no pack of their own from this one",

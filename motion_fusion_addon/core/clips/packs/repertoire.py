@@ -66,11 +66,12 @@ def lacking_wait(database: MotionDatabase, seconds: float) -> tuple[str, ...]:
 
 def lacking(held: Floats, asked: Floats = USUAL) -> tuple[str, ...]:
     """A few words for each thing asked for that is not held. Both are the most of each of the `measures`."""
-    lacks = []
+    sides: dict[tuple[str, str], str] = {}
     for (turn, side), has, wants in zip(TURNS, held, asked, strict=False):
         if wants > max(has + SHARPER, LEAST_TURN):
             limit = f" sharper than {5 * round(np.degrees(has) / 5)} degrees" if has > LEAST_TURN else ""
-            lacks.append(f"no {turn} to the {side}{limit}")
+            sides[turn, limit] = "" if (turn, limit) in sides else f" to the {side}"
+    lacks = [f"no {turn}{side}{limit}" for (turn, limit), side in sides.items()]
     gaits = slice(len(TURNS), -len(MOVES))
     for gait, has, wants in zip(GAITS, held[gaits], asked[gaits], strict=True):
         if wants > max(FASTER * has, UNDER_WAY):
