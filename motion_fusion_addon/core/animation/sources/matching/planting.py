@@ -147,7 +147,15 @@ def _planted(
 
     shift = np.column_stack([(locked - foot.place)[:, :2], locked_yaw - foot.yaw])
     strained = (rot.norm(shift[:, :2]) > MOST_SHIFT * leg) | (np.abs(shift[:, 2]) > MOST_TWIST)
-    flawed |= own & down & (strained | poor[contact])
+    # Blame the frames on which it slides, and not the whole of a stand that follows them.
+    slide = rot.norm(np.diff(shift * (1, 1, leg / 3), axis=0, prepend=0)) * (
+        down & np.roll(down, 1) & (frames > 0)
+    )
+    sliding = slide >= np.maximum.reduceat(slide, spans[:, 0])[contact] / 2
+    for join in (join for join in joins if join is not None):
+        sliding[contact == contact[join]] = frames[contact == contact[join]] == join
+    strained = np.logical_or.reduceat(strained & own & down, spans[:, 0])
+    flawed |= down & (strained[contact] & sliding | poor[contact] & own)
     if joins[0] is not None:
         flawed[first] |= rot.norm(locked[first] - walked.place[first]) > LEVEL_GROUND
     held = np.column_stack([np.interp(frames, frames[down], column[down]) for column in shift.T])

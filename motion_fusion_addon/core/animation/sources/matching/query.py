@@ -59,7 +59,7 @@ class Query:
 
     Attributes:
         trajectory, pose: The track's features; and those of the walk below, to hand over to and from.
-        pace: The track's in the middle of the step, from `pace_of`.
+        pace, velocity: The track's in the middle of the step: from `pace_of`, and as in `Slipping`.
         hurry: A factor on the cadence, which a slope raises.
         may_run: Whether running steps are in place.
         waiting: Whether it has settled into a long stand, and is not about to leave it.
@@ -68,6 +68,7 @@ class Query:
     trajectory: Floats
     pose: Floats
     pace: Floats
+    velocity: np.ndarray
     hurry: Floats
     may_run: Bools
     waiting: Bools
@@ -84,6 +85,7 @@ def query_of(track: Track, below: Layer, scale: Scale) -> Query:
         trajectory_features(curves.sample(travel, at[:, None] + AHEAD * scale.tempo * scale.fps)),
         _pose_of_walk(track, below, scale, at),
         pace,
+        curves.sample(travel, middle)[:, :2] @ [1, 1j],
         1 + SLOPE_SHORTENING * climb / np.maximum(pace, MIN_SLOPE_SPEED),
         curves.sample(running, middle) > 0.5,
         _waiting((pace < STILL) & (curves.sample(track.in_modes([Mode.IDLE]) * 1.0, middle) > 0.5)),

@@ -1,8 +1,8 @@
 """The search: a beam search over the whole track for the cheapest chain of a database's frames.
 
 At each step a path plays on, cuts to one of the frames that suit the track best, or is on the walk below.
-It pays for the difference in trajectory on every step, and for that in pose at every cut. As the walk is one
-more state, the hand-overs to and from it fall where the two are in phase.
+It pays for the difference in trajectory on every step, for that in pose at every cut, and for slipping feet.
+As the walk is one more state, the hand-overs to and from it fall where the two are in phase.
 """
 
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ import numpy as np
 from ....clips.packs.database import BLOCK, MotionDatabase, probes
 from ....math.arrays import Bools, Floats, Ints
 from .query import STEP, Query
+from .slipping import slipping_of
 
 BEAM, CUTTING, CANDIDATE_BLOCKS = 48, 24, 80
 """The paths that are kept; the best of them, which may cut; and the blocks that they may cut to at a step."""
@@ -83,6 +84,7 @@ def search(database: MotionDatabase, query: Query, allowed: Bools, preferences: 
     dearer = np.maximum(query.pace / WALKING_PACE, 1)
     to_walk[1:, -1] += HAND_OVER_COST * dearer[1:] ** 2
     ends, totals, walk_total = np.zeros(0), np.zeros(0), 0.0
+    slipping, slips = slipping_of(database), np.zeros((BEAM + 1, 2), complex)  # the last is the walk's
     history: list[tuple[Floats, Floats, Ints, int]] = []
     for step, (target, blocks) in enumerate(_target_costs(database, query, allowed, preferences)):
         frames = np.rint(ends).astype(int)
@@ -103,6 +105,8 @@ def search(database: MotionDatabase, query: Query, allowed: Bools, preferences: 
             starts[~cut] = ends[parents[~cut]]
             parents[cut] = np.where(cut_from < len(sources) - 1, cut_from, WALK)
             rates = np.minimum(np.maximum(haste[step] * slowness[frames], RATES[0]), RATES[1])
+            slips[: len(frames)], slipped = slipping.step(slips[parents], frames, rates, query.velocity[step])
+            totals += slipped
             ends = np.minimum(starts + STEP * rates, frames + remaining[frames])
         else:
             ends = totals = starts
@@ -110,7 +114,7 @@ def search(database: MotionDatabase, query: Query, allowed: Bools, preferences: 
         least = totals[0] if len(totals) else walk_total  # taken off, as the joins have single precision
         totals, walk_total = totals - least, walk_total - least
         history.append((starts, ends, parents, walk_from if walk_from < going_on else WALK))
-    return _traced(history, 0 if len(totals) and walk_total > 0 else WALK)
+    return _traced(history, int(totals.argmin()) if totals.min(initial=np.inf) < walk_total else WALK)
 
 
 def _target_costs(
