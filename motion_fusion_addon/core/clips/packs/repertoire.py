@@ -6,7 +6,7 @@ from ...caches import memoised
 from ...math.arrays import Bools, Floats, Ints
 from ...model.pack import PACK_FPS
 from .database import AT_REST, MotionDatabase, pace_of
-from .screening import STANDING_SPEED
+from .screening import SIDEWAYS_TURNING, STANDING_SPEED
 from .styles import styles_of
 from .waits import waits_of
 
@@ -16,7 +16,7 @@ UNDER_WAY = 0.55
 """m/s, of the pace."""
 SHARPER, FASTER = np.radians(25), 1.45
 """By so many radians a turn may be sharper than any recorded, and by this factor a gait faster."""
-LEAST_TURN, LEAST_STEP = np.radians(30), 0.2
+LEAST_TURN, LEAST_STEP = np.radians(30), 0.3
 """Radians that are a turn, and m/s that are a step to the side or back."""
 TURNS = (("turn", "left"), ("turn", "right"), ("turn on the spot", "left"), ("turn on the spot", "right"))
 GAITS = ("walk", "run")
@@ -37,9 +37,10 @@ def measures(travel: Floats, running: Bools, last: Ints, fps: float) -> Floats:
     turn = facing[later] - facing
     walking = turn * ((ahead > UNDER_WAY) & (ahead[later] > UNDER_WAY))
     standing = turn * (fast[later] == fast)
+    straight = np.abs(turning) < SIDEWAYS_TURNING
     moves = (
-        np.abs(left) > np.maximum(LEAST_STEP, 2 * np.abs(ahead)),
-        -ahead > np.maximum(LEAST_STEP, np.abs(left)),
+        straight & (np.abs(left) > np.maximum(LEAST_STEP, 2 * np.abs(ahead))),
+        straight & (-ahead > np.maximum(LEAST_STEP, np.abs(left))),
         pace < AT_REST / 4,
         (speed < AT_REST) & (ahead[later] > UNDER_WAY),
         (ahead > UNDER_WAY) & (speed[later] < AT_REST),

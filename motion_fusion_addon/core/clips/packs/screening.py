@@ -12,7 +12,8 @@ from ...math import rotations as rot
 from ...math.arrays import Bools, Floats
 from ...model.clip import Clip
 from ...model.pack import PACK_FPS, PoseTable
-from ...skeleton.joints import Joint, to_local
+from ...skeleton.joints import HIPS, SIDES, Joint, to_local
+from ...skeleton.motion import Motion
 from ..analysis.features import Features, head_height
 from ..analysis.words import names_gesture, names_other_pose
 
@@ -28,6 +29,8 @@ HIGHEST_PELVIS, HIGHEST_FOOTPRINT, HIGHEST_FOOT = 0.07, 0.08, (0.3, 0.9)
 """Metres: over its height on straight legs; off the floor; and for a swinging sole."""
 LONGEST_FLIGHT, LONGEST_SWING = 0.24, 1.0
 """s with both feet in the air, and with one."""
+NARROWEST, SIDEWAYS_TURNING = 0.06, 0.5
+"""Metres between the ankles in a side step, and the rad/s from which it is part of a turn instead."""
 FASTEST_JOINT = np.radians(1300)
 """rad/s. A joint above the legs that turns faster has a glitch."""
 
@@ -64,6 +67,7 @@ def is_grounded(clip: Clip, poses: PoseTable) -> Bools:
         & ~_lasting(~contacts[:, 0], LONGEST_SWING)
         & ~_lasting(~contacts[:, 1], LONGEST_SWING)
         & ~_hopping(contacts)
+        & ~_crossing_over(motion, poses)
         & (np.append(0, spin) < FASTEST_JOINT)
     )
 
@@ -116,6 +120,13 @@ def _lasting(flags: Bools, seconds: float) -> Bools:
     for start, end in curves.runs(flags):
         kept[start:end] = end - start > seconds * PACK_FPS
     return kept
+
+
+def _crossing_over(motion: Motion, poses: PoseTable) -> Bools:
+    """(frames,), whether one leg passes the other on the way sideways. On another track they would collide."""
+    ahead, left, turning = np.abs(poses.travel.T)
+    gap = (poses.ankles + motion.body.offsets[HIPS])[..., 1] @ SIDES
+    return (left > np.maximum(2 * ahead, STANDING_SPEED)) & (turning < SIDEWAYS_TURNING) & (gap < NARROWEST)
 
 
 def _hopping(contacts: Bools) -> Bools:

@@ -15,7 +15,7 @@ SHORTEST_WAIT = 3.0
 """s at rest that are a wait, in a recording or on a track."""
 FIDGET, FIDGET_COST = (0.12, 0.4), 0.1
 """Metres of a wrist or the head from its usual place over which a fidget's cost sets in, and that cost."""
-CHANCE = 0.5
+CHANCE = 0.6
 """The share of its length by which chance may put a recording further back in the order."""
 
 

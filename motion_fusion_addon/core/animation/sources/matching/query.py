@@ -11,9 +11,13 @@ from ....math import rotations as rot
 from ....math.arrays import Bools, Floats
 from ....model.modes import Mode
 from ....model.pack import PACK_FPS, PoseTable
+from ....model.shot import Character
 from ....model.track import Track
 from ....skeleton.body import ADULT_LEG, Body
+from ...ik.pins import frame_span
 from ...layer import Layer
+from ...style.traits import Trait
+from ...style.waiting import busy_frames
 from ..cycles.gait_blend import MIN_SLOPE_SPEED, SLOPE_SHORTENING
 
 STEP = 6
@@ -60,7 +64,7 @@ class Query:
     Attributes:
         trajectory, pose: The track's features; and those of the walk below, to hand over to and from.
         pace, velocity: The track's in the middle of the step: from `pace_of`, and as in `Slipping`.
-        hurry: A factor on the cadence, which a slope raises.
+        hurry: A factor on the cadence, which a slope or a style changes.
         may_run: Whether running steps are in place.
         waiting: Whether it has settled into a long stand, and is not about to leave it.
     """
@@ -74,22 +78,31 @@ class Query:
     waiting: Bools
 
 
-def query_of(track: Track, below: Layer, scale: Scale) -> Query:
+def query_of(character: Character, track: Track, below: Layer, traits: Floats, scale: Scale) -> Query:
     """The query for a whole track."""
     at = np.arange(0, len(track), scale.step)
     travel, middle = scale.travel(track), at + scale.step / 2
     climb = np.abs(curves.sample(curves.velocity(track.position[:, 2], scale.fps), middle)) / scale.tempo
     pace = pace_of(curves.sample(travel, middle))
     running = curves.envelope(track.in_modes([Mode.RUN]).astype(float), RUN_MARGIN * scale.fps / 2)
+    step_lengths = np.exp(curves.sample(traits[:, Trait.STEP], middle))
     return Query(
         trajectory_features(curves.sample(travel, at[:, None] + AHEAD * scale.tempo * scale.fps)),
         _pose_of_walk(track, below, scale, at),
         pace,
         curves.sample(travel, middle)[:, :2] @ [1, 1j],
-        1 + SLOPE_SHORTENING * climb / np.maximum(pace, MIN_SLOPE_SPEED),
+        (1 + SLOPE_SHORTENING * climb / np.maximum(pace, MIN_SLOPE_SPEED)) / step_lengths,
         curves.sample(running, middle) > 0.5,
-        _waiting((pace < STILL) & (curves.sample(track.in_modes([Mode.IDLE]) * 1.0, middle) > 0.5)),
+        _waiting((pace < STILL) & (curves.sample(1.0 * _free(character, track, scale.fps), middle) > 0.5)),
     )
+
+
+def _free(character: Character, track: Track, fps: float) -> Bools:
+    """(frames,), whether it is idle, with nothing to do or to look at."""
+    free = track.in_modes([Mode.IDLE]) & ~busy_frames(character, track, fps)
+    for look in character.looks:
+        free[frame_span(look.start, look.end, len(track), fps)] = False
+    return free
 
 
 def _waiting(still: Bools) -> Bools:

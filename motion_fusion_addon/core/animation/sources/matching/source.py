@@ -29,6 +29,7 @@ from .planting import plant
 from .playback import play
 from .query import Scale, query_of
 from .search import Path, Preferences, search
+from .styling import styled, traits_of
 from .terrain import matchable
 
 OTHER_EXCERPTS, FLAW_MARGINS = 2, (0, 1, 2, 4, 8, 16)
@@ -75,11 +76,12 @@ class Matcher:
         self.database, self.scale = database_of(character.packs), Scale.of(character.body, fps)
         own = (library.named(name) for name in character.clips if name not in self.database.recordings)
         self.matchable = matchable(character, track, ground, {clip.mode for clip in own if clip}, fps)
-        self.query = query_of(track, walk, self.scale)
+        self.traits = traits_of(character, track, seed, fps)
+        self.query = query_of(character, track, walk, self.traits, self.scale)
         random, middles = character.random(seed, "matching"), slice(BLOCK // 2, None, BLOCK)
         costs = style_costs(self.database, self._usual_speeds(character), character.clips, random)
         running, waits = styles_of(self.database).running, waits_of(self.database)
-        playlist = waits.playlist(random)[: 0 if character.carry or character.pins else None]
+        playlist = waits.playlist(random)
         costs += waits.fidgets
         self.preferences = Preferences(
             costs[middles], running[middles], playlist, int(random.integers(2**32))
@@ -142,7 +144,8 @@ class Matcher:
             whole.position[frames], whole.facing[frames], whole.headroom[frames], whole.room[frames], ()
         )
         played = play(self.database, path, frames, self.scale)
-        own, played_feet = placed(played.poses, track, pose.body, self.scale)
+        poses = styled(played.poses, self.traits[frames], fps * self.scale.tempo)
+        own, played_feet = placed(poses, track, pose.body, self.scale)
         planted, flawed = plant(
             played_feet, feet[frames], ends, track.position[:, 2], pose.body, self.ground, fps
         )
