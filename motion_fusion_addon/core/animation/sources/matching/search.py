@@ -7,6 +7,7 @@ As the walk is one more state, the hand-overs to and from it fall where the two 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -69,52 +70,89 @@ class Preferences:
     barred: tuple[tuple[int, slice], ...] = ()
 
 
+class _Beam(NamedTuple):
+    """The paths after a step, about in order of cost. The arrays start with (paths,).
+
+    Attributes:
+        start, end: As in a `Path`.
+        parents: Each one's place in the beam before, or `WALK`.
+        totals, slips: Its cost so far, less that of the best path on the walk; and as in `Slipping`.
+    """
+
+    start: Floats
+    end: Floats
+    parents: Ints
+    totals: Floats
+    slips: np.ndarray
+
+
+_NO_PATHS = _Beam(np.zeros(0), np.zeros(0), np.zeros(0, int), np.zeros(0), np.zeros((0, 2), complex))
+
+
 def search(database: MotionDatabase, query: Query, allowed: Bools, preferences: Preferences) -> Path:
     """The cheapest path that is on the walk below wherever `allowed` (steps,) is not.
 
     The time is in proportion to the steps, and at most in proportion to the database.
     """
-    features, remaining = database.pose, database.remaining
-    by_block = features.reshape(-1, BLOCK, features.shape[1])
-    frames_by_block = np.arange(len(features)).reshape(-1, BLOCK)
-    cannot_play = np.where(remaining < RATES[0] * STEP, np.inf, 0)
-    slowness = (database.pace + RATE_SLACK) ** -RATE_POWER
-    haste = (query.pace + RATE_SLACK) ** RATE_POWER * query.hurry
-    to_walk, seen = HAND_OVER_WEIGHT * probes(query.pose), np.zeros(len(features), int)
-    dearer = np.maximum(query.pace / WALKING_PACE, 1)
-    to_walk[1:, -1] += HAND_OVER_COST * dearer[1:] ** 2
-    ends, totals, walk_total = np.zeros(0), np.zeros(0), 0.0
-    slipping, slips = slipping_of(database), np.zeros((BEAM + 1, 2), complex)  # the last is the walk's
-    history: list[tuple[Floats, Floats, Ints, int]] = []
+    stepper, beam = _Stepper(database, query), _NO_PATHS
+    history: list[tuple[_Beam, int]] = []
     for step, (target, blocks) in enumerate(_target_costs(database, query, allowed, preferences)):
-        frames = np.rint(ends).astype(int)
-        poses = features[frames]
-        leaving = np.append(totals + poses @ to_walk[step], walk_total)
-        walk_from, going_on = int(leaving.argmin()), len(ends)
-        starts, parents = np.zeros(0), np.zeros(0, int)
-        if allowed[step]:
-            sources = np.concatenate([JOIN_WEIGHT * probes(poses[:CUTTING]), to_walk[step : step + 1]])
-            sources[:-1, -1] += totals[:CUTTING] + CUT_COST
-            sources[-1, -1] += walk_total
-            joins = sources @ by_block[blocks].reshape(-1, features.shape[1]).T
-            frames = np.concatenate([frames, frames_by_block[blocks].ravel()])
-            costs = np.concatenate([totals, joins.min(0)]) + target[frames // BLOCK] + cannot_play[frames]
-            parents = _best(costs, frames, seen)
-            frames, totals, cut = frames[parents], costs[parents], parents >= going_on
-            starts, cut_from = frames.astype(float), joins[:, parents[cut] - going_on].argmin(0)
-            starts[~cut] = ends[parents[~cut]]
-            parents[cut] = np.where(cut_from < len(sources) - 1, cut_from, WALK)
-            rates = np.minimum(np.maximum(haste[step] * slowness[frames], RATES[0]), RATES[1])
-            slips[: len(frames)], slipped = slipping.step(slips[parents], frames, rates, query.velocity[step])
-            totals += slipped
-            ends = np.minimum(starts + STEP * rates, frames + remaining[frames])
-        else:
-            ends = totals = starts
-        walk_total = leaving[walk_from] + FALLBACK_COST * dearer[step]
-        least = totals[0] if len(totals) else walk_total  # taken off, as the joins have single precision
-        totals, walk_total = totals - least, walk_total - least
-        history.append((starts, ends, parents, walk_from if walk_from < going_on else WALK))
-    return _traced(history, int(totals.argmin()) if totals.min(initial=np.inf) < walk_total else WALK)
+        frames = np.rint(beam.end).astype(int)
+        leaving = np.append(beam.totals + database.pose[frames] @ stepper.to_walk[step], 0)
+        walk_from = int(leaving.argmin())
+        beam = stepper.advanced(beam, frames, step, target, blocks) if allowed[step] else _NO_PATHS
+        beam.totals[:] -= leaving[walk_from] + FALLBACK_COST * stepper.dearer[step]
+        history.append((beam, walk_from if walk_from < len(frames) else WALK))
+    return _traced(history, int(beam.totals.argmin()) if beam.totals.min(initial=0) < 0 else WALK)
+
+
+class _Stepper:
+    """Takes a beam one step on.
+
+    Attributes:
+        to_walk: (steps, features), `probes` for the whole cost of a hand-over.
+        dearer: (steps,), the factor on the walk's prices.
+    """
+
+    def __init__(self, database: MotionDatabase, query: Query) -> None:
+        self.database, self.query, self.slipping = database, query, slipping_of(database)
+        self.dearer = np.maximum(query.pace / WALKING_PACE, 1)
+        self.to_walk = HAND_OVER_WEIGHT * probes(query.pose)
+        self.to_walk[1:, -1] += HAND_OVER_COST * self.dearer[1:] ** 2
+        self._frames = np.arange(len(database.pose)).reshape(-1, BLOCK)
+        self._cannot_play = np.where(database.remaining < RATES[0] * STEP, np.inf, 0)
+        self._slowness = (database.pace + RATE_SLACK) ** -RATE_POWER
+        self._haste = (query.pace + RATE_SLACK) ** RATE_POWER * query.hurry
+        self._seen = np.zeros(len(database.pose), int)
+
+    def advanced(self, beam: _Beam, reached: Ints, step: int, target: Floats, blocks: Ints) -> _Beam:
+        """The best paths that play on from the frames `reached`, or that cut to some blocks."""
+        poses, candidates = self.database.pose, self._frames[blocks].ravel()
+        sources = np.concatenate([JOIN_WEIGHT * probes(poses[reached[:CUTTING]]), self.to_walk[step, None]])
+        sources[:, -1] += np.append(beam.totals[:CUTTING] + CUT_COST, 0)
+        joins = sources @ poses.take(candidates, 0).T
+        frames = np.concatenate([reached, candidates])
+        costs = np.concatenate([beam.totals, joins.min(0)]) + target[frames // BLOCK]
+        parents = self._best(costs + self._cannot_play[frames], frames)
+        frames, totals, cuts = frames[parents], costs[parents], parents >= len(reached)
+        cut_from = joins[:, parents[cuts] - len(reached)].argmin(0)
+        parents[cuts] = np.where(cut_from < len(sources) - 1, cut_from, WALK)
+
+        start, left, slips = frames.astype(float), frames.copy(), np.zeros((len(frames), 2), complex)
+        start[~cuts], own = beam.end[parents[~cuts]], parents != WALK
+        left[own], slips[own] = reached[parents[own]], beam.slips[parents[own]]
+        rates = np.minimum(np.maximum(self._haste[step] * self._slowness[frames], RATES[0]), RATES[1])
+        slips, slipped = self.slipping.step(slips, left, frames, rates, self.query.velocity[step])
+        end = np.minimum(start + STEP * rates, frames + self.database.remaining[frames])
+        return _Beam(start, end, parents, totals + slipped, slips)
+
+    def _best(self, costs: Floats, frames: Ints) -> Ints:
+        """The cheapest paths in order, with only one from each pair of neighbouring frames."""
+        order = costs.argsort()[: 3 * BEAM]
+        pairs = frames[order] // 2
+        self._seen[pairs[::-1]] = order[::-1]
+        order = order[self._seen[pairs] == order][:BEAM]
+        return order[costs[order] < np.inf]
 
 
 def _target_costs(
@@ -143,21 +181,11 @@ def _target_costs(
         yield from zip(costs, np.argpartition(costs, most - 1, axis=1)[:, :most], strict=True)
 
 
-def _best(costs: Floats, frames: Ints, seen: Ints) -> Ints:
-    """The cheapest paths in order, with only one from each pair of neighbouring frames. `seen` is scratch."""
-    order = costs.argsort()[: 3 * BEAM]
-    pairs = frames[order] // 2
-    seen[pairs[::-1]] = order[::-1]
-    order = order[seen[pairs] == order][:BEAM]
-    return order[costs[order] < np.inf]
-
-
-def _traced(history: list[tuple[Floats, Floats, Ints, int]], state: int) -> Path:
-    """Follow a path back from its last state."""
+def _traced(history: list[tuple[_Beam, int]], state: int) -> Path:
+    """Follow a path back from its last state. Each step has its beam, and the state that the walk came from."""
     path = np.full((2, len(history)), float(WALK))
-    for step in reversed(range(len(history))):
-        starts, ends, parents, walk_from = history[step]
+    for step, (beam, walk_from) in reversed(list(enumerate(history))):
         if state != WALK:
-            path[:, step] = starts[state], ends[state]
-        state = walk_from if state == WALK else parents[state]
+            path[:, step] = beam.start[state], beam.end[state]
+        state = walk_from if state == WALK else beam.parents[state]
     return Path(*path)
