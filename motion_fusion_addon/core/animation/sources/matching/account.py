@@ -14,7 +14,7 @@ from ....model.shot import Character
 from ....model.take import Fallback, Matching
 from ...layer import Layer
 from .query import STEP
-from .source import Match, Matcher
+from .source import SHORTEST_STRETCH, Match, Matcher
 
 
 def account_of(character: Character, matcher: Matcher, match: Match, avoided: Bools) -> Matching:
@@ -25,8 +25,12 @@ def account_of(character: Character, matcher: Matcher, match: Match, avoided: Bo
     in_style = np.repeat(matcher.preferences.costs < MIRRORED_LIMP_COST, BLOCK)
     held = repertoire_of(database)[in_style].max(0, initial=0)
     waited = np.diff(curves.longest(matcher.query.waiting))[0] * STEP / PACK_FPS
+    other = ~matcher.matchable
+    for start, end in curves.runs(~match.frames & matcher.matchable):
+        if end - start < SHORTEST_STRETCH * scale.fps and other[max(start - 1, 0) : end + 1].any():
+            other[start:end] = True  # only the way to a hand-over
     reasons = np.select(
-        [match.frames, ~matcher.matchable, avoided],
+        [match.frames, other, avoided],
         [Fallback.NONE, Fallback.OTHER, Fallback.FLAWED],
         Fallback.LACKING,
     )

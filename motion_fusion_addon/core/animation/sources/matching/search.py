@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....clips.packs.database import BLOCK, MotionDatabase, probes
+from ....math import curves
 from ....math.arrays import Bools, Floats, Ints
 from .query import STEP, Query
 from .slipping import slipping_of
@@ -22,6 +23,8 @@ CUT_COST, JOIN_WEIGHT = 0.05, 0.5
 """The price of a cut, and the factor on the squared distance between its two poses."""
 FALLBACK_COST, HAND_OVER_COST, HAND_OVER_WEIGHT = 0.25, 0.5, 1.5
 """The price of a step on the walk below; and for a change to it or from it, the same two as for a cut."""
+LEAD_IN_STEPS, LEAD_IN_WEIGHT, SAMPLED_BLOCKS = 14, 0.25, 1000
+"""A path is drawn into step with the walk before it has to hand over. So many blocks tell where it has to."""
 WALKING_PACE = 1.3
 """m/s. Above it those two prices grow with the pace, as the distances between poses do."""
 RUNNING_COST = 0.15
@@ -94,7 +97,7 @@ def search(database: MotionDatabase, query: Query, allowed: Bools, preferences: 
 
     The time is in proportion to the steps, and at most in proportion to the database.
     """
-    stepper, beam = _Stepper(database, query), _NO_PATHS
+    stepper, beam = _Stepper(database, query, allowed), _NO_PATHS
     history: list[tuple[_Beam, int]] = []
     for step, (target, blocks) in enumerate(_target_costs(database, query, allowed, preferences)):
         frames = np.rint(beam.end).astype(int)
@@ -114,11 +117,12 @@ class _Stepper:
         dearer: (steps,), the factor on the walk's prices.
     """
 
-    def __init__(self, database: MotionDatabase, query: Query) -> None:
+    def __init__(self, database: MotionDatabase, query: Query, allowed: Bools) -> None:
         self.database, self.query, self.slipping = database, query, slipping_of(database)
         self.dearer = np.maximum(query.pace / WALKING_PACE, 1)
         self.to_walk = HAND_OVER_WEIGHT * probes(query.pose)
         self.to_walk[1:, -1] += HAND_OVER_COST * self.dearer[1:] ** 2
+        self._lead_in = _lead_in(allowed & (_nearest(database, query) < 2 * FALLBACK_COST * self.dearer))
         self._frames = np.arange(len(database.pose)).reshape(-1, BLOCK)
         self._cannot_play = np.where(database.remaining < RATES[0] * STEP, np.inf, 0)
         self._slowness = (database.pace + RATE_SLACK) ** -RATE_POWER
@@ -133,6 +137,9 @@ class _Stepper:
         joins = sources @ poses.take(candidates, 0).T
         frames = np.concatenate([reached, candidates])
         costs = np.concatenate([beam.totals, joins.min(0)]) + target[frames // BLOCK]
+        if self._lead_in[step]:
+            apart = poses[frames] @ probes(self.query.pose[step, None])[0]
+            costs += self._lead_in[step] * apart
         parents = self._best(costs + self._cannot_play[frames], frames)
         frames, totals, cuts = frames[parents], costs[parents], parents >= len(reached)
         cut_from = joins[:, parents[cuts] - len(reached)].argmin(0)
@@ -153,6 +160,24 @@ class _Stepper:
         self._seen[pairs[::-1]] = order[::-1]
         order = order[self._seen[pairs] == order][:BEAM]
         return order[costs[order] < np.inf]
+
+
+def _nearest(database: MotionDatabase, query: Query) -> Floats:
+    """(steps,), about the least target cost that each can have."""
+    blocks = database.trajectory[:: -(-len(database.trajectory) // SAMPLED_BLOCKS)].T
+    parts = np.array_split(probes(query.trajectory), len(query.pace) // WHIM_STEPS + 1)
+    return np.concatenate([(part @ blocks).min(1) for part in parts])
+
+
+def _lead_in(matched: Bools) -> Floats:
+    """(steps,), a weight on the distance from the walk's pose, which grows towards each end of `matched`."""
+    weight = np.zeros(len(matched))
+    for start, end in curves.runs(matched):
+        if end < len(matched):
+            weight[start:end] = LEAD_IN_WEIGHT * np.clip(
+                1 - np.arange(end - start)[::-1] / LEAD_IN_STEPS, 0, 1
+            )
+    return weight
 
 
 def _target_costs(
