@@ -31,8 +31,10 @@ SLOWEST_PIVOT = np.radians(30)
 """rad/s. A planted foot that turns more slowly is held still."""
 ON_BALL = np.radians([0, 35, 3])
 """The pitches between which a foot has its ball down and can pivot, and the fade outside them."""
-CLEARING_SECONDS = 0.035
-"""In which a sole that leaves the ground, or is about to land, gains most of its least height."""
+CLEARING_SECONDS, FLYING_CLEARING_SECONDS = 0.14, 0.055
+"""In which a sole gains its least height, and loses it again: beside a planted foot, and in a flight."""
+MOST_HEEL_RISE, HEEL_RISING, HEEL_SMOOTHING = np.radians(15), np.radians(12), 0.02
+"""What a trailing heel adds to keep its knee as played; the pitch over which that sets in; its sigma in s."""
 HAND_OVER_SECONDS, ROLL_FADE = 1.0, 0.25
 """Within which each foot has to be handed over, and in which it then loses the other's pitch."""
 PLANTED_TRUST, SWING_TRUST, SWING_RESPONSE = 1e6, 1e-3, 0.05
@@ -165,7 +167,9 @@ def _planted(
     yaw = np.where(down, locked_yaw, foot.yaw + shift[:, 2])
 
     floor, normal = _ground_under(place, normal, down, level, body, ground, fps)
-    place[:, 2] = floor + _lift(foot, leg, fps)
+    place[:, 2] = floor + _lift(foot, played.contacts.any(1), leg, fps)
+    rise = _heel_rise(foot, place - np.outer(level, rot.Z), float(rot.norm(body.ball[side])), fps)
+    pitch[own] += rise[own] * curves.fades(last + 1 - first, *(ROLL_FADE * fps * end for end in ends))
     roll = rot.about(rot.X, foot.roll * np.sin(np.pi * foot.share) ** 2)
     return _Foot(place, rot.multiply(flat_foot_rotation(yaw, normal), roll), pitch, own, flawed)
 
@@ -197,12 +201,22 @@ def _ground_under(
     return floor, normal
 
 
-def _lift(foot: PlayedFeet, leg: float, fps: float) -> Floats:
+def _heel_rise(foot: PlayedFeet, place: Floats, lever: float, fps: float) -> Floats:
+    """(frames,), radians by which a foot that is held back at `place` rolls on, to leave its leg as long."""
+    rise = np.clip(rot.dot(foot.leg, place - foot.place) / lever, 0, MOST_HEEL_RISE)
+    rise *= curves.ramp(foot.pitch, 0, HEEL_RISING)
+    last_down = np.maximum.accumulate(np.arange(len(rise)) * foot.contacts)
+    return curves.smooth(rise[last_down] * curves.ramp(foot.share, 0.5, 0), HEEL_SMOOTHING * fps)
+
+
+def _lift(foot: PlayedFeet, supported: Bools, leg: float, fps: float) -> Floats:
     """(frames,), the sole's height over the ground: as played, but clear of it soon after each lift."""
     from scipy.ndimage import distance_transform_edt
 
     frames, height = np.arange(len(foot.share)), foot.place[:, 2]
     height = height - np.interp(frames, frames[foot.contacts], height[foot.contacts])
-    arch = np.tanh(distance_transform_edt(~foot.contacts) / (CLEARING_SECONDS * fps))
+    flying = curves.without_short(~supported, FLYING_CLEARING_SECONDS * fps)
+    clearing = fps * np.where(flying, FLYING_CLEARING_SECONDS, CLEARING_SECONDS)
+    arch = curves.ease(distance_transform_edt(~foot.contacts) / clearing)
     least = CLEARANCE * max(leg, ADULT_LEG) * arch
     return curves.soft_max(height, least, least / 2)
