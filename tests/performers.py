@@ -1,4 +1,4 @@
-"""Packs for the tests and the benchmarks: of the real takes, and of a performer made from the starter motion."""
+"""Packs for the tests and the benchmarks: of real takes, and of a performer made from the starter motion."""
 
 from dataclasses import replace
 from functools import cache

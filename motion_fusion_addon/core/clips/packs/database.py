@@ -26,7 +26,7 @@ SLOW_SPEED, SLOW_TURN = 0.1, 0.6
 SIDEWAYS_WEIGHT, TURN_WEIGHT = 1.2, 0.55
 """Factors on the speed to the side and on the turning, where the speed ahead has 1."""
 GAIN_WEIGHT = 0.6
-"""The same on the change of that speed, so that a steady pace is not pieced together from starts and stops."""
+"""The same on the change of that speed, so that a steady pace is not made of starts and stops."""
 POINT_WEIGHTS = np.array([3.0, 3.0, 1.6, 1.6, 2.0])
 """For each metre between two poses' ankles, wrists and heads."""
 VELOCITY_SECONDS = 0.13

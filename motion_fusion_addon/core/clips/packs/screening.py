@@ -123,7 +123,7 @@ def _lasting(flags: Bools, seconds: float) -> Bools:
 
 
 def _crossing_over(motion: Motion, poses: PoseTable) -> Bools:
-    """(frames,), whether one leg passes the other on the way sideways. On another track they would collide."""
+    """(frames,), whether one leg passes the other on the way sideways. Once moved, they would collide."""
     ahead, left, turning = np.abs(poses.travel.T)
     gap = (poses.ankles + motion.body.offsets[HIPS])[..., 1] @ SIDES
     return (left > np.maximum(2 * ahead, STANDING_SPEED)) & (turning < SIDEWAYS_TURNING) & (gap < NARROWEST)

@@ -12,25 +12,15 @@ from ....math import curves
 from ....math import rotations as rot
 from ....math.arrays import Bools, Floats
 from ....skeleton.body import ADULT_LEG, Body
-from ...feet.footprints import SEARCH, fit_soles, flat_foot_rotation
-from ...feet.footsteps import POOR_FOOTHOLD
+from ...feet.footprints import SEARCH, flat_foot_rotation
 from ...feet.ground import Ground
 from ...feet.paths import FootPaths
 from ..cycles.stride import CLEARANCE
+from .imprinting import Imprints, imprints_of
 from .placing import PlayedFeet
 
 MOST_SHIFT, MOST_TWIST = 0.28, np.radians(50)
 """In legs and radians: a match is flawed where a planted foot is further from where it is played."""
-LANDING_WEIGHT, LANDING_SECONDS = 8.0, 0.12
-"""A footprint lies nearest where the foot lands: that leg is straight, while the other can raise its heel."""
-SLIDE_DAMPING = 0.012
-"""Of the least squares that fit a footprint to the leg's length."""
-OFF_LEVEL = 0.3
-"""In legs: the furthest that a footprint lies above or below the track."""
-SLOWEST_PIVOT = np.radians(30)
-"""rad/s. A planted foot that turns more slowly is held still."""
-ON_BALL = np.radians([0, 35, 3])
-"""The pitches between which a foot has its ball down and can pivot, and the fade outside them."""
 CLEARING_SECONDS, FLYING_CLEARING_SECONDS = 0.14, 0.055
 """In which a sole gains its least height, and loses it again: beside a planted foot, and in a flight."""
 MOST_HEEL_RISE, HEEL_RISING, HEEL_SMOOTHING = np.radians(15), np.radians(12), 0.02
@@ -97,7 +87,7 @@ def _planted(
 ) -> _Foot:
     foot, walked = played[:, side], below[:, side]
     count, frames, leg = len(level), np.arange(len(level)), body.leg_length
-    down, ball = foot.contacts, body.ball[side] * (1, 1, 0)
+    down = foot.contacts
     joins = [
         _hand_over(foot, walked, order, fps) if end else None
         for end, order in zip(ends, (1, -1), strict=True)
@@ -108,56 +98,17 @@ def _planted(
     if first >= last or not down.any():
         return _Foot(walked.place, walked.base, walked.pitch, own, frames >= 0)
 
-    # One print for each contact: the mean place of the ball, about which it pivots as the performer's did.
-    spans = np.array(curves.runs(down))
-    contact = np.maximum(np.searchsorted(spans[:, 0], frames, "right") - 1, 0)
-    weight = down * (
-        1 + LANDING_WEIGHT * np.exp(-np.abs(frames - spans[contact, 0]) / (LANDING_SECONDS * fps))
-    )
-    weight /= np.add.reduceat(weight, spans[:, 0])[contact]
-
-    def mean(values: Floats) -> Floats:
-        return np.add.reduceat(curves.mix(0.0, values, weight), spans[:, 0])
-
-    pivots = curves.ramp(np.abs(foot.pivot) * fps, SLOWEST_PIVOT, 2 * SLOWEST_PIVOT)
-    on_ball = curves.window(foot.pitch, *ON_BALL)
-    pivoted = np.cumsum(foot.pivot * pivots * np.minimum(on_ball, on_ball[np.maximum(frames - 1, 0)]))
-    played_ball = foot.place * (1, 1, 0) + rot.rotate(rot.about(rot.Z, foot.yaw), ball)
-    offsets, balls = mean(foot.yaw - pivoted), mean(played_ball)
-    # Slide it along the step to where the leg is as long as it was played, so the pelvis need not sink.
-    along = (foot.leg[spans[:, 0]] - foot.leg[spans[:, 1] - 1]) * (1, 1, 0)
-    moved = balls[contact] - played_ball + np.outer(mean(level)[contact] - level - foot.place[:, 2], rot.Z)
-    gain = rot.dot(foot.leg, along[contact])
-    balls -= along * (mean(gain * rot.dot(foot.leg, moved)) / (mean(gain**2) + SLIDE_DAMPING))[:, None]
-    yaws = offsets + mean(pivoted)
-    places = balls - rot.rotate(rot.about(rot.Z, yaws), ball) + np.outer(mean(level), rot.Z)
-    prints = fit_soles(ground, body, places, yaws)
-    normals, poor = prints.normal, prints.cost > POOR_FOOTHOLD
-    poor |= np.abs(prints.place[:, 2] - places[:, 2]) > OFF_LEVEL * leg
-    balls = prints.place + rot.rotate(flat_foot_rotation(yaws, normals), ball)
-
-    pitch = foot.pitch.copy()
-    for join in (join for join in joins if join is not None):
-        index, base = contact[join], walked.base[join]
-        normals[index], poor[index] = rot.rotate(base, rot.Z), False
-        yaw = rot.yaw_of(rot.multiply(rot.between(normals[index], rot.Z), base))
-        offsets[index] += rot.wrapped(yaw - pivoted[join] - offsets[index])
-        balls[index] = walked.place[join] + rot.rotate(base, ball)
+    prints, pitch = imprints_of(foot, side, level, body, ground, fps), foot.pitch.copy()
+    handed_over = [join for join in joins if join is not None]
+    for join in handed_over:
+        prints.move(join, walked.place[join], walked.base[join])
         pitch += (walked.pitch[join] - pitch[join]) * curves.ramp(np.abs(frames - join), ROLL_FADE * fps, 0)
-    locked_yaw, normal = offsets[contact] + pivoted, normals[contact]
-    locked = balls[contact] - rot.rotate(flat_foot_rotation(locked_yaw, normal), ball)
+    locked, locked_yaw, normal = prints.by_frame()
 
     shift = np.column_stack([(locked - foot.place)[:, :2], locked_yaw - foot.yaw])
-    strained = (rot.norm(shift[:, :2]) > MOST_SHIFT * leg) | (np.abs(shift[:, 2]) > MOST_TWIST)
-    # Blame the frames on which it slides, and not the whole of a stand that follows them.
-    slide = rot.norm(np.diff(shift * (1, 1, leg / 3), axis=0, prepend=0)) * (
-        down & np.roll(down, 1) & (frames > 0)
+    flawed |= _flaws(
+        prints, shift / (MOST_SHIFT * leg, MOST_SHIFT * leg, MOST_TWIST), own & down, handed_over
     )
-    sliding = slide >= np.maximum.reduceat(slide, spans[:, 0])[contact] / 2
-    for join in (join for join in joins if join is not None):
-        sliding[contact == contact[join]] = frames[contact == contact[join]] == join
-    strained = np.logical_or.reduceat(strained & own & down, spans[:, 0])
-    flawed |= down & (strained[contact] & sliding | poor[contact] & own)
     if joins[0] is not None:
         flawed[first] |= rot.norm(locked[first] - walked.place[first]) > LEVEL_GROUND
     held = np.column_stack([np.interp(frames, frames[down], column[down]) for column in shift.T])
@@ -172,6 +123,22 @@ def _planted(
     pitch[own] += rise[own] * curves.fades(last + 1 - first, *(ROLL_FADE * fps * end for end in ends))
     roll = rot.about(rot.X, foot.roll * np.sin(np.pi * foot.share) ** 2)
     return _Foot(place, rot.multiply(flat_foot_rotation(yaw, normal), roll), pitch, own, flawed)
+
+
+def _flaws(prints: Imprints, strain: Floats, planted: Bools, joins: list[int]) -> Bools:
+    """(frames,), on a poor print, or where the `strain` (frames, 3) of a contact builds up beyond 1.
+
+    So a last step that slides is blamed, and not the whole of the stand that follows it.
+    """
+    contact, frames = prints.contact, np.arange(len(planted))
+    strained = planted & (np.maximum(rot.norm(strain[:, :2]), np.abs(strain[:, 2])) > 1)
+    growth = np.append(0, rot.norm(np.diff(strain, axis=0)) * planted[1:] * planted[:-1])
+    blamed = growth >= np.maximum.reduceat(growth, prints.landings)[contact] / 2
+    for join in joins:
+        blamed = np.where(contact == contact[join], frames == join, blamed)
+    return planted & (
+        np.logical_or.reduceat(strained, prints.landings)[contact] & blamed | prints.poor[contact]
+    )
 
 
 def _hand_over(foot: PlayedFeet, walked: FootPaths, order: int, fps: float) -> int | None:
@@ -215,8 +182,7 @@ def _lift(foot: PlayedFeet, supported: Bools, leg: float, fps: float) -> Floats:
 
     frames, height = np.arange(len(foot.share)), foot.place[:, 2]
     height = height - np.interp(frames, frames[foot.contacts], height[foot.contacts])
-    flying = curves.without_short(~supported, FLYING_CLEARING_SECONDS * fps)
-    clearing = fps * np.where(flying, FLYING_CLEARING_SECONDS, CLEARING_SECONDS)
+    clearing = fps * np.where(supported, CLEARING_SECONDS, FLYING_CLEARING_SECONDS)
     arch = curves.ease(distance_transform_edt(~foot.contacts) / clearing)
     least = CLEARANCE * max(leg, ADULT_LEG) * arch
     return curves.soft_max(height, least, least / 2)

@@ -207,7 +207,7 @@ def _target_costs(
 
 
 def _traced(history: list[tuple[_Beam, int]], state: int) -> Path:
-    """Follow a path back from its last state. Each step has its beam, and the state that the walk came from."""
+    """Follow a path back from its last state. Each step has its beam, and where the walk came from."""
     path = np.full((2, len(history)), float(WALK))
     for step, (beam, walk_from) in reversed(list(enumerate(history))):
         if state != WALK:
