@@ -25,7 +25,7 @@ from .common import data_folder, leave, row
 UNDER_WAY, BACKWARDS = 0.4, -0.3
 """m/s ahead. No route asks for walking backwards, so such takes are not left out."""
 RUN_IN_SECONDS, WAYPOINT_GAP, PAUSE = 3.0, 1.0, 4.0
-"""s of route added where a take begins or ends under way; metres between waypoints; s of standing at first."""
+"""s of route added where a take begins or ends under way; metres between waypoints; s of standing first."""
 PLACE_WEIGHT = 0.1
 """In aligning only: the cost of a metre between the two pelvises, beside one between the poses."""
 

@@ -8,7 +8,6 @@ from staging import floor, fused, mannequin
 
 from motion_fusion_addon.core.clips.analysis.analyse import analyse
 from motion_fusion_addon.core.clips.packs.building import build_pack, screened
-from motion_fusion_addon.core.math import curves
 from motion_fusion_addon.core.math import rotations as rot
 from motion_fusion_addon.core.skeleton.joints import Joint
 
@@ -65,8 +64,3 @@ def made_pack():
 def head_tilt(motion):
     """(frames,), radians to the left."""
     return -np.arcsin(rot.rotate(motion.rotations[:, Joint.HEAD], rot.Y)[:, 2])
-
-
-def swing_seconds(contacts, fps):
-    """(2,), how long each foot is in the air in a step, at the median."""
-    return np.array([np.median(np.diff(curves.runs(~foot))) for foot in contacts.T]) / fps

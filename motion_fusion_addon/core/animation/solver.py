@@ -19,6 +19,7 @@ from .layer import AnimationContext, Layer
 from .sources.clips.state_clips import state_layers
 from .sources.cycles.walk import Variation, walk_layer
 from .sources.matching.account import account_of, footprints_of
+from .sources.matching.preferring import own_clips
 from .sources.matching.source import Matcher
 from .validation.verdict import at_risk, validate
 
@@ -69,7 +70,11 @@ def _attempt(
     Where matched motion grazes the set or has a problem, ever more of it is left to the walk, if that helps.
     """
     fps, ground = inputs.fps, Ground(inputs.surface, track)
-    walk, footprints = walk_layer(character, track, inputs.library, inputs.surface, fps, risky, variation)
+    clips = (
+        own_clips(character, track, inputs.library, inputs.seed, fps) if character.packs else character.clips
+    )
+    walker = replace(character, clips=clips)
+    walk, footprints = walk_layer(walker, track, inputs.library, inputs.surface, fps, risky, variation)
     if not character.packs:
         return _finished(walk, footprints, character, track, inputs, ground, risky)[0]
     matcher = Matcher(character, track, walk, inputs.library, ground, risky, inputs.seed, fps)

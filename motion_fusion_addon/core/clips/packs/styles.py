@@ -82,18 +82,23 @@ def fastest_walk(database: MotionDatabase, prefer: Collection[str]) -> float:
     return float(named.max(initial=0) or speeds.max())
 
 
-def style_costs(
+def own_excerpts(
     database: MotionDatabase,
     speeds: tuple[float, float],
     prefer: Collection[str],
     random: np.random.Generator,
-) -> Floats:
-    """(frames,), for one who walks and runs at `speeds` m/s, and has named the recordings in `prefer`."""
+) -> list[int | None]:
+    """The walk and the run of one who does them at `speeds` m/s, and has named the recordings in `prefer`."""
+    chances = enumerate(random.random((2, len(database.looped))))
+    return [_own_excerpt(database, gait, speeds[gait], prefer, chance) for gait, chance in chances]
+
+
+def style_costs(database: MotionDatabase, excerpts: list[int | None]) -> Floats:
+    """(frames,), for one with some `own_excerpts`."""
     styles, excerpt = styles_of(database), database.excerpt
     costs, travels = np.zeros(len(excerpt)), database.poses.speed > STANDING_SPEED
-    for gait, chance in enumerate(random.random((2, len(database.looped)))):
+    for gait, own in enumerate(excerpts):
         vectors, frames = styles.vectors[gait], travels & (styles.running == gait)
-        own = _own_excerpt(database, gait, speeds[gait], prefer, chance)
         if own is None:
             continue
         unlike = UNLIKE_COST * curves.ramp(np.nan_to_num(rot.norm(vectors - vectors[own])), *UNLIKE[gait])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ....clips.packs.screening import RUNNING_SPEEDS
 from ....math import curves
 from ....math import rotations as rot
 from ....math.arrays import Bools, Columns, Floats
@@ -29,6 +30,9 @@ FLAT_PITCH = np.radians(2.5)
 """Radians of pitch within which a foot comes to lie flat."""
 OPEN_SWING = 0.4
 """s that a swing is taken to last if only one of its ends is played."""
+RUNNING_SLACK, MOST_RISE, RUNNING_KNEE_SHARE = 0.04, 0.06, 0.3
+"""In a studio people run low, being about to brake or turn. In legs: the mean slack of the straighter leg
+beyond which a runner is raised, and by how much at most; and `CLIP_KNEE_SHARE` for a run."""
 MOST_SWIVEL = np.radians(30)
 """Radians from where leg IK would point a knee."""
 
@@ -75,11 +79,16 @@ def placed(poses: PoseTable, track: Track, body: Body, scale: Scale) -> tuple[Po
     place = pose.hips() + line - rot.rotate(base, rolled_ankle(body, pitch, toe_pitch(body, pitch, flex)))
     place[..., 2] -= track.position[:, 2, None]
     hover = _hover(place[..., 2], poses.contacts, FLOOR_SMOOTHING * scale.tempo * scale.fps)
-    pose.root[:, 2] -= hover
+    running = curves.ramp(poses.speed, *RUNNING_SPEEDS)
+    slack = curves.smooth(
+        1 - rot.norm(line).max(1) / body.leg_length, FLOOR_SMOOTHING * scale.tempo * scale.fps
+    )
+    pose.root[:, 2] += body.leg_length * running * np.clip(slack - RUNNING_SLACK, 0, MOST_RISE) - hover
     place[..., 2] -= hover[:, None]
 
     thigh, shin = body.leg_bones
     bend = limbs.bend_for(thigh, shin, rot.norm(line))
+    kept_bend = curves.mix(CLIP_KNEE_SHARE, RUNNING_KNEE_SHARE, running)
     swivel = rot.wrapped(poses.knees + facing[:, None] - knee_heading(base, pose.upper[:, Joint.PELVIS]))
     performed = own_yaw + turned[:, None]
     return pose, PlayedFeet(
@@ -92,7 +101,7 @@ def placed(poses: PoseTable, track: Track, body: Body, scale: Scale) -> tuple[Po
         np.diff(performed, axis=0, prepend=performed[:1]),
         share,
         flex,
-        MIN_KNEE_BEND + CLIP_KNEE_SHARE * np.maximum(bend - MIN_KNEE_BEND, 0),
+        MIN_KNEE_BEND + kept_bend[:, None] * np.maximum(bend - MIN_KNEE_BEND, 0),
         MOST_SWIVEL * np.tanh(swivel / MOST_SWIVEL),
     )
 

@@ -20,8 +20,8 @@ from .imprinting import Imprints, imprints_of
 from .placing import PlayedFeet
 
 MOST_SHIFT, MOST_TWIST = 0.28, np.radians(50)
-"""In legs and radians: a match is flawed where a planted foot is further from where it is played."""
-CLEARING_SECONDS, FLYING_CLEARING_SECONDS = 0.14, 0.055
+"""In legs and radians: how far a planted foot may be from where it is played, at a strain of 1."""
+CLEARING_SECONDS, FLYING_CLEARING_SECONDS = 0.14, 0.04
 """In which a sole gains its least height, and loses it again: beside a planted foot, and in a flight."""
 MOST_HEEL_RISE, HEEL_RISING, HEEL_SMOOTHING = np.radians(15), np.radians(12), 0.02
 """What a trailing heel adds to keep its knee as played; the pitch over which that sets in; its sigma in s."""
@@ -35,13 +35,13 @@ LEVEL_GROUND, GROUND_SMOOTHING = 0.002, 0.03
 
 @dataclass(frozen=True, eq=False)
 class _Foot:
-    """One foot's columns of `FootPaths`, and `flawed` (frames,), where it could not be planted well."""
+    """One foot's columns of `FootPaths`, and its `flaws` (frames,), as `plant` gives them."""
 
     place: Floats
     base: Floats
     pitch: Floats
     own: Bools
-    flawed: Bools
+    flaws: Floats
 
 
 def plant(
@@ -52,13 +52,14 @@ def plant(
     body: Body,
     ground: Ground,
     fps: float,
-) -> tuple[FootPaths, Bools]:
-    """The feet over a floor of heights `level`, and (frames,) where they are flawed.
+) -> tuple[FootPaths, Floats]:
+    """The feet over a floor of heights `level`, and (frames,) their flaws: the strain that a frame is to
+    blame for, infinite where a foot has no foothold or can't be handed over.
 
     `ends` says whether they come from the feet `below` at the start, and go back to them at the end.
     """
     feet = [_planted(played, below, side, ends, level, body, ground, fps) for side in (0, 1)]
-    place, base, pitch, own, flawed = (
+    place, base, pitch, own, flaws = (
         np.stack(pair, 1) for pair in zip(*(vars(foot).values() for foot in feet), strict=True)
     )
     weight = curves.fades(len(level), *(HAND_OVER_SECONDS * fps / 2 * end for end in ends))
@@ -72,7 +73,7 @@ def plant(
         pinned=below.pinned * ~own,
         swivel=curves.mix(below.swivel, played.swivel, weight),
         toes=below.toes * ~own,
-    ), flawed.any(1)
+    ), flaws.max(1)
 
 
 def _planted(
@@ -96,7 +97,7 @@ def _planted(
     own, flawed = (frames >= first) & (frames <= last), np.zeros(count, bool)
     flawed[[0, -1]] = [end and join is None for end, join in zip(ends, joins, strict=True)]
     if first >= last or not down.any():
-        return _Foot(walked.place, walked.base, walked.pitch, own, frames >= 0)
+        return _Foot(walked.place, walked.base, walked.pitch, own, np.full(count, np.inf))
 
     prints, pitch = imprints_of(foot, side, level, body, ground, fps), foot.pitch.copy()
     handed_over = [join for join in joins if join is not None]
@@ -106,9 +107,7 @@ def _planted(
     locked, locked_yaw, normal = prints.by_frame()
 
     shift = np.column_stack([(locked - foot.place)[:, :2], locked_yaw - foot.yaw])
-    flawed |= _flaws(
-        prints, shift / (MOST_SHIFT * leg, MOST_SHIFT * leg, MOST_TWIST), own & down, handed_over
-    )
+    flaws = _flaws(prints, shift / (MOST_SHIFT * leg, MOST_SHIFT * leg, MOST_TWIST), own & down, handed_over)
     if joins[0] is not None:
         flawed[first] |= rot.norm(locked[first] - walked.place[first]) > LEVEL_GROUND
     held = np.column_stack([np.interp(frames, frames[down], column[down]) for column in shift.T])
@@ -117,28 +116,31 @@ def _planted(
     place = np.where(down[:, None], locked, foot.place + shift * (1, 1, 0))
     yaw = np.where(down, locked_yaw, foot.yaw + shift[:, 2])
 
-    floor, normal = _ground_under(place, normal, down, level, body, ground, fps)
-    place[:, 2] = floor + _lift(foot, played.contacts.any(1), leg, fps)
+    place[:, 2], normal = _between_prints(place, normal, down, level)
+    base = flat_foot_rotation(yaw, normal)
+    if np.ptp(place[:, 2]) > LEVEL_GROUND:
+        sole = np.array([body.heel[side], body.tip[side]]) * (1, 1, 0)
+        place[:, 2] += _humps(place[:, None] + rot.rotate(base[:, None], sole), down, body, ground, fps)
+    place[:, 2] += _lift(foot, played.contacts.any(1), leg, fps)
     rise = _heel_rise(foot, place - np.outer(level, rot.Z), float(rot.norm(body.ball[side])), fps)
     pitch[own] += rise[own] * curves.fades(last + 1 - first, *(ROLL_FADE * fps * end for end in ends))
     roll = rot.about(rot.X, foot.roll * np.sin(np.pi * foot.share) ** 2)
-    return _Foot(place, rot.multiply(flat_foot_rotation(yaw, normal), roll), pitch, own, flawed)
+    return _Foot(place, rot.multiply(base, roll), pitch, own, np.where(flawed, np.inf, flaws))
 
 
-def _flaws(prints: Imprints, strain: Floats, planted: Bools, joins: list[int]) -> Bools:
-    """(frames,), on a poor print, or where the `strain` (frames, 3) of a contact builds up beyond 1.
+def _flaws(prints: Imprints, strain: Floats, planted: Bools, joins: list[int]) -> Floats:
+    """(frames,), the most `strain` (frames, 3) of each contact, on the frames on which it builds up.
 
     So a last step that slides is blamed, and not the whole of the stand that follows it.
     """
     contact, frames = prints.contact, np.arange(len(planted))
-    strained = planted & (np.maximum(rot.norm(strain[:, :2]), np.abs(strain[:, 2])) > 1)
+    strained = planted * np.maximum(rot.norm(strain[:, :2]), np.abs(strain[:, 2]))
     growth = np.append(0, rot.norm(np.diff(strain, axis=0)) * planted[1:] * planted[:-1])
     blamed = growth >= np.maximum.reduceat(growth, prints.landings)[contact] / 2
     for join in joins:
         blamed = np.where(contact == contact[join], frames == join, blamed)
-    return planted & (
-        np.logical_or.reduceat(strained, prints.landings)[contact] & blamed | prints.poor[contact]
-    )
+    flaws = np.maximum.reduceat(strained, prints.landings)[contact] * (blamed & planted)
+    return np.where(planted & prints.poor[contact], np.inf, flaws)
 
 
 def _hand_over(foot: PlayedFeet, walked: FootPaths, order: int, fps: float) -> int | None:
@@ -151,21 +153,21 @@ def _hand_over(foot: PlayedFeet, walked: FootPaths, order: int, fps: float) -> i
     return int(frames[np.abs(foot.pitch - walked.pitch)[frames].argmin()])
 
 
-def _ground_under(
-    place: Floats, normal: Floats, down: Bools, level: Floats, body: Body, ground: Ground, fps: float
-) -> tuple[Floats, Floats]:
-    """The ground's height (frames,) and normal (frames, 3) under a foot: between prints, and over humps."""
+def _between_prints(place: Floats, normal: Floats, down: Bools, level: Floats) -> tuple[Floats, Floats]:
+    """The ground's height (frames,) and normal (frames, 3) under a foot, as if it ran from print to print."""
     along = np.cumsum(np.append(0, rot.norm(np.diff(place[:, :2], axis=0))) + 1e-9)
     known, heights = down.copy(), np.where(down, place[:, 2], level)
     known[[0, -1]] = True
-    floor = np.interp(along, along[known], heights[known])
     normal = rot.unit(np.column_stack([np.interp(along, along[down], part[down]) for part in normal.T]))
-    if np.ptp(floor) > LEVEL_GROUND:
-        points = np.column_stack([place[:, :2], floor + SEARCH * body.hip_height / 2])
-        hump = np.zeros(len(floor))
-        hump[~down] = np.maximum(ground.floor_under(points[~down]) - floor[~down], 0)
-        floor += np.maximum(hump, curves.smooth(hump, GROUND_SMOOTHING * fps)) * ~down
-    return floor, normal
+    return np.interp(along, along[known], heights[known]), normal
+
+
+def _humps(ends: Floats, down: Bools, body: Body, ground: Ground, fps: float) -> Floats:
+    """(frames,), how far the ground rises over the heel or the tip (frames, 2, 3) of a swinging foot."""
+    humps, ends = np.zeros(len(ends)), ends[~down]
+    above = ground.floor_under(ends + SEARCH * body.hip_height / 2 * rot.Z) - ends[..., 2]
+    humps[~down] = above.max(1, initial=0)
+    return np.maximum(humps, curves.smooth(humps, GROUND_SMOOTHING * fps)) * ~down
 
 
 def _heel_rise(foot: PlayedFeet, place: Floats, lever: float, fps: float) -> Floats:

@@ -6,14 +6,9 @@ import numpy as np
 
 from ....clips.library import Library
 from ....clips.packs.database import BLOCK, database_of
-from ....clips.packs.screening import STANDING_SPEED
-from ....clips.packs.styles import style_costs, styles_of
-from ....clips.packs.waits import waits_of
 from ....math import curves
 from ....math import rotations as rot
 from ....math.arrays import Bools, Ints
-from ....model.abilities import abilities_of
-from ....model.modes import Mode
 from ....model.shot import Character
 from ....model.track import Track
 from ....skeleton.joints import to_local, to_world
@@ -27,13 +22,16 @@ from ..cycles.layout import CLIMB_SMOOTHING, MIN_SLOPE_SPEED, UPHILL_LEAN
 from .placing import placed
 from .planting import plant
 from .playback import play
+from .preferring import preferences_of
 from .query import Scale, query_of
-from .search import Path, Preferences, search
+from .search import Path, search
 from .styling import styled, traits_of
 from .terrain import matchable
 
 OTHER_EXCERPTS, FLAW_MARGINS = 2, (0, 1, 2, 4, 8, 16)
 """So many further searches try other excerpts at a flaw. Each later one leaves so many steps round it."""
+LAST_RESORT = 1.4
+"""The strain of a planted foot that is borne once no other excerpt has done better. At first it is 1."""
 SHORTEST_STRETCH = 1.2
 """s. A shorter stretch would be all hand-over."""
 HAND_OVER_FADE = 0.5
@@ -78,22 +76,15 @@ class Matcher:
         self.matchable = matchable(character, track, ground, {clip.mode for clip in own if clip}, fps)
         self.traits = traits_of(character, track, seed, fps)
         self.query = query_of(character, track, walk, self.traits, self.scale)
-        random, middles = character.random(seed, "matching"), slice(BLOCK // 2, None, BLOCK)
-        costs = style_costs(self.database, self._usual_speeds(character), character.clips, random)
-        running, waits = styles_of(self.database).running, waits_of(self.database)
-        playlist = waits.playlist(random)
-        costs += waits.fidgets
-        self.preferences = Preferences(
-            costs[middles], running[middles], playlist, int(random.integers(2**32))
-        )
-        self.recorded = ~self.query.waiting | bool(waits.recordings)
+        self.preferences = preferences_of(character, track, seed, fps)
+        self.recorded = ~self.query.waiting | bool(len(self.preferences.playlist))
 
     def match(self, avoided: Bools) -> Match:
         """Match all but the frames `avoided`. Where the feet can't follow a path, another is searched for."""
         allowed, preferences = self._steps(self.matchable & ~avoided), self.preferences
         for margin in (None,) * OTHER_EXCERPTS + FLAW_MARGINS:
             path = search(self.database, self.query, allowed, preferences)
-            match, flawed = self._laid(path)
+            match, flawed = self._laid(path, 1.0 if margin is None else LAST_RESORT)
             if not flawed.any():
                 break
             steps = np.unique((np.flatnonzero(flawed) / self.scale.step).astype(int))
@@ -105,16 +96,6 @@ class Matcher:
                 allowed = curves.without_short(allowed, SHORTEST_STRETCH * self.scale.fps / self.scale.step)
         return match
 
-    def _usual_speeds(self, character: Character) -> tuple[float, float]:
-        """Its cruising speeds at a walk and at a run, as an adult's."""
-        speed, can = self.scale.travel(self.track)[:, 0], abilities_of(character.body)
-
-        def usual(mode: Mode, otherwise: float) -> float:
-            own = speed[self.track.in_modes([mode]) & (speed > STANDING_SPEED)]
-            return float(np.percentile(own, 75)) if len(own) else otherwise / self.scale.tempo
-
-        return usual(Mode.WALK, can.walk), usual(Mode.RUN, can.run)
-
     def _steps(self, frames: Bools) -> Bools:
         """(steps,), whether each is `recorded`, and all of its frames are among some."""
         steps = self.recorded.copy()
@@ -125,7 +106,7 @@ class Matcher:
         frames = self.database.frames_of(self.database.excerpt[round(frame)])
         return step, slice(frames.start // BLOCK, frames.stop // BLOCK)
 
-    def _laid(self, path: Path) -> tuple[Match, Bools]:
+    def _laid(self, path: Path, most_strain: float) -> tuple[Match, Bools]:
         """The walk with each flawless stretch of a path laid on it, and (frames,) the flaws of the others."""
         assert self.walk.legs is not None
         count = len(self.track)
@@ -134,10 +115,12 @@ class Matcher:
         for start, end in curves.runs(path.matched[(np.arange(count) / self.scale.step).astype(int)]):
             if end - start >= min(SHORTEST_STRETCH * self.scale.fps, count):
                 frames = slice(start, end)
-                excerpts[frames], flawed[frames] = self._lay(path, frames, pose, feet)
+                excerpts[frames], flawed[frames] = self._lay(path, frames, pose, feet, most_strain)
         return Match(replace(self.walk, pose=pose, legs=LowerBody(feet)), excerpts), flawed
 
-    def _lay(self, path: Path, frames: slice, pose: Pose, feet: FootPaths) -> tuple[Ints | int, Bools]:
+    def _lay(
+        self, path: Path, frames: slice, pose: Pose, feet: FootPaths, most_strain: float
+    ) -> tuple[Ints | int, Bools]:
         """Lay one stretch on a pose and its feet, unless it is flawed. Gives its excerpts and its flaws."""
         whole, fps, ends = self.track, self.scale.fps, (frames.start > 0, frames.stop < len(self.track))
         track = Track(
@@ -146,9 +129,10 @@ class Matcher:
         played = play(self.database, path, frames, self.scale)
         poses = styled(played.poses, self.traits[frames], fps * self.scale.tempo)
         own, played_feet = placed(poses, track, pose.body, self.scale)
-        planted, flawed = plant(
+        planted, flaws = plant(
             played_feet, feet[frames], ends, track.position[:, 2], pose.body, self.ground, fps
         )
+        flawed = flaws > most_strain
         if flawed.any():
             return NO_EXCERPT, flawed
         for name, values in vars(planted).items():
