@@ -14,7 +14,7 @@ from ....skeleton import limbs
 from ....skeleton.body import Body
 from ....skeleton.joints import Joint
 from ...feet.foot_roll import rolled_ankle, toe_pitch
-from ...feet.paths import CLIP_KNEE_SHARE, MIN_KNEE_BEND
+from ...feet.paths import CLIP_KNEE_SHARE, MIN_KNEE_BEND, FootPaths
 from ...ik.legs import knee_heading
 from ...pose import Pose
 from ..cycles.stride import toe_flex
@@ -30,9 +30,10 @@ FLAT_PITCH = np.radians(2.5)
 """Radians of pitch within which a foot comes to lie flat."""
 OPEN_SWING = 0.4
 """s that a swing is taken to last if only one of its ends is played."""
-RUNNING_SLACK, MOST_RISE, RUNNING_KNEE_SHARE = 0.04, 0.06, 0.3
-"""In a studio people run low, being about to brake or turn. In legs: the mean slack of the straighter leg
-beyond which a runner is raised, and by how much at most; and `CLIP_KNEE_SHARE` for a run."""
+RUNNING_SLACK, MOST_RISE = 0.04, 0.08
+"""In legs: the most that a runner's straighter leg is short on average, and the most that a pelvis rises."""
+RUNNING_KNEE_SHARE = 0.3
+"""`CLIP_KNEE_SHARE` in a run."""
 MOST_SWIVEL = np.radians(30)
 """Radians from where leg IK would point a knee."""
 
@@ -79,16 +80,12 @@ def placed(poses: PoseTable, track: Track, body: Body, scale: Scale) -> tuple[Po
     place = pose.hips() + line - rot.rotate(base, rolled_ankle(body, pitch, toe_pitch(body, pitch, flex)))
     place[..., 2] -= track.position[:, 2, None]
     hover = _hover(place[..., 2], poses.contacts, FLOOR_SMOOTHING * scale.tempo * scale.fps)
-    running = curves.ramp(poses.speed, *RUNNING_SPEEDS)
-    slack = curves.smooth(
-        1 - rot.norm(line).max(1) / body.leg_length, FLOOR_SMOOTHING * scale.tempo * scale.fps
-    )
-    pose.root[:, 2] += body.leg_length * running * np.clip(slack - RUNNING_SLACK, 0, MOST_RISE) - hover
+    pose.root[:, 2] -= hover
     place[..., 2] -= hover[:, None]
 
     thigh, shin = body.leg_bones
     bend = limbs.bend_for(thigh, shin, rot.norm(line))
-    kept_bend = curves.mix(CLIP_KNEE_SHARE, RUNNING_KNEE_SHARE, running)
+    kept_bend = curves.mix(CLIP_KNEE_SHARE, RUNNING_KNEE_SHARE, curves.ramp(poses.speed, *RUNNING_SPEEDS))
     swivel = rot.wrapped(poses.knees + facing[:, None] - knee_heading(base, pose.upper[:, Joint.PELVIS]))
     performed = own_yaw + turned[:, None]
     return pose, PlayedFeet(
@@ -104,6 +101,20 @@ def placed(poses: PoseTable, track: Track, body: Body, scale: Scale) -> tuple[Po
         MIN_KNEE_BEND + kept_bend[:, None] * np.maximum(bend - MIN_KNEE_BEND, 0),
         MOST_SWIVEL * np.tanh(swivel / MOST_SWIVEL),
     )
+
+
+def straighten(pose: Pose, feet: FootPaths, poses: PoseTable, scale: Scale) -> None:
+    """Raise the pelvis where the planted feet leave the knees more bent than they were played, over a step.
+
+    A runner rises further: in a studio people run low, as they are always about to brake or turn.
+    """
+    leg, sigma = pose.body.leg_length, FLOOR_SMOOTHING * scale.tempo * scale.fps
+    played, planted = (
+        curves.smooth(1 - rot.norm(line).max(1) / leg, sigma)
+        for line in (scale.size * poses.ankles, pose.hips() - feet.ankles(pose.body))
+    )
+    wanted = curves.mix(played, np.minimum(played, RUNNING_SLACK), curves.ramp(poses.speed, *RUNNING_SPEEDS))
+    pose.root[:, 2] += leg * np.clip(planted - wanted, 0, MOST_RISE)
 
 
 def swing_shares(contacts: Bools, open_swing: float) -> Floats:

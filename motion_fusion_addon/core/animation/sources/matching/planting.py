@@ -12,6 +12,7 @@ from ....math import curves
 from ....math import rotations as rot
 from ....math.arrays import Bools, Floats
 from ....skeleton.body import ADULT_LEG, Body
+from ....skeleton.joints import SIDES
 from ...feet.footprints import SEARCH, flat_foot_rotation
 from ...feet.ground import Ground
 from ...feet.paths import FootPaths
@@ -29,6 +30,8 @@ HAND_OVER_SECONDS, ROLL_FADE = 1.0, 0.25
 """Within which each foot has to be handed over, and in which it then loses the other's pitch."""
 PLANTED_TRUST, SWING_TRUST, SWING_RESPONSE = 1e6, 1e-3, 0.05
 """The spline's weights on keeping a correction in a contact and in a swing, and its stiffness in seconds."""
+PASSING_GAP, ABREAST, PASSING_SMOOTHING = 0.85, (0.5, 0.25), 0.05
+"""Foot widths between passing ankles; the legs apart within which they pass; and a detour's sigma in s."""
 LEVEL_GROUND, GROUND_SMOOTHING = 0.002, 0.03
 """Metres within which ground is level, and the sigma in seconds on the rise of a swing over any other."""
 
@@ -74,6 +77,17 @@ def plant(
         swivel=curves.mix(below.swivel, played.swivel, weight),
         toes=below.toes * ~own,
     ), flaws.max(1)
+
+
+def keep_apart(feet: FootPaths, facing: Floats, body: Body, fps: float) -> None:
+    """Swing a foot round the other, where locking has brought the two too close as they pass."""
+    ankles = feet.ankles(body)
+    ahead, gap, _ = rot.rotate(rot.about(rot.Z, -facing), ankles[:, 0] - ankles[:, 1]).T
+    abreast = curves.ramp(np.abs(ahead) / body.leg_length, *ABREAST)
+    short = np.maximum(PASSING_GAP * body.foot_width - gap, 0) * abreast
+    shares = feet.swing_weight / np.maximum(feet.swing_weight.sum(1, keepdims=True), 0.5)
+    aside = curves.envelope(short, PASSING_SMOOTHING * fps, hold=1)[:, None] * shares * SIDES
+    feet.place[:] += aside[..., None] * rot.ahead(facing + np.pi / 2)[:, None]
 
 
 def _planted(

@@ -19,8 +19,8 @@ from ...ik.arm_clearance import clear_torso, fit_through_gaps
 from ...layer import Layer, LowerBody
 from ...pose import BEND_SHARES, Pose
 from ..cycles.layout import CLIMB_SMOOTHING, MIN_SLOPE_SPEED, UPHILL_LEAN
-from .placing import placed
-from .planting import plant
+from .placing import placed, straighten
+from .planting import keep_apart, plant
 from .playback import play
 from .preferring import preferences_of
 from .query import Scale, query_of
@@ -135,6 +135,8 @@ class Matcher:
         flawed = flaws > most_strain
         if flawed.any():
             return NO_EXCERPT, flawed
+        keep_apart(planted, track.facing, pose.body, fps)
+        straighten(own, planted, poses, self.scale)
         for name, values in vars(planted).items():
             getattr(feet, name)[frames] = values
         self._fit_to_set(own, track, self.risky[frames])
