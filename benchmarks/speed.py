@@ -61,12 +61,15 @@ def measure(shot: Path, runs: int = RUNS, *options: str) -> dict:
     return max((json.loads(_answer(command, "FIGURES")) for _ in range(runs)), key=lambda one: one["rate"])
 
 
+def bake_rate() -> float:
+    """The character-frames a second of the quickest of several runs of `nla.bake`."""
+    command = [sys.executable, data_folder().parent / "tools" / "native_bake.py"]
+    return max(float(_answer(command, "RATE")) for _ in range(RUNS))
+
+
 def main() -> None:
     """Print the rows."""
-    shared = data_folder().parent
-    bake = max(
-        float(_answer([sys.executable, shared / "tools" / "native_bake.py"], "RATE")) for _ in range(RUNS)
-    )
+    shared, bake = data_folder().parent, bake_rate()
     for name in ("doorway", "circle"):
         row(
             f"Fuse of {name}, beside `nla.bake`",

@@ -4,6 +4,7 @@ python tests/likeness_check.py ../shared/shots/lifelike/likeness.toml --seed 3
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -12,24 +13,43 @@ from dataclasses import replace
 from pathlib import Path
 
 import bpy  # noqa: F401  (it makes mathutils importable)
+from judging import copy_with_clip
 from refereeing import TIMEOUT, TOOLS
 
 from motion_fusion_addon.api.fusing import fuse_file
 from motion_fusion_addon.core.io.shotfile.text import read_shot_file, write_shot_file
+
+PERFORMERS_OWN = ("personal_style", "repetition")
+"""Not asked of a pack: one performer has one gait, and may have no long wait."""
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("shot", type=Path)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--clip", type=Path, metavar="PACK", help="match from a folder, a zip or a pack")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        shot, blend = Path(scratch, args.shot.name), Path(scratch, "fused.blend")
+        shot, blend, figures = (
+            Path(scratch, name) for name in (args.shot.name, "fused.blend", "figures.json")
+        )
         write_shot_file(replace(read_shot_file(args.shot), seed=args.seed), shot)
-        problems = fuse_file(shot, blend).problems
-        print(*(f"problem: {line}" for line in problems), sep="\n", flush=True)
-        measured = subprocess.run([sys.executable, TOOLS / "likeness.py", blend], timeout=TIMEOUT)
-    return int(bool(problems or measured.returncode))
+        result = fuse_file(copy_with_clip(shot, Path(scratch), args.clip) if args.clip else shot, blend)
+        subprocess.run([sys.executable, TOOLS / "likeness.py", blend, "--json", figures], timeout=TIMEOUT)
+        faults = [*result.problems, *json.loads(figures.read_text())["faults"]]
+    if args.clip:
+        faults = [line for line in faults if not any(figure in line for figure in PERFORMERS_OWN)]
+        shares = {
+            name: each["matching"]["travel_share"] for name, each in result.report["characters"].items()
+        }
+        faults += [
+            f"{name} has {share:.0%} of travel matched" for name, share in shares.items() if share < 0.9
+        ]
+        print(result.summary)
+    for line in faults:
+        print(f"problem: {line}")
+    sys.stdout.flush()
+    return int(bool(faults))
 
 
 if __name__ == "__main__":
