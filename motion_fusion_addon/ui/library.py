@@ -66,11 +66,10 @@ class ImportClips(JobButton):
 
     directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN"})
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
-    filter_glob: StringProperty(
-        default=";".join(f"*{each}" for each in CLIP_SUFFIXES + COLLECTIONS), options={"HIDDEN"}
-    )
+    filter_glob: StringProperty(default=";".join(f"*{each}" for each in CLIP_SUFFIXES), options={"HIDDEN"})
 
     def invoke(self, context: Any, event: Any) -> set[str]:
+        self.filter_glob = ";".join(f"*{each}" for each in CLIP_SUFFIXES + COLLECTIONS)
         return self.ask_for_file(context)
 
     def draw(self, context: Any) -> None:
