@@ -247,6 +247,8 @@ def draw_everything():
         for operator in ("add_look", "add_waypoint", "add_preference", "add_resource", "add_user"):
             getattr(bpy.ops.motion_fusion, operator)()
         addon("api").add_clip(bpy.data.objects["Flo"], action=fused("Flo").name, mode="walk")
+        addon("api").export(FOLDER / "takes", format="bvh")
+        addon("api").add_pack(FOLDER / "takes")
     shown = bpy.context.window_manager.motion_fusion_overlay
     shown.grid = shown.footprints = True
     yield from panels.draw_all()
@@ -256,7 +258,7 @@ def draw_everything():
     yield from photograph("full")
     assert not {cls.bl_idname for cls in panels.ours(bpy.types.Panel)} - panels.drawn
     with inside():
-        for noun in ("look", "waypoint", "preference", "user", "resource", "pin"):
+        for noun in ("look", "waypoint", "preference", "user", "resource", "pin", "pack"):
             getattr(bpy.ops.motion_fusion, f"remove_{noun}")()
     shown.grid = window().scene.motion_fusion_library.clips[0].use = False
 

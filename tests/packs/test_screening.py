@@ -65,6 +65,12 @@ def test_carrying_is_left_out_beside_a_walk_and_alone():
     assert pack_of([box]) is None
 
 
+@pytest.mark.parametrize(("name", "shoulder", "elbow"), [("01", 5, 30), ("RunWithBox", None, None)])
+def test_a_load_is_known_by_hands_that_hang_locked_together_or_by_its_name(name, shoulder, elbow):
+    motion = with_arms(gait(strides=6), shoulder, elbow) if elbow else gait(Mode.RUN, strides=6)
+    assert pack_of([analyse(motion, name), analyse(gait(strides=6), "02")]).recordings == ("02",)
+
+
 def test_a_bent_back_is_the_performers_way_only_if_no_walk_is_upright():
     motion = gait(strides=6)
     rotations = motion.rotations.copy()

@@ -27,6 +27,8 @@ OTHER_POSES = (
 """What someone who stays in one place may be doing, other than idling or greeting."""
 GESTURES = r"\b(gest|listen|talk|convers|shrug|nod(ding)?\b|phon(e|ing)\b)"
 """What makes a calm stand part of a conversation."""
+LOADS = r"carry|\b(box|crate|suitcase|tray)\b"
+"""What keeps the hands busy on the way."""
 
 
 def named_modes(name: str) -> set[Mode]:
@@ -47,6 +49,11 @@ def names_other_pose(name: str) -> bool:
 def names_gesture(name: str) -> bool:
     """Whether a name speaks of talking or listening."""
     return bool(re.search(GESTURES, _spaced(name)))
+
+
+def names_load(name: str) -> bool:
+    """Whether a name speaks of something that is carried."""
+    return bool(re.search(LOADS, _spaced(name)))
 
 
 def _spaced(name: str) -> str:

@@ -16,6 +16,7 @@ from ...skeleton.edits import pose_change, size_of
 from ..analysis import strides
 from ..analysis.analyse import Analysis
 from ..analysis.contacts import find_contacts
+from ..analysis.words import names_load
 from ..looping import repeated
 from .screening import STANDING_SPEED, is_grounded, is_unoccupied
 from .tabulating import FASTEST_WALK, at_pack_rate, pose_table
@@ -45,7 +46,7 @@ LEAST_WALKING, WALKING_SHARE = 2.0, 0.1
 class Screened:
     """One recording's poses, and (frames,) each, what `is_grounded` and `is_unoccupied` say of them.
 
-    It is `ordinary` if it was recognised as a walk, a run or an idle.
+    It is `ordinary` if it was recognised as a walk, a run or an idle, and is not named for a load.
     """
 
     name: str
@@ -68,7 +69,8 @@ def screened(analysis: Analysis) -> Screened | None:
     kept = slice(edge, -edge) if loop else slice(None)
     grounded, unoccupied = is_grounded(clip, poses)[kept], is_unoccupied(clip, poses, waits)[kept]
     is_gait = loop is not None and bool(strides.find_strides(clip.motion))
-    return Screened(clip.name, poses[kept], grounded, unoccupied, is_gait, analysis.used.mode in ORDINARY)
+    ordinary = analysis.used.mode in ORDINARY and not names_load(clip.name)
+    return Screened(clip.name, poses[kept], grounded, unoccupied, is_gait, ordinary)
 
 
 def build_pack(name: str, recordings: Sequence[Screened]) -> Pack | None:

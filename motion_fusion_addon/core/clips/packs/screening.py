@@ -15,7 +15,7 @@ from ...model.pack import PACK_FPS, PoseTable
 from ...skeleton.joints import HIPS, SIDES, Joint, to_local
 from ...skeleton.motion import Motion
 from ..analysis.features import Features, head_height
-from ..analysis.words import names_gesture, names_other_pose
+from ..analysis.words import names_gesture, names_load, names_other_pose
 
 RUNNING_SPEEDS, STANDING_SPEED, PACE_SMOOTHING = (1.5, 2.4), 0.35, 0.25
 """m/s: from a walk's limits to a run's, and under which it stands; and the sigma on the speed, in s."""
@@ -45,6 +45,8 @@ HOLD_SMOOTHING = 0.35
 """s. The sigma of that average."""
 CARRY_AHEAD, CARRY_HEIGHT, CARRY_PLAY = 0.1, -0.88, 0.06
 """In arm lengths: hands carry something if both are so far ahead and up, and keep their distance to this."""
+LOW_CARRY_PLAY = 0.04
+"""The same at any height, in a walk."""
 GESTURE_SPEED, GESTURE_SMOOTHING = 0.75, 0.15
 """Arm lengths a second, of a hand in a stand, after a filter with this sigma in seconds."""
 WAITING_HAND = 0.25
@@ -75,7 +77,7 @@ def is_grounded(clip: Clip, poses: PoseTable) -> Bools:
 def is_unoccupied(clip: Clip, poses: PoseTable, waits: bool) -> Bools:
     """(frames,), whether it is upright with its arms free: not bent over, carrying, reaching or gesturing.
 
-    One who `waits` may fold the arms or look at a watch. A name such as "listen" rules a stand out.
+    One who `waits` may fold the arms or look at a watch. A name with "listen" or "box" is believed.
     """
     features, running = Features(clip.motion, clip.contacts), _running(poses)
     hands, sigma = features.hands, HOLD_SMOOTHING * PACK_FPS
@@ -83,6 +85,9 @@ def is_unoccupied(clip: Clip, poses: PoseTable, waits: bool) -> Bools:
     play = np.sqrt(curves.smooth((apart - curves.smooth(apart, sigma)) ** 2, sigma))
     carrying = (held[..., 0].min(1) > CARRY_AHEAD) & (held[..., 2].min(1) > CARRY_HEIGHT)
     carrying &= play < CARRY_PLAY * (1 + running)
+    carrying |= (
+        (held[..., 0].min(1) > CARRY_AHEAD) & (play < LOW_CARRY_PLAY) & (poses.speed > 2 * STANDING_SPEED)
+    )
     lively = curves.smooth(rot.norm(curves.velocity(hands, PACK_FPS)).max(1), GESTURE_SMOOTHING * PACK_FPS)
     still = np.maximum(_pace(poses), curves.envelope(np.abs(poses.travel[:, 2]), sigma)) < STANDING_SPEED
     upright = head_height(clip.motion) > curves.mix(*UPRIGHT_HEAD, running)
@@ -96,7 +101,7 @@ def is_unoccupied(clip: Clip, poses: PoseTable, waits: bool) -> Bools:
     resting = waits & still & (hands[..., 2].max(1) < WAITING_HAND)
     near = np.abs(hands[..., 1]).max(1) < curves.mix(*WIDEST_HAND, running)
     near &= held[..., 0].max(1) < curves.mix(*FURTHEST_HELD_HAND, running)
-    acting = still & (names_other_pose(clip.name) or names_gesture(clip.name))
+    acting = still & (names_other_pose(clip.name) or names_gesture(clip.name)) | names_load(clip.name)
     return upright & (free & near | resting) & ~acting
 
 
