@@ -11,11 +11,13 @@ from .model.shot import Shot
 from .model.take import Performance, Take
 from .navigation.build.world import World
 from .progress import Job, part
-from .scheduling.avoidance.body_collisions import find_body_collisions, widened
+from .scheduling.avoidance.body_collisions import BodyCollision, find_body_collisions, widened
 from .scheduling.schedule import schedule
 
 ATTEMPTS = 3
 """How often a shot is planned, each time with more room round those whose solved bodies touched."""
+MATCHED_ATTEMPTS = 4
+"""How often the cast is solved on one plan."""
 PLANS_KEPT_FOR = 4
 """Schedules for which a route or a plan is kept without being used."""
 
@@ -49,11 +51,7 @@ def fuse(shot: Shot, world: World, memos: FuseMemos | None = None) -> Job[Take]:
         memos.plans.expire(PLANS_KEPT_FOR)
         with timings.stage("schedule"):
             plan = yield from part(schedule(shot, world, memos.plans, margins), low, middle)
-        with timings.stage("solve"):
-            solved = yield from part(solve_cast(shot, plan, world.surface, memos.poses), middle, high)
-        with timings.stage("clashes"):
-            motions = {name: one.motion for name, one in solved.items()}
-            collisions = find_body_collisions(plan, motions, memos.poses)
+        solved, collisions = yield from part(_solved(shot, plan, world, memos.poses, timings), middle, high)
         if not collisions:
             break
         margins = widened(margins, collisions)
@@ -69,6 +67,32 @@ def fuse(shot: Shot, world: World, memos: FuseMemos | None = None) -> Job[Take]:
     return Take(
         plan, solved, (*_problems(plan, solved), *(collision.problem() for collision in collisions)), timings
     )
+
+
+def _solved(
+    shot: Shot, plan: Schedule, world: World, poses: Memo, timings: Timings
+) -> Job[tuple[dict[str, Performance], list[BodyCollision]]]:
+    """The cast's motion, and who touches whom. Matched motion may swing wider than the schedule allows for,
+    so where it touches another body it is left to the gait cycles.
+    """
+    touches: dict[str, tuple[int, ...]] = {}
+    for attempt in range(MATCHED_ATTEMPTS):
+        with timings.stage("solve"):
+            job = solve_cast(shot, plan, world.surface, poses, touches)
+            solved = yield from part(job, float(attempt > 0), 1.0)
+        with timings.stage("clashes"):
+            collisions = find_body_collisions(plan, {name: one.motion for name, one in solved.items()}, poses)
+        matched = [
+            (name, each.frame)
+            for each in collisions
+            for name in each.characters
+            if (matching := solved[name].matching) and matching.recordings[each.frame]
+        ]
+        if not matched:
+            break
+        for name, frame in matched:
+            touches[name] = (*touches.get(name, ()), frame)
+    return solved, collisions
 
 
 def _problems(plan: Schedule, solved: dict[str, Performance]) -> list[Problem]:

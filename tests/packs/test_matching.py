@@ -9,6 +9,7 @@ from motion_fusion_addon.core.io.summary import matching_summary
 from motion_fusion_addon.core.math import curves
 from motion_fusion_addon.core.math import rotations as rot
 from motion_fusion_addon.core.model.modes import Mode
+from motion_fusion_addon.core.model.take import Fallback
 from motion_fusion_addon.core.skeleton.joints import ANKLES, HIPS, KNEES, WRISTS, Joint
 
 
@@ -182,6 +183,18 @@ def test_a_style_is_laid_on_matched_motion():
 
     ahead, swing, width = measures(posture=-1.0, arm_swing=-1.0, stance=1.0) - measures()
     assert (ahead > 0.05, swing < -0.03, width > 0.06) == (True, True, True)
+
+
+def test_a_fidget_that_would_touch_a_neighbour_is_left_out(data):
+    packs = (pack_in(data / "takes" / "gestures"),)
+    cast = [
+        mannequin(name, start=(0, y, 0), goal=(3, 4 * y, 0), heading=0.0, delay=30.0, packs=packs)
+        for name, y in (("Ada", 0.33), ("Bo", -0.33))
+    ]
+    take = fused(FIELD, *cast)
+    assert take.problems == ()
+    assert any(Fallback.FLAWED in each.matching.fallbacks for each in take.performances.values())
+    assert all(len(each.matching.recordings.nonzero()[0]) > 15 * 30 for each in take.performances.values())
 
 
 def test_one_characters_match_does_not_depend_on_the_others():

@@ -1,5 +1,6 @@
 """Solve a whole cast, and reuse the motion of those for whom nothing has changed."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -29,10 +30,17 @@ BLOCK = 32
 """Frames. Tracks are solved to a whole number of these, so that a small change of length reuses them."""
 
 
-def solve_cast(shot: Shot, plan: Schedule, surface: Surface, poses: Memo) -> Job[dict[str, Performance]]:
+def solve_cast(
+    shot: Shot,
+    plan: Schedule,
+    surface: Surface,
+    poses: Memo,
+    touches: Mapping[str, tuple[int, ...]] | None = None,
+) -> Job[dict[str, Performance]]:
     """Every character's performance, by name. One who is looked at is solved before those who look.
 
     Where that goes round in a circle, one of them is first solved without its targets on bodies.
+    `touches` are the frames, by name, on which matched motion has been found to touch another body.
     """
     frames = shot.frames or len(next(iter(plan.tracks.values())))
     library, shot_key = Library(shot.clips, shot.recordings), cache_key(shot, Affects.POSES)
@@ -46,8 +54,9 @@ def solve_cast(shot: Shot, plan: Schedule, surface: Surface, poses: Memo) -> Job
             + np.array([0, 0, cast[partner].body.eye_height])
             for partner in (gesture.partner for gesture in track.gestures)
         }
-        key = (surface, shot_key, cache_key(character, Affects.POSES), content_digest((track, eyes)))
-        inputs = SolverInputs(surface, library, shot.fps, shot.seed, eyes, shot.frames)
+        touched = (touches or {}).get(character.name, ())
+        key = (surface, shot_key, cache_key(character, Affects.POSES), content_digest((track, eyes)), touched)
+        inputs = SolverInputs(surface, library, shot.fps, shot.seed, eyes, shot.frames, touched)
         return poses.recall(key, partial(solve_character, character, track, inputs))
 
     def motion_of(name: str) -> Motion:

@@ -29,6 +29,8 @@ RETRY_STEP_SCALE = 0.9
 """The factor on the step length of the last attempt."""
 RETRY_PENETRATION = 0.018
 """Metres of penetration from which other footsteps are tried."""
+TOUCH_MARGIN = 0.7
+"""Seconds round a touch of another body that are left to the walk."""
 FALLBACK_MARGINS = (0.3, 0.6, 1.5, 4.0)
 """Seconds round each flaw of matched motion that are left to the walk, in one attempt after another."""
 
@@ -40,6 +42,7 @@ class SolverInputs:
     Attributes:
         eyes: (frames, 3) by name, for each who is greeted.
         shown: How many frames are keyed, where the shot is cut.
+        touches: Frames round which nothing is to be matched, as that touched another body.
     """
 
     surface: Surface
@@ -48,6 +51,7 @@ class SolverInputs:
     seed: int
     eyes: Mapping[str, Floats]
     shown: int | None = None
+    touches: tuple[int, ...] = ()
 
 
 def solve_character(character: Character, track: Track, inputs: SolverInputs) -> Performance:
@@ -78,7 +82,7 @@ def _attempt(
     if not character.packs:
         return _finished(walk, footprints, character, track, inputs, ground, risky)[0]
     matcher = Matcher(character, track, walk, inputs.library, ground, risky, inputs.seed, fps)
-    avoided, tried = np.zeros(len(track), bool), []
+    avoided, tried = curves.widened(np.isin(np.arange(len(track)), inputs.touches), TOUCH_MARGIN * fps), []
     for margin in FALLBACK_MARGINS:
         match = matcher.match(avoided)
         footprints = footprints_of(match.layer)

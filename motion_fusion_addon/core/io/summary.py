@@ -16,7 +16,7 @@ LISTED_LACKS = 3
 FALLBACKS = {
     Fallback.OTHER: "its mode, its task or the ground is not one that is matched",
     Fallback.LACKING: "the pack has nothing near enough",
-    Fallback.FLAWED: "the matched motion grazed the set, or failed another check",
+    Fallback.FLAWED: "the matched motion grazed the set or another body, or failed another check",
 }
 
 

@@ -29,7 +29,7 @@ class Fallback(IntEnum):
     LACKING = 2
     """The packs have nothing near enough."""
     FLAWED = 3
-    """What was matched grazed the set, or failed another check."""
+    """What was matched grazed the set or another body, or failed another check."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -80,10 +80,18 @@ class Matcher:
         self.recorded = ~self.query.waiting | bool(len(self.preferences.playlist))
 
     def match(self, avoided: Bools) -> Match:
-        """Match all but the frames `avoided`. Where the feet can't follow a path, another is searched for."""
+        """Match all but the frames `avoided`. Where the feet can't follow a path, another is searched for.
+
+        A stand with an avoided frame in it has no room for fidgets, and is not played as a wait.
+        """
+        query = replace(self.query, waiting=self.query.waiting.copy())
+        for start, end in curves.runs(query.waiting):
+            query.waiting[start:end] = not avoided[
+                int(start * self.scale.step) : int(end * self.scale.step)
+            ].any()
         allowed, preferences = self._steps(self.matchable & ~avoided), self.preferences
         for margin in (None,) * OTHER_EXCERPTS + FLAW_MARGINS:
-            path = search(self.database, self.query, allowed, preferences)
+            path = search(self.database, query, allowed, preferences)
             match, flawed = self._laid(path, 1.0 if margin is None else LAST_RESORT)
             if not flawed.any():
                 break
