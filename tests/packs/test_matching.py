@@ -189,7 +189,7 @@ def test_a_fidget_that_would_touch_a_neighbour_is_left_out(data):
     packs = (pack_in(data / "takes" / "gestures"),)
     cast = [
         mannequin(name, start=(0, y, 0), goal=(3, 4 * y, 0), heading=0.0, delay=30.0, packs=packs)
-        for name, y in (("Ada", 0.33), ("Bo", -0.33))
+        for name, y in (("Ada", 0.38), ("Bo", -0.38))
     ]
     take = fused(FIELD, *cast)
     assert take.problems == ()

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..clips.library import Library
+from ..clips.packs.database import database_of
+from ..clips.packs.waits import waits_of
 from ..geometry.surface import Surface
 from ..math import curves
 from ..math.arrays import Bools, Floats
@@ -59,8 +61,10 @@ def solve_character(character: Character, track: Track, inputs: SolverInputs) ->
     length, offset, foot = character.random(inputs.seed, "manner").random(3)
     stretch, lead = 1 + STEP_VARIATION * (2 * length - 1), int(foot < 0.5)
     risky, tried = at_risk(track, character, inputs.fps), []
+    shifts_feet = not (character.packs and waits_of(database_of(character.packs)).recordings)
     for step, side in ((stretch, lead), (stretch, 1 - lead), (RETRY_STEP_SCALE * stretch, lead)):
-        tried.append(_attempt(character, track, inputs, risky, Variation(step, side, offset, inputs.seed)))
+        variation = Variation(step, side, offset, inputs.seed, shifts_feet)
+        tried.append(_attempt(character, track, inputs, risky, variation))
         if tried[-1].penetration < RETRY_PENETRATION:
             break
     return min(tried, key=lambda one: one.penetration)

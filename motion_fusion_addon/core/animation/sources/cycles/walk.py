@@ -49,12 +49,14 @@ class Variation:
         lead: The foot that sets off when nothing else decides it.
         offset: From 0 to 1, the share of its idle clip, and of any stride under way, at which it starts.
         seed: The shot's.
+        shifts_feet: Whether one who waits moves its feet. A recorded wait could not be laid over that.
     """
 
     stretch: float
     lead: int
     offset: float
     seed: int
+    shifts_feet: bool = True
 
 
 def walk_layer(
@@ -115,7 +117,7 @@ def _walked(
 
     def stepped(entry: StrideEntry | None) -> tuple[Footsteps, FootPaths]:
         steps = plan_footsteps(track, gait, body, ground, fps, variation.lead, entry)
-        if waiting:
+        if waiting and variation.shifts_feet:
             steps = with_shifts(
                 steps, waiting.shifts.later(shift), waiting.free[rows], track, gait, body, ground, fps
             )
