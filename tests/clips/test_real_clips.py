@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from motion_fusion_addon import api
-from motion_fusion_addon.blender.clips.sources import SUFFIXES
 from motion_fusion_addon.blender.clips.store import analysis_of
+from motion_fusion_addon.core.io.inputs import CLIP_SUFFIXES
 from motion_fusion_addon.core.math import rotations as rot
 from motion_fusion_addon.core.skeleton.joints import ANKLES, HIPS, Joint
 
@@ -48,7 +48,7 @@ def assert_stands_upright(name, motion):
 def test_every_file_stands_upright_at_a_human_size_with_its_mode_and_speed(scene, data):
     found = {}
     for path in sorted((data / "clips").rglob("*")):
-        if path.suffix in SUFFIXES and path.suffix != ".glb":
+        if path.suffix in CLIP_SUFFIXES and path.suffix != ".glb":
             found[path.stem] = imported(scene, path, fps=120 if path.stem == "18_01" else None)
             assert_stands_upright(path.stem, found[path.stem].whole.motion)
     for mode, speeds in SPEEDS.items():
