@@ -10,7 +10,7 @@ from mathutils import Vector
 
 from ..blender import markers
 from ..blender.scene.units import metres_per_unit
-from ..blender.settings import FORMAT, CharacterSettings, TaskSettings, in_scene, settings_of
+from ..blender.settings import CharacterSettings, TaskSettings, in_scene
 from ..blender.settings.declared import PlaceSettings, store_values, stored_value
 from ..core.errors import MotionFusionError
 from ..core.io.shotfile.values import KeyPath, task_table
@@ -98,14 +98,14 @@ def _place_for(member: CharacterSettings, task: TaskSettings, setting: Setting) 
 
 
 def _added(member: CharacterSettings, do: str, values: dict[str, Any]) -> TaskSettings:
-    kind, scene = kind_of(do), member.id_data
+    kind = kind_of(do)
     for name, each in declared(kind).items():
         if name in values and each.kind == Place(several=True):
             values[name] = [_marker(member, each, place) for place in values[name]]
         elif name in values and isinstance(each.kind, Place | Aim):
             values[name] = _marker(member, each, values[name])
     task = member.tasks.add()
-    task.do, member.active_task, settings_of(scene).format = do, len(member.tasks) - 1, FORMAT
+    task.do, member.active_task = do, len(member.tasks) - 1
     store_values(task, kind, values)
     goal = member.goal
     is_unplaced = goal and tuple(goal.get(markers.UNPLACED, ())) == tuple(goal.location)
