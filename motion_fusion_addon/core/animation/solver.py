@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from .sources.cycles.walk import Variation, walk_layer
 from .sources.matching.account import account_of, footprints_of
 from .sources.matching.preferring import own_clips
 from .sources.matching.source import Matcher
+from .validation.measures import lurches
 from .validation.verdict import at_risk, validate
 
 STEP_VARIATION = 0.04
@@ -31,6 +33,8 @@ RETRY_STEP_SCALE = 0.9
 """The factor on the step length of the last attempt."""
 RETRY_PENETRATION = 0.018
 """Metres of penetration from which other footsteps are tried."""
+MOST_LURCH = 19.0
+"""m/s², of matched motion. A hurried cut, as from a walk to a run, can exceed it."""
 TOUCH_MARGIN = 0.7
 """Seconds round a touch of another body that are left to the walk."""
 FALLBACK_MARGINS = (0.3, 0.6, 1.5, 4.0)
@@ -75,7 +79,7 @@ def _attempt(
 ) -> Performance:
     """Solve and validate the whole track with one variation of the walk.
 
-    Where matched motion grazes the set or has a problem, ever more of it is left to the walk, if that helps.
+    Where matched motion grazes the set, lurches or has a problem, ever more of it is left to the walk, if that helps.
     """
     fps, ground = inputs.fps, Ground(inputs.surface, track)
     clips = (
@@ -91,11 +95,14 @@ def _attempt(
         match = matcher.match(avoided)
         footprints = footprints_of(match.layer)
         solved, flawed = _finished(match.layer, footprints, character, track, inputs, ground, risky)
-        tried.append(replace(solved, matching=account_of(character, matcher, match, avoided)))
-        if not (flawed & match.frames).any():
+        lurching = match.frames & (lurches(solved.motion) > MOST_LURCH)
+        rank = len(solved.problems), max(solved.penetration, RETRY_PENETRATION), lurching.any()
+        tried.append((rank, replace(solved, matching=account_of(character, matcher, match, avoided))))
+        flawed = flawed & match.frames | lurching
+        if not flawed.any():
             break
-        avoided |= curves.widened(flawed & match.frames, margin * fps)
-    return min(tried, key=lambda one: (len(one.problems), max(one.penetration, RETRY_PENETRATION)))
+        avoided |= curves.widened(flawed, margin * fps)
+    return min(tried, key=itemgetter(0))[1]
 
 
 def _finished(

@@ -32,6 +32,12 @@ def feet_on_ground(motion: Motion, joints: Floats, surface: Surface) -> tuple[Fl
     return np.append(np.inf, slip), height.min((1, 2))
 
 
+def lurches(motion: Motion) -> Floats:
+    """(frames,), the horizontal acceleration of the body in m/s², with each joint weighted by its girth."""
+    middle = np.average(motion.positions()[..., :2], 1, motion.body.radii)
+    return np.pad(rot.norm(np.diff(middle, 2, axis=0)), 1)[: len(motion)] * motion.fps**2
+
+
 def leg_crossing(joints: Floats, facing: Floats, body: Body) -> Floats:
     """(frames,), metres by which the left ankle is to the right of the other, while the two are abreast."""
     ahead, left, _ = rot.rotate(rot.about(rot.Z, -facing), joints[:, ANKLES[0]] - joints[:, ANKLES[1]]).T

@@ -17,7 +17,7 @@ from .database import MotionDatabase, key_points
 from .screening import STANDING_SPEED
 
 STEADY_SIDEWAYS, STEADY_TURNING, STEADY_GAIN = 0.3, 0.7, 1.0
-"""m/s to the side, rad/s and m/s² within which travel ahead is straight and steady."""
+"""m/s to the side, rad/s and m/s² within which travel ahead is straight and steady. A run may gain more."""
 STYLE_WEIGHTS = np.array([1.2, 1.2, 0.5, 0.5, 1.5])
 """For the ankles, the wrists and the head."""
 UNLIKE, UNLIKE_COST = ((0.14, 0.3), (0.25, 0.5)), 0.12
@@ -26,8 +26,10 @@ LIMP, MIRRORED_LIMP_COST = 0.08, 0.12
 """Metres between the legs' styles from which a gait is a limp, and the cost of limping on the other leg."""
 OFF_CYCLE_COST = 0.06
 """For steady travel from another excerpt, where a character's own is a cycle."""
-USUAL, SPEED_SLACK = 0.1, 0.15
-"""In choosing its own: the metres from the median style, and the share of speed, that chance can outweigh."""
+USUAL, SPEED_SLACK = (0.1, 0.25), 0.15
+"""In choosing its own: metres from the median walk and run, and the share of speed, that chance outweighs."""
+LOW = 0.015
+"""The same for the metres by which a run is lower than the most upright, as it is before a turn."""
 RUNNING_DUTY, DUTY_SMOOTHING = 0.49, 0.3
 """The share of the time with a foot down under which it is a run, after a filter of this sigma in seconds."""
 
@@ -40,6 +42,7 @@ class Styles:
         steady, running: (frames,), whether each goes straight on, and whether it is in a run.
         vectors: (2, excerpts, features), of each one's walk and of its run; NaN without a whole stride of it.
         speeds, limps: (2, excerpts), in m/s; and in metres between the styles of its legs.
+        heights: (2, excerpts), the mean of the pelvis's, as in a `PoseTable`.
     """
 
     steady: Bools
@@ -47,6 +50,7 @@ class Styles:
     vectors: Floats
     speeds: Floats
     limps: Floats
+    heights: Floats
 
 
 @memoised(4)
@@ -55,10 +59,13 @@ def styles_of(database: MotionDatabase) -> Styles:
     poses, count = database.poses, len(database.looped)
     ahead, left, turning = poses.travel.T
     steady = (ahead > STANDING_SPEED) & (np.abs(left) < STEADY_SIDEWAYS) & (np.abs(turning) < STEADY_TURNING)
-    steady &= np.abs(curves.velocity(ahead, PACK_FPS)) < STEADY_GAIN
+    steady &= np.abs(curves.velocity(ahead, PACK_FPS)) < STEADY_GAIN * np.maximum(ahead / 1.5, 1)
     steady |= database.looped[database.excerpt]
     running = np.zeros(len(steady), bool)
-    vectors, (speeds, limps) = np.full((2, count, 6 * len(STYLE_WEIGHTS)), np.nan), np.zeros((2, 2, count))
+    vectors, (speeds, limps, heights) = (
+        np.full((2, count, 6 * len(STYLE_WEIGHTS)), np.nan),
+        np.zeros((3, 2, count)),
+    )
     for excerpt in range(count):
         frames = database.frames_of(excerpt)
         own = poses[frames]
@@ -67,12 +74,18 @@ def styles_of(database: MotionDatabase) -> Styles:
         running[frames] = smoothed < RUNNING_DUTY
         for gait in (0, 1):
             start, end = curves.longest(steady[frames] & (running[frames] == gait))
-            landings = [frame for frame, _ in curves.runs(own.contacts[:, 0]) if start < frame < end]
+            landings = max(
+                ([frame for frame, _ in curves.runs(foot) if start < frame < end] for foot in own.contacts.T),
+                key=len,
+            )
             if len(landings) > 1:
                 strides = own[landings[0] : landings[-1]]
                 vectors[gait, excerpt], limps[gait, excerpt] = _style(strides)
-                speeds[gait, excerpt] = strides.speed.mean()
-    return Styles(steady, running, vectors, speeds, limps)
+                speeds[gait, excerpt], heights[gait, excerpt] = (
+                    strides.speed.mean(),
+                    strides.pelvis[:, 2].mean(),
+                )
+    return Styles(steady, running, vectors, speeds, limps, heights)
 
 
 def fastest_walk(database: MotionDatabase, prefer: Collection[str]) -> float:
@@ -122,8 +135,19 @@ def _own_excerpt(
     if not len(known):
         return None
     vectors = styles.vectors[gait, known]
-    unusual = rot.norm(vectors - np.median(vectors, axis=0)) / USUAL
-    flaws = unusual**2 + (np.log(styles.speeds[gait, known] / speed) / SPEED_SLACK) ** 2 / 2 + chance[known]
+    unusual = rot.norm(vectors - np.median(vectors, axis=0)) / USUAL[gait]
+    low = (
+        (styles.heights[gait, known].max() - styles.heights[gait, known])
+        / LOW
+        * gait
+        * ~database.looped[known]
+    )
+    flaws = (
+        unusual**2
+        + low**2
+        + (np.log(styles.speeds[gait, known] / speed) / SPEED_SLACK) ** 2 / 2
+        + chance[known]
+    )
     named = np.array([database.recordings[each] in prefer for each in known])
     return int(known[np.lexsort((flaws, ~named))[0]])
 

@@ -19,6 +19,8 @@ JITTER = 0.012
 """s. The sigma of the filter that a recording passes before it is resampled."""
 PATH_SMOOTHING, FACING_SMOOTHING = 0.2, 0.25
 """s. The sigmas that tell the root's path and its facing from the pelvis's sway."""
+JOLT_SMOOTHING = 0.035
+"""s. The sigma that takes out the jolt of the pelvis's markers as a heel strikes."""
 SHORTEST_STAND, STAND_FADE = 0.7, 0.5
 """s on both feet from which the root rests, and in which it comes to rest."""
 FASTEST_WALK, SLIDING = 2.1, 0.8
@@ -52,12 +54,13 @@ def pose_table(clip: Clip) -> PoseTable:
     path, heading = _root(motion, clip.contacts)
     back = rot.about(rot.Z, -heading)
     joints, rotations = motion.positions(), rot.multiply(back[:, None], motion.rotations)
-    line = rot.rotate(back[:, None], joints[:, ANKLES] - joints[:, HIPS])
+    jolts = (motion.root - _smoothed(motion.root, JOLT_SMOOTHING * PACK_FPS)) * (1, 1, 0)
+    line = rot.rotate(back[:, None], joints[:, ANKLES] - joints[:, HIPS] + jolts[:, None])
     aimed = limbs.guide_of(rotations[:, HIPS], rotations[:, KNEES], *body.leg_bones)
     velocity = rot.rotate(back, curves.velocity(path, PACK_FPS))
     return PoseTable(
         travel=np.column_stack([velocity[:, :2], curves.velocity(heading, PACK_FPS)]),
-        pelvis=rot.rotate(back, motion.root - path) - body.offsets[0],
+        pelvis=rot.rotate(back, motion.root - jolts - path) - body.offsets[0],
         upper=_in_one_hemisphere(rotations[:, :UPPER]),
         ankles=line,
         feet=_foot_angles(rotations[:, ANKLES], clip.contacts),

@@ -22,8 +22,8 @@ from .query import Scale
 
 MOST_ASTRAY, MOST_ASKEW = 0.04, np.radians(20)
 """Metres for an adult, and radians: how far the root follows the recording away from the track."""
-RETURN_SMOOTHING = 0.35
-"""s. The sigma of the filter that brings it back."""
+RETURN_SMOOTHING, ASTRAY_SMOOTHING = 0.35, 0.1
+"""s. The sigmas of the filter that brings it back, and of that which rounds its swerve at the limit."""
 FLOOR_SMOOTHING = 0.2
 """s. The sigma over which the body rises or sinks until its own soles meet the floor."""
 FLAT_PITCH = np.radians(2.5)
@@ -145,7 +145,8 @@ def _root(poses: PoseTable, track: Track, scale: Scale) -> tuple[Floats, Floats,
     facing = track.facing + MOST_ASKEW * np.tanh(quick(turned - track.facing) / MOST_ASKEW)
     gone = summed(rot.rotate(rot.about(rot.Z, facing), poses.travel * (1, 1, 0) * scale.tempo))
     astray, most = quick(gone - track.position * (1, 1, 0)), MOST_ASTRAY * scale.size
-    return track.position + astray * (most / np.hypot(most, rot.norm(astray)))[:, None], facing, turned
+    astray = astray * (most / np.hypot(most, rot.norm(astray)))[:, None]
+    return track.position + curves.smooth(astray, ASTRAY_SMOOTHING * scale.fps), facing, turned
 
 
 def _hover(heights: Floats, contacts: Bools, sigma: float) -> Floats:

@@ -15,8 +15,8 @@ from .search import Path
 
 CUT_FADE, STANDING_CUT_FADE = 0.25, 0.7
 """s to either side of a cut over which its jump is faded, under way and in a stand."""
-RATE_FADE = 0.15
-"""The same for the jump in velocity."""
+RATE_FADE, RATE_JUMP = 0.15, 0.04
+"""The same for the jump in velocity; and the change of the playback rate that is faded as a cut is."""
 STANDING_PACES = (0.1, 0.5)
 """m/s, from a stand to being under way."""
 _CATMULL_ROM = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
@@ -39,7 +39,9 @@ def play(database: MotionDatabase, path: Path, frames: slice, scale: Scale) -> P
     nearest, values = np.rint(at).astype(int), _sampled(database, at, rates[steps])
 
     cuts = np.arange(steps[0] + 1, steps[-1] + 1)
-    cuts = cuts[path.start[cuts] != path.end[cuts - 1]]
+    cuts = cuts[
+        (path.start[cuts] != path.end[cuts - 1]) | (np.abs(rates[cuts] - rates[cuts - 1]) > RATE_JUMP)
+    ]
     old, new, old_rate, new_rate = path.end[cuts - 1], path.start[cuts], rates[cuts - 1], rates[cuts]
     last, first = _sampled(database, old, old_rate), _sampled(database, new, new_rate)
     kinks = _sampled(database, new + new_rate, new_rate) - first

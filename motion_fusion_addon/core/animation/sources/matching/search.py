@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....clips.packs.database import BLOCK, MotionDatabase, probes
+from ....clips.packs.screening import RUNNING_SPEEDS
 from ....math import curves
 from ....math.arrays import Bools, Floats, Ints
 from .query import STEP, Query
@@ -31,6 +32,8 @@ RUNNING_COST = 0.15
 """For a step of a run where the track walks."""
 RATES, RATE_POWER, RATE_SLACK = (0.7, 1.4), 0.7, 0.25
 """The range of the playback rate. It is a power of the ratio of two paces, each with these m/s added."""
+RUNNING_RATE = 1.12
+"""The highest rate near a run, whose jolts grow with the square of it."""
 WHIM_COST, WHIM_BLOCKS, WHIM_STEPS = 0.012, 15, 32
 """Up to this is added by chance to each run of so many blocks, anew after so many steps, so none repeats."""
 OFF_PLAYLIST_COST, PLAYLIST_SLACK = 0.03, np.arange(-60, 61, BLOCK)
@@ -126,6 +129,8 @@ class _Stepper:
         self._frames = np.arange(len(database.pose)).reshape(-1, BLOCK)
         self._cannot_play = np.where(database.remaining < RATES[0] * STEP, np.inf, 0)
         self._slowness = (database.pace + RATE_SLACK) ** -RATE_POWER
+        running = curves.envelope(curves.ramp(database.pace, *RUNNING_SPEEDS), STEP)
+        self._fastest = curves.mix(RATES[1], RUNNING_RATE, running)
         self._haste = (query.pace + RATE_SLACK) ** RATE_POWER * query.hurry
         self._seen = np.zeros(len(database.pose), int)
 
@@ -148,7 +153,9 @@ class _Stepper:
         start, left, slips = frames.astype(float), frames.copy(), np.zeros((len(frames), 2), complex)
         start[~cuts], own = beam.end[parents[~cuts]], parents != WALK
         left[own], slips[own] = reached[parents[own]], beam.slips[parents[own]]
-        rates = np.minimum(np.maximum(self._haste[step] * self._slowness[frames], RATES[0]), RATES[1])
+        rates = np.minimum(
+            np.maximum(self._haste[step] * self._slowness[frames], RATES[0]), self._fastest[frames]
+        )
         slips, slipped = self.slipping.step(slips, left, frames, rates, self.query.velocity[step])
         end = np.minimum(start + STEP * rates, frames + self.database.remaining[frames])
         return _Beam(start, end, parents, totals + slipped, slips)
