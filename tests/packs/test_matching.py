@@ -5,6 +5,9 @@ import pytest
 from performers import FIELD, TILT, head_tilt, made_pack, pack_in, pack_of, takes_in
 from staging import floor, fused, mannequin, obstacle
 
+from motion_fusion_addon.core.animation.sources.matching.preferring import own_clips
+from motion_fusion_addon.core.animation.validation.measures import lurches
+from motion_fusion_addon.core.clips.library import Library
 from motion_fusion_addon.core.io.summary import matching_summary
 from motion_fusion_addon.core.math import curves
 from motion_fusion_addon.core.math import rotations as rot
@@ -103,6 +106,16 @@ def test_a_run_is_matched_from_runs(male1, speed):
     cruising = rot.norm(curves.velocity(track.position, 30)) > 0.95 * speed
     assert (ada.matching.recordings[cruising] != "").mean() > 0.8
     assert all("Run" in name for name in used(ada, cruising))
+    assert lurches(ada.motion).max() < 19
+
+
+def test_where_nothing_is_matched_the_stride_is_of_the_characters_own_style(male1, data):
+    takes = takes_in(data / "takes" / "male1")
+    ada = mannequin(goal=(14, 0, 0), speed=3.5, packs=(male1,))
+    track = fused(FIELD, ada).schedule.tracks["Ada"]
+    walk, run = own_clips(ada, track, Library(take.clip for take in takes.values() if take.used.mode), 1, 30)
+    assert walk in male1.recordings
+    assert run in ("Male1_C01_StandToRun", "Male1_C03_Run")
 
 
 def test_arrive_holds_to_two_frames(male1):
