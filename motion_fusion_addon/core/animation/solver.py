@@ -79,7 +79,7 @@ def _attempt(
 ) -> Performance:
     """Solve and validate the whole track with one variation of the walk.
 
-    Where matched motion grazes the set, lurches or has a problem, ever more of it is left to the walk, if that helps.
+    Where matched motion grazes, lurches or has a problem, ever more is left to the walk, if that helps.
     """
     fps, ground = inputs.fps, Ground(inputs.surface, track)
     clips = (
