@@ -56,7 +56,7 @@ class Grasp:
 
 
 def palm_down(facing: Floats, slope: Floats, outward: float, side: int) -> Floats:
-    """(frames, 4), the rotation of a hand on something that rises ahead by `slope`, fingers turned `outward`."""
+    """(frames, 4), the rotation of a hand on what rises ahead by `slope`, fingers turned `outward`."""
     level = rot.multiply(rot.about(rot.X, SIDES[side] * np.pi / 2), rot.about(rot.Y, -np.pi / 2))
     turned = rot.multiply(rot.about(rot.Z, SIDES[side] * outward), level)
     return rot.multiply(rot.multiply(rot.about(rot.Z, facing), rot.about(rot.Y, -slope)), turned)
