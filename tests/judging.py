@@ -13,6 +13,7 @@ from pathlib import Path
 import bpy  # noqa: F401  (it makes mathutils importable)
 from mathutils import Matrix, Vector
 from refereeing import verdict_on
+from rigs.staging import generate_rigify
 
 from motion_fusion_addon.api.fusing import fuse_file
 from motion_fusion_addon.blender.scene.blendfile import new_file, save_copy
@@ -26,13 +27,18 @@ POINTS, LISTS = ("start", "goal", "face", "at", "to", "look"), ("via", "curve")
 LENGTHS, TIMES = ("height", "radius"), ("speed", "delay", "arrive", "time", "wait", "seconds")
 
 
-def changed_copy(shot: Path, folder: Path, turn=0.0, move=(0.0, 0.0, 0.0), scale=1.0) -> Path:
+def changed_copy(shot: Path, folder: Path, turn=0.0, move=(0.0, 0.0, 0.0), scale=1.0, rig=None) -> Path:
     """Write a shot that is turned by degrees about Z, resized with its cast, and then moved.
 
-    Speeds and times grow with the root of the size, as a walker's do. This replaces the open file.
+    Speeds and times grow with the root of the size, as a walker's do. A `rig` is a file for the whole cast,
+    or "rigify" for one that is generated. This replaces the open file.
     """
     matrix = Matrix.Translation(move) @ Matrix.Rotation(math.radians(turn), 4, "Z") @ Matrix.Scale(scale, 4)
     source = read_shot_file(shot)
+    if rig == "rigify":
+        new_file()
+        generate_rigify()
+        rig = save_copy(folder / "rigify.blend")
     scene = scene_with_set(source.set, new_file())
     for obj in scene.objects:
         if obj.parent is None:
@@ -66,6 +72,15 @@ def changed_copy(shot: Path, folder: Path, turn=0.0, move=(0.0, 0.0, 0.0), scale
     for name in notes.keys() & {"seconds", "airborne_s"}:
         notes[name] = changed_value("time", notes[name])
     notes["through"] = {who: changed_value("via", way) for who, way in notes.get("through", {}).items()}
+    notes["facing"] = {
+        name: list(matrix.to_quaternion() @ Vector(way)) for name, way in notes.get("facing", {}).items()
+    }
+    if rig:
+        cast = (
+            replace(each, rig=Path(rig).resolve(), height=each.height or MANNEQUIN_HEIGHT)
+            for each in source.character
+        )
+        source = replace(source, character=tuple(cast))
     copy = replace(changed(source), set=stage, fps=source.fps or 30, notes=notes)
     write_shot_file(copy, folder / shot.name)
     return folder / shot.name
@@ -101,10 +116,11 @@ def main() -> int:
     parser.add_argument("--turn", type=float, metavar="DEGREES")
     parser.add_argument("--move", type=float, nargs=3, metavar=("X", "Y", "Z"))
     parser.add_argument("--scale", type=float)
+    parser.add_argument("--rig", metavar="FILE", help="for the whole cast; or 'rigify'")
     parser.add_argument("--clip", type=Path, metavar="PACK", help="add a clip, a folder or a pack")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the fused files here")
     args = parser.parse_args()
-    change = {name: getattr(args, name) for name in ("turn", "move", "scale") if getattr(args, name)}
+    change = {name: getattr(args, name) for name in ("turn", "move", "scale", "rig") if getattr(args, name)}
     failed = False
     with tempfile.TemporaryDirectory() as scratch:
         for shot in args.shots:

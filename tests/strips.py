@@ -1,6 +1,6 @@
 """Strips of poses, close up, for looking at motion; and the manual's picture of the starter motion.
 
-python tests/strips.py docs/images/strips.png
+python tests/strips.py docs/images/strips.jpg
 """
 
 import os
@@ -17,8 +17,8 @@ from motion_fusion_addon.core.skeleton.mannequin.bones import BONES, STATURE
 from motion_fusion_addon.core.skeleton.mannequin.figure import Material, mannequin_skin
 from motion_fusion_addon.core.skeleton.mannequin.measures import JOINT_OF_BONE
 
-COLUMN, ROW, TILT = 1.0, 2.15, np.radians(12)
-"""Metres from one pose to the next and from one strip to the next, and how far the view looks down."""
+ROW, TILT = 2.15, np.radians(12)
+"""Metres from one strip to the next, and how far the view looks down."""
 COLOURS = {
     Material.SHIRT: (0.75, 0.3, 0.12),
     Material.TROUSERS: (0.2, 0.26, 0.4),
@@ -30,13 +30,17 @@ SKIN, INK = (0.7, 0.62, 0.55), (0.02, 0.02, 0.02)
 
 @dataclass
 class Strip:
-    """Frames of a motion on the mannequin, seen from `view` degrees round from +X. `props` are triangles."""
+    """Frames of a motion on the mannequin, seen from `view` degrees round from +X.
+
+    `props` gives the triangles to show on a frame, and `others` are motions to show with it.
+    """
 
     title: str
     motion: object
     frames: object
     view: float = -90.0
     props: object = None
+    others: tuple = ()
 
 
 def skin_at(motion, frame):
@@ -50,24 +54,25 @@ def skin_at(motion, frame):
     return (posed * skin.weights[..., None]).sum(1)
 
 
-def render_strips(strips, path, pixels_a_metre=130):
+def render_strips(strips, path, pixels_a_metre=130, column=1.0):
     """Each strip as a row of poses, each pose over its own column. This replaces the open file."""
     bpy.ops.wm.read_factory_settings(use_empty=True)
     skin, materials = mannequin_skin(), [_material(COLOURS.get(each, SKIN)) for each in Material]
     ink, grey = _material(INK), _material((0.5, 0.5, 0.5))
     for row, strip in enumerate(strips):
         turn = rot.multiply(rot.about(rot.X, TILT), rot.about(rot.Z, np.radians(-90 - strip.view)))
-        for column, frame in enumerate(strip.frames):
-            under = strip.motion.root[frame] * (1, 1, 0) + strip.motion.soles()[frame, ..., 2].min() * rot.Z
-            place = np.array([(column + 0.5) * COLUMN, 0, -(row + 1) * ROW + 0.12])
-            points = rot.rotate(turn, skin_at(strip.motion, frame) - under) + place
-            _mesh(points, skin.quads, materials).polygons.foreach_set("material_index", skin.materials)
-            if strip.props is not None:
-                near = strip.props[rot.norm((strip.props.mean(1) - under)[:, :2]) < COLUMN * 0.7]
-                points = rot.rotate(turn, near.reshape(-1, 3) - under) + place
+        for count, frame in enumerate(strip.frames):
+            cast = (strip.motion, *strip.others)
+            under = np.mean([each.root[frame] for each in cast], axis=0) * (1, 1, 0)
+            place = np.array([(count + 0.5) * column, 0, -(row + 1) * ROW + 0.12])
+            for motion in cast:
+                points = rot.rotate(turn, skin_at(motion, frame) - under) + place
+                _mesh(points, skin.quads, materials).polygons.foreach_set("material_index", skin.materials)
+            if strip.props:
+                points = rot.rotate(turn, strip.props(frame).reshape(-1, 3) - under) + place
                 _mesh(points, np.arange(len(points)).reshape(-1, 3), [grey]).shade_flat()
         _label(strip.title, (0.08, -2, -row * ROW - 0.2), ink)
-    _shoot(max(len(strip.frames) for strip in strips) * COLUMN, len(strips) * ROW, pixels_a_metre, path)
+    _shoot(max(len(strip.frames) for strip in strips) * column, len(strips) * ROW, pixels_a_metre, path)
 
 
 def _material(colour):
@@ -109,6 +114,7 @@ def _shoot(width, height, pixels_a_metre, path):
     scene.render.resolution_x, scene.render.resolution_y = (
         round(each * pixels_a_metre) for each in (width, height)
     )
+    scene.render.image_settings.file_format = "JPEG" if Path(path).suffix == ".jpg" else "PNG"
     scene.render.image_settings.color_mode, scene.render.image_settings.compression = "RGB", 100
     scene.render.filepath = str(Path(path).resolve())
     bpy.ops.render.render(write_still=True)

@@ -13,6 +13,7 @@ from .cast import add_character, add_prop, remove_character
 from .clips import ImportedClips, add_clip, apply_clip, play_clip, remove_clip
 from .demo import load_demo
 from .directing import add_look, add_meeting, add_pin, add_resource, add_waypoint, mark
+from .doors import find_doors, set_door
 from .editing import add_curve, add_tree, move_item, prefer_clip, remove_item, reserve_resource
 from .exporting import export
 from .fusing import FuseResult, clear, fuse
@@ -53,6 +54,7 @@ __all__ = [
     "capture",
     "clear",
     "export",
+    "find_doors",
     "fuse",
     "keep_take",
     "load_demo",
@@ -70,6 +72,7 @@ __all__ = [
     "render",
     "reserve_resource",
     "save_shot",
+    "set_door",
     "train",
     "use_take",
     "write_pack",

@@ -121,12 +121,12 @@ def add_resource(
 def mark(
     objects: Iterable[bpy.types.Object], *, kind: str | None = "IGNORE", scene: bpy.types.Scene | None = None
 ) -> None:
-    """Mark objects, with their children, as "IGNORE" (no obstacle) or "NO_FLOOR". None removes the mark.
+    """Mark objects, with their children, as "IGNORE" (no obstacle), "NO_FLOOR" or "DOOR". None unmarks.
 
     Any part of a door stands for the whole of it.
     """
     if kind is not None:
-        check_word("A mark", kind, ("IGNORE", "NO_FLOOR"))
+        check_word("A mark", kind, ("IGNORE", "NO_FLOOR", "DOOR"))
     scene, objects = scene or bpy.context.scene, list(objects)
     with in_context(scene):
         settings, doors = settings_of(scene), doors_in(scene) if objects else {}

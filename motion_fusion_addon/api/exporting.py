@@ -34,7 +34,8 @@ def export(
     """Write one file for each animated character, named after it, and return the paths.
 
     A file holds the deforming bones under one root that carries the travel, and the skin. It shows
-    what plays over the scene's frame range, polish included, in metres from the scene's origin.
+    what plays over the scene's frame range, polish included, in metres from the scene's origin. A prop
+    or a door's leaf is in the file of the first who moves it.
 
     Args:
         format: "fbx", "glb" or "bvh".
@@ -46,12 +47,18 @@ def export(
 def _export_job(folder: AnyPath, format: str, scene: bpy.types.Scene) -> Job[list[Path]]:
     from ..blender.export.writing import write_character
     from ..blender.rigs import sample_poses
+    from ..blender.things.keyed import keyed_things, movers_of
 
     check_word("The format", format := format.lower(), FORMATS)
     members = [member for member in cast_of(scene) if member.armature.animation_data]
     if not members:
         raise MotionFusionError("No character of the cast is animated: press Fuse, or run 'fuse', first.")
     cast = [[obj for obj in (member.armature, member.carry) if in_scene(scene, obj)] for member in members]
+    for thing in keyed_things(scene):
+        first = next(
+            (at for uid in movers_of(thing) for at, each in enumerate(members) if each.uid == uid), 0
+        )
+        cast[first] += [obj for obj in (thing, *thing.children_recursive) if obj.type == "MESH"]
     paths = [
         writable(Path(folder) / f"{stem}.{format}") for stem in _stems([group[0].name for group in cast])
     ]

@@ -54,9 +54,13 @@ def fuse_job(scene: bpy.types.Scene | None = None) -> Job[FuseResult]:
 
 
 def clear(*, scene: bpy.types.Scene | None = None) -> None:
-    """Remove the fused keys of every character that is not locked. The blocking and kept takes stay."""
+    """Remove the fused keys of every character that is not locked, and put its props and doors back.
+
+    The blocking and kept takes stay.
+    """
     from ..blender.props import clear_prop_keys
     from ..blender.rigs import clear_keys
+    from ..blender.things.keyed import keyed_things
 
     scene = scene or bpy.context.scene
     for member in cast_of(scene):
@@ -64,6 +68,8 @@ def clear(*, scene: bpy.types.Scene | None = None) -> None:
             clear_keys(member.armature)
             if member.carry:
                 clear_prop_keys(member.carry)
+    for obj in keyed_things(scene, locked=False):
+        clear_prop_keys(obj)
     forget_take(scene)
 
 

@@ -27,7 +27,8 @@ from ..core.io.toml import table_text
 from ..core.math.arrays import Point
 from ..core.model import limits
 from ..core.model.options import CharacterOptions, ShotOptions
-from ..core.model.settings import Aim, Place, declared
+from ..core.model.settings import Aim, Item, Place, declared
+from ..core.model.things import DoorOptions
 from ..core.skeleton.mannequin.bones import MANNEQUIN_HEIGHT
 from ..core.tasks import kind_of
 from ..core.tasks.compiling import Waypoint, compile_tasks, with_stops
@@ -35,6 +36,7 @@ from ..core.wording import nearest
 from .cast import add_character, add_prop
 from .clips import add_clip, remove_clip
 from .directing import add_look, add_meeting, add_pin, add_resource, add_waypoint, mark
+from .doors import set_door
 from .packs import add_pack, remove_pack
 from .saving import stage_digest
 from .tasks import add_task
@@ -156,8 +158,11 @@ def _apply_settings(scene: bpy.types.Scene, shot: ShotFile, objects: Objects) ->
     if shot.frame_start is not None or shot.set.suffix.lower() != ".blend":
         scene.frame_start = 1 if shot.frame_start is None else shot.frame_start
     scene.frame_current, settings.fitted_end = scene.frame_start, scene.frame_end
-    for kind, patterns in (("NO_FLOOR", shot.no_floor), ("IGNORE", shot.ignore)):
+    for kind, patterns in (("NO_FLOOR", shot.no_floor), ("DOOR", shot.doors), ("IGNORE", shot.ignore)):
         mark([objects[name] for name in matching(patterns, objects)], kind=kind, scene=scene)
+    for door in shot.door:
+        keys = _with_objects(_options(door, DoorOptions), DoorOptions, objects)
+        set_door(_named(door.object, objects), scene=scene, **keys)
 
 
 def _check_length(scene: bpy.types.Scene, shot: ShotFile, objects: Objects) -> None:
@@ -218,7 +223,7 @@ def _add_member(scene: bpy.types.Scene, entry: CharacterEntry, objects: Objects)
     return member.armature
 
 
-def _options(entry: ShotFile | CharacterEntry, options: type) -> dict[str, Any]:
+def _options(entry: object, options: type) -> dict[str, Any]:
     return {name: getattr(entry, name) for name in declared(options)}
 
 
@@ -234,13 +239,7 @@ def _direct(member: CharacterSettings, entry: CharacterEntry, objects: Objects) 
         return _named(aim.object, objects) if aim.object else aim.at
 
     for task in entry.task:
-        keys = declared(kind_of(task["do"]))
-        places = {
-            name: _objects(task[name], objects)
-            for name in task.keys() & keys
-            if isinstance(keys[name].kind, Place | Aim)
-        }
-        add_task(member, **task | places)
+        add_task(member, **_with_objects(task, kind_of(task["do"]), objects))
     for stop in _way(entry):
         add_waypoint(member, at=stop.at, time=stop.time, wait=stop.wait)
     for pin in entry.pin:
@@ -261,6 +260,12 @@ def _add_prop(member: CharacterSettings, entry: CharacterEntry, objects: Objects
     member.carry = own or add_prop(member, kind=kind, size=entry.carry_size)
     member.carry_shape, member.carry_mass = SHAPES[kind], entry.carry_mass or member.carry_mass
     member.carry_policy = str(entry.policy or "")
+
+
+def _with_objects(values: dict[str, Any], options: type, objects: Objects) -> dict[str, Any]:
+    """A table's values, with the names in its places, aims and items turned into their objects."""
+    keys = [name for name, each in declared(options).items() if isinstance(each.kind, Place | Aim | Item)]
+    return values | {name: _objects(values[name], objects) for name in keys if values.get(name)}
 
 
 def _objects(value: Any, objects: Objects) -> Any:

@@ -27,7 +27,8 @@ from ..core.io.shotfile import schema
 from ..core.io.shotfile.text import write_shot_file
 from ..core.math.arrays import Point
 from ..core.model.options import CharacterOptions, ShotOptions
-from ..core.model.settings import Aim, Name, Place, Setting, declared
+from ..core.model.settings import Aim, Item, Name, Place, Setting, declared
+from ..core.model.things import DoorOptions
 from ..core.tasks import kinds
 
 DIGITS = 4
@@ -54,9 +55,10 @@ def stage_digest(scene: bpy.types.Scene) -> str:
     """Changes with the set's shape, with its keys, and with the scene's unit."""
     from ..blender.rigs.keying.actions import digest
     from ..blender.shots.reading import not_set
+    from ..blender.things.keyed import movers_of
 
     left_out = not_set(scene)
-    animations = (obj.animation_data for obj in scene.objects if obj not in left_out)
+    animations = (obj.animation_data for obj in scene.objects if obj not in left_out and not movers_of(obj))
     keys = sorted(digest(data.action) for data in animations if data and data.action)
     return f"{set_digest(scene, left_out)} {zlib.crc32(repr(keys).encode()):08x} {metres_per_unit(scene):g}"
 
@@ -82,6 +84,7 @@ class _Writer:
             set=stage,
             ignore=self._marked("IGNORE"),
             no_floor=self._marked("NO_FLOOR"),
+            doors=self._marked("DOOR"),
             fps=round(frame_rate(scene), DIGITS),
             frame_start=None if scene.frame_start == 1 and stage.suffix != ".blend" else scene.frame_start,
             seconds=_tidy((scene.frame_end - scene.frame_start + 1) / frame_rate(scene))
@@ -91,6 +94,7 @@ class _Writer:
             character=characters,
             meeting=self._meetings(),
             resource=self._resources(),
+            door=self._doors(),
             clip=clips,
             pack=packs,
             notes=tomllib.loads(settings.notes) or None,
@@ -156,6 +160,8 @@ class _Writer:
             return tuple(filter(None, map(self._target, value)))
         if isinstance(setting.kind, Place | Aim):
             return self._target(value)
+        if isinstance(setting.kind, Item):
+            return value.name if in_scene(self.scene, value) else None
         library = self.scene.motion_fusion_library.clips
         if setting.kind == Name("clip") and value and not (value in library and library[value].use):
             self.in_blend.append(f"The {'clip' if value in library else 'action'} '{value}'")
@@ -239,6 +245,16 @@ class _Writer:
             for item in settings_of(self.scene).resources
             if (at := self._place(item.marker))
         )
+
+    def _doors(self) -> tuple[schema.DoorEntry, ...]:
+        """Those that have been corrected."""
+        doors, settings = [], declared(DoorOptions)
+        for mark in settings_of(self.scene).marks:
+            keys = {name: self._task_value(each, stored_value(mark, each)) for name, each in settings.items()}
+            changed = any(value != settings[name].default for name, value in keys.items())
+            if changed and mark.kind == "DOOR" and in_scene(self.scene, mark.object):
+                doors.append(schema.DoorEntry(object=mark.object.name, **keys))
+        return tuple(doors)
 
     def _clips(self) -> tuple[schema.ClipEntry, ...]:
         from ..blender.clips import clip_tables

@@ -46,6 +46,9 @@ def remove_take(name: str, *, scene: bpy.types.Scene | None = None) -> None:
 
 
 def _performers(scene: bpy.types.Scene, with_locked: bool = True) -> list[bpy.types.Object]:
-    """The cast's armatures, and the props that they carry."""
+    """The cast's armatures, and the props and doors that they move."""
+    from ..blender.things.keyed import keyed_things
+
     members = [member for member in cast_of(scene) if with_locked or not member.locked]
-    return [obj for member in members for obj in (member.armature, member.carry) if in_scene(scene, obj)]
+    own = [obj for member in members for obj in (member.armature, member.carry) if in_scene(scene, obj)]
+    return own + keyed_things(scene, locked=None if with_locked else False)

@@ -14,7 +14,7 @@ from ..blender.settings import CharacterSettings, TaskSettings, in_scene
 from ..blender.settings.declared import PlaceSettings, store_values, stored_value
 from ..core.errors import MotionFusionError
 from ..core.io.shotfile.values import KeyPath, task_table
-from ..core.model.settings import Aim, Place, Setting, declared
+from ..core.model.settings import Aim, Item, Place, Setting, declared
 from ..core.model.task import Task
 from ..core.tasks import kind_of, kinds
 from ..core.wording import nearest
@@ -40,6 +40,11 @@ def add_task(character: Who, do: str, *, scene: bpy.types.Scene | None = None, *
         name: _places(member.id_data, settings[name], value)
         for name, value in given.items()
         if name in settings and isinstance(settings[name].kind, Place | Aim)
+    }
+    places |= {
+        name: checked_item(member.id_data, value)
+        for name, value in given.items()
+        if name in settings and isinstance(settings[name].kind, Item)
     }
     plain = {
         name: value.name if isinstance(value, bpy.types.Action) else value for name, value in given.items()
@@ -122,14 +127,22 @@ def _marker(member: CharacterSettings, setting: Setting, place: markers.Place) -
 def _places(scene: bpy.types.Scene, setting: Setting, value: Any) -> Any:
     """A checked place, or a list of them. One place counts as a list of one."""
     if setting.kind != Place(several=True):
-        return _place(scene, value)
+        return checked_place(scene, value)
     is_list = (
         isinstance(value, Sequence) and not isinstance(value, str) and not (value and _is_number(value[0]))
     )
-    return [_place(scene, each) for each in (value if is_list else [value])]
+    return [checked_place(scene, each) for each in (value if is_list else [value])]
 
 
-def _place(scene: bpy.types.Scene, value: Any) -> markers.Place:
+def checked_item(scene: bpy.types.Scene, value: Any) -> bpy.types.Object:
+    """An object of a scene, from itself or its name."""
+    if not isinstance(value, str | bpy.types.Object):
+        raise MotionFusionError(f"Give an object or its name, not {value!r:.60}.")
+    return checked_place(scene, value)
+
+
+def checked_place(scene: bpy.types.Scene, value: Any) -> markers.Place:
+    """A point or an object, which may be given by its name or as a character."""
     if isinstance(value, CharacterSettings):
         return value.armature
     if isinstance(value, str):

@@ -30,6 +30,8 @@ from .sets.reading import read_world
 from .settings import cast_of, settings_of
 from .settings.task import store_frames
 from .shots import reading
+from .things.keyed import keyed_things
+from .things.keying import things_keyed
 
 READ, SOLVED = 0.1, 0.85
 """The share of a Fuse that is done once the scene is read, and once the poses are solved."""
@@ -51,7 +53,12 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
         take = yield from part(fuse(shot, world, memos), READ, SOLVED)
         limits.check_length(len(shot.characters), take_length(take))
         keys = yield from part(_prepare(scene, shot, rigs, take, timings), SOLVED, 1.0)
-        with timings.stage("write"), in_context(scene), props_keyed(scene, take.performances):
+        with (
+            timings.stage("write"),
+            in_context(scene),
+            props_keyed(scene, take.performances),
+            things_keyed(scene, take.moved),
+        ):
             unfollowed = check_proportions(rigs) + write_keys(keys)
             take = replace(take, problems=(*reading.read_meetings(scene)[1], *take.problems, *unfollowed))
             store_states(scene, take.schedule.tracks)
@@ -76,13 +83,14 @@ def _read(scene: bpy.types.Scene, timings: Timings) -> Job[tuple[Shot, World, li
             rigs.append(read_rig(member.armature))
         yield Progress("Reading the cast", len(rigs) / len(cast) / 2)
     driven = [*(rig.obj for rig in rigs), *filter(None, [scene.motion_fusion_library.player])]
-    animated = any(map(may_move, markers_in(scene)))
+    animated = any(map(may_move, markers_in(scene))) or bool(keyed_things(scene))
     with timings.stage("read"), in_context(scene), at_first_frame(scene) if animated else nullcontext():
         shot = reading.read_shot(scene, rigs)
         limits.check_shot(shot)
-        world = read_world(scene, reading.not_set(scene) | moving_objects(scene, driven))
+        handled = reading.handled(scene, shot.doors)
+        world = read_world(scene, reading.not_set(scene) | moving_objects(scene, driven) | handled)
     with timings.stage("read"):
-        movers = yield from part(following(scene, driven), 0.5, 1.0)
+        movers = yield from part(following(scene, [*driven, *handled]), 0.5, 1.0)
     return replace(shot, movers=movers), world, rigs
 
 

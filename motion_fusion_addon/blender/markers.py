@@ -95,6 +95,7 @@ def markers_in(scene: bpy.types.Scene) -> set[bpy.types.Object]:
     """Every object that directs anything in a scene."""
     settings = settings_of(scene)
     found = {obj for member in settings.cast for obj in markers_of(member)}
+    found |= {obj for mark in settings.marks for obj in (mark.hinge, mark.handle, mark.swing) if obj}
     return found | {item.marker for item in (*settings.meetings, *settings.resources) if item.marker}
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from .animation.cast import solve_cast
 from .animation.sources.matching.pacing import at_performers_pace
+from .geometry.surface import Surface
 from .memo import Memo
 from .model.report import Problem, Timings
 from .model.schedule import Schedule
@@ -13,6 +14,8 @@ from .navigation.build.world import World
 from .progress import Job, part
 from .scheduling.avoidance.body_collisions import BodyCollision, find_body_collisions, widened
 from .scheduling.schedule import schedule
+from .tasks.handling import spans_of
+from .things import with_things
 
 ATTEMPTS = 3
 """How often a shot is planned, each time with more room round those whose solved bodies touched."""
@@ -51,7 +54,8 @@ def fuse(shot: Shot, world: World, memos: FuseMemos | None = None) -> Job[Take]:
         memos.plans.expire(PLANS_KEPT_FOR)
         with timings.stage("schedule"):
             plan = yield from part(schedule(shot, world, memos.plans, margins), low, middle)
-        solved, collisions = yield from part(_solved(shot, plan, world, memos.poses, timings), middle, high)
+        surface = world.including(plan.still_leaves).surface
+        solved, collisions = yield from part(_solved(shot, plan, surface, memos.poses, timings), middle, high)
         if not collisions:
             break
         margins = widened(margins, collisions)
@@ -62,15 +66,23 @@ def fuse(shot: Shot, world: World, memos: FuseMemos | None = None) -> Job[Take]:
             from .learning.carry import carrying
 
             with timings.stage("carry"):
-                job = carrying(character, solved[character.name], world.surface)
+                job = carrying(character, solved[character.name], plan.tracks[character.name], surface)
                 solved[character.name] = yield from part(job, high, high)
-    return Take(
-        plan, solved, (*_problems(plan, solved), *(collision.problem() for collision in collisions)), timings
-    )
+        track = plan.tracks[character.name]
+        for _, taking, leaving in (span for span in spans_of(track.timeline) if span[1].grip.balances):
+            from .learning.balancing import balancing
+
+            with timings.stage("carry"):
+                job = balancing(character, solved[character.name], track, taking, leaving, surface)
+                solved[character.name] = yield from part(job, high, high)
+    with timings.stage("solve"):
+        solved, moved = with_things(shot, plan, solved, surface)
+    problems = (*_problems(plan, solved), *(collision.problem() for collision in collisions))
+    return Take(plan, solved, problems, timings, moved)
 
 
 def _solved(
-    shot: Shot, plan: Schedule, world: World, poses: Memo, timings: Timings
+    shot: Shot, plan: Schedule, surface: Surface, poses: Memo, timings: Timings
 ) -> Job[tuple[dict[str, Performance], list[BodyCollision]]]:
     """The cast's motion, and who touches whom. Matched motion may swing wider than the schedule allows for,
     so where it touches another body it is left to the gait cycles.
@@ -78,7 +90,7 @@ def _solved(
     touches: dict[str, tuple[int, ...]] = {}
     for attempt in range(MATCHED_ATTEMPTS):
         with timings.stage("solve"):
-            job = solve_cast(shot, plan, world.surface, poses, touches)
+            job = solve_cast(shot, plan, surface, poses, touches)
             solved = yield from part(job, float(attempt > 0), 1.0)
         with timings.stage("clashes"):
             collisions = find_body_collisions(plan, {name: one.motion for name, one in solved.items()}, poses)

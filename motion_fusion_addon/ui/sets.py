@@ -10,8 +10,13 @@ from .. import api
 from ..blender.markers import markers_in
 from ..blender.scene.scenes import in_context
 from ..blender.scene.units import metres_per_unit
+from ..core.errors import MotionFusionError
+from ..core.model.settings import Place, declared
+from ..core.model.things import DoorOptions
+from ..core.wording import listed
 from .common.base import Button, FoldedPanel, Panel, active_character, main_region, paragraph, scene_settings
 from .common.lists import Listing, object_name, of_scene
+from .common.rows import draw_setting
 from .common.selection import draw_marker, select_only
 
 
@@ -71,7 +76,7 @@ class SaveShot(Button, ExportHelper):
 
 
 class AddMark(Button):
-    """Read the selected objects, with their children, as no obstacle or as no floor to walk on"""
+    """Read the selected objects, with their children, as no obstacle, as no floor, or as doors"""
 
     bl_idname = "motion_fusion.add_mark"
     bl_label = "Mark Selected"
@@ -80,8 +85,9 @@ class AddMark(Button):
     kind: EnumProperty(
         name="Mark",
         items=[
-            ("IGNORE", "Ignore", "The selected objects are no obstacle, like a door that will open"),
+            ("IGNORE", "Ignore", "The selected objects are no obstacle, like a curtain"),
             ("NO_FLOOR", "No Floor", "The selected objects are obstacles that nobody may stand on"),
+            ("DOOR", "Door", "The selected objects are doors that characters open"),
         ],
         options={"SKIP_SAVE"},
     )
@@ -92,6 +98,36 @@ class AddMark(Button):
 
     def run(self, context: Any) -> None:
         api.mark(context.selected_objects, kind=self.kind)
+
+
+class FindDoors(Button):
+    """Mark all that looks like a door, by its name or its shape, as one that characters open"""
+
+    bl_idname = "motion_fusion.find_doors"
+    bl_label = "Find Doors"
+
+    def run(self, context: Any) -> None:
+        if not (found := api.find_doors()):
+            raise MotionFusionError("No further door was found: select one, and press Door.")
+        self.report({"INFO"}, f"Marked {listed([obj.name for obj in found], 4)}")
+
+
+class AddDoorPlace(Button):
+    """Correct this with a marker at the 3D cursor"""
+
+    bl_idname = "motion_fusion.add_door_place"
+    bl_label = "Add Marker"
+
+    key: EnumProperty(name="Place", items=[(name, name.title(), "") for name in ("hinge", "handle", "swing")])
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        mark = MARKS.active(context)
+        return None if mark and mark.object and mark.kind == "DOOR" else "Pick a door in the list"
+
+    def run(self, context: Any) -> None:
+        mark = api.set_door(MARKS.active(context).object, **{self.key: tuple(context.scene.cursor.location)})
+        select_only(context, getattr(mark, self.key))
 
 
 class AddResource(Button):
@@ -127,6 +163,16 @@ def _mark_row(layout: Any, context: Any, mark: Any) -> None:
     layout.prop(mark, "kind", text="", emboss=False)
 
 
+def _draw_door(layout: Any, context: Any, mark: Any) -> None:
+    for setting in declared(DoorOptions).values():
+        if setting.kind != Place():
+            draw_setting(layout, context, mark, setting)
+            continue
+        row = draw_marker(layout, context, mark, setting.name, setting.title)
+        if not getattr(mark, setting.name):
+            row.operator(AddDoorPlace.bl_idname, text="", icon="ADD").key = setting.name
+
+
 def _resource_row(layout: Any, context: Any, resource: Any) -> None:
     object_name(layout, context, resource.marker, "SPHERE")
 
@@ -156,8 +202,13 @@ class SetPanel(Panel):
         row = layout.row(align=True)
         row.operator(AddMark.bl_idname, text="Ignore", icon="GHOST_ENABLED").kind = "IGNORE"
         row.operator(AddMark.bl_idname, text="No Floor", icon="CANCEL").kind = "NO_FLOOR"
+        row = layout.row(align=True)
+        row.operator(AddMark.bl_idname, text="Door", icon="MOD_EDGESPLIT").kind = "DOOR"
+        row.operator(FindDoors.bl_idname, icon="VIEWZOOM")
         if settings.marks:
             MARKS.draw(layout, context)
+        if (mark := MARKS.active(context)) and mark.kind == "DOOR":
+            _draw_door(layout.column(), context, mark)
 
 
 class ResourcesPanel(FoldedPanel):
@@ -179,6 +230,8 @@ CLASSES = (
     LoadShot,
     SaveShot,
     AddMark,
+    FindDoors,
+    AddDoorPlace,
     AddResource,
     AddUser,
     *MARKS.classes("Read this object as an ordinary part of the set again"),

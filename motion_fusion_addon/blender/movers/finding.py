@@ -10,6 +10,7 @@ from ..rigs import rig_objects
 from ..rigs.keying.actions import fcurves_of
 from ..rigs.structure.following import deformers_of, followers_of
 from ..settings import cast_of
+from ..things.keyed import movers_of
 from .colliders import colliders_of
 
 ENDLESS = math.inf
@@ -101,7 +102,13 @@ def _last_movement(obj: bpy.types.Object) -> float:
     """The last frame on which an object's own animation changes its place or shape."""
     if obj.rigid_body and obj.rigid_body.type == "ACTIVE" and obj.rigid_body.enabled:
         return ENDLESS
+    if (movers := movers_of(obj)) and not _any_locked(obj, movers):
+        return STILL  # The next Fuse replaces those keys.
     return max((end for animation in _animations(obj) for end in _ends(animation)), default=STILL)
+
+
+def _any_locked(obj: bpy.types.Object, ids: list[int]) -> bool:
+    return any(member.locked and member.uid in ids for scene in obj.users_scene for member in cast_of(scene))
 
 
 def _animations(obj: bpy.types.Object) -> list[bpy.types.AnimData]:

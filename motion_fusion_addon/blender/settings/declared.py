@@ -10,14 +10,14 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty, StringProperty
 
 from ...core.model.modes import mode_label
-from ...core.model.settings import Aim, Choice, Integer, Name, Number, Place, Setting, Switch, declared
+from ...core.model.settings import Aim, Choice, Integer, Item, Name, Number, Place, Setting, Switch, declared
 from ..scene.units import as_typed, metres_per_unit
 from . import labels
 from .fields import choice, pointer, whole
 
 Group = TypeVar("Group", bound=type)
 
-UNITS = {"": "NONE", "metres": "LENGTH", "seconds": "TIME_ABSOLUTE", "m/s": "VELOCITY"}
+UNITS = {"": "NONE", "metres": "LENGTH", "seconds": "TIME_ABSOLUTE", "m/s": "VELOCITY", "kg": "NONE"}
 SCALED = ("metres", "m/s")
 """The units that are stored in scene units."""
 ACTION = "_action"
@@ -117,16 +117,16 @@ def store_values(owner: Any, options: type, values: dict[str, Any]) -> None:
             setattr(
                 owner, name, (value or 0.0) / (metres_per_unit(owner.id_data) if kind.unit in SCALED else 1)
             )
-        elif value is not None or isinstance(kind, Place | Aim):
+        elif value is not None or isinstance(kind, Place | Aim | Item):
             setattr(owner, name, value)
         elif not isinstance(kind, Choice):
             setattr(owner, name, type(getattr(owner, name))())
 
 
 def objects_in(owner: Any, options: type) -> Iterator[bpy.types.Object]:
-    """Those that the places and the aims of some settings point to."""
+    """Those that the places, the aims and the items of some settings point to."""
     for each in declared(options).values():
-        if isinstance(each.kind, Place | Aim):
+        if isinstance(each.kind, Place | Aim | Item):
             value = stored_value(owner, each)
             yield from filter(None, value if isinstance(value, tuple) else [value])
 

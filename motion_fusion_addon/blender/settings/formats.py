@@ -1,6 +1,7 @@
 """The versions of the settings in a .blend, and the step from one to the next.
 
-Format 2 adds tasks, `moving`, `acted_until` and `use_scene_range`. Format 3 adds packs.
+Format 2 adds tasks, `moving`, `acted_until` and `use_scene_range`. Format 3 adds packs, styles, ages, doors,
+and the tasks that use seats and props.
 
 Their defaults are what format 1 did, so an older scene is read as it is. It takes a later format when it is
 saved with one of them in use: an earlier version then refuses it, where it would otherwise fuse another shot
@@ -11,13 +12,31 @@ from typing import Any
 
 import bpy
 
+from ...core.model.settings import declared
+from ...core.model.style import Styled
+
 FORMAT = 3
 """Raise it when a stored value changes its meaning, or when an earlier version would ignore a new one."""
+_USE_THINGS = ("sit", "pick_up", "put_down", "give")
 
 
 def needed_format(settings: Any) -> int:
     """The earliest format that holds all that a scene's settings say."""
-    if settings.id_data.motion_fusion_library.packs:
+    tasks = [task for member in settings.cast for task in member.tasks]
+    styled = (
+        getattr(each, name) != setting.default
+        for each in (*settings.cast, *tasks)
+        for name, setting in declared(Styled).items()
+    )
+    things = any(mark.kind == "DOOR" for mark in settings.marks) or any(
+        task.do in _USE_THINGS for task in tasks
+    )
+    if (
+        settings.id_data.motion_fusion_library.packs
+        or things
+        or any(styled)
+        or any(member.age for member in settings.cast)
+    ):
         return 3
     acts = any(member.tasks or member.moving or member.acted_until for member in settings.cast)
     return 2 if acts or settings.use_scene_range else 1

@@ -5,6 +5,7 @@ from bpy.props import CollectionProperty, PointerProperty, StringProperty
 from bpy.types import PropertyGroup
 
 from ...core.model.options import ShotOptions
+from ...core.model.things import DoorOptions
 from .character import CharacterSettings, is_machine
 from .declared import storing
 from .fields import amount, choice, pointer, seconds, switch, whole
@@ -39,6 +40,7 @@ class ResourceSettings(PropertyGroup):
     active_only: whole("Active Character", "The selected character")
 
 
+@storing(DoorOptions)
 class MarkSettings(PropertyGroup):
     """An object, with its children, that is read differently from the rest of the set."""
 
@@ -46,8 +48,9 @@ class MarkSettings(PropertyGroup):
     kind: choice(
         "Mark",
         "How to read the object",
-        ("IGNORE", "Ignore", "No obstacle at all, such as a door that will open", 0),
+        ("IGNORE", "Ignore", "No obstacle at all, such as a curtain", 0),
         ("NO_FLOOR", "No Floor", "An obstacle that nobody may stand on", 1),
+        ("DOOR", "Door", "A door that characters open", 2),
     )
 
 

@@ -22,6 +22,7 @@ from ...core.tasks.compiling import with_meetings
 from ..movers import moving_objects
 from ..sets.reading import read_world
 from ..settings import cast_of, settings_of
+from ..things.reading import read_doors
 from . import reading
 
 MOST_PREVIEWS = 24
@@ -65,7 +66,7 @@ def read_requests(scene: bpy.types.Scene) -> tuple[list[PreviewRequest], list[st
         return [], []
     try:
         moving = moving_objects(scene, [member.armature for member in free])
-        world = read_world(scene, reading.not_set(scene) | moving)
+        world = read_world(scene, reading.not_set(scene) | moving | reading.handled(scene, read_doors(scene)))
     except MotionFusionError as error:
         return [], [str(error)]
     meetings, requests, faults = list(reading.read_meetings(scene)[0]), [], []

@@ -16,6 +16,7 @@ from ...core.model.options import CharacterOptions, ShotOptions
 from ...core.model.report import Problem
 from ...core.model.shot import Character, Look, Pin, Resource, Shot
 from ...core.model.target import Target
+from ...core.model.things import Door
 from ...core.tasks.compiling import Meeting, Waypoint, after_acting, compile_tasks, with_meetings
 from .. import markers
 from ..clips import scene_clips
@@ -31,6 +32,7 @@ from ..scene.paths import place_of
 from ..scene.units import frame_rate, metres_per_unit
 from ..settings import CharacterSettings, cast_of, in_scene, marked, settings_of
 from ..settings.declared import stored_values
+from ..things.reading import leaves_in, props_in, read_doors
 from .targets import read_target
 from .tasks import check_locked, read_tasks
 
@@ -95,6 +97,7 @@ def _shot_of(scene: bpy.types.Scene, characters: list[Character]) -> Shot:
         fps=fps,
         seconds=(scene.frame_end - scene.frame_start + 1) / fps if settings.use_scene_range else None,
         resources=read_resources(scene),
+        doors=read_doors(scene),
         clips=clips,
         recordings=tuple(recordings.values()),
         **stored_values(settings, ShotOptions),
@@ -199,6 +202,11 @@ def not_set(scene: bpy.types.Scene) -> set[bpy.types.Object]:
     cast, player = cast_of(scene), scene.motion_fusion_library.player
     figures = [*(member.armature for member in cast), *filter(None, [player])]
     return find_moving(scene, figures).worn | {member.curve for member in cast if member.curve}
+
+
+def handled(scene: bpy.types.Scene, doors: Sequence[Door]) -> set[bpy.types.Object]:
+    """The props and the leaves, which are no part of the set either."""
+    return props_in(scene) | leaves_in(scene, doors)
 
 
 def read_resources(scene: bpy.types.Scene) -> tuple[Resource, ...]:

@@ -52,7 +52,7 @@ def blend(below: Layer, layer: Layer, track: Track, ground: Ground, fps: float) 
         pose.root[frames] = curves.mix(
             pose.root[frames], layer.pose.root, curves.fades(len(share), *layer.legs.fades)
         )
-    return replace(below, grasps=(*below.grasps, *layer.grasps))
+    return replace(below, grasps=(*below.grasps, *layer.grasps), moved=(*below.moved, *layer.moved))
 
 
 def clean_up(layer: Layer, character: Character, track: Track, ground: Ground, fps: float) -> Motion:

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..clips.library import Library
+from ..geometry.surface import Surface
 from ..math import curves
 from ..math import rotations as rot
 from ..math.arrays import Bools, Floats
 from ..model.shot import Character
+from ..model.things import Movement
 from ..model.track import Track
 from ..skeleton import limbs
 from ..skeleton.joints import ANKLES, BALLS, HIPS, KNEES, UPPER, Joint
@@ -62,6 +64,7 @@ class Layer:
     Attributes:
         weight: (frames,), how far the joints in `mask` go from the layers below to this one's.
         grasps: Where hands have to be, in the shot's frames.
+        moved: What they move.
     """
 
     first: int
@@ -70,6 +73,7 @@ class Layer:
     mask: Floats = field(default_factory=lambda: MASKS["body"])
     legs: LowerBody | None = None
     grasps: tuple[Grasp, ...] = ()
+    moved: tuple[Movement, ...] = ()
 
     @property
     def frames(self) -> slice:
@@ -97,6 +101,7 @@ class AnimationContext:
     Attributes:
         below: The whole shot so far: the walk along the track, with the layers of earlier tasks on it.
         eyes: (frames, 3) by name, for each who is greeted.
+        seed: The shot's.
     """
 
     character: Character
@@ -105,6 +110,8 @@ class AnimationContext:
     fps: float
     below: Layer
     eyes: Mapping[str, Floats]
+    surface: Surface
+    seed: int
 
 
 def pose_of(motion: Motion) -> Pose:

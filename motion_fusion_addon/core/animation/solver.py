@@ -115,7 +115,9 @@ def _finished(
     risky: Bools,
 ) -> tuple[Performance, Bools]:
     """Lay the tasks over a body, clean it up and validate it; with (frames,), where it is flawed."""
-    context = AnimationContext(character, track, inputs.library, inputs.fps, body, inputs.eyes)
+    context = AnimationContext(
+        character, track, inputs.library, inputs.fps, body, inputs.eyes, inputs.surface, inputs.seed
+    )
     for layer in _layers(context, inputs.shown or len(track)):
         body = blend(body, layer, track, ground, inputs.fps)
     motion = clean_up(body, character, track, ground, inputs.fps)
@@ -127,7 +129,14 @@ def _finished(
         *(each.frame or 0 for each in verdict.problems),
     ]
     solved = Performance(
-        motion, contacts, footprints, verdict.skate, verdict.penetration, None, verdict.problems
+        motion,
+        contacts,
+        footprints,
+        verdict.skate,
+        verdict.penetration,
+        None,
+        verdict.problems,
+        moved=body.moved,
     )
     return solved, np.isin(np.arange(len(track)), flaws)
 
@@ -138,6 +147,8 @@ def _layers(context: AnimationContext, shown: int) -> Iterator[Layer]:
     for timed in sorted(context.track.timeline, key=_rank):
         if timed.start < shown:
             yield from timed.act.animate(timed, context)
+    for timed in (timed for timed in context.track.timeline if timed.start < shown):
+        yield from timed.act.handle(timed, context)
 
 
 def _rank(timed: TimedSegment) -> tuple[bool, bool, int]:

@@ -95,6 +95,7 @@ def _character(track: Track, performance: Performance, first: int) -> dict[str, 
         "distance_m": round(length_of(track.position), 2),
         "skate_cm_s": round(100 * float(performance.skate), 2),
         "penetration_cm": round(100 * float(performance.penetration), 2),
+        **{f"{name}_cm": round(100 * metres, 2) for name, metres in performance.handling.items()},
     } | ({"matching": _matching(performance.matching, first)} if performance.matching else {})
 
 

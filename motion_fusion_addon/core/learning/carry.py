@@ -12,11 +12,13 @@ from ..math.arrays import Bools, Floats
 from ..model.report import Problem
 from ..model.shot import Character, Prop
 from ..model.take import Performance, PropPath
+from ..model.track import Track
 from ..progress import Job, Progress
 from ..skeleton.joints import CLAVICLES, ELBOWS, SHOULDERS, WRISTS, Joint, to_local, to_world
 from ..skeleton.motion import Motion
 from .arms import ArmPose
 from .balance import Balance, check_prop
+from .drops import drop_advice
 from .falling import fall
 from .physics import POSITION, ROTATION
 from .policy import SHIPPED, Policy, load_policy
@@ -34,8 +36,13 @@ SQUARING_SHARES = ((Joint.SPINE, 0.3), (Joint.CHEST, 0.65), (Joint.NECK, 0.5))
 """The share of the upper chest's correction that each of these joints takes."""
 
 
-def carrying(character: Character, walk: Performance, surface: Surface) -> Job[Performance]:
-    """A performance with both hands under the character's prop, and with the prop's simulated path."""
+def carrying(
+    character: Character, walk: Performance, track: Track, surface: Surface, first: int = 0
+) -> Job[Performance]:
+    """A performance with both hands under the character's prop, and with the prop's simulated path.
+
+    The walk begins on frame `first` of the track.
+    """
     name, prop, motion = character.name, character.carry, walk.motion
     assert prop is not None
     try:
@@ -61,7 +68,14 @@ def carrying(character: Character, walk: Performance, surface: Surface) -> Job[P
     holding = _with_arms(square, balance.arms.pose(_resampled(angles, ticks)), turn)
     share = curves.ramp((ticks - len(states)) / RATE, *LET_GO_SECONDS[::-1])
     result = _mixed(motion, holding, share)
-    problems = [*walk.problems, *_problems(result, prop, path, surface, held, name)]
+    problems = list(walk.problems)
+    if not held.all():
+        advice = drop_advice(track, first, first + path.held, motion.fps)
+        problems.append(Problem(f"{name} drops '{prop.name}' {advice}.", name, first + path.held))
+    problems += [
+        replace(each, frame=first + (each.frame or 0))
+        for each in _cuts(result, prop, path, surface, held, name)
+    ]
     problems += [
         Problem(f"{name} has no hand free for a pin: remove it, or '{prop.name}'.", name, round(at))
         for at in (pin.start * motion.fps for pin in character.pins if pin.limb.endswith("hand"))
@@ -123,7 +137,7 @@ def _mixed(free: Motion, holding: Motion, share: Floats) -> Motion:
     return replace(free, rotations=rot.continuous(to_world(local)), grip=grip, fingers=fingers)
 
 
-def _problems(
+def _cuts(
     motion: Motion, prop: Prop, path: PropPath, surface: Surface, held: Bools, name: str
 ) -> list[Problem]:
     half = np.divide(prop.size, 2) - GRAZE
@@ -136,7 +150,6 @@ def _problems(
     skin = rot.rotate(rot.inverse(turns), motion.skin()[:, not_hands] - centres) / half
     in_body = ((rot.norm(skin) if is_ball else np.abs(skin).max(axis=-1)) < 1).any(axis=1)
     faults = (
-        (~held, f"drops '{prop.name}': slow down, ease the turns, or train a policy for this prop"),
         (held & in_set, f"pushes '{prop.name}' through the set: add a waypoint further from the wall"),
         (held & in_body, f"has '{prop.name}' cutting into the body: use a smaller prop"),
     )

@@ -1,11 +1,12 @@
 """A schedule: everyone's tracks, and how they were fitted together."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from ..math.arrays import Point
+from ..math.arrays import Floats, Point
 from .modes import Mode
 from .report import Problem
+from .things import Movement
 from .track import Track
 
 
@@ -44,13 +45,20 @@ class Encounter:
 
 @dataclass(frozen=True, eq=False)
 class Schedule:
-    """Every character's track, by name and all of one length, and how they were fitted together."""
+    """Every character's track, by name and all of one length, and how they were fitted together.
+
+    Attributes:
+        swings: Of each part of each door's leaf that is opened.
+        still_leaves: The triangles of the other leaves, by name.
+    """
 
     tracks: dict[str, Track]
     avoidances: tuple[Avoidance, ...] = ()
     passages: tuple[Passage, ...] = ()
     encounters: tuple[Encounter, ...] = ()
     problems: tuple[Problem, ...] = ()
+    swings: tuple[Movement, ...] = ()
+    still_leaves: dict[str, Floats] = field(default_factory=dict)
 
     def cut(self, frames: int) -> "Schedule":
         """The schedule without what happens from a frame on. Each timeline still lists every task."""

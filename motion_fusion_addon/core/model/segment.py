@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from ..math.arrays import Floats, Point
+from ..math.arrays import Bools, Floats, Point
 from .modes import Mode
 
 if TYPE_CHECKING:
@@ -14,17 +14,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Momentum:
-    """How a character's first task leaves it in mid-stride, for a walk to go on from.
+    """How a task leaves a character in mid-stride, for a walk to go on from.
 
     Attributes:
         speed: In m/s, towards `run_out`.
         run_out: A place straight ahead, far enough to stop at or to turn from.
-        ankles: (2, 2, 3), both ankles on the last two frames.
+        ankles: (2, 2, 3), both ankles on the last two frames, if it is not walking already.
     """
 
     speed: float
     run_out: Point
-    ankles: Floats
+    ankles: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,7 @@ class Trajectory:
         extent: (frames, 4), how far the body reaches ahead, behind, to the left and to the right.
         clearance, headroom: (frames,), from the position to the nearest wall and to the ceiling.
         momentum: None if it ends in a stand.
+        walked: (frames,), where the feet follow it as they follow a route. Elsewhere the task moves them.
     """
 
     position: Floats
@@ -45,6 +46,22 @@ class Trajectory:
     clearance: Floats
     headroom: Floats
     momentum: Momentum | None = None
+    walked: Bools | None = None
+
+
+@dataclass(frozen=True)
+class Claim:
+    """An upright cylinder that others keep out of, from `start` to `end`, in seconds from a task's start.
+
+    Either may be infinite. One that is not `firm` is avoided only where that is easy.
+    """
+
+    at: Point
+    radius: float
+    height: float
+    start: float
+    end: float
+    firm: bool = True
 
 
 @dataclass(frozen=True)
@@ -72,6 +89,8 @@ class Segment:
         trajectory: None if the character stands.
         gesture: Its frames count from the segment's start.
         given: How many frames at its start are the animator's own keys, and so are not ours to judge.
+        claims: Beside the body's own room; only with a trajectory.
+        seated: Whether it leaves the character seated, if it changes that.
     """
 
     seconds: float = 0.0
@@ -79,6 +98,8 @@ class Segment:
     trajectory: Trajectory | None = None
     gesture: Gesture | None = None
     given: int = 0
+    claims: tuple[Claim, ...] = ()
+    seated: bool | None = None
 
 
 @dataclass(frozen=True, eq=False)

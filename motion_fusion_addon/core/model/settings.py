@@ -17,7 +17,7 @@ class Number:
 
     low: float
     high: float
-    unit: Literal["", "metres", "seconds", "m/s"] = ""
+    unit: Literal["", "metres", "seconds", "m/s", "kg"] = ""
     moment: bool = False
 
 
@@ -60,7 +60,17 @@ class Aim:
     """A point, an object or a character, which may move. It becomes a `Target` once the scene is read."""
 
 
-ValueKind: TypeAlias = Number | Integer | Switch | Choice | Name | Place | Aim
+@dataclass(frozen=True)
+class Item:
+    """An object of the set, with its children. It becomes a `Thing` once the scene is read.
+
+    One that `moves` is left out of the set.
+    """
+
+    moves: bool = False
+
+
+ValueKind: TypeAlias = Number | Integer | Switch | Choice | Name | Place | Aim | Item
 
 DURATION = Number(0, 1e6, "seconds")
 MOMENT = Number(0, 1e6, "seconds", moment=True)

@@ -14,6 +14,7 @@ from .pack import Pack
 from .settings import Affects, affecting
 from .target import Target
 from .task import Task
+from .things import Door
 
 Limb = Literal["left_hand", "right_hand", "left_foot", "right_foot"]
 
@@ -120,6 +121,7 @@ class Shot(ShotOptions):
 
     Attributes:
         seconds: Where the shot is cut. Without it, it lasts until everyone has finished.
+        doors: Those that characters open. Their leaves are no part of the set.
         clips: The user's own, by mode; starter clips fill in the other modes.
         recordings: The clips that states name, whole, where `clips` has only their cycles.
     """
@@ -129,6 +131,7 @@ class Shot(ShotOptions):
     seconds: float | None = None
     resources: tuple[Resource, ...] = affecting(Affects.NOTHING, ())
     movers: tuple[Mover, ...] = affecting(Affects.NOTHING, ())
+    doors: tuple[Door, ...] = affecting(Affects.NOTHING, ())
     clips: tuple[Clip, ...] = affecting(Affects.POSES, ())
     recordings: tuple[Clip, ...] = affecting(Affects.POSES, ())
 

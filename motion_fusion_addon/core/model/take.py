@@ -1,6 +1,6 @@
 """The result of a Fuse, before it is written to the scene."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 import numpy as np
@@ -9,6 +9,7 @@ from ..math.arrays import Bools, Floats, Ints
 from ..skeleton.motion import Motion
 from .report import Problem, Timings
 from .schedule import Schedule
+from .things import Movement
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,8 @@ class Performance:
         skate: Mean slip of the supporting sole, in m/s.
         penetration: The deepest cut into the set, in metres.
         matching: None for one who has no pack.
+        moved: The props that it moves, each for as long as it has it.
+        handling: The worst of each measure of its contacts with seats, props and doors, in metres.
     """
 
     motion: Motion
@@ -81,6 +84,8 @@ class Performance:
     prop: PropPath | None = None
     problems: tuple[Problem, ...] = ()
     matching: Matching | None = None
+    moved: tuple[Movement, ...] = ()
+    handling: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,3 +96,4 @@ class Take:
     performances: dict[str, Performance]
     problems: tuple[Problem, ...]
     timings: Timings
+    moved: tuple[Movement, ...] = ()

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ..animation.layer import AnimationContext, Layer
     from ..geometry.surface import Surface
     from ..navigation.query.router import Router
-    from .shot import Character
+    from .shot import Character, Prop, Shot
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,7 @@ class BodyState:
         facing: Radians from +X.
         opening: The task begins on the shot's first frame.
         coming_from: Before a shared task, a point that it passes shortly before the meeting point.
+        load, busy_hands: As its task has them.
     """
 
     character: Character
@@ -37,6 +38,8 @@ class BodyState:
     facing: float
     opening: bool = False
     coming_from: Point | None = None
+    load: Prop | None = None
+    busy_hands: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +47,7 @@ class WorldState:
     """What a task is planned in.
 
     Attributes:
-        party: All who take part: its owner, and then those who join.
+        party: All who take part: its owner, and then those who join. Empty before the shot is staged.
         seconds: Where the shot is cut, if it is.
     """
 
@@ -77,6 +80,11 @@ class Task(Styled):
         what: For messages, such as "its goal"; by default its kind and its label or number.
         lead_in: Seconds by which it begins before its `time`.
         improvised: The character decided on it.
+        seated: The character does it in its seat.
+        load: What the character has in its hands on the way to it, and `busy_hands` which, 0 for the left.
+        balancing: That is balanced, and not gripped.
+        keep_clear: Centres and radii that the way to it stays out of.
+        planned_after: The labels of tasks whose times have to be known before the way to it is planned.
     """
 
     do: ClassVar[str]
@@ -105,11 +113,30 @@ class Task(Styled):
     what: str = ""
     lead_in: float = 0.0
     improvised: bool = False
+    seated: bool = False
+    load: Prop | None = None
+    busy_hands: tuple[int, ...] = ()
+    balancing: bool = False
+    keep_clear: tuple[tuple[Point, float], ...] = ()
+    planned_after: tuple[str, ...] = ()
+
+    @staticmethod
+    def arranged(shot: Shot, world: WorldState) -> Shot:
+        """The shot with what all the tasks of this kind imply for each other, and for the tasks round them.
+
+        Kinds that share this function have it called once.
+        """
+        return shot
 
     @property
     def place(self) -> Point | None:
         """Where it happens, if it says so."""
         return getattr(self, self.place_key) if self.place_key else None
+
+    @property
+    def site(self) -> Point | None:
+        """Where the thing is that it uses, if it stands beside that and not on it."""
+        return None
 
     @property
     def way(self) -> tuple[Point, ...]:
@@ -130,6 +157,11 @@ class Task(Styled):
     def acts(self) -> bool:
         """Whether it has motion of its own. If not, the character fidgets while it stands."""
         return type(self).animate is not Task.animate
+
+    @property
+    def needs_feet(self) -> bool:
+        """Whether one who sits has to stand up for it."""
+        return bool(self.way) or (self.holds and self.acts)
 
     @property
     def joins(self) -> str | None:
@@ -169,6 +201,10 @@ class Task(Styled):
         """What is wrong with its keys, taken together."""
         return None
 
+    def fault_with_load(self) -> str | None:
+        """Why it can't be done with what is in the hands."""
+        return None
+
     def meeting_point(self, party: Sequence[BodyState]) -> Point | None:
         """For a shared task, the point whose approaches `BodyState.coming_from` is to give."""
         return None
@@ -183,6 +219,10 @@ class Task(Styled):
 
     def animate(self, timed: TimedSegment, context: AnimationContext) -> Sequence[Layer]:
         """The motion to lay over that of a character who walks or stands along its track."""
+        return ()
+
+    def handle(self, timed: TimedSegment, context: AnimationContext) -> Sequence[Layer]:
+        """The same for what the hands hold, over the motion that all tasks have given the body."""
         return ()
 
 

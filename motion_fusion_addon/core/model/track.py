@@ -60,6 +60,14 @@ class Track:
             flags[phase.start : phase.end] = phase.manner.script > 0
         return flags
 
+    @property
+    def seated(self) -> Bools:
+        """(frames,), from the start of each task that sits down to the end of the one that stands up."""
+        flags = np.zeros(len(self), bool)
+        for timed in (timed for timed in self.timeline if timed.segment.seated is not None):
+            flags[timed.start if timed.segment.seated else timed.end :] = timed.segment.seated
+        return flags
+
     def resized(self, frames: int) -> "Track":
         """Cut short, or with its last frame held."""
         rows = np.minimum(np.arange(frames), len(self) - 1)

@@ -126,6 +126,8 @@ class _Run:
         walks = next((at for at, leg in enumerate(legs) if leg.script), len(legs))
         if staged.act.includes_walk:
             clock.time = yield from self._cued(staged, clock)
+        for label in staged.task.planned_after:
+            yield from self._time_of((self.plans.cues.labels[label], "end"))
         start = clock.time
         for leg in legs[:walks]:
             move = yield from self._walk(leg, clock)

@@ -11,8 +11,10 @@ from ..model.shot import Shot
 from ..model.track import Track
 from ..navigation.build.world import World
 from ..progress import Job, part
+from .arranging import arrangement_of
 from .behaviour.greetings import GreetingChance, greetings_in, waves_for
 from .behaviour.handshakes import with_handshakes
+from .doors.swings import with_swings
 from .draft import Draft, draft_of
 from .resources.passages import bottlenecks_of
 from .staging.goals import with_room_at_goals
@@ -31,13 +33,17 @@ def schedule(
     """
     solo = SoloPlanner(RouteCache(world, shot.planner, memo or Memo()), shot.fps, dict(margins or {}))
     shot, crowded = with_room_at_goals(shot, solo.routes)
-    draft = yield from part(draft_of(shot, solo), 0.0, 0.9)
+    arranging = 0.2 * bool(shot.doors)
+    arrangement = yield from part(arrangement_of(shot, solo), 0.0, arranging)
+    shot, solo = arrangement.shot, arrangement.planner
+    draft = yield from part(draft_of(shot, solo), arranging, 0.9)
     draft = yield from part(
         with_handshakes(shot, draft, _greeting_chances(shot, draft, world), solo), 0.9, 0.9
     )
     tracks = dict(draft.tracks)
     for name, wave in waves_for(_greeting_chances(shot, draft, world), shot, draft.tracks):
         tracks[name] = replace(tracks[name], timeline=(*tracks[name].timeline, wave))
+    tracks, swings = with_swings(shot, tracks, arrangement.doorways)
     moves = draft.planning_pass.every_move()
     missed = (problem for _, problem in draft.planning_pass.missed.values())
     problems = [
@@ -56,6 +62,8 @@ def schedule(
         ),
         encounters=tuple(sorted(_encounters(tracks), key=lambda each: each.start)),
         problems=tuple(dict.fromkeys(problems)),
+        swings=tuple(swings),
+        still_leaves=arrangement.still,
     )
 
 

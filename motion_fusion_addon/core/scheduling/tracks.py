@@ -1,10 +1,13 @@
 """Everyone's tracks: a planning pass's stretches joined, with the stands between them and the timeline."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
-from ..math.curves import equal_runs
+from ..math.arrays import Floats
+from ..math.curves import equal_runs, mix, smooth, window
+from ..model.modes import Mode
 from ..model.route import Manner
 from ..model.segment import TimedSegment
 from ..model.shot import Shot
@@ -14,6 +17,8 @@ from .timing.stretch import Stretch
 
 LAST_STAND = 0.7
 """Seconds for which everyone stands at the end."""
+JOIN_SMOOTHING = 0.1
+"""Seconds, the sigma over which one trajectory passes into the next in mid-stride."""
 OVERRUN = 5.0
 """Seconds by which tracks go on past a cut, so that a stride or a leap across it can be solved whole."""
 
@@ -55,14 +60,30 @@ def track_of(stretches: list[Stretch], frames: int, timeline: tuple[TimedSegment
     manner = np.concatenate(numbers)[rows]
     if manners[manner[0]].script:
         manner[: stretches[0].first] = numbers[0][-1]
+    position = np.concatenate([stretch.position for stretch in stretches])[rows]
+    facing = np.unwrap(np.concatenate([stretch.facing for stretch in stretches]))[rows]
+    for before, after in pairwise(stretches):
+        if before.manners[0].script and before.manners[before.manner[-1]].mode is Mode.WALK:
+            _ease_join(position, facing, after.first, after.fps)
     return Track(
-        position=np.concatenate([stretch.position for stretch in stretches])[rows],
-        facing=np.unwrap(np.concatenate([stretch.facing for stretch in stretches]))[rows],
+        position=position,
+        facing=facing,
         headroom=np.concatenate([stretch.headroom for stretch in stretches])[rows],
         room=np.concatenate([stretch.room for stretch in stretches])[rows],
         phases=tuple(Phase(manners[manner[start]], start, end) for start, end in equal_runs(manner)),
         timeline=timeline,
     )
+
+
+def _ease_join(position: Floats, facing: Floats, frame: int, fps: float) -> None:
+    """Round off the corner where a task's own steps pass into a route's, in mid-stride."""
+    sigma = JOIN_SMOOTHING * fps
+    near = np.arange(max(frame - round(6 * sigma), 0), min(frame + round(6 * sigma), len(facing)))
+    if frame + 1 < len(facing) and (position[frame + 1] != position[frame]).any():
+        for values in (position, facing):
+            values[near] = mix(
+                values[near], smooth(values[near], sigma), window(near, frame, frame, 4 * sigma)
+            )
 
 
 def _timeline(name: str, run: PlanningPass, fps: float) -> tuple[TimedSegment, ...]:

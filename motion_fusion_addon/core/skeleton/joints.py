@@ -53,6 +53,7 @@ REFERENCE = np.tile(rot.IDENTITY, (len(Joint), 1))
 """(22, 4), the rotations of the reference pose."""
 
 # Pairs of joints, left then right. Every axis of length 2 that stands for a side has that order.
+LEFT, RIGHT = 0, 1
 SIDES = np.array([1.0, -1.0])
 CLAVICLES, SHOULDERS, ELBOWS, WRISTS = (np.array([left, left + 4]) for left in range(6, 10))
 HIPS, KNEES, ANKLES, BALLS = (np.array([left, left + 4]) for left in range(14, 18))

@@ -127,7 +127,8 @@ def interrupted(tasks: Sequence[Task], index: int, passed: int, errand: Errand) 
     parts: list[Task] = [replace(errand, via=task.via[:passed], speed=task.speed)]
     task = replace(task, via=task.via[passed:])
     if task.includes_walk and task.number:
-        cue = {"after": task.after, "time": task.time, "delay": task.delay}
+        cue: dict[str, object] = {"after": task.after, "time": task.time, "delay": task.delay}
+        cue |= {"load": task.load, "busy_hands": task.busy_hands, "balancing": task.balancing}
         parts.insert(0, Wait(number=task.number, what=task.describe([]), **cue))  # type: ignore[arg-type]
         task = replace(task, after=None, time=None, delay=0.0)
     return (*tasks[:index], *parts, task, *tasks[index + 1 :])

@@ -18,6 +18,7 @@ from ..model.segment import Gesture, Segment, TimedSegment
 from ..model.shot import Character
 from ..model.task import Anchor, BodyState, Errand, WorldState, place_setting
 from ..skeleton.body import Body
+from ..skeleton.joints import RIGHT
 
 if TYPE_CHECKING:
     from ..animation.layer import AnimationContext, Layer
@@ -91,9 +92,9 @@ class Greeting(Errand):
     def check_able(self, body: BodyState, world: WorldState) -> None:
         """Refuse one whose hands are full, or whose state machine has no state for this."""
         who, what = body.character, self.describe([each.character.name for each in world.party])
-        if who.carry:
+        if prop := who.carry or (body.load if RIGHT in body.busy_hands else None):
             raise MotionFusionError(
-                f"{who.name} has no hand free for {what}: remove the meeting, or the prop '{who.carry.name}'."
+                f"{who.name} has no hand free for {what}: remove the meeting, or the prop '{prop.name}'."
             )
         if not who.machine.state_of(self.mode):
             raise MotionFusionError(

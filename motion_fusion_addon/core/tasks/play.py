@@ -12,6 +12,7 @@ from ..model.clip import Clip
 from ..model.segment import Segment, TimedSegment
 from ..model.settings import Choice, Name, setting
 from ..model.task import BodyState, Errand, FacingTask, WorldState, length_setting, place_setting
+from ..skeleton.joints import LEFT, RIGHT
 from .registry import register
 
 if TYPE_CHECKING:
@@ -49,6 +50,10 @@ class Play(FacingTask, Errand):
     @property
     def holds(self) -> bool:
         return self.part == "body"
+
+    def fault_with_load(self) -> str | None:
+        needs = {"head": (), "left_arm": (LEFT,), "right_arm": (RIGHT,)}.get(self.part, (LEFT, RIGHT))
+        return f"has no arm free to play '{self.clip.name}'" if set(needs) & set(self.busy_hands) else None
 
     def plan(self, body: BodyState, world: WorldState) -> Segment:
         from ..animation.sources.clips.played import plan_part, plan_whole

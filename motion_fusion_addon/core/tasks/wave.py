@@ -26,6 +26,10 @@ class Wave(Greeting):
     mode = Mode.WAVE
     gesture_seconds = 2.6
 
+    @property
+    def needs_feet(self) -> bool:
+        return bool(self.way)
+
     def distances(self, bodies: Sequence[Body]) -> list[Floats]:
         return [np.full(2, gap / 2) for gap in GAPS]
 

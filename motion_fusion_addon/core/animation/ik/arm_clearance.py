@@ -28,8 +28,8 @@ HANGING_SHARE = 0.88
 """How far an arm goes from its swing to that pose."""
 
 # Clearing the torso.
-MAX_SPREAD = np.radians(50)
-"""Radians that an arm is abducted."""
+MAX_SPREAD, TUCKED_SPREAD = np.radians(50), np.radians(10)
+"""Radians that an arm is abducted; and that it is again, once it has been tucked in."""
 SPREAD_ONSET, SPREAD_HOLD = 0.2, 3.0
 """The sigma of the spread's envelope, in seconds, and the sigmas for which it holds each peak."""
 SPREAD_LOST_IN_GAP = 0.2
@@ -78,7 +78,7 @@ def fit_through_gaps(pose: Pose, track: Track, fps: float) -> Floats:
     return narrow
 
 
-def clear_torso(pose: Pose, narrow: Floats, drift: Floats, fps: float) -> None:
+def clear_torso(pose: Pose, narrow: Floats, drift: Floats, fps: float, most: float = MAX_SPREAD) -> None:
     """Abduct each arm just enough that elbow, wrist and hand pass outside the trunk and the thighs.
 
     `narrow` is from `fit_through_gaps`. `drift` (frames,), in metres, is each step's travel sideways, which
@@ -104,7 +104,7 @@ def clear_torso(pose: Pose, narrow: Floats, drift: Floats, fps: float) -> None:
         width = np.maximum(width, (thigh + thickness) * (z < 0) * curves.ramp(side_step, 0, STRADDLE_ONSET))
         lever = np.maximum(-arm[..., 2], MIN_LEVER * body.arm_length)
         needed = np.where(width > 0, width - SIDES[side] * y, 0) / lever
-        spread = curves.envelope(np.clip(needed.max(1), 0, MAX_SPREAD), SPREAD_ONSET * fps, hold=SPREAD_HOLD)
+        spread = curves.envelope(np.clip(needed.max(1), 0, most), SPREAD_ONSET * fps, hold=SPREAD_HOLD)
         turn = rot.about(ahead, SIDES[side] * spread * (1 - SPREAD_LOST_IN_GAP * narrow))
         pose.upper[:, joints] = rot.multiply(turn[:, None], pose.upper[:, joints])
 

@@ -44,6 +44,7 @@ class Grasp:
         rotation: (4,) or (n, 4), the hand's, or None to keep the wrist as it is.
         grip: The fingers, as in a `Motion`.
         elbows_out: Radians by which the elbow is swung out from the body.
+        direct: The hand comes by the straight way even to a high target, as there is no room before it.
     """
 
     side: int
@@ -53,6 +54,7 @@ class Grasp:
     rotation: Floats | None = None
     grip: Floats | float = 0.0
     elbows_out: float = 0.0
+    direct: bool = False
 
 
 def palm_down(facing: Floats, slope: Floats, outward: float, side: int) -> Floats:
@@ -92,7 +94,8 @@ def pose_arm(grasp: Grasp, pose: Pose) -> None:
     overhead = curves.ramp(rot.unit(grasp.palm - shoulder)[:, 2], *OVERHEAD_SINES)
     chest = pose.upper[frames, Joint.UPPER_CHEST]
     guide = rot.multiply(rot.about(rot.rotate(chest, rot.Y), -np.pi / 2 * overhead * weight), guide)
-    wrist += rot.rotate(chest, rot.X) * (OVERHEAD_DETOUR * body.arm_length * overhead * weight)[:, None]
+    detour = OVERHEAD_DETOUR * body.arm_length * (not grasp.direct)
+    wrist += rot.rotate(chest, rot.X) * (detour * overhead * weight)[:, None]
 
     held = hand if grasp.rotation is None else grasp.rotation
     for _ in range(ITERATIONS if grasp.rotation is None else 1):
@@ -102,11 +105,20 @@ def pose_arm(grasp: Grasp, pose: Pose) -> None:
         length = -curves.soft_max(-rot.norm(line), -longest, softness)
         arm, forearm = limbs.reach(rot.unit(line) * length[:, None], upper, lower, guide, limbs.ELBOW)
         held = rot.multiply(forearm, at_rest)
-    hand = rot.slerp(held, hand, weight)
-    twist = rot.yaw_of(rot.multiply(rot.inverse(held), hand))
+    turn = _part_of(rot.multiply(rot.inverse(held), hand), weight)
+    hand, twist = rot.multiply(held, turn), 2 * np.arctan2(turn[:, 3], turn[:, 0])
     forearm = rot.multiply(forearm, rot.about(rot.Z, FOREARM_TWIST * twist))
     # A recorded elbow is no pure hinge, so even at no weight the IK's arm differs from it.
     posed = np.stack([arm, forearm, hand], 1)
     pose.blend(posed, curves.ramp(weight, 0.0, FULL_IK_WEIGHT), frames, slice(joints[0], joints[2] + 1))
     pose.grip[frames, side] = curves.mix(pose.grip[frames, side], grasp.grip, weight)
     pose.release_fingers(side, weight, frames)
+
+
+def _part_of(turns: Floats, shares: Floats) -> Floats:
+    """Shares (n,) of turns (n, 4), all the same way round, even where they come to exceed half a circle."""
+    turns = rot.continuous(turns)
+    turns = turns * (1 if shares @ turns[:, 0] >= 0 else -1)
+    return rot.from_rotvec(
+        rot.unit(turns[:, 1:]) * (2 * np.arccos(turns[:, 0].clip(-1, 1)) * shares)[:, None]
+    )

@@ -76,7 +76,7 @@ def waiting_of(character: Character, track: Track, seed: int, fps: float) -> Wai
     haste = 1 + CHILDS_HASTE * ages_of(character.age, character.body.height)[0]
     times = haste * np.arange(len(track)) / fps
     moved = rot.norm(np.gradient(track.position, axis=0)) + np.abs(np.gradient(track.facing))
-    still = (moved < 1e-6) & track.in_modes([Mode.IDLE]) & ~track.scripted
+    still = (moved < 1e-6) & track.in_modes([Mode.IDLE]) & ~track.scripted & ~track.seated
     free = still & ~busy_frames(character, track, fps)
     ease = eased_in(still, SETTLING * fps, READYING * fps)
 
@@ -90,7 +90,7 @@ def waiting_of(character: Character, track: Track, seed: int, fps: float) -> Wai
     looking = free.copy()
     for look in character.looks:
         looking[frame_span(look.start - BUSY_MARGIN, look.end + BUSY_MARGIN, len(track), fps)] = False
-    glance = _glances(character.random(seed, "glances"), times)
+    glance = glances(character.random(seed, "glances"), times)
     traits = np.zeros((len(track), len(Trait)))
     low, high = np.transpose(list(POSTURES.values()))
     traits[:, list(POSTURES)] = ease[:, None] * held(
@@ -120,7 +120,7 @@ def busy_frames(character: Character, track: Track, fps: float) -> Bools:
     spans += [
         (timed.start / fps, (len(track) if timed.end is None else timed.end) / fps)
         for timed in track.timeline
-        if timed.act.acts
+        if timed.act.acts or timed.task.load
     ]
     for start, end in spans:
         busy[frame_span(start - BUSY_MARGIN, end + BUSY_MARGIN, len(track), fps)] = True
@@ -135,7 +135,7 @@ def eased_in(flags: Bools, rise: float, fall: float) -> Floats:
     return weight
 
 
-def _glances(random: np.random.Generator, times: Floats) -> Floats:
+def glances(random: np.random.Generator, times: Floats) -> Floats:
     """(frames, 2), the degrees by which the head is turned to the left, and down."""
     starts, draws = moments(random, times[-1], GLANCE_GAPS, 2)
     aims = np.column_stack([np.interp(draws[:, 0], *GLANCE_TURNS), np.interp(draws[:, 1], *GLANCE_PITCHES)])

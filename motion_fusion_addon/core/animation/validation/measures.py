@@ -44,7 +44,9 @@ def leg_crossing(joints: Floats, facing: Floats, body: Body) -> Floats:
     return np.maximum(-left, 0) * (np.abs(ahead) < ABREAST * body.leg_length)
 
 
-def penetration_depths(motion: Motion, joints: Floats, surface: Surface, frames: Bools) -> Floats:
+def penetration_depths(
+    motion: Motion, joints: Floats, surface: Surface, frames: Bools, *, hands: bool = True
+) -> Floats:
     """(frames,), how far the skin reaches through the set on some frames; 0 on the others.
 
     Each probe runs from inside the body to the skin. A graze along an edge counts by the small move
@@ -54,6 +56,8 @@ def penetration_depths(motion: Motion, joints: Floats, surface: Surface, frames:
     if not len(at):
         return depths
     owners, inner, outer = _probes(motion.body)
+    used = hands | ~np.isin(owners, WRISTS)
+    owners, inner, outer = owners[used], inner[used], outer[used]
     rotations, origins = motion.rotations[at][:, owners], joints[at][:, owners]
     starts = origins + rot.rotate(rotations, inner)
     ends = origins + rot.rotate(rotations, _with_hands_opened(outer, owners, motion, at))

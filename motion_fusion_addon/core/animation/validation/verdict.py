@@ -102,7 +102,7 @@ def validate(
             Problem(f"{name}'s legs cross by {100 * crossed.max():.0f} cm", name, int(crossed.argmax()))
         )
     problems += _pops(motion, name, ours)
-    for start, end in curves.runs((height > AIRBORNE) & ~scripted):
+    for start, end in curves.runs((height > AIRBORNE) & ~scripted & ~track.seated):
         if end - start > MAX_AIRBORNE * motion.fps and not character.pins:
             message = f"{name} has no ground under either foot for {(end - start) / motion.fps:.1f} s"
             problems.append(Problem(message, name, start))
@@ -115,8 +115,10 @@ def at_risk(track: Track, character: Character, fps: float) -> Bools:
     reach = (MATCHED_NEAR_WALL if character.packs else NEAR_WALL) * body.radius
     near = (track.room.min(1) < reach) | (track.headroom < NEAR_CEILING * body.height)
     near |= np.abs(np.gradient(track.position[:, 2])) * fps > STEEP_CLIMB
-    near &= (rot.norm(np.gradient(track.position, axis=0)) > STILL) | (every % STAND_INTERVAL == 0)
+    moves = rot.norm(np.gradient(track.position, axis=0)) + np.abs(np.gradient(track.facing)) * body.radius
+    near &= (moves > STILL) | (every % STAND_INTERVAL == 0)
     near |= ~track.in_modes([Mode.IDLE, Mode.WALK, Mode.RUN, Mode.HANDSHAKE]) | track.scripted
+    near |= track.seated & (every % STAND_INTERVAL == 0)
     for timed in (timed for timed in track.timeline if not timed.task.holds):
         near[timed.start : timed.end] = True
     for pin in character.pins:

@@ -13,6 +13,7 @@ from ...model.limits import PROP_MASSES, PROP_SIZES, check_cast
 from ...model.modes import Mode
 from ...model.options import CharacterOptions, ShotOptions
 from ...model.shot import Limb
+from ...model.things import DoorOptions
 from ...wording import nearest
 from ..inputs import clip_files
 from . import values as v
@@ -106,6 +107,13 @@ class ResourceEntry:
 
 
 @dataclass(frozen=True, kw_only=True)
+class DoorEntry(DoorOptions):
+    """`[[door]]`. Its `leaf` is a name, and its places may be."""
+
+    object: str = key(v.text)
+
+
+@dataclass(frozen=True, kw_only=True)
 class ClipEntry:
     """`[[clip]]`."""
 
@@ -141,6 +149,7 @@ class ShotFile(ShotOptions):
     set: Path = key(v.file)
     ignore: tuple[str, ...] = key(v.several(v.text), ())
     no_floor: tuple[str, ...] = key(v.several(v.text), ())
+    doors: tuple[str, ...] = key(v.several(v.text), ())
     fps: float | None = key(v.number(6, 240), None)
     frame_start: int | None = key(v.frame, None)
     seconds: float | None = key(v.number(0.1, 1e6, "seconds"), None)
@@ -150,6 +159,7 @@ class ShotFile(ShotOptions):
     character: tuple[CharacterEntry, ...] = key(v.tables(CharacterEntry), ())
     meeting: tuple[MeetingEntry, ...] = key(v.tables(MeetingEntry), ())
     resource: tuple[ResourceEntry, ...] = key(v.tables(ResourceEntry), ())
+    door: tuple[DoorEntry, ...] = key(v.tables(DoorEntry), ())
     clip: tuple[ClipEntry, ...] = key(v.tables(ClipEntry), ())
     pack: tuple[PackEntry, ...] = key(v.tables(PackEntry), ())
     notes: dict[str, Any] | None = key(v.anything, None)

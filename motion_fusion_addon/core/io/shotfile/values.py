@@ -119,7 +119,7 @@ def reader_of(kind: settings.ValueKind) -> Reader:
             return flag
         case settings.Choice():
             return word(*(item[0] for item in kind.items))
-        case settings.Name():
+        case settings.Name() | settings.Item():
             return text
         case settings.Place(several=True):
             return several(point_or_name)

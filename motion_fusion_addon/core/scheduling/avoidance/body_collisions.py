@@ -35,7 +35,7 @@ _LIMBS = [
 ]
 _TRIANGLES = np.array([(*SHOULDERS, _HEAD_TOP), (*SHOULDERS, HIPS[0]), (*HIPS, SHOULDERS[1]), *_LIMBS])
 _EDGES = np.unique(np.sort(_TRIANGLES[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2)), axis=0)
-_SHAKING = (Joint.RIGHT_WRIST, _FINGERS[1])
+_SHAKING = (*WRISTS, *_FINGERS)
 _REACH_USED = 0.65
 """The share of two bodies' summed reach within which they may touch: one arm is stretched out, not both."""
 _AXIS_WEIGHTS = (1, 1, 0.5)
@@ -59,7 +59,7 @@ class BodyCollision:
 def find_body_collisions(
     schedule: Schedule, motions: Mapping[str, Motion], memo: Memo | None = None
 ) -> list[BodyCollision]:
-    """The first intersection of each pair of bodies. Hands joined in a handshake don't count."""
+    """The first intersection of each pair of bodies. Hands that meet in a task don't count."""
     names, collisions, memo = list(motions), [], memo or Memo()
     for first, second, frames in _near(list(motions.values())):
         pair = names[first], names[second]
@@ -67,6 +67,11 @@ def find_body_collisions(
             (gesture.start, gesture.end)
             for gesture in schedule.tracks[pair[0]].gestures
             if gesture.mode is Mode.HANDSHAKE and gesture.partner == pair[1]
+        )
+        handshakes += tuple(
+            (timed.start, timed.end or timed.start)
+            for timed in schedule.tracks[pair[0]].timeline
+            if pair[1] in timed.party and timed.segment.trajectory
         )
         key = (motions[pair[0]], motions[pair[1]], handshakes)
         if (frame := memo.recall(key, partial(_first_touch, *key, frames))) is not None:

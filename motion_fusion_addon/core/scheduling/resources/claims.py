@@ -18,6 +18,8 @@ _CLEAR_OF_STAND = 0.6
 """m that a character has to walk before the place where it stood is free."""
 _RESOURCE_HEIGHT = 1.0
 """m. The height of the cylinder that reserves a marked resource."""
+_QUEUE_SLACK = 1.0
+"""s by which a task that has not been planned yet is taken to be later than forecast."""
 _PAST_THE_CUT = 1.0
 """s after the end of a shot for which people still keep apart, so that none ends it about to collide."""
 
@@ -39,19 +41,22 @@ class Claims:
         self._shot, self._forecast = shot, forecast
         self._firm: dict[Key, list[int]] = {}
         self._soft: dict[Key, list[int]] = {}
+        self._things: dict[Key, list[int]] = {}
         self._free_from: dict[Key, int] = {}
         for mover in shot.movers:
             for bases, radius in zip(mover.bases.swapaxes(0, 1), mover.radii, strict=True):
                 proxies = cylinders(bases, radius + PERSONAL_SPACE, mover.height, shot.fps, SHORTEST_TICK / 2)
                 self.reservations.claim(mover.name, proxies, 0, (0, FOREVER))
         for moves in forecast.moves.values():
+            queued = sum(waits.get(move.leg.key, 0.0) for move in moves)
             for move, before in zip(moves, [None, *moves], strict=False):
                 self._hold_start(
                     move, before.stretch.last if before else 0, round(move.departure.ready * shot.fps)
                 )
                 if move.leg.script:
                     self._hold_script(move)
-            held_up = round(sum(waits.get(move.leg.key, 0.0) for move in moves) * shot.fps)
+                    self._things[move.leg.key] = self._task_claims(move, move, _QUEUE_SLACK + queued)
+            held_up = round(queued * shot.fps)
             self._hold_place(moves[-1], -1, (moves[-1].stretch.last + held_up, FOREVER))
 
     def since(self, leg: Leg) -> int:
@@ -61,8 +66,10 @@ class Claims:
     def keep(self, move: Move) -> None:
         """Claim a move firmly, with the marked resources on it. Its end stays claimed until `leave`."""
         key, stretch = move.leg.key, move.stretch
-        for claim in self._firm.pop(key, []) + self._soft.pop(key, []):
+        for claim in self._firm.pop(key, []) + self._soft.pop(key, []) + self._things.pop(key, []):
             self.reservations.release(claim)
+        if move.leg.script:
+            self._things[key] = self._task_claims(self._forecast.moves[key[0]][key[1]], move, 0.0)
         frames = (self.since(move.leg), FOREVER)
         self._firm[key] = [self.reservations.claim(key[0], move.proxies, stretch.first, frames)]
         for resource in self._shot.resources:
@@ -82,6 +89,17 @@ class Claims:
         self.reservations.release(self._soft[name, index + 1].pop(0))
         self._hold_start(onward, frame, frame)
         self._free_from[name, index + 1] = move.stretch.last
+
+    def _task_claims(self, forecast: Move, move: Move, slack: float) -> list[int]:
+        """Make the claims of a move's task. They start as forecast or sooner, and end `slack` s late."""
+        fps, claims = self._shot.fps, []
+        for each in move.leg.staged.segment.claims:
+            zone = cylinders(np.array([each.at]), each.radius, each.height, fps)
+            start = min(forecast.stretch.first, move.stretch.first) + each.start * fps
+            end = move.stretch.first + (each.end + slack) * fps
+            frames = int(max(start, 0)), int(min(end, FOREVER))
+            claims.append(self.reservations.claim(move.leg.character.name, zone, 0, frames, each.firm))
+        return claims
 
     def _hold_start(self, move: Move, since: int, ready: int) -> None:
         """Claim a move's start softly, from frame `since` until a character ready on `ready` has left it."""

@@ -10,6 +10,7 @@ from ...errors import MotionFusionError
 from ...math import rotations as rot
 from ...math.arrays import Point, point_of
 from ...model.abilities import abilities_of
+from ...model.loads import balancer_of, burden_factor
 from ...model.segment import Momentum, Trajectory
 from ...model.shot import Character, Resource, Shot
 from ...model.style import ages_of, controls_of, speed_factor
@@ -92,7 +93,7 @@ def _stage(
     walks = []
     for side, (builder, task, anchor) in enumerate(zip(builders, tasks, anchors, strict=True)):
         due = timed.time if timed and len(party) > 1 else task.due
-        destination = Destination(what, due, face=anchor.face, shared=len(party) > 1)
+        destination = Destination(what, due, face=None if task.seated else anchor.face, shared=len(party) > 1)
         walks.append((yield from builder.walk_to(anchor, task, destination)))
         bodies[side] = builder.body(task, arrived=walks[-1])
     world = world_for(bodies, shot, routes)
@@ -123,14 +124,16 @@ class _Builder:
         self.left_partner: Disc | None = None
         self.opening = character.delay == 0
         self.momentum: Momentum | None = None
-        self.gone_askew = 0.0
+        self.gone_askew, self.placed = 0.0, False
 
     def body(self, task: Task, arrived: _Walk | None = None) -> BodyState:
         """How it stands before a task; after the walk to its anchor, if that is given."""
         cued = task.after or task.time or task.delay
         turned = arrived and arrived.destination.face and self.character.heading is not None
         opening = self.opening and not (cued or turned or (arrived and not arrived.fixed))
-        return BodyState(self.character, self.position, self.facing or 0.0, opening)
+        return BodyState(
+            self.character, self.position, self.facing or 0.0, opening, None, task.load, task.busy_hands
+        )
 
     def approach_to(self, point: Point, task: Task) -> Job[Point]:
         """A point that it passes shortly before it reaches another."""
@@ -144,10 +147,14 @@ class _Builder:
         end = anchor.at or (task.way[-1] if task.way else None)
         if end is None:
             request = PathRequest(self.position, self.position)
-            course = yield from self.routes.course(walker, request)
+            course = (
+                self.routes.stay(walker, self.position)
+                if self.placed
+                else (yield from self.routes.course(walker, request))
+            )
         else:
             partners = tuple(disc for disc in (self.left_partner, anchor.keep_clear) if disc)
-            request = self._path_request(end, task)
+            request = replace(self._path_request(end, task), placed=self.placed)
             if request.curve is not None and self.curve is not None:
                 self.curve = self.curve[len(request.curve) :]
                 clear = (at for at in request.curve if all(math.dist(at, p) > CURVE_GAP for p, _ in partners))
@@ -194,20 +201,24 @@ class _Builder:
 
     def _walk_on(self, staged: StagedTask, who: Character, end: Point | None) -> Job[_Walk]:
         """A further leg of a task, which with no `end` stays where it is."""
-        request = PathRequest(self.position, end or self.position)
-        course = yield from self.routes.course(who, request)
+        request = PathRequest(self.position, end or self.position, placed=True)
+        course = (
+            (yield from self.routes.course(who, request)) if end else self.routes.stay(who, self.position)
+        )
         self.position = point_of(course.points[-1]) if end else self.position
         return _Walk(who, Destination(staged.what), request, course, fixed=end is None)
 
     def _keep(self, staged: StagedTask, walk: _Walk, script: Trajectory | None = None) -> None:
-        who, barred = walk.character, tuple(self.closed.values())
+        who, barred = walk.character, (*self.closed.values(), *staged.task.keep_clear)
         pace = speed_factor(controls_of(who, staged.task), ages_of(who.age, who.body.height)[1])
+        pace *= burden_factor(staged.task.load, who.body)
         speed = who.speed or abilities_of(who.body).walk * (1 + self.spread) * pace
         speed = carry_state(who).limit(speed) if who.carry else speed
         leg = Leg(who, len(self.legs), staged, walk.destination, walk.request, walk.course, barred, speed)
         if self.momentum and not walk.fixed:
             leg, self.momentum = replace(leg, entry_speed=self.momentum.speed), None
         self.legs.append(replace(leg, fixed=walk.fixed, script=script))
+        self.placed = script is not None or (self.placed and walk.fixed)
 
     def finished(self) -> list[Leg]:
         """Its legs, with a deadline on each that a task's time depends on."""
@@ -244,11 +255,14 @@ class _Builder:
             )
 
     def _walker(self, task: Task) -> Character:
-        return replace(self.character, speed=task.own_speed) if task.own_speed else self.character
+        """The character as it goes to a task: at that task's speed, and with what is in its hands."""
+        who = replace(self.character, speed=task.own_speed) if task.own_speed else self.character
+        who = replace(who, carry=task.load) if task.load else who
+        return balancer_of(who) if task.balancing else who
 
     def _path_request(self, end: Point, task: Task) -> PathRequest:
         """After its listed tasks it follows its curve, in place of any via points."""
-        barred, tasks = tuple(self.closed.values()), self.character.tasks
+        barred, tasks = (*self.closed.values(), *task.keep_clear), self.character.tasks
         rest = tasks[tasks.index(task) :]
         if self.curve is None or any(each.number for each in rest):
             via = task.via if isinstance(task, Errand) else ()
@@ -280,6 +294,8 @@ class _Builder:
         except NoRoute:
             if not request.avoid:
                 raise
+            if not self.closed:
+                return (yield from self.routes.course(walker, replace(request, avoid=())))
         course = yield from self.routes.course(walker, replace(request, avoid=()))
         blocker = min(
             self.closed, key=lambda each: np.linalg.norm(course.points - each.at, axis=1).min() - each.radius

@@ -14,6 +14,9 @@ from ...tasks.cues import TaskKey
 from .course import Course
 from .route_cache import SAME_PLACE, Disc, PathRequest, RouteCache
 
+_IN_STRIDE = math.cos(math.radians(15))
+"""The least cosine between the ways in which one who is in mid-stride would set off, and now does."""
+
 
 @dataclass(frozen=True, eq=False)
 class StagedTask:
@@ -107,7 +110,11 @@ def bearing(origin: Point | Floats, point: Point | Floats | None) -> float | Non
 def rerouted(leg: Leg, request: PathRequest, routes: RouteCache) -> Job[Leg | None]:
     """The leg by another request between the same ends, if there is a way."""
     course = None if leg.fixed else (yield from routes.detour(leg.character, request, leg.course))
-    return replace(leg, request=request, course=course) if course else None
+    if course is None or (
+        leg.entry_speed and math.cos(course.heading[0] - leg.course.heading[0]) < _IN_STRIDE
+    ):
+        return None
+    return replace(leg, request=request, course=course)
 
 
 def via_passed(leg: Leg, along: float) -> int:
@@ -125,7 +132,9 @@ def split(leg: Leg, along: float, at: Point, destination: Destination, routes: R
     to = replace(request, end=at, via=request.via[:passed], curve=before)
     course = yield from routes.course(leg.character, to)
     first = replace(leg, destination=destination, request=to, course=course, deadline=None)
-    on = replace(request, start=point_of(course.points[-1]), via=request.via[passed:], curve=after)
+    on = replace(
+        request, start=point_of(course.points[-1]), via=request.via[passed:], curve=after, placed=False
+    )
     course = yield from routes.course(leg.character, on)
     return [first, replace(leg, request=on, course=course, entry_speed=0.0)]
 

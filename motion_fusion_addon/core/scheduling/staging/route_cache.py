@@ -1,12 +1,16 @@
 """Path requests, and a cache of the courses that answer them."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...math.arrays import Point
+from ...math.curves import ramp
 from ...memo import Memo
+from ...model.modes import Mode
 from ...model.options import Planner
+from ...model.route import Manner, Route, Span
 from ...model.settings import Affects, cache_key
 from ...model.shot import Character
 from ...navigation.build.world import World
@@ -18,19 +22,26 @@ from .sidestepping import sidled
 
 SAME_PLACE = 1e-3
 """m. Points that are closer together count as one."""
+_JOINS_WITHIN = 0.8
+"""m in which a course from a place with too little room joins the route from the nearest with enough."""
 Disc = tuple[Point, float]
 """A keep-out zone for a route's centre line: its centre, and its radius in metres."""
 
 
 @dataclass(frozen=True)
 class PathRequest:
-    """A pathfinding query: the ends, waypoints, keep-out discs, and any curve that the animator drew."""
+    """A pathfinding query: the ends, waypoints, keep-out discs, and any curve that the animator drew.
+
+    Attributes:
+        placed: A task has left the character at `start`, so the course begins just there, room or not.
+    """
 
     start: Point
     end: Point
     via: tuple[Point, ...] = ()
     avoid: tuple[Disc, ...] = ()
     curve: tuple[Point, ...] | None = None
+    placed: bool = False
 
     def avoiding(self, *discs: Disc) -> "PathRequest":
         """The same request with more keep-out discs."""
@@ -48,11 +59,11 @@ class RouteCache:
 
     def __init__(self, world: World, planner: Planner, memo: Memo) -> None:
         self.world, self.planner, self.memo = world, planner, memo
-        self._routers: dict[tuple[str, float | None], Router] = {}
+        self._routers: dict[Hashable, Router] = {}
         self._keys: dict[Character, str] = {}
 
     def router(self, character: Character) -> Router:
-        key = character.name, character.speed
+        key = character.name, character.speed, character.carry, character.machine
         if key not in self._routers:
             self._routers[key] = Router(self.world, character, self.planner)
         return self._routers[key]
@@ -61,8 +72,20 @@ class RouteCache:
         """The course for a request. Equal queries give the same object, so later caches can key on it."""
         if character not in self._keys:
             self._keys[character] = cache_key(character, Affects.ROUTES)
-        key = ("course", self.planner, self._keys[character], request)
+        key = ("course", self.world, self.planner, self._keys[character], request)
         return self.memo.recalling(key, lambda: self._routed(character, request))
+
+    def stay(self, character: Character, at: Point) -> Course:
+        """The course of one who stays where a task has left it, which may be too near a seat to stand."""
+
+        def still() -> Course:
+            points, spans = np.array([at, at]), (Span(Manner(Mode.IDLE), 0.0, 0.0),)
+            probe = self.router(character).probe(points)
+            room = np.maximum(np.column_stack([probe.clearance] * 2), character.body.radius)
+            headroom = np.where(probe.headroom > character.body.height, probe.headroom, np.inf)
+            return course_of(Route(points, np.zeros(2), headroom, room, spans))
+
+        return self.memo.recall(("stay", self.world, character.body.radius, at), still)
 
     def detour(self, character: Character, request: PathRequest, course: Course) -> Job[Course | None]:
         """An alternative to `course` with the same ends, or None. A drawn curve admits no waypoints."""
@@ -80,4 +103,7 @@ class RouteCache:
             route = router.follow(np.array([request.start, *request.curve, request.end]), request.avoid)
         else:
             route = yield from router.routing(request.start, request.end, request.via, request.avoid)
+        if request.placed and route.along[-1]:
+            eased = ramp(route.along, min(_JOINS_WITHIN, route.along[-1]), 0)
+            route = replace(route, points=route.points + np.outer(eased, request.start - route.points[0]))
         return sidled(course_of(route), character.body)

@@ -131,7 +131,9 @@ class SoloPlanner:
         """The move along a task's own trajectory."""
         who = leg.character
         manner = replace(plain_manner(who, Mode.IDLE), reason=leg.destination.what, script=leg.index + 1)
-        stretch = scripted_stretch(script, manner, departure.ready, departure.facing, self.fps)
+        stretch = scripted_stretch(
+            script, manner, plain_manner(who, Mode.WALK), departure.ready, departure.facing, self.fps
+        )
         return Move(leg, departure, stretch, extent_proxies(who, script, self.fps, self.margin(leg)))
 
     def straight(self, leg: Leg, lattice: TimeLattice, ticks: int | None) -> tuple[Stretch, Floats]:

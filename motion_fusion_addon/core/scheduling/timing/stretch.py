@@ -140,14 +140,17 @@ def stretch_of(
 
 
 def scripted_stretch(
-    script: Trajectory, manner: Manner, start: float, facing: float | None, fps: float
+    script: Trajectory, manner: Manner, walk: Manner, start: float, facing: float | None, fps: float
 ) -> Stretch:
     """A task's own trajectory as a stretch that begins at `start` seconds, blended in from `facing`."""
     count, first = len(script.position), round(start * fps)
     askew = 0.0 if facing is None else rot.wrapped(facing - float(script.facing[0]))
     facings = script.facing + askew * ramp(np.arange(count), min(SCRIPT_TURN * fps, count - 1), 0)
-    room, last_stands = np.column_stack([script.clearance] * 2), (np.arange(count) == count - 1).astype(int)
-    manners, arrival = (manner, replace(manner, reason="", script=0)), (first + count - 1) / fps
+    room, arrival = np.column_stack([script.clearance] * 2), (first + count - 1) / fps
+    manners, chosen = (manner, replace(manner, reason="", script=0), walk), np.zeros(count, int)
+    chosen[-1] = 1
+    if script.walked is not None:
+        chosen[script.walked] = 2
     return Stretch(
         first,
         fps,
@@ -156,7 +159,7 @@ def scripted_stretch(
         np.zeros(count),
         script.headroom,
         room,
-        last_stands,
+        chosen,
         manners,
         arrival,
     )

@@ -10,15 +10,13 @@ from ....math.arrays import Floats
 from ....model.clip import Clip
 from ....model.modes import Mode
 from ....model.segment import Gesture, TimedSegment
-from ....skeleton.joints import SHOULDERS, WRISTS, Joint
+from ....skeleton.joints import RIGHT, SHOULDERS, WRISTS, Joint
 from ...ik.gaze import FADE as LOOK_FADE
 from ...ik.gaze import look_at
 from ...ik.hands import Grasp
 from ...layer import AnimationContext, Layer
 from ...pose import TWIST_SHARES, Pose, upper_of
 
-RIGHT = 1
-"""The index of the right side."""
 RAISE_SECONDS = 0.6
 """To raise the arm, and to lower it."""
 MAX_RAISE_SHARE = 0.4

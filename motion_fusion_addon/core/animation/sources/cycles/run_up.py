@@ -74,7 +74,7 @@ def run_up_of(track: Track, fps: float) -> RunUp | None:
     """For a track that is walked from its first frame, or that its first task leaves in mid-stride."""
     frames = round(RUN_UP_SECONDS * fps)
     own = track.timeline[0].segment.trajectory if track.timeline else None
-    if own and own.momentum and len(own.position) < len(track):
+    if own and own.momentum and own.momentum.ankles is not None and len(own.position) < len(track):
         return RunUp(len(own.position) - 1, len(track), frames, fps, own.momentum.ankles)
     speed = rot.norm(track.position[1] - track.position[0]) * fps
     return (

@@ -20,7 +20,7 @@ from ...feet.footsteps import Footsteps, StrideEntry, plan_footsteps
 from ...feet.ground import Ground
 from ...feet.paths import FootPaths, plan_foot_paths
 from ...ik.arm_avoidance import tuck_arms
-from ...ik.arm_clearance import clear_torso, fit_through_gaps
+from ...ik.arm_clearance import TUCKED_SPREAD, clear_torso, fit_through_gaps
 from ...ik.handrail import rail_grasps
 from ...ik.hands import Grasp
 from ...ik.legs import raise_pelvis
@@ -139,7 +139,7 @@ def _walked(
             grasps += [replace(grasp, frames=frames) for grasp in leap.grasps]
     clear_torso(pose, narrow, gait.drift, fps)
     if tuck_arms(pose, surface, risky & ~track.in_modes([Mode.CLIMB]), fps):
-        clear_torso(pose, narrow, gait.drift, fps)
+        clear_torso(pose, narrow, gait.drift, fps, TUCKED_SPREAD)
     prints = [foot.prints[foot.lift >= (run_up.frames if run_up else 0)] for foot in steps.feet]
     footprints = np.concatenate([np.column_stack([each.place, each.yaw]) for each in prints])
     if run_up:

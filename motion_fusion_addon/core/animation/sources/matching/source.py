@@ -15,7 +15,7 @@ from ....skeleton.joints import to_local, to_world
 from ...feet.ground import Ground
 from ...feet.paths import FootPaths
 from ...ik.arm_avoidance import tuck_arms
-from ...ik.arm_clearance import clear_torso, fit_through_gaps
+from ...ik.arm_clearance import TUCKED_SPREAD, clear_torso, fit_through_gaps
 from ...layer import Layer, LowerBody
 from ...pose import BEND_SHARES, Pose
 from ..cycles.layout import CLIMB_SMOOTHING, MIN_SLOPE_SPEED, UPHILL_LEAN
@@ -165,4 +165,4 @@ class Matcher:
         narrow = fit_through_gaps(pose, track, fps)
         clear_torso(pose, narrow, no_drift, fps)
         if tuck_arms(pose, self.ground.surface, risky, fps):
-            clear_torso(pose, narrow, no_drift, fps)
+            clear_torso(pose, narrow, no_drift, fps, TUCKED_SPREAD)

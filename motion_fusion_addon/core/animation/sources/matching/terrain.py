@@ -37,6 +37,9 @@ def matchable(
     body, other = character.body, track.scripted | ~track.in_modes(MATCHED_MODES.difference(styled))
     for phase in track.phases:
         other[phase.start : phase.end] |= bool(phase.manner.clip)
+    for timed in (timed for timed in track.timeline if timed.segment.trajectory):
+        other[timed.start : timed.end] = True  # Its steps were fitted to a seat, a prop or a door.
+    other |= track.seated
     low = room_above(track, body) - GAP < body.height
     other = curves.widened(other, MODE_MARGIN * fps)
     low = curves.widened(low, DUCK_MARGIN * fps)

@@ -1,0 +1,1 @@
+"""Generated motion for the tasks that use things: seats, props and doors."""

@@ -1,0 +1,107 @@
+"""A hand on a door: round the handle of a leaf that is pulled or slid, or flat on one that is passed."""
+
+import numpy as np
+
+from ....geometry.hinges import Leaf
+from ....math import curves
+from ....math import rotations as rot
+from ....math.arrays import Floats
+from ....skeleton.joints import SHOULDERS, SIDES
+from ...ik.hands import Grasp, palm_down
+from ...pose import Pose
+
+COMING, GOING = 0.6, 0.4
+"""Seconds in which a hand comes to the door, and leaves it."""
+SLIPPING = 0.13
+"""Seconds before letting go of a handle, and half as many as after it, in which the hand leaves it."""
+SHORTEST_TOUCH = 0.15
+"""Seconds. For less, a hand is not raised."""
+REACH = 1.0
+"""In arms with the hand: a hand lets go of what gets further from its shoulder."""
+EDGE_ON = 0.1
+"""In arms: it lets go of a handle once its shoulder is this near to the leaf's plane."""
+SLID_BY_HAND = 0.4
+"""How far a sliding leaf is open when the hand lets it run on, short of the jamb."""
+OFF_HANDLE, OVER_HANDLE, HANDLE_GRIP = 0.36, 0.12, 0.9
+"""In hand lengths from a handle to the palm's middle, back and up; and the fingers, as in a `Motion`."""
+BELOW_SHOULDER, AHEAD = 0.5, 0.6
+"""In arms: where a palm lies on a leaf."""
+MARGIN, HOVER = 0.6, 0.8
+"""In hand lengths: from the palm to the leaf's edges and its handle, and off the leaf as it comes and goes.
+"""
+
+
+def hinge_side(leaf: Leaf, position: Floats, facing: float) -> int:
+    """The hand that is nearer to the hinge."""
+    return int(rot.cross(rot.ahead(facing), leaf.hinge - position)[2] < 0)
+
+
+def handle_grasp(
+    leaf: Leaf, openings: Floats, frames: slice, moves: int, side: int, pose: Pose, fps: float
+) -> Grasp:
+    """From before the frame on which it `moves`, until it is out of reach. `openings` are on `frames`."""
+    body, hand = pose.body, pose.body.hand_length
+    shoulder, row = pose.joint(SHOULDERS[side], frames), min(moves - frames.start, len(openings) - 1)
+    seen = leaf.own(shoulder, openings)[:, 1] + leaf.thickness / 2
+    face = np.sign(seen[row])
+    depth = face * (leaf.thickness / 2 + leaf.handle[1] + OFF_HANDLE * hand) - leaf.thickness / 2
+    own = np.tile([leaf.handle[0], depth, leaf.handle[2] + OVER_HANDLE * hand], (len(openings), 1))
+    palm = leaf.world(own, openings)
+    lost = (rot.norm(palm - shoulder) > 1.08 * REACH * (body.arm_length - body.palm[side, 2])) | (
+        face * seen < EDGE_ON * body.arm_length + abs(depth)
+    )
+    lost |= (openings > SLID_BY_HAND) & leaf.slides
+    lets_go = row + max(int(np.append(lost[row:], True).argmax()), round(2 * SHORTEST_TOUCH * fps))
+    rows = np.arange(len(openings))
+    weight = curves.ramp(rows, row - COMING * fps, row) * curves.ramp(rows, lets_go + GOING * fps, lets_go)
+    inward = rot.rotate(leaf.motion(openings)[0], -face * leaf.axes[1])
+    own[:, 1] += face * HOVER * hand * (1 - weight**2) * (rows < row)
+    kept = np.minimum(rows, lets_go)
+    palm = leaf.world(own, openings[kept]) + shoulder - shoulder[kept]
+    # A leaf that swings on would strike a hand that stayed in its sweep, so the hand comes back to the body.
+    back = shoulder + body.arm_length * (0.25 * inward[row] - 0.8 * rot.Z)
+    palm = curves.mix(palm, back, curves.ramp(rows, lets_go - SLIPPING * fps, lets_go + 2 * SLIPPING * fps))
+    heading = np.unwrap(np.arctan2(inward[kept, 1], inward[kept, 0]))
+    rotation = palm_down(curves.mix(heading[row], heading, 0.6), np.zeros(len(rows)), -0.15, side)
+    return Grasp(side, frames, palm, weight, rotation, curves.mix(0.2, HANDLE_GRIP, weight**4), direct=True)
+
+
+def flat_grasp(
+    leaf: Leaf,
+    openings: Floats,
+    frames: slice,
+    touches: np.ndarray,
+    side: int,
+    pose: Pose,
+    facing: Floats,
+    fps: float,
+) -> Grasp | None:
+    """On the face that trails, for the longest stretch of `touches` (frames,) in which it is in reach."""
+    body, hand = pose.body, pose.body.hand_length
+    shoulder = pose.joint(SHOULDERS[side], frames)
+    wanted = shoulder + body.arm_length * (AHEAD * rot.ahead(facing[frames]) - BELOW_SHOULDER * rot.Z)
+    own, seen = leaf.own(curves.smooth(wanted, 0.15 * fps), openings), leaf.own(shoulder, openings)
+    own[:, 2] = np.minimum(own[:, 2].mean(), leaf.height - MARGIN * hand)
+    by_handle = -1.2 * hand < own[0, 2] - leaf.handle[2] < 0.7 * hand
+    along = own[:, 0].clip(
+        1.5 * MARGIN * hand, (leaf.handle[0] - 0.5 * hand if by_handle else leaf.width) - MARGIN * hand
+    )
+    own[:, 0], own[:, 1] = curves.smooth(along, 0.1 * fps), -leaf.thickness - 0.02 * hand
+    palm, inward = leaf.world(own, openings), rot.rotate(leaf.motion(openings)[0], leaf.axes[1])
+    near = rot.norm(palm - shoulder) < 1.1 * REACH * (body.arm_length - body.palm[side, 2])
+    before = (rot.dot(palm - shoulder, rot.ahead(facing[frames])) > 0.25 * body.arm_length) & (
+        seen[:, 1] < -leaf.thickness - 0.3 * body.arm_length
+    )
+    first, last = curves.longest(touches & near & before)
+    if last - first < SHORTEST_TOUCH * fps:
+        return None
+    rows = np.arange(len(openings))
+    weight = curves.ramp(rows, first - COMING * fps, first) * curves.ramp(rows, last + GOING * fps, last)
+    kept = rows.clip(first, last - 1)
+    palm, inward = palm[kept] + shoulder - shoulder[kept], inward[kept]
+    palm -= inward * (HOVER * hand * (1 - weight**2))[:, None]
+    way = rot.unit(palm - shoulder)
+    back = -rot.unit(way - inward * rot.dot(way, inward)[:, None] + 0.9 * rot.Z)
+    across = -SIDES[side] * inward
+    rotation = rot.continuous(rot.from_matrix(np.stack([rot.cross(across, back), across, back], -1)))
+    return Grasp(side, frames, palm, weight, rotation, -0.9, elbows_out=-0.5, direct=True)

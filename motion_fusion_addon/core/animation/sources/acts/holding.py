@@ -1,0 +1,241 @@
+"""Taking a prop, holding it and leaving it: the body that bends to it, and the hands that go with it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....math import curves
+from ....math import rotations as rot
+from ....math.arrays import Floats
+from ....model.loads import burden_of
+from ....model.things import Movement
+from ....skeleton.joints import HIPS, KNEES, SHOULDERS, SIDES
+from ...ik.gaze import look_at
+from ...ik.hands import Grasp
+from ...layer import AnimationContext, Layer, LowerBody
+from ...pose import BEND_SHARES, TWIST_SHARES, Pose
+from .gripping import FINGERS, HAND_HALF_WIDTH, Grip
+from .lowering import Lowering
+from .perching import Sitter
+from .reaching import LIFT, TWIST, Reach, pelvis_shift
+from .sitting import lay_recorded
+
+OPEN_GRIP, OPEN_GAP = -0.8, 0.22
+"""The fingers of a hand that is about to close, as in a `Motion`; and in hand lengths, how far off it is."""
+ARM_COMES = 0.42
+"""The share of the way down in which an empty hand comes up from where it hangs."""
+LEAN_BACK, LEAN_ASIDE = 1.0, 1.6
+"""Radians that the trunk leans away from a load as heavy as the body: in two hands, and in one."""
+STEEPEST_HAND = 1.15
+"""Radians by which the fingers point down at most."""
+WRIST_GIVE = 0.55
+"""Radians by which they point higher than the arm does."""
+THUMB_OFF = 0.14
+"""Radians by which a hand is rolled, so that its thumb lies beside the prop and not in it."""
+BODY_GAP = 0.02
+"""In legs between a prop and the thighs or the belly."""
+
+
+@dataclass(frozen=True, eq=False)
+class Handling:
+    """A prop is taken from its place or left there, in frames from `first`.
+
+    Attributes:
+        down, up: The body's way to it, and its way back played backwards.
+        closing: The frames between the two, in which the fingers close or open.
+        rests: It lies on something there, and is not handed over in the air.
+    """
+
+    reach: Reach
+    grip: Grip
+    takes: bool
+    first: int
+    down: Lowering
+    closing: int
+    up: Lowering
+    rests: bool = True
+
+    @property
+    def reached(self) -> int:
+        return self.first + len(self.down) - 1
+
+    @property
+    def leaves(self) -> int:
+        return self.reached + self.closing
+
+    @property
+    def end(self) -> int:
+        return self.leaves + len(self.up)
+
+    def depth(self, frames: np.ndarray) -> Floats:
+        """From 0, upright, to 1, at the prop."""
+        return np.minimum(
+            curves.sample(self.down.down, frames - self.first),
+            curves.sample(self.up.down, self.end - 1 - frames),
+        )
+
+    def nearness(self, frames: np.ndarray) -> Floats:
+        """The same for the time, without easing."""
+        return np.interp(frames, [self.first, self.reached, self.leaves, self.end - 1], [0, 1, 1, 0])
+
+
+def bending_layer(handling: Handling, context: AnimationContext) -> Layer:
+    """The body that stands, bends and squats to a prop, and looks at it."""
+    assert context.below.legs is not None
+    reach, fps, body = handling.reach, context.fps, context.character.body
+    frames = np.arange(handling.first, min(handling.end, len(context.track)))
+    pose, depth = context.below.pose.part(frames), handling.depth(frames)
+    turn = rot.about(rot.Z, reach.facing)
+    if reach.base[2] - reach.stand[2] > body.hip_height:
+        depth = depth**2  # The hands rise first, or they would run into the shelf.
+    pose.root += rot.rotate(turn, pelvis_shift(reach.bend * depth, reach.squat * depth, body))
+    if len(sides := handling.grip.sides) == 1:
+        pose.turn(
+            np.outer(-SIDES[sides[0]] * TWIST * min(reach.bend / TWIST + 0.4, 1) * depth, rot.Z), TWIST_SHARES
+        )
+    pose.turn(np.outer(reach.bend * depth, rot.rotate(turn, rot.Y)), BEND_SHARES)
+    for lowering, first, order in ((handling.down, handling.first, 1), (handling.up, handling.leaves, -1)):
+        if lowering.upper is not None:
+            lay_recorded(pose, lowering.upper[::order], first - handling.first, reach.facing)
+    # A head that is bent over the prop would twist round to look back at it.
+    beyond = rot.ahead(reach.facing) * body.leg_length * np.sin(reach.bend) ** 2 / 2
+    middle = np.tile(reach.base + handling.grip.box[1, 2] / 2 * rot.Z + beyond, (len(frames), 1))
+    seconds = (np.array([handling.reached, handling.leaves]) - handling.first) / fps
+    look_at(pose, middle, np.full(len(frames), reach.facing), min(0.45, seconds[0]), seconds[1], fps)
+    return Layer(handling.first, pose, np.ones(len(frames)), legs=LowerBody(context.below.legs.feet[frames]))
+
+
+def holding_layer(taking: Handling, leaving: Handling | None, context: AnimationContext) -> Layer:
+    """The lean under a prop, the hands on it, and its movement, from taking it until it is left, if ever."""
+    grip, track, fps = taking.grip, context.track, context.fps
+    span = slice(taking.first, min(leaving.end if leaving else len(track), len(track)))
+    frames = np.arange(span.start, span.stop)
+    layer, facing = context.below.part(span), track.facing[span].copy()
+    held = curves.ramp(frames, taking.leaves, taking.end) * (
+        curves.ramp(frames, leaving.reached, leaving.first) if leaving else 1
+    )
+    _lean(layer.pose, grip, facing, held)
+    shoulders = np.stack([layer.pose.joint(joint) for joint in SHOULDERS], 1)
+    steady = shoulders.mean(1) - track.position[span]
+    steady = curves.mix(steady, curves.smooth(steady, 0.08 * fps), held) + track.position[span]
+    base = _clear_of_body(
+        steady + rot.rotate(rot.about(rot.Z, facing), grip.carried), facing, grip, layer.pose, span, context
+    )
+    weight, shut, resting = np.ones(len(frames)), np.ones(len(frames)), np.zeros(len(frames))
+    for each in filter(None, (taking, leaving)):
+        near, sign = each.nearness(frames), 1 if each.takes else -1
+        empty = sign * (frames - each.reached) < 0 if each.takes else frames > each.leaves
+        base = _towards(base, each, near, facing, layer.pose, span, context)
+        facing += rot.wrapped(each.reach.facing - facing) * curves.ramp(near, 0, 0.8)
+        weight *= np.where(empty, curves.ramp(near, 0, ARM_COMES), 1)
+        shut *= curves.ramp(
+            frames,
+            *(
+                (each.reached - 0.15 * fps, each.leaves - 1)
+                if each.takes
+                else (each.leaves + 0.15 * fps, each.reached + 1)
+            ),
+        )
+        resting = np.maximum(resting, curves.ramp(near, 0.3, 0.8) * each.rests)
+    grasps = tuple(
+        _hand(grip, index, base, facing, shoulders, weight, shut, resting, span)
+        for index in range(len(grip.sides))
+    )
+    moves = slice(taking.leaves - span.start, leaving.reached + 1 - span.start if leaving else None)
+    rotation = rot.about(rot.Z, facing[moves] + grip.turn)
+    shift = base[moves] - rot.rotate(rotation, grip.origin)
+    moved = (Movement(grip.thing.name, taking.leaves, rotation, shift, (context.character.name,)),) * bool(
+        len(shift)
+    )
+    return Layer(layer.first, layer.pose, layer.weight, grasps=grasps, moved=moved)
+
+
+def _lean(pose: Pose, grip: Grip, facing: Floats, held: Floats) -> None:
+    burden, ahead = burden_of(grip.mass, grip.body) * held[:, None], rot.ahead(facing)
+    away = (
+        LEAN_BACK * rot.cross(ahead, rot.Z)
+        if len(grip.sides) == 2
+        else LEAN_ASIDE * SIDES[grip.sides[0]] * ahead
+    )
+    pose.turn(burden * away, BEND_SHARES)
+
+
+def _towards(
+    base: Floats,
+    handling: Handling,
+    near: Floats,
+    facing: Floats,
+    pose: Pose,
+    span: slice,
+    context: AnimationContext,
+) -> Floats:
+    """(frames, 3), a carried prop's base, drawn to its place. It is lifted before it is moved sideways."""
+    place, leg = handling.reach.base, pose.body.leg_length
+    above = curves.ramp(place[2] - base[:, 2], -0.1 * leg, 0.1 * leg)[near.argmax()]
+    level = curves.ramp(near, 0.3 + 0.15 * above, 0.9) if handling.rests else curves.ease(near)
+    moved = curves.mix(base, place, level)
+    if handling.rests:
+        lifted = place[2] + LIFT * leg * curves.ramp(near, 1.0, 0.8)
+        higher = curves.mix(base[:, 2], np.maximum(base[:, 2], lifted), curves.ramp(near, 0.0, 0.4))
+        moved[:, 2] = curves.mix(higher, lifted, curves.ramp(near, 0.35, 1.0))
+    cleared = _clear_of_body(moved, facing, handling.grip, pose, span, context)
+    return curves.mix(cleared, moved, curves.ramp(near, 0.85, 1.0))
+
+
+def _clear_of_body(
+    base: Floats, facing: Floats, grip: Grip, pose: Pose, span: slice, context: AnimationContext
+) -> Floats:
+    """A prop's base, moved ahead as far as the thighs and the shins beside it need."""
+    assert context.below.legs is not None
+    body, ahead = grip.body, rot.ahead(facing)
+
+    def side_view(points: Floats) -> Floats:
+        return np.stack([rot.dot(points - base[:, None], ahead[:, None]), points[..., 2] - base[:, 2:]], -1)
+
+    hips, ankles = side_view(pose.hips()), side_view(context.below.legs.feet[span].ankles(body))
+    knees, shares = Sitter(body).knee(hips, ankles), np.linspace(0, 1, 6)[:, None, None, None]
+    points = np.concatenate([hips + shares * (knees - hips), knees + shares * (ankles - knees)])
+    radii = np.append(
+        np.linspace(body.radii[HIPS[0]], body.radii[KNEES[0]], 6), np.full(6, body.radii[KNEES[0]])
+    )[:, None, None]
+    off = np.maximum(np.maximum(-points[..., 1], points[..., 1] - grip.box[1, 2]), 0)
+    radii = radii + BODY_GAP * body.leg_length
+    needed = np.where(
+        off < radii, points[..., 0] + np.sqrt(np.maximum(radii**2 - off**2, 0)) - grip.box[0, 0], 0
+    )
+    return base + ahead * curves.envelope(needed.max((0, 2)).clip(0), 0.1 * context.fps)[:, None]
+
+
+def _hand(
+    grip: Grip,
+    index: int,
+    base: Floats,
+    facing: Floats,
+    shoulders: Floats,
+    weight: Floats,
+    shut: Floats,
+    resting: Floats,
+    span: slice,
+) -> Grasp:
+    """One hand on its side of the prop, pointing as its arm does, as far as what the prop lies on allows."""
+    side, hand, turn = grip.sides[index], grip.body.hand_length, rot.about(rot.Z, facing)
+    own = grip.palms[index] + np.outer((1 - shut) * OPEN_GAP * hand, SIDES[side] * rot.Y)
+    palm = base + rot.rotate(turn, own)
+    pitch = np.clip(-np.arcsin(rot.unit(palm - shoulders[:, side])[:, 2]) - WRIST_GIVE, -0.5, STEEPEST_HAND)
+    pitches = np.linspace(0, STEEPEST_HAND, 24)
+    below = hand * (HAND_HALF_WIDTH * np.cos(pitches) + FINGERS * np.sin(pitches))
+    steepest = pitches[max((np.maximum.accumulate(below) <= grip.palms[index, 2] + 0.1 * hand).sum() - 1, 0)]
+    pitch = curves.mix(pitch, np.minimum(pitch, steepest), resting)
+    rotation = rot.multiply(
+        turn, rot.multiply(rot.about(rot.Y, pitch - np.pi / 2), rot.about(rot.Z, SIDES[side] * THUMB_OFF))
+    )
+    return Grasp(
+        side,
+        span,
+        palm,
+        weight,
+        rotation,
+        curves.mix(OPEN_GRIP, grip.fingers, shut),
+        elbows_out=0.2 * len(grip.sides),
+        direct=True,
+    )

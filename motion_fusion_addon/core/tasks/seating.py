@@ -1,0 +1,237 @@
+"""Who sits where: a place for each `sit`, a wait where all are taken, and standing up where it is implied."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..animation.sources.acts.perching import Perch, Sitter, perch_at
+from ..animation.sources.acts.seat_entry import best_entry, entries_of, walkable_entries
+from ..errors import MotionFusionError
+from ..geometry.seats import SeatEdge, edges_at, edges_of_thing
+from ..math import rotations as rot
+from ..math.arrays import Floats, point_of
+from ..model.shot import Character, Shot
+from ..model.style import ages_of
+from ..model.task import Task, WorldState
+from ..navigation.query.refusal import NoRoute
+from ..wording import listed
+from .cues import TaskKey
+from .go import Go
+from .outlook import Prospect, outlook_of
+from .sit import STANDING_UP, Sit, StandUp
+from .wait import Wait
+
+ELBOW_ROOM = 0.02
+"""In heights between the room that two who sit side by side need for their arms."""
+MOST_TRIED = 12
+"""The places on one seat that are tried for one character, the nearest first."""
+FACING_A_TABLE = 2.5
+"""Metres of walking that it is worth to face a table from a seat with no backrest."""
+LONG_GONE = 12.0
+"""Seconds. One who comes so long after a place is free does not stop to wait for it."""
+QUEUE = np.array([2.0, 2.6, 3.4])
+"""In legs from the stand: where one waits for a place."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Place:
+    """A place on a seat, as one character takes it."""
+
+    key: TaskKey
+    radius: float
+    perch: Perch
+    entries: Floats
+    left: float
+    """When it is free again, in seconds; infinite if it never is."""
+
+    def touches(self, perch: Perch, radius: float) -> bool:
+        ends = ((each.stand, each.world(each.hip * (1, 0))) for each in (self.perch, perch))
+        return min(map(math.dist, *ends)) < 0.9 * (self.radius + radius)
+
+
+def with_seats(shot: Shot, world: WorldState) -> Shot:
+    """Give out the places in the order in which they are come to. Those who stay for good are last."""
+    cast, outlook = {who.name: who for who in shot.characters}, outlook_of(shot)
+    rises = {
+        (name, index): _rises_before(shot, who.tasks, index)
+        for name, who in cast.items()
+        for index, task in enumerate(who.tasks)
+        if isinstance(task, Sit)
+    }
+    places: dict[TaskKey, _Place] = {}
+    awaited: dict[TaskKey, list[_Place]] = {}
+    for key in sorted(rises, key=lambda key: (rises[key] is None, outlook[key].start)):
+        rise = rises[key]
+        left = math.inf if rise is None else outlook[key[0], rise - 1].end + STANDING_UP
+        others = [each for each in places.values() if each.key[0] != key[0]]
+        places[key], before = _place_for(key, cast, outlook[key], left, others, world)
+        awaited[key] = [each for each in before if each.left + LONG_GONE > outlook[key].start]
+    seated = (_with_places(who, places, rises, awaited, outlook, world) for who in shot.characters)
+    return replace(shot, characters=tuple(seated))
+
+
+def _rises_before(shot: Shot, tasks: Sequence[Task], index: int) -> int | None:
+    """The index of the task before which one who sits stands up again, or None if it never does."""
+    sit = tasks[index]
+    if sit.ends_with or getattr(sit, "seconds", None):
+        return index + 1
+    acts = {task.label: task for who in shot.characters for task in who.tasks if task.label}
+
+    def needs_feet(task: Task) -> bool:
+        return bool(task.way) or acts[task.joins].needs_feet if task.joins else task.needs_feet
+
+    return next((at for at in range(index + 1, len(tasks)) if needs_feet(tasks[at])), None)
+
+
+def _place_for(
+    key: TaskKey,
+    cast: dict[str, Character],
+    prospect: Prospect,
+    left: float,
+    taken: list[_Place],
+    world: WorldState,
+) -> tuple[_Place, list[_Place]]:
+    """The best place for a `sit`, and those who have it before."""
+    who, sit = cast[key[0]], cast[key[0]].tasks[key[1]]
+    assert isinstance(sit, Sit)
+
+    def refusal(why: str) -> MotionFusionError:
+        return MotionFusionError(f"{who.name} can't sit {'on' if sit.on else 'at'} {sit.seat_name}: {why}.")
+
+    origin, found, faults = np.array((prospect.origin, *sit.via)[-1]), [], []
+    for rim, edge in _spots(sit, who, origin, world):
+        child = ages_of(who.age, who.body.height)[0] > 0.1
+        perch = perch_at(rim, edge.facing, Sitter(who.body), child, world.surface)
+        if isinstance(perch, str):
+            faults.append(f"{perch}. Choose another seat")
+        elif not len(entries := entries_of(perch, who, world)):
+            faults.insert(0, "there is no room to get to it. Move it, or what stands before it")
+        else:
+            before = [each for each in taken if each.touches(perch, who.body.radius)]
+            wait = max([0.0, *(each.left + LONG_GONE - prospect.start for each in before)])
+            cost = best_entry(entries, perch, origin)[1] - FACING_A_TABLE * _faces_a_table(perch, who, world)
+            cost = math.dist(rim, sit.at) if sit.at else cost
+            found.append((wait, cost, _Place(key, who.body.radius, perch, entries, left), before))
+    if not found:
+        raise refusal(
+            faults[0] if faults else "there is no surface to sit on, level and wide enough. Choose another"
+        )
+    for wait, _, place, before in sorted(found, key=lambda each: each[:2]):
+        if math.isinf(wait):
+            holders = dict.fromkeys(
+                each.key[0] for *_, before in found for each in before if math.isinf(each.left)
+            )
+            raise refusal(
+                f"it is taken for good by {listed(list(holders), 6)}. Have one get up, or choose another"
+            )
+        try:
+            return replace(
+                place, entries=walkable_entries(place.entries, place.perch, origin, who, world)
+            ), before
+        except NoRoute as error:
+            unreachable = error
+    raise refusal(f"there is no way to it. {unreachable}".rstrip("."))
+
+
+def _spots(sit: Sit, who: Character, origin: Floats, world: WorldState) -> Iterator[tuple[Floats, SeatEdge]]:
+    """The points of a seat's edges at which to try it: evenly spaced, or from a clicked point outwards."""
+    body, spots = who.body, []
+    half, pitch = Sitter(body).half_width, 2 * body.radius + ELBOW_ROOM * body.height
+    if sit.on:
+        edges = edges_of_thing(sit.on.triangles, world.surface, body.height)
+    else:
+        edges = edges_at(np.array(sit.at), world.surface, body.height)
+    for edge in edges:
+        count = max(int(edge.width / pitch), 1)
+        along = (np.arange(count) + 0.5) * edge.width / count
+        if sit.at and edge.width > 2 * body.radius:
+            clicked = rot.dot(sit.at - edge.points[0], rot.ahead(edge.facing + np.pi / 2))
+            along = np.unique(
+                np.clip(clicked + pitch * np.arange(-2, 3), body.radius, edge.width - body.radius)
+            )
+        spots += [(edge.at(each, half), edge) for each in along]
+    yield from sorted(spots, key=lambda spot: math.dist(spot[0], sit.at or origin))[:MOST_TRIED]
+
+
+def _faces_a_table(perch: Perch, who: Character, world: WorldState) -> bool:
+    leg = who.body.leg_length
+    top = world.surface.floor_under(perch.world(np.array([0.6 * leg, perch.hip[1] + 0.5 * leg])))
+    return bool(top > perch.stand[2] + perch.hip[1])
+
+
+def _with_places(
+    who: Character,
+    places: dict[TaskKey, _Place],
+    rises: dict[TaskKey, int | None],
+    awaited: dict[TaskKey, list[_Place]],
+    outlook: dict[TaskKey, Prospect],
+    world: WorldState,
+) -> Character:
+    """A character with its seats settled, and with the tasks that they imply."""
+    tasks: list[Task] = []
+    seat: tuple[Sit, _Place] | None = None
+    for index, task in enumerate([*who.tasks, None]):
+        if seat and rises[seat[1].key] == index:
+            task, rise = _standing_up(*seat, task, who, world)
+            tasks.append(rise)
+            seat = None
+        if isinstance(task, Sit):
+            place = places[who.name, index]
+            origin = np.array((outlook[place.key].origin, *task.via)[-1])
+            if awaited[place.key]:
+                origin = _queue_for(place, origin, who, world)
+                tasks.append(
+                    Go(
+                        to=point_of(origin),
+                        via=task.via,
+                        speed=task.speed,
+                        what=f"the wait for {task.seat_name}",
+                    )
+                )
+                tasks += [
+                    Wait(until=_label_of(each), face=place.perch.stand[None]) for each in awaited[place.key]
+                ]
+                task = replace(task, via=())
+            entry = point_of(best_entry(place.entries, place.perch, origin)[0])
+            tasks.append(task := replace(task, perch=place.perch, entry=entry))
+            seat = task, place
+        elif task:
+            tasks.append(replace(task, seated=True) if seat else task)
+    return replace(who, tasks=tuple(tasks))
+
+
+def _standing_up(
+    sit: Sit, place: _Place, following: Task | None, who: Character, world: WorldState
+) -> tuple[Task | None, StandUp]:
+    """The task that follows, and the standing up before it. That takes over the cue which it sits through."""
+    onward = (*following.way, following.site)[0] if following else None
+    front = place.perch.stand + rot.ahead(place.perch.facing)
+    towards = np.array(onward or front)
+    with suppress(MotionFusionError):
+        place = replace(place, entries=walkable_entries(place.entries, place.perch, towards, who, world))
+    exit_ = point_of(best_entry(place.entries, place.perch, towards)[0])
+    rise = StandUp(perch=place.perch, exit=exit_, onward=onward, clip=sit.clip, label=_label_of(place))
+    if following is None or sit.seconds or sit.until or following.joins or following.guests:
+        return following, rise
+    if following.includes_walk or following.time is None:
+        rise = replace(rise, after=following.after, time=following.time, delay=following.delay)
+        return replace(following, after=None, time=None, delay=0.0), rise
+    return following, rise
+
+
+def _label_of(place: _Place) -> str:
+    return "\0stood up {} {}".format(*place.key)  # No text of a user's holds this character.
+
+
+def _queue_for(place: _Place, origin: Floats, who: Character, world: WorldState) -> Floats:
+    """(3,), where to wait for a place: in sight of it, and on the way there. Failing that, where one is."""
+    stand, leg = place.perch.stand, who.body.leg_length
+    spots = (stand + leg * QUEUE[:, None, None] * rot.ahead(np.linspace(0, 2 * np.pi, 16))).reshape(-1, 3)
+    probe, eyes = world.router(who).probe(spots), who.body.eye_height * rot.Z
+    spots[:, 2] = probe.floor
+    spots = spots[(probe.clearance > 2 * who.body.radius) & probe.plain]
+    spots = np.vstack([spots[np.isinf(world.surface.hits(spots + eyes, stand + eyes))], origin])
+    return spots[(rot.norm(spots - origin) + 1.5 * np.abs(rot.norm(spots - stand) - QUEUE[0] * leg)).argmin()]
