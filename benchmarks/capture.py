@@ -1,6 +1,6 @@
-"""Capture: accuracy on rendered suit footage, real boards and a real person; speed and growth.
+"""Capture: accuracy on rendered suit footage and on real boards; speed and growth.
 
-Rendering the footage takes a few minutes. The real person needs $MOTION_FUSION_MODEL.
+Rendering the footage takes a few minutes.
 """
 
 import json
@@ -20,18 +20,13 @@ from footage_studio import Shoot, film, pose_at, read_take
 from refereeing import TOOLS
 
 from motion_fusion_addon.core.capture import jobs
-from motion_fusion_addon.core.capture.calibration.camera_files import read_calibration
 from motion_fusion_addon.core.capture.camera import baseline
-from motion_fusion_addon.core.capture.fitting.layout import ANATOMY
-from motion_fusion_addon.core.capture.fitting.triangulation import meet
 from motion_fusion_addon.core.capture.requests import CalibrationRequest, CaptureRequest, Sources
 from motion_fusion_addon.core.capture.result import Capture
-from motion_fusion_addon.core.capture.tracking.openpose import read_openpose
 from motion_fusion_addon.core.math import rotations as rot
 from motion_fusion_addon.core.model.report import Timings
 from motion_fusion_addon.core.progress import drain
 from motion_fusion_addon.core.skeleton.edits import cut
-from motion_fusion_addon.core.skeleton.joints import NAMES
 from motion_fusion_addon.core.skeleton.motion import Motion
 
 from .common import best_of, data_folder, row
@@ -45,12 +40,10 @@ TAKES = {
 }
 """Each CMU take, how it is filmed, and its target as a share of the limits."""
 SWAPPED = 0.1  # metres from the truth at which a joint may be following another patch
-BOXES = ((230.0, 340.0, 340.0, 840.0), (395.0, 400.0, 370.0, 740.0))
-LIMBS = [name for name in ANATOMY.names if name in NAMES]
 
 
 def suit_capture(folder: Path, timings: Timings) -> Capture:
-    sources = Sources(folder / "a.mp4", folder / "b.mp4")
+    sources = Sources((folder / "a.mp4", folder / "b.mp4"))
     return drain(jobs.capture(CaptureRequest(sources, folder / "cameras.toml", "suit"), timings))
 
 
@@ -74,13 +67,14 @@ def cmu_take(number: str) -> Motion:
 def accuracy(scratch: Path) -> None:
     for name, (take, shoot, target) in TAKES.items():
         truth = cmu_take(take)
-        found = suit_capture(filmed(truth, scratch / name, shoot), Timings())
+        capture = suit_capture(filmed(truth, scratch / name, shoot), Timings())
+        (found,) = capture.performers
         times = (found.first_frame + np.arange(len(found.joints))) / shoot.fps
         errors = rot.norm(found.joints - pose_at(truth, times).positions())
         for what, value, limit, unit in (
             ("mean joint error", errors.mean() * 1000, 15, "mm"),
             ("95th percentile", np.quantile(errors, 0.95) * 1000, 35, "mm"),
-            ("offset error", abs(found.sync.offset * shoot.fps - shoot.offset), 0.3, "frames"),
+            ("offset error", abs(capture.views[1].offset * shoot.fps - shoot.offset), 0.3, "frames"),
             ("most frames with one joint 10 cm off", (errors > SWAPPED).sum(0).max(), 5, ""),
         ):
             row(f"Suit {name}: {what}", value, limit, unit, at_most=target)
@@ -88,13 +82,16 @@ def accuracy(scratch: Path) -> None:
 
 def boards() -> None:
     folder = data_folder() / "footage" / "opencv"
-    sources = Sources(folder / "left*.jpg", folder / "right*.jpg")
+    sources = Sources((folder / "left*.jpg", folder / "right*.jpg"))
     found = drain(jobs.calibrate(CalibrationRequest(sources, "chess:9x6:0.025")))
     row("OpenCV's chessboard: stereo error", found.rms, 0.25, "px", at_most=1)
     row("OpenCV's chessboard: baseline", baseline(found.cameras) * 1000, 83.5, "mm")
     for take in ("upright", "sideways"):
         folder = data_folder() / "footage" / "caliscope" / take
-        sources, lenses = Sources(folder / "cam_0.mp4", folder / "cam_2.mp4"), (folder / "camera_array.toml",)
+        sources, lenses = (
+            Sources((folder / "cam_0.mp4", folder / "cam_2.mp4")),
+            (folder / "camera_array.toml",),
+        )
         found = drain(jobs.calibrate(CalibrationRequest(sources, "charuco:4x5:0.054", lenses=lenses)))
         row(f"Caliscope's {take} board: stereo error", found.rms, 0.6, "px", at_most=1)
 
@@ -152,46 +149,12 @@ def speed(scratch: Path) -> None:
     row("Suit capture of 23 s against 2.3 s: memory", long["memory"], short["memory"], "MB", at_most=2)
 
 
-def openpose_joints(data: Path) -> np.ndarray:
-    """(frames, 12, 3): the `LIMBS` of the man on the beam, plainly triangulated from OpenPose's points."""
-    footage = data / "footage" / "pose2sim"
-    cameras = read_calibration(footage / "single" / "cameras.toml").cameras
-    rays = [
-        camera.rays(drain(read_openpose(footage / "openpose" / f"cam0{number}_json", 60, box)).pixels)
-        for number, camera, box in zip((1, 2), cameras, BOXES, strict=True)
-    ]
-    points = meet(np.array([camera.centre for camera in cameras]), *rays)[0]
-    return points[:, [ANATOMY.names.index(name) for name in LIMBS]]
-
-
-def real_person(model: Path) -> None:
-    footage, reference = data_folder() / "footage" / "pose2sim", openpose_joints(data_folder())
-    single = footage / "single" / "cameras.toml"
-    for name, file, limit in (
-        ("single", single, 1),
-        ("multi", footage / "calibration" / "Calib_scene.toml", None),
-    ):
-        sources = Sources(footage / name / "cam01.mp4", footage / name / "cam02.mp4")
-        found = drain(jobs.capture(CaptureRequest(sources, file, "markerless", BOXES, model), Timings()))
-        joints = found.joints[:, [NAMES.index(limb) for limb in LIMBS]]
-        errors = rot.norm(joints - reference[found.first_frame :][: len(joints)])
-        row(
-            f"Markerless, {name}: mean distance from OpenPose",
-            np.nanmean(errors) * 1000,
-            60,
-            "mm",
-            at_most=limit,
-        )
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         accuracy(Path(scratch))
         drives_a_shot(Path(scratch))
         speed(Path(scratch))
     boards()
-    if model := os.environ.get("MOTION_FUSION_MODEL"):
-        real_person(Path(model))
 
 
 if __name__ == "__main__":

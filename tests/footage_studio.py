@@ -10,6 +10,7 @@ compressed as MPEG-4. The suit is sewn carelessly: each band is up to a centimet
 
 import sys
 from dataclasses import dataclass, replace
+from itertools import cycle
 from pathlib import Path
 
 import cv2
@@ -51,7 +52,7 @@ SEAMS = {
 
 @dataclass(frozen=True)
 class Shoot:
-    """How a take is filmed. `offset` is the frames by which the second camera starts late."""
+    """How a take is filmed. `offset` is the frames by which each later camera starts late."""
 
     size: tuple[int, int] = (1280, 720)
     fps: float = 30.0
@@ -59,7 +60,7 @@ class Shoot:
     shutter: float = 1 / 100
     exposures: int = 4
     noise: float = 3.0
-    bearings: tuple[float, float] = (-30.0, 35.0)  # degrees from the direction of travel
+    bearings: tuple[float, ...] = (-30.0, 35.0)  # degrees from the direction of travel
     seed: int = 1
 
 
@@ -85,14 +86,13 @@ def pose_at(motion: Motion, times: np.ndarray) -> Motion:
     )
 
 
-def place_cameras(motion: Motion, shoot: Shoot) -> tuple[Camera, Camera]:
-    """Two cameras ahead of the performer, each as close as keeps the whole take in its picture."""
+def place_cameras(motion: Motion, shoot: Shoot) -> tuple[Camera, ...]:
+    """A camera at each bearing, each as close as keeps the whole take in its picture."""
     middle = (motion.root.min(0) + motion.root.max(0)) / 2
     skin = pose_at(motion, np.linspace(0, len(motion) / motion.fps, 20)).skin()
     (width, height), cameras = shoot.size, []
-    for name, bearing, eye, focal, k1 in zip(
-        "ab", shoot.bearings, (1.2, 1.5), (0.8, 0.76), (-0.2, 0.1), strict=True
-    ):
+    mounts = cycle([(1.2, 0.8, -0.2), (1.5, 0.76, 0.1)])
+    for name, bearing, (eye, focal, k1) in zip("abcdefgh", shoot.bearings, mounts, strict=False):
         lens = np.array([[focal * width, 0, width / 2 + 6], [0, focal * width, height / 2 - 4], [0, 0, 1]])
         for distance in np.arange(2.5, 20, 0.1):
             centre = middle * (1, 1, 0) + rot.rotate(
@@ -107,7 +107,7 @@ def place_cameras(motion: Motion, shoot: Shoot) -> tuple[Camera, Camera]:
             if (np.abs(camera.project(skin) / shoot.size - 0.5) < 0.48).all():
                 break
         cameras.append(camera)
-    return cameras[0], cameras[1]
+    return tuple(cameras)
 
 
 class SuitedMannequin:
@@ -198,15 +198,15 @@ def _expose(wall: np.ndarray, exposures: list[tuple[np.ndarray, np.ndarray]]) ->
     return frame
 
 
-def film(motion: Motion, folder: Path, shoot: Shoot = Shoot()) -> tuple[Camera, Camera]:
+def film(motion: Motion, folder: Path, shoot: Shoot = Shoot()) -> tuple[Camera, ...]:
     """Write a.mp4, b.mp4 and cameras.toml for a motion of the mannequin. The first starts at its start."""
     rng = np.random.default_rng(shoot.seed)
     cameras, performer = place_cameras(motion, shoot), SuitedMannequin(rng)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "cameras.toml").write_text(calibration_text(Calibration(cameras)), encoding="utf-8")
     shutter = shoot.shutter * ((np.arange(shoot.exposures) + 0.5) / shoot.exposures - 0.5)
-    for camera, start in zip(cameras, (0.0, shoot.offset / shoot.fps), strict=True):
-        wall = clutter(shoot.size, rng)
+    for index, camera in enumerate(cameras):
+        wall, start = clutter(shoot.size, rng), bool(index) * shoot.offset / shoot.fps
         grain = rng.normal(0, shoot.noise, (2 * len(wall), *wall.shape[1:])).round().astype(np.int8)
         video = cv2.VideoWriter(
             str(folder / f"{camera.name}.mp4"), cv2.VideoWriter_fourcc(*"mp4v"), shoot.fps, shoot.size
@@ -224,7 +224,7 @@ def main(take: str, folder: str) -> None:
     motion = read_take(Path(take))
     film(motion, Path(folder))
     truth = pose_at(motion, np.arange(0, (len(motion) - 1) / motion.fps, 1 / Shoot.fps))
-    Path(folder, "truth.csv").write_text(points_text(truth.positions(), 0), encoding="utf-8")
+    Path(folder, "truth.csv").write_text(points_text([(truth.positions(), 0)]), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -58,8 +58,9 @@ def calibrate(
         rescale: Whether those may be scaled to pictures of another size.
     """
     files = [lenses] if isinstance(lenses, str | PathLike) else lenses
+    paths, offsets = tuple(map(as_path, filter(None, (first, second)))), () if offset is None else (offset,)
     request = CalibrationRequest(
-        Sources(as_path(first), as_path(second) if second else None, offset, None, tuple(use), rescale),
+        Sources(paths, not second, offsets, None, tuple(use), rescale),
         board,
         as_path(known_points) if known_points else None,
         tuple(map(as_path, files)),
@@ -105,7 +106,9 @@ def show_cameras(path: AnyPath, *, scene: bpy.types.Scene) -> str:
     calibration = read_calibration(as_path(path))
     show_calibration(scene, calibration)
     error = "" if calibration.rms is None else f", error {calibration.rms:.2f} px"
-    return f"cameras {baseline(calibration.cameras):.3f} m apart{error}"
+    count = len(calibration.cameras)
+    which = "cameras" if count == 2 else f"{count} cameras, the first two"
+    return f"{which} {baseline(calibration.cameras):.3f} m apart{error}"
 
 
 def save_board(board: str, output: AnyPath) -> None:

@@ -1,4 +1,4 @@
-"""The Capture panel: calibrate two cameras, then turn a take into an action and a clip."""
+"""The Capture panel: turn a take into an action and a clip, with or without a calibration."""
 
 from typing import Any
 
@@ -6,9 +6,10 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 
 from ..api import calibrating, capturing
+from ..core.capture.requests import LETTERS, MOST_CAMERAS
 from ..core.progress import Job
 from .capture_marks import OpenFootage
-from .common.base import Button, FoldedPanel, Panel, paragraph
+from .common.base import Button, FoldedPanel, Panel, draw_optional, paragraph
 from .common.jobs import JobButton, draw_job
 from .preferences import preference
 
@@ -74,7 +75,7 @@ class Calibrate(JobButton):
 
 
 class ShowCameras(Button):
-    """Show the file's two cameras in the scene"""
+    """Show the file's cameras in the scene"""
 
     bl_idname = "motion_fusion.show_cameras"
     bl_label = "Show Cameras"
@@ -89,33 +90,91 @@ class ShowCameras(Button):
 
 
 class CaptureTake(JobButton):
-    """Track the performer in both videos, and add the take as an action and a library clip"""
+    """Track the performer in each video, and add the take as an action and a library clip"""
 
     bl_idname = "motion_fusion.capture"
     bl_label = "Capture"
 
     @classmethod
     def why_not(cls, context: Any) -> str | None:
-        return ShowCameras.why_not(context) or (
-            None if _settings(context).take_a else "Choose the take's footage"
-        )
+        return None if _settings(context).take_a else "Choose the take's footage"
 
     def start(self, context: Any) -> Job[capturing.CaptureResult]:
         from ..blender.capture.reading import capture_request
 
         request = capture_request(context.scene, preference(context, "pose_model"))
-        return capturing.capture_job(request, context.scene)
+        overlay = bpy.path.abspath(_settings(context).overlay.strip())
+        return capturing.capture_job(request, context.scene, overlay=overlay)
 
     def finish(self, context: Any, result: capturing.CaptureResult) -> None:
         _settings(context).take_note = _note(self, f"{result.clip}: {result.summary}", result.problems)
+        is_found = not _settings(context).cameras and not result.report["draft"]
+        _settings(context).found_cameras = result.cameras if is_found else ""
+
+
+class SaveCameras(Button):
+    """Save the cameras that the last capture found, and use them for the next takes from the same places"""
+
+    bl_idname = "motion_fusion.save_cameras"
+    bl_label = "Save Cameras"
+
+    filepath: StringProperty(subtype="FILE_PATH")
+    filter_glob: StringProperty(default="*.toml", options={"HIDDEN"})
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        return None if _settings(context).found_cameras else "Capture a take with no calibration first"
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        self.filepath = self.filepath or "cameras.toml"
+        return self.ask_for_file(context)
+
+    def run(self, context: Any) -> None:
+        settings, path = _settings(context), bpy.path.ensure_ext(bpy.path.abspath(self.filepath), ".toml")
+        capturing.write_cameras(settings.found_cameras, path)
+        settings.cameras, settings.found_cameras = path, ""
+
+
+class AddCamera(Button):
+    """Add another camera's footage of the take"""
+
+    bl_idname = "motion_fusion.add_capture_camera"
+    bl_label = "Add Camera"
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        is_full = len(_settings(context).more_takes) + 2 >= MOST_CAMERAS
+        return f"A take has {MOST_CAMERAS} cameras at most" if is_full else None
+
+    def run(self, context: Any) -> None:
+        _settings(context).more_takes.add()
+
+
+class RemoveCamera(Button):
+    """Remove the last camera's footage from the take"""
+
+    bl_idname = "motion_fusion.remove_capture_camera"
+    bl_label = "Remove Camera"
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        return None if _settings(context).more_takes else "Leave Camera B empty for one camera"
+
+    def run(self, context: Any) -> None:
+        more = _settings(context).more_takes
+        more.remove(len(more) - 1)
 
 
 def _draw_footage(layout: Any, settings: Any, stage: str, icon: str | None) -> None:
-    """The two paths, each with a button to mark it in the clip editor if there is an `icon`."""
+    """Each camera's path, with a button to mark it in the clip editor if there is an `icon`."""
     column = layout.column(align=True)
-    for camera, letter in enumerate("a" if settings.side_by_side else "ab"):
+    paths = [(settings, f"{stage}_{letter}") for letter in "ab"]
+    paths += [(each, "path") for each in settings.more_takes if stage == "take"]
+    for camera, (owner, name) in enumerate(paths[:1] if settings.side_by_side else paths):
         row = column.row(align=True)
-        row.prop(settings, f"{stage}_{letter}", placeholder="Video or folder")
+        hint = "Optional" if camera and stage == "take" else "Video or folder"
+        row.prop(owner, name, text=f"Camera {LETTERS[camera]}", placeholder=hint)
         if icon:
             button = row.operator(OpenFootage.bl_idname, text="", icon=icon)
             button.stage, button.camera = stage, camera
@@ -131,12 +190,12 @@ class CapturePanel(FoldedPanel):
     bl_label = "Capture"
 
     def fill(self, layout: Any, context: Any) -> None:
-        paragraph(layout, context, "Turn two videos of one performer into an action and a clip.")
+        paragraph(layout, context, "Turn phone videos into an action and a clip.")
 
 
-class CamerasPanel(Panel):
+class CamerasPanel(FoldedPanel):
     bl_idname = "MOTIONFUSION_PT_capture_cameras"
-    bl_label = "1. Calibration"
+    bl_label = "Calibration"
     bl_parent_id = CapturePanel.bl_idname
 
     def fill(self, layout: Any, context: Any) -> None:
@@ -148,23 +207,30 @@ class CamerasPanel(Panel):
             row.operator(SaveBoard.bl_idname, text="", icon="EXPORT")
         _draw_footage(layout, settings, "calibration", "TRACKER" if settings.method == "POINTS" else None)
         draw_job(layout, Calibrate, icon="OUTLINER_DATA_CAMERA")
-        row = layout.row(align=True)
-        row.prop(settings, "cameras", placeholder="cameras.toml")
-        row.operator(ShowCameras.bl_idname, text="", icon="HIDE_OFF")
         _draw_note(layout, context, settings.calibration_note)
 
 
 class TakePanel(Panel):
     bl_idname = "MOTIONFUSION_PT_capture_take"
-    bl_label = "2. Take"
+    bl_label = "Take"
     bl_parent_id = CapturePanel.bl_idname
 
     def fill(self, layout: Any, context: Any) -> None:
         settings = _settings(context)
         layout.prop(settings, "tracker")
         _draw_footage(layout, settings, "take", "EYEDROPPER" if settings.tracker == "suit" else "SELECT_SET")
+        if not settings.side_by_side:
+            row = layout.row(align=True)
+            row.operator(AddCamera.bl_idname, icon="ADD")
+            row.operator(RemoveCamera.bl_idname, text="", icon="REMOVE")
+        draw_optional(layout, settings, "height", "Metres", "Not Given")
+        row = layout.row(align=True)
+        row.prop(settings, "cameras", placeholder="Optional")
+        row.operator(ShowCameras.bl_idname, text="", icon="HIDE_OFF")
         draw_job(layout, CaptureTake, icon="ARMATURE_DATA")
         _draw_note(layout, context, settings.take_note)
+        if settings.found_cameras:
+            layout.operator(SaveCameras.bl_idname, icon="FILE_TICK")
 
 
 class CaptureOptionsPanel(FoldedPanel):
@@ -174,14 +240,17 @@ class CaptureOptionsPanel(FoldedPanel):
 
     def fill(self, layout: Any, context: Any) -> None:
         settings = _settings(context)
+        layout.prop(settings, "overlay", placeholder="Optional")
+        layout.prop(settings, "names", placeholder="Like the videos")
         layout.prop(settings, "side_by_side")
         layout.prop(settings, "rescale")
         layout.prop(settings, "lenses", placeholder="Optional")
         layout.prop(settings, "fps")
         layout.prop(settings, "has_offset")
-        row = layout.row()
-        row.active = settings.has_offset
-        row.prop(settings, "offset", text="Frames")
+        column = layout.column(align=True)
+        column.active = settings.has_offset
+        for letter, owner in zip(LETTERS[1:], (settings, *settings.more_takes), strict=False):
+            column.prop(owner, "offset", text=f"Frames of {letter}")
 
 
 CLASSES = (
@@ -189,8 +258,11 @@ CLASSES = (
     Calibrate,
     ShowCameras,
     CaptureTake,
+    SaveCameras,
+    AddCamera,
+    RemoveCamera,
     CapturePanel,
-    CamerasPanel,
     TakePanel,
+    CamerasPanel,
     CaptureOptionsPanel,
 )

@@ -9,6 +9,8 @@ from bpy.props import IntProperty, StringProperty
 
 from ..api import capturing
 from ..blender.capture import marks
+from ..core.capture.requests import MOST_CAMERAS, MOST_PERFORMERS
+from ..core.errors import MotionFusionError
 from .common.base import Button, Panel, main_region, paragraph
 
 POINTS_HELP = (
@@ -24,12 +26,16 @@ class OpenFootage(Button):
     bl_label = "Open in Clip Editor"
 
     stage: StringProperty(default="take", options={"HIDDEN"})
-    camera: IntProperty(min=0, max=1, options={"HIDDEN"})
+    camera: IntProperty(min=0, max=MOST_CAMERAS - 1, options={"HIDDEN"})
 
     def run(self, context: Any) -> None:
-        from ..blender.capture.reading import footage_of, sources_of
+        from ..blender.capture.reading import sources_of
+        from ..core.capture.footage import open_sources
 
-        clip = marks.open_clip(footage_of(sources_of(context.scene, self.stage))[self.camera])
+        footage = open_sources(sources_of(context.scene, self.stage))
+        if self.camera >= len(footage):
+            raise MotionFusionError("Choose this camera's footage first, and that of those before it.")
+        clip = marks.open_clip(footage[self.camera])
         clip.frame_start = context.scene.frame_start
         if bpy.app.background:
             return
@@ -64,10 +70,12 @@ def _present(window: Any, area: Any) -> None:
 
 
 class DrawBox(Button):
-    """Drag a box round the whole performer on the first frame"""
+    """Drag a box round the whole performer on this frame. They are followed from there on"""
 
     bl_idname = "motion_fusion.draw_box"
     bl_label = "Draw Box"
+
+    performer: IntProperty(min=0, max=MOST_PERFORMERS - 1, options={"HIDDEN", "SKIP_SAVE"})
 
     @classmethod
     def why_not(cls, context: Any) -> str | None:
@@ -75,7 +83,6 @@ class DrawBox(Button):
 
     def invoke(self, context: Any, event: Any) -> set[str]:
         self.corner = None
-        context.scene.frame_set(context.space_data.clip.frame_start)
         context.window.cursor_modal_set("CROSSHAIR")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -87,7 +94,9 @@ class DrawBox(Button):
             self.corner = here
         elif self.corner is not None:
             is_right = context.scene.motion_fusion_capture.side_by_side and self.corner[0] > 0.5
-            marks.set_box(context.space_data.clip, self.corner, here, second=is_right)
+            clip = context.space_data.clip
+            frame = min(max(context.scene.frame_current - clip.frame_start, 0), clip.frame_duration - 1)
+            marks.set_box(clip, self.corner, here, frame=frame, performer=self.performer, is_right=is_right)
             context.area.tag_redraw()
         is_drawn = self.corner is not None
         if event.type in {"ESC", "RIGHTMOUSE"} or (
@@ -96,6 +105,20 @@ class DrawBox(Button):
             context.window.cursor_modal_restore()
             return {"FINISHED" if is_drawn else "CANCELLED"}
         return {"RUNNING_MODAL"}
+
+
+class ClearBoxes(Button):
+    """Forget every box that was drawn on this footage"""
+
+    bl_idname = "motion_fusion.clear_boxes"
+    bl_label = "Clear Boxes"
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        return DrawBox.why_not(context)
+
+    def run(self, context: Any) -> None:
+        marks.clear_boxes(context.space_data.clip)
 
 
 class OwnColours(Button):
@@ -122,10 +145,12 @@ class MarksPanel(Panel):
                 column.prop(patch, "colour", text=patch.name.replace("_", " ").title())
         else:
             layout.operator(DrawBox.bl_idname, icon="SELECT_SET")
+            layout.operator(DrawBox.bl_idname, text="Box Second Performer", icon="COMMUNITY").performer = 1
+            layout.operator(ClearBoxes.bl_idname, icon="X")
         if settings.method == "POINTS":
             paragraph(layout, context, POINTS_HELP, "TRACKER")
             if clip and clip.tracking.tracks.active:
                 layout.prop(clip.tracking.tracks.active, "name", text="Place")
 
 
-CLASSES = (OpenFootage, DrawBox, OwnColours, MarksPanel)
+CLASSES = (OpenFootage, DrawBox, ClearBoxes, OwnColours, MarksPanel)

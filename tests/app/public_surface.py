@@ -13,6 +13,7 @@ import dataclasses
 import inspect
 import json
 import os
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -30,7 +31,23 @@ def lost(first_words, lines):
     released = RELEASED.read_text(encoding="utf-8").splitlines()
     wanted = {line for line in released if line.startswith(first_words)}
     assert wanted, f"nothing is recorded under '{first_words}'"
-    return sorted(wanted - set(lines))
+    lines = set(lines)
+    return sorted(old for old in wanted - lines if not any(_allows_more(new, old) for new in lines))
+
+
+def _allows_more(new, old):
+    """Whether today's line takes every call that the release's did, and differs only in taking more."""
+    if found := re.fullmatch(r"(.* needs )\((.*)\)", old):
+        needed = new.removeprefix(found[1]).strip("()").split(", ")
+        return new.startswith(found[1]) and set(needed) <= {"", *found[2].split(", ")}
+    if re.fullmatch(r"api \w+\(\w+\) [^=]*", old):
+        return new.startswith(f"{old} = ")
+    ranges = [re.fullmatch(r"(operator .* int from \S+ to )(\d+)( = .*)", line) for line in (old, new)]
+    return (
+        all(ranges)
+        and ranges[0].group(1, 3) == ranges[1].group(1, 3)
+        and int(ranges[1][2]) > int(ranges[0][2])
+    )
 
 
 def lost_report_keys(command, report):

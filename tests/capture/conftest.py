@@ -1,10 +1,11 @@
-"""A short, small take of the suit, filmed once; and the pose model."""
+"""A short, small take of the suit, filmed once; the pose model; and a real take, tracked once."""
 
 import os
 from pathlib import Path
 
 import cv2
 import pytest
+from beam_footage import FPS, beam_cameras, beam_tracks, captured, limbs_of
 from capture.filming import SMALL, walk
 from footage_studio import film
 
@@ -48,3 +49,15 @@ def refusal(capsys, tmp_path):
         return message
 
     return run
+
+
+@pytest.fixture(scope="session")
+def single(data, model):
+    """The three cameras of the man on the beam, and his tracks in each."""
+    return beam_cameras(data, "single"), [beam_tracks(data, model, "single", camera) for camera in range(3)]
+
+
+@pytest.fixture(scope="session")
+def reference(single):
+    """His limbs, by all three."""
+    return limbs_of(captured(*single, fps=FPS))

@@ -37,16 +37,25 @@ def tracks_of(motion, camera, times, noise=1.0):
     return Tracks(times - times[0], pixels, np.full(pixels.shape[:2], 1.5))
 
 
-def errors_of(take, motion):
+def errors_of(performer, motion):
     """(frames, 22), the metres by which each captured joint is off."""
-    times = (take.first_frame + np.arange(len(take.joints))) / take.motion.fps
-    return rot.norm(take.joints - pose_at(motion, times).positions())
+    times = (performer.first_frame + np.arange(len(performer.joints))) / performer.motion.fps
+    return rot.norm(performer.joints - pose_at(motion, times).positions())
 
 
 def flag_quarter_turn(path):
     """Mark an MP4 to be shown turned clockwise, as a phone that was held upright does."""
     data = bytearray(path.read_bytes())
     struct.pack_into(">9i", data, data.rindex(b"tkhd") + 44, 0, 1 << 16, 0, -1 << 16, 0, 0, 0, 0, 1 << 30)
+    path.write_bytes(data)
+
+
+def flag_colours(path, transfer):
+    """Declare an MP4's colours as BT.2020 with a transfer function: 18 is HLG, as an iPhone writes it."""
+    data, box = bytearray(path.read_bytes()), struct.pack(">I8s3HB", 19, b"colrnclx", 9, transfer, 9, 0)
+    at = data.rindex(b"esds") - 4
+    data[at:at] = box
+    _grow(data, (b"stsd", b"mp4v"), len(box))
     path.write_bytes(data)
 
 
@@ -58,7 +67,11 @@ def retime(path, durations):
     start = data.rindex(b"stts") + 4
     grown = table.nbytes - (struct.unpack_from(">I", data, start - 8)[0] - 8)
     data[start : start + table.nbytes - grown] = table.tobytes()
-    for box in (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stts"):
+    _grow(data, (b"stts",), grown)
+    path.write_bytes(data)
+
+
+def _grow(data, inner, grown):
+    for box in (b"moov", b"trak", b"mdia", b"minf", b"stbl", *inner):
         at = data.rindex(box) - 4
         struct.pack_into(">I", data, at, struct.unpack_from(">I", data, at)[0] + grown)
-    path.write_bytes(data)

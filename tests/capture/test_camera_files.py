@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from motion_fusion_addon.core.capture.calibration.camera_files import (
+    Calibration,
     calibration_text,
     read_calibration,
     read_lenses,
@@ -72,7 +73,7 @@ def test_a_damaged_file_gives_finite_cameras_or_a_message(tmp_path, start, lengt
 @pytest.mark.parametrize(
     ("file", "videos", "apart", "may_be_level"),
     [
-        ("pose2sim/calibration/Calib_qualisys.toml", (), 2.85, True),
+        ("pose2sim/calibration/Calib_qualisys.toml", ("cam01.mp4", "cam02.mp4"), 2.85, True),
         ("caliscope/upright/camera_array.toml", ("cam_0.mp4", "cam_2.mp4"), 0.53, False),
         ("freemocap/freemocap_test_data_camera_calibration.toml", (), 2.70, False),
     ],
@@ -88,6 +89,46 @@ def test_two_of_many_cameras_can_be_named(data):
     assert [c.name for c in read_calibration(file, use=("cam_04", "cam_02")).cameras] == ["cam_04", "cam_02"]
     with pytest.raises(MotionFusionError, match="cam_01, cam_02, cam_03, cam_04"):
         read_calibration(file, use=("cam_04", "left"))
+
+
+def rig_named(path, *names):
+    cameras = [replace(SECOND, name=name, translation=np.array([x, 0.0, 3])) for x, name in enumerate(names)]
+    path.write_text(calibration_text(Calibration(tuple(cameras))), encoding="utf-8")
+    return path
+
+
+@pytest.mark.parametrize(
+    ("names", "videos"),
+    [
+        (("front", "left", "right"), ("Right.MOV", "front.mp4")),
+        (("front", "front left", "right"), ("right.mp4", "front.mp4")),
+        (("Façade", "door", "window"), ("walk 2 - window.mp4", "walk 2 - fac\N{COMBINING CEDILLA}ade.mp4")),
+        (("a.mp4", "b.mp4", "c.mp4"), ("jump_c.mp4", "jump_a.mp4")),
+        (("int_cam01_img", "int_cam02_img", "int_cam03_img"), ("take2_Camera 3.mp4", "take2_cam1_json")),
+        (("1", "2", "3"), ("take2_cam3.mp4", "take2_cam1.mp4")),
+    ],
+)
+def test_of_three_cameras_those_named_like_the_videos_are_taken(tmp_path, names, videos):
+    calibration = read_calibration(rig_named(tmp_path / "c.toml", *names), videos)
+    assert [camera.name for camera in (*calibration.cameras, *calibration.spare)] == [
+        names[i] for i in (2, 0, 1)
+    ]
+
+
+def test_where_no_name_matches_the_user_is_asked_unless_each_camera_has_a_video(tmp_path):
+    rig, videos = rig_named(tmp_path / "c.toml", "1", "2", "3"), [f"IMG_{number}.MOV" for number in (3, 2, 1)]
+    with pytest.raises(MotionFusionError, match=r"Which of c\.toml's cameras .* It has 1, 2, 3"):
+        read_calibration(rig, videos[:2])
+    assert [camera.name for camera in read_calibration(rig, videos).cameras] == ["1", "2", "3"]
+
+
+def test_opencvs_fisheye_lens_is_not_read_as_a_pinhole(data, tmp_path):
+    text = (data / "footage/opencv/left_intrinsics.yml").read_text()
+    for flag in (0, 1):
+        (tmp_path / f"{flag}.yml").write_text(f"{text}fisheye_model: {flag}\n")
+    assert len(read_lenses([tmp_path / "0.yml"] * 2)) == 2
+    with pytest.raises(MotionFusionError, match="fisheye"):
+        read_lenses([tmp_path / "1.yml"] * 2)
 
 
 def test_opencv_lenses_come_from_one_file_or_two(data):

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import bpy
 import cv2
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 from app.public_surface import lost_report_keys
 from baked import path_of
+from capture.filming import flag_colours
 from footage_studio import pose_at
 from videos import read_video, write_video
 
@@ -92,6 +94,36 @@ def test_no_overlap_in_time(videos, suit, refusal, tmp_path):
     late = write_video(tmp_path / "late.mp4", read_video(videos[1])[26:])
     assert "no overlap in time" in refusal("capture", early, late, *suit)
     assert "no overlap in time at an offset" in refusal("capture", early, late, *suit, "--offset", 33.4)
+
+
+def test_a_refused_take_still_gets_its_overlay(videos, suit, refusal, tmp_path):
+    extras = ["--overlay", tmp_path / "o.mp4", "--report", tmp_path / "r.json"]
+    assert "swapped" in refusal("capture", *videos[::-1], *suit, *extras)
+    assert len(read_video(tmp_path / "o.mp4")) == len(read_video(videos[0]))
+    assert not (tmp_path / "r.json").exists()
+
+
+def test_hlg_video_is_refused_for_the_suit(videos, suit, refusal, tmp_path):
+    flag_colours(Path(shutil.copy(videos[1], tmp_path)), 18)
+    assert "b.mp4 is HDR video (HLG)" in refusal("capture", videos[0], tmp_path / "b.mp4", *suit)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--height", "172"], "in metres"),
+        (["--height", "nan"], "in metres"),
+        (["--height", "1.7", "--height", "1.6"], "more heights than performers"),
+        (["--offset", "1", "--offset", "2"], "for each camera after the first: 1, not 2"),
+        (["--names", "a,b"], "no calibration"),
+        (["--tracker", "suit"], "needs two or more cameras, and their calibration"),
+        (["--box", "1,1,50,50+1,1,50,50@900"] * 2, "no frame 900"),
+        (["--side-by-side"], "give A alone"),
+        (["more.mp4"] * 7, "8 cameras at most"),
+    ],
+)
+def test_bad_options(videos, refusal, options, cause):
+    assert cause in refusal("capture", *videos, *options)
 
 
 def test_resized_footage_needs_rescale(videos, suit, refusal, tmp_path):

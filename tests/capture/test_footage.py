@@ -3,13 +3,15 @@
 import cv2
 import numpy as np
 import pytest
-from capture.filming import flag_quarter_turn, retime
+from capture.filming import flag_colours, flag_quarter_turn, retime
 from hypothesis import given
 from hypothesis import strategies as st
 from videos import write_video
 
 from motion_fusion_addon.core.capture import footage
-from motion_fusion_addon.core.capture.footage import open_footage, open_pair
+from motion_fusion_addon.core.capture.footage import open_footage, open_sources
+from motion_fusion_addon.core.capture.hdr import hdr_transfer
+from motion_fusion_addon.core.capture.requests import Sources
 from motion_fusion_addon.core.capture.tracking.tracks import resample
 from motion_fusion_addon.core.errors import MotionFusionError
 
@@ -36,8 +38,22 @@ def test_a_rotation_flag_turns_the_picture(tmp_path):
     assert upright.first()[:6, -6:].min() > 200
 
 
+@pytest.mark.parametrize(("transfer", "name"), [(1, None), (16, "PQ"), (18, "HLG")])
+def test_hdr_video_is_recognised(tmp_path, transfer, name):
+    path = write_video(tmp_path / "a.mp4", pictures())
+    assert hdr_transfer(path) is None
+    flag_colours(path, transfer)
+    assert (hdr_transfer(path), open_footage(path).count) == (name, 6)
+
+
+@given(st.binary(max_size=60), st.sampled_from([b"", b"moov", b"mdat"]))
+def test_other_bytes_are_not_hdr_video(tmp_path, junk, kind):
+    (tmp_path / "a.mov").write_bytes(junk[:4] + kind + junk[4:])
+    assert hdr_transfer(tmp_path / "a.mov") is None
+
+
 def test_side_by_side_footage_is_two_halves(tmp_path):
-    left, right = open_pair(write_video(tmp_path / "both.mp4", pictures()), None)
+    left, right = open_sources(Sources((write_video(tmp_path / "both.mp4", pictures()),), side_by_side=True))
     assert left.size == right.size == (32, 32)
     assert left.first().max() > 200 > right.first().max()
 

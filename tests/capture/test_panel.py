@@ -60,14 +60,42 @@ def test_a_drawn_box_is_read_in_pixels(panel, scene):
     panel.tracker = "markerless"
     buttons.open_footage(camera=1)
     marks.set_box(bpy.data.movieclips["b.mp4"], np.array([0.25, 0.9]), np.array([0.5, 0.2]))
-    assert capture_request(scene, "").boxes == (None, pytest.approx((160, 36, 160, 252), abs=0.01))
+    assert capture_request(scene, "").boxes == ({}, {0: pytest.approx((160, 36, 160, 252), abs=0.01)})
+
+
+def test_boxes_on_later_frames_and_round_a_second_performer_are_kept_until_cleared(panel, scene):
+    panel.tracker = "markerless"
+    buttons.open_footage(camera=0)
+    clip, corner = bpy.data.movieclips["a.mp4"], np.array([0.0, 1.0])
+    for frame, performer, x in ((20, 0, 0.9), (0, 0, 0.25), (20, 0, 0.5), (5, 1, 0.75)):
+        marks.set_box(clip, corner, np.array([x, 0.0]), frame=frame, performer=performer)
+    widths = [
+        {frame: round(box[2]) for frame, box in own.items()} for own in capture_request(scene, "").boxes
+    ]
+    assert widths == [{0: 160, 20: 320}, {}, {5: 480}, {}]
+    marks.clear_boxes(clip)
+    assert capture_request(scene, "").boxes == ({}, {})
+
+
+def test_one_to_eight_cameras_are_read_from_the_panel(panel, scene, studio):
+    panel.cameras, panel.take_b, panel.height = "", "", 1.6
+    request = capture_request(scene, "")
+    assert (request.sources.count, request.cameras, request.heights) == (1, None, (1.6,))
+    assert buttons.capture.poll()
+    while buttons.add_capture_camera.poll():
+        buttons.add_capture_camera()
+    assert len(panel.more_takes) == 6
+    buttons.remove_capture_camera()
+    panel.has_offset, panel.more_takes[4].path, panel.more_takes[4].offset = True, str(studio / "b.mp4"), 3
+    sources = capture_request(scene, "").sources
+    assert ([path.name for path in sources.paths], sources.offsets) == (["a.mp4", "b.mp4"], (3,))
 
 
 def test_a_box_on_an_upright_phones_video(scene, studio, tmp_path):
     flag_quarter_turn(write_video(tmp_path / "a.mp4", read_video(studio / "a.mp4")[:2]))
     footage = open_footage(tmp_path / "a.mp4")
     marks.set_box(marks.open_clip(footage), np.array([0.0, 1.0]), np.array([0.5, 0.5]))
-    assert marks.read_box(footage) == pytest.approx((0, 0, 180, 320), abs=0.01)
+    assert marks.read_boxes(footage)[0] == pytest.approx((0, 0, 180, 320), abs=0.01)
 
 
 def test_capture_adds_an_action_and_a_clip_and_marks_its_guesses(panel, scene, studio, tmp_path):

@@ -1,20 +1,26 @@
 """The suit tracker, on a short and small rendered take."""
 
+import re
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 from capture.filming import SMALL, errors_of
+from footage_studio import film
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import ndimage
 from videos import read_video, write_video
 
 from motion_fusion_addon.core.capture import jobs
+from motion_fusion_addon.core.capture.calibration.camera_files import read_calibration
 from motion_fusion_addon.core.capture.requests import CaptureRequest, Sources
 from motion_fusion_addon.core.capture.suit.design import DEFAULT_COLOURS, SUIT, read_colours
 from motion_fusion_addon.core.capture.suit.palette import SuitColours
 from motion_fusion_addon.core.capture.suit.spots import find_spots
 from motion_fusion_addon.core.errors import MotionFusionError
+from motion_fusion_addon.core.math import rotations as rot
 from motion_fusion_addon.core.model.report import Timings
 from motion_fusion_addon.core.progress import drain
 from motion_fusion_addon.core.skeleton.joints import Joint
@@ -28,19 +34,19 @@ def captured(studio, folder, change=None, suit=None):
     for camera, video in enumerate(videos if change else ()):
         pictures = [change(picture, camera, frame) for frame, picture in enumerate(read_video(video))]
         videos[camera] = write_video(folder / video.name, pictures)
-    request = CaptureRequest(Sources(*videos), studio / "cameras.toml", "suit", suit=suit)
+    request = CaptureRequest(Sources(tuple(videos)), studio / "cameras.toml", "suit", suit=suit)
     return drain(jobs.capture(request, Timings()))
 
 
 def test_joints_and_offset_come_from_the_videos_alone(studio, truth, tmp_path):
     take = captured(studio, tmp_path)
-    errors = errors_of(take, truth)
+    errors = errors_of(take.performers[0], truth)
     assert take.problems == ()
     assert len(errors) >= 50
     assert errors.mean() <= 0.015
     assert np.quantile(errors, 0.95) <= 0.035
     assert errors.max() < 0.1, "two patches were swapped"
-    assert take.sync.offset * SMALL.fps == pytest.approx(SMALL.offset, abs=0.3)
+    assert take.views[1].offset * SMALL.fps == pytest.approx(SMALL.offset, abs=0.3)
 
 
 def poor_light(picture, camera, frame):
@@ -50,14 +56,14 @@ def poor_light(picture, camera, frame):
 
 
 def test_low_contrast_and_poor_light(studio, truth, tmp_path):
-    assert errors_of(captured(studio, tmp_path, poor_light), truth).mean() < 0.022
+    assert errors_of(captured(studio, tmp_path, poor_light).performers[0], truth).mean() < 0.022
 
 
 def test_the_patches_are_found_again_after_both_cameras_were_covered(studio, truth, tmp_path):
     def covered(picture, camera, frame):
         return np.full_like(picture, 110) if 28 <= frame + 7 * camera < 34 else picture
 
-    take = captured(studio, tmp_path, covered)
+    (take,) = captured(studio, tmp_path, covered).performers
     assert take.guessed[28 - take.first_frame : 34 - take.first_frame].all()
     assert errors_of(take, truth)[38 - take.first_frame :].mean() < 0.018
 
@@ -71,7 +77,34 @@ def test_a_patch_that_only_one_camera_ever_sees_is_followed(studio, truth, tmp_p
 
     take = captured(studio, tmp_path, without_wrist)
     assert take.problems == ()
-    assert errors_of(take, truth)[:, Joint.LEFT_WRIST].mean() < 0.05
+    assert errors_of(take.performers[0], truth)[:, Joint.LEFT_WRIST].mean() < 0.05
+
+
+def test_a_phone_that_is_panned_in_mid_take_is_allowed_for_and_named(studio, truth, tmp_path):
+    lens = read_calibration(studio / "cameras.toml").cameras[1].matrix
+
+    def panned(picture, camera, frame):
+        turn = rot.to_matrix(rot.about(rot.Y, camera * np.radians(3) * np.clip((frame - 24) / 5, 0, 1)))
+        return cv2.warpPerspective(
+            picture, lens @ turn @ np.linalg.inv(lens), SMALL.size, borderMode=cv2.BORDER_REFLECT
+        )
+
+    take = captured(studio, tmp_path, panned)
+    assert errors_of(take.performers[0], truth).mean() < 0.025
+    assert re.match(
+        r"The camera of b\.mp4 moved from its frame 25 on, by up to 3\.\d degrees", take.problems[0]
+    )
+
+
+def test_a_third_camera_sees_the_suit_while_the_second_is_covered(truth, tmp_path):
+    cameras = film(truth, tmp_path, replace(SMALL, bearings=(-30, 35, 80), exposures=1))
+    pictures = read_video(tmp_path / "b.mp4")
+    pictures[20:32] = [np.full_like(pictures[0], 110)] * 12
+    write_video(tmp_path / "b.mp4", pictures)
+    sources = Sources(tuple(tmp_path / f"{camera.name}.mp4" for camera in cameras))
+    take = drain(jobs.capture(CaptureRequest(sources, tmp_path / "cameras.toml", "suit"), Timings()))
+    assert (take.problems, take.performers[0].guessed.any()) == ((), False)
+    assert errors_of(take.performers[0], truth).mean() < 0.015
 
 
 def test_a_suit_of_other_colours(studio, truth, tmp_path):
@@ -81,7 +114,7 @@ def test_a_suit_of_other_colours(studio, truth, tmp_path):
     take = captured(
         studio, tmp_path, lambda picture, *_: picture[..., [1, 2, 0]].copy(), tmp_path / "suit.toml"
     )
-    assert errors_of(take, truth).mean() < 0.022
+    assert errors_of(take.performers[0], truth).mean() < 0.022
 
 
 def test_a_colour_is_picked_from_a_frame(tmp_path):

@@ -1,19 +1,20 @@
 """What the user marks in the clip editor, kept as ordinary tracks of a movie clip.
 
-The box round the performer is a track named "Performer". A known point is a track named after its
-place in metres, such as "0, 1.2, 0.75", or after an object that stands there.
+The boxes round a performer are the markers of a track named "Performer" or "Performer 2". A known point
+is a track named after its place in metres, such as "0, 1.2, 0.75", or after an object that stands there.
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import bpy
 import numpy as np
 
-from ...core.capture.requests import Box, KnownPoints
+from ...core.capture.requests import Boxes, KnownPoints
 from ...core.errors import MotionFusionError
 from ...core.math.arrays import Floats, Point
 from ..scene.units import metres_per_unit
@@ -44,33 +45,55 @@ def open_clip(footage: Footage) -> bpy.types.MovieClip:
     return clip
 
 
-def set_box(clip: bpy.types.MovieClip, corner: Floats, opposite: Floats, second: bool = False) -> None:
-    """Put the performer's box between two corners, given as shares of the picture from its bottom left.
+def set_box(
+    clip: bpy.types.MovieClip,
+    corner: Floats,
+    opposite: Floats,
+    *,
+    frame: int = 0,
+    performer: int = 0,
+    is_right: bool = False,
+) -> None:
+    """Put a performer's box between two corners, given as shares of the picture from its bottom left.
 
-    `second` is the box of the right half, in side-by-side footage.
+    `frame` is the footage's, from 0. `is_right` is for the right half of side-by-side footage.
     """
-    name = f"{PERFORMER} B" if second else PERFORMER
-    track = clip.tracking.tracks.get(name) or clip.tracking.tracks.new(name=name, frame=1)
-    marker, (x, y) = track.markers[0], np.maximum(np.abs(np.subtract(opposite, corner)) / 2, 1e-3).tolist()
+    name, tracks = _track_name(performer) + " B" * is_right, clip.tracking.tracks
+    markers = (tracks.get(name) or tracks.new(name=name, frame=frame + 1)).markers
+    marker = markers.find_frame(frame + 1) or markers.insert_frame(frame + 1)
+    x, y = np.maximum(np.abs(np.subtract(opposite, corner)) / 2, 1e-3).tolist()
+    marker.mute, marker.is_keyed = False, True
     marker.co = np.add(corner, opposite) / 2
     marker.pattern_corners = ((-x, -y), (x, -y), (x, y), (-x, y))
     marker.search_min, marker.search_max = (-x, -y), (x, y)
 
 
-def read_box(footage: Footage) -> Box | None:
-    """The box that was drawn round the performer, if any."""
-    for name, corners in _marks(footage):
-        if name.startswith(PERFORMER):
+def clear_boxes(clip: bpy.types.MovieClip) -> None:
+    """Disable every box of a clip. Python can't remove a track."""
+    for track in clip.tracking.tracks:
+        for marker in track.markers if track.name.startswith(PERFORMER) else ():
+            marker.mute = True
+
+
+def read_boxes(footage: Footage, performer: int = 0) -> Boxes:
+    """The boxes that were drawn round a performer."""
+    boxes = {}
+    for name, frame, corners in _marks(footage):
+        if name.startswith(PERFORMER) and name.startswith(_track_name(1)) == bool(performer):
             (left, top), (width, height) = corners[1:].min(0).tolist(), np.ptp(corners[1:], axis=0).tolist()
-            return left, top, width, height
-    return None
+            boxes[max(0, frame)] = left, top, width, height
+    return boxes
 
 
-def read_known_points(scene: bpy.types.Scene, footage: tuple[Footage, Footage]) -> KnownPoints:
+def _track_name(performer: int) -> str:
+    return f"{PERFORMER} {performer + 1}" if performer else PERFORMER
+
+
+def read_known_points(scene: bpy.types.Scene, footage: Sequence[Footage]) -> KnownPoints:
     """The points that were marked in either camera's footage."""
     places, pixels = [], []
     for index, view in enumerate(footage):
-        for name, corners in _marks(view):
+        for name, _, corners in _marks(view):
             if not name.startswith(PERFORMER):
                 places.append(_place(scene, name, view))
                 pixels.append(np.where(np.arange(2)[:, None] == index, corners[0] - 0.5, np.nan))
@@ -88,8 +111,10 @@ def _place(scene: bpy.types.Scene, name: str, footage: Footage) -> Point:
     return tuple(scene.objects[name].matrix_world.translation * metres_per_unit(scene))
 
 
-def _marks(footage: Footage) -> list[tuple[str, Floats]]:
-    """Each track's name, and its first marker's centre and four corners in pixels from the top left."""
+def _marks(footage: Footage) -> list[tuple[str, int, Floats]]:
+    """Each point's first marker and each drawn box: its name, its frame from 0, and its centre and four
+    corners in pixels from the top left.
+    """
     clip = clip_of(footage)
     if clip is None or not clip.tracking.tracks:
         return []
@@ -102,9 +127,11 @@ def _marks(footage: Footage) -> list[tuple[str, Floats]]:
         )
     marks = []
     for track in clip.tracking.tracks:
-        for marker in [marker for marker in track.markers if not marker.mute][:1]:
+        shown = [marker for marker in track.markers if not marker.mute]
+        drawn = [marker for marker in shown[1:] if marker.is_keyed and track.name.startswith(PERFORMER)]
+        for marker in shown[:1] + drawn:
             shares = np.array(marker.co) + np.vstack([(0, 0), np.array(marker.pattern_corners)])
             corners = shares * (whole, -height) + (-width * (footage.half or 0), height)
             if footage.half is None or 0 <= corners[0, 0] < width:
-                marks.append((track.name, corners))
+                marks.append((track.name, marker.frame - 1, corners))
     return marks

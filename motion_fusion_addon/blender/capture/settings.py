@@ -21,12 +21,20 @@ class PatchColour(bpy.types.PropertyGroup):
     )
 
 
+class FurtherTake(bpy.types.PropertyGroup):
+    """The footage of a camera after the second."""
+
+    path: file_path("Camera", _FOOTAGE)
+    offset: FloatProperty(name="Offset", description="Frames of A by which it started later", options=set())
+
+
 class CaptureSettings(bpy.types.PropertyGroup):
     """The footage and the options of a calibration and of a take, and how the last of each went."""
 
     side_by_side: switch("Side by Side", "One video holds both cameras' pictures, A on the left")
     cameras: file_path(
-        "Cameras", "The calibration: written by Calibrate, or by Pose2Sim, Anipose, Caliscope or OpenCV"
+        "Cameras",
+        "Optional: a calibration from Calibrate, Save Cameras, Pose2Sim, Anipose, Caliscope or OpenCV",
     )
 
     method: choice(
@@ -47,6 +55,20 @@ class CaptureSettings(bpy.types.PropertyGroup):
 
     take_a: file_path("Camera A", _FOOTAGE)
     take_b: file_path("Camera B", _FOOTAGE)
+    more_takes: CollectionProperty(type=FurtherTake)
+    height: FloatProperty(
+        name="Height",
+        description="The performer's, in metres. It gives the scale without a calibration, and checks one",
+        min=0.0,
+        max=2.5,
+        options=set(),
+    )
+    names: StringProperty(
+        name="Names",
+        description="Which of the calibration's cameras filmed A, B and so on, with commas between them",
+    )
+    overlay: file_path("Overlay", "Optional: an .mp4 to write, with the tracking drawn over the footage")
+    found_cameras: StringProperty()  # the last capture's calibration, as its file would hold it
     tracker: choice(
         "Tracker",
         "How the performer is followed",
@@ -68,7 +90,7 @@ class CaptureSettings(bpy.types.PropertyGroup):
     take_note: StringProperty()
 
 
-CLASSES = (PatchColour, CaptureSettings)
+CLASSES = (PatchColour, FurtherTake, CaptureSettings)
 
 
 def register() -> None:

@@ -6,7 +6,8 @@ from mathutils import Matrix
 
 from ...core.capture.calibration.camera_files import Calibration
 from ...core.capture.camera import Camera, Cameras
-from ...core.capture.result import Capture
+from ...core.capture.requests import LETTERS
+from ...core.capture.result import Capture, Performer
 from ...core.clips.analysis.contacts import find_contacts
 from ...core.clips.planting import retargeted
 from ...core.math.curves import runs
@@ -22,51 +23,66 @@ from ..scene.texts import free_name
 from ..scene.units import frame_rate, metres_per_unit
 
 CAMERA_MARK = "motion_fusion_capture_camera"
-GUESS_MARKER = "Guessed"
+GUESS_MARKER, DRAFT_MARKER = "Guessed", "Draft: one camera"
 _FROM_OPENCV = np.diag([1.0, -1.0, -1.0])  # a Blender camera looks down its -Z, with Y up
 _LOOKING_AHEAD = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])  # from OpenCV's axes, to face +Y with Z up
 _TRIPOD = np.array([0.0, 0.0, 1.2])  # metres
 
 
 def show_calibration(scene: bpy.types.Scene, calibration: Calibration) -> None:
-    """Show two cameras. Until a take has shown where the floor is, the first stands level on a tripod."""
-    first, second = calibration.cameras
+    """Show its cameras. Until a take has shown where the floor is, the first stands level on a tripod."""
+    cameras = calibration.cameras
     if not calibration.may_be_level:
-        turn = _LOOKING_AHEAD @ first.rotation
-        first, second = (camera.in_world(turn, _TRIPOD - turn @ first.centre) for camera in (first, second))
-    _show_cameras(scene, (first, second))
+        turn, centre = _LOOKING_AHEAD @ cameras[0].rotation, cameras[0].centre
+        cameras = tuple(camera.in_world(turn, _TRIPOD - turn @ centre) for camera in cameras)
+    _show_cameras(scene, cameras)
 
 
-def add_take(scene: bpy.types.Scene, take: Capture, name: str) -> tuple[bpy.types.Object, str]:
-    """Add the cameras, a mannequin that plays a take, and a clip; return the armature and clip's name."""
-    name = free_name(name, {*scene.motion_fusion_library.clips.keys(), *bpy.data.objects.keys()})
-    height = take.motion.body.leg_length / mannequin_body(1.0).leg_length  # so that footprints stay put
+def add_take(
+    scene: bpy.types.Scene, take: Capture, name: str
+) -> tuple[tuple[bpy.types.Object, ...], list[str]]:
+    """Add the cameras, and a mannequin and a clip for each performer; return armatures and clip names."""
+    earliest, armatures, last = min(each.first_frame for each in take.performers), [], scene.frame_end
     with new_data_removed_on_failure(), object_mode(), in_context(scene):
-        armature = add_mannequin(name, height / metres_per_unit(scene), collection=scene.collection)
-        rig = read_rig(armature)
-        motion = retargeted(
-            Clip(name, Mode.IDLE, take.motion, find_contacts(take.motion)), rig.body, frame_rate(scene)
-        )
-        write_keys([prepare_keys(rig, motion, scene.frame_start)])
-        if action := fused_action(armature):
-            action.name = name
-            _mark_guesses(action, take, scene)
-        clip = store_motion(scene, take.motion, name)
+        for performer in take.performers:
+            start = scene.frame_start + round(
+                (performer.first_frame - earliest) * frame_rate(scene) / take.fps
+            )
+            own = free_name(name, {*scene.motion_fusion_library.clips.keys(), *bpy.data.objects.keys()})
+            armature, frames = _add_performer(scene, performer, own, start, take.is_draft)
+            armatures.append(armature)
+            last = max(last, start + frames - 1)
+        pairs = zip(take.performers, armatures, strict=True)
+        clips = [store_motion(scene, performer.motion, armature.name).name for performer, armature in pairs]
     _show_cameras(scene, take.cameras)
-    scene.frame_end = max(scene.frame_end, scene.frame_start + len(motion) - 1)
-    return armature, clip.name
+    scene.frame_end = last
+    return tuple(armatures), clips
 
 
-def _mark_guesses(action: bpy.types.Action, take: Capture, scene: bpy.types.Scene) -> None:
-    rate = frame_rate(scene) / take.motion.fps
-    for start, end in runs(take.guessed):
-        first, last = (scene.frame_start + round(frame * rate) for frame in (start, end - 1))
-        action.pose_markers.new(f"{GUESS_MARKER} {first}-{last}").frame = first
+def _add_performer(
+    scene: bpy.types.Scene, performer: Performer, name: str, start: int, is_draft: bool
+) -> tuple[bpy.types.Object, int]:
+    """A mannequin that plays a performer's motion from a frame on, and how many frames that takes."""
+    captured = performer.motion
+    height = captured.body.leg_length / mannequin_body(1.0).leg_length  # so that footprints stay put
+    armature = add_mannequin(name, height / metres_per_unit(scene), collection=scene.collection)
+    rig = read_rig(armature)
+    motion = retargeted(Clip(name, Mode.IDLE, captured, find_contacts(captured)), rig.body, frame_rate(scene))
+    write_keys([prepare_keys(rig, motion, start)])
+    if action := fused_action(armature):
+        action.name = name
+        rate = frame_rate(scene) / captured.fps
+        for begin, end in runs(performer.guessed):
+            first, last = (start + round(frame * rate) for frame in (begin, end - 1))
+            action.pose_markers.new(f"{GUESS_MARKER} {first}-{last}").frame = first
+        if is_draft:
+            action.pose_markers.new(DRAFT_MARKER).frame = start
+    return armature, len(motion)
 
 
 def _show_cameras(scene: bpy.types.Scene, cameras: Cameras) -> None:
-    """Place the scene's two capture cameras, which are made the first time."""
-    for letter, camera in zip("AB", cameras, strict=True):
+    """Place the scene's capture cameras, which are made the first time."""
+    for letter, camera in zip(LETTERS, cameras, strict=False):
         obj = next((o for o in scene.objects if o.get(CAMERA_MARK) == letter and o.type == "CAMERA"), None)
         if obj is None:
             obj = bpy.data.objects.new(

@@ -52,6 +52,7 @@ def _sources(scene: bpy.types.Scene) -> Iterator[Path]:
     if capture := getattr(scene, "motion_fusion_capture", None):
         yield from _paths(capture.cameras, capture.lenses, owner=scene)
         footage = capture.calibration_a, capture.calibration_b, capture.take_a, capture.take_b
+        footage += tuple(each.path for each in capture.more_takes)
         for source in _paths(*footage, owner=scene):
             yield from footage_files(source)
 

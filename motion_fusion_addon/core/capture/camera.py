@@ -17,6 +17,7 @@ Size = tuple[int, int]
 _UNDISTORT_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 1e-3)
 """When iterative undistortion stops: after so many iterations, or at this error in pixels."""
 _OFF_CENTRE = 0.08  # of the picture: no lens's axis is further from the middle
+_PHONE_FOCAL = 0.8  # of the longer side: 29 mm in full-frame terms, as a 26 mm lens is cropped for video
 _SAME_SHAPE = 0.002  # two picture sizes whose aspect ratios differ by less are scaled copies
 
 
@@ -72,6 +73,10 @@ class Camera:
         turned = self.rotation @ rotation.T
         return replace(self, rotation=turned, translation=self.translation - turned @ shift)
 
+    def zoomed(self, factor: float) -> Camera:
+        """This camera with its focal length multiplied by a factor."""
+        return replace(self, matrix=self.matrix @ np.diag([factor, factor, 1.0]))
+
     def for_pictures(self, size: Size, footage: str, rescale: bool) -> Camera:
         """This camera for footage of some size. Another size than its own needs `rescale`."""
         if self.size is None and np.abs(self.matrix[:2, 2] / size - 0.5).max() > _OFF_CENTRE:
@@ -88,7 +93,9 @@ class Camera:
             f"for {self.size[0]}x{self.size[1]}."
         )
         if self.size == size[::-1]:
-            raise MotionFusionError(f"{mismatch}\nHold the phone the same way up for the board and the take.")
+            raise MotionFusionError(
+                f"{mismatch}\nIt is on its side: hold the phone the same way up for the board and the take."
+            )
         if abs(scale[0] / scale[1] - 1) > _SAME_SHAPE:
             raise MotionFusionError(f"{mismatch}\nThe shapes differ, so calibrate again at this size.")
         if not rescale:
@@ -101,11 +108,17 @@ class Camera:
         return replace(self, size=size, matrix=matrix)
 
 
-Cameras = tuple[Camera, Camera]
+Cameras = tuple[Camera, ...]
+
+
+def phone_camera(name: str, size: Size) -> Camera:
+    """A usual phone's main camera, at the origin, for footage that comes with no calibration."""
+    focal, (x, y) = _PHONE_FOCAL * max(size), np.subtract(size, 1) / 2
+    return Camera(name, size, np.array([[focal, 0, x], [0, focal, y], [0, 0, 1]]), np.zeros(4))
 
 
 def baseline(cameras: Cameras) -> float:
-    """The distance between two cameras."""
+    """The distance between the first two cameras."""
     return float(rot.norm(cameras[0].centre - cameras[1].centre))
 
 
@@ -118,5 +131,4 @@ def nudged(cameras: Cameras, angle: float) -> Cameras:
 
 def scaled(cameras: Cameras, factor: float) -> Cameras:
     """The cameras in a world whose lengths are all multiplied by a factor."""
-    first, second = (replace(camera, translation=camera.translation * factor) for camera in cameras)
-    return first, second
+    return tuple(replace(camera, translation=camera.translation * factor) for camera in cameras)

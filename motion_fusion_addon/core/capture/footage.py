@@ -7,6 +7,7 @@ import glob
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 
 import cv2
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 from ..errors import MotionFusionError
 from ..io.inputs import PICTURE_SUFFIXES
 from .camera import Size
+from .requests import Sources
 from .text import natural_order
 
 Picture = NDArray[np.uint8]
@@ -85,24 +87,23 @@ class Footage:
                         yield time, np.asarray(picture, np.uint8)
 
 
-def open_pair(
-    first: str | Path, second: str | Path | None, fps: float | None = None
-) -> tuple[Footage, Footage]:
-    """The footage of two cameras. Without `second`, the two halves of side-by-side footage."""
-    a = open_footage(first, fps)
-    if second is None:
-        size = (a.size[0] // 2, a.size[1])
-        return (
-            replace(a, name=f"{a.name} (left)", size=size, half=0),
-            replace(a, name=f"{a.name} (right)", size=size, half=1),
+def open_sources(sources: Sources) -> tuple[Footage, ...]:
+    """Each camera's footage."""
+    opened = [open_footage(path, sources.fps) for path in sources.paths]
+    if sources.side_by_side:
+        (both,) = opened
+        size = (both.size[0] // 2, both.size[1])
+        return tuple(
+            replace(both, name=f"{both.name} ({side})", size=size, half=half)
+            for half, side in enumerate(("left", "right"))
         )
-    b = open_footage(second, fps)
-    if len(a.files) == len(b.files) and all(map(_same_bytes, a.files, b.files)):
-        raise MotionFusionError(
-            f"{a.name} and {b.name} are the same footage, given twice.\n"
-            "Give one video from each camera, or a side-by-side video once with --side-by-side."
-        )
-    return a, b
+    for a, b in combinations(opened, 2):
+        if len(a.files) == len(b.files) and all(map(_same_bytes, a.files, b.files)):
+            raise MotionFusionError(
+                f"{a.name} and {b.name} are the same footage, given twice.\n"
+                "Give one video from each camera, or a side-by-side video once with --side-by-side."
+            )
+    return tuple(opened)
 
 
 def open_footage(source: str | Path, fps: float | None = None) -> Footage:

@@ -1,5 +1,6 @@
 """What the user asks of a calibration or a capture, as plain data that needs no OpenCV."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,33 +8,46 @@ from ..io.inputs import footage_files
 from ..math.arrays import Floats
 
 TRACKERS = ("suit", "markerless")
+MOST_CAMERAS, MOST_PERFORMERS = 8, 2
+LETTERS = "ABCDEFGH"
+"""What the cameras are called, in the order of their footage."""
+USUAL_HEIGHT = 1.72
+"""Metres, taken for a performer whose height is needed and not given."""
 
 Box = tuple[float, float, float, float]
 """Left, top, width and height, in pixels."""
+Boxes = Mapping[int, Box]
+"""Where one performer is in one camera's footage, by its frames from 0."""
 
 
 @dataclass(frozen=True)
 class Sources:
-    """Two cameras' footage, and how it is to be matched to a camera file.
+    """The cameras' footage, and how it is to be matched to a camera file.
 
     Attributes:
-        first, second: A video, a folder or a glob. Without `second`, the first is side by side.
-        offset: Frames of the first by which the second started later; None to find it.
+        paths: A video, a folder or a glob for each camera.
+        side_by_side: Whether the only path holds two cameras' pictures.
+        offsets: Frames of the first camera by which each other one started later; none to find them.
         fps: The rate of pictures and of OpenPose files.
-        use: Which two of a file's cameras, by name.
+        use: Which of a file's cameras, by name.
         rescale: Whether a calibration may be scaled to pictures of another size.
     """
 
-    first: Path
-    second: Path | None
-    offset: float | None = None
+    paths: tuple[Path, ...]
+    side_by_side: bool = False
+    offsets: tuple[float, ...] = ()
     fps: float | None = None
     use: tuple[str, ...] = ()
     rescale: bool = False
 
+    @property
+    def count(self) -> int:
+        """How many cameras there are."""
+        return len(self.paths) + self.side_by_side
+
     def files(self) -> list[Path]:
         """Every file of the footage."""
-        return [file for source in (self.first, self.second) if source for file in footage_files(source)]
+        return [file for source in self.paths for file in footage_files(source)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,14 +74,27 @@ class CalibrationRequest:
 
 @dataclass(frozen=True, eq=False)
 class CaptureRequest:
-    """A capture. `suit` is a file of colours, or the colours (16, 3); None for the default suit."""
+    """A capture.
+
+    Attributes:
+        cameras: The calibration; None to place the cameras by the performer.
+        boxes: The first performer's for each camera, then any second performer's.
+        suit: A file of colours, or the colours (16, 3); None for the default suit.
+        heights: Of the first performers, in metres.
+    """
 
     sources: Sources
-    cameras: Path
-    tracker: str
-    boxes: tuple[Box | None, ...] = ()
+    cameras: Path | None = None
+    tracker: str = "markerless"
+    boxes: tuple[Boxes, ...] = ()
     model: Path | None = None
     suit: Path | Floats | None = None
+    heights: tuple[float, ...] = ()
+
+    @property
+    def performers(self) -> int:
+        """How many the boxes pick."""
+        return max(1, len(self.boxes) // self.sources.count)
 
     def files(self) -> list[Path]:
         """Every file that it reads."""

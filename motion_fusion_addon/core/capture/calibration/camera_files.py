@@ -1,8 +1,10 @@
 """Calibration files: OpenCV, Pose2Sim, Anipose, FreeMoCap and Caliscope in; Pose2Sim's form out."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ from ..text import check_format, read_toml, small_text
 FORMAT = 1
 _OPENCV_SUFFIXES = (".yml", ".yaml", ".xml", ".json")
 _OPENCV_SIZE = ("image_width", "image_height")
+_OPENCV_FISHEYE = "fisheye_model"
 _OPENCV_KEYS = {
     "camera": {"matrix": "camera_matrix", "distortions": "distortion_coefficients"},
     "left": {"matrix": "M1", "distortions": "D1"},
@@ -31,41 +34,44 @@ _ROTATION_TOLERANCE = 1e-3  # by which the entries of R @ R.T may differ from th
 
 @dataclass(frozen=True)
 class Calibration:
-    """Two placed cameras, in metres.
+    """Placed cameras, in metres.
 
     Attributes:
         may_be_level: False where the file's world is known not to have Z up.
         rms: The error of the calibration in pixels, if known.
+        spare: The other cameras of the file that these were chosen from.
     """
 
     cameras: Cameras
     may_be_level: bool = True
     rms: float | None = None
+    spare: Cameras = ()
 
 
 def read_calibration(path: Path, footage: Sequence[str] = (), use: Sequence[str] = ()) -> Calibration:
-    """The two cameras of a file. Of more than two, those named in `use`, or like the `footage`."""
+    """A file's camera for each name of `footage`, or the ones named in `use`. With neither, all of them."""
     found, metadata = _read(path)
+    if len(found) > 1 and baseline(found) > _LONGEST_BASELINE:
+        found = scaled(found, 0.001)
     cameras = _choose(path, found, footage, use)
-    if baseline(cameras) < 1e-6:
+    if len(cameras) > 1 and min(map(baseline, combinations(cameras, 2))) < 1e-6:
         raise MotionFusionError(
             f"{path.name} describes lenses but not where the two cameras stand.\n"
             "Calibrate the pair, giving this file as --lenses."
         )
-    if baseline(cameras) > _LONGEST_BASELINE:
-        cameras = scaled(cameras, 0.001)
     at_first_camera = not found[0].translation.any()
     rms = metadata.get("rms_px")
     return Calibration(
         cameras,
         may_be_level=bool(metadata.get("z_up", not at_first_camera)),
         rms=rms if isinstance(rms, float) else None,
+        spare=tuple(camera for camera in found if camera not in cameras),
     )
 
 
 def read_lenses(paths: Sequence[Path], footage: Sequence[str] = (), use: Sequence[str] = ()) -> Cameras:
     """Two cameras whose places don't matter, from one file for both or from one each."""
-    return _choose(paths[0], [camera for path in paths for camera in _read(path)[0]], footage, use)
+    return _choose(paths[0], tuple(camera for path in paths for camera in _read(path)[0]), footage, use)
 
 
 def calibration_text(calibration: Calibration) -> str:
@@ -88,7 +94,7 @@ def calibration_text(calibration: Calibration) -> str:
     return "\n".join(f"[{title}]\n{table_text(table)}\n" for title, table in tables.items())
 
 
-def _read(path: Path) -> tuple[list[Camera], dict[str, Any]]:
+def _read(path: Path) -> tuple[Cameras, dict[str, Any]]:
     document = _opencv_tables(path) if path.suffix.lower() in _OPENCV_SUFFIXES else read_toml(path)
     metadata = document.pop("metadata", None)
     metadata = metadata if isinstance(metadata, dict) else {}
@@ -101,7 +107,7 @@ def _read(path: Path) -> tuple[list[Camera], dict[str, Any]]:
         for title, table in document.items()
         if isinstance(table, dict) and table.keys() & {"matrix", "distortions"}
     ]
-    return cameras, metadata
+    return tuple(cameras), metadata
 
 
 def _camera(path: Path, title: str, table: dict[str, Any]) -> Camera:
@@ -146,9 +152,9 @@ def _opencv_tables(path: Path) -> dict[str, Any]:
     if "M2" in values and "R" not in values and beside.is_file():
         values = _opencv_values(beside) | values
     sides = [values[key] for key in _OPENCV_SIZE if key in values]
-    size = {"size": sides} if sides else {}
+    shared = {"fisheye": values.get(_OPENCV_FISHEYE)} | ({"size": sides} if sides else {})
     return {
-        title: {key: values[theirs] for key, theirs in keys.items() if theirs in values} | size
+        title: {key: values[theirs] for key, theirs in keys.items() if theirs in values} | shared
         for title, keys in _OPENCV_KEYS.items()
     }
 
@@ -157,7 +163,11 @@ def _opencv_values(path: Path) -> dict[str, Any]:
     text = small_text(path).lstrip()
     if path.suffix.lower() in (".yml", ".yaml"):  # OpenCV wants its own header, with nothing before it
         text = "%YAML:1.0\n" + re.sub(r"(?m)^%YAML.*", "", text)
-    wanted = [*_OPENCV_SIZE, *(key for keys in _OPENCV_KEYS.values() for key in keys.values())]
+    wanted = [
+        *_OPENCV_SIZE,
+        _OPENCV_FISHEYE,
+        *(key for keys in _OPENCV_KEYS.values() for key in keys.values()),
+    ]
     try:
         storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
         nodes = {key: node for key in wanted if not (node := storage.getNode(key)).empty()}
@@ -166,23 +176,49 @@ def _opencv_values(path: Path) -> dict[str, Any]:
         raise MotionFusionError(f"{path.name} is not a calibration file that OpenCV can read.") from error
 
 
-def _choose(path: Path, cameras: list[Camera], footage: Sequence[str], use: Sequence[str]) -> Cameras:
-    if len(cameras) < 2:
-        raise MotionFusionError(f"{path.name} describes {len(cameras)} camera(s), and two are needed.")
-    by_name = {camera.name: camera for camera in cameras}
+def _choose(path: Path, cameras: Cameras, footage: Sequence[str], use: Sequence[str]) -> Cameras:
+    """The cameras named in `use`, or else like the footage. A file of just as many is taken in order."""
+    count, by_name = len(footage) or len(use) or max(2, len(cameras)), {c.name: c for c in cameras}
+    if len(cameras) < count:
+        raise MotionFusionError(f"{path.name} describes {len(cameras)} camera(s), and {count} are needed.")
     if use:
-        if len(set(use) & by_name.keys()) != 2:
-            raise MotionFusionError(f"--use must name two of {path.name}'s cameras: {', '.join(by_name)}.")
-        return by_name[use[0]], by_name[use[1]]
-    if len(cameras) > 2:
-        by_number = {_number(camera.name): camera for camera in cameras}
-        wanted = [_number(Path(name).stem) for name in footage]
-        if len(set(wanted) & by_number.keys() - {None}) == 2:
-            return by_number[wanted[0]], by_number[wanted[1]]
-    return cameras[0], cameras[1]
+        if not len(use) == len(set(use) & by_name.keys()) == count:
+            raise MotionFusionError(
+                f"--use or --names must name {count} of {path.name}'s cameras: {', '.join(by_name)}."
+            )
+        return tuple(by_name[name] for name in use)
+    if footage and not len(cameras) == count == 2:
+        for is_like in (_same_words, _shares_words, _same_number):
+            matches = [[c for c in cameras if is_like(_words(c.name), _words(name))] for name in footage]
+            if all(len(found) == 1 for found in matches) and len({found[0] for found in matches}) == count:
+                return tuple(found[0] for found in matches)
+    if len(cameras) > count:
+        raise MotionFusionError(
+            f"Which of {path.name}'s cameras filmed {' and '.join(footage)}? It has {', '.join(by_name)}.\n"
+            "Name the videos after them, or give their names in order: --names, or Names under Options."
+        )
+    return cameras
 
 
-def _number(name: str) -> int | None:
-    """The N of a name like cam_N, CamN or int_cam0N_img."""
-    found = re.search(r"cam(?:era)?[ _-]?(\d+)", name, re.IGNORECASE)
-    return int(found[1]) if found else None
+def _words(name: str) -> list[str]:
+    """The words and numbers of a camera's or a file's name, whatever their case, accents or leading zeros."""
+    plain = re.sub(r"\.[a-z]\w\w$|[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
+    return [str(int(word)) if word.isdecimal() else word for word in re.findall(r"\d+|[^\W\d_]+", plain)]
+
+
+def _same_words(camera: list[str], video: list[str]) -> bool:
+    return camera == video
+
+
+def _shares_words(camera: list[str], video: list[str]) -> bool:
+    """Whether either name holds the other, as walk_left holds left. A bare number may be a take's."""
+    short, long = sorted((" ".join(["", *words, ""]) for words in (camera, video)), key=len)
+    return short in long and any(letter.isalpha() for letter in short)
+
+
+def _same_number(camera: list[str], video: list[str]) -> bool:
+    """Whether both have one N, in a name like N, cam_N, CameraN or int_cam0N_img."""
+    own, other = (
+        re.findall(r"(?:cam(?:era)? |^(?=\d+$))(\d+)", " ".join(words)) for words in (camera, video)
+    )
+    return bool(own) and own == other

@@ -101,6 +101,13 @@ class Figure:
         """(frames, landmarks, 3), in the world."""
         return self.layout.place(self.offsets, self.size, self.pose[:, :3], self.rotations)
 
+    def scaled(self, factor: float) -> Figure:
+        """The figure in a world whose lengths are all multiplied by a factor."""
+        shape, pose = self.shape.copy(), self.pose.copy()
+        shape[0] *= factor
+        pose[:, :3] *= factor
+        return replace(self, shape=shape, pose=pose)
+
     def pose_jacobian(self) -> Floats:
         """(frames, landmarks, 3, 3 + angles), how the landmarks move with the pose."""
         parents = self.rotations[:, PARENTS[TURNING]]

@@ -22,7 +22,7 @@ def first_pose(points: Floats, layout: Layout, fps: float) -> Figure:
     rest = layout.rest * size
     attitude, root = _trunk(points, rest, layout, fps)
     local = rot.rotate(rot.inverse(attitude)[:, None], points - root[:, None])
-    local = np.where(np.isnan(local).all(0), rest, _filled(local))
+    local = np.where(np.isnan(local).all(0), rest, filled(local))
     turns = np.zeros((len(points), len(Joint), 3))
     for names, upper, hinge, bend_sign in (
         (("shoulder", "elbow", "wrist"), SHOULDERS, ELBOWS, -1.0),
@@ -45,22 +45,22 @@ def _trunk(points: Floats, rest: Floats, layout: Layout, fps: float) -> tuple[Fl
     points = np.nan_to_num(points)
     middle, rest_middle = (weights * points).sum(1), (weights * rest).sum(1)
     spread = (weights * (points - middle[:, None])).swapaxes(1, 2)
-    turn = _nearest_rotation(spread @ (rest - rest_middle[:, None]))
+    turn = nearest_rotation(spread @ (rest - rest_middle[:, None]))
     placed = np.column_stack([turn.reshape(-1, 9), middle - np.einsum("fij,fj->fi", turn, rest_middle)])
     enough = seen.sum(1) >= min(FEWEST_LANDMARKS, seen.sum(1).max())
-    placed = _filled(np.where(enough[:, None], placed, np.nan))
+    placed = filled(np.where(enough[:, None], placed, np.nan))
     placed = smooth(placed, _STEADYING * fps)
-    return rot.from_matrix(_nearest_rotation(placed[:, :9].reshape(-1, 3, 3))), placed[:, 9:]
+    return rot.from_matrix(nearest_rotation(placed[:, :9].reshape(-1, 3, 3))), placed[:, 9:]
 
 
-def _nearest_rotation(matrices: Floats) -> Floats:
+def nearest_rotation(matrices: Floats) -> Floats:
     """The rotation matrix nearest to each matrix (n, 3, 3), by singular value decomposition."""
     left, _, right = np.linalg.svd(matrices)
     left[..., 2] *= np.linalg.det(left @ right)[:, None]
     return left @ right
 
 
-def _filled(values: Floats) -> Floats:
+def filled(values: Floats) -> Floats:
     """Values (frames, ...) with gaps bridged by straight lines, and lone spikes taken out."""
     frames = np.arange(len(values))
     columns = values.reshape(len(values), -1).T.copy()

@@ -1,4 +1,4 @@
-"""Fitting a skeleton of fixed lengths to two cameras' rays, over many frames at once.
+"""Fitting a skeleton of fixed lengths to the cameras' rays, over many frames at once.
 
 Gauss-Newton minimises three sums: each landmark's distance from its triangulated point, under that
 point's covariance; the accelerations of landmarks and joints, which filters without lag and
@@ -32,16 +32,20 @@ _LONGEST_TURN = 0.5  # radians in one step
 
 
 def fit_figure(start: Figure, rays: Rays, fps: float, steps: tuple[float, ...] = FROM_AFAR) -> Job[Figure]:
-    """Fit a figure to the rays in overlapping windows. Its shape comes from the window that is seen best."""
+    """Fit a figure to the rays in overlapping windows.
+
+    Its shape comes from the window that is seen best. One camera can't measure it, and leaves it as it is.
+    """
     firsts = range(0, max(1, len(start) - _OVERLAP), _WINDOW - _OVERLAP)
     windows = [slice(first, first + _WINDOW) for first in firsts]
-    clearest = max(windows, key=lambda window: rays[window].seen.all(0).sum())
-    shape = start.shape
+    clearest = max(windows, key=lambda window: (rays[window].seen.sum(0) > 1).sum())
+    shape, is_stereo = start.shape, len(rays.origins) > 1
     pose, shares = np.zeros_like(start.pose), np.zeros((len(start), 1))
     for done, window in enumerate(sorted(windows, key=lambda window: window != clearest)):
         figure = replace(start[window], shape=shape)
         for step, leniency in enumerate(steps):
-            figure = _gauss_newton_step(figure, rays[window], fps, leniency, measure=window == clearest)
+            measure = is_stereo and window == clearest
+            figure = _gauss_newton_step(figure, rays[window], fps, leniency, measure)
             yield Progress("Fitting the skeleton", (done + step / len(steps)) / len(windows))
         shape = figure.shape
         from_edge = np.minimum(np.arange(len(figure)), np.arange(len(figure))[::-1])[:, None] + 1.0
@@ -50,11 +54,18 @@ def fit_figure(start: Figure, rays: Rays, fps: float, steps: tuple[float, ...] =
     return replace(start, shape=shape, pose=pose / shares)
 
 
+def trust_in(rays: Rays, points: Floats, leniency: float = 1.0) -> Floats:
+    """(cameras, frames, landmarks), each ray's robust weight, given where its landmark is thought to be."""
+    return 1 / (1 + (rays.misses(points) / (OUTLIER * leniency)) ** 2) ** 2
+
+
 def _gauss_newton_step(figure: Figure, rays: Rays, fps: float, leniency: float, measure: bool) -> Figure:
     """One damped, robustly reweighted step in the pose. With `measure`, in the shape too."""
     frames, points = len(figure), figure.landmarks
-    trust = 1 / (1 + (rays.misses(points) / (OUTLIER * leniency)) ** 2) ** 2
-    targets, precision = rays.triangulate(points, trust)
+    trust = trust_in(rays, points, leniency)
+    hips = points[:, figure.layout.pair("hip")].mean(1, keepdims=True)
+    depths = rot.dot(hips - rays.origins[:, None, None], rays.directions) + figure.size * rays.relief
+    targets, precision = rays.triangulate(points, trust, depths)
     jacobian = figure.pose_jacobian()
     flat = jacobian.reshape(frames, -1, jacobian.shape[-1])
     weighed = (precision @ jacobian).reshape(flat.shape).swapaxes(1, 2)

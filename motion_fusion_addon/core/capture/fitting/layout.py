@@ -15,6 +15,7 @@ from ...skeleton.mannequin import mannequin_body
 
 STANDARD = mannequin_body()
 """The body that landmarks are measured on. They grow with the performer."""
+_BONES = (("hip", "knee"), ("knee", "ankle"), ("shoulder", "elbow"), ("elbow", "wrist"), ("hip", "shoulder"))
 
 
 @dataclass(frozen=True)
@@ -74,19 +75,16 @@ class Layout:
         """(landmarks, 3), from the pelvis of the standard body in its reference pose."""
         return self.place(STANDARD.offsets, 1.0, np.zeros(3), REFERENCE)
 
+    def bone_ratios(self, points: Floats) -> Floats:
+        """(frames, 10), the limbs' and the flanks' lengths in some landmarks, over the standard's."""
+        start, end = (
+            np.concatenate([self.pair(name) for name in names]) for names in zip(*_BONES, strict=True)
+        )
+        return rot.norm(points[:, start] - points[:, end]) / rot.norm(self.rest[start] - self.rest[end])
+
     def size_of(self, points: Floats) -> float:
         """A body's size over the standard's, from its landmarks (frames, landmarks, 3); NaN if unseen."""
-        bones = [
-            ("hip", "knee"),
-            ("knee", "ankle"),
-            ("shoulder", "elbow"),
-            ("elbow", "wrist"),
-            ("hip", "shoulder"),
-        ]
-        start, end = (
-            np.concatenate([self.pair(name) for name in names]) for names in zip(*bones, strict=True)
-        )
-        ratios = rot.norm(points[:, start] - points[:, end]) / rot.norm(self.rest[start] - self.rest[end])
+        ratios = self.bone_ratios(points)
         return float(np.nanmedian(ratios)) if np.isfinite(ratios).any() else np.nan
 
 

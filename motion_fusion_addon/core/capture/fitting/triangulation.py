@@ -1,8 +1,10 @@
-"""Triangulation: from two cameras' rays to points in space, each with its precision matrix."""
+"""Triangulation: from the cameras' rays to points in space, each with its precision matrix."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -10,65 +12,82 @@ from ...math import rotations as rot
 from ...math.arrays import Bools, Floats
 from ..camera import Cameras
 from ..tracking.tracks import Tracks
+from .lifting import lifted_pose
 
 _AGREEMENT = 4.0  # standard deviations by which two rays to one point may miss each other
+_DEPTH_SIGMA = 0.15  # metres, of a depth that is judged from one picture
 _PRIOR_PRECISION = 1e-3  # per square metre: holds a point at its present estimate where no ray says otherwise
 
 
 @dataclass(frozen=True, eq=False)
 class Rays:
-    """Both cameras' lines of sight to each landmark, at the same instants.
+    """Each camera's lines of sight to each landmark, at the same instants.
 
     Attributes:
-        origins: (2, 3), the cameras.
-        directions: (2, frames, landmarks, 3), of length 1; NaN where unseen.
-        sigma: (2, frames, landmarks), the standard deviation of each, in radians.
+        origins: (cameras, 3).
+        directions: (cameras, frames, landmarks, 3), of length 1; NaN where unseen.
+        sigma: (cameras, frames, landmarks), the standard deviation of each, in radians.
+        relief: (cameras, frames, landmarks), how far beyond the hips each lies along its ray, by the
+            lifted pose on the standard body; NaN where there is none.
     """
 
     origins: Floats
     directions: Floats
     sigma: Floats
+    relief: Floats
 
     @staticmethod
-    def through(cameras: Cameras, tracks: tuple[Tracks, Tracks]) -> Rays:
-        """The rays of two sets of tracks that share their times."""
+    def through(cameras: Cameras, tracks: Sequence[Tracks]) -> Rays:
+        """The rays of each camera's tracks, which share their times."""
         views = list(zip(cameras, tracks, strict=True))
+        directions = np.array([camera.rays(view.pixels) for camera, view in views])
         return Rays(
             np.array([camera.centre for camera in cameras]),
-            np.array([camera.rays(view.pixels) for camera, view in views]),
+            directions,
             np.array([view.sigma / camera.focal for camera, view in views]),
+            rot.dot(np.array([lifted_pose(*view) for view in views]), directions),
         )
 
     def __getitem__(self, frames: slice) -> Rays:
-        return Rays(self.origins, self.directions[:, frames], self.sigma[:, frames])
+        return Rays(self.origins, self.directions[:, frames], self.sigma[:, frames], self.relief[:, frames])
 
     @property
     def seen(self) -> Bools:
-        """(2, frames, landmarks), whether each ray exists."""
+        """(cameras, frames, landmarks), whether each ray exists."""
         return np.isfinite(self.directions[..., 0] + self.sigma)
 
     def crossings(self) -> Floats:
-        """(frames, landmarks, 3), where the two rays meet; NaN where one is missing or they disagree."""
-        points, gap, depths = meet(self.origins, *self.directions)
-        allowed = _AGREEMENT * np.hypot(*(self.sigma * depths))
-        return np.where(((gap < allowed) & (depths > 0).all(0))[..., None], points, np.nan)
+        """(frames, landmarks, 3), where two rays meet with most support from the rest; NaN if none do."""
+        best, least = np.full(self.directions.shape[1:], np.nan), np.full(self.sigma.shape[1:], np.inf)
+        for pair in map(list, combinations(range(len(self.origins)), 2)):
+            points, gap, depths = meet(self.origins[pair], *self.directions[pair])
+            allowed = _AGREEMENT * np.hypot(*(self.sigma[pair] * depths))
+            cost = np.fmin(self.misses(points), _AGREEMENT).sum(0)
+            better = (gap < allowed) & (depths > 0).all(0) & (cost < least)
+            best[better], least[better] = points[better], cost[better]
+        return best
 
     def misses(self, points: Floats) -> Floats:
-        """(2, frames, landmarks), how many standard deviations each ray passes from a point."""
+        """(cameras, frames, landmarks), how many standard deviations each ray passes from a point."""
         towards = rot.unit(points - self.origins[:, None, None])
         return rot.norm(towards - self.directions) / self.sigma
 
-    def triangulate(self, near: Floats, trust: Floats) -> tuple[Floats, Floats]:
+    def triangulate(self, near: Floats, trust: Floats, depths: Floats | None = None) -> tuple[Floats, Floats]:
         """The likeliest points (frames, landmarks, 3), and the inverse (..., 3, 3) of their covariance.
 
         A ray says nothing along itself, so a point that one camera sees is known in two directions
         and keeps the depth of `near`, the present estimate. `trust`, from 0 to 1, weighs each ray.
+        `depths` are rough distances along the rays, as from `relief`, or NaN.
         """
         reach = self.origins[:, None, None] - near
         weight = np.where(self.seen, trust / (self.sigma * rot.norm(reach)) ** 2, 0.0)
         along = np.nan_to_num(self.directions)
         across = (np.eye(3) - along[..., None] * along[..., None, :]) * weight[..., None, None]
         precision, pull = across.sum(0), (across @ reach[..., None]).sum(0)
+        if depths is not None:
+            rough = np.where(self.seen & np.isfinite(depths), trust / _DEPTH_SIGMA**2, 0.0)[..., None] * along
+            precision += (rough[..., None] * along[..., None, :]).sum(0)
+            pull += (rough * np.nan_to_num(depths + rot.dot(reach, along))[..., None]).sum(0)[..., None]
         return near + np.linalg.solve(precision + _PRIOR_PRECISION * np.eye(3), pull)[..., 0], precision
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from ...math.arrays import Floats, Ints
 from ...progress import Job, Progress
 from ..footage import Footage, Picture
+from ..tracking.steadying import BackgroundWatch, Shake
 from ..tracking.tracks import Tracks
 from .backdrop import Backdrop
 from .design import SUIT
@@ -62,7 +63,7 @@ class Blobs:
         return self.chosen(np.zeros(self.area.shape[:2], int))
 
 
-def find_blobs(footage: Footage, colours: SuitColours) -> Job[Blobs]:
+def find_blobs(footage: Footage, colours: SuitColours) -> Job[tuple[Blobs, Shake]]:
     """Search a video once. Only pixels that have changed, or might be a still patch, are looked at."""
     shrink = -(-max(footage.size) // _LONGEST_SIDE)
     samples = []
@@ -72,14 +73,15 @@ def find_blobs(footage: Footage, colours: SuitColours) -> Job[Blobs]:
         yield Progress(f"Looking at the background of {footage.name}", 0.0)
     finder = _Finder(samples, colours)
     del samples
-    times, found = [], []
+    watch, found = BackgroundWatch(footage.size), []
     for time, picture in footage.frames():
-        times.append(time)
+        watch.add(time, picture)
         found.append(finder.candidates(_shrunk(picture, shrink)))
-        yield Progress(f"Tracking {footage.name}", min(1.0, len(times) / footage.count))
-    table = np.array(found)
+        yield Progress(f"Tracking {footage.name}", min(1.0, len(found) / footage.count))
+    table, shake = np.array(found), watch.shake()
     pixels, area = (table[..., :2] + 0.5) * shrink - 0.5, table[..., 2] * shrink**2
-    return Blobs(np.array(times), pixels, area, table[..., 3] * shrink, _SIGMA * max(footage.size))
+    sigma = _SIGMA * max(footage.size)
+    return Blobs(shake.times, shake.steadied(pixels), area, table[..., 3] * shrink, sigma), shake
 
 
 def _shrunk(picture: Picture, factor: int) -> Picture:

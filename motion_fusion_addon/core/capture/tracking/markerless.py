@@ -1,185 +1,180 @@
-"""Following a person in ordinary clothes with BlazePose's landmark model."""
+"""Following people in ordinary clothes through one camera's footage, each by their looks."""
 
-from __future__ import annotations
-
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
-import cv2
 import numpy as np
-from scipy.special import expit
 
 from ...errors import MotionFusionError
-from ...math import rotations as rot
 from ...math.arrays import Floats
 from ...progress import Job, Progress
+from ...skeleton.joints import UPPER
 from ..camera import Size
 from ..fitting.layout import ANATOMY
 from ..footage import Footage, Picture
-from ..model import FILE_NAME, HOW_TO_GET
-from ..requests import Box
+from ..requests import Box, Boxes
+from .blazepose import Crop, Detection, PoseModel
+from .looks import ALIKE, UNLIKE, Looks
+from .steadying import BackgroundWatch, Shake
 from .tracks import Tracks
 
-_INPUT, _HEAT = 256, 64  # the sides of the model's input and of its heat maps
-_LEFT = {
-    "ear": 7,
-    "shoulder": 11,
-    "elbow": 13,
-    "wrist": 15,
-    "hip": 23,
-    "knee": 25,
-    "ankle": 27,
-    "heel": 29,
-    "toe": 31,
-}
-_OUTPUTS = np.array([0, *_LEFT.values(), *(index + 1 for index in _LEFT.values())])  # in ANATOMY's order
-_CENTRE, _TOP = 33, 34  # the outputs that frame the next crop
-_CROP_REACH = 2.5  # a crop's side, in distances between those two
-_BOX_MARGIN = 1.3  # a crop's side, over the longer side of the user's box
-_SETTLING_RUNS = 3  # of the model on a new person, each on the crop that the last one gave
-_PRESENT = 0.5  # the probability from which a person, or a peak in a heat map, is there
-_VISIBLE = 0.15  # the visibility above which a landmark counts as seen
-_SIGMA = 0.008  # of a clearly visible landmark, as a share of the crop's side
-# How fast the crop may follow, so that someone who passes in front can't carry it off.
-_PAN_SPEED = 3.0  # sides a second
-_ZOOM_SPEED = 1.0  # shares of its side a second
-_LANDMARKS = 39  # that the model puts out, each with x, y, z, visibility and presence
-_HEAT_WINDOW = 7  # the side, in cells, of the part of a heat map whose centroid is taken
 _WHOLE_SIDE, _SEARCH_SIDES = 1.1, (0.8, 0.5)  # of the crops that search for a person, in picture heights
 _CROPS_PER_SIDE = 3  # those crops lie a side over this apart
 _EDGE_PARTS = 5  # and their centres at least a side over this from the picture's left and right edges
+_LEGS = ANATOMY.joints >= UPPER
+_SIDEWAYS = (np.pi / 2, -np.pi / 2)
+_JITTER = 0.012  # crop sides by which a pose may change between two sightings
+_POSE_SPEED = 0.4  # and by which it may change in each second between them
+_RETRY_ZOOM = 1.15  # of the crops that vote on which way a new person faces
+_RETRY_TURN = np.radians(20)  # the model often takes front for back in one crop, and not in a turned one
+_SUDDEN_TURN = np.radians(40)  # of the trunk between two sightings: the model is taking front for back
+_REVERSAL_COST = 0.7  # of such a sighting: its sides can be repaired, but not its depths
+_PLAIN = 0.7  # the cost under which a sighting needs no second attempt
+_LONGEST_REVERSAL = 1.0  # seconds after which such sightings are believed
+_LOST = 0.25  # seconds without a sighting, after which the whole picture is searched too
 
 
-@dataclass(frozen=True, eq=False)
-class Crop:
-    """A square of the picture: its `centre` (2,) and its side, as the vector `up` (2,) along it."""
+@dataclass(eq=False)
+class _Person:
+    """What is remembered of a performer: the `last` sighting, and the way to their `left`, with times."""
 
-    centre: Floats
-    up: Floats
-
-    @staticmethod
-    def round(box: Box) -> Crop:
-        """The upright crop that holds a box."""
-        left, top, width, height = box
-        side = _BOX_MARGIN * max(width, height)
-        return Crop(np.array([left + width / 2, top + height / 2]), np.array([0.0, -side]))
-
-    @property
-    def side(self) -> float:
-        """In pixels."""
-        return float(rot.norm(self.up))
-
-    def to_picture(self) -> Floats:
-        """(2, 3), the affine map from the model's input to the picture."""
-        axes = np.array([[-self.up[1], -self.up[0]], [self.up[0], -self.up[1]]]) / _INPUT
-        return np.column_stack([axes, self.centre - axes.sum(1) * _INPUT / 2])
-
-    def towards(self, other: Crop, seconds: float) -> Crop:
-        """This crop moved towards another, within the limits on panning and zooming over some seconds."""
-        pan = other.centre - self.centre
-        pan *= min(1.0, _PAN_SPEED * seconds * self.side / max(float(rot.norm(pan)), 1e-9))
-        zoom = np.exp(_ZOOM_SPEED * seconds)
-        return Crop(
-            self.centre + pan, rot.unit(other.up) * np.clip(other.side, self.side / zoom, self.side * zoom)
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class Detection:
-    """A detected person: the `ANATOMY`'s `pixels` and `sigma`, the next crop, and a probability."""
-
-    pixels: Floats
-    sigma: Floats
+    looks: Looks
     crop: Crop
-    presence: float
+    last: Detection
+    seen_at: float
+    left: Floats
+    left_at: float
+
+    def cost(self, found: Detection, picture: Picture, time: float) -> float:
+        """Low for a sighting that looks and stands as they last did; infinite for someone else."""
+        unlike = self.looks.distance(picture, found.pixels)
+        jump = _change(self.last, found) / (_JITTER + _POSE_SPEED * (time - self.seen_at))
+        cost = max(unlike / ALIKE, jump) + _REVERSAL_COST * self._is_reversed(found, time)
+        return cost if unlike < UNLIKE else np.inf
+
+    def remember(self, found: Detection, picture: Picture, time: float) -> None:
+        """Take a sighting as theirs."""
+        seconds, self.last, self.seen_at = time - self.seen_at, found, time
+        self.looks.update(picture, found.pixels, min(seconds, _LOST))
+        self.crop = self.crop.towards(found.crop, seconds)
+        if not self._is_reversed(found, time):
+            self.left, self.left_at = found.left, time
+
+    def _is_reversed(self, found: Detection, time: float) -> bool:
+        turned = found.left @ self.left < np.cos(_SUDDEN_TURN)
+        return bool(turned) and time - self.left_at < _LONGEST_REVERSAL
 
 
-class PoseModel:
-    """The network, run by OpenCV."""
-
-    def __init__(self, weights: bytes) -> None:
-        self._weights = np.frombuffer(weights, np.uint8)  # the network reads from it for as long as it lives
-        try:
-            self._network = cv2.dnn.readNetFromTFLite(self._weights)
-            self._run(np.zeros((_INPUT, _INPUT, 3), np.uint8))
-        except (cv2.error, ValueError) as error:
-            raise MotionFusionError(f"The model is damaged, or is not {FILE_NAME}.\n{HOW_TO_GET}") from error
-
-    def look(self, picture: Picture, crop: Crop, runs: int = 1) -> Detection | None:
-        """The person in a crop, if any. Each further run starts from the crop that the last one gave."""
-        detection = None
-        for _ in range(runs):
-            place = crop.to_picture()
-            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            found, presence = self._run(cv2.warpAffine(picture, place, (_INPUT, _INPUT), flags=flags))
-            if presence < _PRESENT:
-                return None
-            pixels = found[:, :2] @ place[:, :2].T + place[:, 2]
-            crop = Crop(pixels[_CENTRE], _CROP_REACH * (pixels[_TOP] - pixels[_CENTRE]))
-            pixels, visibility = pixels[_OUTPUTS], expit(found[_OUTPUTS, 3])
-            seen = (visibility > _VISIBLE) & ((pixels >= 0) & (pixels < picture.shape[1::-1])).all(1)
-            sigma = _SIGMA * crop.side / np.maximum(visibility, _VISIBLE)
-            detection = Detection(np.where(seen[:, None], pixels, np.nan), sigma, crop, presence)
-        return detection
-
-    def _run(self, square: cv2.typing.MatLike) -> tuple[Floats, float]:
-        self._network.setInput(cv2.dnn.blobFromImage(square, 1 / 255, swapRB=True))
-        landmarks, presence, heat = self._network.forward(["Identity", "Identity_1", "Identity_3"])
-        found = landmarks.reshape(_LANDMARKS, 5).astype(float)
-        found[:, :2] = _sharpened(found[:, :2], heat.reshape(_LANDMARKS, _HEAT, _HEAT).astype(float))
-        return found, float(presence.item())
+def _change(before: Detection, after: Detection) -> float:
+    """The mean crop sides by which landmarks have moved within the body, however its sides are named."""
+    moves = np.ma.masked_invalid(after.pixels[[np.arange(len(ANATOMY)), ANATOMY.twins]] - before.pixels)
+    moves = np.sqrt(((moves - moves.mean((0, 1))) ** 2).sum(-1)).filled(0.0)
+    return sum(moves[:, half].sum(1).min() for half in (_LEGS, ~_LEGS)) / len(ANATOMY) / before.crop.side
 
 
-def _sharpened(points: Floats, heat: Floats) -> Floats:
-    """Each landmark moved to the centroid of the heat round it, if there is any: the model's last step."""
-    window = np.indices((_HEAT_WINDOW, _HEAT_WINDOW)).reshape(2, -1).T - _HEAT_WINDOW // 2
-    cells = (points[:, None] * _HEAT / _INPUT).astype(int) + window
-    x, y = np.moveaxis(cells.clip(0, _HEAT - 1), -1, 0)
-    weights = expit(heat[np.arange(len(points))[:, None], y, x]) * ((cells >= 0) & (cells < _HEAT)).all(-1)
-    centroids = (cells * weights[..., None]).sum(1) / (weights.sum(1, keepdims=True) + 1e-9)
-    return np.where(weights.max(1, keepdims=True) > _PRESENT, centroids * _INPUT / _HEAT, points)
+class _Follower:
+    """Keeps to one person: the one in each box or, with no box at all, the first who is found."""
 
+    def __init__(self, footage: Footage, model: PoseModel, boxes: Boxes) -> None:
+        self._name, self._model, self._boxes = footage.name, model, boxes
+        self._crops = _search_crops(footage.size)
+        self._search = cycle(self._crops)
+        self._person: _Person | None = None
+        self._colours: Floats | None = None
+        self._rows: list[Floats] = []
 
-def track_person(footage: Footage, model: PoseModel, box: Box | None) -> Job[Tracks]:
-    """Follow the person in a box of the first frame or, without one, the first who is found."""
-    search = cycle(_search_crops(footage.size))
-    crop = None if box is None else _start(footage, model, box)
-    times: list[float] = []
-    detections: list[Detection | None] = []
-    last_seen = 0.0
-    for time, picture in footage.frames():
-        detection = model.look(picture, crop) if crop else None
-        if crop and detection:
-            crop = crop.towards(detection.crop, time - last_seen)
-        elif box is None and (detection := model.look(picture, next(search), _SETTLING_RUNS)):
-            crop = detection.crop
-        last_seen = time if detection else last_seen
-        times.append(time)
-        detections.append(detection)
-        yield Progress(f"Tracking {footage.name}", min(1.0, len(times) / footage.count))
-    return Tracks(
-        np.array(times),
-        np.array([found.pixels if found else np.full((len(ANATOMY), 2), np.nan) for found in detections]),
-        np.array([found.sigma if found else np.full(len(ANATOMY), np.nan) for found in detections]),
-    )
+    def follow(self, time: float, picture: Picture) -> None:
+        """Take in the next frame."""
+        frame = len(self._rows)
+        if self._person and frame not in self._boxes:
+            found = self._again(self._person, picture, time)
+        elif found := self._first(picture, frame):
+            found = self._most_usual(picture, found)
+            looks = Looks(picture, found.pixels, found.square, found.mask)
+            self._person = _Person(looks, found.crop, found, time, found.left, time)
+            self._colours = looks.parts if self._colours is None else self._colours
+        unseen = np.full((len(ANATOMY), 6), np.nan)
+        self._rows.append(np.column_stack([found.pixels, found.sigma, found.lifted]) if found else unseen)
 
-
-def _start(footage: Footage, model: PoseModel, box: Box) -> Crop:
-    """The crop that suits the person in a box. A wide box may hold one who is filmed on their side."""
-    picture, upright = footage.first(), Crop.round(box)
-    sideways = [Crop(upright.centre, sign * upright.up[::-1]) for sign in (1, -1)] if box[2] > box[3] else []
-    found = [model.look(picture, crop, _SETTLING_RUNS) for crop in (upright, *sideways)]
-    best = max(filter(None, found), key=lambda detection: detection.presence, default=None)
-    if best is None:
-        raise MotionFusionError(
-            f"Nobody is in view in the box on the first frame of {footage.name}.\n"
-            "Draw it round the whole performer, and check that the videos are not swapped."
+    def tracks(self, shake: Shake) -> Tracks:
+        """Where they were, as a still camera would have seen it."""
+        table = np.array(self._rows)
+        return Tracks(
+            shake.times, shake.steadied(table[..., :2]), table[..., 2], table[..., 3:], self._colours
         )
-    return best.crop
+
+    def _first(self, picture: Picture, frame: int) -> Detection | None:
+        if frame in self._boxes:
+            return self._in_box(picture, self._boxes[frame], frame)
+        crops = [] if self._boxes else [next(self._search)] if frame else self._crops
+        return next(filter(None, (self._model.settle(picture, crop) for crop in crops)), None)
+
+    def _most_usual(self, picture: Picture, found: Detection) -> Detection:
+        """Of several sightings of a new person, the one that faces as most do: the later ones follow it."""
+        crop = found.crop
+        crops = [crop.turned(turn) for turn in (_RETRY_TURN, -_RETRY_TURN)]
+        crops += [Crop(crop.centre, crop.up * zoom) for zoom in (_RETRY_ZOOM, 1 / _RETRY_ZOOM)]
+        sightings = [found, *filter(None, (self._model.look(picture, each) for each in crops))]
+        usual = np.sum([each.left for each in sightings], 0)
+        return next((each for each in sightings if each.left @ usual > len(sightings) / 4), found)
+
+    def _in_box(self, picture: Picture, box: Box, frame: int) -> Detection:
+        """The person in a box. A wide box may hold one who is filmed on their side."""
+        upright = Crop.round(box)
+        turns = (0, *_SIDEWAYS) if box[2] > box[3] else (0,)
+        found = [self._model.settle(picture, upright.turned(turn)) for turn in turns]
+        best = max(filter(None, found), key=lambda detection: detection.presence, default=None)
+        if best is None:
+            raise MotionFusionError(
+                f"Nobody is in view in the box on {f'frame {frame}' if frame else 'the first frame'} of "
+                f"{self._name}.\n"
+                "Draw it round the whole performer, and check that the videos are not swapped."
+            )
+        return best
+
+    def _again(self, person: _Person, picture: Picture, time: float) -> Detection | None:
+        """The first sighting that is plainly theirs, or else the likeliest."""
+        best, least = None, np.inf
+        for found in filter(None, self._sightings(person, picture, time)):
+            if (cost := person.cost(found, picture, time)) < least:
+                best, least = found, cost
+            if least < _PLAIN:
+                break
+        if best:
+            person.remember(best, picture, time)
+        return best
+
+    def _sightings(self, person: _Person, picture: Picture, time: float) -> Iterator[Detection | None]:
+        """What the model finds, the likeliest attempt first."""
+        yield self._model.look(picture, person.crop)
+        yield self._model.look(picture, person.crop, person.looks.alone)
+        if time - person.seen_at > _LOST:
+            yield self._model.settle(picture, next(self._search))
+        else:
+            upwards = -np.copysign(_RETRY_TURN, person.crop.up[0])
+            yield from (self._model.look(picture, person.crop.turned(turn)) for turn in (upwards, -upwards))
+
+
+def track_people(
+    footage: Footage, model: PoseModel, boxes: Sequence[Boxes]
+) -> Job[tuple[list[Tracks], Shake]]:
+    """Follow each performer, given their boxes in this footage, and watch the background."""
+    followers, watch = [_Follower(footage, model, own) for own in boxes], BackgroundWatch(footage.size)
+    for frame, (time, picture) in enumerate(footage.frames()):
+        watch.add(time, picture)
+        for follower in followers:
+            follower.follow(time, picture)
+        yield Progress(f"Tracking {footage.name}", min(1.0, frame / footage.count))
+    shake = watch.shake()
+    return [follower.tracks(shake) for follower in followers], shake
 
 
 def _search_crops(size: Size) -> list[Crop]:
-    """The whole frame, then overlapping squares of it, large before small and central before outer."""
+    """The whole frame, then overlapping squares of it, large before small and central before outer.
+
+    Last come the large ones turned either way, for a camera that lay on its side.
+    """
     middle = np.divide(size, 2)
     crops = [Crop(middle, np.array([0.0, -_WHOLE_SIDE * size[1]]))]
     for side in (share * size[1] for share in _SEARCH_SIDES):
@@ -192,4 +187,5 @@ def _search_crops(size: Size) -> list[Crop]:
             key=np.linalg.norm,
         )
         crops += [Crop(middle + shift, np.array([0.0, -side])) for shift in shifts]
-    return crops
+    large = [crop for crop in crops if crop.side > min(_SEARCH_SIDES) * size[1]]
+    return crops + [crop.turned(turn) for crop in large for turn in _SIDEWAYS]

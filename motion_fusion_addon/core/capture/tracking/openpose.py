@@ -11,7 +11,7 @@ from ...math.arrays import Floats
 from ...progress import Job, Progress
 from ..fitting.layout import ANATOMY
 from ..footage import MAX_FRAMES, PICTURE_SUFFIXES
-from ..requests import Box
+from ..requests import Box, Boxes
 from ..text import natural_order, small_text
 from .tracks import Tracks
 
@@ -20,6 +20,10 @@ _BODY_25 = [0, 18, 5, 6, 7, 12, 13, 14, 21, 19, 17, 2, 3, 4, 9, 10, 11, 24, 22]
 _BODY_25B = [0, 3, 5, 7, 9, 11, 13, 15, 21, 19, 4, 6, 8, 10, 12, 14, 16, 24, 22]
 _COCO_18 = [0, 17, 5, 6, 7, 11, 12, 13, -1, -1, 16, 2, 3, 4, 8, 9, 10, -1, -1]
 _COCO_17 = [0, 3, 5, 7, 9, 11, 13, 15, -1, -1, 4, 6, 8, 10, 12, 14, 16, -1, -1]
+_HALPE_26 = [0, 3, 5, 7, 9, 11, 13, 15, 24, 20, 4, 6, 8, 10, 12, 14, 16, 25, 21]
+_BY_COUNT = {17: _COCO_17, 18: _COCO_18, 26: _HALPE_26}
+_MIDPOINTS = np.array([[1, 2, 5], [8, 9, 12]])  # BODY_25's neck and pelvis, each between its two neighbours
+_CENTRED = 0.2  # share of their distance by which it usually lies off their middle, at most
 _CONFIDENT = 0.2  # the confidence up to which a keypoint counts as unseen
 _FEWEST_KEYPOINTS = 6  # that make a person
 _SIGMA = 0.008  # of a keypoint of confidence 1, as a share of the person's size
@@ -33,19 +37,20 @@ def holds_keypoints(path: Path) -> bool:
     return ".json" in suffixes and not suffixes & PICTURE_SUFFIXES
 
 
-def read_openpose(folder: Path, fps: float, box: Box | None) -> Job[Tracks]:
-    """Follow the person in a box of the first frame or, without one, the largest."""
+def read_openpose(folder: Path, fps: float, boxes: Boxes) -> Job[Tracks]:
+    """Follow the person in each box or, with none, the largest."""
     files = sorted((f for f in folder.glob("[!.]*") if f.suffix.lower() == ".json"), key=natural_order)
     if not 0 < len(files) <= MAX_FRAMES:
         raise MotionFusionError(f"{folder} must be a folder of 1 to {MAX_FRAMES} OpenPose JSON files.")
     followed: dict[int, Floats] = {}
     for frame, file in enumerate(files):
         people = _people(file)
-        if followed:
+        if followed and frame not in boxes:
             last = next(reversed(followed))
             person = _same_person(people, followed[last], (frame - last) / fps)
         else:
-            person = _first_person(people, box)
+            drawn = max((start for start in boxes if start <= frame), default=None)
+            person = None if boxes and drawn is None else _first_person(people, boxes.get(drawn or 0))
         if person is not None:
             followed[frame] = person
         yield Progress(f"Reading {folder.name}", frame / len(files))
@@ -102,9 +107,12 @@ def _same_person(people: list[Floats], before: Floats, seconds: float) -> Floats
 def _order(keypoints: Floats, folder: Path) -> list[int]:
     count = keypoints.shape[1]
     if count == 25:
-        # The files don't name their model. Points 15 and 16 are the eyes in one, the ankles in the other.
-        from_nose = rot.norm(keypoints[:, :, :2] - keypoints[:, :1, :2])
-        return _BODY_25 if np.nansum(from_nose[:, 15:17] - from_nose[:, 3:5]) < 0 else _BODY_25B
-    if count not in (17, 18):
-        raise MotionFusionError(f"{folder} has {count} keypoints a person. Use BODY_25, BODY_25B or COCO.")
-    return _COCO_18 if count == 18 else _COCO_17
+        # The files don't name their model, and only one of the two has these midpoints.
+        middle, one, other = (keypoints[:, points, :2] for points in _MIDPOINTS.T)
+        off = rot.norm(middle - (one + other) / 2) - _CENTRED * rot.norm(one - other)
+        return _BODY_25 if (off <= 0).sum() > (off > 0).sum() else _BODY_25B
+    if count not in _BY_COUNT:
+        raise MotionFusionError(
+            f"{folder} has {count} keypoints a person. Use HALPE_26, BODY_25, BODY_25B or COCO."
+        )
+    return _BY_COUNT[count]

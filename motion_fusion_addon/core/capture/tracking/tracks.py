@@ -9,6 +9,7 @@ import numpy as np
 from ...math.arrays import Bools, Floats, Ints
 
 _SAME_INSTANT = 0.02  # of a frame
+_VAGUE = 3.0  # times the least usual standard deviation, from which a landmark was guessed more than seen
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,16 +20,27 @@ class Tracks:
         times: (frames,), in seconds, rising but not always evenly.
         pixels: (frames, landmarks, 2); NaN where one was not seen.
         sigma: (frames, landmarks), the standard deviation of each, in pixels.
+        lifted: (frames, landmarks, 3), the pose in space as the model guesses it from this view alone:
+            in metres from the hips, with x right, y down and z away. None from other trackers.
+        colours: (parts, 3), how the performer first looked, as `looks.unlikeness` compares it; or None.
     """
 
     times: Floats
     pixels: Floats
     sigma: Floats
+    lifted: Floats | None = None
+    colours: Floats | None = None
 
     @property
     def seen(self) -> Bools:
         """(frames, landmarks), whether each was seen."""
         return np.isfinite(self.pixels[..., 0])
+
+    @property
+    def clear(self) -> Bools:
+        """(frames, landmarks), whether each was seen plainly, and not guessed behind something."""
+        sigma = np.where(self.seen, self.sigma, np.inf)
+        return sigma < _VAGUE * sigma.min(1, keepdims=True)
 
     @property
     def period(self) -> float:
@@ -39,16 +51,35 @@ class Tracks:
         """The same tracks on a clock that started earlier by so many seconds."""
         return replace(self, times=self.times + seconds)
 
+    def only(self, kept: Bools) -> Tracks:
+        """The tracks with all unseen but what is `kept` (frames, landmarks)."""
+        return replace(self, pixels=np.where(kept[..., None], self.pixels, np.nan))
+
     def at(self, times: Floats) -> Tracks:
         """The tracks at other times."""
         before, after, _ = _bracket(self.times, times)
         sigma = np.maximum(self.sigma[before], self.sigma[after])
-        return Tracks(times, resample(self.times, self.pixels, times), sigma)
+        lifted = None if self.lifted is None else resample(self.times, self.lifted, times)
+        return Tracks(times, resample(self.times, self.pixels, times), sigma, lifted)
 
     def relabelled(self, order: Ints) -> Tracks:
-        """The tracks with landmark `order[frame, i]` renamed `i`."""
+        """The tracks with landmark `order[frame, i]` renamed `i`. What is renamed was lifted wrongly."""
         frames = np.arange(len(self.times))[:, None]
-        return Tracks(self.times, self.pixels[frames, order], self.sigma[frames, order])
+        kept = (order == np.arange(order.shape[1]))[..., None]
+        lifted = None if self.lifted is None else np.where(kept, self.lifted, np.nan)
+        return Tracks(self.times, self.pixels[frames, order], self.sigma[frames, order], lifted, self.colours)
+
+    def mirrored(self, width: int, twins: Ints) -> Tracks:
+        """What would have been tracked in the mirror image of pictures of some width."""
+        pixels = self.pixels[:, twins] * np.array([-1.0, 1.0]) + np.array([width - 1.0, 0.0])
+        lifted = None if self.lifted is None else self.lifted[:, twins] * (-1, 1, 1)
+        return Tracks(
+            self.times,
+            pixels,
+            self.sigma[:, twins],
+            lifted,
+            self.colours,
+        )
 
 
 def resample(times: Floats, values: Floats, wanted: Floats) -> Floats:
