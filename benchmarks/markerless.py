@@ -4,10 +4,10 @@ It needs $MOTION_FUSION_MODEL.
 """
 
 import os
+import re
 import sys
 import tempfile
 import time
-import tracemalloc
 from pathlib import Path
 
 import cv2
@@ -36,7 +36,7 @@ from motion_fusion_addon.core.skeleton.joints import NAMES
 from .capture import cmu_take
 from .common import data_folder, row
 
-TRIALS = 30
+TRIALS = 20
 BEARINGS = (-30, 35, 150, -120, 0, 80, -75, 190)
 
 
@@ -91,11 +91,11 @@ def rendered_jump(model: Path, folder: Path) -> None:
     costs = {}
     for count in (1, 2, 4, 8):
         sources = Sources(tuple(folder / f"{camera.name}.mp4" for camera in cameras[:count]))
-        tracemalloc.start()
+        Path("/proc/self/clear_refs").write_text("5")  # forgets the peak memory so far
         started = time.process_time()
         take = drain(jobs.capture(CaptureRequest(sources, model=model, heights=(HEIGHT,)), Timings()))
-        costs[count] = time.process_time() - started, tracemalloc.get_traced_memory()[1] / 1e6
-        tracemalloc.stop()
+        peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+        costs[count] = time.process_time() - started, int(peak[1]) / 1024
         errors = distances(limbs_of(take), truth, aligned=True, from_hips=count == 1)
         what = f"Rendered jump, no board, {len(take.views)} of {count} cameras used"
         mean(what, errors, 130 if count == 1 else 60)

@@ -32,6 +32,7 @@ _PROGRESS_EVERY = 500  # offsets
 _SAMPLES = 50  # instants that are compared, at most
 _LENIENCIES = (8.0, 3.0, 2.0)  # standard deviations at which a ray has lost half its weight, in each round
 _STEPS = 6  # of the solver, in each round
+_SETTLED = 0.01  # share of the cost: a step that gains less ends the round
 _BONE_SIGMA = 0.08  # share by which a bone's length seems to change, as the tracker errs
 _PROPORTION_SIGMA = 0.3  # the same, for a bone against the standard body's
 _POSE_SIGMA = 0.4  # metres, of a lifted pose
@@ -108,17 +109,21 @@ def _turn(first: Floats, second: Floats) -> Floats:
     return nearest_rotation((first.reshape(-1, 3).T @ second.reshape(-1, 3))[None])[0]
 
 
-def adjust(cameras: Cameras, tracks: Sequence[Tracks]) -> Job[Cameras]:
-    """Roughly placed cameras, adjusted to tracks on one clock. The first stays where it is."""
+def adjust(cameras: Cameras, tracks: Sequence[Tracks], again: bool = False) -> Job[Cameras]:
+    """Roughly placed cameras, adjusted to tracks on one clock. The first stays where it is.
+
+    Cameras that are adjusted `again` are near their places, and need only the last round.
+    """
     times = max((view.times for view in tracks), key=len)
     times = times[sum(view.at(times).seen.sum(1) >= FEWEST_LANDMARKS for view in tracks) > 1]
     weight = min(1.0, np.sqrt(_INDEPENDENT * np.ptp(times) / min(len(times), _SAMPLES)))
     tracks = [view.at(times[:: 1 + len(times) // _SAMPLES]) for view in tracks]
-    for done, leniency in enumerate(_LENIENCIES):
+    for done, leniency in enumerate(_LENIENCIES[-1:] if again else _LENIENCIES):
         yield Progress("Placing the cameras", done / len(_LENIENCIES))
         bundle = _Bundle(cameras, tracks, leniency, weight)
         start = np.zeros(7 * len(cameras) - 6)
-        cameras = bundle.cameras(least_squares(bundle.residuals, start, max_nfev=_STEPS, x_scale=0.1).x)
+        solved = least_squares(bundle.residuals, start, ftol=_SETTLED, max_nfev=_STEPS, x_scale=0.1)
+        cameras = bundle.cameras(solved.x)
     return cameras
 
 

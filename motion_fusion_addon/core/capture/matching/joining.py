@@ -120,10 +120,10 @@ def _join_uncalibrated(first: View, second: View) -> Job[View]:
 
 def _refined(views: list[View], is_calibrated: bool) -> Job[list[View]]:
     """The views with finer offsets, now that sides can be repaired; and placed, if they were not."""
-    for _ in range(1 if is_calibrated else 2):
+    for again in (False,) if is_calibrated else (False, True):
         tracks = reconciled(cameras_of(views), on_one_clock(views))
         if not is_calibrated:
-            cameras = yield from adjust(cameras_of(views), tracks)
+            cameras = yield from adjust(cameras_of(views), tracks, again)
             views = [replace(view, camera=camera) for view, camera in zip(views, cameras, strict=True)]
         for index, view in enumerate(views[1:], 1):
             if view.sync and view.sync.by != "user":
