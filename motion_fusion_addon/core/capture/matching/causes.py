@@ -144,9 +144,10 @@ def mismatch(pair: Pair, layout: Layout, is_calibrated: bool) -> Job[str]:
             f"{listed(pair)} show the same motion, but not from where the calibration has the cameras.\n"
             f"It is of other cameras, or one was moved: calibrate again, {_NO_CALIBRATION}."
         )
+    more = "and that no camera moved since the calibration" if is_calibrated else "or give the offset"
     return (
-        f"{listed(pair)} have no overlap in time in which they show the same motion.\nCheck that they show "
-        f"one take and one person{', and that no camera moved since the calibration' * is_calibrated}."
+        f"{listed(pair)} have no overlap in time in which they show the same motion.\n"
+        f"Check that they show one take and one person, {more}."
     )
 
 
