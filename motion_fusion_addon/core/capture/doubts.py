@@ -19,8 +19,8 @@ from .tracking.tracks import Tracks
 
 _LIMBS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
 _BELIEVED = 2 * OUTLIER  # standard deviations within which a ray counts as having seen its landmark
-_LOOSE = 0.15  # metres: the standard deviation, in its worst direction, from which a joint's place is a guess
-_FLICKER = 0.08  # seconds for which two views may agree by chance
+_LOOSE = 0.12  # metres: the standard deviation, in its worst direction, from which a joint's place is a guess
+_FLICKER = 0.2  # seconds for which two views may agree by chance
 _BRIDGED = 0.06  # seconds for which a loose joint is carried by its neighbours in time
 _SPREAD = 0.04  # seconds to either side in which its error is still felt
 _ASTRAY = 3.0  # standard deviations by which a view's usual ray misses, in a frame that it has wrong
