@@ -79,10 +79,6 @@ def test_the_same_video_twice_even_if_converted(videos, suit, refusal, tmp_path)
         assert "the same footage" in refusal("capture", videos[0], copy, *suit)
 
 
-def test_swapped_cameras(videos, suit, refusal):
-    assert "cameras are swapped" in refusal("capture", *videos[::-1], *suit)
-
-
 def test_nobody_in_view(videos, suit, refusal, tmp_path):
     room = np.median(read_video(videos[1])[::8], 0).astype(np.uint8)
     empty = write_video(tmp_path / "room.mp4", [room] * 20)
@@ -96,9 +92,9 @@ def test_no_overlap_in_time(videos, suit, refusal, tmp_path):
     assert "no overlap in time at an offset" in refusal("capture", early, late, *suit, "--offset", 33.4)
 
 
-def test_a_refused_take_still_gets_its_overlay(videos, suit, refusal, tmp_path):
+def test_swapped_cameras_are_refused_and_still_get_their_overlay(videos, suit, refusal, tmp_path):
     extras = ["--overlay", tmp_path / "o.mp4", "--report", tmp_path / "r.json"]
-    assert "swapped" in refusal("capture", *videos[::-1], *suit, *extras)
+    assert "cameras are swapped" in refusal("capture", *videos[::-1], *suit, *extras)
     assert len(read_video(tmp_path / "o.mp4")) == len(read_video(videos[0]))
     assert not (tmp_path / "r.json").exists()
 

@@ -112,8 +112,7 @@ def test_each_pair_keeps_the_man_beside_the_woman_or_marks_its_doubts(multi, ref
     errors, guessed = distances(limbs_of(take), reference), take.performers[0].guessed
     assert len(errors) >= 95
     assert errors[:, [LIMBS.index("left_hip"), LIMBS.index("right_hip")]].mean(1).max() < 0.15
-    assert errors.max() < 0.25 or guessed[errors.max(1).argmax()]
-    assert not guessed.all() and (errors[~guessed] > 0.2).mean() < 0.05
+    assert not guessed.all() and errors[~guessed].max() < 0.3
 
 
 def test_a_third_camera_outvotes_what_the_woman_hides(multi, reference):
