@@ -20,10 +20,11 @@ from motion_fusion_addon.core.tasks.pick_up import PickUp
 from motion_fusion_addon.core.tasks.sit import Sit
 
 POSES = 7
+BESIDE = 1.5
 
 
 def strip(title: str, take: Take, task: int, margins: tuple[int, int], view: float, *things: Thing) -> Strip:
-    """Ada during one of her tasks, with some things and the rest of the cast."""
+    """Ada during one of her tasks, with some things and whoever is beside her."""
     timed, moved = take.schedule.tracks["Ada"].timeline[task], {each.name: each for each in take.moved}
     frames = np.linspace(timed.start + margins[0], timed.end + margins[1], POSES).astype(int)
 
@@ -35,7 +36,9 @@ def strip(title: str, take: Take, task: int, margins: tuple[int, int], view: flo
         return np.concatenate(list(placed)).reshape(-1, 3, 3)
 
     motion, *others = (each.motion for each in take.performances.values())
-    return Strip(title, motion, frames, view, props, others)
+    here = motion.root[frames[-1]]
+    beside = [other for other in others if np.linalg.norm(other.root[frames[-1]] - here) < BESIDE]
+    return Strip(title, motion, frames, view, props, beside)
 
 
 def main() -> None:
@@ -91,7 +94,7 @@ def main() -> None:
         ],
         "doors": [
             strip("Pushed", through(1), 0, (-8, 4), 115, panel),
-            strip("Pulled", through(-1), 0, (2, -12), 65, panel),
+            strip("Pulled", through(-1), 0, (2, -12), 120, panel),
         ],
     }
     for name, strips in pictures.items():

@@ -62,9 +62,11 @@ def add_blank_task(character: Who, do: str) -> TaskSettings:
 
 
 def add_task_place(character: Who, task: TaskSettings, key: str) -> bpy.types.Object:
-    """Give a task's place or aim a new marker, or its list of places one more, and return that."""
+    """Give a task's place or aim a marker if it has none, or its list one more, and return that."""
     member, setting = find_character(character), declared(kind_of(task.do))[key]
     several = setting.kind == Place(several=True)
+    if not several and in_scene(member.id_data, getattr(task, key)):
+        return getattr(task, key)
     marker = _marker(member, setting, _place_for(member, task, setting))
     owner: TaskSettings | PlaceSettings = getattr(task, key).add() if several else task
     setattr(owner, "marker" if several else key, marker)

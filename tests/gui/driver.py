@@ -19,6 +19,7 @@ from mathutils import Vector
 TAB = "Motion Fusion"
 PATIENCE = 240
 """Seconds. Steps wait for what they expect, never for a fixed time, so a slow machine only takes longer."""
+DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
 PITCH = 14
 """Pixels between the rows tried: less than the smallest button."""
 COLUMNS = (0.25, 0.62, 0.7, 0.835)
@@ -83,9 +84,13 @@ def press(key, redraws=2, **options):
     yield from rest(1 + redraws)
 
 
+def choose(place):
+    """Take an entry of the open menu, counted from 1. Alt adds ten to a digit."""
+    yield from press(DIGITS[place % 10], alt=place > 10)
+
+
 def type_text(text):
-    digits = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
-    keys = {" ": "SPACE", ".": "PERIOD", "-": "MINUS"} | {str(n): word for n, word in enumerate(digits)}
+    keys = {" ": "SPACE", ".": "PERIOD", "-": "MINUS"} | {str(n): word for n, word in enumerate(DIGITS)}
     for letter in text:
         _send(keys.get(letter, letter.upper()), "PRESS", unicode=letter)
         _send(keys.get(letter, letter.upper()), "RELEASE")

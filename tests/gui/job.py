@@ -22,6 +22,7 @@ from driver import (
     FOLDER,
     addon,
     area,
+    choose,
     click,
     inside,
     move,
@@ -249,6 +250,7 @@ def draw_everything():
         addon("api").add_clip(bpy.data.objects["Flo"], action=fused("Flo").name, mode="walk")
         addon("api").export(FOLDER / "takes", format="bvh")
         addon("api").add_pack(FOLDER / "takes")
+        bpy.ops.motion_fusion.add_task(do="wait")
     shown = bpy.context.window_manager.motion_fusion_overlay
     shown.grid = shown.footprints = True
     yield from panels.draw_all()
@@ -258,7 +260,7 @@ def draw_everything():
     yield from photograph("full")
     assert not {cls.bl_idname for cls in panels.ours(bpy.types.Panel)} - panels.drawn
     with inside():
-        for noun in ("look", "waypoint", "preference", "user", "resource", "pin", "pack"):
+        for noun in ("look", "waypoint", "preference", "user", "resource", "pin", "pack", "task"):
             getattr(bpy.ops.motion_fusion, f"remove_{noun}")()
     shown.grid = window().scene.motion_fusion_library.clips[0].use = False
 
@@ -335,7 +337,7 @@ def give_tasks():
     yield from panels.unfold("Cast", "Tasks")
     yield from pick("Flo")
     yield from click("cast[5].speed", below=66)
-    yield from type_text(str(menu["go"]))
+    yield from choose(menu["go"])
     go = member("Flo").tasks[0]
     yield from click(f'.place_marker(name="{go.to.name}"')
     yield from move(*on_screen((-4.5, 3.2, 0)))
@@ -344,11 +346,12 @@ def give_tasks():
     yield from type_into("tasks[0].label", "in")
 
     yield from click(".remove_task(", below=-20)
-    yield from type_text(str(menu["nod"]))
+    yield from choose(menu["nod"])
     yield from type_into("tasks[1].degrees", "35")
     member("Flo").tasks[1].after = "in"
-    yield from panels.unfold("Cast", "Tasks", "Fuse")
+    yield from panels.unfold("Fuse")
     yield from fuse_cleanly()
+    yield from panels.unfold("Cast", "Tasks")
     yield from photograph("tasks")
     first, last = member("Flo").tasks[1].fused_frames
     yield from click(".show_task(index=1")
@@ -366,6 +369,23 @@ def give_tasks():
     area().tag_redraw()
     yield from click(".remove_task(")
     assert [task.do for task in member("Flo").tasks] == ["go"]
+    yield from panels.unfold("Cast", "Tasks", "Style for This Task")
+    yield from type_into("tasks[0].energy", "-0.5")
+    assert go.energy == -0.5
+    yield from photograph("task-style")
+    yield from panels.unfold("Cast", "Style", "Fuse")
+    yield from fuse_cleanly()
+    yield from photograph("style")
+
+
+def hang_the_door():
+    settings().marks[0].kind, settings().active_mark = "DOOR", 0
+    yield from panels.unfold("Set", "Fuse", "Problems")
+    yield from click('.add_door_place(key="hinge"')
+    assert settings().marks[0].hinge
+    yield from photograph("door")
+    bpy.data.objects.remove(settings().marks[0].hinge)
+    settings().marks[0].kind = "IGNORE"
     yield from fuse_cleanly()
 
 
@@ -391,6 +411,7 @@ def steps():
         draw_a_route,
         compare_takes,
         give_tasks,
+        hang_the_door,
         send_to_the_farm,
         wear.reopen_delete_link_and_enable_again,
     ):

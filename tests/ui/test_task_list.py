@@ -8,6 +8,7 @@ from baked import path_of, state_of_file
 from motion_fusion_addon import api
 from motion_fusion_addon.blender.scene.blendfile import open_file, save_copy
 from motion_fusion_addon.core.model.settings import declared
+from motion_fusion_addon.core.model.task import Task
 from motion_fusion_addon.core.tasks import kinds
 from motion_fusion_addon.ui.common import selection
 from motion_fusion_addon.ui.overlay import live
@@ -39,7 +40,8 @@ def frames_of(member):
 def test_each_kind_has_a_row_for_each_key_and_leaves_no_marker_behind(cy, do):
     before = set(bpy.data.objects.keys()) - {cy.goal.name}
     assert ops.add_task(do=do) == {"FINISHED"}
-    assert sorted(each.name for each in keys_in_order(kinds()[do])) == sorted(declared(kinds()[do]))
+    rows = [*keys_in_order(kinds()[do]), *(key for key in declared(Task).values() if key.panel == "style")]
+    assert sorted(each.name for each in rows) == sorted(declared(kinds()[do]))
     assert kinds()[do].icon in bpy.types.UILayout.bl_rna.functions["label"].parameters["icon"].enum_items
     for key in {"via", "at", "face", "look"} & declared(kinds()[do]).keys():
         ops.add_task_place(key=key)
