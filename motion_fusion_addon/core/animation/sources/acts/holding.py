@@ -9,7 +9,7 @@ from ....math import rotations as rot
 from ....math.arrays import Floats
 from ....model.loads import burden_of
 from ....model.things import Movement
-from ....skeleton.joints import HIPS, KNEES, SHOULDERS, SIDES
+from ....skeleton.joints import HIPS, KNEES, SHOULDERS, SIDES, Joint
 from ...ik.gaze import look_at
 from ...ik.hands import Grasp
 from ...layer import AnimationContext, Layer, LowerBody
@@ -185,7 +185,7 @@ def _towards(
 def _clear_of_body(
     base: Floats, facing: Floats, grip: Grip, pose: Pose, span: slice, context: AnimationContext
 ) -> Floats:
-    """A prop's base, moved ahead as far as the thighs and the shins beside it need."""
+    """A prop's base, moved ahead as far as the belly, the thighs and the shins beside it need."""
     assert context.below.legs is not None
     body, ahead = grip.body, rot.ahead(facing)
 
@@ -203,7 +203,19 @@ def _clear_of_body(
     needed = np.where(
         off < radii, points[..., 0] + np.sqrt(np.maximum(radii**2 - off**2, 0)) - grip.box[0, 0], 0
     )
-    return base + ahead * curves.envelope(needed.max((0, 2)).clip(0), 0.1 * context.fps)[:, None]
+    belly = side_view(_front_of_trunk(pose))
+    beside = np.abs(belly[..., 1] - grip.box[1, 2] / 2) < grip.box[1, 2] / 2 + BODY_GAP * body.leg_length
+    needed = np.maximum(needed.max((0, 2)), ((belly[..., 0] - grip.box[0, 0]) * beside).max(1, initial=0.0))
+    return base + ahead * curves.envelope(needed.clip(0), 0.1 * context.fps)[:, None]
+
+
+def _front_of_trunk(pose: Pose) -> Floats:
+    """(frames, n, 3), samples of its skin."""
+    body = pose.body
+    front = (body.skin_joints < Joint.NECK) & (body.skin[:, 0] > 0)
+    joints = body.skin_joints[front]
+    places = np.stack([pose.joint(joint) for joint in range(Joint.NECK)], 1)
+    return places[:, joints] + rot.rotate(pose.rotations[:, joints], body.skin[front])
 
 
 def _hand(

@@ -69,8 +69,10 @@ class Sitter:
         x, _, z = self._skin[np.isin(self.body.skin_joints, HIPS)].T
         under = -x[z > -self.body.leg_length / 4].min(initial=-self.body.radii[HIPS].mean())
         x, _, z = self._skin[self.body.skin_joints == Joint.PELVIS].T
-        under = max(under, np.maximum(-z, -z + 0.35 * x).max(initial=0.0) - 2 * SINK * self.body.leg_length)
-        return float(under - SINK * self.body.leg_length)
+        sink = SINK * self.body.leg_length
+        # A pelvis that hangs lower than the thighs tips its front into the seat while the trunk leans.
+        under = max(under, np.maximum(-z, -z + 0.35 * x - sink).max(initial=0.0) - 2 * sink)
+        return float(under - sink)
 
     @property
     def ankle(self) -> Floats:
