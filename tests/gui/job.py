@@ -381,7 +381,7 @@ def give_tasks():
 def hang_the_door():
     settings().marks[0].kind, settings().active_mark = "DOOR", 0
     yield from panels.unfold("Set", "Fuse", "Problems")
-    yield from click('.add_door_place(key="hinge"')
+    yield from click(".add_door_place(key='hinge'")
     assert settings().marks[0].hinge
     yield from photograph("door")
     bpy.data.objects.remove(settings().marks[0].hinge)

@@ -215,7 +215,7 @@ def _front_of_trunk(pose: Pose) -> Floats:
     front = (body.skin_joints < Joint.NECK) & (body.skin[:, 0] > 0)
     joints = body.skin_joints[front]
     places = np.stack([pose.joint(joint) for joint in range(Joint.NECK)], 1)
-    return places[:, joints] + rot.rotate(pose.rotations[:, joints], body.skin[front])
+    return places[:, joints] + rot.rotate(pose.upper[:, joints], body.skin[front])
 
 
 def _hand(
