@@ -56,13 +56,13 @@ def fault_of(scene: Any, task: Any) -> str:
         return f"Another task is labelled '{task.label}' too."
     if unknown := next((label for label in named if label not in labels), None):
         return f"No task is labelled '{unknown}'."
-    if _free_places(task, tasks) > 0:
+    if _guests_of(task, tasks) < kind.guests:
         return "Give another character a Join with this task's label."
     return ""
 
 
 def pair_up(scene: Any, task: Any) -> None:
-    """Label a new task that needs a guest, and point a new Join at another's task that still lacks one."""
+    """Label a new task that needs a guest, and point a new Join at another's task that has room for it."""
     pairs = _live_tasks(scene)
     tasks, own = [each for _, each in pairs], next(member for member, each in pairs if each == task)
     if kinds()[task.do].guests:
@@ -70,15 +70,19 @@ def pair_up(scene: Any, task: Any) -> None:
         labels = (f"{task.do} {number}" if number > 1 else task.do for number in count(1))
         task.label = next(label for label in labels if label not in taken)
     elif task.do == Join.do:
-        hosts = (each for member, each in pairs if member != own and each.label)
-        task.task = next((each.label for each in hosts if _free_places(each, tasks) > 0), "")
+        hosts = [each for member, each in pairs if member != own and each.label]
+        spare = [each for each in hosts if _guests_of(each, tasks) < _kind_of(each).most_guests]
+        lacking = [each for each in spare if _guests_of(each, tasks) < _kind_of(each).guests]
+        task.task = next((each.label for each in lacking + spare), "")
 
 
 def _live_tasks(scene: Any) -> list[tuple[Any, Any]]:
     return [(member, task) for member, task in tasks_in(scene) if in_scene(scene, member.armature)]
 
 
-def _free_places(task: Any, tasks: list[Any]) -> int:
-    """How many more have to join a task."""
-    wanted = kinds().get(task.do, Task).guests
-    return wanted and wanted - sum(each.do == Join.do and each.task == task.label != "" for each in tasks)
+def _kind_of(task: Any) -> type[Task]:
+    return kinds().get(task.do, Task)
+
+
+def _guests_of(task: Any, tasks: list[Any]) -> int:
+    return sum(each.do == Join.do and each.task == task.label != "" for each in tasks)

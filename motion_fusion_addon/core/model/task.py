@@ -85,6 +85,7 @@ class Task(Styled):
         balancing: That is balanced, and not gripped.
         keep_clear: Centres and radii that the way to it stays out of.
         planned_after: The labels of tasks whose times have to be known before the way to it is planned.
+        companions: The names of those with whom it walks there, or of the one whom it follows.
     """
 
     do: ClassVar[str]
@@ -92,6 +93,10 @@ class Task(Styled):
     icon: ClassVar[str] = "DOT"
     guests: ClassVar[int] = 0
     """How many others have to join it."""
+    most_guests: ClassVar[int] = 0
+    """How many may."""
+    directs_gaze: ClassVar[bool] = False
+    """Its own layers turn the head, so the character does not look about by itself."""
     includes_walk: ClassVar[bool] = False
     """Its cue starts the walk or the turn to its anchor. Otherwise the character goes there beforehand."""
     place_key: ClassVar[str | None] = None
@@ -119,6 +124,7 @@ class Task(Styled):
     balancing: bool = False
     keep_clear: tuple[tuple[Point, float], ...] = ()
     planned_after: tuple[str, ...] = ()
+    companions: tuple[str, ...] = ()
 
     @staticmethod
     def arranged(shot: Shot, world: WorldState) -> Shot:

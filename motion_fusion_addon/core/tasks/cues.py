@@ -91,18 +91,29 @@ def _parties(every: dict[TaskKey, Task], labels: dict[str, TaskKey]) -> dict[Tas
     for key, task in every.items():
         if task.joins:
             host = labels[task.joins]
-            if not every[host].guests or host[0] == key[0]:
+            if not every[host].most_guests or host[0] == key[0]:
                 why = "which is its own" if host[0] == key[0] else "which nobody can join"
                 raise MotionFusionError(f"{key[0]} joins {name_of(host, every[host])}, {why}.")
             parties[host] += (key,)
     for host, (_, *guests) in parties.items():
-        if len(guests) != (wanted := every[host].guests):
-            have = f"{listed([name for name, _ in guests], 6)} do" if guests else "nobody does"
-            raise MotionFusionError(
-                f"{name_of(host, every[host])} needs {wanted} other to join it, and {have}: give it a label, "
-                f"and just {wanted} other character a 'join' with that label."
-            )
+        _check_guests(name_of(host, every[host]), every[host], [name for name, _ in guests])
     return parties
+
+
+def _check_guests(what: str, task: Task, names: list[str]) -> None:
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise MotionFusionError(f"{twice} joins {what} twice: remove one of the two.")
+    if len(names) < task.guests:
+        have = f"only {listed(names, 6)} do" if names else "nobody does"
+        raise MotionFusionError(
+            f"{what} needs {task.guests} other to join it, and {have}: give it a label, and another "
+            "character a 'join' with that label."
+        )
+    if len(names) > task.most_guests:
+        raise MotionFusionError(
+            f"{listed(names, 8)} all join {what}, which has room for {task.most_guests}: "
+            f"remove {len(names) - task.most_guests} of those tasks."
+        )
 
 
 def _circle(

@@ -41,7 +41,7 @@ class Greeting(Errand):
 
     mode: ClassVar[Mode]
     gesture_seconds: ClassVar[float]
-    guests = 1
+    guests = most_guests = 1
     place_key = "at"
 
     at: Point | None = place_setting()
