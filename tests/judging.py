@@ -24,7 +24,7 @@ from motion_fusion_addon.core.io.shotfile.text import read_shot_file, write_shot
 from motion_fusion_addon.core.skeleton.mannequin.bones import MANNEQUIN_HEIGHT
 
 POINTS, LISTS = ("start", "goal", "face", "at", "to", "look"), ("via", "curve")
-LENGTHS, TIMES = ("height", "radius"), ("speed", "delay", "arrive", "time", "wait", "seconds")
+LENGTHS, TIMES = ("height", "radius", "distance"), ("speed", "delay", "arrive", "time", "wait", "seconds")
 
 
 def changed_copy(shot: Path, folder: Path, turn=0.0, move=(0.0, 0.0, 0.0), scale=1.0, rig=None) -> Path:

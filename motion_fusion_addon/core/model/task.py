@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from ..math.arrays import Point, point_of
+from .company import Escort, Guideline
 from .segment import Segment, TimedSegment
 from .settings import DURATION, MOMENT, SPEED, Aim, Name, Place, setting
 from .style import Styled
@@ -86,6 +87,7 @@ class Task(Styled):
         keep_clear: Centres and radii that the way to it stays out of.
         planned_after: The labels of tasks whose times have to be known before the way to it is planned.
         companions: The names of those with whom it walks there, or of the one whom it follows.
+        guideline, escort: The line that the walk to it keeps to, and whom it keeps up with on that.
     """
 
     do: ClassVar[str]
@@ -97,6 +99,8 @@ class Task(Styled):
     """How many may."""
     directs_gaze: ClassVar[bool] = False
     """Its own layers turn the head, so the character does not look about by itself."""
+    joins_hands: ClassVar[bool] = False
+    """Its party's hands may touch while it lasts."""
     includes_walk: ClassVar[bool] = False
     """Its cue starts the walk or the turn to its anchor. Otherwise the character goes there beforehand."""
     place_key: ClassVar[str | None] = None
@@ -125,6 +129,8 @@ class Task(Styled):
     keep_clear: tuple[tuple[Point, float], ...] = ()
     planned_after: tuple[str, ...] = ()
     companions: tuple[str, ...] = ()
+    guideline: Guideline | None = None
+    escort: Escort | None = None
 
     @staticmethod
     def arranged(shot: Shot, world: WorldState) -> Shot:
@@ -133,6 +139,11 @@ class Task(Styled):
         Kinds that share this function have it called once.
         """
         return shot
+
+    @property
+    def own_label(self) -> str | None:
+        """Its label, unless that is an implied one."""
+        return None if self.label is None or self.label.startswith("\0") else self.label
 
     @property
     def place(self) -> Point | None:
@@ -201,7 +212,8 @@ class Task(Styled):
 
     def describe(self, party: Sequence[str]) -> str:
         """For a message about one of the characters who take part."""
-        return self.what or f"its {self.do} " + (f"'{self.label}'" if self.label else f"(task {self.number})")
+        which = f"'{self.own_label}'" if self.own_label else f"(task {self.number})"
+        return self.what or f"its {self.do} {which}"
 
     def fault(self) -> str | None:
         """What is wrong with its keys, taken together."""

@@ -1,4 +1,4 @@
-"""Before a shot is planned: the tasks that seats, props and doors imply, and the set that is then walked."""
+"""Before a shot is planned: the tasks that things and company imply, and the set that is then walked."""
 
 from dataclasses import dataclass, replace
 
@@ -7,6 +7,7 @@ from ..math.arrays import Floats
 from ..model.shot import Shot
 from ..progress import Job, part
 from ..tasks import kinds
+from .company.ties import with_ties
 from .doors.hanging import hung
 from .doors.openers import crossings_in, with_openers
 from .planning_pass import plan_pass
@@ -47,6 +48,7 @@ def arrangement_of(shot: Shot, planner: SoloPlanner) -> Job[Arrangement]:
     )
     for arranged in dict.fromkeys(kind.arranged for kind in kinds().values() if kind in used):
         shot = arranged(shot, world_for((), shot, planner.routes))
+    shot = yield from with_ties(shot, planner)
     if not doors.doorways:
         return Arrangement(shot, planner, [], doors.ajar)
     itineraries = yield from part(itineraries_of(shot, planner.routes), 0.0, 0.8)

@@ -11,8 +11,10 @@ from typing import Literal, TypeAlias, TypeVar
 from ..errors import MotionFusionError
 from ..math import rotations as rot
 from ..model.report import Problem
+from ..model.task import Task
 from ..progress import Job, Progress
 from ..tasks.cues import TaskKey, name_of
+from .company.keeping_up import kept_up
 from .staging.itinerary import Itineraries
 from .staging.legs import Leg, StagedTask
 from .timing.pacing import Departure
@@ -25,7 +27,7 @@ LONG_WAIT = 0.8
 """Seconds. One who would wait longer for its partner is paced again."""
 
 T = TypeVar("T")
-_Event: TypeAlias = tuple[TaskKey, Literal["start", "end"]]
+_Event: TypeAlias = tuple[TaskKey, Literal["arrival", "start", "end"]]
 _Script: TypeAlias = Generator[Progress | _Event | None, None, T]
 """A coroutine that yields an event to wait for it, and None to wait for its turn to plan a walk."""
 
@@ -126,13 +128,14 @@ class _Run:
         walks = next((at for at, leg in enumerate(legs) if leg.script), len(legs))
         if staged.act.includes_walk:
             clock.time = yield from self._cued(staged, clock)
-        for label in staged.task.planned_after:
-            yield from self._time_of((self.plans.cues.labels[label], "end"))
+        if not staged.task.escort:
+            yield from self._planned_after(staged.task)
         start = clock.time
         for leg in legs[:walks]:
             move = yield from self._walk(leg, clock)
-            if leg is legs[0] and move.stretch.along[-1]:
+            if leg is legs[0] and move.stretch.along[-1] and not staged.task.escort:
                 start = max(start, move.stretch.sets_off)
+        self._announce((staged.key, "arrival"), clock.time)
         if not staged.task.holds:
             self.runnable.append((0, self._overlay(staged, replace(clock))))
             return
@@ -143,6 +146,12 @@ class _Run:
             yield from self._walk(leg, clock)
         clock.time = yield from self._finish(staged, start, clock)
         clock.at = staged.what
+
+    def _planned_after(self, task: Task) -> _Script[None]:
+        for label in task.planned_after:
+            yield from self._time_of((self.plans.cues.labels[label], "end"))
+        if task.escort and task.escort.label:
+            yield from self._time_of((self.plans.cues.labels[task.escort.label], "arrival"))
 
     def _overlay(self, staged: StagedTask, clock: _Clock) -> _Script[None]:
         """A task that holds nobody up."""
@@ -213,7 +222,9 @@ class _Run:
         fps, moves = self.planner.fps, self.result.moves[leg.character.name]
         if moves:
             self.planner.leave(moves[-1], clock.time)
-        if not leg.fixed:
+        if leg.staged.task.escort:
+            yield from self._planned_after(leg.staged.task)  # It has its leader's turn.
+        elif not leg.fixed:
             yield None
         ready = clock.time if leg.fixed or leg.entry_speed else max(clock.time, leg.not_before)
         after = ", after it waits for ".join([clock.at, *clock.waited_for[-1:]]) if clock.at else ""
@@ -233,6 +244,9 @@ class _Run:
     def _planned(self, leg: Leg, departure: Departure) -> _Script[Move]:
         """The move at the character's own pace, unless it is due somewhere or has to hurry."""
         stay, destination = self._stay(leg), leg.destination
+        if (escort := leg.staged.task.escort) and leg.course.along[-1]:
+            leaders = self.result.moves[escort.leader] if isinstance(escort.leader, str) else []
+            return (yield from kept_up(leg, escort, leaders, departure, stay, self.planner))
         if destination.shared:
             timed = leg.staged.time is not None
             return (

@@ -137,9 +137,16 @@ class _Remedies:
     def _unblock(
         self, move: Move, collision: ProxyCollision, run: PlanningPass, routes: RouteCache
     ) -> Job[bool]:
+        move, collision = self._between_leaders(move, collision, run)
         name = move.leg.character.name
         pair = frozenset((name, collision.other))
         self.tried[pair] += 1
+        if self.tried[pair] == 1 and collision.other in self.order and any(map(self._leads_a_row, pair)):
+            # A row falls into file for those who are planned before it, if they leave it one side.
+            if self._leads_a_row(collision.other):
+                self._reorder(move, collision)
+            self.keep_right.add(min(pair, key=self.order.index))
+            return True
         if self.tried[pair] == 1 and self._reorder(move, collision):
             return True
         if self.tried[pair] <= 2 and collision.other in self.order and not pair <= self.keep_right:
@@ -148,7 +155,8 @@ class _Remedies:
         if self.tried[pair] > 5:
             return False
         theirs = [each for each in run.moves.get(collision.other, ()) if each.stretch.last >= collision.frame]
-        if theirs and not theirs[0].leg.fixed and pair not in self.held_back:
+        can_wait = theirs and not (theirs[0].leg.fixed or theirs[0].leg.staged.task.escort)
+        if can_wait and pair not in self.held_back:
             self.held_back.add(pair)
             legs, index = self.plans.legs[collision.other], theirs[0].leg.index
             ready = max(move.departure.ready, theirs[0].departure.ready)
@@ -162,6 +170,28 @@ class _Remedies:
                 self.plans.legs[leg.character.name][leg.index] = detour
                 return True
         return self._promote(name, collision.other)
+
+    def _leads_a_row(self, name: str) -> bool:
+        lines = (leg.staged.task.guideline for leg in self.plans.legs[name])
+        return any(line and line.berth for line in lines)
+
+    def _between_leaders(
+        self, move: Move, collision: ProxyCollision, run: PlanningPass
+    ) -> tuple[Move, ProxyCollision]:
+        """A leader answers for those who keep up with it, except to each other."""
+
+        def answering(own: Move) -> Move:
+            escort = own.leg.staged.task.escort
+            if not (escort and isinstance(escort.leader, str)):
+                return own
+            return answering(_under_way(run.moves[escort.leader], collision.frame))
+
+        if collision.other not in run.moves:
+            return answering(move), collision
+        mine, other = answering(move), answering(_under_way(run.moves[collision.other], collision.frame))
+        if mine.leg.character.name == other.leg.character.name:
+            return move, collision
+        return mine, replace(collision, other=other.leg.character.name)
 
     def _reorder(self, move: Move, collision: ProxyCollision) -> bool:
         """Nobody goes on until those whom it waits for have been planned, so those move up with it.
@@ -182,6 +212,10 @@ class _Remedies:
         self.order.remove(name)
         self.order.insert(self.order.index(over), name)
         return True
+
+
+def _under_way(moves: list[Move], frame: int) -> Move:
+    return next((move for move in moves if move.stretch.last >= frame), moves[-1])
 
 
 def _placed_so(move: Move, collision: ProxyCollision, run: PlanningPass) -> bool:

@@ -14,6 +14,7 @@ from ..progress import Job, part
 from .arranging import arrangement_of
 from .behaviour.greetings import GreetingChance, greetings_in, waves_for
 from .behaviour.handshakes import with_handshakes
+from .company.hands import with_joined_hands
 from .doors.swings import with_swings
 from .draft import Draft, draft_of
 from .resources.passages import bottlenecks_of
@@ -44,6 +45,7 @@ def schedule(
     for name, wave in waves_for(_greeting_chances(shot, draft, world), shot, draft.tracks):
         tracks[name] = replace(tracks[name], timeline=(*tracks[name].timeline, wave))
     tracks, swings = with_swings(shot, tracks, arrangement.doorways)
+    tracks = with_joined_hands(shot, tracks)
     moves = draft.planning_pass.every_move()
     missed = (problem for _, problem in draft.planning_pass.missed.values())
     problems = [

@@ -122,10 +122,12 @@ def meeting_tasks(meeting: Meeting, key: str, *, improvised: bool = False) -> tu
 
 def interrupted(tasks: Sequence[Task], index: int, passed: int, errand: Errand) -> tuple[Task, ...]:
     """Tasks with an errand on the way to the one at `index`, after `passed` of its via points."""
-    if index == len(tasks) or not isinstance(task := tasks[index], Errand):
+    if index == len(tasks) or not (isinstance(task := tasks[index], Errand) or task.escort):
         return (*tasks[:index], errand, *tasks[index:])
-    parts: list[Task] = [replace(errand, via=task.via[:passed], speed=task.speed)]
-    task = replace(task, via=task.via[passed:])
+    parts: list[Task] = [errand]
+    if isinstance(task, Errand):
+        parts = [replace(errand, via=task.via[:passed], speed=task.speed)]
+        task = replace(task, via=task.via[passed:])
     if task.includes_walk and task.number:
         cue: dict[str, object] = {"after": task.after, "time": task.time, "delay": task.delay}
         cue |= {"load": task.load, "busy_hands": task.busy_hands, "balancing": task.balancing}

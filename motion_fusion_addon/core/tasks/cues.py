@@ -1,12 +1,13 @@
 """Who waits for whom: labels, and the order that `after`, `until` and `join` put on the tasks of a cast."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Literal, TypeAlias
 
 from ..errors import MotionFusionError
+from ..model.shot import Character
 from ..model.task import Task
 from ..wording import listed, nearest
 
@@ -60,7 +61,16 @@ def name_of(key: TaskKey, task: Task) -> str:
     """For messages: "Ada's play 'speech'"."""
     if not task.number:
         return f"{key[0]}'s {task.do}"
-    return f"{key[0]}'s {task.do} " + (f"'{task.label}'" if task.label else f"(task {task.number})")
+    return f"{key[0]}'s {task.do} " + (f"'{task.own_label}'" if task.own_label else f"(task {task.number})")
+
+
+def labelled(who: Character, index: int) -> tuple[Character, str]:
+    """A character whose task of some index has a label, if only an implied one; and that label."""
+    taken = {task.label for task in who.tasks}
+    implied = (f"\0{who.name} {number}" for number in count())  # No text of a user's holds this character.
+    label = who.tasks[index].label or next(each for each in implied if each not in taken)
+    tasks = (*who.tasks[:index], replace(who.tasks[index], label=label), *who.tasks[index + 1 :])
+    return replace(who, tasks=tasks), label
 
 
 def _labels(every: dict[TaskKey, Task]) -> dict[str, TaskKey]:

@@ -94,10 +94,11 @@ class Router:
         ]
         return replace(route, problems=(*problems, *route.problems))
 
-    def follow(self, curve: Floats, avoid: Sequence[tuple[Place, float]] = ()) -> Route:
+    def follow(self, curve: Floats, avoid: Sequence[tuple[Place, float]] = (), drawn: bool = True) -> Route:
         """The route along an animator's curve, given as (n, 3) points between a start and a goal.
 
-        It finds its own way to the curve and from it, and leaves it only to get past something.
+        It finds its own way to the curve and from it, and leaves it only to get past something. That is a
+        problem if the curve was `drawn`.
         """
         curve = np.asarray(curve, float)
         start, goal = self.snap(curve[0]), self.snap(curve[-1], "goal")
@@ -105,7 +106,7 @@ class Router:
         stops, names = np.vstack([start, via, goal]), ["start", *["curve"] * len(via), "goal"]
         style = replace(self._style, wall_clearance=self.query.agent.radius)
         route = drain(self._through(stops, names, KeepOutDiscs.sparing(avoid, stops), style, "shortest"))
-        strayed = [] if avoid else strays(route, curve[1:-1], self.who)
+        strayed = strays(route, curve[1:-1], self.who) if drawn and not avoid else []
         return replace(route, problems=(*strayed, *route.problems))
 
     def snap(self, point: Place, what: str = "start") -> Floats:

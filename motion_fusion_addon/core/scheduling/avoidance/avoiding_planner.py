@@ -9,7 +9,7 @@ from ...math.arrays import Floats, Ints
 from ...progress import Job
 from ..resources.claims import Claims
 from ..resources.passages import narrow_at
-from ..resources.reservations import NearbyClaims
+from ..resources.reservations import NearbyClaims, Reservations
 from ..staging.legs import Leg, rerouted
 from ..staging.route_cache import PathRequest
 from ..timing.pacing import Departure, depends_on_timing
@@ -31,6 +31,8 @@ _FINER_LANES = 0.7
 """The scale of the lanes in that search. The outermost lane may have left room unused beside a wall."""
 _TIME_TO_GO = 2.0
 """s for which a place has to stay free after the character is due to leave it."""
+_WORTH_STAYING_ABREAST = 2.0
+"""s. A group that would lose more falls into file instead."""
 _DETOURS = 2
 """The most times that a leg is rerouted round parked characters."""
 _RETIMINGS, _DELAY_SAMPLES = 2, 64
@@ -56,9 +58,9 @@ class AvoidingPlanner(SoloPlanner):
             move = yield from super().move(leg, replace(departure, strict=False), stay)
             # The leg that brought a character to a stand was checked for collisions over its whole stay.
             checked = leg.index and not leg.script
-            return replace(
-                move, departure=departure, blocked=() if checked else self._collisions(move, stay, TOO_CLOSE)
-            )
+            return replace(move, departure=departure, blocked=() if checked else self.blocked(move, stay))
+        if together := self._as_one(leg, departure, stay):
+            return together
         first = best = self._on_route(leg, departure, stay)
         reservations = self.claims.reservations
         for _ in range(_DETOURS):
@@ -73,13 +75,37 @@ class AvoidingPlanner(SoloPlanner):
             return best
         return replace(best, avoidances=avoided_by_detour(first, best) + best.avoidances)
 
+    @property
+    def reservations(self) -> Reservations:
+        return self.claims.reservations
+
+    def blocked(self, move: Move, stay: float) -> tuple[ProxyCollision, ...]:
+        return self._collisions(move, stay, TOO_CLOSE)
+
+    def _as_one(self, leg: Leg, departure: Departure, stay: float) -> Move | None:
+        """The move of a group's leader that leaves room for the whole row, unless that is hard to find."""
+        task, name = leg.staged.task, leg.character.name
+        if not (task.guideline and task.guideline.berth):
+            return None
+        wide = replace(self, margins=self.margins | {name: self.margin(leg) + task.guideline.berth})
+        with self.reservations.ignoring(task.companions):
+            move, straight = wide._least_blocked(leg, departure, 0.0)
+        if (
+            move.blocked
+            or move.off_time
+            or move.stretch.arrival > straight.stretch.arrival + _WORTH_STAYING_ABREAST
+        ):
+            return None
+        move = replace(move, proxies=self.proxies_of(leg, move.stretch))
+        return None if self.blocked(move, stay) else move
+
     def _better(self, move: Move, request: PathRequest, stay: float) -> Job[Move]:
         """Of a move and one along the route of another request, the one with fewer collisions."""
         detour = (
             (yield from rerouted(move.leg, request, self.routes)) if request != move.leg.request else None
         )
         moves = [move, self._on_route(detour, move.departure, stay)] if detour else [move]
-        return min(moves, key=_trouble)
+        return min(moves, key=lambda each: each.trouble)
 
     def keep(self, move: Move) -> None:
         self.claims.keep(move)
@@ -109,10 +135,11 @@ class AvoidingPlanner(SoloPlanner):
             in_the_way = self._collisions(straight, stay, 1.0)
             planned.append((straight, in_the_way))
             crowd = crowd_of([collision.frame / self.fps for collision in in_the_way])
-            moves += self._searches(straight, lattice, ticks, stay, crowd) if in_the_way else [straight]
+            searches = in_the_way or leg.character.name in self.keep_right
+            moves += self._searches(straight, lattice, ticks, stay, crowd) if searches else [straight]
             if not moves[-1].blocked:
                 break
-        best = min(moves, key=_trouble)
+        best = min(moves, key=lambda each: each.trouble)
         straight, in_the_way = planned[0]
         if in_the_way:
             best = replace(best, avoidances=avoidances_of(straight, in_the_way, best))
@@ -130,7 +157,7 @@ class AvoidingPlanner(SoloPlanner):
             move = Move(
                 leg, straight.departure, *self._search(leg, lattice, stations, bound, stay, ticks is not None)
             )
-            moves.append(replace(move, blocked=self._collisions(move, stay, TOO_CLOSE)))
+            moves.append(replace(move, blocked=self.blocked(move, stay)))
             return moves[-1].blocked
 
         wait = self.claims.waits.get(leg.key, 0.0)
@@ -202,11 +229,6 @@ class AvoidingPlanner(SoloPlanner):
         return collisions_of(
             move, self.claims.since(move.leg), stay, self.claims.reservations, self.fps, scale
         )
-
-
-def _trouble(move: Move) -> tuple[int, int]:
-    """How many bodies a move runs into, and how many it comes too close to."""
-    return sum(collision.deep for collision in move.blocked), len(move.blocked)
 
 
 def _crossed_ticks(proxy: Floats, others: NearbyClaims, tick: float) -> Ints:

@@ -69,9 +69,9 @@ def find_body_collisions(
             if gesture.mode is Mode.HANDSHAKE and gesture.partner == pair[1]
         )
         handshakes += tuple(
-            (timed.start, timed.end or timed.start)
+            (timed.start, len(motions[pair[0]]) if timed.end is None else timed.end)
             for timed in schedule.tracks[pair[0]].timeline
-            if pair[1] in timed.party and timed.segment.trajectory
+            if pair[1] in timed.party and (timed.segment.trajectory or timed.act.joins_hands)
         )
         key = (motions[pair[0]], motions[pair[1]], handshakes)
         if (frame := memo.recall(key, partial(_first_touch, *key, frames))) is not None:

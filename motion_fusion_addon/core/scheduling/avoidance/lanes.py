@@ -50,7 +50,7 @@ class Lanes:
 
     @property
     def width(self) -> float:
-        return float(self.offsets[1] - self.offsets[0])
+        return float(self.offsets[1] - self.offsets[0]) if len(self.offsets) > 1 else np.inf
 
     @property
     def middle(self) -> int:

@@ -33,13 +33,15 @@ class Crossing:
     way: int
     time: float
     walks_on: bool
+    leader: str | None
+    """The name of one whom it keeps up with."""
 
 
 def crossings_in(forecast: PlanningPass, doorways: tuple[Doorway, ...]) -> list[Crossing]:
     """In order of time."""
     found = []
     for move in (move for move in forecast.every_move() if not move.leg.fixed):
-        leg, stretch = move.leg, move.stretch
+        leg, stretch, escort = move.leg, move.stretch, move.leg.staged.task.escort
         for doorway in doorways:
             for row, way in zip(*doorway.crossings(stretch.position), strict=True):
                 along, time = float(stretch.along[row]), (stretch.first + row) / stretch.fps
@@ -53,6 +55,7 @@ def crossings_in(forecast: PlanningPass, doorways: tuple[Doorway, ...]) -> list[
                         int(way),
                         time,
                         bool(far and leg.destination.due is None),
+                        escort.leader if escort and isinstance(escort.leader, str) else None,
                     )
                 )
     return sorted(found, key=lambda each: each.time)
@@ -65,6 +68,7 @@ def with_openers(shot: Shot, crossings: list[Crossing], faults: dict[Doorway, st
         defaultdict[str, list[tuple[Crossing, str | None, str | None]]](list),
     )
     last: dict[Doorway, tuple[str, float]] = {}
+    passers = defaultdict[Doorway, set[str]](set)
     for count, each in enumerate(crossings):
         if each.doorway in faults:
             raise MotionFusionError(
@@ -73,6 +77,8 @@ def with_openers(shot: Shot, crossings: list[Crossing], faults: dict[Doorway, st
         opener, passed = last.get(each.doorway, (None, 0.0))
         time = each.time + delays[each.name]
         opens = opener is None or (each.doorway.shuts and time > passed + HELD_FOR)
+        opens &= each.leader not in passers[each.doorway]
+        passers[each.doorway] = {each.name, *(() if opens else passers[each.doorway])}
         label = f"\0door {count}" if opens else None  # No text of a user's holds this character.
         delays[each.name] += OPENING_COSTS if opens else max(passed - time, 0.0)
         last[each.doorway] = label or opener or "", each.time + delays[each.name]
@@ -106,5 +112,14 @@ def _with_doors(who: Character, roles: list[tuple[Crossing, str | None, str | No
     return replace(who, tasks=tasks)
 
 
-_CARRIED_OVER = ("planned_after", "load", "busy_hands", "balancing", "keep_clear", *declared(Styled))
+_CARRIED_OVER = (
+    "planned_after",
+    "load",
+    "busy_hands",
+    "balancing",
+    "keep_clear",
+    "companions",
+    "guideline",
+    *declared(Styled),
+)
 """What the walk to a door has of the task that it is on the way to."""

@@ -1,6 +1,8 @@
 """The space-time reservation table: the collision proxies that each owner has claimed, by frame."""
 
 import hashlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,6 +50,7 @@ class Reservations:
         self.horizon = horizon
         self.owners: list[str] = []
         self._numbers: dict[str, int] = {}
+        self._ignored: list[int] = []
         self._proxies = GrowingTable(1024, rows=(float, 10))
         self._claims = GrowingTable(64, rows=(np.int64, 7), boxes=(float, 4))
 
@@ -66,6 +69,15 @@ class Reservations:
         """End a claim after a frame, or drop it altogether."""
         self._claims["rows"][claim, _UNTIL] = after
 
+    @contextmanager
+    def ignoring(self, owners: Collection[str]) -> Iterator[None]:
+        """Meanwhile, the claims of some owners are near to nobody."""
+        self._ignored = [self._number(owner) for owner in owners]
+        try:
+            yield
+        finally:
+            self._ignored = []
+
     def settled(self, low: Floats, high: Floats) -> int:
         """The frame from which nothing changes any more within a box in the ground plan."""
         claims = self._claims["rows"][self._within(low, high)]
@@ -77,6 +89,8 @@ class Reservations:
         most = reach.max()
         claims = self._claims["rows"][self._within(centres.min(0) - most, centres.max(0) + most)]
         claims = claims[(claims[:, _OWNER] != self._number(owner)) & (claims[:, _UNTIL] >= frames[0])]
+        for ignored in self._ignored:
+            claims = claims[claims[:, _OWNER] != ignored]
         offset, rows, anchor, start, until = claims.T[:_OWNER, :, None]
         index = offset + np.clip(frames - anchor, 0, rows - 1)
         x, y, radius = (self._proxies["rows"][index, column] for column in (0, 1, RADIUS))

@@ -9,7 +9,9 @@ import numpy as np
 from ...errors import MotionFusionError
 from ...math import rotations as rot
 from ...math.arrays import Point, point_of
+from ...math.polylines import distances_along
 from ...model.abilities import abilities_of
+from ...model.company import Guideline, first_nearest
 from ...model.loads import balancer_of, burden_factor
 from ...model.segment import Momentum, Trajectory
 from ...model.shot import Character, Resource, Shot
@@ -52,7 +54,12 @@ class Itineraries:
     def awaited_by(self, name: str, legs: int) -> list[str]:
         """Those, and the others with whom it shares a task."""
         partners = (other for leg in self.legs[name][:legs] for other, _ in leg.staged.party if other != name)
-        return list(dict.fromkeys([*partners, *self.cued_by(name, legs)]))
+        return list(dict.fromkeys([*partners, *self.cued_by(name, legs), *self.leaders_of(name)]))
+
+    def leaders_of(self, name: str) -> list[str]:
+        """Those whom a character keeps up with, and so is planned with."""
+        escorts = (leg.staged.task.escort for leg in self.legs[name])
+        return list(dict.fromkeys(each.leader for each in escorts if each and isinstance(each.leader, str)))
 
 
 def itineraries_of(shot: Shot, routes: RouteCache) -> Job[Itineraries]:
@@ -125,6 +132,8 @@ class _Builder:
         self.opening = character.delay == 0
         self.momentum: Momentum | None = None
         self.gone_askew, self.placed = 0.0, False
+        self.guided: dict[Guideline, int] = {}
+        """The index up to which each line has been walked."""
 
     def body(self, task: Task, arrived: _Walk | None = None) -> BodyState:
         """How it stands before a task; after the walk to its anchor, if that is given."""
@@ -155,7 +164,9 @@ class _Builder:
         else:
             partners = tuple(disc for disc in (self.left_partner, anchor.keep_clear) if disc)
             request = replace(self._path_request(end, task), placed=self.placed)
-            if request.curve is not None and self.curve is not None:
+            if task.guideline:
+                request = self._guided(request, task, task.guideline)
+            elif request.curve is not None and self.curve is not None:
                 self.curve = self.curve[len(request.curve) :]
                 clear = (at for at in request.curve if all(math.dist(at, p) > CURVE_GAP for p, _ in partners))
                 request = replace(request, curve=tuple(clear))
@@ -173,6 +184,23 @@ class _Builder:
         turned = bearing(self.position, destination.face)
         self.facing = (self.facing or 0.0) if turned is None else turned
         return _Walk(walker, destination, request, course, fixed=end is None)
+
+    def _guided(self, request: PathRequest, task: Task, line: Guideline) -> PathRequest:
+        """The request along as much of a line as lies between its ends. A task on the way leaves it early."""
+        first = self.guided.get(line, 0)
+        first += first_nearest(line.points[first:], request.start) * (first > 0 or self.placed)
+        last = (
+            len(line.points) - 1
+            if task.includes_walk
+            else first + first_nearest(line.points[first:], request.end)
+        )
+        points, self.guided[line] = line.points[first : last + 1], last
+        along = distances_along(points)
+        kept = (along >= CURVE_GAP * (first > 0)) & (
+            along <= along[-1] - CURVE_GAP * (not task.includes_walk)
+        )
+        curve = tuple(map(point_of, points[kept])) if kept.sum() > 1 else None
+        return replace(request, via=(), curve=curve, drawn=False)
 
     def _in_side_steps(self, course: Course, end_facing: float | None) -> Course:
         """A course as it is taken from this stand. With nothing to face, a short move keeps the facing."""
@@ -213,6 +241,7 @@ class _Builder:
         pace = speed_factor(controls_of(who, staged.task), ages_of(who.age, who.body.height)[1])
         pace *= burden_factor(staged.task.load, who.body)
         speed = who.speed or abilities_of(who.body).walk * (1 + self.spread) * pace
+        speed = (staged.task.guideline and staged.task.guideline.speed) or speed
         speed = carry_state(who).limit(speed) if who.carry else speed
         leg = Leg(who, len(self.legs), staged, walk.destination, walk.request, walk.course, barred, speed)
         if self.momentum and not walk.fixed:
@@ -237,7 +266,7 @@ class _Builder:
                 if not staged.act.includes_walk:
                     deadline = _deadline_before(staged, deadline)
             if not leg.fixed and leg.course.along[-1] > 0:
-                free = leg.destination.due is None and not task.own_speed
+                free = leg.destination.due is None and not (task.own_speed or task.escort)
                 self.legs[leg.index], deadline = replace(leg, deadline=deadline if free else None), None
             later = staged
         return self.legs

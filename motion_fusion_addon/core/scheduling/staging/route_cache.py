@@ -34,6 +34,7 @@ class PathRequest:
 
     Attributes:
         placed: A task has left the character at `start`, so the course begins just there, room or not.
+        drawn: False if the curve is only a guideline.
     """
 
     start: Point
@@ -42,6 +43,7 @@ class PathRequest:
     avoid: tuple[Disc, ...] = ()
     curve: tuple[Point, ...] | None = None
     placed: bool = False
+    drawn: bool = True
 
     def avoiding(self, *discs: Disc) -> "PathRequest":
         """The same request with more keep-out discs."""
@@ -100,7 +102,8 @@ class RouteCache:
     def _routed(self, character: Character, request: PathRequest) -> Job[Course]:
         router = self.router(character)
         if request.curve is not None:
-            route = router.follow(np.array([request.start, *request.curve, request.end]), request.avoid)
+            curve = np.array([request.start, *request.curve, request.end])
+            route = router.follow(curve, request.avoid, request.drawn)
         else:
             route = yield from router.routing(request.start, request.end, request.via, request.avoid)
         if request.placed and route.along[-1]:

@@ -6,8 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...errors import MotionFusionError
+from ...math.arrays import Floats
+from ...math.curves import sample
 from ...model.abilities import abilities_of
+from ...model.company import first_nearest, progress_on
 from ...model.machine.knowledge import OF_THE_MOMENT
+from ...model.modes import Mode, are_in
 from ..behaviour.sight import Onlookers
 from ..staging.legs import Leg
 from .speed_profile import CHOSEN_HERE, SLOWEST, Moments, Pace, SpeedProfile, speed_profile_of
@@ -21,6 +25,8 @@ _TIME_TOLERANCE = 0.01
 """The bisection's tolerance, as a share of the time available. The tick's length absorbs the rest."""
 _SPEED_STEP, _BISECTIONS = 1.3, 8
 """The largest ratio between the speeds that bracket the answer, and the most bisections after that."""
+_SHARES_EVERY = 10
+"""Samples of a course between those that are looked up on a guideline."""
 _SETTLING_ROUNDS = 3
 """Fixed-point iterations between the speed profile and the times at which it passes each place."""
 
@@ -98,6 +104,17 @@ def timed_lattice(
     return lattice_of(leg.course, profile, leg.character, facing, start, due, spare, rolling)
 
 
+def brisk_lattice(leg: Leg, departure: Departure, speeds: Floats) -> TimeLattice:
+    """The time lattice with a top speed for each sample of the course, in m/s."""
+    walked = are_in((span.manner for span in leg.course.route.spans), [Mode.WALK, Mode.RUN])[leg.course.span]
+    shares = np.where(walked, speeds / speeds.max(), 1.0)
+    pace = Pace(float(speeds.max()), leg.entry_speed, departure.rolling, False, shares)
+    profile, facing = speed_profile_of(leg.course, leg.character, pace), _first_facing(leg, departure)
+    return lattice_of(
+        leg.course, profile, leg.character, facing, departure.ready, rolling=_starts_rolling(leg, departure)
+    )
+
+
 def too_late(leg: Leg, departure: Departure, due: float) -> MotionFusionError:
     """The error for an arrival time that no speed can keep, with the earliest that can be kept."""
     character, length = leg.character, float(leg.course.along[-1])
@@ -155,13 +172,22 @@ def _first_facing(leg: Leg, departure: Departure) -> float:
     return (leg.end_facing or 0.0) if stays else float(leg.course.heading[0])
 
 
+def _shares(leg: Leg) -> Floats | None:
+    """(samples,), those of its guideline."""
+    if not (line := leg.staged.task.guideline):
+        return None
+    course, every = leg.course, slice(None, None, _SHARES_EVERY)
+    progress = progress_on(line.points, course.points[every], first_nearest(line.points, course.points[0]))
+    return np.interp(course.along, course.along[every], sample(line.shares, progress))
+
+
 def _speed_profile(leg: Leg, departure: Departure, speed: float, onlookers: Onlookers | None) -> SpeedProfile:
     """The speed profile for a wanted speed in m/s.
 
     Where the choice of gait depends on timing, it also changes the timing, so the two are iterated.
     """
     course, character = leg.course, leg.character
-    pace = Pace(speed, leg.entry_speed, departure.rolling, departure.hurried)
+    pace = Pace(speed, leg.entry_speed, departure.rolling, departure.hurried, _shares(leg))
     profile = speed_profile_of(course, character, pace)
     if depends_on_timing(leg):
         for _ in range(_SETTLING_ROUNDS):

@@ -14,6 +14,7 @@ from ...model.segment import Trajectory
 from ...progress import Job
 from ..avoidance.proxies import body_proxies, extent_proxies
 from ..behaviour.sight import Onlookers
+from ..resources.reservations import Reservations
 from ..staging.legs import Leg
 from ..staging.route_cache import RouteCache
 from .pacing import Departure, natural_lattice, timed_lattice, too_late
@@ -75,6 +76,11 @@ class Move:
         )
 
     @property
+    def trouble(self) -> tuple[int, int]:
+        """How many bodies it runs into, and how many it comes too close to."""
+        return sum(collision.deep for collision in self.blocked), len(self.blocked)
+
+    @property
     def off_time(self) -> bool:
         """Whether it misses the animator's time. Being early counts only for a walk to an unshared task."""
         exact = not self.leg.destination.shared and self.stretch.along[-1] > 0
@@ -100,6 +106,15 @@ class SoloPlanner:
             raise too_late(leg, departure, departure.due)
         return Move(leg, departure, *self.straight(leg, lattice, ticks))
 
+    @property
+    def reservations(self) -> Reservations | None:
+        """What the others have claimed."""
+        return None
+
+    def blocked(self, move: Move, stay: float) -> tuple[ProxyCollision, ...]:
+        """Whom a move comes too close to."""
+        return ()
+
     def keep(self, move: Move) -> None:
         """Commit a move, replacing any earlier one for its leg. A solo planner has nothing to reserve."""
 
@@ -111,7 +126,8 @@ class SoloPlanner:
         recall = self.routes.memo.recall
         watching = Fact.NEAR in leg.character.machine.facts_tested(CHOSEN_HERE)
         onlookers = self.onlookers if watching else None
-        key: Hashable = (leg.course, leg.speed, leg.entry_speed, leg.end_facing, departure, onlookers)
+        line = leg.staged.task.guideline
+        key: Hashable = (leg.course, line, leg.speed, leg.entry_speed, leg.end_facing, departure, onlookers)
         natural = recall(("natural", key), lambda: natural_lattice(leg, departure, onlookers))
         due, arrival = departure.due, natural.soonest
         if due is not None and len(natural.along) == 1 and due >= departure.ready:
@@ -144,14 +160,18 @@ class SoloPlanner:
         )
 
     def walked(
-        self, leg: Leg, lattice: TimeLattice, stations: Ints, aside: Floats | None = None
+        self, leg: Leg, lattice: TimeLattice, stations: Ints | Floats, aside: Floats | None = None
     ) -> tuple[Stretch, Floats]:
         """The trajectory and proxies (frames, 10) of a lattice path; see `stretch_of`."""
         character, surface = leg.character, self.routes.world.surface
         stretch = stretch_of(lattice, stations, character, self.fps, leg.end_facing, aside, surface)
+        return stretch, self.proxies_of(leg, stretch)
+
+    def proxies_of(self, leg: Leg, stretch: Stretch) -> Floats:
+        """(frames, 10), of a walk."""
         steps = np.diff(stretch.position[:, :2], axis=0, append=stretch.position[-1:, :2])
-        proxies = body_proxies(
-            character,
+        return body_proxies(
+            leg.character,
             stretch.position,
             stretch.facing,
             np.hypot(*steps.T) * self.fps,
@@ -159,7 +179,6 @@ class SoloPlanner:
             stretch.manners,
             self.margin(leg),
         )
-        return stretch, proxies
 
     def margin(self, leg: Leg) -> float:
         return self.margins.get(leg.character.name, 0.0)

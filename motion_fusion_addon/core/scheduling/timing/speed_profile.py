@@ -51,7 +51,7 @@ class Moments:
     near: Floats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Pace:
     """How a course is to be taken.
 
@@ -60,12 +60,14 @@ class Pace:
         entry_speed: If not 0, the profile starts at this, and goes over to the wanted one as soon as it can.
         rolling: It does not start from a stand.
         hurried: Its starts, stops and bends are as quick as the body allows.
+        shares: (samples,), of what the speed would be otherwise, which is used at each.
     """
 
     speed: float
     entry_speed: float
     rolling: bool
     hurried: bool
+    shares: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +92,8 @@ def speed_profile_of(
     limit = np.minimum(limit, _terrain_limit(course, character, abilities))
     limit = np.minimum(limit, _askew_limit(course.askew, abilities))
     grip = abilities.acceleration_for(limit.max())
+    if pace.shares is not None:
+        limit = np.minimum(limit, np.maximum(np.where(free, pace.speed, limit) * pace.shares, SLOWEST))
     for piece in course.pieces:
         if not piece.leap:
             here = piece.samples

@@ -81,7 +81,7 @@ class Stretch:
 
 def stretch_of(
     lattice: TimeLattice,
-    stations: Ints,
+    stations: Ints | Floats,
     character: Character,
     fps: float,
     end_facing: float | None,
@@ -111,7 +111,7 @@ def stretch_of(
 
     # A quadratic B-spline through the ticks: the speed changes steadily from one rate to the next.
     ticks = (times - lattice.start) / lattice.tick - 0.5
-    padded = np.pad(lattice.walked[stations], 2, "edge")
+    padded = np.pad(np.interp(stations, np.arange(len(lattice.walked)), lattice.walked), 2, "edge")
     if lattice.rolling:
         padded[:2] = -padded[3] * np.array([2, 1])
     walked = map_coordinates(padded, [ticks + 2], order=2, mode="nearest", prefilter=False).round(9)
@@ -165,7 +165,7 @@ def scripted_stretch(
     )
 
 
-def _begin(lattice: TimeLattice, stations: Ints, event: HaltEvent) -> float:
+def _begin(lattice: TimeLattice, stations: Ints | Floats, event: HaltEvent) -> float:
     """The time in seconds at which a turn on the spot, or a leap, begins."""
     leaves = int(np.searchsorted(stations, event.station, "right")) - 1
     return lattice.start + (leaves + 0.5) * lattice.tick + event.after

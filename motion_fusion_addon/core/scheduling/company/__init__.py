@@ -1,0 +1,1 @@
+"""Walking in company: abreast of a leader, or behind it."""
