@@ -1,5 +1,6 @@
 """Rooms for several characters, built from boxes, and measures of how they share them."""
 
+import math
 from dataclasses import replace
 from itertools import combinations
 
@@ -12,11 +13,16 @@ from motion_fusion_addon.core.math.curves import runs
 from motion_fusion_addon.core.model.machine.conditions import And
 from motion_fusion_addon.core.model.machine.default import default_machine
 from motion_fusion_addon.core.model.machine.states import Transition
+from motion_fusion_addon.core.model.target import BodyPoint
 from motion_fusion_addon.core.navigation.build.world import World
 from motion_fusion_addon.core.progress import drain
 from motion_fusion_addon.core.scheduling.schedule import schedule
 from motion_fusion_addon.core.skeleton.edits import cut
+from motion_fusion_addon.core.skeleton.joints import Joint
 from motion_fusion_addon.core.tasks.compiling import Meeting
+from motion_fusion_addon.core.tasks.follow import Follow
+from motion_fusion_addon.core.tasks.go import Go
+from motion_fusion_addon.core.tasks.join import Join
 
 WALL = 2.6
 
@@ -140,3 +146,34 @@ def ruled(mode, *terms):
 def times_in(track, mode, fps=30):
     """The start and the end of each stretch in a mode."""
     return np.array(runs(track.in_modes([mode]))) / fps
+
+
+def person(name, start, *tasks, height=1.75, **settings):
+    """With tasks and no goal."""
+    return mannequin(name, height, (*start, 0.0)[:3], None, tasks=tasks, **settings)
+
+
+def group(starts, to, heights=(1.7, 1.84, 1.62, 1.75, 1.8, 1.66), moving=False, **keys):
+    """Ada goes somewhere, and the others join her."""
+    go, names = Go(to=(*to, 0.0)[:3], label="walk", **keys), ("Ada", "Bo", "Cy", "Di", "Ed", "Flo")
+    return [
+        person(name, start, Join(task="walk") if name != "Ada" else go, height=height, moving=moving)
+        for name, start, height in zip(names, starts, heights, strict=False)
+    ]
+
+
+def behind(leader, distance=2.0, **keys):
+    return Follow(leader=BodyPoint(leader, Joint.HEAD, (0, 0, 0)), distance=distance, **keys)
+
+
+def random_company(seed):
+    """A `random_room`, in which the nearest join the first one's walk, and the last one follows it."""
+    shot, world = random_room(seed + 2)
+    first, *others = shot.characters
+    others.sort(key=lambda who: math.dist(who.start, first.start))
+    goals = [who.tasks[-1].to for who in others]
+    go = replace(first.tasks[-1], label="walk", hold_hands=seed % 2 == 0)
+    tasks = [(go,), *[(Join(task="walk"),)] * (1 + seed % 3), (behind(first.name, 1.5 + seed % 4),)]
+    tasks += [(Go(to=goal),) for goal in goals if math.dist(goal, go.to) > 3][:2]
+    cast = (replace(who, tasks=own) for who, own in zip((first, *others), tasks, strict=False))
+    return replace(shot, characters=tuple(cast)), world

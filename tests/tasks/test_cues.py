@@ -215,9 +215,9 @@ GO = {"do": "go", "to": (9, 9, 0)}
             "Ada's handshake 'a' needs 1 other to join it, and nobody does",
         ),
         (
-            [GO | {"label": "a"}],
+            [{"do": "wait", "label": "a"}],
             [{"do": "join", "task": "a"}],
-            "Bo joins Ada's go 'a', which nobody can join",
+            "Bo joins Ada's wait 'a', which nobody can join",
         ),
         (
             [{"do": "wait", "seconds": 1, "until": "b"}],

@@ -38,12 +38,13 @@ class Escort:
 
     Attributes:
         leader: A name; or (frames, 3), the floor under something that moves by its own keys.
-        label: Of the leader's task whose walk ends the way.
+        after: The labels of the walks that are planned first: the leader's last on the way, and those of
+            others who keep up with it further ahead.
         aside: Metres to the left of the leader while they are abreast; 0 for one who follows.
     """
 
     leader: str | Floats
-    label: str | None
+    after: tuple[str, ...]
     way: Floats
     places: Floats
     aside: float = 0.0

@@ -150,8 +150,8 @@ class _Run:
     def _planned_after(self, task: Task) -> _Script[None]:
         for label in task.planned_after:
             yield from self._time_of((self.plans.cues.labels[label], "end"))
-        if task.escort and task.escort.label:
-            yield from self._time_of((self.plans.cues.labels[task.escort.label], "arrival"))
+        for label in task.escort.after if task.escort else ():
+            yield from self._time_of((self.plans.cues.labels[label], "arrival"))
 
     def _overlay(self, staged: StagedTask, clock: _Clock) -> _Script[None]:
         """A task that holds nobody up."""

@@ -37,6 +37,8 @@ FILED_WITHIN = 0.55
 """The share of a merge in which one is too near the file's line to have another beside it."""
 SHORTEST_ABREAST = 2.0
 """m. Between two narrow places that are closer together, a group stays in file."""
+ROOM_TO_PASS = 2.0
+"""m that one who starts ahead needs before a narrow place, to drop behind the leader."""
 DROPPING_BACK, CLOSING_UP = 0.7, 0.55
 """The most that a lead grows, and shrinks, for each metre that one walks."""
 HURRY, SLOWEST_SHARE = 1.2, 0.5
@@ -104,7 +106,7 @@ def formation_of(
     line = Guideline(places[0], shares, berth=float(np.abs(slots).max()))
     name = walkers[0].character.name
     ties = zip(places[1:], slots[1:], strict=True)
-    return line, [Escort(name, None, places[0], own, float(slot)) for own, slot in ties]
+    return line, [Escort(name, (), places[0], own, float(slot)) for own, slot in ties]
 
 
 def guideline_through(places: Floats) -> Guideline:
@@ -197,20 +199,22 @@ def _leads(
     """Each one's lead (n,). In file each keeps `gap` behind the one before it in `order`."""
     along, leads = spine.along, [np.zeros(len(spine.along)) for _ in order]
     filed = filed | (np.interp(along + gap / 3, along, filed) > 0)
-    # Those who start ahead of the leader where it can't pass them stay ahead, until there is room.
-    cramped = np.logical_and.accumulate(filed | (along < 0)) & (along >= 0)
-    cramped = np.zeros_like(filed) if not cramped.any() else along <= along[cramped].max()
-    if cramped.any():
-        order = np.array([0, *sorted(order[1:], key=lambda each: (first[each] > 0, -first[each]))])
-    for before, index in pairwise(order):
+    # Those who start ahead of the leader, with no room to let it pass, stay ahead through that place.
+    start, end = next(iter(curves.runs(filed & (along >= 0))), (-1, 0))
+    early = [each for each in np.argsort(first) if max(along[start] - ROOM_TO_PASS, 0.0) < first[each] - STEP]
+    early = early if end else []
+    for before, index in pairwise([each for each in order if each not in early] + early):
         behind = gap + np.interp(along + gap, along, leads[before])
-        wanted = np.where(filed & ~(cramped & (first[index] > 0)), behind, abreast[index])
+        wanted = np.where(filed & ((index not in early) | (along > along[end - 1])), behind, abreast[index])
         rising = np.maximum.accumulate((wanted - DROPPING_BACK * along)[::-1])[::-1] + DROPPING_BACK * along
         lead = np.maximum(rising, np.maximum.accumulate(wanted + CLOSING_UP * along) - CLOSING_UP * along)
-        held = max(first[index] + SETTING_OUT / 2, along[cramped].max(initial=0.0) * (first[index] > 0))
-        free = (along - held).clip(0)
-        lead = np.minimum(lead, np.where(filed & ~cramped, np.inf, -first[index] + DROPPING_BACK * free))
-        lead = np.maximum(lead, -first[index] - CLOSING_UP * (along - first[index] - STEP).clip(0))
+        if index in early:
+            passed = (along - along[end - 1]).clip(0)
+            lead = np.minimum(lead, DROPPING_BACK * passed - gap * (1 + early.index(index)))
+        walked = (along - first[index]).clip(0)
+        latest = DROPPING_BACK * (walked - SETTING_OUT / 2).clip(0) - first[index]
+        lead = np.minimum(lead, np.where(filed & (index not in early), np.inf, latest))
+        lead = np.maximum(lead, -first[index] - CLOSING_UP * walked)
         leads[index] = np.maximum.accumulate(curves.smooth(lead, 0.3 / STEP) + along) - along
     return leads
 

@@ -34,6 +34,8 @@ OUT_OF_PLACE, IN_PLACE, FAR_OUT, AHEAD = 4.0, 0.4, 1.5, 2.0
 """The cost of a tick for each metre out of place: up to `IN_PLACE`, at all, and the factor if ahead."""
 TOWARDS_THE_LEADER, AWAY_FROM_THE_LEADER = 1.0, 12.0
 """The same for each metre aside."""
+BYSTANDER = 8.0
+"""The factor on the cost of a soft claim, so that keeping its place does not outweigh that."""
 PARTED = 25.0
 """The cost of a tick with a stranger between it and its leader. It would sooner fall into file."""
 SMOOTHING, SETTLING = 1.6, 3.0
@@ -133,6 +135,7 @@ def _search(
         lanes = lanes_of(lattice, stations, leg, planner.routes.router(leg.character), reach, 0.7)
         others = others_in(band, lattice, stations, reach, reservations, leg.character.name, planner.fps)
         traffic = traffic_of(band, lattice, stations, lanes, others, CLOSENESS)
+        traffic = np.where(traffic < COLLISION, np.float32(BYSTANDER) * traffic, traffic)
         with reservations.ignoring(leg.staged.task.companions):
             others = others_in(band, lattice, stations, reach, reservations, leg.character.name, planner.fps)
         costs = costs + _parted(

@@ -12,12 +12,11 @@ from ...math.arrays import Floats, Point, point_of
 from ...math.polylines import length_of
 from ...model.company import Escort
 from ...model.shot import Character, Shot
-from ...model.task import Task
 from ...progress import Job, part
 from ...tasks.cues import TaskKey, labelled
 from ...tasks.follow import Escorting, Follow
 from ...tasks.go import Go
-from ...tasks.together import Accompany
+from ...tasks.together import APART, Accompany
 from ...wording import listed
 from ..planning_pass import PlanningPass, plan_pass
 from ..staging.itinerary import itineraries_of
@@ -54,7 +53,7 @@ def with_ties(shot: Shot, planner: SoloPlanner) -> Job[Shot]:
         cast, tied = {who.name: who for who in shot.characters}, set[TaskKey]()
         for party in _parties(cast, loose, itineraries.cues.labels):
             task = cast[party[0][0]].tasks[party[0][1]]
-            if _is_settled(party, task, loose, forecast):
+            if _is_settled(party, cast, loose, forecast):
                 if isinstance(task, Follow):
                     yield from part(_tie_follower(party[0], task, cast, forecast, planner), 0, 0)
                 else:
@@ -70,9 +69,11 @@ def with_ties(shot: Shot, planner: SoloPlanner) -> Job[Shot]:
 def _parties(
     cast: dict[str, Character], loose: set[TaskKey], labels: dict[str, TaskKey]
 ) -> Iterator[list[TaskKey]]:
-    """Each follower by itself, and each group with its leader first."""
+    """Each follower by itself, the closest first; and each group, with its leader first."""
     groups: dict[str, list[TaskKey]] = {}
-    for name, index in sorted(loose, key=lambda key: (cast[key[0]].id, key)):
+    for name, index in sorted(
+        loose, key=lambda key: (getattr(cast[key[0]].tasks[key[1]], "distance", 0), cast[key[0]].id, key)
+    ):
         if isinstance(task := cast[name].tasks[index], Accompany):
             groups.setdefault(task.walk, [labels[task.walk]]).append((name, index))
         else:
@@ -80,12 +81,17 @@ def _parties(
     yield from groups.values()
 
 
-def _is_settled(party: list[TaskKey], task: Task, loose: set[TaskKey], forecast: PlanningPass) -> bool:
+def _is_settled(
+    party: list[TaskKey], cast: dict[str, Character], loose: set[TaskKey], forecast: PlanningPass
+) -> bool:
     """Whether nothing that is still loose decides where these start, or where their leader goes."""
     if any(name == own and index < at for name, index in loose for own, at in party):
         return False
-    leader, end = task.leader_name if isinstance(task, Follow) else None, forecast.spans[party[0]][1]
-    return not any(key[0] == leader and forecast.spans[key][0] < end for key in loose)
+    task, end = cast[party[0][0]].tasks[party[0][1]], forecast.spans[party[0]][1]
+    if not isinstance(task, Follow):
+        return True
+    sooner = (key for key in loose if forecast.spans[key][0] < end)
+    return not any(task.leader_name in (name, *cast[name].tasks[index].companions) for name, index in sooner)
 
 
 def _move_of(key: TaskKey, forecast: PlanningPass) -> Move:
@@ -100,6 +106,11 @@ def _change(cast: dict[str, Character], key: TaskKey, **values: object) -> None:
     tasks = list(cast[key[0]].tasks)
     tasks[key[1]] = replace(tasks[key[1]], **values)  # type: ignore[arg-type]
     cast[key[0]] = replace(cast[key[0]], tasks=tuple(tasks))
+
+
+def _label(cast: dict[str, Character], key: TaskKey) -> str:
+    cast[key[0]], label = labelled(cast[key[0]], key[1])
+    return label
 
 
 def _tie(cast: dict[str, Character], key: TaskKey, escort: Escort) -> None:
@@ -122,8 +133,26 @@ def _tie_group(
     turning = [_seconds_to_turn(move, float(course.heading[0])) for move in moves]
     delay = go.delay + (max(turning) - turning[0]) * (go.time is None)
     _change(cast, party[0], guideline=replace(line, speed=go.speed or pace), delay=delay)
-    for key, escort in zip(party[1:], escorts, strict=True):
-        _tie(cast, key, replace(escort, label=go.label))
+    after, arrival = [go.label or ""], moves[0].stretch.last
+    others = (own[-1].stretch for name, own in forecast.moves.items() if name not in dict(party))
+    parked = np.reshape([each.position[-1] for each in others if each.last < arrival + planner.fps], (-1, 3))
+    for key, escort in sorted(zip(party[1:], escorts, strict=True), key=lambda each: _mean_lead(each[1])):
+        places = _to_a_free_end(escort.places, cast[key[0]], parked, planner)
+        _tie(cast, key, replace(escort, after=tuple(after), places=places))
+        after.append(_label(cast, key))
+
+
+def _to_a_free_end(places: Floats, who: Character, parked: Floats, planner: SoloPlanner) -> Floats:
+    """Places (n, 3) that stop at the last with room to stand, clear of those who are `parked` (m, 3)."""
+    free = planner.routes.router(who).probe(places).clearance >= who.body.shoulder_radius
+    free &= (rot.norm(places[:, None] - parked) > APART * who.body.radius).all(1)
+    return places[np.minimum(np.arange(len(places)), np.flatnonzero(free).max(initial=0))]
+
+
+def _mean_lead(escort: Escort) -> float:
+    """Metres by which the leader is ahead."""
+    ahead = rot.unit(np.gradient(escort.way, axis=0))
+    return float(rot.dot(escort.way - escort.places, ahead).mean())
 
 
 def _seconds_to_turn(move: Move, heading: float) -> float:
@@ -139,22 +168,26 @@ def _tie_follower(
     key: TaskKey, task: Follow, cast: dict[str, Character], forecast: PlanningPass, planner: SoloPlanner
 ) -> Job[None]:
     own, (start, end), fps = _move_of(key, forecast), forecast.spans[key], planner.fps
-    leader: str | Floats
-    label: str | None
-    if name := task.leader_name:
-        moves = forecast.moves[name]
-        begun = [move for move in moves if move.stretch.along[-1] and move.stretch.sets_off < end]
-        cast[name], label = labelled(cast[name], (begun or moves[:1])[-1].leg.staged.key[1])
-        path, leader = path_of(moves[: begun[-1].leg.index + 1] if begun else moves[:1]), name
-        label = label if begun else None
+    name, after, taken = task.leader_name, list[str](), list[Point]()
+    if name is None:
+        whole = _floor_under(np.reshape(task.leader, (-1, 3)), own, planner)  # type: ignore[arg-type]
+        end = end if task.seconds or task.until else math.inf
     else:
-        path, label = _floor_under(np.reshape(task.leader, (-1, 3)), own, planner), None  # type: ignore[arg-type]
-        leader, end = path, end if task.seconds or task.until else math.inf
-    if end * fps < len(path) - 1:
-        path = path[: round(max(end - BRAKING, start) * fps) + 1]
+        moves = forecast.moves[name]
+        walks = [move for move in moves if move.stretch.along[-1] and move.stretch.sets_off < end]
+        whole = path_of(moves[: walks[-1].leg.index + 1] if walks else moves[:1])
+        after += [_label(cast, move.leg.staged.key) for move in walks[-1:]]
+    for other in [each for each in forecast.spans if after and forecast.spans[each][0] < end]:
+        ahead = cast[other[0]].tasks[other[1]]
+        if other[0] != key[0] and ahead.escort and ahead.place and ahead.escort.after[:1] == (after[0],):
+            after.append(_label(cast, other))
+            taken.append(ahead.place)
+    path = whole[: round(max(end - BRAKING, start) * fps) + 1] if end * fps < len(whole) - 1 else whole
     who, now = own.leg.character, min(round(start * fps), len(path) - 1)
-    trail = trail_of(path, now, _start_of(own), task.distance, who, planner.routes.router(who))
-    _tie(cast, key, Escort(leader if name is None or label else path, label, *(yield from trail)))
+    trail = yield from trail_of(
+        path, now, _start_of(own), task.distance, taken, who, planner.routes.router(who)
+    )
+    _tie(cast, key, Escort(name if name and after else whole, tuple(after), *trail))
     _change(cast, key, companions=(name,) if name else ())
 
 

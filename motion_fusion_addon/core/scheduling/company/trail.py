@@ -1,6 +1,7 @@
 """A follower's way: to its leader's trail, and along that without the leader's steps to and fro."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ...math.polylines import distances_along, lefts, points_at, resampled
 from ...model.shot import Character
 from ...navigation.query.router import Router
 from ...progress import Job
-from .formation import STEP
+from .formation import FILE_GAP, STEP
 
 _JOINING = 0.85
 """What a metre along the trail saves, where a metre to it costs 1: it is joined at about 30°."""
@@ -26,13 +27,26 @@ _NEAREST = 0.8
 
 
 def trail_of(
-    path: Floats, now: int, start: Point, distance: float, who: Character, router: Router
+    path: Floats,
+    now: int,
+    start: Point,
+    distance: float,
+    taken: Sequence[Point],
+    who: Character,
+    router: Router,
 ) -> Job[tuple[Floats, Floats]]:
-    """An `Escort`'s way and places, for a leader's path (frames, 3) that is followed from frame `now` on."""
+    """An `Escort`'s way and places, for a leader's path (frames, 3) that is followed from frame `now` on.
+
+    It ends short of the places that are `taken` by others.
+    """
     travelled = distances_along(path)
     along = np.linspace(0, travelled[-1], math.ceil(travelled[-1] / STEP) + 2)
     way, reached = points_at(path, travelled, along), travelled[now]
-    far = np.flatnonzero((along <= along[-1] - distance) & (rot.norm(way - way[-1]) >= _NEAREST * distance))
+    free = (along <= along[-1] - distance) & (rot.norm(way - way[-1]) >= _NEAREST * distance)
+    for place in taken:
+        gaps = rot.norm(way - place)
+        free &= (gaps > FILE_GAP * who.body.height) & ((along < along[gaps.argmin()]) | (gaps.min() > _LOOP))
+    far = np.flatnonzero(free)
     gaps = rot.norm((way - start) * (1, 1, 3))
     near = (along >= reached - _HISTORY) & (along <= reached + math.dist(start, path[now]) + distance)
     joined = int(np.where(near, gaps - _JOINING * along, np.inf).argmin())

@@ -51,7 +51,7 @@ def _end_of(who: Character) -> tuple[int | None, Point] | None:
     The result is None where the place is not known until the tasks have been staged.
     """
     for index, task in reversed(list(enumerate(who.tasks))):
-        if task.holds and not task.includes_walk:
+        if task.holds and (not task.includes_walk or (task.needs_feet and not task.place)):
             return None
         if task.place:
             return index, task.place
