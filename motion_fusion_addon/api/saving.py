@@ -18,7 +18,8 @@ from ..blender.scene.scenes import at_first_frame, in_context
 from ..blender.scene.units import frame_rate, metres_per_unit
 from ..blender.sets.files import set_digest
 from ..blender.settings import CharacterSettings, TaskSettings, cast_of, in_scene, settings_of
-from ..blender.settings.declared import stored_value, stored_values
+from ..blender.settings.declared import range_fault, stored_value, stored_values
+from ..blender.settings.task import camera_of
 from ..blender.shots.inputs import output_path
 from ..blender.shots.side_set import write_side_set
 from ..core.errors import MotionFusionError
@@ -27,7 +28,8 @@ from ..core.io.shotfile import schema
 from ..core.io.shotfile.text import write_shot_file
 from ..core.math.arrays import Point
 from ..core.model.options import CharacterOptions, ShotOptions
-from ..core.model.settings import Aim, Item, Name, Place, Setting, declared
+from ..core.model.settings import Aim, Item, Name, Place, Setting, Times, declared
+from ..core.model.speech import stretches_in
 from ..core.model.things import DoorOptions
 from ..core.tasks import kinds
 
@@ -148,14 +150,23 @@ class _Writer:
             return {}
         table = {"do": task.do}
         for key, each in declared(kinds()[task.do]).items():
-            value = self._task_value(each, stored_value(task, each))
+            is_camera = key == "camera"
+            value = self._camera(task) if is_camera else self._task_value(each, stored_value(task, each))
             if value is None and each.required:
                 self.left_out.append(f"{name}'s task {number} is left out: its '{each.title}' is empty.")
                 return {}
             table |= {} if value is None or value == each.default else {key: value}
         return table
 
+    def _camera(self, task: TaskSettings) -> Point | str | None:
+        """A still camera as a point, since the set's own file may not have it."""
+        camera = camera_of(self.scene, task)
+        is_still = camera and camera.type == "CAMERA" and not paths.may_move(camera)
+        return self._place(camera) if is_still else self._target(camera)
+
     def _task_value(self, setting: Setting, value: Any) -> Any:
+        if isinstance(setting.kind, Times) and value:
+            return value if range_fault(setting, value) else stretches_in(value)
         if isinstance(value, tuple):
             return tuple(filter(None, map(self._target, value)))
         if isinstance(setting.kind, Place | Aim):

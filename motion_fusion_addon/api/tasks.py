@@ -1,6 +1,7 @@
 """What each character does, in order."""
 
 import math
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,9 @@ from ..blender.scene.units import metres_per_unit
 from ..blender.settings import CharacterSettings, TaskSettings, in_scene
 from ..blender.settings.declared import PlaceSettings, store_values, stored_value
 from ..core.errors import MotionFusionError
+from ..core.io.files import readable
 from ..core.io.shotfile.values import KeyPath, task_table
-from ..core.model.settings import Aim, Item, Place, Setting, declared
+from ..core.model.settings import Aim, Item, Place, Setting, Sound, declared
 from ..core.model.task import Task
 from ..core.tasks import kind_of, kinds
 from ..core.wording import nearest
@@ -48,6 +50,13 @@ def add_task(character: Who, do: str, *, scene: bpy.types.Scene | None = None, *
     }
     plain = {
         name: value.name if isinstance(value, bpy.types.Action) else value for name, value in given.items()
+    }
+    plain |= {
+        name: str(readable(bpy.path.abspath(os.fspath(value)), "sound"))
+        for name, value in given.items()
+        if name in settings
+        and isinstance(settings[name].kind, Sound)
+        and isinstance(value, str | os.PathLike)
     }
     where = KeyPath(Path(), (f"{member.armature.name}'s task {len(member.tasks) + 1}",))
     values = task_table({"do": do, **plain, **dict.fromkeys(places, "checked")}, where)

@@ -9,10 +9,12 @@ from ..blender.settings import in_scene
 from ..blender.settings.declared import range_fault, stored_value
 from ..blender.settings.labels import referring_keys, tasks_in
 from ..core.model.modes import mode_label
-from ..core.model.settings import Name, Number, declared
+from ..core.model.settings import Name, Number, Setting, declared
 from ..core.model.task import Task
 from ..core.tasks import kinds
 from ..core.tasks.join import Join
+from ..core.tasks.speaking import TALK_PANEL
+from ..core.tasks.talk import Talk
 
 ROW_LETTERS = 14
 """What fits beside a task's frames. Past that, its icon alone tells the kind of one that has a label."""
@@ -59,6 +61,13 @@ def fault_of(scene: Any, task: Any) -> str:
     if _guests_of(task, tasks) < kind.guests:
         return "Give another character a Join with this task's label."
     return ""
+
+
+def is_shown(scene: Any, task: Any, setting: Setting) -> bool:
+    """A Join has the keys of a talk only while it joins one, or has them set."""
+    if task.do != Join.do or setting.panel != TALK_PANEL or stored_value(task, setting):
+        return True
+    return any(other.do == Talk.do and other.label == task.task for _, other in _live_tasks(scene))
 
 
 def pair_up(scene: Any, task: Any) -> None:

@@ -18,7 +18,7 @@ from .common.base import CharacterButton, CharacterPanel, active_character, para
 from .common.lists import Listing
 from .common.rows import draw_setting, draw_settings
 from .common.selection import draw_marker, select_only
-from .task_status import fault_of, pair_up, summary_of
+from .task_status import fault_of, is_shown, pair_up, summary_of
 
 CUES = ("label", "after", "time", "delay")
 
@@ -177,7 +177,8 @@ class TasksPanel(CharacterPanel):
             for setting in keys_in_order(kinds()[task.do]):
                 if setting.name == CUES[0]:
                     column.separator()
-                draw_key(column, context, task, setting)
+                if is_shown(context.scene, task, setting):
+                    draw_key(column, context, task, setting)
 
 
 class TaskStylePanel(CharacterPanel):

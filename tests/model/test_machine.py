@@ -28,10 +28,10 @@ def modes(machine, chosen):
     return [machine.states[index].mode for index in chosen]
 
 
-def test_the_default_machine_has_every_mode_around_a_walk_and_can_key_a_cache():
+def test_the_default_machine_has_every_mode_but_talk_around_a_walk_and_can_key_a_cache():
     machine = default_machine()
     assert machine.hub.mode is Mode.WALK
-    assert {state.mode for state in machine.states} == set(Mode)
+    assert {state.mode for state in machine.states} == set(Mode) - {Mode.TALK}
     assert {machine: "kept"}[default_machine()] == "kept"
 
 

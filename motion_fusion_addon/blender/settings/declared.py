@@ -3,17 +3,33 @@
 Where a setting may be left to Fuse, the stored 0 or empty text stands for None.
 """
 
+import os
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, TypeVar
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty, StringProperty
 
 from ...core.model.modes import mode_label
-from ...core.model.settings import Aim, Choice, Integer, Item, Name, Number, Place, Setting, Switch, declared
+from ...core.model.settings import (
+    Aim,
+    Choice,
+    Integer,
+    Item,
+    Name,
+    Number,
+    Place,
+    Setting,
+    Sound,
+    Switch,
+    Times,
+    declared,
+)
+from ...core.model.speech import stretches_in, stretches_text
 from ..scene.units import as_typed, metres_per_unit
 from . import labels
-from .fields import choice, pointer, whole
+from .fields import choice, file_path, pointer, whole
 
 Group = TypeVar("Group", bound=type)
 
@@ -73,6 +89,10 @@ def properties_of(setting: Setting) -> dict[str, Any]:
             made = StringProperty(**words, search=labels.offered)
         case Name():
             made = StringProperty(**words, update=labels.follow_rename)
+        case Times():
+            made = StringProperty(**words)
+        case Sound():
+            made = file_path(setting.title, setting.tooltip)
         case Place(several=True):
             made = CollectionProperty(**words, type=PlaceSettings)
         case _:
@@ -87,14 +107,23 @@ def stored_value(owner: Any, setting: Setting) -> Any:
         value = as_typed(value * (metres_per_unit(owner.id_data) if kind.unit in SCALED else 1))
     elif kind == Place(several=True):
         return tuple(each.marker for each in value)
+    elif isinstance(kind, Sound) and value:
+        return Path(os.path.normpath(bpy.path.abspath(value, library=owner.id_data.library)))
+    elif isinstance(kind, Times):
+        value = value.strip()
     elif kind == Name("clip") and (action := getattr(owner, setting.name + ACTION)):
         return action.name
     return value or None if setting.default is None or value == "" else value
 
 
 def range_fault(setting: Setting, value: Any) -> str:
-    """Why a stored number is outside its setting's range, if it is. A property's limits can be wider."""
+    """Why a stored value is outside its setting's range, if it is. A property's limits can be wider."""
     kind = setting.kind
+    if isinstance(kind, Times) and value:
+        try:
+            stretches_in(value)
+        except ValueError as error:
+            return f"'{setting.title}' must be {error}"
     if not isinstance(kind, Number) or value is None or kind.low <= value <= kind.high:
         return ""
     return f"'{setting.title}' must be from {kind.low:g} to {kind.high:,.10g} {kind.unit}".strip()
@@ -117,6 +146,8 @@ def store_values(owner: Any, options: type, values: dict[str, Any]) -> None:
             setattr(
                 owner, name, (value or 0.0) / (metres_per_unit(owner.id_data) if kind.unit in SCALED else 1)
             )
+        elif value is not None and isinstance(kind, Times | Sound):
+            setattr(owner, name, stretches_text(value) if isinstance(kind, Times) else str(value))
         elif value is not None or isinstance(kind, Place | Aim | Item):
             setattr(owner, name, value)
         elif not isinstance(kind, Choice):

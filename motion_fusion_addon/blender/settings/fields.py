@@ -20,6 +20,7 @@ MODE_NUMBERS = {
     Mode.HANDSHAKE: 9,
     Mode.WAVE: 10,
     Mode.CARRY: 11,
+    Mode.TALK: 12,
 }
 """What files store for each mode. A new mode takes the next free number, wherever it stands in `Mode`."""
 

@@ -1,7 +1,7 @@
 """The versions of the settings in a .blend, and the step from one to the next.
 
 Format 2 adds tasks, `moving`, `acted_until` and `use_scene_range`. Format 3 adds packs, styles, ages, doors,
-and the tasks that use seats and props.
+the tasks that use seats and props, talking, following, walking together, and turning gaze off.
 
 Their defaults are what format 1 did, so an older scene is read as it is. It takes a later format when it is
 saved with one of them in use: an earlier version then refuses it, where it would otherwise fuse another shot
@@ -12,12 +12,14 @@ from typing import Any
 
 import bpy
 
+from ...core.model.modes import Mode
 from ...core.model.settings import declared
 from ...core.model.style import Styled
 
 FORMAT = 3
 """Raise it when a stored value changes its meaning, or when an earlier version would ignore a new one."""
 _USE_THINGS = ("sit", "pick_up", "put_down", "give")
+_KEEP_COMPANY = ("talk", "follow")
 
 
 def needed_format(settings: Any) -> int:
@@ -34,12 +36,27 @@ def needed_format(settings: Any) -> int:
     if (
         settings.id_data.motion_fusion_library.packs
         or things
+        or _keeps_company(settings, tasks)
         or any(styled)
         or any(member.age for member in settings.cast)
     ):
         return 3
     acts = any(member.tasks or member.moving or member.acted_until for member in settings.cast)
     return 2 if acts or settings.use_scene_range else 1
+
+
+def _keeps_company(settings: Any, tasks: list[Any]) -> bool:
+    walks = {task.label for task in tasks if task.do == "go" and task.label}
+    trees = filter(None, (settings.tree, *(member.tree for member in settings.cast)))
+    have_modes = (
+        *(node for tree in trees for node in tree.nodes),
+        *settings.id_data.motion_fusion_library.clips,
+    )
+    return (
+        any(task.do in _KEEP_COMPANY or (task.do == "join" and task.task in walks) for task in tasks)
+        or not all(getattr(member, "gazes", True) for member in settings.cast)
+        or any(getattr(each, "mode", None) == Mode.TALK for each in have_modes)
+    )
 
 
 @bpy.app.handlers.persistent

@@ -11,6 +11,7 @@ from bpy.props import IntVectorProperty, StringProperty
 from ...core.model.settings import Number, Setting, declared
 from ...core.model.task import Task
 from ...core.tasks import registry
+from ...core.tasks.talk import Talk
 from .declared import objects_in, properties_of
 
 
@@ -51,6 +52,13 @@ def _widest(alike: list[Setting]) -> Setting:
     return replace(
         first, kind=kind, default=None if any(one.default is None for one in alike) else first.default
     )
+
+
+def camera_of(scene: bpy.types.Scene, task: Any) -> bpy.types.Object | None:
+    """The camera that a task has a use for: its own, or for a talk that cheats the scene's."""
+    if task.camera and scene.objects.get(task.camera.name) == task.camera:
+        return task.camera
+    return scene.camera if task.do == Talk.do and task.cheat else None
 
 
 def store_frames(member: Any, rows: Sequence[Mapping[str, Any]] = ()) -> None:

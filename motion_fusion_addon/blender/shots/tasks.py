@@ -6,19 +6,22 @@ import bpy
 import numpy as np
 
 from ...core.errors import MotionFusionError
-from ...core.model.settings import Aim, Item, Name, Place, Setting, declared
+from ...core.model.settings import Aim, Item, Name, Place, Setting, Sound, Times, declared
+from ...core.model.speech import stretches_in
 from ...core.model.task import Task
 from ...core.tasks import kind_of
 from ..clips.recordings import recording_named
 from ..scene.paths import place_of
 from ..settings import CharacterSettings, TaskSettings, cast_of, in_scene
 from ..settings.declared import range_fault, stored_value
+from ..settings.task import camera_of
 from ..things.reading import read_thing
 from .targets import frames_of_movement, read_target
+from .voices import read_voice
 
 
 def read_tasks(scene: bpy.types.Scene, member: CharacterSettings, *, places_only: bool = False) -> list[Task]:
-    """With `places_only`, clips, aims and items are left out, so that no frame is stepped through."""
+    """With `places_only`, clips, sounds, aims and items are left out, so that no frame is stepped through."""
     tasks = []
     for number, stored in enumerate(member.tasks, 1):
         try:
@@ -36,7 +39,8 @@ def _task(scene: bpy.types.Scene, member: CharacterSettings, stored: TaskSetting
         value = stored_value(stored, each)
         if isinstance(value, bpy.types.Object) and not in_scene(scene, value):
             value = None
-        is_slow = isinstance(each.kind, Aim | Item) or each.kind == Name("clip")
+        value = camera_of(scene, stored) if name == "camera" else value
+        is_slow = isinstance(each.kind, Aim | Item | Sound) or each.kind == Name("clip")
         if value is None and each.required and not (is_slow and places_only):
             raise MotionFusionError(f"its '{each.title}' is empty: fill it in, or remove the task.")
         if fault := range_fault(each, value):
@@ -67,6 +71,10 @@ def _read(scene: bpy.types.Scene, member: CharacterSettings, setting: Setting, v
             return read_thing(scene, value, moves=moves)
         case Name(of="clip"):
             return recording_named(scene, value, member.armature)
+        case Times():
+            return stretches_in(value)
+        case Sound():
+            return read_voice(value)
     return value
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..math.curves import equal_runs
 from ..math.polylines import length_of
+from ..model.conversation import Conversation, TalkSegment, Turn
 from ..model.modes import Mode
 from ..model.report import REPORT_FORMAT, Problem
 from ..model.take import Fallback, Matching, Performance, Take
@@ -63,8 +64,32 @@ def fuse_report(take: Take, first: int, fps: float) -> dict[str, Any]:
             }
             for item in schedule.encounters
         ],
+        "talks": _talks(take, first),
         "timings": {stage: round(seconds, 4) for stage, seconds in take.timings.items()},
     }
+
+
+def _talks(take: Take, first: int) -> list[dict[str, Any]]:
+    """Each conversation with its turns, as far as the take goes."""
+    frames = take_length(take)
+    segments = (timed.segment for track in take.schedule.tracks.values() for timed in track.timeline)
+    talks = dict.fromkeys(each.conversation for each in segments if isinstance(each, TalkSegment))
+
+    def span(part: Conversation | Turn) -> dict[str, int]:
+        return {"start": first + int(part.start), "end": first + int(min(part.end, frames)) - 1}
+
+    return [
+        {
+            "label": talk.label,
+            "characters": [each.name for each in talk.talkers],
+            "at": _rounded(talk.at),
+            **span(talk),
+            "scripted": talk.scripted,
+            "turns": [{"speaker": turn.speaker, **span(turn)} for turn in talk.turns if turn.start < frames],
+        }
+        for talk in sorted(talks, key=lambda talk: talk.start)
+        if talk.start < frames
+    ]
 
 
 def take_length(take: Take) -> int:

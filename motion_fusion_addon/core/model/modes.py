@@ -24,6 +24,7 @@ class Mode(StrEnum):
     HANDSHAKE = "handshake"
     WAVE = "wave"
     CARRY = "carry"
+    TALK = "talk"
 
 
 GAITS = frozenset({Mode.WALK, Mode.RUN, Mode.STOOP, Mode.STAIRS})

@@ -89,7 +89,7 @@ class Segment:
         trajectory: None if the character stands.
         gesture: Its frames count from the segment's start.
         given: How many frames at its start are the animator's own keys, and so are not ours to judge.
-        claims: Beside the body's own room; only with a trajectory.
+        claims: Beside the body's own room. With no trajectory, they last while the character stays.
         seated: Whether it leaves the character seated, if it changes that.
     """
 

@@ -70,7 +70,17 @@ class Item:
     moves: bool = False
 
 
-ValueKind: TypeAlias = Number | Integer | Switch | Choice | Name | Place | Aim | Item
+@dataclass(frozen=True)
+class Times:
+    """Stretches of time in seconds, stored as text. They become `Stretches` once the scene is read."""
+
+
+@dataclass(frozen=True)
+class Sound:
+    """The path of a sound file. It becomes a `Voice` once the scene is read."""
+
+
+ValueKind: TypeAlias = Number | Integer | Switch | Choice | Name | Place | Aim | Item | Times | Sound
 
 DURATION = Number(0, 1e6, "seconds")
 MOMENT = Number(0, 1e6, "seconds", moment=True)

@@ -1,7 +1,7 @@
 """Who sits where: a place for each `sit`, a wait where all are taken, and standing up where it is implied."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -15,13 +15,14 @@ from ..math import rotations as rot
 from ..math.arrays import Floats, point_of
 from ..model.shot import Character, Shot
 from ..model.style import ages_of
-from ..model.task import Task, WorldState
+from ..model.task import Errand, Task, WorldState
 from ..navigation.query.refusal import NoRoute
 from ..wording import listed
 from .cues import TaskKey
 from .go import Go
 from .outlook import Prospect, outlook_of
 from .sit import STANDING_UP, Sit, StandUp
+from .talk import Talk
 from .wait import Wait
 
 ELBOW_ROOM = 0.02
@@ -56,7 +57,7 @@ def with_seats(shot: Shot, world: WorldState) -> Shot:
     """Give out the places in the order in which they are come to. Those who stay for good are last."""
     cast, outlook = {who.name: who for who in shot.characters}, outlook_of(shot)
     rises = {
-        (name, index): _rises_before(shot, who.tasks, index)
+        (name, index): _rises_before(shot, who, index)
         for name, who in cast.items()
         for index, task in enumerate(who.tasks)
         if isinstance(task, Sit)
@@ -73,15 +74,18 @@ def with_seats(shot: Shot, world: WorldState) -> Shot:
     return replace(shot, characters=tuple(seated))
 
 
-def _rises_before(shot: Shot, tasks: Sequence[Task], index: int) -> int | None:
+def _rises_before(shot: Shot, who: Character, index: int) -> int | None:
     """The index of the task before which one who sits stands up again, or None if it never does."""
-    sit = tasks[index]
+    tasks, sit = who.tasks, who.tasks[index]
     if sit.ends_with or getattr(sit, "seconds", None):
         return index + 1
-    acts = {task.label: task for who in shot.characters for task in who.tasks if task.label}
+    acts = {task.label: task for each in shot.characters for task in each.tasks if task.label}
 
     def needs_feet(task: Task) -> bool:
-        return bool(task.way) or acts[task.joins].needs_feet if task.joins else task.needs_feet
+        act = acts[task.joins] if task.joins else task
+        if isinstance(act, Talk) and isinstance(task, Errand) and sit.site:
+            return bool(task.via) or not act.is_joined_from(sit.site, who.body.height)
+        return bool(task.way) or act.needs_feet
 
     return next((at for at in range(index + 1, len(tasks)) if needs_feet(tasks[at])), None)
 

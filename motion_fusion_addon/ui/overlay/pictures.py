@@ -25,6 +25,7 @@ MODE_COLOURS: dict[Mode, Colour] = {
     Mode.JUMP: (0.1, 0.9, 0.95),
     Mode.HANDSHAKE: (1.0, 1.0, 1.0),
     Mode.WAVE: (1.0, 1.0, 1.0),
+    Mode.TALK: (1.0, 1.0, 1.0),
     Mode.CARRY: (0.6, 0.8, 0.1),
 }
 REFUSED = (1.0, 0.35, 0.3, 0.9)

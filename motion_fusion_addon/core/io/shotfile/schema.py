@@ -168,6 +168,8 @@ class ShotFile(ShotOptions):
         """Every file that the shot names, and the clips in the folders that it names."""
         paths = [self.set, self.tree, *(clip.file for clip in self.clip), *(pack.file for pack in self.pack)]
         paths += [path for entry in self.character for path in (entry.rig, entry.tree, entry.policy)]
+        values = (value for entry in self.character for task in entry.task for value in task.values())
+        paths += [value for value in values if isinstance(value, Path)]
         files = (sorted(clip_files(path)) if path.is_dir() else [path] for path in paths if path)
         return list(dict.fromkeys(chain.from_iterable(files)))
 

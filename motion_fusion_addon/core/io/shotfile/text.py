@@ -64,11 +64,15 @@ def _lines(entry: Any, folder: Path, prefix: str) -> Iterator[str]:
                 inner += ["", f"[[{prefix}{item.name}]]", *_lines(table, folder, f"{item.name}.")]
         elif isinstance(value, tuple) and isinstance(value[0], dict):
             for table in value:
-                inner += ["", f"[[{prefix}{item.name}]]", table_text(table)]
+                keys = {key: _relative(each, folder) for key, each in table.items()}
+                inner += ["", f"[[{prefix}{item.name}]]", table_text(keys)]
         else:
-            yield table_text({item.name: _relative(value, folder) if isinstance(value, Path) else value})
+            yield table_text({item.name: _relative(value, folder)})
     yield from inner
 
 
-def _relative(path: Path, folder: Path) -> str:
-    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
+def _relative(value: Any, folder: Path) -> Any:
+    """A path as text that starts at a folder, and any other value as it is."""
+    if not isinstance(value, Path):
+        return value
+    return Path(os.path.relpath(value, folder) if value.drive == folder.drive else value).as_posix()

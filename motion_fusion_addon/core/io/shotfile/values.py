@@ -16,6 +16,7 @@ from ...errors import MotionFusionError
 from ...math.arrays import Point
 from ...model import settings
 from ...model.settings import declared
+from ...model.speech import Stretches, stretches_in, stretches_text
 from ...tasks import kinds
 from ...wording import nearest
 
@@ -121,6 +122,10 @@ def reader_of(kind: settings.ValueKind) -> Reader:
             return word(*(item[0] for item in kind.items))
         case settings.Name() | settings.Item():
             return text
+        case settings.Times():
+            return stretches
+        case settings.Sound():
+            return file
         case settings.Place(several=True):
             return several(point_or_name)
     return point_or_name
@@ -129,6 +134,18 @@ def reader_of(kind: settings.ValueKind) -> Reader:
 def point_or_name(value: Any, place: KeyPath) -> Point | str:
     """A point, or the name of an object or a character."""
     return text(value, place) if isinstance(value, str) else point(value, place)
+
+
+def stretches(value: Any, place: KeyPath) -> Stretches:
+    """Pairs of seconds, one such pair, or text as the sidebar takes it."""
+    pairs = [value] if isinstance(value, list | tuple) and value and _is_number(value[0]) else value
+    are_pairs = isinstance(pairs, list | tuple) and all(
+        isinstance(pair, list | tuple) and len(pair) == 2 and all(map(_is_number, pair)) for pair in pairs
+    )
+    try:
+        return stretches_in(stretches_text(pairs) if are_pairs else value if isinstance(value, str) else "")
+    except (ValueError, OverflowError) as error:
+        raise place.wrong(value, str(error)) from None
 
 
 def several(reader: Reader) -> Reader:

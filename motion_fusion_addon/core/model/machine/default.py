@@ -36,7 +36,7 @@ _RULES: tuple[tuple[Mode, float, Condition], ...] = (
 
 @cache
 def default_machine() -> Machine:
-    """Walk as the hub, with one transition from it to a state for every other mode."""
+    """Walk as the hub, with one transition from it to a state for every other mode but Talk."""
     hub = State(Mode.WALK.value, Mode.WALK)
     return Machine(
         states=(hub, *(State(mode.value, mode, cost=cost) for mode, cost, _ in _RULES)),

@@ -22,7 +22,7 @@ def facts_known_for(mode: Mode) -> frozenset[Fact]:
     """The facts that a transition into a mode can go by. The others are unknown, and fire nothing."""
     if mode in _OBSTACLE_MODES:
         return frozenset(Fact) - OF_THE_MOMENT
-    if mode in (Mode.HANDSHAKE, Mode.WAVE):
+    if mode in (Mode.HANDSHAKE, Mode.WAVE, Mode.TALK):
         return OF_THE_MOMENT
     if mode is Mode.IDLE:
         return frozenset(Fact) - {Fact.HEADROOM, Fact.SLOPE}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -16,13 +17,14 @@ from ...model.shot import Character, Shot
 from ...model.track import Track
 from ...tasks.compiling import Meeting
 from ...tasks.greeting import RAISING_SECONDS
+from ...tasks.talk import Talk
 from ...tasks.wave import Wave
 from ..planning_pass import FIRST_STAND
 from .sight import FURTHEST_SIGHT, eyes_of, in_sight, pairs_within
 
 FIELD_OF_VIEW = np.radians(100)
 """rad either side of straight ahead, with a turn of the head."""
-_GREETINGS = (Mode.HANDSHAKE, Mode.WAVE)
+_GREETINGS = (Mode.HANDSHAKE, Mode.WAVE, Mode.TALK)
 _WAVING_MODES = (Mode.IDLE, Mode.WALK, Mode.RUN)
 _HAND_OUT, _HAND_ROOM = 0.28, 0.45
 """In body heights: the waving hand's distance from the body, and the clearance that it needs from others."""
@@ -48,7 +50,9 @@ class GreetingChance:
 def greetings_in(
     shot: Shot, tracks: dict[str, Track], met: set[frozenset[str]], surface: Surface
 ) -> list[GreetingChance]:
-    """The first chance to greet for each pair that greets and is not in `met`, in order of time."""
+    """The first chance to greet for each pair that greets and is not in `met` or in a talk, in time order."""
+    talks = (timed for track in tracks.values() for timed in track.timeline if isinstance(timed.act, Talk))
+    met = met | {frozenset(pair) for timed in talks for pair in combinations(timed.party, 2)}
     greeters = [character for character in shot.characters if character.greets and not character.carry]
     pairs = (pair for pair in _near(greeters, tracks, shot.fps) if frozenset(c.name for c in pair) not in met)
     found = (_greeting(pair, tracks, surface, shot.fps) for pair in pairs)
@@ -136,7 +140,7 @@ def _greeting(
     modes = np.array(
         [_chosen_modes(each, tracks, distance[[closest]], frames[[closest]], fps) for each in pair]
     )
-    action = Mode.HANDSHAKE if (modes == Mode.HANDSHAKE).all() else Mode.WAVE
+    action = next((mode for mode in (Mode.HANDSHAKE, Mode.TALK) if (modes == mode).all()), Mode.WAVE)
     at = point_of((first.position[frames[closest]] + second.position[frames[closest]]) / 2)
     return GreetingChance(
         Meeting((pair[0].name, pair[1].name), at, action), int(frames[looks[0]]), int(frames[closest])
@@ -164,7 +168,7 @@ def _free_to_wave(character: Character, track: Track, fps: float) -> Bools:
     """(frames,), whether the character is in a mode that can wave, with no task or pin on its right hand."""
     free = track.in_modes(_WAVING_MODES) & ~track.scripted
     for timed in track.timeline:
-        free[timed.start : timed.end] &= timed.task.holds
+        free[timed.start : timed.end] &= timed.task.holds and not isinstance(timed.act, Talk)
     for gesture in track.gestures:
         free[gesture.start : gesture.end] = False
     for pin in character.pins:

@@ -1,4 +1,4 @@
-"""Unscripted handshakes: inserted as tasks, and kept only if the new schedule is no worse."""
+"""Unscripted handshakes and talks: inserted as tasks, and kept only if the new schedule is no worse."""
 
 from dataclasses import replace
 
@@ -9,8 +9,10 @@ from ...model.modes import Mode
 from ...model.shot import Shot
 from ...model.task import BodyState, Errand
 from ...progress import Job
-from ...tasks.compiling import interrupted, meeting_tasks
+from ...tasks.compiling import Meeting, interrupted, meeting_tasks
 from ...tasks.handshake import Handshake
+from ...tasks.join import Join
+from ...tasks.talk import USUAL_SECONDS, Talk
 from ..draft import Draft, draft_of
 from ..ranking import trouble_in, troubled_in
 from ..staging.itinerary import world_for
@@ -20,19 +22,17 @@ from .greetings import GreetingChance
 
 TRIALS = 4
 """The most schedules that are tried, each with fewer handshakes than the last."""
-TIME_NEEDED = Handshake.gesture_seconds + 3.0
-"""s that a handshake adds to a walk, with stopping, stepping round each other and setting off again."""
+TIME_NEEDED = {Mode.HANDSHAKE: Handshake.gesture_seconds + 3.0, Mode.TALK: USUAL_SECONDS + 3.0}
+"""s that each adds to a walk, with stopping, stepping round each other and setting off again."""
 
 
 def with_handshakes(shot: Shot, draft: Draft, chances: list[GreetingChance], solo: SoloPlanner) -> Job[Draft]:
-    """The draft planned again with at most one unscripted handshake each; unchanged if none fits."""
+    """The draft planned again with at most one unscripted handshake or talk each; unchanged if none fits."""
     wanted, taken = [], set[str]()
     for chance in chances:
         names = chance.meeting.characters
-        willing = chance.meeting.action is Mode.HANDSHAKE and taken.isdisjoint(names)
-        willing = willing and all(
-            _can_stop(draft.planning_pass.moves[name], chance.closest, solo) for name in names
-        )
+        willing = chance.meeting.action in TIME_NEEDED and taken.isdisjoint(names)
+        willing = willing and all(_can_stop(draft.planning_pass.moves[name], chance, solo) for name in names)
         if willing and _has_room(chance, shot, solo):
             wanted.append(chance)
             taken.update(names)
@@ -53,10 +53,10 @@ def with_handshakes(shot: Shot, draft: Draft, chances: list[GreetingChance], sol
 
 
 def _with_meetings(shot: Shot, draft: Draft, chances: list[GreetingChance]) -> Shot:
-    """The shot with each handshake's tasks inserted into the walks on which the two come closest."""
+    """The shot with each meeting's tasks inserted into the walks on which the two come closest."""
     cast = {who.name: who for who in shot.characters}
     for count, chance in enumerate(chances):
-        tasks = meeting_tasks(chance.meeting, f"greeting {count}", improvised=True)
+        tasks = _tasks_for(chance.meeting, f"greeting {count}")
         for name, errand in zip(chance.meeting.characters, tasks, strict=True):
             move = _under_way(draft.planning_pass.moves[name], chance.closest)
             leg, stretch = move.leg, move.stretch
@@ -65,10 +65,20 @@ def _with_meetings(shot: Shot, draft: Draft, chances: list[GreetingChance]) -> S
             passed = via_passed(leg, along) + sum(
                 len(each.request.via) for each in earlier if each.staged is leg.staged
             )
+            task, own = leg.staged.task, errand
+            if chance.meeting.action is Mode.TALK:
+                own = replace(errand, load=task.load, busy_hands=task.busy_hands, balancing=task.balancing)
             cast[name] = replace(
-                cast[name], tasks=interrupted(cast[name].tasks, leg.staged.key[1], passed, errand)
+                cast[name], tasks=interrupted(cast[name].tasks, leg.staged.key[1], passed, own)
             )
     return replace(shot, characters=tuple(cast.values()))
+
+
+def _tasks_for(meeting: Meeting, key: str) -> tuple[Errand, Errand]:
+    if meeting.action is not Mode.TALK:
+        return meeting_tasks(meeting, key, improvised=True)
+    label = f"\0{key}"  # No text of a user's holds this character.
+    return Talk(at=meeting.at, label=label, improvised=True), Join(task=label, at=meeting.at, improvised=True)
 
 
 def _under_way(moves: list[Move], frame: int) -> Move:
@@ -76,11 +86,12 @@ def _under_way(moves: list[Move], frame: int) -> Move:
     return next((move for move in moves if move.stretch.last >= frame), moves[-1])
 
 
-def _can_stop(moves: list[Move], frame: int, solo: SoloPlanner) -> bool:
-    """Whether a character is on a walk on this frame, and could stop and still be where it is next due."""
+def _can_stop(moves: list[Move], chance: GreetingChance, solo: SoloPlanner) -> bool:
+    """Whether a character is on a walk of its own then, and could stop and still be where it is next due."""
+    frame = chance.closest
     move = _under_way(moves, frame)
     task = move.leg.staged.task
-    if move.leg.fixed or not isinstance(task, Errand):
+    if move.leg.fixed or not isinstance(task, Errand) or task.companions:
         return False
     if task.number and not move.stretch.first <= frame <= move.stretch.last:
         return False
@@ -88,7 +99,7 @@ def _can_stop(moves: list[Move], frame: int, solo: SoloPlanner) -> bool:
     if due is None or due.departure.due is None:
         return True
     lattice, _ = next(solo.lattices(due.leg, replace(due.departure, due=None, strict=False)))
-    return lattice.soonest + TIME_NEEDED <= due.departure.due
+    return lattice.soonest + TIME_NEEDED[chance.meeting.action] <= due.departure.due
 
 
 def _has_room(chance: GreetingChance, shot: Shot, solo: SoloPlanner) -> bool:
@@ -96,7 +107,10 @@ def _has_room(chance: GreetingChance, shot: Shot, solo: SoloPlanner) -> bool:
     pair = (who for who in shot.characters if who.name in chance.meeting.characters)
     world = world_for((BodyState(who, who.start, 0.0) for who in pair), shot, solo.routes)
     try:
-        Handshake(at=chance.meeting.at).stands(world)
+        if chance.meeting.action is Mode.TALK:
+            Talk(at=chance.meeting.at).approach(world.party[0], world)
+        else:
+            Handshake(at=chance.meeting.at).stands(world)
     except MotionFusionError:
         return False
     return True

@@ -1,5 +1,7 @@
 """The reservations of one planning pass: moving objects, planned moves, and forecast standing places."""
 
+import math
+
 import numpy as np
 
 from ...math.curves import runs
@@ -56,6 +58,8 @@ class Claims:
                 if move.leg.script:
                     self._hold_script(move)
                     self._things[move.leg.key] = self._task_claims(move, move, _QUEUE_SLACK + queued)
+                elif stay := move.leg.staged.segment.claims and forecast.stay_after(move.leg):
+                    self._things[move.leg.key] = self._stay_claims(move, stay + _QUEUE_SLACK + queued)
             held_up = round(queued * shot.fps)
             self._hold_place(moves[-1], -1, (moves[-1].stretch.last + held_up, FOREVER))
 
@@ -70,6 +74,8 @@ class Claims:
             self.reservations.release(claim)
         if move.leg.script:
             self._things[key] = self._task_claims(self._forecast.moves[key[0]][key[1]], move, 0.0)
+        else:
+            self._things[key] = self._stay_claims(move, math.inf)
         frames = (self.since(move.leg), FOREVER)
         self._firm[key] = [self.reservations.claim(key[0], move.proxies, stretch.first, frames)]
         for resource in self._shot.resources:
@@ -84,6 +90,8 @@ class Claims:
         """End a move's claims on a frame, and claim its end softly until the character has walked clear."""
         name, index = move.leg.key
         for claim in self._firm[name, index]:
+            self.reservations.release(claim, frame)
+        for claim in () if move.leg.script else self._things[name, index]:
             self.reservations.release(claim, frame)
         onward = self._forecast.moves[name][index + 1]
         self.reservations.release(self._soft[name, index + 1].pop(0))
@@ -100,6 +108,16 @@ class Claims:
             frames = int(max(start, 0)), int(min(end, FOREVER))
             claims.append(self.reservations.claim(move.leg.character.name, zone, 0, frames, each.firm))
         return claims
+
+    def _stay_claims(self, move: Move, seconds: float) -> list[int]:
+        """Make the claims of a task with no trajectory, for some seconds from the end of the move to it."""
+        fps, segment, arrival = self._shot.fps, move.leg.staged.segment, move.stretch.last
+        frames = arrival, int(min(arrival + seconds * fps, FOREVER))
+        zones = (
+            (cylinders(np.array([each.at]), each.radius, each.height, fps), each.firm)
+            for each in (() if segment.trajectory else segment.claims)
+        )
+        return [self.reservations.claim(move.leg.key[0], zone, 0, frames, firm) for zone, firm in zones]
 
     def _hold_start(self, move: Move, since: int, ready: int) -> None:
         """Claim a move's start softly, from frame `since` until a character ready on `ready` has left it."""

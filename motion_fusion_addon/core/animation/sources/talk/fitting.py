@@ -1,0 +1,150 @@
+"""Fit a gesture phrase to the room it has: clear of the set, of other bodies, and of the speaker's own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....geometry.surface import Surface
+from ....math import rotations as rot
+from ....math.arrays import Floats
+from ....skeleton.joints import CLAVICLES, SIDES, WRISTS, Joint
+from ...ik.arm_clearance import torso_profile
+from ...pose import Pose
+from ...style.arm_rests import SQUARENESS
+from .phrases import ARMS, Phrase
+
+CHANGES = np.radians(
+    [
+        (0, 0, 0, 0),
+        (9, 6, 0, 0),
+        (0, -22, 0, 8),
+        (0, 0, 18, 22),
+        (20, 12, 0, 10),
+        (-4, -22, 22, 34),
+        (32, 16, -10, 6),
+    ]
+)
+"""Tried on an arm in order, in radians: out; turned outwards; the elbow back; the forearm up."""
+SAMPLES = (1, 0.0), (1, 0.5), (2, 0.0), (2, 0.5), (2, 0.9)
+"""The points of an arm that are tested: each a segment of it, and a share of that one's length."""
+HAND_ROOM, SET_GAP, BODY_GAP = 0.33, 0.012, 0.04
+"""In hand lengths, the radius of an open hand; and metres kept from the set, and from another body."""
+HEAD_ROOM = 0.085
+"""In heights, the radius of the head about the eyes' level."""
+NO_WORSE = 0.008
+"""Metres by which an arm may lie deeper in what it rests on."""
+PROP_SIDE = 0.75
+"""The share of the shoulder's distance from the middle that a hand stays outside, if the other has a prop."""
+_AXES = np.vstack([np.eye(3), -np.eye(3)])
+
+
+@dataclass(frozen=True, eq=False)
+class GestureRoom:
+    """What the arms of a pose keep clear of. `bodies` is a `TalkSegment`'s, and begins on frame `first`."""
+
+    surface: Surface
+    bodies: Floats
+    first: int
+    seated: bool
+    busy_hands: tuple[int, ...]
+
+    def lay(self, phrase: Phrase, pose: Pose) -> bool:
+        """Lay each free arm of a phrase on a pose, with the least change that fits. Says whether any did."""
+        laid = False
+        for side in (side for side in (0, 1) if side not in self.busy_hands and phrase.weight[:, side].any()):
+            rest = pose.part(phrase.frames)
+            tried = (_posed(phrase, side, change, rest) for change in CHANGES)
+            if posed := next((each for each in tried if self.fits(each, rest, side, phrase.frames)), None):
+                pose.upper[phrase.frames] = posed.upper
+                share = phrase.weight * (np.arange(2) == side)
+                pose.grip[phrase.frames] += share * (phrase.grip - rest.grip)
+                pose.blend_fingers(phrase.fingers, share, phrase.frames)
+                laid = True
+        return laid
+
+    def fits(self, posed: Pose, rest: Pose, side: int, frames: slice) -> bool:
+        """Whether an arm cuts nothing, beyond what it touches at rest. Both poses are of those frames."""
+        points, before = _points(posed, side), _points(rest, side)
+        depth, allowed = (self._depths(each, side, rest, frames) for each in (points, before))
+        if (depth > np.maximum(allowed, 0) + NO_WORSE).any():
+            return False
+        if self.seated and (points[:, 3:, 2] < before[:, 3:, 2].min(1, keepdims=True) - NO_WORSE).any():
+            return False
+        return self.clears_the_set(posed, rest, side)
+
+    def clears_the_set(self, posed: Pose, rest: Pose, side: int) -> bool:
+        """The same for the set alone."""
+        return bool((self._in_the_set(posed, side) <= self._in_the_set(rest, side) + NO_WORSE).all())
+
+    def _depths(self, points: Floats, side: int, pose: Pose, frames: slice) -> Floats:
+        """(frames, points, things), the metres by which points of an arm lie within each body or part."""
+        body, radii = pose.body, _radii(pose, side)
+        chest = pose.upper[:, Joint.CHEST]
+        x, y, z = np.moveaxis(
+            rot.rotate(rot.inverse(chest)[:, None], points - pose.joint(Joint.CHEST)[:, None]), -1, 0
+        )
+        x, z = x + (lift := body.rest[Joint.CHEST] - body.rest[Joint.PELVIS])[0], z + lift[2]
+        heights, widths, depths = torso_profile(body)
+        thickness = body.radii[WRISTS[side]]
+        width, depth = (np.interp(z, heights, each) + thickness for each in (widths, depths))
+        trunk = (1 - np.linalg.norm([x / depth, y / width], SQUARENESS, axis=0)) * depth
+        eyes = pose.joint(Joint.HEAD) + rot.rotate(pose.upper[:, Joint.HEAD], body.eyes)
+        found = [trunk, HEAD_ROOM * body.height + radii - rot.norm(points - eyes[:, None])]
+        other = _points(pose, 1 - side)
+        found.append(radii + thickness - rot.norm(points[:, :, None] - other[:, None]).min(2))
+        if self.busy_hands:
+            found.append(PROP_SIDE * abs(body.rest[ARMS[side, 0], 1]) - SIDES[side] * y)
+        for cylinder in self.bodies[frames.start - self.first : frames.stop - self.first].swapaxes(0, 1):
+            line, radius, height = points - cylinder[:, None, :3], cylinder[:, 3:4], cylinder[:, 4:]
+            inside = np.minimum(
+                radius - rot.norm(line[..., :2]), np.minimum(height - line[..., 2], line[..., 2])
+            )
+            found.append(inside + radii + BODY_GAP)
+        return np.stack(found, -1)
+
+    def _in_the_set(self, pose: Pose, side: int) -> Floats:
+        """(frames,), the most metres by which the set lies within an arm; more where it crosses the bones."""
+        points, radii = _points(pose, side), _radii(pose, side) + SET_GAP
+        rays = rot.rotate(pose.upper[:, None, None, Joint.PELVIS], radii[:, None, None] * _AXES)
+        shares = np.minimum(self.surface.hits(points[:, :, None], points[:, :, None] + rays), 1)
+        chain = np.concatenate([pose.joint(ARMS[side, 0])[:, None], points], 1)
+        crossed = np.isfinite(self.surface.hits(chain[:, :-1], chain[:, 1:])).any(1)
+        return ((1 - shares.min(2)) * radii).max(1) + crossed * radii.max()
+
+
+def _posed(phrase: Phrase, side: int, change: Floats, rest: Pose) -> Pose:
+    """A pose with one arm of a phrase, changed. A lean of the trunk does not tip the hands."""
+    out, outwards, back, up = change
+    turn = rot.multiply(rot.about(rot.Z, SIDES[side] * outwards), rot.about(rot.X, SIDES[side] * out))
+    arm = rot.multiply(rot.about(rot.Y, np.array([back, -up, -up])), phrase.arms[:, side])
+    upright = rot.about(rot.Z, rot.heading_of(rest.upper[:, Joint.UPPER_CHEST]))
+    arm = rot.multiply(rot.multiply(upright, turn)[:, None], arm)
+    posed, parent = rest.part(slice(None)), rest.upper[:, [CLAVICLES[side]]]
+
+    def local(world: Floats) -> Floats:
+        return rot.multiply(rot.inverse(np.concatenate([parent, world[:, :-1]], 1)), world)
+
+    turns = rot.slerp(local(rest.upper[:, ARMS[side]]), local(arm), phrase.weight[:, [side]])
+    for index, joint in enumerate(ARMS[side]):
+        posed.upper[:, joint] = rot.multiply(posed.upper[:, joint - 1], turns[:, index])
+    return posed
+
+
+def _points(pose: Pose, side: int) -> Floats:
+    """(frames, points, 3), an arm's `SAMPLES`."""
+    body, joints = pose.body, ARMS[side]
+    bones = np.array([*body.offsets[joints[1:]], -body.hand_length * rot.Z])
+    lines = rot.rotate(pose.upper[:, joints], bones)
+    starts = pose.joint(joints[0])[:, None] + np.cumsum(lines, 1) - lines
+    return np.stack([starts[:, at] + share * lines[:, at] for at, share in SAMPLES], 1)
+
+
+def _radii(pose: Pose, side: int) -> Floats:
+    """(points,), the arm's thickness at each of its `SAMPLES`."""
+    body = pose.body
+    return np.array(
+        [
+            HAND_ROOM * body.hand_length if at == 2 and share else body.radii[ARMS[side, at]]
+            for at, share in SAMPLES
+        ]
+    )
