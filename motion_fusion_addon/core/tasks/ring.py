@@ -18,7 +18,7 @@ from .greeting import PARTNER_GAP, PASSING_GAP
 from .talk import Talk
 
 SPACINGS = {2: 0.6, 3: 0.6, 4: 0.57, 5: 0.54, 6: 0.51}
-"""By their number, in mean heights from one to the next: about a metre for adults."""
+"""By their number, in heights from one to the next: about a metre for adults. The tallest counts most."""
 SQUEEZES = (1.0, 0.85)
 """The factors on that which are tried, in order."""
 ELBOW_GAP = 0.2
@@ -85,7 +85,8 @@ def inner_space(talk: Talk, world: WorldState) -> tuple[Claim, ...]:
 
 def ring_radius(party: Sequence[BodyState], cheat: float, squeeze: float = 1.0) -> float:
     """Metres from the middle to each, for a ring whose ends open by `cheat` radians."""
-    count, height = len(party), np.mean([each.character.body.height for each in party])
+    count, heights = len(party), [each.character.body.height for each in party]
+    height = (np.mean(heights) + max(heights)) / 2
     widest = np.sort([each.character.body.shoulder_radius for each in party])[-2:].sum()
     spacing = max(squeeze * SPACINGS[count] * height, widest + ELBOW_GAP)
     radius = spacing / 2 / math.sin(np.diff(_bearings(count, cheat))[0] / 2)
@@ -106,11 +107,12 @@ def _bearings(count: int, cheat: float) -> Floats:
 def _in_a_ring(talk: Talk, world: WorldState) -> tuple[Floats, Floats] | None:
     """Stands (n, 3), and what each faces. Of the rings with room, it is the one that is least far to walk to.
 
-    Slots are assigned by least squares, so that no two ways to them cross.
+    Slots are assigned by least squares, so that no two ways to them cross, and the nearest goes furthest in.
     """
     party = world.party
     at = world.router(party[0].character).snap(np.array(talk.meeting_point(party)), what="talk")
-    origins = np.array([body.coming_from or body.position for body in party])
+    sides = rot.unit(np.array([body.coming_from or body.position for body in party]) - at)
+    origins = at + sides * rot.norm(np.array([body.position for body in party]) - at)[:, None]
     for slots, middles in _rings(talk, at, party):
         room = np.array([_have_room(slots, body, at[2], world) for body in party]).swapaxes(0, 1)
         costs = np.where(room, rot.norm((slots[:, None] - origins[:, None])[..., :2]) ** 2, np.inf)

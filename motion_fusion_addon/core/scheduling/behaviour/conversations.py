@@ -114,7 +114,8 @@ def _bodies_near(who: Character, talk: Conversation, shot: Shot, tracks: Mapping
         if other.name in eyes and tracks[other.name].seated[talk.end - 1]:
             found.append((position, body.shoulder_radius, body.hip_height))
             position = np.column_stack([eyes[other.name][:, :2], position[:, 2]])
-        found.append((position, max(body.radius, other.reach), body.height))
+        radius = body.shoulder_radius if other.name in eyes else body.radius
+        found.append((position, max(radius, other.reach), body.height))
     for mover in shot.movers:
         bases = on_every_frame(mover.bases, talk.end)[frames].swapaxes(0, 1)
         found += [(base, radius, mover.height) for base, radius in zip(bases, mover.radii, strict=True)]

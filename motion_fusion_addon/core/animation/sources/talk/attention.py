@@ -23,7 +23,7 @@ AWAY_TURN, AWAY_PITCH = np.radians([14, 26]), np.radians([-14, 5])
 """Radians to either side and upwards, of a look away."""
 LISTENS_FOR, GLANCE = (4.5, 8.0), 0.8
 """Seconds after which a listener glances away, and for how long."""
-NEWCOMER_SEEN = (-1.3, 0.3)
+NEWCOMER_SEEN = (-1.1, -0.1)
 """Seconds from when one joins, between which the others look at it."""
 LEFT_TO_THE_EYES, MOST_LEFT = 0.1, np.radians(5)
 """The share of a turn that the head leaves out, and the most radians."""

@@ -18,9 +18,13 @@ CHANGES = np.radians(
         (0, 0, 0, 0),
         (9, 6, 0, 0),
         (0, -22, 0, 8),
-        (0, 0, 18, 22),
+        (0, -8, 16, 20),
+        (0, 24, 8, 8),
         (20, 12, 0, 10),
-        (-4, -22, 22, 34),
+        (0, -38, 4, 16),
+        (0, -18, 14, 38),
+        (0, 0, 24, -24),
+        (-4, -20, 34, -12),
         (32, 16, -10, 6),
     ]
 )
@@ -35,6 +39,10 @@ NO_WORSE = 0.008
 """Metres by which an arm may lie deeper in what it rests on."""
 PROP_SIDE = 0.75
 """The share of the shoulder's distance from the middle that a hand stays outside, if the other has a prop."""
+WITH_THE_CHEST = 0.7
+"""The share of a turn of the shoulders that the hands follow."""
+SHOWS = 0.5
+"""The weight from which an arm is seen to gesture. With less, one who sits leaves it on its thigh."""
 _AXES = np.vstack([np.eye(3), -np.eye(3)])
 
 
@@ -49,18 +57,20 @@ class GestureRoom:
     busy_hands: tuple[int, ...]
 
     def lay(self, phrase: Phrase, pose: Pose) -> bool:
-        """Lay each free arm of a phrase on a pose, with the least change that fits. Says whether any did."""
-        laid = False
-        for side in (side for side in (0, 1) if side not in self.busy_hands and phrase.weight[:, side].any()):
-            rest = pose.part(phrase.frames)
-            tried = (_posed(phrase, side, change, rest) for change in CHANGES)
-            if posed := next((each for each in tried if self.fits(each, rest, side, phrase.frames)), None):
-                pose.upper[phrase.frames] = posed.upper
-                share = phrase.weight * (np.arange(2) == side)
-                pose.grip[phrase.frames] += share * (phrase.grip - rest.grip)
-                pose.blend_fingers(phrase.fingers, share, phrase.frames)
-                laid = True
-        return laid
+        """Lay each free arm of a phrase on a pose, with the least change that fits. Says whether one did."""
+        posed, shares = pose.part(phrase.frames), np.zeros(phrase.weight.shape)
+        for side in np.argsort(-phrase.weight.max(0), kind="stable").tolist():
+            if side in self.busy_hands or phrase.weight[:, side].max() < (SHOWS if self.seated else 1e-3):
+                continue
+            tried = (_posed(phrase, side, change, posed) for change in CHANGES)
+            if fitted := next((each for each in tried if self.fits(each, posed, side, phrase.frames)), None):
+                posed, shares[:, side] = fitted, phrase.weight[:, side]
+        if shares.max() < SHOWS:
+            return False
+        pose.upper[phrase.frames] = posed.upper
+        pose.grip[phrase.frames] += shares * (phrase.grip - posed.grip)
+        pose.blend_fingers(phrase.fingers, shares, phrase.frames)
+        return True
 
     def fits(self, posed: Pose, rest: Pose, side: int, frames: slice) -> bool:
         """Whether an arm cuts nothing, beyond what it touches at rest. Both poses are of those frames."""
@@ -117,7 +127,8 @@ def _posed(phrase: Phrase, side: int, change: Floats, rest: Pose) -> Pose:
     out, outwards, back, up = change
     turn = rot.multiply(rot.about(rot.Z, SIDES[side] * outwards), rot.about(rot.X, SIDES[side] * out))
     arm = rot.multiply(rot.about(rot.Y, np.array([back, -up, -up])), phrase.arms[:, side])
-    upright = rot.about(rot.Z, rot.heading_of(rest.upper[:, Joint.UPPER_CHEST]))
+    hips, chest = rot.heading_of(rest.upper[:, [Joint.PELVIS, Joint.UPPER_CHEST]]).T
+    upright = rot.about(rot.Z, hips + WITH_THE_CHEST * rot.wrapped(chest - hips))
     arm = rot.multiply(rot.multiply(upright, turn)[:, None], arm)
     posed, parent = rest.part(slice(None)), rest.upper[:, [CLAVICLES[side]]]
 

@@ -20,19 +20,23 @@ from ...ik.hands import FOREARM_TWIST
 ARMS = np.column_stack([SHOULDERS, ELBOWS, WRISTS])
 """(2, 3), the joints of each arm."""
 SHAPES = {
-    "chop": (4, 13, -10, 88, 18, 10, -8, -55),
-    "open palm": (0, 13, 16, 80, 62, 16, -6, -85),
-    "spread": (-4, 15, 34, 78, 70, 20, -2, -100),
-    "offer": (14, 10, 2, 62, 66, 12, -10, -75),
-    "point made": (10, 15, -14, 114, 4, 14, -6, -10),
-    "palm down": (4, 18, -6, 80, -52, 18, -4, -75),
-    "gather": (8, 19, -28, 98, 40, -8, -4, -25),
-    "aside": (-4, 13, 22, 56, 52, 16, -4, -60),
+    "chop": (2, 15, -16, 104, 20, 10, -10, -45),
+    "open palm": (-4, 15, 14, 96, 62, 18, -6, -65),
+    "spread": (-8, 17, 36, 94, 70, 24, -2, -90),
+    "offer": (8, 12, -4, 80, 64, 14, -10, -55),
+    "point made": (12, 17, -18, 124, 4, 14, -6, 20),
+    "palm out": (0, 18, -4, 108, -48, 28, -4, -60),
+    "gather": (8, 21, -30, 110, 42, -12, -4, -10),
+    "aside": (-8, 15, 26, 72, 54, 18, -4, -45),
 }
 """The poses that a hand strokes between. In degrees: the upper arm forwards, out, and turned outwards; the
 elbow's bend; the palm turned up; the wrist bent back, and to the thumb. Last, the grip in hundredths."""
-BEAT = np.array([3, 0, -3, 15, -5, 5, 11, 12])
+WIDEST = 1.2
+"""The most that energy takes a shape further from their mean, as a factor."""
+BEAT = np.array([3, 0, -3, 17, -5, 5, 11, 12])
 """What the lift before a stroke adds to a shape. The stroke takes away as much."""
+BEAT_SIZES = (0.45, 1.0)
+"""The range of the factor on that."""
 DRIFT = np.array([2, 1.2, 4, 4, 8, 4, 3, 12])
 """The standard deviation of each number's wandering, which turns about once in `DRIFT_PERIOD` seconds."""
 DRIFT_PERIOD = 0.5
@@ -44,8 +48,10 @@ SHAPE_CHANGE, NEW_SHAPE = 0.38, 0.6
 """Seconds from one shape to the next, and the share of the stresses on which there is a new one."""
 SECOND_HAND = 0.07
 """Seconds by which the other hand follows the leading one."""
-BOTH_HANDS, OTHER_HAND = 0.45, 0.15
+BOTH_HANDS, OTHER_HAND = 0.5, 0.12
 """The shares of the phrases that are made with both hands, and with the other hand alone."""
+IDLE_HAND = 0.2
+"""The share of a one-handed phrase that the other arm goes along with."""
 PHRASES, RESTS, SHORTEST_PHRASE = (2.2, 4.2), (0.4, 1.4), 1.15
 """Seconds: the range of a phrase, that of the rest after it, and the least that one is cut to."""
 RISE, FALL, AHEAD, AFTER = 0.55, 0.75, 0.15, 0.35
@@ -105,8 +111,8 @@ def generated_phrases(
     changes = accents[(random.random(len(accents)) < NEW_SHAPE) & (accents > RISE + SHAPE_CHANGE / 2)]
     table = np.array(list(SHAPES.values()), float)
     shapes = table[np.cumsum(random.integers(1, len(table), len(changes) + 1)) % len(table)]
-    shapes = curves.mix(np.broadcast_to(table.mean(0), shapes.shape), shapes, min(size, 1.2))
-    starts, sizes = np.append(-1.0, changes - SHAPE_CHANGE), size * random.uniform(0.45, 1.0, len(accents))
+    shapes = curves.mix(np.broadcast_to(table.mean(0), shapes.shape), shapes, min(size, WIDEST))
+    starts, sizes = np.append(-1.0, changes - SHAPE_CHANGE), size * random.uniform(*BEAT_SIZES, len(accents))
     drift, hands = (
         wander(random, times, DRIFT_PERIOD, 2 * len(DRIFT)).reshape(-1, 2, len(DRIFT)),
         random.random(),
@@ -122,7 +128,8 @@ def generated_phrases(
     if hands < BOTH_HANDS:
         return [phrase]
     first = 1 - leading if hands > 1 - OTHER_HAND else leading
-    return [replace(phrase, weight=weight * (np.arange(2) == side)) for side in (first, 1 - first)]
+    shares = (np.where(np.arange(2) == side, 1, IDLE_HAND) for side in (first, 1 - first))
+    return [replace(phrase, weight=weight * share) for share in shares]
 
 
 def _arms(angles: Floats) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from ....math import curves
 from ....math import rotations as rot
 from ....math.arrays import Floats
+from ....math.wandering import wander
 from ....model.conversation import Conversation, TalkSegment
 from ....model.segment import TimedSegment
 from ....model.style import controls_of
@@ -15,15 +16,17 @@ from ....skeleton.joints import LEFT, RIGHT, WRISTS, Joint
 from ...ik.gaze import FADE, NECK_SHARES, look_at
 from ...ik.hands import Grasp, pose_arm
 from ...layer import AnimationContext, Layer
-from ...pose import BEND_SHARES, Pose
+from ...pose import BEND_SHARES, TWIST_SHARES, Pose
 from ...style.arm_rests import rest_arms
 from .attention import gaze_target, nods
 from .fitting import GestureRoom
-from .phrases import RecordedGestures, beats, generated_phrases, phrase_spans
+from .phrases import BEAT_SIZES, RecordedGestures, beats, generated_phrases, phrase_spans
 
 SPEAKERS_LEAN, LEAN_FADE = np.radians(2.5), 0.7
 """Radians by which one who speaks leans in, and the seconds that this takes."""
-TRUNK_BEAT, HEAD_BEAT = np.radians(0.8), np.radians(2.8)
+SWAY, SWAY_PERIOD = np.radians([1.3, 1.3, 3.5]), 0.9
+"""Radians by which the trunk of one who stands and speaks lists, leans and turns; and in how many seconds."""
+TRUNK_BEAT, HEAD_BEAT = np.radians(1.1), np.radians(2.8)
 """Radians by which the trunk and the head go with a stress."""
 OFF_THE_BACKREST = 0.4
 """The share of a turn of the shoulders by which one who sits leans forward, so that they clear the seat."""
@@ -64,17 +67,17 @@ def _trunk_and_head(pose: Pose, timed: TimedSegment, talk: Conversation, context
     times, rows = np.arange(count) / fps, np.clip(np.arange(count) - talk.start, 0, talk.end - talk.start - 1)
     random = who.random(context.seed, f"attention {timed.task.number}")
     start, end = timed.start / fps, max(talk.end / fps - FADE / 2, timed.start / fps)
-    there, lean, stress = curves.window(times, start, end, FADE), np.zeros(count), np.zeros(count)
+    there, speaks, stress = curves.window(times, start, end, FADE), np.zeros(count), np.zeros(count)
     for turn in (turn for turn in talk.turns if turn.speaker == who.name):
-        lean = np.maximum(
-            lean,
+        speaks = np.maximum(
+            speaks,
             curves.window(times, turn.start / fps + LEAN_FADE / 2, turn.end / fps - LEAN_FADE / 2, LEAN_FADE),
         )
         near = slice(max(turn.start - round(fps), 0), turn.end + round(fps))
-        sizes = random.uniform(0.3, 1.0, len(turn.accents))
+        sizes = random.uniform(*BEAT_SIZES, len(turn.accents))
         stress[near] -= beats(times[near], np.array(turn.accents) / fps, sizes)
     left = rot.ahead(facing + np.pi / 2)
-    lean = there * (SPEAKERS_LEAN * lean + TRUNK_BEAT * stress)
+    lean = there * (SPEAKERS_LEAN * speaks + TRUNK_BEAT * stress)
     target = gaze_target(who.name, talk, curves.on_every_frame(facing, talk.end)[talk.start :], random, fps)[
         rows
     ]
@@ -83,6 +86,9 @@ def _trunk_and_head(pose: Pose, timed: TimedSegment, talk: Conversation, context
             _twist_for(pose, target, facing, start, end, fps), LEAN_FADE * fps / 2
         )
     pose.turn(lean[:, None] * left, BEND_SHARES)
+    if not timed.task.seated:
+        sway = SWAY * wander(random, np.maximum(times - start, 0), SWAY_PERIOD, 3) * (there * speaks)[:, None]
+        pose.turn(rot.rotate(rot.about(rot.Z, facing), sway), TWIST_SHARES)
     if timed.task.look is None:
         look_at(pose, target, facing, start, end, fps)
     tilt, down = nods(who.name, talk, random, fps)[rows].T
@@ -144,5 +150,7 @@ def _gesture(
                 if recorded
                 else generated_phrases(span, turn, leading, size, random, fps)
             )
-            any(room.lay(phrase, pose) for phrase in islice(phrases, MOST_TRIED))
+            for phrase in islice(phrases, MOST_TRIED):
+                if room.lay(phrase, pose):
+                    break
             frames = slice(span.stop, frames.stop)
