@@ -1,10 +1,14 @@
 """A talk once it has been scheduled: who takes part from when, and who speaks when. Frames are the shot's."""
 
+import math
 from dataclasses import dataclass
 
 from ..math.arrays import Floats, Point
 from .clip import Clip
 from .segment import Segment
+
+SEATED_LEAN = math.radians(11)
+"""How far forward those sit who talk, so that their shoulders turn clear of the backrest."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from ..errors import MotionFusionError
 from ..math import rotations as rot
 from ..math.arrays import Bools, Floats, point_of
 from ..model.abilities import abilities_of
+from ..model.conversation import SEATED_LEAN
 from ..model.segment import Claim
 from ..model.task import Anchor, BodyState, WorldState
 from ..skeleton.body import Body
@@ -40,7 +41,7 @@ EASY_TURN = np.radians(45)
 TURN_COST, PLACE_COST, WALK_COST, CAMERA_COST = 1.0, 0.3, 0.03, 0.6
 """Beside a square metre off the talking distance: a square radian beyond `EASY_TURN`, a square metre from
 the talk's place, a metre of walking, and standing right between the camera and that place."""
-SEATED_EYES = 0.95
+SEATED_EYES = 0.98
 """The share of a standing body's height from hips to eyes that a seated one keeps."""
 INNER_GAP = 0.12
 """Metres between the bodies and the space that they keep between them."""
@@ -49,7 +50,7 @@ INNER_GAP = 0.12
 def seated_eyes(perch: Perch, body: Body) -> Floats:
     """(3,), about where the eyes are of one who sits."""
     trunk = SEATED_EYES * (body.eye_height - body.hip_height)
-    return perch.world(perch.hip + trunk * np.array([0.0, 1.0]))
+    return perch.world(perch.hip + trunk * np.array([math.sin(SEATED_LEAN), math.cos(SEATED_LEAN)]))
 
 
 def anchors_for(talk: Talk, world: WorldState) -> list[Anchor]:

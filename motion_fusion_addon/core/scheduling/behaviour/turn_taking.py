@@ -24,6 +24,8 @@ ACCENT_RISE = 0.15
 """The prominence in a voice's level from which a peak is a stress."""
 LEVEL_SMOOTHING, FLOOR_SMOOTHING = 0.04, 0.2
 """Seconds, the sigmas on a level: for finding stresses, and for telling who is the louder."""
+OVERHEARD = 0.5
+"""A sound under this share of another's level is taken for that one's voice in the wrong microphone."""
 SAID_LEVEL = 2.0
 """The level of one whose `speaks` says that it speaks, which is above that of any sound."""
 
@@ -56,8 +58,10 @@ def given_turns(
 
     count, names = int(np.ceil(frames / fps * LEVEL_RATE)), list(tasks)
     levels, sounding = np.transpose([_level_of(task, count) for task in tasks.values()], (1, 2, 0))
-    speaking = np.column_stack([as_speech(each > 0) for each in sounding.T])
     said = [bool(task.speaks) for task in tasks.values()]
+    heard = curves.smooth(levels * np.logical_not(said), LEVEL_SMOOTHING * LEVEL_RATE)
+    sounding *= said | (heard >= OVERHEARD * heard.max(1, keepdims=True))
+    speaking = np.column_stack([as_speech(each > 0) for each in sounding.T])
     speaking[:, said] = sounding[:, said] > 0
     loudness = np.where(said, levels, curves.smooth(levels, FLOOR_SMOOTHING * LEVEL_RATE))
     floor = np.where(speaking.any(1), np.where(speaking, loudness, -1).argmax(1), -1)

@@ -9,7 +9,7 @@ from ....math import curves
 from ....math import rotations as rot
 from ....math.arrays import Floats
 from ....math.wandering import wander
-from ....model.conversation import Conversation, TalkSegment
+from ....model.conversation import SEATED_LEAN, Conversation, TalkSegment
 from ....model.segment import TimedSegment
 from ....model.style import controls_of
 from ....skeleton.joints import LEFT, RIGHT, WRISTS, Joint
@@ -28,14 +28,16 @@ SWAY, SWAY_PERIOD = np.radians([1.3, 1.3, 3.5]), 0.9
 """Radians by which the trunk of one who stands and speaks lists, leans and turns; and in how many seconds."""
 TRUNK_BEAT, HEAD_BEAT = np.radians(1.1), np.radians(2.8)
 """Radians by which the trunk and the head go with a stress."""
-OFF_THE_BACKREST = 0.4
-"""The share of a turn of the shoulders by which one who sits leans forward, so that they clear the seat."""
+LEAN_ITERATIONS = 3
+"""Each joint takes only a share of a bend, so the aim is repeated."""
 ENERGY_SIZE = 0.4
 """The share by which full energy makes gestures larger."""
 LEFT_HANDED = 0.12
 """The share of people whose left hand leads."""
 MOST_TRIED = 6
 """Phrases for one stretch of a turn. If none has room, the hands rest."""
+LONG_LISTENING = 8.0
+"""Seconds without a turn from which it is worth putting the hands together."""
 HANDS_FREE = 0.4
 """Seconds before and after a turn in which the hands are not put to rest."""
 
@@ -50,7 +52,7 @@ def talking_layer(timed: TimedSegment, context: AnimationContext) -> Layer:
     busy = (LEFT, RIGHT) if who.carry else timed.task.busy_hands
     _trunk_and_head(pose, timed, talk, context)
     pose.upper[:, Joint.PELVIS] = below.upper[:, Joint.PELVIS]
-    margin = round(2 * FADE * fps)
+    margin = round(3 * FADE * fps)
     shown = slice(max(frames.start - margin, 0), min(frames.stop + margin, len(pose.root)))
     room = GestureRoom(context.surface, segment.bodies, talk.start, seated, busy)
     if seated:
@@ -81,10 +83,8 @@ def _trunk_and_head(pose: Pose, timed: TimedSegment, talk: Conversation, context
     target = gaze_target(who.name, talk, curves.on_every_frame(facing, talk.end)[talk.start :], random, fps)[
         rows
     ]
-    if timed.task.seated and timed.task.look is None:
-        lean += OFF_THE_BACKREST * curves.envelope(
-            _twist_for(pose, target, facing, start, end, fps), LEAN_FADE * fps / 2
-        )
+    if timed.task.seated:
+        _sit_forward(pose, facing, curves.window(times, start + FADE, end - FADE, 3 * FADE))
     pose.turn(lean[:, None] * left, BEND_SHARES)
     if not timed.task.seated:
         sway = SWAY * wander(random, np.maximum(times - start, 0), SWAY_PERIOD, 3) * (there * speaks)[:, None]
@@ -96,12 +96,15 @@ def _trunk_and_head(pose: Pose, timed: TimedSegment, talk: Conversation, context
     pose.turn(rot.rotate(pose.upper[:, Joint.HEAD], turns), NECK_SHARES)
 
 
-def _twist_for(pose: Pose, target: Floats, facing: Floats, start: float, end: float, fps: float) -> Floats:
-    """(frames,), the radians by which a look would turn the shoulders, either way."""
-    looking = pose.part(slice(None))
-    look_at(looking, target, facing, start, end, fps)
-    turned, before = (rot.heading_of(each.upper[:, Joint.UPPER_CHEST]) for each in (looking, pose))
-    return np.abs(rot.wrapped(turned - before))
+def _sit_forward(pose: Pose, facing: Floats, weight: Floats) -> None:
+    """Bring the trunk of one who sits to `SEATED_LEAN`, by a weight (frames,). The pelvis stays."""
+    pelvis, ahead, wanted = pose.upper[:, Joint.PELVIS].copy(), rot.ahead(facing), None
+    for _ in range(LEAN_ITERATIONS):
+        line = pose.joint(Joint.HEAD) - pose.root
+        lean = np.arctan2(rot.dot(line, ahead), line[:, 2])
+        wanted = curves.mix(lean, SEATED_LEAN, weight) if wanted is None else wanted
+        pose.turn((wanted - lean)[:, None] * rot.cross(rot.Z, ahead), BEND_SHARES)
+        pose.upper[:, Joint.PELVIS] = pelvis
 
 
 def _keep_hands(pose: Pose, below: Pose, frames: slice) -> None:
@@ -121,6 +124,7 @@ def _rest_hands(
     free[frames] = True
     for turn in (turn for turn in talk.turns if turn.speaker == who.name):
         free[max(turn.start - round(HANDS_FREE * fps), 0) : turn.end + round(HANDS_FREE * fps)] = False
+    free = curves.without_short(np.pad(free, 1), LONG_LISTENING * fps)[1:-1]
     rested = pose.part(slice(None))
     rest_arms(rested, free, who.random(context.seed, "listening arms"), fps)
     for own in (slice(*run) for run in curves.runs(free)):
