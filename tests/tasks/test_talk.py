@@ -265,5 +265,7 @@ def test_a_seventh_is_refused_and_so_is_a_talks_key_on_another_join(stage):
     for name in ("Cy", "Di", "Ed", "Flo", "Gus"):
         api.remove_character(name)
     stage.motion_fusion.cast[0].tasks[0].do = "handshake"
-    with pytest.raises(MotionFusionError, match="Bo joins the handshake 'chat' with 'late'"):
+    with pytest.raises(
+        MotionFusionError, match="Bo's join has 'late', which is only for one who joins a talk"
+    ):
         api.fuse()

@@ -37,14 +37,13 @@ class Join(Speaking):
     def arranged(shot: Shot, world: WorldState) -> Shot:
         """Refuse the keys of a talk on a join of anything else."""
         tasks = [(who.name, task) for who in shot.characters for task in who.tasks]
-        others = {task.label: task for _, task in tasks if not isinstance(task, Speaking)}
+        others = {task.label for _, task in tasks if not isinstance(task, Speaking)}
         keys = [name for name, each in declared(Join).items() if each.panel == TALK_PANEL]
         for name, task in tasks:
             is_other = isinstance(task, Join) and task.task in others
             if is_other and (key := next((key for key in keys if getattr(task, key)), None)):
                 raise MotionFusionError(
-                    f"{name} joins the {others[task.joins].do} '{task.joins}' with '{key}', "
-                    "which is only for a talk: remove it."
+                    f"{name}'s join has '{key}', which is only for one who joins a talk: remove it."
                 )
         return shot
 

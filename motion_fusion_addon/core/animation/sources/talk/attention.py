@@ -52,7 +52,6 @@ def gaze_target(
     sights = {}
     for other, line in ((other, path - eyes[name]) for other, path in eyes.items() if other != name):
         turn = rot.wrapped(np.arctan2(line[:, 1], line[:, 0]) - facing)
-        turn -= np.clip(LEFT_TO_THE_EYES * turn, -MOST_LEFT, MOST_LEFT)
         sights[other] = np.column_stack([turn, np.arcsin(rot.unit(line)[:, 2]), rot.norm(line)])
     first, *others = _glances(name, talk, random, fps)
     aim = sights[first.at] + np.append(first.aside, 0)
@@ -61,13 +60,16 @@ def gaze_target(
         wanted = sights[glance.at][row:] + np.append(glance.aside, 0)
         seconds = QUICKEST_TURN + TURN_SECONDS * float(rot.norm((wanted[0] - aim[row])[:2]))
         aim[row:] = curves.mix(aim[row:], wanted, curves.ramp(times[row:] - glance.time, 0, seconds))
-    turn, pitch = (aim[:, :2] + DRIFT * wander(random, times - times[0], DRIFT_PERIOD, 2)).T
+    turn, pitch = aim[:, :2].T
     way = rot.ahead(facing + turn) * np.cos(pitch)[:, None] + np.outer(np.sin(pitch), rot.Z)
     return eyes[name] + way * aim[:, 2:]
 
 
-def nods(name: str, talk: Conversation, random: np.random.Generator, fps: float) -> Floats:
-    """(frames, 2) over a conversation: the radians by which a head tilts, and by which it nods to another."""
+def nods(name: str, talk: Conversation, turned: Floats, random: np.random.Generator, fps: float) -> Floats:
+    """(frames, 3) over a conversation: rotation vectors in the axes of a head whose aim is `turned` so far.
+
+    It nods to another's words, drifts, and leaves a little of its turn to the eyes.
+    """
     times = np.arange(talk.start, talk.end) / fps
     down = np.zeros(len(times))
     for turn in (turn for turn in talk.turns if turn.speaker != name):
@@ -78,7 +80,9 @@ def nods(name: str, talk: Conversation, random: np.random.Generator, fps: float)
                 middle = time + count * NOD_SECONDS
                 down += depth * share * curves.window(times, middle, middle, NOD_SECONDS / 2)
             time += random.uniform(*NOD_GAPS)
-    return np.column_stack([TILT * wander(random, times - times[0], DRIFT_PERIOD, 1), down])
+    short = np.clip(LEFT_TO_THE_EYES * turned, -MOST_LEFT, MOST_LEFT)
+    drift = wander(random, times - times[0], DRIFT_PERIOD, 3) * (TILT, DRIFT, DRIFT)
+    return drift + np.outer(down, rot.Y) - np.outer(short, rot.Z)
 
 
 def _glances(name: str, talk: Conversation, random: np.random.Generator, fps: float) -> list[Glance]:

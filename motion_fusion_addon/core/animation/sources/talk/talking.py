@@ -80,9 +80,8 @@ def _trunk_and_head(pose: Pose, timed: TimedSegment, talk: Conversation, context
         stress[near] -= beats(times[near], np.array(turn.accents) / fps, sizes)
     left = rot.ahead(facing + np.pi / 2)
     lean = there * (SPEAKERS_LEAN * speaks + TRUNK_BEAT * stress)
-    target = gaze_target(who.name, talk, curves.on_every_frame(facing, talk.end)[talk.start :], random, fps)[
-        rows
-    ]
+    during = np.minimum(np.arange(talk.start, talk.end), count - 1)
+    target = gaze_target(who.name, talk, facing[during], random, fps)[rows]
     if timed.task.seated:
         _sit_forward(pose, facing, curves.window(times, start + FADE, end - FADE, 3 * FADE))
     pose.turn(lean[:, None] * left, BEND_SHARES)
@@ -91,9 +90,10 @@ def _trunk_and_head(pose: Pose, timed: TimedSegment, talk: Conversation, context
         pose.turn(rot.rotate(rot.about(rot.Z, facing), sway), TWIST_SHARES)
     if timed.task.look is None:
         look_at(pose, target, facing, start, end, fps)
-    tilt, down = nods(who.name, talk, random, fps)[rows].T
-    turns = np.column_stack([tilt, down + HEAD_BEAT * stress, np.zeros(count)]) * there[:, None]
-    pose.turn(rot.rotate(pose.upper[:, Joint.HEAD], turns), NECK_SHARES)
+    line = target - pose.root
+    turned = rot.wrapped(np.arctan2(line[:, 1], line[:, 0]) - facing) * (timed.task.look is None)
+    turns = nods(who.name, talk, turned[during], random, fps)[rows] + np.outer(HEAD_BEAT * stress, rot.Y)
+    pose.turn(rot.rotate(pose.upper[:, Joint.HEAD], turns * there[:, None]), NECK_SHARES)
 
 
 def _sit_forward(pose: Pose, facing: Floats, weight: Floats) -> None:
