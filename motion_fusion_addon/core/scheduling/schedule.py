@@ -12,6 +12,7 @@ from ..model.track import Track
 from ..navigation.build.world import World
 from ..progress import Job, part
 from .arranging import arrangement_of
+from .behaviour.conversations import with_conversations
 from .behaviour.greetings import GreetingChance, greetings_in, waves_for
 from .behaviour.handshakes import with_handshakes
 from .company.hands import with_joined_hands
@@ -46,6 +47,7 @@ def schedule(
         tracks[name] = replace(tracks[name], timeline=(*tracks[name].timeline, wave))
     tracks, swings = with_swings(shot, tracks, arrangement.doorways)
     tracks = with_joined_hands(shot, tracks)
+    tracks, unspoken = with_conversations(shot, tracks)
     moves = draft.planning_pass.every_move()
     missed = (problem for _, problem in draft.planning_pass.missed.values())
     problems = [
@@ -53,6 +55,7 @@ def schedule(
         *draft.problems,
         *(problem for move in moves for problem in _problems(move)),
         *missed,
+        *unspoken,
     ]
     return Schedule(
         tracks=tracks,
