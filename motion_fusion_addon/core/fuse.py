@@ -12,6 +12,7 @@ from .model.shot import Shot
 from .model.take import Performance, Take
 from .navigation.build.world import World
 from .progress import Job, part
+from .scheduling.attention.glances import glances_of
 from .scheduling.avoidance.body_collisions import BodyCollision, find_body_collisions, widened
 from .scheduling.schedule import schedule
 from .tasks.handling import spans_of
@@ -88,9 +89,11 @@ def _solved(
     so where it touches another body it is left to the gait cycles.
     """
     touches: dict[str, tuple[int, ...]] = {}
+    with timings.stage("solve"):
+        glances = glances_of(shot, plan, surface)
     for attempt in range(MATCHED_ATTEMPTS):
         with timings.stage("solve"):
-            job = solve_cast(shot, plan, surface, poses, touches)
+            job = solve_cast(shot, plan, surface, poses, touches, glances)
             solved = yield from part(job, float(attempt > 0), 1.0)
         with timings.stage("clashes"):
             collisions = find_body_collisions(plan, {name: one.motion for name, one in solved.items()}, poses)

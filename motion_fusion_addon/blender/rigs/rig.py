@@ -26,6 +26,7 @@ from ..scene.units import metres_per_unit
 from .stored import corrections
 from .structure import rigify, skin
 from .structure.bones import bone_values, read_bones, read_mechanism, with_targets
+from .structure.eyes import with_eyes
 from .structure.fingerprints import fingerprint, rig_key
 from .structure.objects import move_rig, world_matrix
 from .structure.proportions import Proportions, read_proportions
@@ -88,8 +89,10 @@ class Rig:
                 mechanism, armature=armature, scales=self.proportions.scales, location_axes=axes
             )
         if rigify.is_generated(self.obj):
-            return rigify.controls(self.obj, self.humanoid, mechanism)
-        return with_targets(self.obj, self.humanoid, plain_controls(self.humanoid, mechanism))
+            controls = rigify.controls(self.obj, self.humanoid, mechanism)
+        else:
+            controls = with_targets(self.obj, self.humanoid, plain_controls(self.humanoid, mechanism))
+        return with_eyes(self.obj, self.humanoid, controls)
 
 
 def read_rig(obj: bpy.types.Object, given: Mapping[str, str] | None = None) -> Rig:

@@ -11,6 +11,7 @@ from ..digest import content_digest
 from ..geometry.surface import Surface
 from ..math.curves import on_every_frame
 from ..memo import Memo
+from ..model.glance import Glance
 from ..model.modes import LEAPS
 from ..model.schedule import Schedule
 from ..model.settings import Affects, cache_key
@@ -36,11 +37,13 @@ def solve_cast(
     surface: Surface,
     poses: Memo,
     touches: Mapping[str, tuple[int, ...]] | None = None,
+    glances: Mapping[str, tuple[Glance, ...]] | None = None,
 ) -> Job[dict[str, Performance]]:
     """Every character's performance, by name. One who is looked at is solved before those who look.
 
     Where that goes round in a circle, one of them is first solved without its targets on bodies.
-    `touches` are the frames, by name, on which matched motion has been found to touch another body.
+    `touches` are the frames, by name, on which matched motion has been found to touch another body, and
+    `glances` are what each looks at by itself.
     """
     frames = shot.frames or len(next(iter(plan.tracks.values())))
     library, shot_key = Library(shot.clips, shot.recordings), cache_key(shot, Affects.POSES)
@@ -55,8 +58,10 @@ def solve_cast(
             for partner in (gesture.partner for gesture in track.gestures)
         }
         touched = (touches or {}).get(character.name, ())
-        key = (surface, shot_key, cache_key(character, Affects.POSES), content_digest((track, eyes)), touched)
-        inputs = SolverInputs(surface, library, shot.fps, shot.seed, eyes, shot.frames, touched)
+        own = tuple(each for each in (glances or {}).get(character.name, ()) if each.start < len(track))
+        given = content_digest((track, eyes, own))
+        key = (surface, shot_key, cache_key(character, Affects.POSES), given, touched)
+        inputs = SolverInputs(surface, library, shot.fps, shot.seed, eyes, shot.frames, touched, own)
         return poses.recall(key, partial(solve_character, character, track, inputs))
 
     def motion_of(name: str) -> Motion:

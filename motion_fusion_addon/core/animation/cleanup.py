@@ -8,12 +8,13 @@ from ..math import curves
 from ..math import rotations as rot
 from ..model.shot import Character
 from ..model.track import Track
-from ..skeleton.joints import WRISTS, to_local, to_world
+from ..skeleton.joints import WRISTS, Joint, to_local, to_world
 from ..skeleton.motion import Motion
 from .feet.ground import Ground
 from .feet.locking import lock_feet
 from .feet.paths import FootPaths
 from .ik.constraints import Headroom, LegReach
+from .ik.eyes import eyes_of
 from .ik.gaze import look_at
 from .ik.hands import Grasp, pose_arm, reach_constraint
 from .ik.knee_swivel import swivel_angles
@@ -22,6 +23,7 @@ from .ik.optimiser import Constraint, displace
 from .ik.pins import apply_pins
 from .layer import Layer
 from .pose import Pose
+from .sight import Sight
 from .sources.cycles.stooping import GAP, room_above
 from .targets import path_of
 
@@ -44,6 +46,8 @@ def blend(below: Layer, layer: Layer, track: Track, ground: Ground, fps: float) 
     pose.upper[frames] = upper
     pose.grip[frames] = curves.mix(pose.grip[frames], layer.pose.grip, share[:, WRISTS])
     pose.blend_fingers(layer.pose.fingers, share[:, WRISTS], frames)
+    if pose.sight or layer.pose.sight:
+        pose.own_sight().blend(layer.pose.sight or Sight.at_rest(len(share)), share[:, Joint.HEAD], frames)
     if layer.legs:
         feet = below.legs.feet
         locked = lock_feet(layer.legs, feet[frames], track.position[frames, 2], pose.body, ground, fps)
@@ -70,7 +74,8 @@ def clean_up(layer: Layer, character: Character, track: Track, ground: Ground, f
     for grasp in grasps:
         pose_arm(grasp, pose)
     rotations = pose_legs(pose, feet, swivel_angles(pose, feet, track, fps), fps)
-    return Motion(pose.body, fps, pose.root, rotations, pose.grip if pose.grip.any() else None, pose.fingers)
+    grip = pose.grip if pose.grip.any() else None
+    return Motion(pose.body, fps, pose.root, rotations, grip, pose.fingers, eyes_of(pose, fps))
 
 
 def _constraints(pose: Pose, feet: FootPaths, grasps: list[Grasp], track: Track) -> list[Constraint]:

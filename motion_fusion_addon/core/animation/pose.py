@@ -10,6 +10,7 @@ from ..model.clip import Clip
 from ..skeleton.body import Body
 from ..skeleton.fingers import Fingers
 from ..skeleton.joints import HIPS, PARENTS, UPPER, Joint
+from .sight import Sight
 
 BEND_SHARES = np.array([0.5, 0.7, 0.87, 1.0, 0.9, 0.6, *[1.0, 0.5, 0.5, 0.5] * 2])
 """How much of a bend of the trunk each joint takes. The head keeps looking out, and the arms hang."""
@@ -19,18 +20,25 @@ TWIST_SHARES = np.array([0.35, 0.55, 0.8, 1.0, 0.6, 0.15, *[1.0] * 8])
 
 @dataclass(eq=False)
 class Pose:
-    """The pelvis (frames, 3), the upper body's world rotations (frames, 14, 4), and a `Motion`'s hands."""
+    """The pelvis (frames, 3), the upper body's world rotations (frames, 14, 4), the hands and the eyes."""
 
     body: Body
     root: Floats
     upper: Floats
     grip: Floats
     fingers: Fingers | None = None
+    sight: Sight | None = None
 
     def part(self, frames: Bools | Ints | slice) -> "Pose":
         """A copy of some frames."""
         root, upper, grip = (values[frames].copy() for values in (self.root, self.upper, self.grip))
-        return Pose(self.body, root, upper, grip, self.fingers and self.fingers[frames])
+        fingers, sight = self.fingers and self.fingers[frames], self.sight and self.sight[frames]
+        return Pose(self.body, root, upper, grip, fingers, sight)
+
+    def own_sight(self) -> Sight:
+        """Its sight, to change. If it has none yet, that is of eyes at rest."""
+        self.sight = self.sight or Sight.at_rest(len(self.root))
+        return self.sight
 
     def joint(self, joint: int, frames: slice = slice(None)) -> Floats:
         """(frames, 3), where a joint of the upper body is."""

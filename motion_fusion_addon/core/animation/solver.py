@@ -1,5 +1,6 @@
 """One character's motion along its track: the walk, its tasks' layers, the clean-up, and validation."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from operator import itemgetter
@@ -12,6 +13,7 @@ from ..clips.packs.waits import waits_of
 from ..geometry.surface import Surface
 from ..math import curves
 from ..math.arrays import Bools, Floats
+from ..model.glance import Glance
 from ..model.segment import TimedSegment
 from ..model.shot import Character
 from ..model.take import Performance
@@ -24,6 +26,7 @@ from .sources.cycles.walk import Variation, walk_layer
 from .sources.matching.account import account_of, footprints_of
 from .sources.matching.preferring import own_clips
 from .sources.matching.source import Matcher
+from .style.glancing import glance
 from .validation.measures import lurches
 from .validation.verdict import at_risk, validate
 
@@ -49,6 +52,7 @@ class SolverInputs:
         eyes: (frames, 3) by name, for each who is greeted.
         shown: How many frames are keyed, where the shot is cut.
         touches: Frames round which nothing is to be matched, as that touched another body.
+        glances: What the character looks at by itself.
     """
 
     surface: Surface
@@ -58,6 +62,7 @@ class SolverInputs:
     eyes: Mapping[str, Floats]
     shown: int | None = None
     touches: tuple[int, ...] = ()
+    glances: tuple[Glance, ...] = ()
 
 
 def solve_character(character: Character, track: Track, inputs: SolverInputs) -> Performance:
@@ -118,7 +123,9 @@ def _finished(
     context = AnimationContext(
         character, track, inputs.library, inputs.fps, body, inputs.eyes, inputs.surface, inputs.seed
     )
-    for layer in _layers(context, inputs.shown or len(track)):
+    if character.gazes:
+        body.pose.own_sight().roving[:] = 1
+    for layer in _layers(context, inputs, risky):
         body = blend(body, layer, track, ground, inputs.fps)
     motion = clean_up(body, character, track, ground, inputs.fps)
     verdict = validate(motion, character, track, inputs.surface, risky, inputs.shown)
@@ -141,12 +148,23 @@ def _finished(
     return solved, np.isin(np.arange(len(track)), flaws)
 
 
-def _layers(context: AnimationContext, shown: int) -> Iterator[Layer]:
-    """The layers over the walk, from the lowest up. Each is made once those below it have been blended."""
+def _layers(context: AnimationContext, inputs: SolverInputs, risky: Bools) -> Iterator[Layer]:
+    """The layers over the walk, from the lowest up. Each is made once those below it have been blended.
+
+    Glances turn the head under them all, so that every task can take it over; in a seat, just over sitting.
+    """
+    pose, track, fps = context.below.pose, context.track, context.fps
+    shown, sits = inputs.shown or len(track), [timed for timed in track.timeline if timed.segment.seated]
+    seated, glances = track.seated, defaultdict(list)
+    for each in inputs.glances:
+        seats = [timed for timed in sits if timed.start <= each.start and seated[each.start]]
+        glances[seats[-1] if seats else None].append(each)
+    glance(pose, glances[None], risky, fps)
     yield from state_layers(context)
-    for timed in sorted(context.track.timeline, key=_rank):
+    for timed in sorted(track.timeline, key=_rank):
         if timed.start < shown:
             yield from timed.act.animate(timed, context)
+            glance(pose, glances[timed], risky, fps)
     for timed in (timed for timed in context.track.timeline if timed.start < shown):
         yield from timed.act.handle(timed, context)
 

@@ -92,6 +92,11 @@ def soft_max(a: ArrayLike, b: ArrayLike, width: ArrayLike) -> Floats:
     return np.maximum(a, b) + overlap**2 / (4 * np.maximum(width, 1e-12))
 
 
+def soft_clip(values: ArrayLike, low: ArrayLike, high: ArrayLike, width: float) -> Floats:
+    """Values kept between two limits, which they ease into from `width` away."""
+    return -soft_max(-soft_max(values, low, width), np.negative(high), width)
+
+
 def runs(flags: ArrayLike) -> list[tuple[int, int]]:
     """The start and the end (exclusive) of each stretch of true values."""
     edges = np.flatnonzero(np.diff(np.asarray(flags, np.int8), prepend=0, append=0))

@@ -165,6 +165,12 @@ def ahead(heading: ArrayLike) -> Floats:
     return np.stack([np.cos(heading), np.sin(heading), np.zeros_like(heading)], -1)
 
 
+def bearings(vectors: Floats) -> Floats:
+    """(..., 2), the heading of each vector (..., 3), and its angle above level."""
+    x, y, z = vectors[..., 0], vectors[..., 1], vectors[..., 2]
+    return np.stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))], -1)
+
+
 def wrapped(angle: Angle) -> Angle:
     """The same direction, from -pi to pi."""
     return angle - math.tau * np.round(angle / math.tau)

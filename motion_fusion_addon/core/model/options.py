@@ -66,6 +66,14 @@ class CharacterOptions(Styled):
         affects=Affects.NOTHING,
         panel="behavior",
     )
+    gazes: bool = setting(
+        Switch(),
+        "Gazes",
+        "Look by itself at partners, at what it is about to use, at steps and at those who pass",
+        True,
+        affects=Affects.POSES,
+        panel="behavior",
+    )
     age: float | None = setting(
         Number(1, 120),
         "Age",

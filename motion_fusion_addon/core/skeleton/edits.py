@@ -19,17 +19,17 @@ def size_of(motion: Motion) -> float:
 
 def cut(motion: Motion, frames: slice | Ints) -> Motion:
     """Some of the frames."""
-    grip = None if motion.grip is None else motion.grip[frames]
+    grip, eyes = (None if each is None else each[frames] for each in (motion.grip, motion.eyes))
     fingers = motion.fingers and motion.fingers[frames]
-    return Motion(motion.body, motion.fps, motion.root[frames], motion.rotations[frames], grip, fingers)
+    return Motion(motion.body, motion.fps, motion.root[frames], motion.rotations[frames], grip, fingers, eyes)
 
 
 def sampled(motion: Motion, at: Floats) -> Motion:
     """The poses at fractional frames."""
-    grip = None if motion.grip is None else sample(motion.grip, at)
+    grip, eyes = (None if each is None else sample(each, at) for each in (motion.grip, motion.eyes))
     rotations = rot.unit(sample(rot.continuous(motion.rotations), at))
     fingers = motion.fingers and motion.fingers.sampled(at)
-    return Motion(motion.body, motion.fps, sample(motion.root, at), rotations, grip, fingers)
+    return Motion(motion.body, motion.fps, sample(motion.root, at), rotations, grip, fingers, eyes)
 
 
 def turned(motion: Motion, rotation: Floats) -> Motion:

@@ -23,6 +23,8 @@ class Motion(DigestedOnce):
         rotations: (frames, 22, 4), each joint's *world* rotation from the reference pose.
         grip: (frames, 2), the fingers: -1 flat, 0 relaxed, 1 closed round a hand. None is relaxed.
         fingers: Recorded finger motion, which overrides the grip by its weight.
+        eyes: (frames, 3), what is looked at, from `body.eyes` in the head's axes: radians to the left and
+            up, and the inverse of its distance. None leaves a rig's eyes alone.
     """
 
     body: Body
@@ -31,6 +33,7 @@ class Motion(DigestedOnce):
     rotations: Floats
     grip: Floats | None = None
     fingers: Fingers | None = None
+    eyes: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.root)

@@ -154,16 +154,17 @@ def _channels(
 ) -> Iterator[Channel]:
     controls, frames = rig.controls, np.arange(len(motion), dtype=np.float32) + first_frame
     allowance = reduction.allowance(motion, tolerance) if tolerance > 0 and len(motion) > 2 else None
-    fingers = {control: int(rig.humanoid.owners[bone]) for bone, control in controls.fingers.items()}
+    details = {control: int(rig.humanoid.owners[bone]) for bone, control in controls.fingers.items()}
+    details |= dict.fromkeys(controls.eyes.keys() - controls.keyed.keys(), Joint.HEAD)
     unit = rig.scale * float(rot.norm(rig.shape).max())  # metres for a location of 1
     target = (rig.humanoid, controls, motion, rig.placement, rig.scale)
     for bone, pose in sorted((retarget_after(acted, *target) if acted else retarget(*target)).items()):
         name = rig.armature.names[bone]
         turning, turns = rotation_channels(pose.rotation, rig.obj.pose.bones[name].rotation_mode)
         props = {"location": pose.location, turning: turns, "scale": pose.scale}
-        joint = controls.keyed[bone].joint if bone in controls.keyed else fingers.get(bone, Joint.PELVIS)
+        joint = controls.keyed[bone].joint if bone in controls.keyed else details.get(bone, Joint.PELVIS)
         for prop, values in props.items():
-            if bone in fingers and prop != turning and len(values) == 1:
+            if bone in details and prop != turning and len(values) == 1:
                 continue
             least = CONSTANT / unit if prop == "location" else CONSTANT
             if len(values) > 1:  # NumPy reduces far quicker along a contiguous axis.

@@ -58,12 +58,12 @@ def read_mechanism(obj: bpy.types.Object, armature: Armature, shape: Floats) -> 
     )
     tracks = {}
     for bone, constraint in active_constraints(obj):
-        target = _target(obj, constraint)
+        target = target_of(obj, constraint)
         if constraint.influence == 0:
             continue
         if constraint.type == "ARMATURE" and spaces[bone] < 0:
             strongest = max(constraint.targets, key=lambda item: item.weight, default=None)
-            spaces[bone] = _target(obj, strongest) if strongest and strongest.weight else -1
+            spaces[bone] = target_of(obj, strongest) if strongest and strongest.weight else -1
         elif target < 0:
             continue
         elif constraint.type == "CHILD_OF" and spaces[bone] < 0:
@@ -95,7 +95,7 @@ def with_targets(obj: bpy.types.Object, humanoid: Humanoid, controls: Controls) 
     offsets = set()
     for bone in waiting:
         for constraint in constraints.get(bone, ()):
-            added, source = _added(constraint), _target(obj, constraint)
+            added, source = _added(constraint), target_of(obj, constraint)
             if added.any() and source >= 0:
                 if keyed.get(source, keyed[bone]) != keyed[bone] or not _is_twin(source, bone, mechanism):
                     offsets.add(source)
@@ -135,11 +135,11 @@ def _aims(
     obj: bpy.types.Object, constraint: bpy.types.Constraint, owner: Follow, humanoid: Humanoid
 ) -> Iterator[tuple[int, Follow]]:
     if constraint.type in COPIES:
-        yield _target(obj, constraint), owner
+        yield target_of(obj, constraint), owner
     elif constraint.type == "IK":
         middle = owner.joint if owner.joint in (*KNEES, *ELBOWS) else owner.joint - 1
         if middle in (*KNEES, *ELBOWS):
-            yield _target(obj, constraint), Follow(middle + bool(humanoid.mapping.name_of(middle + 1)))
+            yield target_of(obj, constraint), Follow(middle + bool(humanoid.mapping.name_of(middle + 1)))
             if constraint.pole_target == obj:
                 yield obj.data.bones.find(constraint.pole_subtarget), Follow(middle - 1, aimed=True)
 
@@ -159,7 +159,7 @@ def _handle(target: int, humanoid: Humanoid, controls: Controls) -> int:
     return handle
 
 
-def _target(obj: bpy.types.Object, constraint: bpy.types.Constraint) -> int:
+def target_of(obj: bpy.types.Object, constraint: bpy.types.Constraint) -> int:
     """The bone of this armature that a constraint points at; -1 if there is none."""
     own = getattr(constraint, "target", None) == obj
     return obj.data.bones.find(getattr(constraint, "subtarget", "")) if own else -1

@@ -1,4 +1,4 @@
-"""Look-at IK: turn the head, and the shoulders as far as needed, towards a target."""
+"""Look-at IK: turn the eyes, the head, and the shoulders as far as needed, towards a target."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from ...math.arrays import Floats
 from ...skeleton.joints import Joint
 from ...skeleton.motion import Motion
 from ..pose import Pose
+from .eyes import SACCADE
 
 FADE = 0.45
 """Seconds to turn the head, and to turn it back."""
@@ -30,12 +31,18 @@ ITERATIONS = 3
 
 
 def look_at(pose: Pose, target: Floats, facing: Floats, start: float, end: float, fps: float) -> None:
-    """Aim the head at a target (frames, 3) from `start` to `end`, in seconds, within the joint limits."""
-    weight = curves.window(np.arange(len(facing)) / fps, start, end, FADE)
+    """Aim the head at a target (frames, 3) from `start` to `end`, in seconds, within the joint limits.
+
+    The eyes go to it as the head sets off, and leave it as the head does.
+    """
+    times = np.arange(len(facing)) / fps
+    weight = curves.window(times, start, end, FADE)
     if not weight.any():
         return
     frames = slice(*np.flatnonzero(weight)[[0, -1]] + [0, 1])
     weight, facing = weight[frames], facing[frames]
+    on_it = curves.window(times[frames], start - FADE + SACCADE, end, SACCADE)
+    _fix_eyes(pose, target[frames], facing, on_it, frames)
 
     def sight() -> tuple[Floats, Floats]:
         head = pose.upper[frames, Joint.HEAD]
@@ -60,6 +67,13 @@ def look_at(pose: Pose, target: Floats, facing: Floats, start: float, end: float
         pose.upper[frames] = source
         turn = rot.to_rotvec(rot.multiply(wanted, rot.inverse(source[:, Joint.HEAD])))
         pose.turn(turn * weight[:, None], NECK_SHARES, frames)
+
+
+def _fix_eyes(pose: Pose, target: Floats, facing: Floats, weight: Floats, frames: slice) -> None:
+    """Put the eyes on a target (n, 3) while it is not behind. As they leave it, they lead the head back."""
+    sight, aside = pose.own_sight(), rot.wrapped(rot.bearings(target - pose.root[frames])[:, 0] - facing)
+    sight.fix(target, weight * curves.ramp(np.abs(aside), RELEASE_YAW, MAX_YAW), frames)
+    sight.roving[frames] = 1
 
 
 def gaze_miss(motion: Motion, target: Floats) -> tuple[Floats, Floats]:

@@ -33,6 +33,14 @@ class Follow:
     aimed: bool = False
 
 
+@dataclass(frozen=True)
+class EyeControl:
+    """A bone that turns about one eye, or about the middle of both: the eye itself, or what it tracks."""
+
+    eyes: tuple[int, ...]
+    is_target: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Mechanism:
     """A rig's own bone hierarchy, and those of its constraints that decide the space of a control.
@@ -46,6 +54,7 @@ class Mechanism:
         tracks: Bones that swing to keep pointing at another.
         scales: (bones, 3), the scale that each bone keeps, and with which `armature` rests. None is 1.
         location_axes: (bones, 3, 3), each bone's axes at its parent's scale. None is as in `armature`.
+        copies: Bones that carry the eyes' targets, and take a share of the whole move of another.
     """
 
     armature: Armature
@@ -57,6 +66,7 @@ class Mechanism:
     tracks: dict[int, int] = field(default_factory=dict)
     scales: Floats | None = None
     location_axes: Floats | None = None
+    copies: dict[int, tuple[int, float]] = field(default_factory=dict)
 
     @cached_property
     def bone_axes(self) -> Floats:
@@ -103,6 +113,7 @@ class Controls:
         adjusters: Bones that add to the pose of a joint's segment or fingers, each with that joint: twist
             bones, and Rigify's tweaks and finger masters. They are left alone, but put at rest where a
             recorded pose would otherwise count twice.
+        eyes: The bones that take a motion's eyes, if it has any.
     """
 
     mechanism: Mechanism
@@ -114,6 +125,7 @@ class Controls:
     sizes: dict[int, Floats] = field(default_factory=dict)
     shares: dict[int, tuple[float, float]] = field(default_factory=dict)
     adjusters: dict[int, int] = field(default_factory=dict)
+    eyes: dict[int, EyeControl] = field(default_factory=dict)
 
 
 def plain_controls(humanoid: Humanoid, mechanism: Mechanism) -> Controls:

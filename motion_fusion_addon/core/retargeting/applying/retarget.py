@@ -14,12 +14,13 @@ import numpy as np
 
 from ...math import rotations as rot
 from ...math.arrays import Floats
-from ...math.curves import envelope, smooth
+from ...math.curves import envelope, mix, smooth
 from ...skeleton.joints import ANKLES, HIPS, KNEES, PARENTS, WRISTS, Joint, joint_positions
 from ...skeleton.motion import Motion
 from ..humanoid import RELAXED, Humanoid
 from ..measuring.soles import lowest_skin
-from .controls import Controls, Follow
+from .controls import Controls, EyeControl, Follow
+from .eyes import eye_turn
 
 ROOT_SMOOTHING = 0.2  # seconds: the root glides along while the feet step
 LIFT_SMOOTHING = 0.03  # seconds
@@ -80,7 +81,9 @@ def retarget(
     """
     poser = _Poser(humanoid, controls, motion, placement.inverse(), scale, offsets or {})
     poses = dict.fromkeys(sorted(controls.held), BonePose(STILL.turn, STILL.shift))
-    poses |= {bone: poser.channels(bone) for bone in (*controls.keyed, controls.root) if bone >= 0}
+    poses |= {
+        bone: poser.channels(bone) for bone in (*controls.keyed, *poser.eyes, controls.root) if bone >= 0
+    }
     for bone, (of_turn, of_shift) in controls.shares.items():
         rotation = rot.slerp(STILL.turn, poses[bone].rotation, of_turn)
         poses[bone] = BonePose(rotation, of_shift * poses[bone].location)
@@ -179,6 +182,7 @@ class _Poser:
         turns = rot.multiply(self.rotations, humanoid.alignment)
         self.joints = RigidMove.taking(humanoid.joints, self.points, turns)
         self.moves = {-1: STILL}
+        self.eyes = {} if motion.eyes is None else controls.eyes
 
     def channels(self, bone: int) -> BonePose:
         """The rotation and location that give a bone its move."""
@@ -209,6 +213,8 @@ class _Poser:
             follow = self.controls.keyed.get(bone) or self.controls.slaved.get(bone)
             if bone == self.controls.root:
                 self.moves[bone] = self._travel
+            elif bone in self.eyes:
+                self.moves[bone] = self._looking(self.eyes[bone])
             else:
                 self.moves[bone] = self._following(follow) if follow else self._carried(bone)
             if bone in self.offsets:
@@ -231,8 +237,19 @@ class _Poser:
             return RigidMove(turn, self.joints.shift[:, joint])
         return RigidMove.taking(rest[joint], self.points[:, joint], turn)
 
+    def _looking(self, control: EyeControl) -> RigidMove:
+        pivot, alignment = self.heads[[*control.eyes]].mean(0), self.humanoid.alignment[Joint.HEAD]
+        place = self.scale * rot.rotate(alignment, pivot - self.humanoid.joints[Joint.HEAD])
+        turn = rot.multiply(rot.inverse(alignment), rot.multiply(eye_turn(self.motion, place), alignment))
+        return self._following(Follow(Joint.HEAD)).after(RigidMove.taking(pivot, pivot, turn))
+
     def _carried(self, bone: int) -> RigidMove:
         parent, head = self.move(int(self.mechanism.spaces[bone])), self.heads[bone]
+        if bone in self.mechanism.copies:
+            other, share = self.mechanism.copies[bone]
+            copied = self.move(other)
+            place = mix(parent.of(head), copied.of(head), share)
+            return RigidMove.taking(head, place, rot.slerp(parent.turn, copied.turn, share))
         turn = self._inherited_turn(bone, parent)
         if (target := self.mechanism.tracks.get(bone)) is not None:
             line = self.move(target).of(self.heads[target]) - parent.of(head)

@@ -1,0 +1,1 @@
+"""What each character looks at by itself, once all tracks are settled."""
