@@ -14,7 +14,6 @@ from ..skeleton.joints import CLAVICLES, HIPS, PARENTS, SIDES, WRISTS, Joint, re
 from .armature import Armature
 from .digits import Digit
 from .mapping.bone_map import BoneMap
-from .mapping.eyes import find_eyes
 from .measuring.alignment import NO_HINTS, AlignmentHints, align
 from .measuring.hands import Hand, find_hand, finger_poses, hand_digits
 from .measuring.proportions import Cloud, measure
@@ -63,12 +62,6 @@ class Humanoid:
             for side, hand in enumerate(self.hands)
             for digit in hand_digits(self.armature, hand, self.alignment[WRISTS[side]], side)
         ]
-
-    @cached_property
-    def eyes(self) -> tuple[int, ...]:
-        """The bones of the left eye and the right, or none."""
-        left = rot.rotate(rot.inverse(self.alignment[Joint.HEAD]), rot.Y)
-        return find_eyes(self.armature, int(self.mapping.bones[Joint.HEAD]), left, self.body.height)
 
     @cached_property
     def shares_skin(self) -> Bools:

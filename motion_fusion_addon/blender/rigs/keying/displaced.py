@@ -1,6 +1,6 @@
 """What the first Fuse of an object displaces: its action, how that plays, its pose and its place."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import bpy
 import numpy as np
@@ -90,10 +90,20 @@ def restore_action(data: bpy.types.AnimData, before: dict) -> None:
             data.nla_tracks.remove(track)
 
 
+def bones_keyed_by(obj: bpy.types.Object, action: bpy.types.Action) -> list[bpy.types.PoseBone]:
+    """Those of an object's bones that have a curve in an action."""
+    keyed = {curve.data_path.rpartition(".")[0] for curve in fcurves_of(action)}
+    return [bone for bone in obj.pose.bones if bone.path_from_id() in keyed] if obj.pose else []
+
+
 def restore_pose(obj: bpy.types.Object, before: dict, fused: bpy.types.Action) -> None:
     """Give the bones that a fused action keys the pose that they had before it."""
-    keyed = {curve.data_path.rpartition(".")[0] for curve in fcurves_of(fused)}
-    for bone in (bone for bone in obj.pose.bones if bone.path_from_id() in keyed) if obj.pose else ():
+    restore_bones(bones_keyed_by(obj, fused), before)
+
+
+def restore_bones(bones: Iterable[bpy.types.PoseBone], before: dict) -> None:
+    """Give some bones their pose in a displaced state."""
+    for bone in bones:
         for prop, value in before.get("values", {}).get(bone.name, AT_REST).items():
             setattr(bone, prop, value)
         if "values" not in before and bone.name in before.get("pose", ()):

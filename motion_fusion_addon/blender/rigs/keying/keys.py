@@ -24,7 +24,7 @@ from ..rig import Rig
 from . import stack, takes
 from .acting import read_handover
 from .actions import Channel, fcurves_of
-from .displaced import animation_in, keep_scales, restore_action, restore_pose
+from .displaced import animation_in, bones_keyed_by, keep_scales, restore_action, restore_bones, restore_pose
 from .ownership import MARK, can_stay, drop_empty_record, record, role_of
 from .replacing import replacing
 from .underlay import underlay_strips
@@ -91,7 +91,7 @@ def write_keys(cast: Sequence[Keys]) -> list[Problem]:
 
     Returns a problem for each rig whose constraints, parent or NLA keep it from following its keys.
     """
-    by_start = defaultdict(list)
+    by_start, released = defaultdict(list), [(keys.rig.obj, _released_eyes(keys)) for keys in cast]
     with replacing(keys.rig.obj for keys in cast) as install:
         for keys in cast:
             # While the user's pose fades out, the rig is meant to differ from the motion.
@@ -105,7 +105,11 @@ def write_keys(cast: Sequence[Keys]) -> list[Problem]:
                 install(keys.rig.obj, keys.channels, source=keys.source, **notes)
                 if keys.rig.proportions and (fused := stack.fused_action(keys.rig.obj)):
                     keep_scales(fused, keys.rig.proportions.given)
-        return [problem for group in by_start.values() for problem in check_playback(group)]
+        problems = [problem for group in by_start.values() for problem in check_playback(group)]
+    for obj, eyes in released:
+        if eyes and (fused := stack.fused_action(obj)):
+            restore_bones(eyes, fused[MARK]["before"].to_dict())
+    return problems
 
 
 def clear_keys(obj: bpy.types.Object) -> None:
@@ -131,6 +135,15 @@ def clear_keys(obj: bpy.types.Object) -> None:
     if not (data.action or data.nla_tracks or data.drivers):
         obj.animation_data_clear()
     drop_empty_record(obj)
+
+
+def _released_eyes(keys: Keys) -> list[bpy.types.PoseBone]:
+    """The eyes' bones that the old keys turn and the new ones do not. They would stay as last shown."""
+    rig = keys.rig
+    if keys.motion.eyes is not None or not rig.controls.eyes or not (old := stack.fused_action(rig.obj)):
+        return []
+    names = {rig.armature.names[bone] for bone in rig.controls.eyes}
+    return [bone for bone in bones_keyed_by(rig.obj, old) if bone.name in names]
 
 
 def _after(rig: Rig, motion: Motion, first_frame: int, frame: int) -> Motion:

@@ -33,14 +33,6 @@ class Follow:
     aimed: bool = False
 
 
-@dataclass(frozen=True)
-class EyeControl:
-    """A bone that turns about one eye, or about the middle of both: the eye itself, or what it tracks."""
-
-    eyes: tuple[int, ...]
-    is_target: bool
-
-
 @dataclass(frozen=True, eq=False)
 class Mechanism:
     """A rig's own bone hierarchy, and those of its constraints that decide the space of a control.
@@ -113,7 +105,8 @@ class Controls:
         adjusters: Bones that add to the pose of a joint's segment or fingers, each with that joint: twist
             bones, and Rigify's tweaks and finger masters. They are left alone, but put at rest where a
             recorded pose would otherwise count twice.
-        eyes: The bones that take a motion's eyes, if it has any.
+        eyes: The bones that take a motion's eyes, if it has any: the eyes themselves, or what they track.
+            Each is given with the one eye that it turns about, or with both.
     """
 
     mechanism: Mechanism
@@ -125,7 +118,7 @@ class Controls:
     sizes: dict[int, Floats] = field(default_factory=dict)
     shares: dict[int, tuple[float, float]] = field(default_factory=dict)
     adjusters: dict[int, int] = field(default_factory=dict)
-    eyes: dict[int, EyeControl] = field(default_factory=dict)
+    eyes: dict[int, tuple[int, ...]] = field(default_factory=dict)
 
 
 def plain_controls(humanoid: Humanoid, mechanism: Mechanism) -> Controls:

@@ -19,7 +19,7 @@ from ...skeleton.joints import ANKLES, HIPS, KNEES, PARENTS, WRISTS, Joint, join
 from ...skeleton.motion import Motion
 from ..humanoid import RELAXED, Humanoid
 from ..measuring.soles import lowest_skin
-from .controls import Controls, EyeControl, Follow
+from .controls import Controls, Follow
 from .eyes import eye_turn
 
 ROOT_SMOOTHING = 0.2  # seconds: the root glides along while the feet step
@@ -237,8 +237,8 @@ class _Poser:
             return RigidMove(turn, self.joints.shift[:, joint])
         return RigidMove.taking(rest[joint], self.points[:, joint], turn)
 
-    def _looking(self, control: EyeControl) -> RigidMove:
-        pivot, alignment = self.heads[[*control.eyes]].mean(0), self.humanoid.alignment[Joint.HEAD]
+    def _looking(self, eyes: tuple[int, ...]) -> RigidMove:
+        pivot, alignment = self.heads[[*eyes]].mean(0), self.humanoid.alignment[Joint.HEAD]
         place = self.scale * rot.rotate(alignment, pivot - self.humanoid.joints[Joint.HEAD])
         turn = rot.multiply(rot.inverse(alignment), rot.multiply(eye_turn(self.motion, place), alignment))
         return self._following(Follow(Joint.HEAD)).after(RigidMove.taking(pivot, pivot, turn))
