@@ -176,7 +176,8 @@ def check_place(place: Any) -> None:
 
 def _checked(character: str | bpy.types.Object, **given: object) -> dict[str, Any]:
     """Options, by the rules of the shot file's keys of those names. Blender would clamp them in silence."""
-    known = {name: value for name, value in given.items() if value}
+    on = {name for name, each in declared(CharacterOptions).items() if each.default is True}
+    known = {name: value for name, value in given.items() if value or (name in on and value is not None)}
     return read_values(CharacterEntry, known, KeyPath(Path(), (getattr(character, "name", character),)))
 
 

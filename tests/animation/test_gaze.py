@@ -234,7 +234,7 @@ def test_a_shut_door_hides_a_partner_and_its_handle_is_looked_at():
 
     assert early()["Bo"] and not early(door)["Bo"]
     (glance,) = early(door)["Ada"]
-    assert np.abs(glance.target[0] - (0, -0.37, 1)).max() < 0.15
+    assert np.abs(glance.target[0] - (0.16, 0.32, 1)).max() < 0.1
 
 
 def test_a_change_is_solved_again_only_for_those_who_see_it():

@@ -27,6 +27,8 @@ OVERHANG_GAP = 3 * CONTACT_GAP
 """Metres of air under a point from which it counts as wholly unsupported."""
 RISER_HEIGHT = 2 * CONTACT_GAP
 """Metres above the sole from which ground just beyond its ends is in the way."""
+STEPPED = 5 * CONTACT_GAP
+"""Metres by which the ground under a sole departs from a plane, from which it is steps and no slope."""
 
 UNFIT = 6.0
 """The cost of a print that a foot can't stand on. A step twice its natural length costs 1."""
@@ -36,6 +38,8 @@ UNBALANCED_COST = 0.3 * UNFIT
 """For a sole whose front or rear half has no support."""
 CRAMPED_COST = 0.5 * UNFIT
 """For a toe or a heel against a riser."""
+BRIDGING_COST = UNFIT
+"""For a sole that slopes from one step to another. An edge between its samples would cut it."""
 NO_GROUND_COST = 2 * UNFIT
 """For a print over nothing."""
 
@@ -92,6 +96,7 @@ def fit_soles(ground: Ground, body: Body, places: Floats, yaw: Floats) -> Footpr
     above = levels - rot.dot(around, planes[:, :, None, None])
     heights = above[:, :, 1:-1].max((2, 3))
     costs = _cost(heights[..., None, None] - above)
+    costs[0] += BRIDGING_COST * (np.ptp(above[0, :, 1:-1], axis=(1, 2)) > STEPPED)
     best, each = (costs[1] < costs[0] - 1e-6).astype(int), np.arange(len(places))
     found = np.isfinite(floor[:, 1:-1]).any((1, 2)) & (heights[best, each] > -DEEPEST_FLOOR * search)
     return Footprints(

@@ -7,8 +7,9 @@ from ...geometry.surface import Surface
 from ...math import rotations as rot
 from ...math.arrays import Bools, Floats, Ints
 from ...skeleton.body import Body
-from ...skeleton.joints import ANKLES, CLAVICLES, HIPS, KNEES, PARENTS, SIDES, WRISTS, Joint
+from ...skeleton.joints import ANKLES, CLAVICLES, HIPS, KNEES, PARENTS, WRISTS, Joint
 from ...skeleton.motion import Motion
+from ..ik.hands import opened_hand
 
 ON_GROUND = 0.01
 """Metres within which a sole counts as planted."""
@@ -74,14 +75,14 @@ def penetration_depths(
 
 
 def _with_hands_opened(points: Floats, owners: Ints, motion: Motion, at: Ints) -> Floats:
-    """The skin was measured with the fingers curled. As a hand opens, they come back behind its palm."""
+    """Samples of the skin on some frames, with each hand's as its grip has them."""
     if motion.grip is None:
         return points
-    points = np.tile(points, (len(at), 1, 1))
+    opened = np.tile(points, (len(at), 1, 1))
     for side, wrist in enumerate(WRISTS):
-        curl = np.maximum(SIDES[side] * (motion.body.palm[side, 1] - points[:, owners == wrist, 1]), 0)
-        points[:, owners == wrist, 1] += SIDES[side] * curl * np.maximum(-motion.grip[at, side, None], 0)
-    return points
+        hand = owners == wrist
+        opened[:, hand] = opened_hand(points[hand], motion.body, side, motion.grip[at, side])
+    return opened
 
 
 @memoised(64)
