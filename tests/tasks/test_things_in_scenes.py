@@ -149,3 +149,21 @@ def test_a_clip_replaces_the_generated_motion(scene, data, do, file, keys_):
     result = api.fuse()
     assert not result.problems
     assert abs(result.report["characters"]["Ada"]["tasks"][0]["end"] - generated["end"]) > 3
+
+
+@pytest.mark.parametrize("sunk", [0, 0.02])
+def test_a_leaf_that_would_bind_clears_the_floor_and_the_head_jamb_while_it_is_open(flat, sunk):
+    bpy.data.objects.remove(flat.objects["Panel"])
+    tight = leaf(-0.45, 0.45, height=2.11)
+    tight[..., 2][tight[..., 2] < 0.5] = -sunk
+    panel = add(flat, "Panel", tight, flat.objects["Front door"])
+    api.set_door("Panel", leave="open")
+    before, first = corners("Panel", 1), (api.fuse(), keys())[1]
+    assert corners("Panel", 1) == pytest.approx(before, abs=1e-5)
+    assert np.percentile(corners("Panel", flat.frame_end)[:, 2], [0, 100]) == pytest.approx(
+        (0.001, 2.109), abs=2e-4
+    )
+    api.fuse()
+    assert keys()["Panel"] == pytest.approx(first["Panel"], abs=1e-6)
+    api.clear()
+    assert panel.scale[:] == pytest.approx((1, 1, 1), abs=1e-6)

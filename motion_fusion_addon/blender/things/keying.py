@@ -45,10 +45,11 @@ def _channels(scene: bpy.types.Scene, obj: bpy.types.Object, movement: Movement)
         rot.to_matrix(movement.rotation),
         movement.shift / metres_per_unit(scene),
     )
+    scale = np.ones(len(moves)) if movement.scale is None else movement.scale
+    moves[:, :3, :3] *= scale[:, None, None]
     bases = np.linalg.solve(space, moves @ space @ basis)
-    turned = rot.from_matrix(
-        bases[:, :3, :3] / (rot.norm(basis[:3, :3].T) * np.sign(obj.scale) * np.sign(obj.delta_scale))
-    )
+    sizes = np.outer(scale, rot.norm(basis[:3, :3].T) * np.sign(obj.scale) * np.sign(obj.delta_scale))
+    turned = rot.from_matrix(bases[:, :3, :3] / sizes[:, None])
     delta = (
         obj.delta_rotation_quaternion
         if obj.rotation_mode == "QUATERNION"
@@ -61,4 +62,5 @@ def _channels(scene: bpy.types.Scene, obj: bpy.types.Object, movement: Movement)
     return [
         Channel("", "location", frames, bases[:, :3, 3] - obj.delta_location),
         Channel("", turning, frames, turns),
+        *([] if movement.scale is None else [Channel("", "scale", frames, sizes / obj.delta_scale)]),
     ]

@@ -20,6 +20,10 @@ SLACK = 0.01
 """Of its height: by how much a leaf may overlap its frame and the floor."""
 HANDLE_AT, LEAST_PROUD = (0.88, 0.48), 0.005
 """With no handle: the shares of the width and the height at which it is taken; and of the height off it."""
+HIGHEST_HANDLE = 1.0
+"""Metres: where a tall leaf with no handle is taken."""
+LEAST_GAP = 0.0005
+"""Of its height: the room that a leaf needs over and under it, so as not to scrape as it swings."""
 FELT_AT = np.array([0.08, 0.3, 0.48, 0.7, 0.95])
 """The shares of its height at which its way is felt."""
 
@@ -33,6 +37,7 @@ class Leaf:
         axes: (3, 3), those three as rows, while it is shut.
         handle: (3,), how far along, how far off either face, and how high.
         travel: Radians by which it swings, or metres by which it `slides` past its hinge.
+        trim: Metres that it lacks, under it and over it, to swing clear of the floor and the head jamb.
     """
 
     parts: tuple[str, ...]
@@ -45,6 +50,7 @@ class Leaf:
     handle: Floats
     travel: float
     slides: bool
+    trim: tuple[float, float] = (0.0, 0.0)
 
     def motion(self, opening: Floats) -> tuple[Floats, Floats]:
         """The rotations (..., 4) and shifts (..., 3) of a leaf that is open by some shares, from 0 to 1."""
@@ -106,7 +112,7 @@ def leaf_of(
     thickness, width, height = (slab.high - slab.low).tolist()
     axes = np.array([slab.axes[1] * (1 - 2 * end), slab.axes[0] * side, rot.Z])
     hinge = slab.ends[end] + axes[1] * thickness / 2
-    own = np.array([HANDLE_AT[0] * width, LEAST_PROUD * height, HANDLE_AT[1] * height])
+    own = np.array([HANDLE_AT[0] * width, LEAST_PROUD * height, min(HANDLE_AT[1] * height, HIGHEST_HANDLE)])
     if slab.handle is not None:
         own[::2] = ((slab.handle.mean(0) @ slab.axes - hinge) @ axes.T)[::2]
         own[1] = max(slab.handle[1, 0] - slab.high[0], slab.low[0] - slab.handle[0, 0])
@@ -125,11 +131,23 @@ def swung(leaf: Leaf, surface: Surface) -> tuple[Leaf, int]:
     ]
     path = leaf.world(np.array([*own, leaf.handle - slack * rot.Y]), openings[:, None])
     shares, struck = surface.first_hits(path[:-1], path[1:])
+    leaf = replace(leaf, trim=_trim(leaf, surface))
     blocked = np.isfinite(shares).any(1)
     if not blocked.any():
         return leaf, -1
     step = int(blocked.argmax())
     return replace(leaf, travel=leaf.travel * openings[max(step - 1, 0)]), int(struck[step].max())
+
+
+def _trim(leaf: Leaf, surface: Surface) -> tuple[float, float]:
+    """Nothing for a leaf that only stands on the floor; else what it takes to leave a gap at both ends."""
+    gap, slack = LEAST_GAP * leaf.height, 2 * SLACK * leaf.height
+    middle = np.array([leaf.width / 2, -leaf.thickness / 2, 0])
+    feet, top = leaf.world(middle, np.linspace(0, 1, 5)), leaf.world(middle + leaf.height * rot.Z)
+    sunk = slack * (1 - surface.hits(feet + slack * rot.Z, feet).min().clip(max=1))
+    over = slack - (slack + gap) * surface.hits(top - slack * rot.Z, top + gap * rot.Z).min().clip(max=1)
+    binds = sunk > gap or over > -gap / 2
+    return (float(sunk + gap), float(over + gap)) if binds else (0.0, 0.0)
 
 
 def reveal(leaf: Leaf, surface: Surface) -> float:

@@ -161,7 +161,7 @@ def task_rows(track: Track, first: int) -> list[dict[str, Any]]:
         start = first + timed.start if start is None and timed.start < len(track) else start
         end = first + min(len(track) if timed.end is None else timed.end, len(track)) - 1
         frames = {"start": start, "end": None if start is None else max(end, start)}
-        rows[timed.task.number] = {"do": timed.task.do, "label": timed.task.label, **frames}
+        rows[timed.task.number] = {"do": timed.task.do, "label": timed.task.own_label, **frames}
     return list(rows.values())
 
 

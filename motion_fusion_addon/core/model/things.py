@@ -38,6 +38,7 @@ class Movement:
     Attributes:
         rotation, shift: (frames, 4) and (frames, 3).
         by: The names of those who move it.
+        scale: (frames,), a factor on p, for a leaf that would bind. It is too near 1 for `moved` to heed.
     """
 
     name: str
@@ -45,6 +46,7 @@ class Movement:
     rotation: Floats
     shift: Floats
     by: tuple[str, ...]
+    scale: Floats | None = None
 
     @property
     def frames(self) -> slice:
@@ -62,7 +64,7 @@ def joined(movements: list[Movement], frames: int) -> Movement:
         rows = np.minimum(np.arange(max(frames - each.first, 0)), len(each.shift) - 1)
         rotation[each.first :], shift[each.first :] = each.rotation[rows], each.shift[rows]
     by = dict.fromkeys(name for each in movements for name in each.by)
-    return Movement(movements[0].name, 0, rot.continuous(rotation), shift, tuple(by))
+    return Movement(movements[0].name, 0, rot.continuous(rotation), shift, tuple(by), movements[0].scale)
 
 
 _LEAVE = (

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..animation.layer import AnimationContext, Layer
-from ..animation.sources.acts.door_hands import COMING, flat_grasp, handle_grasp, hinge_side
+from ..animation.sources.acts.door_hands import COMING, first_clear, flat_grasps, handle_grasp, hinge_side
 from ..animation.sources.acts.door_passing import TAKING_HOLD, back_for, passing_of, stand_for
 from ..animation.sources.acts.doorway import Doorway
 from ..errors import MotionFusionError
@@ -125,9 +125,10 @@ class HoldDoor(Task):
                     + COMING * fps * 0.75
                 ) & own
             touches &= own or openings < 0.45
-            if not leaf.slides and (
-                flat := flat_grasp(leaf, openings, frames, touches, side, pose, track.facing, fps)
-            ):
-                grasps.append(flat)
+            if not leaf.slides:
+                flats = list(flat_grasps(leaf, openings, frames, touches, side, pose, track.facing, fps))
+                needed = flats[:1] if self.opens is not None and self.pushes else []
+                clear = first_clear(flats, leaf, openings, pose, context.surface)
+                grasps += [clear] if clear else needed
             free.discard(side)
         return [replace(context.below.part(frames), grasps=tuple(grasps))]

@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from ...animation.sources.acts.doorway import Doorway
+from ...geometry.hinges import Leaf
 from ...math import curves
+from ...math import rotations as rot
 from ...math.arrays import Floats
 from ...model.segment import Segment, TimedSegment
 from ...model.shot import Character, Shot
@@ -20,6 +22,8 @@ SHUT_BEFORE = 0.8
 """Seconds before the next one reaches for it by which it has to have, or else it stays open."""
 HAND_BEFORE, HAND_AFTER = 1.5, 2.0
 """Seconds before an opening or a passing, and after the passing, within which a hand may be on the door."""
+TRIMMED_BY = 0.05
+"""How far a leaf that would bind is open when it has shrunk to fit."""
 STRIDE_ROOM = 1.5
 """In body radii: how far a closing leaf keeps from anyone's middle."""
 
@@ -41,10 +45,18 @@ def with_swings(
                 tracks[who.name], timeline=(*tracks[who.name].timeline, *filter(None, holds))
             )
         by = tuple(name for name, frames in passes.items() if len(frames))
-        movements += [
-            Movement(part, 0, *leaf.motion(openings), by) for leaf in doorway.leaves for part in leaf.parts
-        ]
+        movements += [_swing(leaf, part, openings, by) for leaf in doorway.leaves for part in leaf.parts]
     return tracks, movements
+
+
+def _swing(leaf: Leaf, part: str, openings: Floats, by: tuple[str, ...]) -> Movement:
+    """A leaf that would bind is shrunk about a point of its hinge while it is open, by its `trim`."""
+    rotation, shift = leaf.motion(openings)
+    if not (trim := sum(leaf.trim)):
+        return Movement(part, 0, rotation, shift, by)
+    shrunk = trim / leaf.height * (openings / TRIMMED_BY).clip(max=1)
+    fixed = leaf.hinge + leaf.height * leaf.trim[0] / trim * rot.Z
+    return Movement(part, 0, rotation, shift + shrunk[:, None] * rot.rotate(rotation, fixed), by, 1 - shrunk)
 
 
 def _openings(

@@ -1,13 +1,18 @@
 """A hand on a door: round the handle of a leaf that is pulled or slid, or flat on one that is passed."""
 
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
 import numpy as np
 
 from ....geometry.hinges import Leaf
+from ....geometry.surface import Surface
 from ....math import curves
 from ....math import rotations as rot
 from ....math.arrays import Floats
-from ....skeleton.joints import SHOULDERS, SIDES
-from ...ik.hands import Grasp, palm_down
+from ....skeleton.joints import ELBOWS, SHOULDERS, SIDES, WRISTS
+from ...ik.hands import Grasp, palm_down, pose_arm
 from ...pose import Pose
 
 COMING, GOING = 0.6, 0.4
@@ -16,6 +21,12 @@ SLIPPING = 0.13
 """Seconds before letting go of a handle, and half as many as after it, in which the hand leaves it."""
 SHORTEST_TOUCH = 0.15
 """Seconds. For less, a hand is not raised."""
+SOONER = 0.1
+"""Seconds by which a hand that would strike something is tried again."""
+HAND_OUTLINE = np.array([(0, 0, 0), (0.25, 0, -0.5), (-0.25, 0, -0.5), (0, 0, -0.75), (0, 0, -1.0)])
+"""In hand lengths from the wrist."""
+GRAZE = 0.03
+"""Metres from a leaf that the bones of a passing hand keep, for the sake of its thumb."""
 REACH = 1.0
 """In arms with the hand: a hand lets go of what gets further from its shoulder."""
 EDGE_ON = 0.1
@@ -61,12 +72,22 @@ def handle_grasp(
     # A leaf that swings on would strike a hand that stayed in its sweep, so the hand comes back to the body.
     back = shoulder + body.arm_length * (0.25 * inward[row] - 0.8 * rot.Z)
     palm = curves.mix(palm, back, curves.ramp(rows, lets_go - SLIPPING * fps, lets_go + 2 * SLIPPING * fps))
+    palm = _off_leaf(palm, leaf, openings, face, hand, curves.ramp(rows, lets_go - SLIPPING * fps, lets_go))
     heading = np.unwrap(np.arctan2(inward[kept, 1], inward[kept, 0]))
     rotation = palm_down(curves.mix(heading[row], heading, 0.6), np.zeros(len(rows)), -0.15, side)
     return Grasp(side, frames, palm, weight, rotation, curves.mix(0.2, HANDLE_GRIP, weight**4), direct=True)
 
 
-def flat_grasp(
+def _off_leaf(palm: Floats, leaf: Leaf, openings: Floats, face: float, hand: float, share: Floats) -> Floats:
+    """Palms (frames, 3), pushed ahead of a leaf by a share of what open fingers need."""
+    own = leaf.own(palm, openings)
+    off = face * (own[:, 1] + leaf.thickness / 2) - leaf.thickness / 2
+    over = curves.ramp(own[:, 0], leaf.width + 1.5 * hand, leaf.width + 0.5 * hand) * (off > -hand)
+    own[:, 1] += face * share * over * (HOVER * hand - off).clip(0)
+    return leaf.world(own, openings)
+
+
+def flat_grasps(
     leaf: Leaf,
     openings: Floats,
     frames: slice,
@@ -75,8 +96,11 @@ def flat_grasp(
     pose: Pose,
     facing: Floats,
     fps: float,
-) -> Grasp | None:
-    """On the face that trails, for the longest stretch of `touches` (frames,) in which it is in reach."""
+) -> Iterator[Grasp]:
+    """On the face that trails, for the longest stretch of `touches` (frames,) in which it is in reach.
+
+    Each of the next lets go sooner.
+    """
     body, hand = pose.body, pose.body.hand_length
     shoulder = pose.joint(SHOULDERS[side], frames)
     wanted = shoulder + body.arm_length * (AHEAD * rot.ahead(facing[frames]) - BELOW_SHOULDER * rot.Z)
@@ -86,20 +110,49 @@ def flat_grasp(
     along = own[:, 0].clip(
         1.5 * MARGIN * hand, (leaf.handle[0] - 0.5 * hand if by_handle else leaf.width) - MARGIN * hand
     )
-    own[:, 0], own[:, 1] = curves.smooth(along, 0.1 * fps), -leaf.thickness - 0.02 * hand
+    own[:, 0], own[:, 1] = curves.smooth(along, 0.1 * fps), -leaf.thickness - 0.06 * hand
     palm, inward = leaf.world(own, openings), rot.rotate(leaf.motion(openings)[0], leaf.axes[1])
     near = rot.norm(palm - shoulder) < 1.1 * REACH * (body.arm_length - body.palm[side, 2])
     before = (rot.dot(palm - shoulder, rot.ahead(facing[frames])) > 0.25 * body.arm_length) & (
         seen[:, 1] < -leaf.thickness - 0.3 * body.arm_length
     )
-    first, last = curves.longest(touches & near & before)
-    if last - first < SHORTEST_TOUCH * fps:
-        return None
-    rows = np.arange(len(openings))
-    weight = curves.ramp(rows, first - COMING * fps, first) * curves.ramp(rows, last + GOING * fps, last)
-    kept = rows.clip(first, last - 1)
-    palm, inward = palm[kept] + shoulder - shoulder[kept], inward[kept]
-    palm -= inward * (HOVER * hand * (1 - weight**2))[:, None]
+    first, latest = curves.longest(touches & near & before)
+    rows, least = np.arange(len(openings)), math.ceil(SHORTEST_TOUCH * fps)
+    for last in range(latest, first + least - 1, -curves.frames_in(SOONER, fps)):
+        weight = curves.ramp(rows, first - COMING * fps, first) * curves.ramp(rows, last + GOING * fps, last)
+        kept = rows.clip(first, last - 1)
+        carried = shoulder - shoulder[kept]
+        off = HOVER * hand * (1 - weight**2) + rot.dot(carried, inward[kept]).clip(0)
+        yield _flat(
+            side, frames, palm[kept] + carried - inward[kept] * off[:, None], weight, inward[kept], shoulder
+        )
+
+
+def first_clear(
+    grasps: Iterable[Grasp], leaf: Leaf, openings: Floats, pose: Pose, surface: Surface
+) -> Grasp | None:
+    """The first of some grasps whose hand comes and goes without striking the leaf, a jamb or a wall."""
+    for grasp in grasps:
+        posed, wrist = pose.part(grasp.frames), WRISTS[grasp.side]
+        pose_arm(replace(grasp, frames=slice(None)), posed)
+        moved, elbow = grasp.weight > 0.05, posed.joint(ELBOWS[grasp.side])[:, None]
+        hand = pose.body.hand_length * HAND_OUTLINE
+        hand = posed.joint(wrist)[:, None] + rot.rotate(posed.upper[:, wrist, None], hand)
+        along, depth, _ = np.moveaxis(leaf.own(hand, openings[:, None]), -1, 0)
+        struck = (
+            (along > 0)
+            & (along < leaf.width + GRAZE)
+            & (np.abs(depth + leaf.thickness / 2) < leaf.thickness / 2 + GRAZE)
+        )
+        if (
+            not struck[moved & (grasp.weight < 0.9)].any()
+            and np.isinf(surface.hits(elbow[moved], hand[moved])).all()
+        ):
+            return grasp
+    return None
+
+
+def _flat(side: int, frames: slice, palm: Floats, weight: Floats, inward: Floats, shoulder: Floats) -> Grasp:
     way = rot.unit(palm - shoulder)
     back = -rot.unit(way - inward * rot.dot(way, inward)[:, None] + 0.9 * rot.Z)
     across = -SIDES[side] * inward

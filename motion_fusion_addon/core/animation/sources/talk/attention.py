@@ -36,7 +36,7 @@ SECOND_NOD = 0.6
 
 
 @dataclass(frozen=True)
-class Glance:
+class Focus:
     """From a time on, the head is aimed at someone, and so many radians to the left and up from there."""
 
     time: float
@@ -85,12 +85,12 @@ def nods(name: str, talk: Conversation, turned: Floats, random: np.random.Genera
     return drift + np.outer(down, rot.Y) - np.outer(short, rot.Z)
 
 
-def _glances(name: str, talk: Conversation, random: np.random.Generator, fps: float) -> list[Glance]:
+def _glances(name: str, talk: Conversation, random: np.random.Generator, fps: float) -> list[Focus]:
     """In order of time. Before any turn it looks at the first who speaks, or at its first listener."""
     others = [each for each in talk.talkers if each.name != name]
     there = [each.name for each in others if each.joins == talk.start]
     speakers = [turn.speaker for turn in talk.turns if turn.speaker in there]
-    found = [Glance(-np.inf, (*speakers, *there)[0])]
+    found = [Focus(-np.inf, (*speakers, *there)[0])]
     for index, turn in enumerate(talk.turns):
         if turn.speaker == name:
             listeners = [each.name for each in others if each.joins <= turn.start]
@@ -103,8 +103,8 @@ def _glances(name: str, talk: Conversation, random: np.random.Generator, fps: fl
         before = [each for each in found if each.time < end]
         found = [
             *(each for each in before if each.time < start),
-            Glance(start, newcomer.name),
-            Glance(end, before[-1].at),
+            Focus(start, newcomer.name),
+            Focus(end, before[-1].at),
             *found[len(before) :],
         ]
     return found
@@ -112,27 +112,27 @@ def _glances(name: str, talk: Conversation, random: np.random.Generator, fps: fl
 
 def _speaking(
     turn: Turn, listeners: list[str], at: str, following: str | None, random: np.random.Generator, fps: float
-) -> Iterator[Glance]:
+) -> Iterator[Focus]:
     """Round the listeners from the one it looks `at`, now and then away, and at last to the next speaker."""
     time, last = turn.start / fps, turn.end / fps - LAST_LOOK
     while time < last:
         if random.random() < LOOKS_AWAY and time + AWAY[1] < last:
-            yield Glance(time, at, _away(random))
+            yield Focus(time, at, _away(random))
             time += random.uniform(*AWAY)
-        yield Glance(time, at)
+        yield Focus(time, at)
         time += random.uniform(*ON_A_LISTENER)
         if time + ON_A_LISTENER[0] / 2 > last:
             break
         at = str(random.choice([each for each in listeners if each != at] or listeners))
-    yield Glance(max(last, turn.start / fps), following or at)
+    yield Focus(max(last, turn.start / fps), following or at)
 
 
-def _listening(turn: Turn, random: np.random.Generator, fps: float) -> Iterator[Glance]:
+def _listening(turn: Turn, random: np.random.Generator, fps: float) -> Iterator[Focus]:
     time, end = turn.start / fps + random.uniform(*REACTION), turn.end / fps
-    yield Glance(min(time, end), turn.speaker)
+    yield Focus(min(time, end), turn.speaker)
     while (time := time + random.uniform(*LISTENS_FOR)) < end - 2 * GLANCE:
-        yield Glance(time, turn.speaker, _away(random))
-        yield Glance(time + GLANCE, turn.speaker)
+        yield Focus(time, turn.speaker, _away(random))
+        yield Focus(time + GLANCE, turn.speaker)
 
 
 def _away(random: np.random.Generator) -> tuple[float, float]:
