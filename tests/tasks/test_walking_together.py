@@ -77,3 +77,15 @@ def test_a_follower_is_kept_in_a_shot_file_and_follows_a_locked_leader(tmp_path)
         assert not result.problems
         assert path_of("Bo", "hips")[-1, 0, :2] == pytest.approx((5.5, 0), abs=0.25)
         assert [row["label"] for row in tasks_in(result, "Bo")] == [None]
+
+
+def test_a_runner_who_is_a_second_later_moves_the_talk_the_leaving_and_the_follower(data):
+    api.load_shot(data.parent / "shots/tasks/company.toml")
+    before = api.fuse()
+    follower = path_of("Cy", "hips")[:, 0]
+    bpy.context.scene.motion_fusion.cast[1].delay += 1
+    after = api.fuse()
+    for name, task in (("Ada", 0), ("Ada", 1), ("Bo", 1), ("Bo", 2), ("Cy", 0)):
+        old, new = (tasks_in(result, name)[task] for result in (before, after))
+        assert (new["start"] - old["start"], new["end"] - old["end"]) == pytest.approx((30, 30), abs=1)
+    assert path_of("Cy", "hips")[30:, 0, :2] == pytest.approx(follower[:, :2], abs=0.1)

@@ -29,6 +29,8 @@ TAIL = 1.5
 """Seconds of standing solved past the shot's end, so that no key depends on where the shot ends."""
 BLOCK = 32
 """Frames. Tracks are solved to a whole number of these, so that a small change of length reuses them."""
+OUT_OF_STEP, MOST_OUT_OF_STEP = 0.06, 0.14
+"""The share by which the step lengths of two who walk together differ, and those of a whole group."""
 
 
 def solve_cast(
@@ -59,9 +61,10 @@ def solve_cast(
         }
         touched = (touches or {}).get(character.name, ())
         own = tuple(each for each in (glances or {}).get(character.name, ()) if each.start < len(track))
-        given = content_digest((track, eyes, own))
+        stretch = _stretch_in_company(character, track, cast)
+        given = content_digest((track, eyes, own, stretch))
         key = (surface, shot_key, cache_key(character, Affects.POSES), given, touched)
-        inputs = SolverInputs(surface, library, shot.fps, shot.seed, eyes, shot.frames, touched, own)
+        inputs = SolverInputs(surface, library, shot.fps, shot.seed, eyes, shot.frames, touched, own, stretch)
         return poses.recall(key, partial(solve_character, character, track, inputs))
 
     def motion_of(name: str) -> Motion:
@@ -71,6 +74,16 @@ def solve_cast(
         yield Progress(f"Posing {name}", len(solved) / len(cast))
         solved[name] = solve(with_paths(cast[name], motion_of))
     return {name: poses.recall((solved[name], frames), partial(_cut, solved[name], frames)) for name in cast}
+
+
+def _stretch_in_company(character: Character, track: Track, cast: Mapping[str, Character]) -> float | None:
+    """At one speed, like steps would keep time. So in a group the taller take longer ones still."""
+    names = {name for timed in track.timeline for name in timed.task.companions if name in cast}
+    group = sorted((cast[name].body.leg_length, name) for name in names | {character.name})
+    if len(group) == 1:
+        return None
+    rank = [name for _, name in group].index(character.name) - (len(group) - 1) / 2
+    return 1 + rank * min(OUT_OF_STEP, MOST_OUT_OF_STEP / (len(group) - 1))
 
 
 def _to_solve(track: Track, frames: int, fps: float) -> Track:

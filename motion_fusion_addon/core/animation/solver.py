@@ -53,6 +53,7 @@ class SolverInputs:
         shown: How many frames are keyed, where the shot is cut.
         touches: Frames round which nothing is to be matched, as that touched another body.
         glances: What the character looks at by itself.
+        stretch: The factor on its step length, if that is not left to the seed.
     """
 
     surface: Surface
@@ -63,12 +64,13 @@ class SolverInputs:
     shown: int | None = None
     touches: tuple[int, ...] = ()
     glances: tuple[Glance, ...] = ()
+    stretch: float | None = None
 
 
 def solve_character(character: Character, track: Track, inputs: SolverInputs) -> Performance:
     """Solve a track. Where the body grazes the set, try setting off on the other foot, and shorter steps."""
     length, offset, foot = character.random(inputs.seed, "manner").random(3)
-    stretch, lead = 1 + STEP_VARIATION * (2 * length - 1), int(foot < 0.5)
+    stretch, lead = inputs.stretch or 1 + STEP_VARIATION * (2 * length - 1), int(foot < 0.5)
     risky, tried = at_risk(track, character, inputs.fps), []
     shifts_feet = not (character.packs and waits_of(database_of(character.packs)).recordings)
     for step, side in ((stretch, lead), (stretch, 1 - lead), (RETRY_STEP_SCALE * stretch, lead)):

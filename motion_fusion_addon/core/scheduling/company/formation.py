@@ -39,9 +39,9 @@ SHORTEST_ABREAST = 2.0
 """m. Between two narrow places that are closer together, a group stays in file."""
 ROOM_TO_PASS = 2.0
 """m that one who starts ahead needs before a narrow place, to drop behind the leader."""
-DROPPING_BACK, CLOSING_UP = 0.7, 0.55
+DROPPING_BACK, CLOSING_UP = 0.7, 0.6
 """The most that a lead grows, and shrinks, for each metre that one walks."""
-HURRY, SLOWEST_SHARE = 1.2, 0.5
+HURRY, SLOWEST_SHARE = 1.1, 0.4
 """Shares of the group's speed: the most that any walker needs, and the least that the leader slows to."""
 _BEYOND = 5.0
 """m by which the spine goes straight on past both ends."""

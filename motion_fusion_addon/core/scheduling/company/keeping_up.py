@@ -32,6 +32,8 @@ CLOSENESS = 0.9
 """The scale of the proxies: people in company need less room than strangers."""
 OUT_OF_PLACE, IN_PLACE, FAR_OUT, AHEAD = 4.0, 0.4, 1.5, 2.0
 """The cost of a tick for each metre out of place: up to `IN_PLACE`, at all, and the factor if ahead."""
+CLOSING_IN = 8.0
+"""The same for each metre by which a follower is further ahead than `IN_PLACE`."""
 TOWARDS_THE_LEADER, AWAY_FROM_THE_LEADER = 1.0, 12.0
 """The same for each metre aside."""
 BYSTANDER = 8.0
@@ -129,7 +131,10 @@ def _search(
     ahead = lattice.along[band.first[:, None] + np.arange(band.width)]
     ahead -= np.interp(lattice.time_of(ticks), *places)[:, None]
     out = np.abs(ahead) * np.where(ahead > 0, AHEAD, 1.0)
-    costs = (OUT_OF_PLACE * np.minimum(out, IN_PLACE) + FAR_OUT * out)[:, None].astype(np.float32)
+    closing_in = CLOSING_IN * (not escort.aside) * (ahead - IN_PLACE).clip(0)
+    costs = (OUT_OF_PLACE * np.minimum(out, IN_PLACE) + FAR_OUT * out + closing_in)[:, None].astype(
+        np.float32
+    )
     lanes, traffic = Lanes(np.array([0.0]), np.ones((1, len(lattice.along)), bool)), np.zeros_like(costs)
     if reservations := planner.reservations:
         lanes = lanes_of(lattice, stations, leg, planner.routes.router(leg.character), reach, 0.7)
@@ -146,7 +151,8 @@ def _search(
     path = search(
         band, _static_costs(lattice, lanes, escort.aside), traffic + costs, arrival, lattice.rolling
     )
-    return _evened(lattice, path.stations), swerve(lattice, lanes, band, traffic, path, False)
+    wanted = np.interp(lattice.time_of(ticks), *places)[: len(path.stations)]
+    return _evened(lattice, path.stations, wanted), swerve(lattice, lanes, band, traffic, path, False)
 
 
 def _parted(traffic: Floats, lanes: Lanes, aside: float) -> Floats:
@@ -179,13 +185,21 @@ def _static_costs(lattice: TimeLattice, lanes: Lanes, aside: float) -> StaticCos
     return StaticCosts(occupying.astype(np.float32), usual.steering)
 
 
-def _evened(lattice: TimeLattice, stations: Ints) -> Floats:
-    """A path at an even pace, where it switches between two whole rates. Stands and halts are kept."""
+def _evened(lattice: TimeLattice, stations: Ints, wanted: Floats) -> Floats:
+    """A path at an even pace, where it switches between two whole rates.
+
+    Stands and halts are kept; and so, while it is in its `wanted` place, are the leader's changes of pace.
+    """
     moving = np.diff(stations, prepend=stations[0]) > 0
     free = moving & np.append(moving[1:], False) & lattice.walking[stations]
     free &= np.append(lattice.walking[stations[1:]], False)
     share = curves.ramp(distance_transform_edt(free), 0, SETTLING)
-    even = curves.mix(stations, curves.smooth(stations.astype(float), SMOOTHING), share)
+    places = np.interp(wanted, lattice.along, np.arange(len(lattice.along)))
+    in_place = curves.ramp(
+        curves.smooth(np.abs(lattice.along[stations] - wanted), SMOOTHING), 2 * IN_PLACE, IN_PLACE
+    )
+    changes = in_place * (places - curves.smooth(places, SMOOTHING))
+    even = curves.mix(stations, curves.smooth(stations.astype(float), SMOOTHING) + changes, share)
     low = np.maximum.accumulate(np.where(free, 0, stations))
     high = np.minimum.accumulate(np.where(free, stations[-1], stations)[::-1])[::-1]
     return np.maximum.accumulate(np.clip(even, low, high))
