@@ -90,8 +90,7 @@ def _conversation(
         if (first := max(each.start, joins[each.speaker])) < each.end
     )
     middle = point_of(np.mean([tracks[name].position[end - 1] for name in joins], axis=0))
-    label = talk.label if talk.label and not talk.label.startswith("\0") else None
-    return Conversation(label, middle, start, end, tuple(talkers), tuple(shown), not talk.improvised)
+    return Conversation(talk.own_label, middle, start, end, tuple(talkers), tuple(shown), not talk.improvised)
 
 
 def _clip_for(who: Character, timed: TimedSegment, shot: Shot) -> Clip | None:
