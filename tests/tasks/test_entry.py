@@ -59,7 +59,7 @@ def test_a_shot_with_tasks_is_saved_as_it_was_loaded(shot):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('do = "Go"', 'do = "goto"', "character 'Zoë', task 1: 'do' must be one of go, wait"),
+        ('do = "Go"', 'do = "goto"', "character 'Zoë', task 1: 'do' must be one of go, follow, wait"),
         ("speed =", "sped =", "task 1: unknown key 'sped'. The nearest known one is 'speed'"),
         ("to = [4, 0, 0], ", "", "task 1: the key 'to' is missing"),
         ('face = "Bo"', 'face = "Bob"', "no object 'Bob'. The nearest name is 'Bo'"),
