@@ -203,7 +203,7 @@ def keys_in_order(kind: type[Task]) -> list[Setting]:
         key=lambda each: (
             each.name not in own,
             each.name != kind.place_key and each.name not in own,
-            isinstance(each.kind, Aim),
+            isinstance(each.kind, Aim) and not each.required,
             each.name == "look",
         )
     )

@@ -386,6 +386,7 @@ def hang_the_door():
     yield from photograph("door")
     bpy.data.objects.remove(settings().marks[0].hinge)
     settings().marks[0].kind = "IGNORE"
+    yield from panels.unfold("Fuse")
     yield from fuse_cleanly()
 
 

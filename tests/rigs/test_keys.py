@@ -1,5 +1,7 @@
 """Keys that an animator can edit."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -87,3 +89,15 @@ def test_the_same_motion_gives_the_same_keys_and_is_not_written_twice(scene):
     assert obj.animation_data.action == action
     key(obj, motion, first_frame=5)
     assert tuple(obj.animation_data.action.frame_range) == (5, 44)
+
+
+def test_a_finger_has_keys_only_where_it_moves_and_is_still_between_them(scene):
+    obj = build()
+    motion = key(obj, frames=90)
+    grip = np.interp(np.arange(90), (30, 35, 60, 65), (0, 1, 1, 0))
+    key(obj, replace(motion, grip=np.column_stack([grip, grip])))
+    curves = [curve for curve in fcurves_of(obj.animation_data.action) if "Index" in curve.data_path]
+    curve = max(curves, key=lambda each: np.ptp([point.co.y for point in each.keyframe_points]))
+    assert [point.co.x for point in curve.keyframe_points] == [1, *range(31, 37), *range(61, 67), 90]
+    for first, last in ((1, 31), (36, 61), (66, 90)):
+        assert np.ptp([curve.evaluate(frame) for frame in np.arange(first, last, 0.5)]) < 1e-6

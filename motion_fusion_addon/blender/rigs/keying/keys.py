@@ -11,6 +11,7 @@ import numpy as np
 from ....core.digest import content_digest
 from ....core.errors import MotionFusionError
 from ....core.math import rotations as rot
+from ....core.math.arrays import Floats, Ints
 from ....core.model.report import Problem
 from ....core.retargeting.applying import reduction
 from ....core.retargeting.applying.channels import CONSTANT, rotation_channels
@@ -183,9 +184,17 @@ def _channels(
             if len(values) > 1:  # NumPy reduces far quicker along a contiguous axis.
                 values = np.where(np.ptp(values.T.copy(), axis=1) < least, values[0], values)
             if allowance is None or len(values) == 1:
-                yield Channel(name, prop, frames[: len(values)], values.astype(np.float32))
+                values = values.astype(np.float32)
+                kept = _outside_holds(values) if bone in details else np.arange(len(values))
+                yield Channel(name, prop, frames[kept], values[kept])
                 continue
             lever = allowance.levers[joint] + motion.body.hip_height * (bone == controls.root)
             reach = unit if prop == "location" else lever * reduction.REACH_PER_VALUE[prop]
             kept, slopes = reduction.reduce(values, allowance.shifts[:, joint] / reach)
             yield Channel(name, prop, frames[kept], values[kept].astype(np.float32), slopes)
+
+
+def _outside_holds(values: Floats) -> Ints:
+    """The rows that differ from a neighbour, and both ends. Blender's curve is flat between equal keys."""
+    changes = np.pad((values[1:] != values[:-1]).any(1), 1, constant_values=True)
+    return np.flatnonzero(changes[1:] | changes[:-1])
