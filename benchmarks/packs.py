@@ -22,7 +22,7 @@ from motion_fusion_addon.core.progress import drain
 from . import crowds
 from .common import best_of, data_folder, leave, row
 from .plaza import write_plaza
-from .speed import RATE, bake_rate, measure
+from .speed import beside_bake
 
 COPIES = 8
 
@@ -60,14 +60,8 @@ def main() -> None:
         new_file()
         api.write_pack(takes, short_file)
         short = loaded(short_file)
-        plaza = measure(copy_with_clip(write_plaza(folder, 100), folder, short_file))
-        row(
-            "Fuse of 100 on a 60 m plaza with a pack, beside `nla.bake`",
-            plaza["rate"],
-            bake_rate(),
-            RATE,
-            at_least=1,
-        )
+        plaza = copy_with_clip(write_plaza(folder, 100), folder, short_file)
+        beside_bake("100 on a 60 m plaza with a pack", plaza, at_least=1)
         door = float(np.median([door_seconds(short, seed) for seed in crowds.SEEDS]))
         row("20 + 20 clear a 0.9 m door with a pack, beside the aim", door, crowds.AIM, "s", at_most=1)
 

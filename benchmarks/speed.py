@@ -61,27 +61,23 @@ def measure(shot: Path, runs: int = RUNS, *options: str) -> dict:
     return max((json.loads(_answer(command, "FIGURES")) for _ in range(runs)), key=lambda one: one["rate"])
 
 
-def bake_rate() -> float:
-    """The character-frames a second of the quickest of several runs of `nla.bake`."""
+def beside_bake(what: str, shot: Path, at_least: float) -> dict:
+    """Print the row of a Fuse and `nla.bake`, which take turns as a machine's speed drifts. As `measure`."""
     command = [sys.executable, data_folder().parent / "tools" / "native_bake.py"]
-    return max(float(_answer(command, "RATE")) for _ in range(RUNS))
+    runs = [(measure(shot, 1), float(_answer(command, "RATE"))) for _ in range(RUNS)]
+    ours, bake = max((own for own, _ in runs), key=lambda one: one["rate"]), max(rate for _, rate in runs)
+    row(f"Fuse of {what}, beside `nla.bake`", ours["rate"], bake, RATE, at_least=at_least)
+    return ours
 
 
 def main() -> None:
     """Print the rows."""
-    shared, bake = data_folder().parent, bake_rate()
     for name in ("doorway", "circle"):
-        row(
-            f"Fuse of {name}, beside `nla.bake`",
-            measure(shared / "shots" / f"{name}.toml")["rate"],
-            bake,
-            RATE,
-            at_least=1,
-        )
+        beside_bake(name, data_folder().parent / "shots" / f"{name}.toml", at_least=1)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        small, hundred = measure(write_plaza(folder, 10)), measure(write_plaza(folder, 100))
-        row("Fuse of 100 on a 60 m plaza, beside `nla.bake`", hundred["rate"], bake, RATE, at_least=2)
+        small = measure(write_plaza(folder, 10))
+        hundred = beside_bake("100 on a 60 m plaza", write_plaza(folder, 100), at_least=2)
         twenty = measure(write_plaza(folder, 20), RUNS, "--again")
         for which, pick in (("median", statistics.median), ("slowest", max)):
             what = f"Second Fuse with one goal moved, {which} of 20, beside the first"

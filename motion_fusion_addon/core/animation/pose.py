@@ -9,7 +9,7 @@ from ..math.arrays import Bools, Floats, Ints
 from ..model.clip import Clip
 from ..skeleton.body import Body
 from ..skeleton.fingers import Fingers
-from ..skeleton.joints import HIPS, PARENTS, UPPER, Joint
+from ..skeleton.joints import CHAINS, HIPS, PARENTS, UPPER, Joint
 from .sight import Sight
 
 BEND_SHARES = np.array([0.5, 0.7, 0.87, 1.0, 0.9, 0.6, *[1.0, 0.5, 0.5, 0.5] * 2])
@@ -42,11 +42,9 @@ class Pose:
 
     def joint(self, joint: int, frames: slice = slice(None)) -> Floats:
         """(frames, 3), where a joint of the upper body is."""
-        point = self.root[frames].copy()
-        while joint != Joint.PELVIS:
-            point += rot.rotate(self.upper[frames, PARENTS[joint]], self.body.offsets[joint])
-            joint = PARENTS[joint]
-        return point
+        chain = np.flatnonzero(CHAINS[joint])[1:]
+        bones = rot.rotate(self.upper[frames][:, PARENTS[chain]], self.body.offsets[chain])
+        return self.root[frames] + np.einsum("fjk->fk", bones)
 
     def hips(self, frames: slice = slice(None)) -> Floats:
         """(frames, 2, 3)."""
@@ -54,7 +52,7 @@ class Pose:
 
     def turn(self, vectors: Floats, shares: Floats, frames: slice = slice(None)) -> None:
         """Turn each joint in the world by its share of (frames, 3) rotation vectors."""
-        turns = rot.from_rotvec(vectors[:, None] * shares[:, None])
+        turns = rot.about(rot.unit(vectors)[:, None], np.outer(rot.norm(vectors), shares))
         self.upper[frames] = rot.multiply(turns, self.upper[frames])
 
     def blend(self, upper: Floats, weight: Floats, frames: slice, joints: slice = slice(None)) -> None:

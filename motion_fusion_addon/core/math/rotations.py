@@ -39,54 +39,48 @@ def unit(vectors: Floats) -> Floats:
 
 def cross(a: Floats, b: Floats) -> Floats:
     """Cross products along the last axis, without the overhead of `np.cross`."""
-    out = np.empty(np.broadcast_shapes(a.shape, b.shape))
-    out[..., 0] = a[..., 1] * b[..., 2] - a[..., 2] * b[..., 1]
-    out[..., 1] = a[..., 2] * b[..., 0] - a[..., 0] * b[..., 2]
-    out[..., 2] = a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
-    return out
+    (ax, ay, az), (bx, by, bz) = _components(a, b)
+    return _joined(ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx)
 
 
 def multiply(a: Floats, b: Floats) -> Floats:
     """The rotation `b`, then `a`."""
-    aw, ax, ay, az = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
-    bw, bx, by, bz = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
-    out = np.empty(np.broadcast_shapes(a.shape, b.shape))
-    out[..., 0] = aw * bw - ax * bx - ay * by - az * bz
-    out[..., 1] = aw * bx + ax * bw + ay * bz - az * by
-    out[..., 2] = aw * by - ax * bz + ay * bw + az * bx
-    out[..., 3] = aw * bz + ax * by - ay * bx + az * bw
-    return out
+    (aw, ax, ay, az), (bw, bx, by, bz) = _components(a, b)
+    return _joined(
+        aw * bw - ax * bx - ay * by - az * bz,
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by - ax * bz + ay * bw + az * bx,
+        aw * bz + ax * by - ay * bx + az * bw,
+    )
 
 
 def inverse(q: Floats) -> Floats:
     """The rotation that undoes `q`."""
-    return q * np.array([1.0, -1.0, -1.0, -1.0])
+    out = np.negative(q, dtype=float)
+    out[..., 0] = q[..., 0]
+    return out
 
 
 def rotate(q: Floats, vectors: Floats) -> Floats:
     """Vectors (..., 3) turned by `q`."""
-    w, x, y, z = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
-    a, b, c = vectors[..., 0], vectors[..., 1], vectors[..., 2]
+    (w, x, y, z), (a, b, c) = _components(q, vectors)
     i, j, k = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
-    out = np.empty((*i.shape, 3))
-    out[..., 0] = a + w * i + y * k - z * j
-    out[..., 1] = b + w * j + z * i - x * k
-    out[..., 2] = c + w * k + x * j - y * i
-    return out
+    return _joined(a + w * i + y * k - z * j, b + w * j + z * i - x * k, c + w * k + x * j - y * i)
 
 
 def about(axis: Floats, angle: ArrayLike) -> Floats:
     """A turn of `angle` radians about a unit axis."""
-    half = np.asarray(angle, float)[..., None] / 2
-    vector = np.sin(half) * axis
-    out = np.empty((*vector.shape[:-1], 4))
-    out[..., :1], out[..., 1:] = np.cos(half), vector
-    return out
+    (x, y, z), (half,) = _components(axis, np.asarray(angle, float)[..., None] / 2)
+    sine = np.sin(half)
+    return _joined(np.cos(half), sine * x, sine * y, sine * z)
 
 
 def from_rotvec(vectors: Floats) -> Floats:
     """Rotations from axis-times-angle vectors."""
-    return about(unit(vectors), norm(vectors))
+    x, y, z = vectors.T.copy()
+    angle = np.sqrt(x * x + y * y + z * z)
+    factor = np.sin(angle / 2) / np.maximum(angle, 1e-12)
+    return _joined(np.cos(angle / 2), factor * x, factor * y, factor * z)
 
 
 def to_rotvec(q: Floats) -> Floats:
@@ -174,3 +168,16 @@ def bearings(vectors: Floats) -> Floats:
 def wrapped(angle: Angle) -> Angle:
     """The same direction, from -pi to pi."""
     return angle - math.tau * np.round(angle / math.tau)
+
+
+def _components(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """Each with its axes reversed, so that NumPy's inner loop runs over the frames and not a few joints."""
+    return a[(None,) * (b.ndim - a.ndim)].T.copy(), b[(None,) * (a.ndim - b.ndim)].T.copy()
+
+
+def _joined(*components: Floats) -> Floats:
+    """The array whose `_components` those are. The last has the full shape."""
+    out = np.empty((*components[-1].shape[::-1], len(components)))
+    for index, component in enumerate(components):
+        out[..., index] = component.T
+    return out

@@ -174,19 +174,21 @@ def _channels(
     target = (rig.humanoid, controls, motion, rig.placement, rig.scale)
     for bone, pose in sorted((retarget_after(acted, *target) if acted else retarget(*target)).items()):
         name = rig.armature.names[bone]
-        turning, turns = rotation_channels(pose.rotation, rig.obj.pose.bones[name].rotation_mode)
+        mode = rig.obj.pose.bones[name].rotation_mode
+        if bone in details and allowance is None and len(pose.location) == len(pose.scale) == 1:
+            kept = _outside_holds(pose.rotation)
+            turning, turns = rotation_channels(pose.rotation[kept], mode)
+            yield Channel(name, turning, frames[kept], _steadied(turns, CONSTANT).astype(np.float32))
+            continue
+        turning, turns = rotation_channels(pose.rotation, mode)
         props = {"location": pose.location, turning: turns, "scale": pose.scale}
         joint = controls.keyed[bone].joint if bone in controls.keyed else details.get(bone, Joint.PELVIS)
         for prop, values in props.items():
             if bone in details and prop != turning and len(values) == 1:
                 continue
-            least = CONSTANT / unit if prop == "location" else CONSTANT
-            if len(values) > 1:  # NumPy reduces far quicker along a contiguous axis.
-                values = np.where(np.ptp(values.T.copy(), axis=1) < least, values[0], values)
+            values = _steadied(values, CONSTANT / unit if prop == "location" else CONSTANT)
             if allowance is None or len(values) == 1:
-                values = values.astype(np.float32)
-                kept = _outside_holds(values) if bone in details else np.arange(len(values))
-                yield Channel(name, prop, frames[kept], values[kept])
+                yield Channel(name, prop, frames[: len(values)], values.astype(np.float32))
                 continue
             lever = allowance.levers[joint] + motion.body.hip_height * (bone == controls.root)
             reach = unit if prop == "location" else lever * reduction.REACH_PER_VALUE[prop]
@@ -194,7 +196,17 @@ def _channels(
             yield Channel(name, prop, frames[kept], values[kept].astype(np.float32), slopes)
 
 
+def _steadied(values: Floats, least: float) -> Floats:
+    """With each component that varies by less than `least` held at its first value."""
+    if len(values) == 1:
+        return values
+    components = values.T.copy()  # NumPy reduces far quicker along a contiguous axis.
+    steady = np.ptp(components, axis=1) < least
+    components[steady] = components[steady, :1]
+    return components.T
+
+
 def _outside_holds(values: Floats) -> Ints:
     """The rows that differ from a neighbour, and both ends. Blender's curve is flat between equal keys."""
-    changes = np.pad((values[1:] != values[:-1]).any(1), 1, constant_values=True)
+    changes = np.concatenate([[True], rot.norm(values[1:] - values[:-1]) > 1e-12, [True]])
     return np.flatnonzero(changes[1:] | changes[:-1])

@@ -43,14 +43,8 @@ def rolled_ankle(body: Body, pitch: Floats, toes: Floats) -> Floats:
 
     A footprint's origin is on the ground, under the ankle of the flat foot. The pitches are (frames, 2).
     """
-    ball = body.offsets[BALLS]
-    on_heel = body.heel - _pitched(body.heel, pitch)
-    on_toes = body.tip - _pitched(body.tip - ball, toes) - _pitched(ball, pitch)
-    return np.where(pitch[..., None] < 0, on_heel, on_toes) - body.heel * [0, 0, 1]
-
-
-def _pitched(points: Floats, pitch: Floats) -> Floats:
-    """Points (2, 3) rotated about Y by `pitch` (frames, 2)."""
-    x, y, z = points.T
-    cos, sin = np.cos(pitch), np.sin(pitch)
-    return np.stack([x * cos + z * sin, y + 0 * cos, z * cos - x * sin], -1)
+    # In the side view, as x + iz: a pitch is then a product.
+    heel, tip, ball = (each[:, :1] + 1j * each[:, 2:] for each in (body.heel, body.tip, body.offsets[BALLS]))
+    foot, toe = (np.cos(angle) - 1j * np.sin(angle) for angle in (pitch.T.copy(), toes.T.copy()))
+    ankle = np.where(pitch.T < 0, heel - heel * foot, tip - (tip - ball) * toe - ball * foot)
+    return np.stack([ankle.real.T, np.zeros_like(pitch), (ankle.imag - heel.imag).T], -1)

@@ -143,9 +143,10 @@ def travel(motion: Motion) -> tuple[Floats, Floats]:
 def _finger_turns(humanoid: Humanoid, motion: Motion) -> dict[int, Floats]:
     """Each finger bone's turn within its parent's: the grip's, with any recorded fingers blended over it."""
     grips, turns = np.zeros((1, 2)) if motion.grip is None else np.clip(motion.grip, -1, 1), {}
+    hands = [np.unique(grip if np.ptp(grip) else grip[:1], return_inverse=True) for grip in grips.T]
     for bone, poses in humanoid.fingers.items():
-        grip = grips[:, int(humanoid.owners[bone] == Joint.RIGHT_WRIST)]
-        turns[bone] = _grip_turn(poses, grip if np.ptp(grip) else grip[:1])
+        distinct, rows = hands[int(humanoid.owners[bone] == Joint.RIGHT_WRIST)]
+        turns[bone] = _grip_turn(poses, distinct)[rows]
     if fingers := motion.fingers:
         for digit in humanoid.digits:
             if (weight := fingers.weight[:, digit.side, digit.slot]).any():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -133,7 +134,7 @@ class GaitBlend:
 
     def mixed(self, value: Callable[[GaitShare], Floats]) -> Floats:
         """The weighted sum of a value for each share: one number, or an array over the frames."""
-        return np.sum([curves.mix(0.0, value(share), share.weight) for share in self.shares], axis=0)
+        return reduce(np.add, ((np.transpose(value(share)) * share.weight).T for share in self.shares))
 
 
 def blend_gaits(
