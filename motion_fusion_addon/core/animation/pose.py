@@ -9,7 +9,7 @@ from ..math.arrays import Bools, Floats, Ints
 from ..model.clip import Clip
 from ..skeleton.body import Body
 from ..skeleton.fingers import Fingers
-from ..skeleton.joints import CHAINS, HIPS, PARENTS, UPPER, Joint
+from ..skeleton.joints import CHAINS, HIPS, PARENTS, UPPER, WRISTS, Joint
 from .sight import Sight
 
 BEND_SHARES = np.array([0.5, 0.7, 0.87, 1.0, 0.9, 0.6, *[1.0, 0.5, 0.5, 0.5] * 2])
@@ -45,6 +45,11 @@ class Pose:
         chain = np.flatnonzero(CHAINS[joint])[1:]
         bones = rot.rotate(self.upper[frames][:, PARENTS[chain]], self.body.offsets[chain])
         return self.root[frames] + np.einsum("fjk->fk", bones)
+
+    def palm(self, side: int, frames: slice) -> Floats:
+        """(frames, 3), where the middle of a palm is."""
+        wrist = WRISTS[side]
+        return self.joint(wrist, frames) + rot.rotate(self.upper[frames, wrist], self.body.palm[side])
 
     def hips(self, frames: slice = slice(None)) -> Floats:
         """(frames, 2, 3)."""

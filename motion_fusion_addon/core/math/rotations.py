@@ -165,6 +165,11 @@ def bearings(vectors: Floats) -> Floats:
     return np.stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))], -1)
 
 
+def direction(heading: Floats, pitch: Floats) -> Floats:
+    """(n, 3), the unit vectors that have those `bearings`."""
+    return ahead(heading) * np.cos(pitch)[:, None] + np.outer(np.sin(pitch), Z)
+
+
 def wrapped(angle: Angle) -> Angle:
     """The same direction, from -pi to pi."""
     return angle - math.tau * np.round(angle / math.tau)

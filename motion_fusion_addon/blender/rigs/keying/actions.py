@@ -47,9 +47,6 @@ class Channel:
     @cached_property
     def curves(self) -> list[Floats]:
         """For each component, its keys as Blender stores them: (keys, 2), frame and value."""
-        if len(self.values) == 1:
-            firsts = (self.values[0].round(DECIMALS) + 0.0).tolist()
-            return list(np.array([[(self.frames[0], value)] for value in firsts], np.float32))
         values = self.values.T.round(DECIMALS) + 0.0  # which also turns -0.0 into 0.0
         places = np.empty((*values.shape, 2), np.float32)
         places[..., 0], places[..., 1] = self.frames, values

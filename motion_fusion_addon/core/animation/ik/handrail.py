@@ -112,9 +112,7 @@ def _rail(pose: Pose, track: Track, frames: slice, side: int, surface: Surface, 
         np.arcsin(curves.sample(rot.unit(np.gradient(tops, axis=0)), rows)[:, 2]), TAKING * fps
     )
     thin = bool(np.median(widths[first:last]) < THICKEST)
-    swinging = pose.joint(WRISTS[side], frames) + rot.rotate(
-        pose.upper[frames, WRISTS[side]], body.palm[side]
-    )
+    swinging = pose.palm(side, frames)
     return Rail(side, frames.start, palm + ABOVE * rot.Z, swinging, slopes, track.facing[frames], thin)
 
 

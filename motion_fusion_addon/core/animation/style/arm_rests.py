@@ -73,7 +73,7 @@ def rest_arms(pose: Pose, free: Bools, random: np.random.Generator, fps: float) 
 def _grasp(pose: Pose, side: int, frames: slice, rest: Rest, share: Floats) -> Grasp:
     """A hand's way round the trunk, from where it hangs to a rest, by `share` (frames,)."""
     body, pelvis, root = pose.body, pose.upper[frames, Joint.PELVIS], pose.root[frames]
-    palm = pose.joint(WRISTS[side], frames) + rot.rotate(pose.upper[frames, WRISTS[side]], body.palm[side])
+    palm = pose.palm(side, frames)
     hanging, shoulder = (
         rot.rotate(rot.inverse(pelvis), point - root) for point in (palm, pose.joint(SHOULDERS[side], frames))
     )

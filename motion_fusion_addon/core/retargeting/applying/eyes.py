@@ -17,7 +17,6 @@ def eye_turn(motion: Motion, place: Floats) -> Floats:
     """(frames, 4), the turn of an eye that is at `place` from the head's joint, in the reference pose."""
     assert motion.eyes is not None
     aside, up, nearness = motion.eyes.T
-    way = rot.ahead(aside) * np.cos(up)[:, None] + np.outer(np.sin(up), rot.Z)
-    own = rot.bearings(way - np.outer(nearness, place - motion.body.eyes))
+    own = rot.bearings(rot.direction(aside, up) - np.outer(nearness, place - motion.body.eyes))
     aside, up = curves.soft_clip(own, (-MOST_ASIDE, -MOST_DOWN), (MOST_ASIDE, MOST_UP), LIMIT_BLEND).T
     return rot.multiply(rot.about(rot.Z, aside), rot.about(rot.Y, -up))

@@ -128,8 +128,8 @@ def _search(
     """The station at each tick, and any offset from the course."""
     band = _band_of(lattice, *places, math.ceil(lag / lattice.tick))
     ticks = np.arange(len(band.first), dtype=float)
-    ahead = lattice.along[band.first[:, None] + np.arange(band.width)]
-    ahead -= np.interp(lattice.time_of(ticks), *places)[:, None]
+    wanted = np.interp(lattice.time_of(ticks), *places)
+    ahead = lattice.along[band.first[:, None] + np.arange(band.width)] - wanted[:, None]
     out = np.abs(ahead) * np.where(ahead > 0, AHEAD, 1.0)
     closing_in = CLOSING_IN * (not escort.aside) * (ahead - IN_PLACE).clip(0)
     costs = (OUT_OF_PLACE * np.minimum(out, IN_PLACE) + FAR_OUT * out + closing_in)[:, None].astype(
@@ -146,13 +146,13 @@ def _search(
         costs = costs + _parted(
             traffic_of(band, lattice, stations, lanes, others, CLOSENESS), lanes, escort.aside
         )
-    early = (lattice.along[-1] - np.interp(lattice.time_of(ticks), *places)) > IN_PLACE
+    early = lattice.along[-1] - wanted > IN_PLACE
     arrival = np.where(early & (ticks < ticks[-1]), np.inf, 0.1 * ticks)
     path = search(
         band, _static_costs(lattice, lanes, escort.aside), traffic + costs, arrival, lattice.rolling
     )
-    wanted = np.interp(lattice.time_of(ticks), *places)[: len(path.stations)]
-    return _evened(lattice, path.stations, wanted), swerve(lattice, lanes, band, traffic, path, False)
+    stations_at = _evened(lattice, path.stations, wanted[: len(path.stations)])
+    return stations_at, swerve(lattice, lanes, band, traffic, path, False)
 
 
 def _parted(traffic: Floats, lanes: Lanes, aside: float) -> Floats:

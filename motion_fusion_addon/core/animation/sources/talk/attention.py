@@ -53,16 +53,15 @@ def gaze_target(
     for other, line in ((other, path - eyes[name]) for other, path in eyes.items() if other != name):
         turn = rot.wrapped(np.arctan2(line[:, 1], line[:, 0]) - facing)
         sights[other] = np.column_stack([turn, np.arcsin(rot.unit(line)[:, 2]), rot.norm(line)])
-    first, *others = _glances(name, talk, random, fps)
+    first, *others = _focuses(name, talk, random, fps)
     aim = sights[first.at] + np.append(first.aside, 0)
-    for glance in others:
-        row = min(int(np.searchsorted(times, glance.time)), len(times) - 1)
-        wanted = sights[glance.at][row:] + np.append(glance.aside, 0)
+    for focus in others:
+        row = min(int(np.searchsorted(times, focus.time)), len(times) - 1)
+        wanted = sights[focus.at][row:] + np.append(focus.aside, 0)
         seconds = QUICKEST_TURN + TURN_SECONDS * float(rot.norm((wanted[0] - aim[row])[:2]))
-        aim[row:] = curves.mix(aim[row:], wanted, curves.ramp(times[row:] - glance.time, 0, seconds))
+        aim[row:] = curves.mix(aim[row:], wanted, curves.ramp(times[row:] - focus.time, 0, seconds))
     turn, pitch = aim[:, :2].T
-    way = rot.ahead(facing + turn) * np.cos(pitch)[:, None] + np.outer(np.sin(pitch), rot.Z)
-    return eyes[name] + way * aim[:, 2:]
+    return eyes[name] + rot.direction(facing + turn, pitch) * aim[:, 2:]
 
 
 def nods(name: str, talk: Conversation, turned: Floats, random: np.random.Generator, fps: float) -> Floats:
@@ -85,7 +84,7 @@ def nods(name: str, talk: Conversation, turned: Floats, random: np.random.Genera
     return drift + np.outer(down, rot.Y) - np.outer(short, rot.Z)
 
 
-def _glances(name: str, talk: Conversation, random: np.random.Generator, fps: float) -> list[Focus]:
+def _focuses(name: str, talk: Conversation, random: np.random.Generator, fps: float) -> list[Focus]:
     """In order of time. Before any turn it looks at the first who speaks, or at its first listener."""
     others = [each for each in talk.talkers if each.name != name]
     there = [each.name for each in others if each.joins == talk.start]

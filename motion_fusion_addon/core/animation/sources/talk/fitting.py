@@ -43,7 +43,6 @@ WITH_THE_CHEST = 0.7
 """The share of a turn of the shoulders that the hands follow."""
 SHOWS = 0.5
 """The weight from which an arm is seen to gesture. With less, one who sits leaves it on its thigh."""
-_AXES = np.vstack([np.eye(3), -np.eye(3)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +114,7 @@ class GestureRoom:
     def _in_the_set(self, pose: Pose, side: int) -> Floats:
         """(frames,), the most metres by which the set lies within an arm; more where it crosses the bones."""
         points, radii = _points(pose, side), _radii(pose, side) + SET_GAP
-        rays = rot.rotate(pose.upper[:, None, None, Joint.PELVIS], radii[:, None, None] * _AXES)
+        rays = rot.rotate(pose.upper[:, None, None, Joint.PELVIS], radii[:, None, None] * rot.AXES)
         shares = np.minimum(self.surface.hits(points[:, :, None], points[:, :, None] + rays), 1)
         chain = np.concatenate([pose.joint(ARMS[side, 0])[:, None], points], 1)
         crossed = np.isfinite(self.surface.hits(chain[:, :-1], chain[:, 1:])).any(1)

@@ -111,8 +111,7 @@ def _keep_hands(pose: Pose, below: Pose, frames: slice) -> None:
     """Put the hands of one who sits back where they lay before its trunk moved."""
     weight = curves.fades(frames.stop - frames.start, *[(frames.stop - frames.start > 4) * 2.0] * 2)
     for side, wrist in enumerate(WRISTS):
-        hand = below.upper[frames, wrist]
-        palm = below.joint(wrist, frames) + rot.rotate(hand, pose.body.palm[side])
+        palm, hand = below.palm(side, frames), below.upper[frames, wrist]
         pose_arm(Grasp(side, frames, palm, weight, hand, below.grip[frames, side]), pose)
 
 
