@@ -222,9 +222,10 @@ def test_too_many_for_one_walk_are_refused_by_name():
         planned(OPEN, *cast, replace(cast[-1], name="Gus", start=(-8, -2, 0)))
 
 
-def test_company_in_random_rooms_finds_a_way():
-    plans = [drain(schedule(*random_company(seed))) for seed in range(8)]
-    assert not any(plan.problems for plan in plans)
+def test_company_in_random_rooms_nearly_always_finds_a_way():
+    plans = [drain(schedule(*random_company(seed))) for seed in range(16)]
+    assert not any(plan.problems for plan in plans[:8])
+    assert sum(bool(plan.problems) for plan in plans) <= 1
 
 
 @pytest.mark.parametrize("seed", range(5))
