@@ -1,0 +1,1 @@
+"""Crowds: who the extras are, where they go, and the loops that the far ones play."""
