@@ -1,0 +1,122 @@
+"""Show many people as instances of a few looping figures, by one object that needs no add-on to play."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+import bpy
+import numpy as np
+
+from ...core.math.arrays import Floats, Ints
+from ..rigs import rig_objects
+from ..rigs.structure.following import all_leaders_of
+from ..scene.meshes import vertices_of
+from .path_nodes import FIGURE, HEADING, PERSON, path_tree
+from .tinting import tint_cloth
+
+INSTANCER = "motion_fusion_instancer"
+"""The custom property of an instancer: its `samples`, its `unit`, and the collection of its `rigs`."""
+SHOWN = ("MESH", "CURVE", "CURVES")
+"""The types of a figure's objects that are instanced. With its armature, every person would draw bones."""
+
+
+def new_instancer(
+    name: str,
+    figures: Sequence[bpy.types.Object],
+    which: Ints,
+    paths: Floats,
+    first_frame: int,
+    step: int,
+    unit: float,
+    ids: Ints | None = None,
+) -> bpy.types.Object:
+    """An object, in no collection, that shows person p as the armature `figures[which[p]]`.
+
+    It takes the figures over: they, and all that follows them, leave their collections.
+
+    Args:
+        paths: (people, samples, 4): x, y and z in metres, and an unwrapped heading in radians from +X.
+            The samples are `step` frames apart from `first_frame` on, and the first and the last hold.
+        unit: Metres per scene unit.
+        ids: (people,), distinct numbers that decide each one's tint; by default, their indices.
+    """
+    people, samples, _ = paths.shape
+    ids = np.arange(people) if ids is None else ids
+    if not (samples and step > 0 and len(which) == len(ids) == people and np.isfinite(paths).all()):
+        raise ValueError("Each person needs a figure, an id and a finite path, with a step above 0.")
+    if not np.isin(which, np.arange(len(figures))).all():
+        raise ValueError(f"There are only {len(figures)} figures.")
+    shown, rigs = _taken_over(name, figures)
+    mesh = bpy.data.meshes.new(name)
+    mesh.vertices.add(people * samples)
+    points = paths.swapaxes(0, 1).reshape(-1, 4)
+    mesh.vertices.foreach_set("co", (points[:, :3] / unit).astype(np.float32).ravel())
+    mesh.attributes.new(HEADING, "FLOAT", "POINT").data.foreach_set("value", points[:, 3].astype(np.float32))
+    for attribute, values in ((FIGURE, which), (PERSON, ids)):
+        numbers = np.tile(values, samples).astype(np.int32)
+        mesh.attributes.new(attribute, "INT", "POINT").data.foreach_set("value", numbers)
+    obj = bpy.data.objects.new(name, mesh)
+    obj[INSTANCER] = {"samples": samples, "unit": unit, "rigs": rigs}
+    obj.modifiers.new("People", "NODES").node_group = path_tree(
+        name, shown, people, samples, first_frame, step
+    )
+    return obj
+
+
+def is_instancer(obj: bpy.types.Object) -> bool:
+    """Whether an object was made by `new_instancer`, or is a copy of one that was."""
+    return INSTANCER in obj
+
+
+def instanced_paths(obj: bpy.types.Object) -> Floats:
+    """(people, samples, 4), the paths that an instancer was given, in single precision."""
+    mesh, notes = obj.data, obj[INSTANCER]
+    headings = np.empty(len(mesh.vertices), np.float32)
+    if len(headings):
+        mesh.attributes[HEADING].data.foreach_get("value", headings)
+    points = np.column_stack([vertices_of(mesh).astype(float) * notes["unit"], headings])
+    return points.reshape(notes["samples"], len(points) // notes["samples"], 4).swapaxes(0, 1)
+
+
+def remove_instancer(obj: bpy.types.Object) -> None:
+    """Remove an instancer, and all that only it used, however indirectly. What has a fake user stays."""
+    users, uses = bpy.data.user_map(), defaultdict(set)
+    for block, its_users in users.items():
+        if block != obj and not block.library and not isinstance(block, bpy.types.Scene):
+            for user in its_users:
+                uses[user].add(block)
+    own = _with_all_used([obj], uses)
+    shared = (block for block in own - {obj} if block.use_fake_user or not users[block] <= own)
+    spare = own - _with_all_used(shared, uses)
+    bpy.data.batch_remove([block for block in spare if not isinstance(block, bpy.types.Key)])
+
+
+def _with_all_used(
+    blocks: Iterable[bpy.types.ID], uses: Mapping[bpy.types.ID, set[bpy.types.ID]]
+) -> set[bpy.types.ID]:
+    found = newest = set(blocks)
+    while newest := {used for block in newest for used in uses.get(block, ())} - found:
+        found |= newest
+    return found
+
+
+def _taken_over(
+    name: str, figures: Sequence[bpy.types.Object]
+) -> tuple[bpy.types.Collection, bpy.types.Collection]:
+    """Two collections outside the scene: with a child for what each figure shows, and with all else.
+
+    Only the second keeps the armatures in the file: a parent or a modifier does not count as a user.
+    """
+    shown, rigs = (bpy.data.collections.new(f"{name} {what}") for what in ("figures", "rigs"))
+    children = [bpy.data.collections.new(f"{at:04} {figure.name}") for at, figure in enumerate(figures)]
+    for child in children:
+        shown.children.link(child)
+    for obj in dict.fromkeys(rig_objects(*figures)):
+        before, leaders = obj.users_collection, all_leaders_of(obj)
+        is_hidden = obj.hide_render or (before and all(each.hide_render for each in before))
+        homes = [child for child, figure in zip(children, figures, strict=True) if figure in leaders]
+        for collection in homes if obj.type in SHOWN and not is_hidden else [rigs]:
+            collection.objects.link(obj)
+        for collection in before:
+            collection.objects.unlink(obj)
+    tint_cloth(list(shown.all_objects))
+    return shown, rigs
