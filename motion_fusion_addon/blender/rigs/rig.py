@@ -22,6 +22,7 @@ from ...core.retargeting.humanoid import Humanoid, fit
 from ...core.retargeting.mapping.anatomy import readings
 from ...core.retargeting.mapping.bone_map import map_bones
 from ...core.skeleton.body import Body
+from ..mannequin.people import cut_of
 from ..scene.units import metres_per_unit
 from .stored import corrections
 from .structure import rigify, skin
@@ -150,13 +151,14 @@ def _fit(obj: bpy.types.Object, armature: Armature, shape: Floats, given: Mappin
     parts, generated = skin.parts_of(obj), rigify.is_generated(obj)
     prints = [fingerprint(part, shape) for part in parts]
     idle = frozenset(compress(armature.names, bone_values(obj.data.bones, "use_deform")[:, 0] == 0))
-    stock = None if given or generated else as_stock(armature, idle, prints)
+    if not (given or generated) and (stock := as_stock(armature, idle, prints, cut_of(obj))):
+        return stock
 
     def fitted() -> Humanoid:
-        skinned = stock or replace(armature, skin=skin.read_skin(obj, parts, shape))
+        skinned = replace(armature, skin=skin.read_skin(obj, parts, shape))
         return fit(map_bones(readings(rigify.anatomy(skinned) if generated else skinned), given))
 
-    key = stock or (rig_key(armature, idle, prints), generated, *sorted(given.items()))
+    key = (rig_key(armature, idle, prints), generated, *sorted(given.items()))
     return _fits.recall(key, fitted)
 
 

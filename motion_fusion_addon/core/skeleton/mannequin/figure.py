@@ -4,6 +4,7 @@ Each table lists cross-sections from the bottom up: z, centre x, centre y, radiu
 Parts overlap where clothes would have a seam, so that no joint has to stretch a fold.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum
 from functools import cache
@@ -117,7 +118,7 @@ DIGIT = [(-0.15, 1.0), (0.15, 1.05), (0.44, 1.0), (0.74, 0.92), (0.94, 0.8), (1.
 CROTCH = [(-5.0, 0.0, 83.6), (0.0, 0.0, 82.6), (4.6, 0.0, 83.6)]
 
 
-def _trunk_weights(points: Floats) -> Floats:
+def trunk_weights(points: Floats) -> Floats:
     """One field for the shirt and the trousers, so that they never cut through each other."""
     x, y, z = np.moveaxis(points, -1, 0)
     # The thigh takes over along the groin in front, and lower down behind, so the seat keeps its shape.
@@ -148,7 +149,7 @@ def _trunk_weights(points: Floats) -> Floats:
 def _shirt() -> LoftedSkin:
     hem = (97.4, 0.1, 0, 9.6, 14.0)
     sections = rings([hem, (97.3, *SHIRT[0][1:]), *smoothed(SHIRT)], oval(24, 2.35))
-    return tube(sections, _trunk_weights(sections), Material.SHIRT)
+    return tube(sections, trunk_weights(sections), Material.SHIRT)
 
 
 def _trousers() -> LoftedSkin:
@@ -166,7 +167,7 @@ def _trousers() -> LoftedSkin:
     right = np.vstack([leg_loops + leg_loops.size, [*seat_loops[0, -np.arange(13)], *crotch]])[:, ::-1]
     lids = [lid(seat_loops[-1]), lid(left[0, ::-1]), lid(right[0, ::-1])]
     quads = np.concatenate([bands(seat_loops), bands(left), bands(right), *lids])
-    return LoftedSkin(points, _trunk_weights(points), quads, np.full(len(quads), Material.TROUSERS))
+    return LoftedSkin(points, trunk_weights(points), quads, np.full(len(quads), Material.TROUSERS))
 
 
 def _on_head(sections: Floats, material: Material) -> LoftedSkin:
@@ -206,11 +207,14 @@ def _palm() -> LoftedSkin:
     return tube(sections, weigh("hand.L", [("forearm.L", wrist)]), Material.SKIN)
 
 
-def _digit(name: str) -> LoftedSkin:
+def digit(name: str, profile: Sequence[tuple[float, float]] = DIGIT) -> LoftedSkin:
+    """A finger or the thumb of the left hand."""
     root, tip, radius = bones.DIGITS[name]
     line = np.subtract(tip, root)
     length = float(rot.norm(line))
-    upright = rings([(share * length, 0, 0, radius * size, radius * size) for share, size in DIGIT], oval(6))
+    upright = rings(
+        [(share * length, 0, 0, radius * size, radius * size) for share, size in profile], oval(6)
+    )
     along = upright[..., 2] / length
     shares = [
         (f"{name}.0{n + 1}.L", beyond(along, start, 0.14)) for n, start in enumerate(bones.KNUCKLES[:3])
@@ -231,7 +235,7 @@ def mannequin_skin() -> LoftedSkin:
     left = [
         _arm(),
         _palm(),
-        *map(_digit, bones.DIGITS),
+        *map(digit, bones.DIGITS),
         _shoe(),
         _on_head(rings(EYE, oval(8)), Material.HAIR),
     ]

@@ -98,3 +98,16 @@ def joined(parts: Sequence[LoftedSkin]) -> LoftedSkin:
         np.concatenate([part.quads + first for part, first in zip(parts, firsts, strict=True)]),
         np.concatenate([part.materials for part in parts]),
     )
+
+
+def resampled(rows: ArrayLike, levels: ArrayLike) -> Floats:
+    """The rows of a smoothed table at some values of its first column."""
+    table, levels = smoothed(rows), np.asarray(levels, float)
+    return np.column_stack([levels, *(np.interp(levels, table[:, 0], column) for column in table.T[1:])])
+
+
+def painted(part: LoftedSkin, materials: ArrayLike) -> LoftedSkin:
+    """A tube with a material for each quad (bands, outline). A lid goes with the back of its band."""
+    sides = np.asarray(materials)
+    lids = np.repeat(sides[[0, -1], sides.shape[1] // 2], sides.shape[1] // 2 - 1)
+    return replace(part, materials=np.concatenate([sides.ravel(), lids]))

@@ -1,25 +1,21 @@
-"""Put the mannequin in a scene, as an ordinary skinned armature."""
+"""Put the released mannequin in a scene, as an ordinary skinned armature."""
 
 import colorsys
 import math
 from collections.abc import Sequence
-from functools import cache
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..core.math import rotations as rot
-from ..core.math.arrays import Floats, Point
-from ..core.skeleton.mannequin.bones import BONES, DIGITS, INDEX, MANNEQUIN_HEIGHT, STATURE
-from ..core.skeleton.mannequin.figure import Material, mannequin_skin
-from .scene.changes import editing
-from .scene.materials import plain_material
+from ...core.math.arrays import Point
+from ...core.skeleton.mannequin.bones import BONES, MANNEQUIN_HEIGHT
+from ...core.skeleton.mannequin.figure import Material, mannequin_skin
+from ..scene.materials import plain_material
+from .skeleton import build_bones, rest_points
 
 TEMPLATE = ".Mannequin template 1"
 """Names the mesh and the bones that each mannequin copies. They have no users, so are not saved."""
-ROOT = "root"
-ARM_SPREAD = math.radians(45)
 COLOURS = {
     Material.TROUSERS: (0.07, 0.085, 0.125),
     Material.SKIN: (0.78, 0.56, 0.38),
@@ -53,7 +49,7 @@ def add_mannequin(
     colour = colour or cast_colour(len(bpy.data.armatures) - (TEMPLATE in bpy.data.armatures))
     size = Matrix.Scale(height, 4)
 
-    template = bpy.data.armatures.get(TEMPLATE) or _build_bones()
+    template = bpy.data.armatures.get(TEMPLATE) or build_bones(TEMPLATE)
     bones = template.copy()
     bones.name = name
     bones.transform(size)
@@ -77,35 +73,6 @@ def add_mannequin(
     return armature
 
 
-@cache
-def _rest_pose() -> tuple[Floats, Floats]:
-    """Each bone's turn (bones, 4) and shift (bones, 3) from the reference pose to the A pose."""
-    turns, shifts = np.tile(rot.IDENTITY, (len(BONES), 1)), np.zeros((len(BONES), 3))
-    for index, bone in enumerate(BONES):
-        if bone.name.startswith("upper_arm"):
-            turns[index] = rot.about(rot.X, math.copysign(ARM_SPREAD, bone.head[1]))
-            shifts[index] = bone.head - rot.rotate(turns[index], bone.head)
-        elif bone.parent:
-            turns[index], shifts[index] = turns[INDEX[bone.parent]], shifts[INDEX[bone.parent]]
-    face_front = rot.about(rot.Z, -math.pi / 2)
-    return rot.multiply(face_front, turns), rot.rotate(face_front, shifts)
-
-
-def rest_points() -> Floats:
-    """(points, 3), the skin in the A pose, for a height of 1."""
-    skin, (turns, shifts) = mannequin_skin(), _rest_pose()
-    return np.einsum("pb,pbi->pi", skin.weights, rot.rotate(turns, skin.points[:, None]) + shifts) / STATURE
-
-
-def rest_bones() -> dict[str, Floats]:
-    """Each bone's head, tail and the direction of its Z axis (3, 3) in the A pose, for a height of 1."""
-    bones = {ROOT: np.array([(0, 0, 0), (0, 0.2, 0), rot.Z])}
-    for bone, turn, shift in zip(BONES, *_rest_pose(), strict=True):
-        ends = (rot.rotate(turn, np.array([bone.head, bone.tail])) + shift) / STATURE
-        bones[bone.name] = np.array([*ends, rot.rotate(turn, bone.bend)])
-    return bones
-
-
 def _build_mesh() -> bpy.types.Mesh:
     skin = mannequin_skin()
     mesh = bpy.data.meshes.new(TEMPLATE)
@@ -122,20 +89,3 @@ def _build_mesh() -> bpy.types.Mesh:
             group.add([point], weights[point], "REPLACE")
     bpy.data.objects.remove(holder)
     return mesh
-
-
-def _build_bones() -> bpy.types.Armature:
-    data = bpy.data.armatures.new(TEMPLATE)
-    data.display_type = "STICK"
-    with editing(data):
-        for name, (head, tail, roll) in rest_bones().items():
-            made = data.edit_bones.new(name)
-            made.head, made.tail, made.use_deform = head, tail, name != ROOT
-            made.align_roll(roll.tolist())
-            if name != ROOT:
-                made.parent = data.edit_bones[BONES[INDEX[name]].parent or ROOT]
-    body, fingers = data.collections.new("Body"), data.collections.new("Fingers")
-    for bone in data.bones:
-        (fingers if bone.name.split(".")[0] in DIGITS else body).assign(bone)
-    fingers.is_visible = False  # From any distance, their sticks would black out the hands.
-    return data
