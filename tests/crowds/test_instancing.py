@@ -13,14 +13,15 @@ from motion_fusion_addon.blender.crowds.instancing import (
     remove_instancer,
 )
 from motion_fusion_addon.blender.crowds.looping import loop_action
-from motion_fusion_addon.blender.crowds.tinting import CLOTH
-from motion_fusion_addon.blender.mannequin import add_mannequin
+from motion_fusion_addon.blender.mannequin import CLOTH, add_mannequin, new_mannequin
 from motion_fusion_addon.blender.rigs import read_rig
+from motion_fusion_addon.blender.rigs.copying import copy_rig
 from motion_fusion_addon.blender.rigs.keying.actions import fcurves_of
 from motion_fusion_addon.blender.scene.materials import plain_material
 from motion_fusion_addon.blender.scene.meshes import transformed, vertices_of
 from motion_fusion_addon.core.crowds.loops import loop_of
 from motion_fusion_addon.core.model.shot import Shot
+from motion_fusion_addon.core.skeleton.mannequin.appearance import draw_appearance
 
 SPEED, FIRST, STEP = 1.3, 5, 6
 
@@ -39,19 +40,6 @@ def with_hat(armature):
     hat.parent, hat.parent_type, hat.parent_bone = armature, "BONE", "head"
     bpy.context.scene.collection.objects.link(hat)
     return armature
-
-
-def copy_of(armature):
-    """Sharing its meshes."""
-    copy = armature.copy()
-    bpy.context.scene.collection.objects.link(copy)
-    for child in armature.children:
-        part = child.copy()
-        part.parent = copy
-        for modifier in part.modifiers:
-            modifier.object = copy
-        bpy.context.scene.collection.objects.link(part)
-    return copy
 
 
 def shown(figures, which, paths, unit=1.0, ids=None):
@@ -139,8 +127,8 @@ def test_each_person_has_a_tint_by_its_id_and_the_user_s_material_stays(scene, t
     cloth[CLOTH], mesh, nodes = True, original.children[0].data, len(cloth.node_tree.nodes)
     mesh.materials[0] = cloth
     mesh.polygons.foreach_set("material_index", np.zeros(len(mesh.polygons), np.int32))
-    original.children[0].hide_render, figure = True, copy_of(original)
-    figure.children[0].hide_render = False
+    original.children[0].hide_render = True
+    figure = copy_rig(original, "Bo", 1.0)
     shown([figure], [0] * 3, [[(x, 0, 0, 0)] for x in (-1, 0, 1)], ids=np.array([7, 8, 7]))
     assert mesh.materials[0] == original.children[0].material_slots[0].material == cloth
     assert len(cloth.node_tree.nodes) == nodes
@@ -164,7 +152,10 @@ def test_removing_takes_all_that_only_the_instancer_used(scene):
     original.children[0].data.materials[0][CLOTH] = True
     original.children[0].shape_key_add()
     before = data_blocks()
-    figures = [copy_of(original), with_hat(add_mannequin("Bo"))]
+    figures = [
+        copy_rig(original, "Bo", 1.1),
+        new_mannequin("Cy", draw_appearance(np.random.default_rng(1)), 1.0),
+    ]
     figures[1].children[0].shape_key_add()
     for figure in figures:
         looping(figure)
@@ -172,7 +163,7 @@ def test_removing_takes_all_that_only_the_instancer_used(scene):
     twin = obj.copy()
     scene.collection.objects.link(twin)
     remove_instancer(obj)
-    assert len(skins(FIRST)) == 4
+    assert len(skins(FIRST)) == 3
     remove_instancer(twin)
     assert data_blocks() == before
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import bpy
 
-CLOTH = "motion_fusion_cloth"
-"""The custom property of a material that is tinted."""
+from ..mannequin import CLOTH
+
 TINT = "motion_fusion_tint"
 """The attribute of an instance: what is added to a colour's hue, and to the factors on its saturation and
 its value."""
