@@ -123,7 +123,7 @@ def test_there_is_nothing_to_polish_or_keep_before_a_fuse(ada):
 EDITS = {
     "a value": lambda curve: setattr(curve.keyframe_points[5].co, "y", 9),
     "a deleted key": lambda curve: curve.keyframe_points.remove(curve.keyframe_points[5]),
-    "a handle": lambda curve: setattr(curve.keyframe_points[5], "handle_left_type", "FREE"),
+    "a handle": lambda curve: setattr(curve.keyframe_points[5], "handle_left_type", "VECTOR"),
     "an interpolation": lambda curve: setattr(curve.keyframe_points[5], "interpolation", "CONSTANT"),
     "a modifier": lambda curve: curve.modifiers.new("NOISE"),
 }

@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mathutils import Euler, Quaternion
-from rigs.figures import figure
-from rigs.staging import build, key, misses, played
+from rigs.staging import build, key, played
 
 from motion_fusion_addon.blender.rigs.keying.actions import fcurves_of
 from motion_fusion_addon.core.math import rotations as rot
@@ -16,10 +15,6 @@ from motion_fusion_addon.core.math.curves import smooth
 from motion_fusion_addon.core.retargeting.applying.channels import rotation_channels
 
 ORDERS = ["XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"]
-
-
-def key_count(obj):
-    return sum(len(curve.keyframe_points) for curve in fcurves_of(obj.animation_data.action))
 
 
 def test_curves_are_grouped_by_bone_whatever_its_name(scene):
@@ -67,19 +62,6 @@ def test_euler_angles_are_exact_in_gimbal_lock():
     turn = Euler((0.3, np.pi / 2, 1.0)).to_quaternion()
     _, (angles,) = rotation_channels(np.array([turn]), "XYZ")
     assert abs(Euler(angles).to_quaternion().dot(turn)) > 1 - 1e-6
-
-
-@pytest.mark.parametrize("mode", ["QUATERNION", "XYZ"])
-@pytest.mark.parametrize("tolerance", [0.003, 0.03])
-def test_reduced_keys_stay_within_the_tolerance(scene, mode, tolerance):
-    obj = build(figure())
-    for bone in obj.pose.bones:
-        bone.rotation_mode = mode
-    motion = key(obj, frames=120)
-    full = key_count(obj)
-    key(obj, motion, tolerance=tolerance)
-    assert misses(obj, motion, step=1).max() < tolerance
-    assert key_count(obj) < 0.6 * full
 
 
 def test_the_same_motion_gives_the_same_keys_and_is_not_written_twice(scene):

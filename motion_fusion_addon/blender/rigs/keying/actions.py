@@ -16,7 +16,7 @@ SLOTTED = bpy.app.version >= (4, 4)
 DECIMALS = 7
 """Rounding noise differs from run to run, and in a value near 0 it would survive as a different key."""
 _KEY = bpy.types.Keyframe.bl_rna.properties
-ALIGNED = _KEY["handle_left_type"].enum_items["ALIGNED"].value
+ALIGNED, FREE = (_KEY["handle_left_type"].enum_items[name].value for name in ("ALIGNED", "FREE"))
 NEW_KEY_STYLE = {
     "interpolation": _KEY["interpolation"].enum_items["BEZIER"].value,
     "handle_left_type": _KEY["handle_left_type"].enum_items["AUTO_CLAMPED"].value,
@@ -33,7 +33,8 @@ class Channel:
     Attributes:
         frames: (keys,).
         values: (keys, components). A component that never changes is keyed once.
-        slopes: As `values`, per frame; None leaves the handles to Blender.
+        slopes: (keys, 2), per frame, before and after each key of a single component. None leaves the
+            handles to Blender.
         first_index: That of the first component, in the property.
     """
 
@@ -52,6 +53,23 @@ class Channel:
         places[..., 0], places[..., 1] = self.frames, values
         varies = (values != values[:, :1]).any(1).tolist()
         return [keys if changes else keys[:1] for keys, changes in zip(places, varies, strict=True)]
+
+    @cached_property
+    def handles(self) -> tuple[np.ndarray, Floats] | None:
+        """Where they are given: each key's type of handle, and (2, keys, 2), the left ones and the right.
+
+        Handles a third of the way to the next key make each stretch the cubic with the given slopes.
+        """
+        if self.slopes is None or len(keys := self.curves[0]) == 1:
+            return None
+        reach = np.empty((2, len(keys)), np.float32)
+        reach[1, :-1] = (keys[1:, 0] - keys[:-1, 0]) / 3
+        reach[1, -1] = reach[1, -2]
+        reach[0, 1:], reach[0, 0] = -reach[1, :-1], -reach[1, 0]
+        handles = np.empty((2, *keys.shape), np.float32)
+        handles[..., 0] = keys[:, 0] + reach
+        handles[..., 1] = keys[:, 1] + (reach * self.slopes.T).round(DECIMALS)
+        return np.where(self.slopes[:, 0] == self.slopes[:, 1], ALIGNED, FREE).astype(np.uint8), handles
 
 
 def new_action(name: str, owner: bpy.types.Object, channels: Iterable[Channel] = ()) -> bpy.types.Action:
@@ -128,14 +146,16 @@ def digest(action: bpy.types.Action) -> str:
     return total.hexdigest()
 
 
-def digest_as_written(action: bpy.types.Action, channels: Sequence[Channel]) -> str:
+def digest_as_written(channels: Sequence[Channel]) -> str:
     """The `digest` of an action just made from `channels`. Reading its keys back costs as much as writing."""
-    if any(channel.slopes is not None for channel in channels):
-        return digest(action)
     total = hashlib.sha1(usedforsecurity=False)
     for channel in channels:
         for keys in channel.curves:
             total.update(keys.tobytes())
+        if channel.handles:
+            types, handles = channel.handles
+            styles = np.array([np.full(len(types), NEW_KEY_STYLE["interpolation"]), types, types], np.int32)
+            total.update(styles.tobytes() + handles.tobytes())
     return total.hexdigest()
 
 
@@ -153,15 +173,10 @@ def _add_curves(fcurves: Any, group: bpy.types.ActionGroup, channel: Channel) ->
         points = curve.keyframe_points
         points.add(len(keys))
         points.foreach_set("co", keys.ravel())
-        if len(keys) > 1 and channel.slopes is not None:
-            _set_handles(points, keys, channel.slopes[:, index])
-        points.handles_recalc()
-
-
-def _set_handles(points: Any, keys: Floats, slopes: Floats) -> None:
-    """Handles a third of the way to the next key make each stretch the cubic with these slopes."""
-    thirds = np.diff(keys[:, 0]) / 3
-    for side, reach in (("left", -np.r_[thirds[0], thirds]), ("right", np.r_[thirds, thirds[-1]])):
-        points.foreach_set(f"handle_{side}_type", np.full(len(keys), ALIGNED, np.int32))
-        handles = keys + np.column_stack([reach, reach * slopes])
-        points.foreach_set(f"handle_{side}", handles.astype(np.float32).ravel())
+        if channel.handles:
+            types, handles = channel.handles
+            for side, places in zip(("left", "right"), handles, strict=True):
+                points.foreach_set(f"handle_{side}_type", types)
+                points.foreach_set(f"handle_{side}", places.ravel())
+        else:
+            points.handles_recalc()

@@ -1,30 +1,24 @@
 """From a solved motion to the fused action of a rig, and back to the rig as it was."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 import bpy
-import numpy as np
 
 from ....core.digest import content_digest
 from ....core.errors import MotionFusionError
-from ....core.math import rotations as rot
-from ....core.math.arrays import Floats, Ints
 from ....core.model.report import Problem
-from ....core.retargeting.applying import reduction
-from ....core.retargeting.applying.channels import CONSTANT, rotation_channels
-from ....core.retargeting.applying.handover import ActedPose, eased_frames, retarget_after
-from ....core.retargeting.applying.retarget import retarget
+from ....core.retargeting.applying.handover import eased_frames
 from ....core.skeleton.edits import cut
-from ....core.skeleton.joints import Joint
 from ....core.skeleton.motion import Motion
 from ..checking import KeyedMotion, check_playback
 from ..rig import Rig
 from . import stack, takes
 from .acting import read_handover
 from .actions import Channel, fcurves_of
+from .channels import channels_of
 from .displaced import animation_in, bones_keyed_by, keep_scales, restore_action, restore_bones, restore_pose
 from .ownership import MARK, can_stay, drop_empty_record, record, role_of
 from .replacing import replacing
@@ -58,7 +52,7 @@ def prepare_keys(
 
     Args:
         first_frame: The scene frame of the motion's first pose.
-        tolerance: In metres. Keys are dropped so long as no joint strays further than that.
+        tolerance: In metres. Above 0, curves are fitted, and no joint strays further than that.
         from_frame: Up to and including this frame the user's own animation plays, and the motion's poses
             are not keyed. After it, the bones of the body ease from their pose into the motion, and whatever
             else their animation poses the rig by stands still.
@@ -81,7 +75,7 @@ def prepare_keys(
     )
     if old and is_same and can_stay(old):
         return keys
-    channels = list(_channels(rig, motion, first_frame, tolerance, acted))
+    channels = channels_of(rig, motion, first_frame, tolerance, acted)
     keyed = {(channel.bone, channel.prop) for channel in channels}
     channels += [channel for channel in frozen if (channel.bone, channel.prop) not in keyed]
     return replace(keys, channels=_grouped(channels) if frozen else channels)
@@ -161,52 +155,3 @@ def _grouped(channels: list[Channel]) -> list[Channel]:
     """Each bone's channels together, which is the order that Blender stores them in."""
     order = {bone: at for at, bone in enumerate(dict.fromkeys(channel.bone for channel in channels))}
     return sorted(channels, key=lambda channel: order[channel.bone])
-
-
-def _channels(
-    rig: Rig, motion: Motion, first_frame: int, tolerance: float, acted: ActedPose | None
-) -> Iterator[Channel]:
-    controls, frames = rig.controls, np.arange(len(motion), dtype=np.float32) + first_frame
-    allowance = reduction.allowance(motion, tolerance) if tolerance > 0 and len(motion) > 2 else None
-    details = {control: int(rig.humanoid.owners[bone]) for bone, control in controls.fingers.items()}
-    details |= dict.fromkeys(controls.eyes.keys() - controls.keyed.keys(), Joint.HEAD)
-    unit = rig.scale * float(rot.norm(rig.shape).max())  # metres for a location of 1
-    target = (rig.humanoid, controls, motion, rig.placement, rig.scale)
-    for bone, pose in sorted((retarget_after(acted, *target) if acted else retarget(*target)).items()):
-        name = rig.armature.names[bone]
-        mode = rig.obj.pose.bones[name].rotation_mode
-        if bone in details and allowance is None and len(pose.location) == len(pose.scale) == 1:
-            kept = _outside_holds(pose.rotation)
-            turning, turns = rotation_channels(pose.rotation[kept], mode)
-            yield Channel(name, turning, frames[kept], _steadied(turns, CONSTANT).astype(np.float32))
-            continue
-        turning, turns = rotation_channels(pose.rotation, mode)
-        props = {"location": pose.location, turning: turns, "scale": pose.scale}
-        joint = controls.keyed[bone].joint if bone in controls.keyed else details.get(bone, Joint.PELVIS)
-        for prop, values in props.items():
-            if bone in details and prop != turning and len(values) == 1:
-                continue
-            values = _steadied(values, CONSTANT / unit if prop == "location" else CONSTANT)
-            if allowance is None or len(values) == 1:
-                yield Channel(name, prop, frames[: len(values)], values.astype(np.float32))
-                continue
-            lever = allowance.levers[joint] + motion.body.hip_height * (bone == controls.root)
-            reach = unit if prop == "location" else lever * reduction.REACH_PER_VALUE[prop]
-            kept, slopes = reduction.reduce(values, allowance.shifts[:, joint] / reach)
-            yield Channel(name, prop, frames[kept], values[kept].astype(np.float32), slopes)
-
-
-def _steadied(values: Floats, least: float) -> Floats:
-    """With each component that varies by less than `least` held at its first value."""
-    if len(values) == 1:
-        return values
-    components = values.T.copy()  # NumPy reduces far quicker along a contiguous axis.
-    steady = np.ptp(components, axis=1) < least
-    components[steady] = components[steady, :1]
-    return components.T
-
-
-def _outside_holds(values: Floats) -> Ints:
-    """The rows that differ from a neighbour, and both ends. Blender's curve is flat between equal keys."""
-    changes = np.concatenate([[True], rot.norm(values[1:] - values[:-1]) > 1e-12, [True]])
-    return np.flatnonzero(changes[1:] | changes[:-1])

@@ -31,7 +31,7 @@ def replacing(objects: Iterable[bpy.types.Object]) -> Iterator[Callable[..., Non
             "format": FORMAT,
             "role": "fused",
             "before": displaced_state(obj),
-            "digest": digest_as_written(action, channels),
+            "digest": digest_as_written(channels),
             "recorded": can_record(obj),
             **notes,
         }

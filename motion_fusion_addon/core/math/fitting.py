@@ -1,0 +1,139 @@
+"""Fit piecewise cubics to many sampled curves at once, each within an allowance on every frame.
+
+A span runs from one sample to a later one. A smooth span has the curve's own slopes at both ends, so it
+joins its neighbours without a corner. A free span has the slopes that fit its samples best, in the least
+squares: it is exact over three frames, and is only used for short spans, where the curve itself bends
+as sharply as its corners. Both are linear in the samples, so one product of matrices tries every span from
+every curve's last key, and each curve takes the best one that fits.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from .arrays import Bools, Floats, Ints
+
+FREE_SPANS = (2, 3, 4, 5, 6, 8)
+SMOOTH_SPANS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 18, 24, 32, 48)
+SMOOTH_WORTH = 1.3
+"""A smooth span is preferred to a free one up to this many times as long."""
+BLOCK = 144
+"""Frames. Blocks are fitted side by side, so the number of steps does not grow with the length."""
+MARGIN = 2
+"""The samples on either side of a frame that its slope is taken from."""
+ROUNDING = 1e-4
+"""The share by which the same slope can differ, as worked out for two spans."""
+WINDOW = max(SMOOTH_SPANS) + 1 + 2 * MARGIN
+
+
+@dataclass(frozen=True, eq=False)
+class Spline:
+    """The keys of one curve.
+
+    Attributes:
+        frames: (keys,), indices of the samples that it passes through, the first and the last included.
+        slopes: (keys, 2), per frame, before and after each key. They are equal where it has no corner.
+    """
+
+    frames: Ints
+    slopes: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class _Spans:
+    """The spans to try, from the worst to the best, as linear maps of a window of samples.
+
+    Attributes:
+        misses: (inner frames of all spans, WINDOW), by how much a span misses each sample within it.
+        offsets: For each of those rows, its frame from the span's start.
+        members: (spans, those rows), 1 where a row belongs to a span.
+        slopes: (2 * spans, WINDOW), at the start of each span, and then at the end of each.
+    """
+
+    lengths: Ints
+    misses: Floats
+    offsets: Ints
+    members: Floats
+    slopes: Floats
+
+
+def fit_splines(values: Floats, allowed: Floats) -> list[Spline]:
+    """A spline for each row of `values` (curves, frames), off by at most `allowed`, of the same shape."""
+    count, frames = values.shape
+    padded = np.pad(values, ((0, 0), (MARGIN, WINDOW - MARGIN)), "reflect", reflect_type="odd")
+    width = padded.shape[1]
+    limits = np.zeros(padded.shape, np.float32)
+    limits[:, :frames] = allowed
+    starts, lengths, slopes = _chosen_spans(padded.ravel(), limits.ravel(), count, frames)
+
+    # A key has the slopes of the spans on either side of it. One more key ends each curve.
+    both = np.empty((padded.size, 2), np.float32)
+    both[starts, 1], both[starts + lengths, 0] = slopes
+    first = np.arange(count) * width
+    last = first + frames - 1
+    both[first, 0], both[last, 1] = both[first, 1], both[last, 0]
+    keys = np.sort(np.concatenate([starts, last]))
+    keys = keys[~_within_holds(padded.ravel()[keys + MARGIN], both[keys]) | np.isin(keys, [first, last])]
+    at, slopes = keys % width, both[keys]
+    is_smooth = np.abs(slopes[:, 0] - slopes[:, 1]) <= ROUNDING * np.abs(slopes[:, 1]) + ROUNDING**2
+    slopes[is_smooth, 0] = slopes[is_smooth, 1]
+    bounds = [*np.flatnonzero(at == 0).tolist(), len(keys)]
+    return [Spline(at[start:end], slopes[start:end]) for start, end in pairwise(bounds)]
+
+
+def _chosen_spans(samples: Floats, limits: Floats, count: int, frames: int) -> tuple[Ints, Ints, Floats]:
+    """The start, the length and the two slopes (2, spans) of every span, for curves laid end to end."""
+    spans = _spans()
+    windows, bounds = (sliding_window_view(each, WINDOW) for each in (samples, limits))
+    rows, blocks = np.arange(count)[:, None] * (len(samples) // count), np.arange(0, frames - 1, BLOCK)
+    at, ends = (rows + blocks).ravel(), (rows + np.minimum(blocks + BLOCK, frames - 1)).ravel()
+    ranks, found = np.arange(len(spans.lengths), dtype=np.int8)[:, None], []
+    while len(at):
+        window = windows[at]
+        window = (window - window[:, MARGIN, None]).astype(np.float32).T
+        misses = spans.misses @ window
+        np.greater(np.abs(misses, out=misses), bounds[at].T[spans.offsets], out=misses, casting="unsafe")
+        fits = (spans.members @ misses == 0) & (spans.lengths[:, None] <= ends - at)
+        best = (fits * ranks).max(0)
+        slopes = (spans.slopes @ window).reshape(2, len(ranks), -1)[:, best, np.arange(len(at))]
+        found.append((at, spans.lengths[best], slopes))
+        at = at + spans.lengths[best]
+        at, ends = at[at < ends], ends[at < ends]
+    starts, lengths, slopes = (np.concatenate(part, axis=-1) for part in zip(*found, strict=True))
+    return starts, lengths, slopes
+
+
+def _within_holds(values: Floats, slopes: Floats) -> Bools:
+    """(keys,), true where a curve is flat from the key before to the key after."""
+    flat = (values[1:] == values[:-1]) & (slopes[:-1, 1] == 0) & (slopes[1:, 0] == 0)
+    return np.concatenate([[False], flat[1:] & flat[:-1], [False]])
+
+
+@cache
+def _spans() -> _Spans:
+    kinds = [(length, False) for length in FREE_SPANS] + [(length, True) for length in SMOOTH_SPANS]
+    kinds.sort(key=lambda kind: kind[0] * (SMOOTH_WORTH if kind[1] else 1))
+    misses, slopes = zip(*(_span(*kind) for kind in kinds), strict=True)
+    lengths = np.array([length for length, _ in kinds])
+    sizes = [len(rows) for rows in misses]
+    offsets = np.concatenate([np.arange(1, size + 1) for size in sizes])
+    members = np.repeat(np.eye(len(kinds), dtype=np.float32), sizes, axis=1)
+    ends = np.stack(slopes, axis=1).reshape(-1, WINDOW).astype(np.float32)
+    return _Spans(lengths, np.concatenate(misses).astype(np.float32), offsets, members, ends)
+
+
+def _span(length: int, is_smooth: bool) -> tuple[Floats, Floats]:
+    """As maps of a window: a span's misses, unless it is exact, and its slopes (2, WINDOW)."""
+    sample, ends = np.eye(WINDOW), np.array([MARGIN, MARGIN + length])
+    slopes = (8 * (sample[ends + 1] - sample[ends - 1]) - (sample[ends + 2] - sample[ends - 2])) / 12
+    t = np.arange(1, length) / length
+    rise = t * t * (3 - 2 * t)
+    bulges = length * np.column_stack([t * (1 - t) ** 2, t * t * (t - 1)])
+    left = sample[ends[0] + 1 : ends[1]] - np.column_stack([1 - rise, rise]) @ sample[ends]
+    if not is_smooth:
+        slopes = slopes + np.linalg.pinv(bulges) @ (left - bulges @ slopes)
+    misses = left - bulges @ slopes
+    return misses[: 0 if np.allclose(misses, 0) else None], slopes
