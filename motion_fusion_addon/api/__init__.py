@@ -11,11 +11,13 @@ from .calibrating import CalibrateResult, calibrate
 from .capturing import CaptureResult, capture
 from .cast import add_character, add_prop, remove_character
 from .clips import ImportedClips, add_clip, apply_clip, play_clip, remove_clip
+from .crowds import add_crowd, remove_crowd
 from .demo import load_demo
 from .directing import add_look, add_meeting, add_pin, add_resource, add_waypoint, mark
 from .doors import find_doors, set_door
 from .editing import add_curve, add_tree, move_item, prefer_clip, remove_item, reserve_resource
 from .exporting import export
+from .extras import promote_extra, redraw_extra, remove_extra
 from .fusing import FuseResult, clear, fuse
 from .fusing import fuse_job as fuse_job
 from .loading import load_shot
@@ -37,6 +39,7 @@ __all__ = [
     "TrainResult",
     "add_character",
     "add_clip",
+    "add_crowd",
     "add_curve",
     "add_look",
     "add_meeting",
@@ -64,8 +67,12 @@ __all__ = [
     "move_item",
     "play_clip",
     "prefer_clip",
+    "promote_extra",
+    "redraw_extra",
     "remove_character",
     "remove_clip",
+    "remove_crowd",
+    "remove_extra",
     "remove_item",
     "remove_pack",
     "remove_take",

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import bpy
 
+from ..blender.crowds.records import armatures_of
 from ..blender.scene.changes import object_mode
 from ..blender.scene.scenes import in_context
-from ..blender.settings import cast_of, in_scene
+from ..blender.settings import cast_of, in_scene, settings_of
 from ..blender.shots.inputs import input_files
 from ..core.errors import MotionFusionError
 from ..core.io.files import AnyPath, atomic, spare_inputs, together, writable
@@ -31,7 +32,7 @@ def export(
     scene: bpy.types.Scene | None = None,
     watch: Watch = None,
 ) -> list[Path]:
-    """Write one file for each animated character, named after it, and return the paths.
+    """Write one file for each animated character or extra, named after it, and return the paths.
 
     A file holds the deforming bones under one root that carries the travel, and the skin. It shows
     what plays over the scene's frame range, polish included, in metres from the scene's origin. A prop
@@ -51,14 +52,16 @@ def _export_job(folder: AnyPath, format: str, scene: bpy.types.Scene) -> Job[lis
 
     check_word("The format", format := format.lower(), FORMATS)
     members = [member for member in cast_of(scene) if member.armature.animation_data]
-    if not members:
+    extras = [[each] for each in armatures_of(settings_of(scene).crowds) if each.animation_data]
+    if not (members or extras):
         raise MotionFusionError("No character of the cast is animated: press Fuse, or run 'fuse', first.")
     cast = [[obj for obj in (member.armature, member.carry) if in_scene(scene, obj)] for member in members]
-    for thing in keyed_things(scene):
+    for thing in keyed_things(scene) if members else ():
         first = next(
             (at for uid in movers_of(thing) for at, each in enumerate(members) if each.uid == uid), 0
         )
         cast[first] += [obj for obj in (thing, *thing.children_recursive) if obj.type == "MESH"]
+    cast += extras
     paths = [
         writable(Path(folder) / f"{stem}.{format}") for stem in _stems([group[0].name for group in cast])
     ]

@@ -7,6 +7,7 @@ from typing import Any
 
 import bpy
 
+from ..blender.crowds import records
 from ..blender.memory import forget_take
 from ..blender.scene.blendfile import new_file, open_file, save_copy
 from ..blender.scene.units import frame_rate
@@ -18,6 +19,7 @@ from ..core.io.shotfile.text import read_shot_file
 from ..core.io.summary import fuse_report, matching_summary, problem_line, take_length
 from ..core.model.take import Take
 from ..core.progress import Job, Watch, drain
+from .crowds import add_crowd, remove_crowd
 from .loading import load_shot
 from .rendering import render
 
@@ -53,10 +55,22 @@ def fuse_job(scene: bpy.types.Scene | None = None) -> Job[FuseResult]:
     return _result((yield from fuse_scene(scene)), scene)
 
 
+def populate_job(scene: bpy.types.Scene, **keys: Any) -> Job[FuseResult]:
+    """`add_crowd` and a Fuse, as one. If that fails or is cancelled, there is no crowd."""
+    was = settings_of(scene).format
+    name = add_crowd(scene=scene, **keys).name
+    try:
+        return (yield from fuse_job(scene))
+    except BaseException:
+        remove_crowd(name, scene=scene)
+        settings_of(scene).format = was
+        raise
+
+
 def clear(*, scene: bpy.types.Scene | None = None) -> None:
     """Remove the fused keys of every character that is not locked, and put its props and doors back.
 
-    The blocking and kept takes stay.
+    Extras lose their keys too, and instances go. The blocking and kept takes stay.
     """
     from ..blender.props import clear_prop_keys
     from ..blender.rigs import clear_keys
@@ -70,6 +84,9 @@ def clear(*, scene: bpy.types.Scene | None = None) -> None:
                 clear_prop_keys(member.carry)
     for obj in keyed_things(scene, locked=False):
         clear_prop_keys(obj)
+    for armature in records.armatures_of(settings_of(scene).crowds):
+        clear_keys(armature)
+    records.remove_objects({crowd.instancer for crowd in settings_of(scene).crowds if crowd.instancer})
     forget_take(scene)
 
 
@@ -117,9 +134,10 @@ def fuse_open_file(output: AnyPath, preview: AnyPath | None = None) -> FuseResul
 def _result(take: Take, scene: bpy.types.Scene) -> FuseResult:
     report = fuse_report(take, scene.frame_start, frame_rate(scene))
     seconds = report["timings"]["total"] = report["timings"]["fuse"]
-    cast = len(take.performances)
+    counts = {"character": len(take.performances), "extra": sum(len(each.extras) for each in take.crowds)}
+    who = " and ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items() if count)
     return FuseResult(
-        f"{cast} character{'s' * (cast != 1)} over {take_length(take)} frames, fused in {seconds:.1f} s"
+        f"{who or 'Nobody'} over {take_length(take)} frames, fused in {seconds:.1f} s"
         + matching_summary(take),
         tuple(problem_line(problem, scene.frame_start) for problem in take.problems),
         report,

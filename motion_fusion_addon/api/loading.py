@@ -21,11 +21,12 @@ from ..blender.settings.declared import store_values
 from ..core.errors import MotionFusionError
 from ..core.io.files import AnyPath
 from ..core.io.shotfile.patterns import matching
-from ..core.io.shotfile.schema import CharacterEntry, LookEntry, ShotFile, default_id
+from ..core.io.shotfile.schema import CharacterEntry, CrowdEntry, LookEntry, ShotFile, default_id
 from ..core.io.shotfile.text import read_shot_file
 from ..core.io.toml import table_text
 from ..core.math.arrays import Point
 from ..core.model import limits
+from ..core.model.crowd import CrowdOptions
 from ..core.model.options import CharacterOptions, ShotOptions
 from ..core.model.settings import Aim, Item, Place, declared
 from ..core.model.things import DoorOptions
@@ -35,6 +36,7 @@ from ..core.tasks.compiling import Waypoint, compile_tasks, with_stops
 from ..core.wording import nearest
 from .cast import add_character, add_prop
 from .clips import add_clip, remove_clip
+from .crowds import add_crowd, remove_crowd
 from .directing import add_look, add_meeting, add_pin, add_resource, add_waypoint, mark
 from .doors import set_door
 from .packs import add_pack, remove_pack
@@ -75,10 +77,29 @@ def load_shot(path: AnyPath) -> bpy.types.Scene:
         for place in shot.resource:
             only = [cast[name] for name in place.only]
             add_resource(at=place.at, radius=place.radius, name=place.name, only=only, scene=scene)
+        for crowd in shot.crowd:
+            _add_crowd(scene, crowd, named)
         bpy.context.view_layer.update()
         settings_of(scene).set_digest = stage_digest(scene)
         settings_of(scene).active_character = 0
     return scene
+
+
+def _add_crowd(scene: bpy.types.Scene, entry: CrowdEntry, objects: Objects) -> None:
+    with _about(entry.name):
+        crowd = add_crowd(
+            entry.name,
+            area=entry.area and _named(entry.area, objects),
+            seats=[objects[name] for name in matching(entry.seats, objects)],
+            entrances=entry.entrances and _objects(entry.entrances, objects),
+            rigs=[*entry.rigs, *(_named(name, objects) for name in entry.armatures)],
+            scene=scene,
+            **_options(entry, CrowdOptions),
+        )
+    crowd.uid = crowd.uid if entry.id is None else entry.id
+    for name in ("removed", "redrawn", "in_full"):
+        for number in getattr(entry, name):
+            getattr(crowd, name).add().number = number
 
 
 def _fill_library(scene: bpy.types.Scene, shot: ShotFile) -> None:
@@ -95,7 +116,13 @@ def _scene_put_back_on_failure() -> Iterator[bpy.types.Scene | None]:
     scene = bpy.context.scene
     timing = scene.render.fps, scene.render.fps_base, scene.frame_start, scene.frame_end, scene.frame_current
     library = scene.motion_fusion_library
-    empty = not (scene.objects or settings_of(scene).cast or library.clips or library.packs)
+    empty = not (
+        scene.objects
+        or settings_of(scene).cast
+        or settings_of(scene).crowds
+        or library.clips
+        or library.packs
+    )
     try:
         yield scene if empty else None
     except BaseException:
@@ -115,6 +142,8 @@ def _forget_stored_shot(scene: bpy.types.Scene, shot: ShotFile) -> None:
     from ..blender.props import OURS
     from ..blender.rigs import rig_objects
 
+    for name in list(settings_of(scene).crowds.keys()):
+        remove_crowd(name, scene=scene)
     kept = {entry.name for entry in shot.character if not (entry.rig or entry.height)}
     names = _names_in_file(scene)
     left = [member for member in cast_of(scene) if names[member.armature] not in kept]

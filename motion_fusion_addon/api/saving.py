@@ -11,13 +11,14 @@ import bpy
 import numpy as np
 
 from ..blender import markers
+from ..blender.crowds.records import removed_from, sources_of
 from ..blender.nodes.library import tree_source
 from ..blender.scene import paths
 from ..blender.scene.changes import object_mode
 from ..blender.scene.scenes import at_first_frame, in_context
 from ..blender.scene.units import frame_rate, metres_per_unit
 from ..blender.sets.files import set_digest
-from ..blender.settings import CharacterSettings, TaskSettings, cast_of, in_scene, settings_of
+from ..blender.settings import CharacterSettings, CrowdSettings, TaskSettings, cast_of, in_scene, settings_of
 from ..blender.settings.declared import range_fault, stored_value, stored_values
 from ..blender.settings.task import camera_of
 from ..blender.shots.inputs import output_path
@@ -27,6 +28,7 @@ from ..core.io.files import AnyPath, together
 from ..core.io.shotfile import schema
 from ..core.io.shotfile.text import write_shot_file
 from ..core.math.arrays import Point
+from ..core.model.crowd import CrowdOptions
 from ..core.model.options import CharacterOptions, ShotOptions
 from ..core.model.settings import Aim, Item, Name, Place, Setting, Times, declared
 from ..core.model.speech import stretches_in
@@ -79,7 +81,10 @@ class _Writer:
         if not Path(settings.set_file).is_file() or settings.set_digest != stage_digest(scene):
             self.in_blend.append("The set")
         characters = tuple(self._character(member) for member in cast_of(scene))
+        crowds = tuple(map(self._crowd, settings.crowds))
         tree, clips, packs = self._tree(settings.tree), self._clips(), self._packs()
+        if crowds and in_scene(scene, scene.camera) and Path(settings.set_file).suffix.lower() != ".blend":
+            self.in_blend.append("The camera, which the crowds go by,")
         self._note_the_rest()
         stage = self.blend if self.in_blend else Path(settings.set_file)
         return schema.ShotFile(
@@ -94,6 +99,7 @@ class _Writer:
             else None,
             key_tolerance=_tidy(settings.key_tolerance * self.unit * settings.reduce_keys),
             character=characters,
+            crowd=crowds,
             meeting=self._meetings(),
             resource=self._resources(),
             door=self._doors(),
@@ -141,6 +147,29 @@ class _Writer:
             **self._rig(member),
             **self._tree(member.tree),
             **self._prop(member),
+        )
+
+    def _crowd(self, crowd: CrowdSettings) -> schema.CrowdEntry:
+        scene, rigs = self.scene, [each for each in crowd.rigs if each.object in sources_of(crowd)]
+        files = tuple(Path(each.file) for each in rigs if each.file and Path(each.file).is_file())
+        own = tuple(each.object.name for each in rigs if not each.file)
+        self.in_blend += [f"The character '{name}'" for name in own]
+        lost = (each.file for each in rigs if each.file and Path(each.file) not in files)
+        self.left_out += [f"{crowd.name}'s rig {file} is left out: that file is gone." for file in lost]
+        return schema.CrowdEntry(
+            name=crowd.name,
+            id=None if crowd.uid == schema.default_id(crowd.name) else crowd.uid,
+            area=crowd.area.name if in_scene(scene, crowd.area) else None,
+            seats=tuple(
+                glob.escape(each.object.name) for each in crowd.seats if in_scene(scene, each.object)
+            ),
+            entrances=tuple(filter(None, (self._place(each.object) for each in crowd.entrances))),
+            rigs=files,
+            armatures=own,
+            removed=tuple(sorted(removed_from(crowd))),
+            redrawn=tuple(each.number for each in crowd.redrawn),
+            in_full=tuple(each.number for each in crowd.in_full),
+            **stored_values(crowd, CrowdOptions),
         )
 
     def _task(self, name: str, number: int, task: TaskSettings) -> dict[str, Any]:

@@ -7,14 +7,21 @@ from dataclasses import replace
 import bpy
 
 from ..core import caches
+from ..core.crowds.detail import MOST_LARGE
+from ..core.crowds.staging import grounds_of
 from ..core.fuse import FuseMemos, fuse
 from ..core.io.summary import take_length, task_rows
 from ..core.model import limits
+from ..core.model.crowd import Crowd
 from ..core.model.report import Problem, Timings
 from ..core.model.shot import Shot
 from ..core.model.take import Take
 from ..core.navigation.build.world import World
 from ..core.progress import Job, Progress, part
+from .crowds.building import workshop
+from .crowds.fusing import CrowdInputs, FusedCrowd, fuse_crowds
+from .crowds.reading import read_crowds
+from .crowds.writing import crowds_written
 from .markers import markers_in
 from .memory import keep_take
 from .movers import following, moving_objects
@@ -33,8 +40,8 @@ from .shots import reading
 from .things.keyed import keyed_things
 from .things.keying import things_keyed
 
-READ, SOLVED = 0.1, 0.85
-"""The share of a Fuse that is done once the scene is read, and once the poses are solved."""
+READ, SOLVING = 0.1, 0.83
+"""The share of a Fuse that reading the scene takes, and that of the cast's work before its keys."""
 MOST_WATCHED = 50_000
 """Character-frames. Up to this, new keys are evaluated at once, so that the next Fuse need not read them to
 find hand edits. Evaluating copies them, which a larger Fuse without a viewport should not pay memory for."""
@@ -47,15 +54,27 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
     """Fuse a scene. Until the step that returns, nothing in it has changed."""
     started, timings = time.perf_counter(), Timings()
     yield Progress("Reading the cast", 0.0)
-    with object_mode():
-        shot, world, rigs = yield from part(_read(scene, timings), 0.0, READ)
+    with object_mode(), workshop(scene) as shop:
+        shot, crowds, world, rigs = yield from part(_read(scene, timings), 0.0, READ)
         memos = _memos.recall(scene.session_uid, FuseMemos)
-        take = yield from part(fuse(shot, world, memos), READ, SOLVED)
+        memos.use_for(world)
+        with timings.stage("crowds") if crowds else nullcontext():
+            grounds = yield from part(grounds_of(crowds, shot, world, memos.crowds), READ, READ)
+        extras = sum(min(crowd.count, MOST_LARGE) for crowd in crowds)
+        cast_done = READ + (1 - READ) * len(rigs) / (len(rigs) + extras)
+        solved = READ + SOLVING * (cast_done - READ)
+        take = yield from part(fuse(shot, world, memos), READ, solved)
         limits.check_length(len(shot.characters), take_length(take))
-        keys = yield from part(_prepare(scene, shot, rigs, take, timings), SOLVED, 1.0)
+        keys = yield from part(_prepare(scene, shot, rigs, take, timings), solved, cast_done)
+        end, fused = _last_frame(scene, take_length(take)), list[FusedCrowd]()
+        if crowds:
+            inputs = CrowdInputs(shot, world, end - scene.frame_start + 1, shop, memos.crowds, timings)
+            take, fused = yield from part(fuse_crowds(grounds, take, inputs), cast_done, 1.0)
+        keys += [each for crowd in fused for each in crowd.keys]
         with (
             timings.stage("write"),
             in_context(scene),
+            crowds_written(scene, fused),
             props_keyed(scene, take.performances),
             things_keyed(scene, take.moved),
         ):
@@ -63,16 +82,16 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
             take = replace(take, problems=(*reading.read_meetings(scene)[1], *take.problems, *unfollowed))
             store_states(scene, take.schedule.tracks)
             _list_task_frames(scene, take)
-            _fit_range(scene, take_length(take))
-            _list_problems(scene, take.problems)
-            if len(rigs) * take_length(take) <= MOST_WATCHED:
+            _fit_range(scene, end)
+            _list_problems(scene, take.problems, fused)
+            if len(rigs) * take_length(take) <= MOST_WATCHED and rigs:
                 note_untouched(filter(None, (fused_action(rig.obj) for rig in rigs)))
     take = replace(take, timings=Timings(take.timings | timings, fuse=time.perf_counter() - started))
     keep_take(scene, take)
     return take
 
 
-def _read(scene: bpy.types.Scene, timings: Timings) -> Job[tuple[Shot, World, list[Rig]]]:
+def _read(scene: bpy.types.Scene, timings: Timings) -> Job[tuple[Shot, tuple[Crowd, ...], World, list[Rig]]]:
     """Rigs and what moves take steps. The markers and the set are read in one, so they are of one moment."""
     reading.check_libraries(scene)
     cast, rigs = reading.free_cast(scene), []
@@ -87,11 +106,12 @@ def _read(scene: bpy.types.Scene, timings: Timings) -> Job[tuple[Shot, World, li
     with timings.stage("read"), in_context(scene), at_first_frame(scene) if animated else nullcontext():
         shot = reading.read_shot(scene, rigs)
         limits.check_shot(shot)
+        crowds = read_crowds(scene)
         handled = reading.handled(scene, shot.doors)
         world = read_world(scene, reading.not_set(scene) | moving_objects(scene, driven) | handled)
     with timings.stage("read"):
         movers = yield from part(following(scene, [*driven, *handled]), 0.5, 1.0)
-    return replace(shot, movers=movers), world, rigs
+    return replace(shot, movers=movers), crowds, world, rigs
 
 
 def _prepare(
@@ -107,13 +127,19 @@ def _prepare(
     return keys
 
 
-def _fit_range(scene: bpy.types.Scene, frames: int) -> None:
-    """A range that the animator set is only ever extended, as is one that locked characters play in."""
-    settings, end = settings_of(scene), scene.frame_start + frames - 1
-    fitted = scene.frame_end == settings.fitted_end
-    if end > scene.frame_end or (fitted and not any(member.locked for member in cast_of(scene))):
-        scene.frame_end = end
-    settings.fitted_end = scene.frame_end if fitted else -1
+def _last_frame(scene: bpy.types.Scene, frames: int) -> int:
+    """The scene's, once its cast takes so many frames.
+
+    A range that the animator set is only ever extended, as is one that locked characters play in.
+    """
+    end, fitted = scene.frame_start + frames - 1, scene.frame_end == settings_of(scene).fitted_end
+    may_shrink = frames and fitted and not any(member.locked for member in cast_of(scene))
+    return end if may_shrink else max(end, scene.frame_end)
+
+
+def _fit_range(scene: bpy.types.Scene, end: int) -> None:
+    settings = settings_of(scene)
+    settings.fitted_end, scene.frame_end = end if scene.frame_end == settings.fitted_end else -1, end
 
 
 def _list_task_frames(scene: bpy.types.Scene, take: Take) -> None:
@@ -122,9 +148,13 @@ def _list_task_frames(scene: bpy.types.Scene, take: Take) -> None:
             store_frames(member, task_rows(take.schedule.tracks[member.armature.name], scene.frame_start))
 
 
-def _list_problems(scene: bpy.types.Scene, problems: tuple[Problem, ...]) -> None:
+def _list_problems(scene: bpy.types.Scene, problems: tuple[Problem, ...], crowds: list[FusedCrowd]) -> None:
     settings = settings_of(scene)
     armatures = {member.armature.name: member.armature for member in cast_of(scene)}
+    for crowd in crowds:
+        armatures |= {
+            each.name: crowd.extras[each.number].rig.obj for each in crowd.take.extras if each.performance
+        }
     settings.problems.clear()
     for problem in problems:
         item = settings.problems.add()

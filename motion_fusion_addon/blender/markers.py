@@ -1,4 +1,4 @@
-"""The empties that an animator drags: starts, goals, waypoints, meetings, targets and resources."""
+"""The empties that an animator drags: starts, goals, waypoints, meetings, targets and the like."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -18,6 +18,7 @@ LOOKS = {
     "goal": ("CONE", 0.2),
     "waypoint": ("SPHERE", 0.15),
     "meeting": ("CUBE", 0.2),
+    "entrance": ("CIRCLE", 0.6),
     "target": ("PLAIN_AXES", 0.15),
     "resource": ("SPHERE", 0.6),
 }
@@ -35,9 +36,9 @@ def marker_at(scene: bpy.types.Scene, place: Place, kind: str, name: str) -> bpy
     marker[OURS] = True
     marker.empty_display_type, size = LOOKS[kind]
     marker.empty_display_size = size / metres_per_unit(scene)
-    marker.show_name = kind in ("goal", "meeting", "resource")
+    marker.show_name = kind in ("goal", "meeting", "entrance", "resource")
     marker.show_in_front = marker.hide_render = True
-    upright = Euler((math.pi / 2 if kind == "goal" else 0.0, 0.0, 0.0))
+    upright = Euler((math.pi / 2 if kind in ("goal", "entrance") else 0.0, 0.0, 0.0))
     marker.matrix_world = Matrix.LocRotScale(Vector(place), upright, None)
     _collection(scene).objects.link(marker)
     return marker
@@ -96,6 +97,7 @@ def markers_in(scene: bpy.types.Scene) -> set[bpy.types.Object]:
     settings = settings_of(scene)
     found = {obj for member in settings.cast for obj in markers_of(member)}
     found |= {obj for mark in settings.marks for obj in (mark.hinge, mark.handle, mark.swing) if obj}
+    found |= {each.object for crowd in settings.crowds for each in crowd.entrances if each.object}
     return found | {item.marker for item in (*settings.meetings, *settings.resources) if item.marker}
 
 

@@ -35,18 +35,21 @@ class FuseMemos:
 
     plans: Memo = field(default_factory=Memo)
     poses: Memo = field(default_factory=Memo)
+    crowds: Memo = field(default_factory=Memo)
     world: World | None = None
 
     def use_for(self, world: World) -> None:
         """Drop what belongs to another set."""
         if world is not self.world:
-            self.plans, self.poses, self.world = Memo(), Memo(), world
+            self.plans, self.poses, self.crowds, self.world = Memo(), Memo(), Memo(), world
 
 
 def fuse(shot: Shot, world: World, memos: FuseMemos | None = None) -> Job[Take]:
     """Route, schedule and solve the cast, and plan again where two bodies turn out to touch."""
     memos, timings = memos or FuseMemos(), Timings()
     memos.use_for(world)
+    if not shot.characters:
+        return Take(Schedule({}), {}, (), timings)
     shot = at_performers_pace(shot)
     margins: dict[str, float] = {}
     for attempt in range(ATTEMPTS):

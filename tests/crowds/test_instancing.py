@@ -8,9 +8,7 @@ from staging import mannequin
 
 from motion_fusion_addon.blender.crowds.instancing import (
     instanced_paths,
-    is_instancer,
     new_instancer,
-    remove_instancer,
 )
 from motion_fusion_addon.blender.crowds.looping import loop_action
 from motion_fusion_addon.blender.mannequin import CLOTH, add_mannequin, new_mannequin
@@ -19,6 +17,7 @@ from motion_fusion_addon.blender.rigs.copying import copy_rig
 from motion_fusion_addon.blender.rigs.keying.actions import fcurves_of
 from motion_fusion_addon.blender.scene.materials import plain_material
 from motion_fusion_addon.blender.scene.meshes import transformed, vertices_of
+from motion_fusion_addon.blender.scene.removing import remove_with_own_data
 from motion_fusion_addon.core.crowds.loops import loop_of
 from motion_fusion_addon.core.model.shot import Shot
 from motion_fusion_addon.core.skeleton.mannequin.appearance import draw_appearance
@@ -86,7 +85,6 @@ def test_instances_keep_to_their_paths_between_frames_and_hold_at_the_ends(scene
     figures = [add_mannequin(name) for name in "CAB"]
     paths, which = np.random.default_rng(1).uniform(-9, 9, (7, 4, 4)), [2, 0, 1, 1, 0, 2, 2]
     obj = shown(figures, which, paths, 0.5)
-    assert is_instancer(obj)
     assert list(scene.objects) == [obj]
     assert instanced_paths(obj) == pytest.approx(paths, abs=1e-5)
     ids = set()
@@ -162,9 +160,9 @@ def test_removing_takes_all_that_only_the_instancer_used(scene):
     obj = shown(figures, [0, 1], np.zeros((2, 3, 4)))
     twin = obj.copy()
     scene.collection.objects.link(twin)
-    remove_instancer(obj)
+    remove_with_own_data([obj])
     assert len(skins(FIRST)) == 3
-    remove_instancer(twin)
+    remove_with_own_data([twin])
     assert data_blocks() == before
 
 

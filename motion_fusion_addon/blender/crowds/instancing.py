@@ -1,7 +1,6 @@
 """Show many people as instances of a few looping figures, by one object that needs no add-on to play."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
 import bpy
 import numpy as np
@@ -62,11 +61,6 @@ def new_instancer(
     return obj
 
 
-def is_instancer(obj: bpy.types.Object) -> bool:
-    """Whether an object was made by `new_instancer`, or is a copy of one that was."""
-    return INSTANCER in obj
-
-
 def instanced_paths(obj: bpy.types.Object) -> Floats:
     """(people, samples, 4), the paths that an instancer was given, in single precision."""
     mesh, notes = obj.data, obj[INSTANCER]
@@ -75,28 +69,6 @@ def instanced_paths(obj: bpy.types.Object) -> Floats:
         mesh.attributes[HEADING].data.foreach_get("value", headings)
     points = np.column_stack([vertices_of(mesh).astype(float) * notes["unit"], headings])
     return points.reshape(notes["samples"], len(points) // notes["samples"], 4).swapaxes(0, 1)
-
-
-def remove_instancer(obj: bpy.types.Object) -> None:
-    """Remove an instancer, and all that only it used, however indirectly. What has a fake user stays."""
-    users, uses = bpy.data.user_map(), defaultdict(set)
-    for block, its_users in users.items():
-        if block != obj and not block.library and not isinstance(block, bpy.types.Scene):
-            for user in its_users:
-                uses[user].add(block)
-    own = _with_all_used([obj], uses)
-    shared = (block for block in own - {obj} if block.use_fake_user or not users[block] <= own)
-    spare = own - _with_all_used(shared, uses)
-    bpy.data.batch_remove([block for block in spare if not isinstance(block, bpy.types.Key)])
-
-
-def _with_all_used(
-    blocks: Iterable[bpy.types.ID], uses: Mapping[bpy.types.ID, set[bpy.types.ID]]
-) -> set[bpy.types.ID]:
-    found = newest = set(blocks)
-    while newest := {used for block in newest for used in uses.get(block, ())} - found:
-        found |= newest
-    return found
 
 
 def _taken_over(

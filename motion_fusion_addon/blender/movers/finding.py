@@ -9,7 +9,7 @@ import bpy
 from ..rigs import rig_objects
 from ..rigs.keying.actions import fcurves_of
 from ..rigs.structure.following import deformers_of, followers_of
-from ..settings import cast_of
+from ..settings import cast_of, settings_of
 from ..things.keyed import movers_of
 from .colliders import colliders_of
 
@@ -24,7 +24,7 @@ class Moving:
 
     Attributes:
         obstacles: Those that the cast has to avoid, each with the frame of its last movement.
-        worn: Those that go wherever a driven character goes, and the cast's colliders.
+        worn: Those that go wherever a driven character goes, the cast's colliders, and the crowds.
         skinless: The locked armatures that move no mesh.
     """
 
@@ -43,6 +43,7 @@ def find_moving(scene: bpy.types.Scene, driven: Collection[bpy.types.Object]) ->
     """Sort a scene's objects. A locked character is an obstacle even if it stands still."""
     cast, driven = cast_of(scene), set(driven)
     ours = {*driven, *(member.carry for member in cast if member.carry and member.armature in driven)}
+    ours |= {obj for crowd in settings_of(scene).crowds for obj in crowd.made_objects()}
     rigs = {member.armature: rig_objects(member.armature) for member in cast if member.armature not in driven}
     locked = {obj for rig in rigs.values() for obj in rig}
     routes = {member.curve for member in cast}

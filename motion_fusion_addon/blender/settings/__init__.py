@@ -9,6 +9,7 @@ import bpy
 from ...core.errors import MotionFusionError
 from . import task
 from .character import CharacterSettings, ClipChoice, LookSettings, PinSettings, WaypointSettings
+from .crowd import CrowdSettings, ExtraRecord, NumberChoice, ObjectChoice, RigChoice
 from .declared import PlaceSettings
 from .formats import FORMAT, upgrade_scenes
 from .shot import (
@@ -24,6 +25,7 @@ from .task import TaskSettings
 __all__ = [
     "FORMAT",
     "CharacterSettings",
+    "CrowdSettings",
     "MeetingSettings",
     "ResourceSettings",
     "ShotSettings",
@@ -38,6 +40,11 @@ _CLASSES = (
     LookSettings,
     ClipChoice,
     CharacterSettings,
+    ObjectChoice,
+    RigChoice,
+    NumberChoice,
+    ExtraRecord,
+    CrowdSettings,
     MeetingSettings,
     CastChoice,
     ResourceSettings,

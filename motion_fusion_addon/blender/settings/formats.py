@@ -1,7 +1,8 @@
 """The versions of the settings in a .blend, and the step from one to the next.
 
 Format 2 adds tasks, `moving`, `acted_until` and `use_scene_range`. Format 3 adds packs, styles, ages, doors,
-the tasks that use seats and props, talking, following, walking together, and turning gaze off.
+the tasks that use seats and props, talking, following, walking together, and turning gaze off. Format 4 adds
+crowds.
 
 Their defaults are what format 1 did, so an older scene is read as it is. It takes a later format when it is
 saved with one of them in use: an earlier version then refuses it, where it would otherwise fuse another shot
@@ -16,7 +17,7 @@ from ...core.model.modes import Mode
 from ...core.model.settings import declared
 from ...core.model.style import Styled
 
-FORMAT = 3
+FORMAT = 4
 """Raise it when a stored value changes its meaning, or when an earlier version would ignore a new one."""
 _USE_THINGS = ("sit", "pick_up", "put_down", "give")
 _KEEP_COMPANY = ("talk", "follow")
@@ -24,6 +25,8 @@ _KEEP_COMPANY = ("talk", "follow")
 
 def needed_format(settings: Any) -> int:
     """The earliest format that holds all that a scene's settings say."""
+    if settings.crowds:
+        return 4
     tasks = [task for member in settings.cast for task in member.tasks]
     styled = (
         getattr(each, name) != setting.default

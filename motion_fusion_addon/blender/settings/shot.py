@@ -7,6 +7,7 @@ from bpy.types import PropertyGroup
 from ...core.model.options import ShotOptions
 from ...core.model.things import DoorOptions
 from .character import CharacterSettings, is_machine
+from .crowd import CrowdSettings
 from .declared import storing
 from .fields import amount, choice, pointer, seconds, switch, whole
 
@@ -93,6 +94,8 @@ class ShotSettings(PropertyGroup):
     active_mark: whole("Active Mark", "The selected object")
     cast: CollectionProperty(type=CharacterSettings)
     active_character: whole("Active Character", "The character shown below")
+    crowds: CollectionProperty(type=CrowdSettings)
+    active_crowd: whole("Active Crowd", "The crowd shown below")
     meetings: CollectionProperty(type=MeetingSettings)
     active_meeting: whole("Active Meeting", "The meeting shown below")
     resources: CollectionProperty(type=ResourceSettings)

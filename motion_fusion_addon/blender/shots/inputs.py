@@ -48,6 +48,8 @@ def _sources(scene: bpy.types.Scene) -> Iterator[Path]:
     for member in scene.motion_fusion.cast:
         yield from _paths(member.rig_file, member.carry_policy, owner=scene)
         yield from _paths(*(task.sound for task in member.tasks), owner=scene)
+    for crowd in scene.motion_fusion.crowds:
+        yield from _paths(*(rig.file for rig in crowd.rigs), owner=scene)
     library = scene.motion_fusion_library
     yield from _paths(*(each.file for each in (*library.clips, *library.packs)), owner=scene)
     if capture := getattr(scene, "motion_fusion_capture", None):

@@ -52,6 +52,8 @@ def free_cast(scene: bpy.types.Scene) -> list[CharacterSettings]:
     check_cast(len(cast))
     if scene.library:
         raise MotionFusionError(f"The scene '{scene.name}' is linked: fuse it in its own file, or append it.")
+    if settings_of(scene).crowds and all(member.locked for member in cast):
+        return []
     if not cast:
         raise MotionFusionError("The shot has no cast: add a character first.")
     twice, count = Counter(member.armature.name for member in cast).most_common(1)[0]

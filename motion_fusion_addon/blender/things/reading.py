@@ -24,11 +24,17 @@ from ..settings.declared import stored_values
 from .keyed import keyed_things, rest_matrix
 
 
-def read_thing(scene: bpy.types.Scene, obj: bpy.types.Object, *, moves: bool) -> Thing:
+def read_thing(
+    scene: bpy.types.Scene, obj: bpy.types.Object, *, moves: bool, hidden_too: bool = False
+) -> Thing:
     """An object with its children. One that `moves` has to be able to follow keys of its own."""
     if moves:
         check_movable(scene, obj)
-    parts = [each for part in (obj, *obj.children_recursive) for each in _triangles(scene, part)]
+    parts = [
+        each
+        for part in (obj, *obj.children_recursive)
+        for each in _triangles(scene, part, hidden_too and part == obj)
+    ]
     if not parts:
         raise MotionFusionError(f"'{obj.name}' has no faces: pick a mesh, or an object with meshes under it.")
     return Thing(obj.name, np.concatenate(parts), obj.rigid_body.mass if obj.rigid_body else None)
@@ -119,9 +125,9 @@ def _corrected(scene: bpy.types.Scene, door: Door, marks: list[bpy.types.Propert
     return door
 
 
-def _triangles(scene: bpy.types.Scene, obj: bpy.types.Object) -> Iterator[Floats]:
+def _triangles(scene: bpy.types.Scene, obj: bpy.types.Object, hidden_too: bool = False) -> Iterator[Floats]:
     """Those of an object's own mesh, and of any that it is an instance of, in metres."""
-    if obj.hide_render or not in_scene(scene, obj):
+    if (obj.hide_render and not hidden_too) or not in_scene(scene, obj):
         return
     graph, rest = bpy.context.evaluated_depsgraph_get(), rest_matrix(obj)
     placed = [(obj.evaluated_get(graph), rest)] if obj.type == "MESH" else []

@@ -1,17 +1,14 @@
 """Seamless loops of walking, standing, talking and sitting, for the people who are shown as instances."""
 
-from typing import Literal
-
 import numpy as np
 
 from ..math.curves import frames_in
+from ..model.crowd import Activity
 from ..model.shot import Character, Shot
 from ..skeleton.edits import cut
 from ..skeleton.motion import Motion
 from . import solos
 from .seams import best_seam, closed_at
-
-Activity = Literal["walk", "stand", "talk", "sit"]
 
 STRIDES, STRIDES_SOLVED = (1.75, 3.25), 5
 """The range of a walk's length, which holds two strides and three; and how many it is chosen from."""

@@ -9,7 +9,7 @@ from ..math.polylines import length_of
 from ..model.conversation import Conversation, TalkSegment, Turn
 from ..model.modes import Mode
 from ..model.report import REPORT_FORMAT, Problem
-from ..model.take import Fallback, Matching, Performance, Take
+from ..model.take import ExtraTake, Fallback, Matching, Performance, Take
 from ..model.track import Track
 from ..wording import listed
 
@@ -33,7 +33,14 @@ def fuse_report(take: Take, first: int, fps: float) -> dict[str, Any]:
         "characters": {
             name: _character(schedule.tracks[name], performance, first)
             for name, performance in take.performances.items()
+        }
+        | {
+            extra.name: _character(extra.track, extra.performance, first)
+            for crowd in take.crowds
+            for extra in crowd.extras
+            if extra.track and extra.performance
         },
+        "crowds": [{"name": crowd.name, "extras": list(map(_extra, crowd.extras))} for crowd in take.crowds],
         "conflicts": [
             {
                 "character": avoidance.character,
@@ -69,6 +76,16 @@ def fuse_report(take: Take, first: int, fps: float) -> dict[str, Any]:
     }
 
 
+def _extra(extra: ExtraTake) -> dict[str, Any]:
+    return {
+        "number": extra.number,
+        "activity": extra.activity,
+        "party": list(extra.party),
+        "detail": "full" if extra.performance else "instanced",
+        "start": _rounded(extra.path[0, :3]),
+    }
+
+
 def _talks(take: Take, first: int) -> list[dict[str, Any]]:
     """Each conversation with its turns, as far as the take goes."""
     frames = take_length(take)
@@ -94,7 +111,7 @@ def _talks(take: Take, first: int) -> list[dict[str, Any]]:
 
 def take_length(take: Take) -> int:
     """In frames."""
-    return max(len(performance.motion) for performance in take.performances.values())
+    return max([take.frames, *(len(performance.motion) for performance in take.performances.values())])
 
 
 def problem_entry(problem: Problem, first: int) -> dict[str, Any]:

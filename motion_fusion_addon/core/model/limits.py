@@ -15,6 +15,8 @@ MAX_CHARACTERS = 1_000
 MAX_FRAMES = 54_000
 MAX_CHARACTER_FRAMES = 1_000_000
 """Characters times frames. Blender's keys for as many take about 7 GB."""
+MAX_EXTRAS, MAX_EXTRA_SECONDS = 10_000, 1_000_000
+"""In all of a scene's crowds; and their number times the seconds of the shot."""
 PROP_SIZES, PROP_MASSES = (0.02, 2.0), (0.01, 100.0)
 """The least and the most, in metres and in kilograms."""
 
@@ -41,8 +43,29 @@ def check_length(characters: int, frames: float, who: str = "The shot") -> None:
         )
 
 
+def check_crowds(extras: int, frames: int = 1, fps: float = 1.0) -> None:
+    """Refuse too many extras, or too many for a shot of this length."""
+    check_length(0, frames)
+    if extras > (most := min(MAX_EXTRAS, int(MAX_EXTRA_SECONDS * fps / frames))):
+        over = f" over {frames / fps:,.0f} s" * (most < MAX_EXTRAS)
+        raise MotionFusionError(
+            f"The crowds have {extras:,} people, and the limit{over} is {most:,}: lower a count."
+        )
+
+
+def check_full_detail(characters: int, frames: int) -> None:
+    """Refuse more armatures, the cast's and the extras', than can be keyed."""
+    if characters > (most := min(MAX_CHARACTERS, MAX_CHARACTER_FRAMES // frames)):
+        raise MotionFusionError(
+            f"{characters:,} people are at full detail, and the limit over {frames:,} frames is {most:,}: "
+            "lower a crowd's count, or set its detail to 'instanced' or 'auto'."
+        )
+
+
 def check_shot(shot: Shot) -> None:
     """Refuse a shot that would be too long even if everyone went straight to each place."""
+    if not shot.characters:
+        return
     needs = {}
     for who in shot.characters:
         speed = who.speed or abilities_of(who.body).walk

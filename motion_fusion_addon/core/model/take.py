@@ -5,11 +5,13 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..math.arrays import Bools, Floats, Ints
+from ..math.arrays import Bools, Floats, Ints, Point
 from ..skeleton.motion import Motion
+from .crowd import Activity
 from .report import Problem, Timings
 from .schedule import Schedule
 from .things import Movement
+from .track import Track
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,12 +90,49 @@ class Performance:
     handling: dict[str, float] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ExtraTake:
+    """What one of a crowd does. One who is instanced has no `track` and no `performance`.
+
+    Attributes:
+        party: The numbers of all who do it together.
+        speed: In m/s, when it walks.
+        path: (samples, 4), its place on the floor and its unwrapped heading.
+        seat: The point of a seat's front edge at which it sits.
+    """
+
+    number: int
+    name: str
+    activity: Activity
+    party: tuple[int, ...]
+    speed: float
+    path: Floats
+    seat: Point | None
+    track: Track | None
+    performance: Performance | None
+
+
+@dataclass(frozen=True, eq=False)
+class CrowdTake:
+    """A crowd's extras, whose paths have a sample every `step` frames."""
+
+    name: str
+    step: int
+    extras: tuple[ExtraTake, ...]
+    problems: tuple[Problem, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Take:
-    """Every character's performance, by name. `problems` includes those of all its parts."""
+    """Every character's performance, by name. `problems` includes those of all its parts.
+
+    Its `crowds` last for so many `frames`, which may be more than the cast's.
+    """
 
     schedule: Schedule
     performances: dict[str, Performance]
     problems: tuple[Problem, ...]
     timings: Timings
     moved: tuple[Movement, ...] = ()
+    crowds: tuple[CrowdTake, ...] = ()
+    frames: int = 0

@@ -57,5 +57,10 @@ class SlicedJob:
 
 def _outline(scene: bpy.types.Scene) -> tuple[int, ...]:
     """Changes with the scene, and with the lists whose items a job holds."""
-    lists = scene.objects, scene.motion_fusion.cast, scene.motion_fusion_library.clips
+    lists = (
+        scene.objects,
+        scene.motion_fusion.cast,
+        scene.motion_fusion.crowds,
+        scene.motion_fusion_library.clips,
+    )
     return scene.session_uid, *map(len, lists)

@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 from ...clips.overrides import CLIP_LIMITS
 from ...math.arrays import Point
+from ...model.crowd import CrowdOptions
 from ...model.limits import PROP_MASSES, PROP_SIZES, check_cast
 from ...model.modes import Mode
 from ...model.options import CharacterOptions, ShotOptions
@@ -87,6 +88,22 @@ class CharacterEntry(CharacterOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class CrowdEntry(CrowdOptions):
+    """`[[crowd]]`. `rigs` are files, and `armatures` the names of characters in the set."""
+
+    name: str = key(v.label, "People")
+    id: int | None = key(v.integer, None)
+    area: str | None = key(v.text, None)
+    seats: tuple[str, ...] = key(v.several(v.text), ())
+    entrances: tuple[Point | str, ...] = key(v.several(v.point_or_name), ())
+    rigs: tuple[Path, ...] = key(v.several(v.file), ())
+    armatures: tuple[str, ...] = key(v.several(v.text), ())
+    removed: tuple[int, ...] = key(v.several(v.integer), ())
+    redrawn: tuple[int, ...] = key(v.several(v.integer), ())
+    in_full: tuple[int, ...] = key(v.several(v.integer), ())
+
+
+@dataclass(frozen=True, kw_only=True)
 class MeetingEntry:
     """`[[meeting]]`."""
 
@@ -157,6 +174,7 @@ class ShotFile(ShotOptions):
     tree: Path | None = key(v.file, None)
     tree_name: str | None = key(v.text, None)
     character: tuple[CharacterEntry, ...] = key(v.tables(CharacterEntry), ())
+    crowd: tuple[CrowdEntry, ...] = key(v.tables(CrowdEntry), ())
     meeting: tuple[MeetingEntry, ...] = key(v.tables(MeetingEntry), ())
     resource: tuple[ResourceEntry, ...] = key(v.tables(ResourceEntry), ())
     door: tuple[DoorEntry, ...] = key(v.tables(DoorEntry), ())
@@ -168,6 +186,7 @@ class ShotFile(ShotOptions):
         """Every file that the shot names, and the clips in the folders that it names."""
         paths = [self.set, self.tree, *(clip.file for clip in self.clip), *(pack.file for pack in self.pack)]
         paths += [path for entry in self.character for path in (entry.rig, entry.tree, entry.policy)]
+        paths += [path for entry in self.crowd for path in entry.rigs]
         values = (value for entry in self.character for task in entry.task for value in task.values())
         paths += [value for value in values if isinstance(value, Path)]
         files = (sorted(clip_files(path)) if path.is_dir() else [path] for path in paths if path)

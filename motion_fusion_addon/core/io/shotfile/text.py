@@ -72,7 +72,9 @@ def _lines(entry: Any, folder: Path, prefix: str) -> Iterator[str]:
 
 
 def _relative(value: Any, folder: Path) -> Any:
-    """A path as text that starts at a folder, and any other value as it is."""
+    """A path, or each of several, as text that starts at a folder; and any other value as it is."""
+    if isinstance(value, tuple) and value and isinstance(value[0], Path):
+        return [_relative(each, folder) for each in value]
     if not isinstance(value, Path):
         return value
     return Path(os.path.relpath(value, folder) if value.drive == folder.drive else value).as_posix()

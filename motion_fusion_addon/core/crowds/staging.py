@@ -1,0 +1,124 @@
+"""The stages of a crowd up to its poses: floors, plans, giving way, and who plays whom."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ..digest import content_digest
+from ..memo import Memo
+from ..model import limits
+from ..model.crowd import Camera, Crowd
+from ..model.shot import Shot
+from ..model.take import Take
+from ..navigation.build.world import World
+from ..progress import Job, part
+from . import obstacles
+from .casting import COMPARED_FOR, Figure, Model, figures_of, members_of, models_of
+from .detail import in_full
+from .discs import Cylinders, joined, samples_for
+from .parties import SORTS
+from .planning import (
+    CrowdPlan,
+    check_room,
+    cylinders_of,
+    given_way,
+    ground_of,
+    plan_alone,
+    redrawn,
+    without_promoted,
+)
+from .walking import Ground
+
+OVERRUN, WHOLE = 2.5, 4.0
+"""Seconds that are planned past the shot's end; and those of which a whole number is, so that a small change
+of its length keeps the plan."""
+
+
+@dataclass(frozen=True, eq=False)
+class StagedCrowd:
+    """A crowd's `first` plan, for an empty set, and its `plan` beside the cast. The rest is by number.
+
+    Attributes:
+        in_full: Those at full detail, and any that would be but are removed.
+        models: For those who are shown at full detail.
+        figures: For those who are instanced.
+    """
+
+    first: CrowdPlan
+    plan: CrowdPlan
+    in_full: set[int]
+    models: dict[int, Model]
+    figures: dict[int, Figure]
+
+    @property
+    def crowd(self) -> Crowd:
+        return self.plan.ground.crowd
+
+
+def grounds_of(crowds: Sequence[Crowd], shot: Shot, world: World, memo: Memo) -> Job[list[Ground]]:
+    """Each crowd's floor. It refuses a crowd that has no room, and is quick."""
+    world, grounds = world.including(obstacles.leaves_of(shot.doors)), list[Ground]()
+    for index, crowd in enumerate(crowds):
+        key = (
+            "ground",
+            world,
+            content_digest((crowd.area, crowd.entrances, [body.height for body in crowd.rigs])),
+        )
+        job = memo.recalling(key, partial(ground_of, crowd, world))
+        grounds.append(
+            replace((yield from part(job, index / len(crowds), (index + 1) / len(crowds))), crowd=crowd)
+        )
+    check_room(grounds)
+    return grounds
+
+
+def staged(
+    grounds: Sequence[Ground],
+    shot: Shot,
+    take: Take,
+    camera: Camera | None,
+    world: World,
+    frames: int,
+    memo: Memo,
+) -> Job[list[StagedCrowd]]:
+    """The crowds of a shot that lasts so many frames, and whose cast has its `take`."""
+    fps = shot.fps
+    limits.check_crowds(sum(each.crowd.count for each in grounds), frames, fps)
+    samples = samples_for(WHOLE * -(-(max(frames / fps, COMPARED_FOR) + OVERRUN) // WHOLE))
+    key = ("plans", *((each.floor, _drawn_from(each.crowd)) for each in grounds), samples)
+    plans = yield from part(memo.recalling(key, partial(plan_alone, grounds, world, samples)), 0.0, 0.8)
+    firsts = [replace(plan, ground=ground) for plan, ground in zip(plans, grounds, strict=True)]
+    cast = [
+        *obstacles.of_cast(shot, take, samples),
+        *([obstacles.of_camera(camera, fps, samples)] if camera else []),
+    ]
+    movers, plans, crowds = list(obstacles.of_movers(shot.movers, fps, samples)), list(firsts), []
+    for index, first in enumerate(firsts):
+        others = [cylinders_of(plan, samples) for plan in plans if plan is not first]
+        plans[index] = plan = yield from part(_beside(first, cast, movers, others, samples), 0.8, 1.0)
+        full, shown = in_full(plan, camera, frames, fps), {extra.number for extra, _, _ in members_of(plan)}
+        shown -= plan.ground.crowd.removed
+        models, figures = models_of(first, plan, shown & full), figures_of(first, plan, shown - full)
+        crowds.append(StagedCrowd(first, plan, full, models, figures))
+    characters = len(shot.characters) + sum(len(each.models) for each in crowds)
+    limits.check_full_detail(characters, frames)
+    return crowds
+
+
+def _drawn_from(crowd: Crowd) -> str:
+    """A digest of what a crowd's first plan depends on, beside its floor."""
+    shares, heights = [getattr(crowd, sort) for sort in SORTS], [body.height for body in crowd.rigs]
+    return content_digest((crowd.id, crowd.seed, crowd.count, crowd.steady, crowd.seats, shares, heights))
+
+
+def _beside(
+    plan: CrowdPlan, cast: list[Cylinders], movers: list[Cylinders], others: list[Cylinders], samples: int
+) -> Job[CrowdPlan]:
+    """Movers come last, as one may be an extra, promoted from where the steps before put it."""
+    floor = plan.ground.floor
+    heroes, crowds = (joined((each.on(floor) for each in some), samples) for some in (cast, others))
+    plan = yield from given_way(plan, heroes, crowds)
+    fixed = joined([heroes, crowds], samples)
+    plan = yield from redrawn(plan, fixed)
+    moving = joined(without_promoted([each.on(floor) for each in movers], plan), samples)
+    return (yield from given_way(plan, moving, fixed))
