@@ -51,7 +51,10 @@ def reserve_resource(resource: ResourceSettings, character: Who) -> CastChoice:
 
 def remove_item(item: Any) -> None:
     """Remove an item, such as a task, waypoint, pin or meeting, and its markers if nothing else uses them."""
-    scene, marker = item.id_data, getattr(item, "marker", None) or getattr(item, "target", None)
+    scene, marker = (
+        item.id_data,
+        next(filter(None, (getattr(item, name, None) for name in ("marker", "target", "object"))), None),
+    )
     used = item.objects() if isinstance(item, TaskSettings) else [marker]
     items, index = _place_of(item)
     items.remove(index)

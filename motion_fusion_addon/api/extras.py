@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -12,9 +13,10 @@ from ..blender.scene.scenes import in_context
 from ..blender.scene.units import metres_per_unit
 from ..blender.settings import CharacterSettings, CrowdSettings, settings_of
 from ..core.errors import MotionFusionError
+from ..core.progress import Job
 from .cast import add_character
 from .crowds import Thing
-from .fusing import fuse
+from .fusing import FuseResult, fuse, fuse_job
 from .tasks import add_task
 
 ON_THE_SEAT = 0.1
@@ -32,6 +34,32 @@ def redraw_extra(extra: Thing, *, scene: bpy.types.Scene | None = None) -> None:
     """Have the next Fuse draw somebody else for an extra. One who is alone also goes elsewhere."""
     crowd, number = find_extra(extra, scene)
     crowd.redrawn.add().number = number
+
+
+def changed_job(
+    scene: bpy.types.Scene, *, redraw: Sequence[Thing] = (), remove: Sequence[Thing] = ()
+) -> Job[FuseResult]:
+    """Redraw and delete some extras, and fuse. If that fails or is cancelled, they are as they were."""
+    changes = [
+        (*find_extra(each, scene), name)
+        for name, some in (("redrawn", redraw), ("removed", remove))
+        for each in some
+    ]
+    for crowd, number, name in changes:
+        getattr(crowd, name).add().number = number
+    try:
+        return (yield from fuse_job(scene))
+    except BaseException:
+        for crowd, _, name in changes:
+            getattr(crowd, name).remove(len(getattr(crowd, name)) - 1)
+        raise
+
+
+def nearest_instance(crowd: CrowdSettings, point: Sequence[float]) -> str:
+    """The name of the instanced extra that is nearest to a point on the scene's current frame."""
+    from ..blender.crowds.instancing import person_nearest
+
+    return f"{crowd.name} {person_nearest(crowd.instancer, point, crowd.id_data.frame_current)}"
 
 
 def promote_extra(extra: Thing, *, scene: bpy.types.Scene | None = None) -> CharacterSettings:

@@ -14,6 +14,7 @@ MODULES = (
     "directing",
     "mapping",
     "meetings",
+    "crowds",
     "fusing",
     "export",
     "overlay.live",

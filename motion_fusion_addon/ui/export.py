@@ -7,6 +7,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from .. import api
+from ..blender.crowds.records import armatures_of
 from .common.base import Button, armatures_in
 
 
@@ -30,7 +31,8 @@ class Export(Button):
 
     @classmethod
     def why_not(cls, context: Any) -> str | None:
-        animated = any(armature.animation_data for armature in armatures_in(context))
+        armatures = (*armatures_in(context), *armatures_of(context.scene.motion_fusion.crowds))
+        animated = any(armature.animation_data for armature in armatures)
         return None if animated else "Fuse first"
 
     def invoke(self, context: Any, event: Any) -> set[str]:

@@ -5,6 +5,7 @@ from typing import Any
 from bpy.props import StringProperty
 
 from .. import api
+from ..blender.crowds.records import armatures_of
 from ..core.errors import MotionFusionError
 from ..core.model.options import ShotOptions
 from ..core.progress import Job
@@ -35,21 +36,16 @@ def _why_no_keys(armatures: list[Any]) -> str | None:
     return None if any(map(has_keys, armatures)) else "Fuse first"
 
 
-class Fuse(JobButton):
-    """Plan the shot and key every character that is not locked. Esc cancels with nothing changed"""
+class FuseButton(JobButton):
+    """A button whose job ends in a Fuse."""
 
-    bl_idname = "motion_fusion.fuse"
-    bl_label = "Fuse"
-
-    @classmethod
-    def why_not(cls, context: Any) -> str | None:
-        if not scene_settings(context).cast:
-            return "Add a character to the cast first"
-        return None if _free_armatures(context) else "Every character is locked or deleted"
+    def job_for(self, context: Any) -> Job[api.FuseResult]:
+        """The job, from `api`."""
+        return api.fuse_job(context.scene)
 
     def start(self, context: Any) -> Job[api.FuseResult]:
         forget_refusals()
-        return api.fuse_job(context.scene)
+        return self.job_for(context)
 
     def finish(self, context: Any, result: api.FuseResult) -> None:
         if result.problems:
@@ -62,6 +58,21 @@ class Fuse(JobButton):
         return super().refuse(context, error)
 
 
+class Fuse(FuseButton):
+    """Plan the shot, and key the crowds and every character that is not locked. Esc changes nothing"""
+
+    bl_idname = "motion_fusion.fuse"
+    bl_label = "Fuse"
+
+    @classmethod
+    def why_not(cls, context: Any) -> str | None:
+        if scene_settings(context).crowds:
+            return None
+        if not scene_settings(context).cast:
+            return "Add a character to the cast first"
+        return None if _free_armatures(context) else "Every character is locked or deleted"
+
+
 class Clear(Button):
     """Remove the fused keys of every character that is not locked. Markers, polish and kept takes stay"""
 
@@ -70,7 +81,10 @@ class Clear(Button):
 
     @classmethod
     def why_not(cls, context: Any) -> str | None:
-        return _why_no_keys(_free_armatures(context))
+        crowds = scene_settings(context).crowds
+        if any(crowd.instancer for crowd in crowds):
+            return None
+        return _why_no_keys([*_free_armatures(context), *armatures_of(crowds)])
 
     def run(self, context: Any) -> None:
         api.clear()

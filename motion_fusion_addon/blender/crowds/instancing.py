@@ -6,14 +6,15 @@ import bpy
 import numpy as np
 
 from ...core.math.arrays import Floats, Ints
+from ...core.math.curves import sample
 from ..rigs import rig_objects
 from ..rigs.structure.following import all_leaders_of
-from ..scene.meshes import vertices_of
+from ..scene.meshes import transformed, vertices_of
 from .path_nodes import FIGURE, HEADING, PERSON, path_tree
 from .tinting import tint_cloth
 
 INSTANCER = "motion_fusion_instancer"
-"""The custom property of an instancer: its `samples`, its `unit`, and the collection of its `rigs`."""
+"""The custom property of an instancer: its sampling, its `unit`, and the collection of its `rigs`."""
 SHOWN = ("MESH", "CURVE", "CURVES")
 """The types of a figure's objects that are instanced. With its armature, every person would draw bones."""
 
@@ -54,7 +55,13 @@ def new_instancer(
         numbers = np.tile(values, samples).astype(np.int32)
         mesh.attributes.new(attribute, "INT", "POINT").data.foreach_set("value", numbers)
     obj = bpy.data.objects.new(name, mesh)
-    obj[INSTANCER] = {"samples": samples, "unit": unit, "rigs": rigs}
+    obj[INSTANCER] = {
+        "samples": samples,
+        "first_frame": first_frame,
+        "step": step,
+        "unit": unit,
+        "rigs": rigs,
+    }
     obj.modifiers.new("People", "NODES").node_group = path_tree(
         name, shown, people, samples, first_frame, step
     )
@@ -69,6 +76,16 @@ def instanced_paths(obj: bpy.types.Object) -> Floats:
         mesh.attributes[HEADING].data.foreach_get("value", headings)
     points = np.column_stack([vertices_of(mesh).astype(float) * notes["unit"], headings])
     return points.reshape(notes["samples"], len(points) // notes["samples"], 4).swapaxes(0, 1)
+
+
+def person_nearest(obj: bpy.types.Object, point: Sequence[float], frame: int) -> int:
+    """The id of the person who is nearest to a point, in scene units, on a frame."""
+    paths, notes = instanced_paths(obj), obj[INSTANCER]
+    places = sample(paths.swapaxes(0, 1), (frame - notes["first_frame"]) / notes["step"])[:, :3]
+    nearest = np.linalg.norm(
+        transformed(places / notes["unit"], np.array(obj.matrix_world)) - point, axis=1
+    ).argmin()
+    return int(obj.data.attributes[PERSON].data[nearest].value)
 
 
 def _taken_over(

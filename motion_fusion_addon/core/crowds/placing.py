@@ -24,7 +24,7 @@ SEAT_WIDTH = 0.44
 """In heights: what one who sits takes of a bench."""
 TRIED = 40
 """Places that are drawn for a party."""
-WAY_PAST, LEAST_GAP = 1.5, 0.15
+WAY_PAST, LEAST_GAP = 2.4, 0.15
 """Metres round a party: what leaves others a way past it, and the least."""
 CLEAR_OF_ENTRANCES = 0.8
 """Metres round an entrance in which nobody stays."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..math import rotations as rot
 from ..math.arrays import Bools, Floats, Ints
+from ..math.curves import mix
 from ..progress import Job, Progress
 from .discs import STEP, Discs, nearest
 from .entrances import SPOTS, UNREACHABLE, Entrances
@@ -26,11 +27,15 @@ CHOICES = np.array([*((turn, 1.0) for turn in _TURNS), *_SLOWER], np.float32)
 TURN_GAIN, TURN_EASE, ACCELERATION = 2.2, 0.55, 1.2
 """Radians a second for each radian that is left to turn; the share of a change of that which one step makes;
 and m/s²."""
+STANDING_TURN = 1.8
+"""Radians a second, the fastest turn of one who stands."""
 TURN_COST, LEFT_COST, SLOWING_COST = 0.14, 0.02, 0.15
 """Beside 1 for making no headway: a square radian of turning, a radian to the left, and a change of speed."""
+IMPATIENCE = 0.6, 3.0
+"""What standing costs beyond the lost headway: at first, and once a party's patience is used up."""
 COMFORT, WALL_COMFORT, SAFETY = 0.55, 0.6, 0.08
 """Metres beyond touching: within which others and walls are felt, and which count as touching."""
-NEAR_COST, TOUCH_COST = 0.3, 6.0
+NEAR_COST, TOUCH_COST = 0.15, 4.0
 """For each sample: at the edge of touching, and beyond it."""
 URGENCY = np.linspace(1.3, 0.35, HORIZON, dtype=np.float32)
 """The weight of each sample. What is far ahead may yet change."""
@@ -38,9 +43,9 @@ LOOK_AHEAD = 0.4
 """Metres past a curve's end at which headway is measured, which makes turning on the spot worth while."""
 ARRIVED, TURNS_OFF = 0.9, 2.5
 """Metres from its target: at which one who will stop there has arrived, and at which any other goes on."""
-STOPS, STOP_SECONDS = 0.7, (2.5, 8.0)
+STOPS, STOP_SECONDS = 0.5, (2.5, 7.0)
 """The share of entrances at which one who is alone stops before it goes on, and for how long."""
-PATIENCE, HEADWAY = 6.0, 1.0
+PATIENCE, HEADWAY = 4.5, 1.0
 """A party that has not come so many metres nearer in so many seconds heads for another entrance."""
 DRAWS = 64
 """The rows of random numbers that a party goes through, one for each entrance that it heads for."""
@@ -95,7 +100,7 @@ def steered(
         if len(who := np.flatnonzero(walkers.turns == sample % TURNS_TAKEN)):
             here, offered = state[who, :2], _rolled_out(state[who], choices, walkers, who)
             aims.update(who, state[who], sample * STEP)
-            costs = aims.costs(who, here, offered, choices) + SLOWING_COST * np.abs(
+            costs = aims.costs(who, here, offered, choices, sample * STEP) + SLOWING_COST * np.abs(
                 choices[:, 1] - (state[who, 4] / walkers.speeds[who])[:, None]
             )
             room = floor.room_at(offered[..., :2] + here[:, None, None]) - walkers.wall_radii[who, None, None]
@@ -122,7 +127,8 @@ def _rolled_out(state: Floats, choices: Floats, walkers: Walkers, who: Ints) -> 
     heading, rate, speed = (
         np.repeat(state[:, at, None], len(choices), 1).astype(np.float32) for at in (2, 3, 4)
     )
-    fastest = walkers.turn_rates[who, None].astype(np.float32)
+    slowness = 1 - state[:, 4] / walkers.speeds[who]
+    fastest = mix(walkers.turn_rates[who], STANDING_TURN, slowness**2).astype(np.float32)[:, None]
     aim, pace = heading + choices[:, 0], (walkers.speeds[who, None] * choices[:, 1]).astype(np.float32)
     rows = np.empty((5, HORIZON + 1, *heading.shape), np.float32)
     rows[2:, 0] = heading, rate, speed
@@ -211,12 +217,13 @@ class _Aims:
         self.targets[who] = entrances.spots[self.which[who], (draws[:, 1] * SPOTS).astype(int)]
         self.nearest[who], self.nearest_at[who] = np.inf, time
 
-    def costs(self, who: Ints, here: Floats, offered: Floats, choices: Floats) -> Floats:
+    def costs(self, who: Ints, here: Floats, offered: Floats, choices: Floats, time: float) -> Floats:
         """(n, choices), for the headway that each curve fails to make, and for its turn."""
         last = offered[:, :, -1]
         ends = np.add(here[:, None], last[..., :2] + LOOK_AHEAD * rot.ahead(last[..., 2])[..., :2])
         left = self.entrances.distance(self.which[who, None], self.targets[who, None], ends)
         headway = left / (self.walkers.speeds[who, None] * STEP * HORIZON + LOOK_AHEAD)
         turn, pace = choices.T
+        impatience = np.interp(time - self.nearest_at[who, None], (1.0, PATIENCE), IMPATIENCE)
         effort = (TURN_COST * turn**2 + LEFT_COST * np.maximum(turn, 0)) * np.interp(pace, (0, 1), (0.3, 1))
-        return np.where(self.resting[who, None], 2 * pace, headway) + effort
+        return np.where(self.resting[who, None], 2 * pace, headway + impatience * (1 - pace)) + effort

@@ -31,8 +31,10 @@ START_GAP = 0.5
 """Metres that are sought round a party where it starts."""
 STRAYING = 0.12, 1.0
 """How far starts lie off the way between two entrances: a share of its length, plus metres."""
+STANDING, MOST_STANDING = 0.1, 0.55
+"""m/s under which one stands, and the share of a walk from which that is being stuck."""
 FIRST_LEG = 20.0
-"""The most metres that a walk is made to go on for before its first entrance, where the floor is large enough."""
+"""The most metres that a walk is made to go on for before its first entrance."""
 TRIES = (2, 4, 6, 8, 12)
 """How many walks are tried at once for a party that has none yet, in one round after another."""
 
@@ -202,10 +204,12 @@ def _in_formation(paths: Floats, size: int, spokes: Floats, wheeling: float) -> 
 
 
 def _in_the_way(walks: Sequence[Blocking], others: Discs, floor: Floor) -> set[int]:
-    """The walks on which somebody touches a wall, or one of the others."""
+    """The walks on which somebody touches a wall or one of the others, or is stuck."""
     discs, owners = discs_of(walks, len(others.centres)), owners_of(walks)
     walled = (floor.room_at(discs.centres[BEFORE - 1 :]) < WALL_SHARE * discs.radii).any(0)
-    return {*owners[walled].tolist(), *owners[overlaps(discs, others)[:, 0]].tolist()}
+    steps = rot.norm(np.diff(discs.centres[BEFORE:], axis=0))
+    stuck = (steps < STEP * STANDING).mean(0) > MOST_STANDING
+    return {*owners[walled | stuck].tolist(), *owners[overlaps(discs, others)[:, 0]].tolist()}
 
 
 def _later_of_pairs(walks: Sequence[Blocking], samples: int) -> set[int]:

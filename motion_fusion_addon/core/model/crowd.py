@@ -33,7 +33,7 @@ class CrowdOptions:
     count: int = setting(Integer(), "Count", "How many people there are", 40, panel="crowd")
     seed: int = setting(Integer(), "Seed", "Another seed draws other people", 1, panel="crowd")
     detail: Detail = setting(Choice(_DETAILS), "Detail", "How the people are animated", "full", panel="crowd")
-    finish: Finish = setting(Choice(_FINISHES), "Finish", "How mannequins look", "colour", panel="crowd")
+    finish: Finish = setting(Choice(_FINISHES), "Finish", "How mannequins look", "colour", panel="looks")
     walking: float = setting(_SHARE, "Walking", "The share who walk alone", 35.0, panel="shares")
     in_groups: float = setting(
         _SHARE, "In Groups", "The share who walk in twos and threes", 25.0, panel="shares"
@@ -46,7 +46,7 @@ class CrowdOptions:
         "Key Tolerance",
         "How far a joint may stray from where it was solved. 0 keys every frame",
         0.01,
-        panel="keys",
+        panel="looks",
     )
 
 

@@ -40,6 +40,11 @@ class JobButton(Button):
             return False
         return super().poll(context)
 
+    @classmethod
+    def is_running(cls) -> bool:
+        """Whether this button's job is the one that runs."""
+        return isinstance(JobButton.running, cls)
+
     def start(self, context: Any) -> Job[Any]:
         """The job, from `api`."""
         raise NotImplementedError
