@@ -52,7 +52,7 @@ class Build:
 
 
 _WOMAN = Build(
-    widths=(0.88, 0.95, 0.95, 1.05, 1.07, 0.9, 0.92, 0.9, 0.88, 0.86),
+    widths=(0.88, 0.95, 0.95, 1.05, 1.07, 0.88, 0.92, 0.93, 0.89, 0.86),
     depths=(0.88, 0.95, 0.95, 1.03, 1.0, 0.9, 0.88, 0.9, 0.9, 0.86),
     stance=1.02,
     arms=0.86,
@@ -75,7 +75,7 @@ _CHILD = Build(
 BUILDS = {
     "slim_woman": replace(
         _WOMAN,
-        widths=(0.84, 0.87, 0.88, 0.92, 0.97, 0.8, 0.85, 0.87, 0.85, 0.82),
+        widths=(0.84, 0.87, 0.88, 0.92, 0.97, 0.8, 0.85, 0.89, 0.86, 0.82),
         depths=(0.84, 0.87, 0.88, 0.92, 0.92, 0.8, 0.82, 0.85, 0.85, 0.82),
         stance=0.97,
         arms=0.78,
@@ -84,7 +84,7 @@ BUILDS = {
     "woman": _WOMAN,
     "heavy_woman": replace(
         _WOMAN,
-        widths=(1.0, 1.14, 1.14, 1.27, 1.28, 1.24, 1.12, 1.04, 1.0, 1.0),
+        widths=(1.0, 1.14, 1.14, 1.25, 1.24, 1.16, 1.12, 1.1, 1.03, 1.0),
         depths=(1.0, 1.14, 1.14, 1.24, 1.2, 1.2, 1.08, 1.05, 1.03, 1.0),
         stance=1.18,
         arms=1.1,
@@ -94,7 +94,7 @@ BUILDS = {
     ),
     "old_woman": replace(
         _WOMAN,
-        widths=(0.92, 0.97, 1.0, 1.06, 1.13, 1.12, 1.0, 0.94, 0.92, 0.9),
+        widths=(0.92, 0.97, 1.0, 1.06, 1.11, 1.05, 1.0, 0.98, 0.94, 0.9),
         depths=(0.92, 0.97, 1.0, 1.05, 1.08, 1.1, 0.98, 1.0, 1.0, 0.9),
         stance=1.07,
         arms=0.92,
@@ -117,13 +117,13 @@ BUILDS = {
         arms=1.03,
     ),
     "heavy_man": Build(
-        widths=(1.06, 1.14, 1.13, 1.17, 1.19, 1.42, 1.23, 1.13, 1.12, 1.25),
-        depths=(1.06, 1.14, 1.13, 1.17, 1.18, 1.35, 1.18, 1.15, 1.15, 1.2),
+        widths=(1.06, 1.14, 1.13, 1.17, 1.17, 1.29, 1.2, 1.19, 1.13, 1.25),
+        depths=(1.06, 1.14, 1.13, 1.17, 1.18, 1.28, 1.18, 1.15, 1.15, 1.2),
         stance=1.15,
-        arms=1.2,
+        arms=1.15,
         hands=1.03,
         head=1.06,
-        belly=5.0,
+        belly=4.5,
     ),
     "old_man": Build(
         widths=(0.98, 0.94, 0.98, 0.95, 1.02, 1.14, 1.02, 0.98, 0.98, 1.0),
@@ -167,7 +167,7 @@ def reshaped(build: Build, region: Region, points: Floats) -> Floats:
     width, depth = np.interp(z, LEVELS, build.widths), np.interp(z, LEVELS, build.depths)
     # The inner half of a leg goes by the stance, so that the thighs of no build meet.
     across = y * width + y.clip(-HIP_Y, HIP_Y) * (build.stance - width) * (1 - beyond(z, 88, 12))
-    front = build.belly * _bump(z, 107, 13) + build.bust * _bump(z, 127.5, 6.5)
+    front = build.belly * _bump(z, 107, 13) + build.bust * _bump(z, 127, 8)
     back = build.seat * _bump(z, 89, 9) + build.hump * _bump(z, 139, 9)
     ahead = x * depth + front * beyond(x, 6, 5) - back * beyond(-x, 6, 5)
     return np.column_stack([ahead, across, _heights(build, z)])

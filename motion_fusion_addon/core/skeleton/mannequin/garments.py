@@ -44,7 +44,7 @@ class Top:
     sleeve: float = CUFF
     hem: float = 96.0
     ease: float = 0.0
-    opening: tuple[tuple[float, float], ...] = ((146.8, 3.6), (150.5, 4.4))
+    opening: tuple[tuple[float, float], ...] = ((146.8, 1.8), (148.6, 4.2), (150.5, 4.6))
     under: Slot = Slot.SKIN
     is_striped: bool = False
 
@@ -62,7 +62,7 @@ class Bottom:
 TOPS = {
     "long_sleeves": Top(ease=0.15),
     "t_shirt": Top(sleeve=123.0, opening=((141.5, 0.2), (146.8, 3.4), (150.5, 4.4))),
-    "sleeveless": Top(sleeve=NO_SLEEVE, opening=((137.5, 3.0), (141.5, 6.0), (146.8, 7.0), (150.5, 5.0))),
+    "sleeveless": Top(sleeve=NO_SLEEVE, opening=((137.5, 2.4), (141.5, 5.6), (146.8, 6.4), (150.5, 5.0))),
     "striped": Top(sleeve=102.0, is_striped=True),
     "jacket": Top(hem=90.0, ease=0.55, opening=((0, 4.0), (111, 2.6), (141.5, 4.6)), under=Slot.TRIM),
     "coat": Top(hem=66.0, ease=0.55, opening=((123, 0.2), (141.5, 4.6)), under=Slot.TRIM),
@@ -76,15 +76,12 @@ BOTTOMS = {
 }
 
 TRUNK = [
-    (56, 0.2, 0, 9.6, 19.6),
-    (70, -0.1, 0, 10.4, 18.6),
-    (82, -0.6, 0, 11.1, 17.8),
-    (89, -0.9, 0, 11.5, 17.2),
+    (56, 1.4, 0, 7.2, 19.2),
+    (70, 0.9, 0, 8.9, 18.4),
+    (82, -0.1, 0, 10.3, 17.8),
+    (89, -0.8, 0, 11.3, 17.2),
     (93, -0.7, 0, 11.4, 16.5),
-    *figure.SHIRT[:6],
-    (141.5, -0.3, 0, 9.2, 20.4),
-    (145.6, -0.7, 0, 7.2, 18.6),
-    *figure.SHIRT[-2:],
+    *figure.SHIRT,
 ]
 TRUNK_LEVELS = (
     72,
@@ -131,6 +128,8 @@ def trunk(top: Top, bottom: Bottom) -> LoftedSkin:
     rows, is_top = _stepped(TRUNK, TRUNK, (hem, *(z for z in TRUNK_LEVELS if z > hem + 1)), seam)
     rows[is_top, 3:] += top.ease
     z = rows[:, 0]
+    if top.sleeve == NO_SLEEVE:
+        rows[:, 4] -= np.interp(z, (133, 141.5, 144.5, 148.6), (0, 2.4, 2.4, 0))
     # Beside the midline, a skirt's points go wholly with their own leg.
     front = np.where(
         z < 88, 3.4, np.where(z < top.opening[0][0] - 7, 4.6, np.interp(z, *np.transpose(top.opening)))
@@ -162,6 +161,8 @@ def legs(bottom: Bottom, skirt: float | None) -> LoftedSkin:
     cloth = np.array(figure.LEG)
     cloth[:, 3:] = np.maximum(cloth[:, 3:] + bottom.ease, (bottom.radius, 0.92 * bottom.radius))
     rows, covered = _stepped(BARE_LEG, cloth, levels, bottom.hem if bottom.skirt is None else np.inf)
+    if skirt is not None:
+        rows[-1, 3:] *= 0.85
     # A leg's ring starts at the front, runs round the outside, and returns along the crotch.
     angles = np.radians([*np.linspace(-22, 202, 9), 236, 270, 304])
     leg = rings(rows, np.column_stack([np.cos(angles), np.sin(angles)]))

@@ -16,12 +16,7 @@ SKULL_LEVELS = (151.8, 152.6, 154.6, 157.5, 161, 165, 168.5, 171.5, 173.3, 174)
 NOSE = [(159.0, 9.9, 0, 0.8, 0.9), (160.0, 10.0, 0, 1.5, 1.3), (163.2, 9.7, 0, 0.5, 0.5)]
 EYE = [(162.7, 9.35, 3.2, 0.35, 0.45), (163.6, 9.35, 3.2, 0.65, 0.9), (164.5, 9.35, 3.2, 0.35, 0.45)]
 EAR = [(160.0, 0.6, 7.5, 0.6, 0.5), (162.6, 0.0, 7.9, 1.4, 1.0), (164.4, 0.0, 7.9, 0.7, 0.6)]
-BEARD = [
-    (150.9, 6.0, 0, 2.2, 2.2),
-    (152.2, 4.9, 0, 5.2, 4.9),
-    (155.4, 3.3, 0, 7.5, 7.1),
-    (159.2, 2.0, 0, 7.4, 7.5),
-]
+BEARD = [(151.0,6.0,0,2.2,2.2),(152.0,4.9,0,5.0,4.6),(154.6,3.3,0,7.7,6.7),(157.4,2.7,0,8.3,7.5),(157.6,2.0,0,7.0,6.0)]
 
 # The outside of the hair: z, centre x, centre y, radius x, radius y.
 CLOSE = [
@@ -40,14 +35,7 @@ FULL = [
     (174.5, 0.9, 0, 7.0, 5.5),
     (175, 0.6, 0, 1.0, 0.8),
 ]
-ROUND = [
-    (155, -1.0, 0, 7.5, 7.5),
-    (159.5, -1.0, 0, 11.2, 10.4),
-    (165.5, -0.5, 0, 12.8, 11.8),
-    (171.5, 0.0, 0, 12.0, 10.6),
-    (174.6, 0, 0, 7.6, 6.6),
-    (175, 0, 0, 1.0, 0.8),
-]
+ROUND = [(155,-1.0,0,7.2,7.2),(159,-1.0,0,11.0,10.2),(165,-0.6,0,12.8,11.8),(170.8,0,0,11.4,10.0),(174.2,0,0,6.6,5.8),(175,0,0,1.0,0.8)]
 HANGING = [
     (134, -4.0, 0, 9.0, 8.5),
     (145, -2.4, 0, 10.0, 9.8),
@@ -57,13 +45,7 @@ HANGING = [
     (174.4, 0.2, 0, 5.6, 4.8),
     (175, 0.2, 0, 1.0, 0.8),
 ]
-HORSESHOE = [
-    (155, 0.2, 0, 6.6, 6.6),
-    (160.5, -0.6, 0, 8.4, 8.3),
-    (165.5, -1.0, 0, 9.0, 8.8),
-    (168.5, -0.8, 0, 8.2, 8.0),
-    (170.5, 0, 0, 6.0, 5.5),
-]
+HORSESHOE = [(155,0.2,0,6.6,6.6),(160.5,-0.6,0,8.6,8.4),(165.5,-1.2,0,9.2,9.0),(168.2,-1.0,0,8.8,8.6),(169,0,0,6.0,5.5)]
 # Degrees round from the brow, and the height at which the hair starts there.
 ABOVE_EARS = [
     (0, 169.2),
@@ -131,7 +113,7 @@ def face() -> LoftedSkin:
 
 def beard() -> LoftedSkin:
     """A shell that comes out of the jaw."""
-    return _piece(BEARD, 12, Slot.HAIR)
+    return _piece(BEARD, 16, Slot.HAIR)
 
 
 def hair(name: str) -> LoftedSkin:
@@ -147,7 +129,7 @@ def hair(name: str) -> LoftedSkin:
     sections[0, :, :2] *= 0.55
     slots = np.full((len(z) - 1, len(outline)), Slot.HAIR)
     if style.is_cap:
-        slots[3:] = slots[:, edge > 167] = Slot.TRIM
+        slots[3:] = slots[:, np.minimum(edge, np.roll(edge, -1)) > 168] = Slot.TRIM
     hanging = (1 - beyond(z, 153, 8)) * (edge.min() < 150)
     shell = painted(tube(sections, weigh("head", [("upper_chest", hanging)]), Slot.HAIR), slots)
     piece = [_piece(style.piece, 8, Slot.TRIM if style.is_cap else Slot.HAIR)] if style.piece else []
