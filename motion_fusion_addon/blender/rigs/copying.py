@@ -10,10 +10,13 @@ from .keying import stack
 from .keying.displaced import restore_pose
 from .keying.ownership import MARK, RECORD
 from .stored import corrections, set_corrections
-from .structure.objects import move_rig, rig_objects, world_matrix
+from .structure.following import deformers_of
+from .structure.objects import deforms, move_rig, rest_matrix, rig_objects, unconstrained_matrix, world_matrix
 from .structure.proportions import lasting_scales
+from .structure.skin import SURFACES
 
-Twins = Mapping[bpy.types.ID, bpy.types.ID]
+Twins = Mapping[bpy.types.Object, bpy.types.Object]
+"""The copy of each of a character's objects."""
 
 
 def copy_rig(armature: bpy.types.Object, name: str, scale: float) -> bpy.types.Object:
@@ -21,39 +24,44 @@ def copy_rig(armature: bpy.types.Object, name: str, scale: float) -> bpy.types.O
 
     It stands where its source does. None of its objects is in a collection: `rig_objects` lists them.
     """
-    sources = rig_objects(armature)
-    twins = {source: source.copy() for source in sources}
-    copy = twins[armature]
+    twins = {source: _local_copy(source) for source in rig_objects(armature)}
     for source, twin in twins.items():
         twin.name = name if source == armature else f"{name} {source.name}"
-        twin.use_fake_user = False
-    data = {
-        source.data: source.data.copy()
-        for source in sources
-        if source.data and _is_driven_by(source.data, twins)
-    }
-    for source, twin in twins.items():
-        if source.data in data:
-            twin.data = data[source.data]
-    keys = {old.shape_keys: new.shape_keys for old, new in data.items() if getattr(old, "shape_keys", None)}
-    blocks = twins | data | keys
+    blocks = twins | _unshare_data(twins)
     for block in blocks.values():
         _drop_animation(block)
         for owner, pointer in _pointers(block):
             if (target := getattr(owner, pointer)) in blocks:
                 setattr(owner, pointer, blocks[target])
+    _reparent(twins, armature)
     _show(twins, armature)
+    copy = twins[armature]
     _rest(copy, armature)
     set_corrections(copy, corrections(armature))
-    _free(copy, armature, twins)
-    if scale != 1:
+    if all(twin.parent for twin in twins.values() if twin != copy):
+        copy.scale *= scale
+    else:
         origin = Matrix.Translation(copy.location)
-        resize = origin @ Matrix.Scale(scale, 4) @ origin.inverted()
-        if all(twin.parent in twins.values() for twin in twins.values() if twin != copy):
-            copy.scale *= scale
-        else:
-            move_rig(copy, resize)
+        move_rig(copy, origin @ Matrix.Scale(scale, 4) @ origin.inverted())
     return copy
+
+
+def _local_copy(block: Any) -> Any:
+    copy = block.copy()
+    copy.use_fake_user = False
+    return copy.make_local(clear_liboverride=True) if copy.override_library else copy
+
+
+def _unshare_data(twins: Twins) -> dict[bpy.types.ID, bpy.types.ID]:
+    """Copy the data that the character's own pose drives, such as a mesh with corrective shapes."""
+    copies: dict[bpy.types.ID, bpy.types.ID] = {}
+    for source, twin in twins.items():
+        data, keys = source.data, getattr(source.data, "shape_keys", None)
+        if any(target.id in twins for block in (data, keys) for target in _driver_targets(block)):
+            twin.data = copies[data] = copies.get(data) or _local_copy(data)
+            if keys:
+                copies[keys] = twin.data.shape_keys
+    return copies
 
 
 def _pointers(block: bpy.types.ID) -> Iterator[tuple[Any, str]]:
@@ -81,12 +89,6 @@ def _driver_targets(block: bpy.types.ID | None) -> Iterator[bpy.types.DriverTarg
             yield from variable.targets
 
 
-def _is_driven_by(data: bpy.types.ID, objects: Twins) -> bool:
-    """Data with such drivers, as a mesh with corrective shapes has, can't serve two characters."""
-    blocks = (data, getattr(data, "shape_keys", None))
-    return any(target.id in objects for block in blocks for target in _driver_targets(block))
-
-
 def _drop_animation(block: bpy.types.ID) -> None:
     """Drivers stay."""
     block.pop(RECORD, None)
@@ -99,14 +101,32 @@ def _drop_animation(block: bpy.types.ID) -> None:
             setattr(data, name, value)
 
 
-def _show(twins: Mapping[bpy.types.Object, bpy.types.Object], armature: bpy.types.Object) -> None:
-    """A part that is hidden while others show, such as a cage or a spare hat, stays hidden."""
-    meshes = [source for source in twins if source.type == "MESH"]
+def _reparent(twins: Twins, armature: bpy.types.Object) -> None:
+    """The armature is freed of all that holds it, and takes along the meshes that were only skinned to it."""
+    copy = twins[armature]
+    copy.constraints.clear()
+    for source, twin in twins.items():
+        if source != armature and source.parent in twins:
+            twin.parent = twins[source.parent]  # This resets how the parent is followed.
+            twin.parent_type, twin.parent_bone = source.parent_type, source.parent_bone
+            twin.matrix_parent_inverse = source.matrix_parent_inverse
+        elif deforms(armature, source) and not source.constraints:
+            twin.parent, twin.parent_type = copy, "OBJECT"
+            twin.matrix_basis = rest_matrix(source, armature) or (
+                world_matrix(armature).inverted_safe() @ world_matrix(source)
+            )
+        elif source.parent:
+            twin.parent = None
+            twin.matrix_basis = unconstrained_matrix(source)
+
+
+def _show(twins: Twins, armature: bpy.types.Object) -> None:
+    """A cage stays hidden, as does a part that is hidden while others show, such as a spare hat."""
+    cages = {deformer for source in twins for _, deformer in deformers_of(source)}
+    worn = [source for source in twins if source.type in SURFACES and source not in cages]
     for flag in ("hide_viewport", "hide_render"):
-        all_hidden = all(getattr(mesh, flag) for mesh in meshes)
-        for source, twin in twins.items():
-            if all_hidden or source == armature:
-                setattr(twin, flag, False)
+        for source in (armature, *(worn if all(getattr(each, flag) for each in worn) else ())):
+            setattr(twins[source], flag, False)
 
 
 def _rest(copy: bpy.types.Object, armature: bpy.types.Object) -> None:
@@ -117,21 +137,3 @@ def _rest(copy: bpy.types.Object, armature: bpy.types.Object) -> None:
         scales = lasting_scales(armature)
         for name in lasting_scales(copy).keys() | scales.keys():
             copy.pose.bones[name].scale = scales.get(name, (1, 1, 1))
-
-
-def _free(
-    copy: bpy.types.Object, armature: bpy.types.Object, twins: Mapping[bpy.types.Object, bpy.types.Object]
-) -> None:
-    """Parent the parts to their twins, and the armature to nothing."""
-    for source, twin in twins.items():
-        if source == armature or source.parent is None:
-            continue
-        if source.parent in twins:
-            # Setting a parent resets how it is followed.
-            twin.parent = twins[source.parent]
-            twin.parent_type, twin.parent_bone = source.parent_type, source.parent_bone
-            twin.matrix_parent_inverse = source.matrix_parent_inverse
-    for source, twin in twins.items():
-        if source.parent and source.parent not in twins:
-            twin.parent = None
-            twin.matrix_basis = world_matrix(source)

@@ -1,7 +1,7 @@
 """The heads of a crowd's people, with their hair, on the mannequin's build."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,13 @@ SKULL_LEVELS = (151.8, 152.6, 154.6, 157.5, 161, 165, 168.5, 171.5, 173.3, 174)
 NOSE = [(159.0, 9.9, 0, 0.8, 0.9), (160.0, 10.0, 0, 1.5, 1.3), (163.2, 9.7, 0, 0.5, 0.5)]
 EYE = [(162.7, 9.35, 3.2, 0.35, 0.45), (163.6, 9.35, 3.2, 0.65, 0.9), (164.5, 9.35, 3.2, 0.35, 0.45)]
 EAR = [(160.0, 0.6, 7.5, 0.6, 0.5), (162.6, 0.0, 7.9, 1.4, 1.0), (164.4, 0.0, 7.9, 0.7, 0.6)]
-BEARD = [(151.0,6.0,0,2.2,2.2),(152.0,4.9,0,5.0,4.6),(154.6,3.3,0,7.7,6.7),(157.4,2.7,0,8.3,7.5),(157.6,2.0,0,7.0,6.0)]
+BEARD = [
+    (150.9, 6.2, 0, 2.2, 2.2),
+    (151.9, 5.0, 0, 5.0, 4.6),
+    (154.2, 3.4, 0, 7.4, 6.9),
+    (156.4, 2.8, 0, 7.9, 8.0),
+    (157.2, 2.0, 0, 7.0, 6.6),
+]
 
 # The outside of the hair: z, centre x, centre y, radius x, radius y.
 CLOSE = [
@@ -35,7 +41,14 @@ FULL = [
     (174.5, 0.9, 0, 7.0, 5.5),
     (175, 0.6, 0, 1.0, 0.8),
 ]
-ROUND = [(155,-1.0,0,7.2,7.2),(159,-1.0,0,11.0,10.2),(165,-0.6,0,12.8,11.8),(170.8,0,0,11.4,10.0),(174.2,0,0,6.6,5.8),(175,0,0,1.0,0.8)]
+ROUND = [
+    (155, -1.0, 0, 7.2, 7.2),
+    (159, -1.0, 0, 11.0, 10.2),
+    (165, -0.6, 0, 12.8, 11.8),
+    (170.8, 0, 0, 11.4, 10.0),
+    (174.2, 0, 0, 6.6, 5.8),
+    (175, 0, 0, 1.0, 0.8),
+]
 HANGING = [
     (134, -4.0, 0, 9.0, 8.5),
     (145, -2.4, 0, 10.0, 9.8),
@@ -45,7 +58,13 @@ HANGING = [
     (174.4, 0.2, 0, 5.6, 4.8),
     (175, 0.2, 0, 1.0, 0.8),
 ]
-HORSESHOE = [(155,0.2,0,6.6,6.6),(160.5,-0.6,0,8.6,8.4),(165.5,-1.2,0,9.2,9.0),(168.2,-1.0,0,8.8,8.6),(169,0,0,6.0,5.5)]
+HORSESHOE = [
+    (155, 0.2, 0, 6.6, 6.6),
+    (160.5, -0.6, 0, 8.6, 8.4),
+    (165.5, -1.2, 0, 9.2, 9.0),
+    (168.2, -1.0, 0, 8.8, 8.6),
+    (169, 0, 0, 6.0, 5.5),
+]
 # Degrees round from the brow, and the height at which the hair starts there.
 ABOVE_EARS = [
     (0, 169.2),
@@ -112,8 +131,10 @@ def face() -> LoftedSkin:
 
 
 def beard() -> LoftedSkin:
-    """A shell that comes out of the jaw."""
-    return _piece(BEARD, 16, Slot.HAIR)
+    """A shell that comes out of the jaw, and rises from the chin to the ears."""
+    shell = _piece(BEARD, 16, Slot.HAIR)
+    x, y, z = shell.points.T
+    return replace(shell, points=np.column_stack([x, y, z + 5.5 * beyond(z, 155, 3) * (1 - beyond(x, 6, 5))]))
 
 
 def hair(name: str) -> LoftedSkin:

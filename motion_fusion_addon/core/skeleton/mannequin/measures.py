@@ -28,6 +28,9 @@ LEG_RADII = (7.8, 5.4, 4.4, 3.0)
 """These three are `Body.radii` in centimetres, in the order of the joints."""
 TRUNK_LEVELS, LEG_LEVELS = (90, 108, 118, 132, 151), (74, 36)
 """The heights at which the trunk, the neck, the thigh and the shin have those radii."""
+CLOTHED_ARM = (1.4, 1.16, 1.1)
+CLOTHED_THIGH = {"trousers": 1.12, "skirt": 1.35}
+"""How much thicker a person's measured clothes make the collar and the arm, and the thigh."""
 JOINT_OF_BONE = np.array([*Joint, *(INDEX["hand" + bone.name[-2:]] for bone in BONES[len(Joint) :])])
 """The canonical joint that carries each bone: for a finger, its wrist."""
 
@@ -47,7 +50,8 @@ def _full_size() -> Body:
 def _person(cut: Cut) -> Body:
     build, stock = BUILDS[cut.build], _measured(bones_of(cut.build), envelope(cut)[0])
     trunk, legs = (np.interp(levels, LEVELS, build.widths) for levels in (TRUNK_LEVELS, LEG_LEVELS))
-    arm, leg = [build.arms] * 3 + [build.hands], [*legs, build.feet, build.feet]
+    arm = [*np.multiply(CLOTHED_ARM, build.arms), build.hands]
+    leg = [legs[0] * CLOTHED_THIGH[cut.bottom], legs[1], build.feet, build.feet]
     return replace(
         stock,
         heel=stock.heel * build.feet,
