@@ -258,7 +258,8 @@ def draw_everything():
         lambda: {kind for kind, _ in picture().parts} >= {"grid", "footprints"}, "all is overlaid"
     )
     yield from photograph("full")
-    assert not {cls.bl_idname for cls in panels.ours(bpy.types.Panel)} - panels.drawn
+    undrawn = {cls.bl_idname for cls in panels.ours(bpy.types.Panel)} - panels.drawn
+    assert all("_crowd_" in name for name in undrawn), "those of a crowd are drawn once there is one"
     with inside():
         for noun in ("look", "waypoint", "preference", "user", "resource", "pin", "pack", "task"):
             getattr(bpy.ops.motion_fusion, f"remove_{noun}")()
@@ -390,6 +391,33 @@ def hang_the_door():
     yield from fuse_cleanly()
 
 
+def populate():
+    """Two clicks fill the floor. The crowd is removed again, so that the rest of the job is as it was."""
+    jobs, cast = addon("ui.common.jobs").JobButton, {name: keys_of(name) for name in CAST}
+    yield from panels.unfold("Crowds")
+    yield from move(*on_screen((-1.0, -3.7, 0)))
+    yield from press("LEFTMOUSE")
+    assert window().view_layer.objects.active.name == "Floor"
+    before = state_of_file()
+    yield from click(".add_crowd(")
+    yield from until(lambda: not jobs.running, "the floor is populated")
+    (crowd,) = settings().crowds
+    assert len(crowd.extras) == crowd.count > 3
+    assert {name: keys_of(name) for name in CAST} == cast
+    assert not settings().problems, [problem.message for problem in settings().problems]
+
+    yield from select("People 1 body")
+    keys = keys_of("People 1"), keys_of("People 2")
+    yield from click(".redraw_extra(")
+    yield from until(lambda: not jobs.running, "the extra is drawn again")
+    assert (keys_of("People 1") == keys[0], keys_of("People 2") == keys[1]) == (False, True)
+    yield from panels.unfold("Crowds", "Shares", "Seats and Entrances", "Looks and Keys")
+    yield from photograph("crowd")
+    assert {cls.bl_idname for cls in panels.ours(bpy.types.Panel) if "crowd" in cls.bl_idname} <= panels.drawn
+    yield from click(".remove_crowd(")
+    assert state_of_file()[:2] == before[:2]
+
+
 def send_to_the_farm():
     with inside():
         bpy.ops.motion_fusion.save_shot(filepath=str(FOLDER / "job.toml"))
@@ -413,6 +441,7 @@ def steps():
         compare_takes,
         give_tasks,
         hang_the_door,
+        populate,
         send_to_the_farm,
         wear.reopen_delete_link_and_enable_again,
     ):

@@ -1,15 +1,12 @@
 """The materials of a crowd's people. There is one for each colour, which all of them share."""
 
-from typing import Literal
-
 import bpy
 
+from ...core.model.crowd import Finish
 from ...core.skeleton.mannequin import palette
 from ...core.skeleton.mannequin.appearance import Appearance
 from ...core.skeleton.mannequin.palette import Slot
 from ..scene.materials import plain_material
-
-Finish = Literal["colour", "white", "ghost"]
 
 CLOTH = "motion_fusion_cloth"
 """The custom property of a coloured garment's material."""

@@ -9,11 +9,12 @@ from mathutils import Matrix
 
 from ...core.errors import MotionFusionError
 from ...core.math.arrays import Floats
+from ...core.model.crowd import Finish
 from ...core.skeleton.mannequin.appearance import Appearance, Cut
 from ...core.skeleton.mannequin.bones import INDEX
 from ...core.skeleton.mannequin.loft import LoftedSkin
 from ...core.skeleton.mannequin.people import is_known, person_skin
-from .finishes import Finish, materials_of
+from .finishes import materials_of
 from .skeleton import build_bones, posed_points
 
 CUT = "motion_fusion_cut"

@@ -67,10 +67,11 @@ class Cylinders:
         """From bases on each frame, the first and the last of which hold."""
         return cls(curves.sample(bases, times_of(samples) * fps), radii, height)
 
-    def on(self, floor: Floor) -> Discs:
-        """As those on a floor meet them."""
+    def on(self, floor: Floor, until: int | None = None) -> Discs:
+        """As those on a floor meet them, before some sample."""
         above = self.bases[..., 2] - floor.z[floor.cells_of(self.bases)]
         is_level = (above < HEADROOM) & (above + self.height > UNDERFOOT)
+        is_level[len(is_level) if until is None else until :] = False
         centres = np.where(is_level[..., None], self.bases[..., :2], ELSEWHERE + floor.corner)
         return Discs(centres, self.radii)[is_level.any(0)]
 

@@ -33,6 +33,9 @@ MARGIN = 2.0
 """Metres of the set that are read round the area, to see where its floor goes on."""
 ROUND_AN_ENTRANCE = 3.0
 """Metres beyond a marked entrance that belong to the floor, even outside the area."""
+ROOFED, RIM = 0.1, 9
+"""What floor under a roof counts for in choosing among parts that do not join, since it may be in a
+closed building; and the width in cells under which a strip does not count at all."""
 ROOMY = 0.55
 """Metres of clearance from which a place is one to stand on or to walk through."""
 LEAST_PART = 6.0
@@ -103,8 +106,8 @@ def floor_of(crowd: Crowd, world: World) -> Job[Floor]:
             f"{where} spans {width:,.0f} by {depth:,.0f} m, and a crowd's area is at most "
             f"{CELLS[-1][1]:.0f} m square: give {crowd.name} a smaller area, such as a plane on the floor."
         )
-    corner, z, slope, inside = yield from _rasterised(world, crowd, low, high, cell)
-    reached = _reached(z, inside)
+    corner, z, slope, inside, roofed = yield from _rasterised(world, crowd, low, high, cell)
+    reached = _reached(z, inside * np.where(roofed, ROOFED, 1.0))
     level = reached & ~_steps(z, LEVEL + cell * np.tan(slope)) & (slope <= STEEPEST)
     usable = level & _with_ways_in(inside & level, crowd.entrances, corner, cell)
     usable[[0, -1]] = usable[:, [0, -1]] = False
@@ -124,8 +127,8 @@ def floor_of(crowd: Crowd, world: World) -> Job[Floor]:
 
 def _rasterised(
     world: World, crowd: Crowd, low: Floats, high: Floats, cell: float
-) -> Job[tuple[Floats, Floats, Floats, Bools]]:
-    """The raster's corner; each cell's height or NaN, and its slope; and whether that floor is the area's.
+) -> Job[tuple[Floats, Floats, Floats, Bools, Bools]]:
+    """The raster's corner; each cell's height or NaN, and slope; and whether it is the area's, and is roofed.
 
     Of floors over each other it takes the area's lowest; outside the area, the nearest in height.
     """
@@ -134,7 +137,11 @@ def _rasterised(
     level = float(np.median(area.triangles[..., 2])) if area else 0.0
     headroom = max([HEADROOM, *(OVERHEAD * body.height for body in crowd.rigs)])
     shape = tuple((last - first + 1) * CORE)
-    z, slope, inside = np.full(shape, np.nan), np.zeros(shape, np.float32), np.zeros(shape, bool)
+    z, slope, (inside, roofed) = (
+        np.full(shape, np.nan),
+        np.zeros(shape, np.float32),
+        np.zeros((2, *shape), bool),
+    )
     squares = list(product(range(first[0], last[0] + 1), range(first[1], last[1] + 1)))
     for done, square in enumerate(squares):
         yield Progress("Reading the crowd's floor", done / len(squares))
@@ -149,10 +156,11 @@ def _rasterised(
         floors = floors[order]  # Of those in one cell, the last is kept.
         at = tuple(PLACES[:, tile.cells[floors]] - HALO + ((square - first) * CORE)[:, None])
         z[at], slope[at], inside[at] = tile.z[floors], tile.slope[floors], own[order]
+        roofed[at] = np.isfinite(tile.ceiling[floors])
     corner = (first * CORE + OFFSET) * cell
     start, end = ((np.array([low, high]) - corner) / cell).astype(int)
     kept = np.s_[start[0] : end[0] + 1, start[1] : end[1] + 1]
-    return corner + start * cell, z[kept], slope[kept], inside[kept]
+    return corner + start * cell, z[kept], slope[kept], inside[kept], roofed[kept]
 
 
 def _steps(z: Floats, most: Floats | float) -> Bools:
@@ -163,10 +171,11 @@ def _steps(z: Floats, most: Floats | float) -> Bools:
     return z - lowest > most
 
 
-def _reached(z: Floats, inside: Bools) -> Bools:
-    """The connected floor that holds the most of the area. That leaves out roofs, and closed buildings."""
+def _reached(z: Floats, worth: Floats) -> Bools:
+    """The connected floor whose cells, less its rim, are worth the most. That leaves out roofs."""
     parts, count = ndimage.label(np.isfinite(z) & ~_steps(z, REACHABLE))
-    sizes = np.bincount(parts[inside], minlength=count + 2)[1:]
+    inner = ndimage.minimum_filter(parts > 0, RIM)
+    sizes = np.bincount(parts[inner], worth[inner], minlength=count + 2)[1:]
     return parts == 1 + sizes.argmax()
 
 

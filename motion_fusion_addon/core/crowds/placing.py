@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..animation.sources.acts.perching import Sitter, perch_at
+from ..animation.sources.acts.perching import Perch, Sitter, perch_at
 from ..geometry.seats import edges_of_thing
 from ..geometry.surface import Surface
 from ..math import rotations as rot
 from ..math.arrays import Floats
 from ..model.crowd import Crowd
+from ..skeleton.body import Body
 from ..skeleton.mannequin import mannequin_body
 from ..tasks.ring import SPACINGS
 from .blocking import Blocking, Seat
@@ -22,6 +23,8 @@ from .parties import USUAL_HEIGHT, Party
 
 SEAT_WIDTH = 0.44
 """In heights: what one who sits takes of a bench."""
+TRUNK_HEIGHTS = (0.1, 0.3, 0.5, 0.8)
+"""In legs above the hips: where the room of one who sits is felt. Armrests lie under the second."""
 TRIED = 40
 """Places that are drawn for a party."""
 WAY_PAST, LEAST_GAP = 2.4, 0.15
@@ -50,13 +53,29 @@ def seats_of(crowd: Crowd, surface: Surface) -> Iterator[Seat]:
                 hips = rim - sitter.body.leg_length / 3 * rot.ahead(edge.facing)
                 if (rot.norm(taken - hips) < 0.9 * SEAT_WIDTH * height).any():
                     continue
-                if not isinstance(perch := perch_at(rim, edge.facing, sitter, False, surface), str):
+                perch = perch_at(rim, edge.facing, sitter, False, surface)
+                if not isinstance(perch, str) and _has_room(perch, sitter.body, surface):
                     taken = np.vstack([taken, hips])
                     own.append(Seat(rim, perch))
         half = (len(own) + int(random.integers(2))) // 2  # Strangers spread out before they share a bench.
         yield from own[: max(half, 1)]
         spare += own[max(half, 1) :]
     yield from spare
+
+
+def _has_room(perch: Perch, body: Body, surface: Surface) -> bool:
+    """Whether nothing lies across one who sits, such as a backrest that is another object."""
+    ahead, left, leg = rot.ahead(perch.facing), rot.ahead(perch.facing + np.pi / 2), body.leg_length
+    hips, sides = perch.world(perch.hip), np.outer((-1, 1), left)
+    trunk = hips + np.outer(TRUNK_HEIGHTS, leg * rot.Z) + 0.05 * leg * ahead
+    knees = hips + sides * 0.15 * leg + 0.6 * leg * ahead
+    lines = [
+        (trunk, trunk + 0.25 * leg * ahead),
+        (trunk[1:] + body.radius * sides[0], trunk[1:] + body.radius * sides[1]),
+        (knees - 0.6 * leg * ahead, knees),
+        (knees, perch.stand + sides * 0.15 * leg + 0.08 * leg * rot.Z + body.sole_ends[1] * ahead),
+    ]
+    return bool(np.isinf(surface.hits(*(np.concatenate(ends) for ends in zip(*lines, strict=True)))).all())
 
 
 @dataclass(eq=False)

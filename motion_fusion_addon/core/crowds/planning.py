@@ -159,11 +159,11 @@ def redrawn(plan: CrowdPlan, obstacles: Discs) -> Job[CrowdPlan]:
     return plan
 
 
-def without_promoted(movers: Sequence[Discs], plan: CrowdPlan) -> list[Discs]:
-    """The movers that are not extras of this crowd, locked and still where it has kept their places."""
+def without_promoted(movers: Sequence[Discs], plan: CrowdPlan, shown: int) -> list[Discs]:
+    """The movers that are not extras of this crowd, locked and in their places up to sample `shown`."""
     removed = plan.ground.crowd.removed
     kept = [
-        each.discs.centres[BEFORE if len(each.paths) > 1 else 0 :, at]
+        each.discs.centres[slice(BEFORE, shown) if len(each.paths) > 1 else slice(1), at]
         for each in plan.blockings
         for at, extra in enumerate(each.party.extras)
         if extra.number in removed
@@ -172,7 +172,9 @@ def without_promoted(movers: Sequence[Discs], plan: CrowdPlan) -> list[Discs]:
         mover
         for mover in movers
         if len(mover)
-        and not any(np.median(rot.norm(mover.centres[BEFORE:].mean(1) - path)) < SAME_PLACE for path in kept)
+        and not any(
+            np.median(rot.norm(mover.centres[BEFORE:shown].mean(1) - path)) < SAME_PLACE for path in kept
+        )
     ]
 
 

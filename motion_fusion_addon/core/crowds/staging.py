@@ -29,6 +29,8 @@ from .planning import (
 )
 from .walking import Ground
 
+AFTER_THE_END = 3
+"""Samples after the last frame in which the cast is still given way to."""
 OVERRUN, WHOLE = 2.5, 4.0
 """Seconds that are planned past the shot's end; and those of which a whole number is, so that a small change
 of its length keeps the plan."""
@@ -95,7 +97,9 @@ def staged(
     movers, plans, crowds = list(obstacles.of_movers(shot.movers, fps, samples)), list(firsts), []
     for index, first in enumerate(firsts):
         others = [cylinders_of(plan, samples) for plan in plans if plan is not first]
-        plans[index] = plan = yield from part(_beside(first, cast, movers, others, samples), 0.8, 1.0)
+        plans[index] = plan = yield from part(
+            _beside(first, cast, movers, others, samples, samples_for((frames - 1) / fps)), 0.8, 1.0
+        )
         full, shown = in_full(plan, camera, frames, fps), {extra.number for extra, _, _ in members_of(plan)}
         shown -= plan.ground.crowd.removed
         models, figures = models_of(first, plan, shown & full), figures_of(first, plan, shown - full)
@@ -112,13 +116,19 @@ def _drawn_from(crowd: Crowd) -> str:
 
 
 def _beside(
-    plan: CrowdPlan, cast: list[Cylinders], movers: list[Cylinders], others: list[Cylinders], samples: int
+    plan: CrowdPlan,
+    cast: list[Cylinders],
+    movers: list[Cylinders],
+    others: list[Cylinders],
+    samples: int,
+    shown: int,
 ) -> Job[CrowdPlan]:
     """Movers come last, as one may be an extra, promoted from where the steps before put it."""
-    floor = plan.ground.floor
-    heroes, crowds = (joined((each.on(floor) for each in some), samples) for some in (cast, others))
+    floor, until = plan.ground.floor, shown + AFTER_THE_END
+    heroes = joined((each.on(floor, until) for each in cast), samples)
+    crowds = joined((each.on(floor) for each in others), samples)
     plan = yield from given_way(plan, heroes, crowds)
     fixed = joined([heroes, crowds], samples)
     plan = yield from redrawn(plan, fixed)
-    moving = joined(without_promoted([each.on(floor) for each in movers], plan), samples)
+    moving = joined(without_promoted([each.on(floor, until) for each in movers], plan, shown), samples)
     return (yield from given_way(plan, moving, fixed))
