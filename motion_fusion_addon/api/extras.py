@@ -36,6 +36,18 @@ def redraw_extra(extra: Thing, *, scene: bpy.types.Scene | None = None) -> None:
     crowd.redrawn.add().number = number
 
 
+def deleted_from(crowd: CrowdSettings) -> list[int]:
+    """The indices in a crowd's `removed` of those that are not in the cast under their names."""
+    cast = {member.armature.name for member in crowd.id_data.motion_fusion.cast if member.armature}
+    return [index for index, each in enumerate(crowd.removed) if f"{crowd.name} {each.number}" not in cast]
+
+
+def restore_extras(crowd: CrowdSettings) -> None:
+    """Have the next Fuse bring back those that were deleted."""
+    for index in reversed(deleted_from(crowd)):
+        crowd.removed.remove(index)
+
+
 def changed_job(
     scene: bpy.types.Scene, *, redraw: Sequence[Thing] = (), remove: Sequence[Thing] = ()
 ) -> Job[FuseResult]:

@@ -9,7 +9,7 @@ from bpy.props import IntProperty
 
 from .. import api
 from ..api.crowds import add_entrance
-from ..api.extras import changed_job, nearest_instance
+from ..api.extras import changed_job, deleted_from, nearest_instance, restore_extras
 from ..api.fusing import populate_job
 from ..blender.crowds.records import sources_of
 from ..blender.scene.units import metres_per_unit
@@ -184,6 +184,16 @@ class AddCrowdRig(CrowdButton):
             crowd.rigs.add().object = rig.obj
 
 
+class RestoreExtras(CrowdButton):
+    """Have the next Fuse bring back the extras that were deleted"""
+
+    bl_idname = "motion_fusion.restore_extras"
+    bl_label = "Restore Deleted"
+
+    def run(self, context: Any) -> None:
+        restore_extras(CROWDS.active(context))
+
+
 def _seat_row(layout: Any, context: Any, seat: Any) -> None:
     object_name(layout, context, seat.object, "MESH_CUBE")
 
@@ -229,6 +239,8 @@ class CrowdsPanel(Panel):
         for button in (RedrawExtra, RemoveExtra):
             draw_job(row, button)
         row.operator(PromoteExtra.bl_idname)
+        if crowd and deleted_from(crowd):
+            layout.operator(RestoreExtras.bl_idname, icon="LOOP_BACK")
 
 
 class CrowdPanel(FoldedPanel):
@@ -272,6 +284,7 @@ CLASSES = (
     RedrawExtra,
     RemoveExtra,
     PromoteExtra,
+    RestoreExtras,
     AddSeat,
     AddEntrance,
     AddCrowdRig,

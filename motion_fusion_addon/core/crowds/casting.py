@@ -13,7 +13,7 @@ from ..model.crowd import Activity, Crowd
 from ..skeleton.mannequin.appearance import OLD_AGE, Appearance, alike, draw_appearance
 from .blocking import Blocking, discs_of
 from .discs import BEFORE, STEP
-from .parties import Extra, draw_extra
+from .parties import RIG_SCALES, Extra
 from .planning import CrowdPlan
 
 NEIGHBOURLY, COMPARED_FOR = 3.0, 12.0
@@ -106,37 +106,46 @@ def figures_of(first: CrowdPlan, plan: CrowdPlan, wanted: set[int]) -> dict[int,
         return {}
     crowd, neighbours = plan.ground.crowd, neighbours_in(first)
     shifts = np.random.default_rng(crowd.stream("variants")).integers(2**30, size=crowd.count + 1).tolist()
+    counts = {part: max(count // max(len(crowd.rigs), 1), 1) for part, count in VARIANTS.items()}
     chosen: dict[int, tuple[tuple, int]] = {}
     for extra, blocking, _ in members_of(first):
         role, costs = _role_of(extra, blocking), defaultdict[int, float](float)
         for other, weight in neighbours[extra.number].items():
             if other in chosen and chosen[other][0] == role:
                 costs[chosen[other][1]] += weight
-        variants = [(shifts[extra.number] + at) % VARIANTS[role[0]] for at in range(VARIANTS[role[0]])]
+        variants = [(shifts[extra.number] + at) % counts[role[0]] for at in range(counts[role[0]])]
         chosen[extra.number] = role, min(variants, key=costs.__getitem__)
     made, figures = dict[tuple, Figure](), {}
     for extra, blocking, _ in members_of(plan):
         if extra.number in wanted:
             role = _role_of(extra, blocking)
-            key = (*role, (chosen[extra.number][1] + crowd.redrawn.count(extra.number)) % VARIANTS[role[0]])
+            key = (*role, (chosen[extra.number][1] + crowd.redrawn.count(extra.number)) % counts[role[0]])
             figures[extra.number] = made[key] = made.get(key) or _figure(crowd, blocking.party.activity, *key)
     return figures
 
 
-def _role_of(extra: Extra, blocking: Blocking) -> tuple[str, float, float]:
-    """Its key in `VARIANTS`, its speed and the height of its seat."""
+def _role_of(extra: Extra, blocking: Blocking) -> tuple[str, float, float, int | None]:
+    """Its key in `VARIANTS`, its speed, the height of its seat, and its rig."""
     party, seat = blocking.party, blocking.seat
     if party.activity != "walk":
-        return party.activity, 0.0, round(seat.height / SEAT_HEIGHTS) * SEAT_HEIGHTS if seat else 0.0
-    return "child" if extra.is_child else "group" if len(party.extras) > 1 else "walk", party.speed, 0.0
+        height = round(seat.height / SEAT_HEIGHTS) * SEAT_HEIGHTS if seat else 0.0
+        return party.activity, 0.0, height, extra.rig
+    return (
+        "child" if extra.is_child else "group" if len(party.extras) > 1 else "walk",
+        party.speed,
+        0.0,
+        extra.rig,
+    )
 
 
-def _figure(crowd: Crowd, activity: Activity, role: str, speed: float, seat: float, variant: int) -> Figure:
+def _figure(
+    crowd: Crowd, activity: Activity, role: str, speed: float, seat: float, rig: int | None, variant: int
+) -> Figure:
     number = list(VARIANTS).index(role) + len(VARIANTS) * (variant + 10 * round(1000 * (speed + seat)))
     random = np.random.default_rng(crowd.stream("figure", number))
-    if crowd.rigs:
-        extra = draw_extra(crowd, number, random)
-        return Figure(Model(extra.height, rig=extra.rig), activity, speed or None, seat, number)
+    if rig is not None:
+        height = round(crowd.rigs[rig].height * random.uniform(*RIG_SCALES), 3)
+        return Figure(Model(height, rig=rig), activity, speed or None, seat, number)
     look = draw_appearance(random, child=role == "child")
     while look.age >= OLD_AGE and speed > BRISK:
         look = draw_appearance(random)

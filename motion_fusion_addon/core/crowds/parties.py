@@ -9,6 +9,7 @@ from ..errors import MotionFusionError
 from ..math.arrays import Floats
 from ..model.crowd import Activity, Crowd
 from ..model.style import OLD_AGE_SPEED, ages_of
+from ..skeleton.body import Body
 from ..skeleton.mannequin.appearance import draw_appearance
 
 SORTS: dict[str, tuple[Activity, tuple[int, ...]]] = {
@@ -29,16 +30,24 @@ factor on the slowest of a group."""
 STEADY_SPEEDS, STEADY_IN_COMPANY = (0.84, 0.93, 1.0, 1.08), 0.86
 """The factors on the natural speed at which loops walk: alone, and in groups."""
 USUAL_HEIGHT, CHILD_AGE = 1.72, 16.0
+USUAL_RADIUS = 0.2
+"""In heights, with the arms swinging."""
 WALKER_RADIUS, STANDER_RADIUS, LEAST_RADIUS = 0.26, 0.24, 0.36
 """In heights, round one who walks, with its stride, and round one who stays; and the least in metres."""
 
 
 @dataclass(frozen=True)
 class Extra:
-    """One of a crowd, as planning knows it. `rig` is an index into the crowd's, if it has any."""
+    """One of a crowd, as planning knows it.
+
+    Attributes:
+        size: The height that its room is worked out from, which for a broad character is more than its own.
+        rig: An index into the crowd's, if it has any.
+    """
 
     number: int
     height: float
+    size: float
     age: float | None
     rig: int | None = None
 
@@ -64,7 +73,7 @@ class Party:
     def radii(self) -> Floats:
         """(extras,), the metres round each that others keep out of."""
         share = WALKER_RADIUS if self.activity == "walk" else STANDER_RADIUS
-        return np.array([max(share * extra.height, LEAST_RADIUS) for extra in self.extras])
+        return np.array([max(share * extra.size, LEAST_RADIUS) for extra in self.extras])
 
     def singly(self, activity: Activity) -> list["Party"]:
         """Each of its extras alone, and doing something else."""
@@ -96,9 +105,15 @@ def draw_extra(crowd: Crowd, number: int, random: np.random.Generator, child: bo
     """A mannequin of some height and age, or one of the crowd's rigs at about its own size."""
     if crowd.rigs:
         rig = int(random.integers(len(crowd.rigs)))
-        return Extra(number, round(crowd.rigs[rig].height * random.uniform(*RIG_SCALES), 3), None, rig)
+        body, scale = crowd.rigs[rig], random.uniform(*RIG_SCALES)
+        return Extra(number, round(scale * body.height, 3), round(scale * size_of(body), 3), None, rig)
     appearance = draw_appearance(random, child=child)
-    return Extra(number, appearance.height, appearance.age)
+    return Extra(number, appearance.height, appearance.height, appearance.age)
+
+
+def size_of(body: Body) -> float:
+    """The height of a usual person who needs as much room."""
+    return max(body.height, body.radius / USUAL_RADIUS)
 
 
 def speed_of(crowd: Crowd, extras: tuple[Extra, ...], random: np.random.Generator) -> float:

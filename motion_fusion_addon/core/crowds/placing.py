@@ -14,7 +14,6 @@ from ..math.arrays import Floats
 from ..model.crowd import Crowd
 from ..skeleton.body import Body
 from ..skeleton.mannequin import mannequin_body
-from ..tasks.ring import SPACINGS
 from .blocking import Blocking, Seat
 from .discs import Discs
 from .entrances import Entrances
@@ -31,8 +30,8 @@ WAY_PAST, LEAST_GAP = 2.4, 0.15
 """Metres round a party: what leaves others a way past it, and the least."""
 CLEAR_OF_ENTRANCES = 0.8
 """Metres round an entrance in which nobody stays."""
-RING_JITTER = 0.12
-"""Radians by which those who talk stand off an even ring."""
+RING_SPACING, RING_JITTER = 0.63, 0.2
+"""In heights from one who talks to the next, which suits any build; and radians that each is turned."""
 OUTLOOK = 2.5
 """Metres ahead at which one who stands alone likes to see open floor."""
 _STAMPED = 3.0
@@ -118,8 +117,8 @@ def seated(party: Party, seat: Seat) -> Blocking:
 
 def stands_for(party: Party, room: Room, random: np.random.Generator) -> Iterator[Blocking]:
     """Places with room for a party that talks or stands. Those that leave a way past it come first."""
-    count, heights = len(party.extras), [extra.height for extra in party.extras]
-    spacing = SPACINGS[count] * (np.mean(heights) + max(heights)) / 2 if count > 1 else 0.0
+    count, heights = len(party.extras), [extra.size for extra in party.extras]
+    spacing = RING_SPACING * (np.mean(heights) + max(heights)) / 2 if count > 1 else 0.0
     radius = spacing / 2 / math.sin(math.pi / max(count, 2))
     middles = room.drawn(random, TRIED)
     in_the_way = rot.norm(middles[:, None] - room.entrances.places).min(1) - CLEAR_OF_ENTRANCES
@@ -130,6 +129,6 @@ def stands_for(party: Party, room: Room, random: np.random.Generator) -> Iterato
         bearings = random.uniform(-np.pi, np.pi, 3)
         views = room.at(middles[index] + OUTLOOK * rot.ahead(bearings)[:, :2])
         facings = bearings[views.argmax()] + np.arange(count) * 2 * np.pi / count
-        facings += random.uniform(-RING_JITTER, RING_JITTER, count)
         places = middles[index] - radius * rot.ahead(facings)[:, :2]
+        facings += random.uniform(-RING_JITTER, RING_JITTER, count)
         yield Blocking(party, np.column_stack([places, facings])[None])

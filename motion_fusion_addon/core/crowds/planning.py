@@ -19,12 +19,14 @@ from .blocking import Blocking, Seat, discs_of, owners_of
 from .discs import BEFORE, Cylinders, Discs, gaps_at, joined, overlaps
 from .entrances import entrances_of
 from .floor import floor_of
-from .parties import SORTS, Party, draw_extra, parties_of, speed_of
+from .parties import SORTS, Party, draw_extra, parties_of, size_of, speed_of
 from .placing import Room, seated, seats_of, stands_for
 from .walking import Ground, walks_among, walks_of
 
 FLOOR_EACH, STEADY_FLOOR_EACH = 4.0, 7.0
 """Square metres of roomy floor for each extra, at least; and for each of those who can't slow down."""
+TALL = 1.9
+"""Metres. Larger characters need more floor."""
 BERTH = 0.3
 """Metres that one who stays leaves round the cast, beyond touching."""
 SAME_PLACE = 0.5
@@ -66,7 +68,7 @@ def check_room(grounds: Sequence[Ground]) -> None:
 
 
 def _floor_each(crowd: Crowd) -> float:
-    size = max([body.height / 1.9 for body in crowd.rigs], default=1.0)
+    size = max([size_of(body) / TALL for body in crowd.rigs], default=1.0)
     return (STEADY_FLOOR_EACH if crowd.steady else FLOOR_EACH) * max(size, 1.0) ** 2
 
 

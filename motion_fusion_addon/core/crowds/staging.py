@@ -111,7 +111,10 @@ def staged(
 
 def _drawn_from(crowd: Crowd) -> str:
     """A digest of what a crowd's first plan depends on, beside its floor."""
-    shares, heights = [getattr(crowd, sort) for sort in SORTS], [body.height for body in crowd.rigs]
+    shares, heights = (
+        [getattr(crowd, sort) for sort in SORTS],
+        [(body.height, body.radius) for body in crowd.rigs],
+    )
     return content_digest((crowd.id, crowd.seed, crowd.count, crowd.steady, crowd.seats, shares, heights))
 
 

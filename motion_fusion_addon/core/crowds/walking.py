@@ -20,7 +20,7 @@ from .placing import TRIED, Room
 from .steering import DRAWS, TURNS_TAKEN, Walkers, steered
 
 ABREAST, IN_ANY_ORDER = 0.46, 0.55
-"""In the tallest one's heights from one of a group to the next: for two who stay abreast, and for others."""
+"""In the tallest one's heights from one of a group to the next: for two who are abreast, and for others."""
 WHEELING, STEADY_WHEELING = 0.35, 0.015
 """The share of its speed that a member gains or loses while its group wheels. A loop slips by as much."""
 TURN_RATE, GROUP_TURN_RATE, STEADY_GROUP_TURN_RATE = 1.3, 0.75, 1.0
@@ -145,7 +145,7 @@ def _start_of(walk: Blocking, ground: Ground) -> _Start:
 
 def _spoke(party: Party, crowd: Crowd) -> float:
     """Metres from a party's middle to each of it. Three keep a triangle."""
-    count, tallest = len(party.extras), max(extra.height for extra in party.extras)
+    count, tallest = len(party.extras), max(extra.size for extra in party.extras)
     side = tallest * (ABREAST if count == 2 and not crowd.steady else IN_ANY_ORDER)
     return side / 2 / math.sin(math.pi / count) if count > 1 else 0.0
 
@@ -178,25 +178,25 @@ def _walked(
     walks = [Blocking(party, paths[:, index, None]) for index, party in enumerate(parties)]
     for size in set(sizes.tolist()) - {1}:
         groups = np.flatnonzero(sizes == size)
-        members = _in_formation(
-            paths[:, groups], size, spokes[groups], STEADY_WHEELING if crowd.steady else WHEELING
-        )
+        members = _in_formation(paths[:, groups], size, spokes[groups], crowd.steady)
         for at, index in enumerate(groups):
             walks[index] = Blocking(parties[index], members[:, at])
     return walks
 
 
-def _in_formation(paths: Floats, size: int, spokes: Floats, wheeling: float) -> Floats:
+def _in_formation(paths: Floats, size: int, spokes: Floats, steady: bool) -> Floats:
     """(samples, groups, size, 3), from the middles' paths. A group wheels no faster than its steps allow."""
     headings, sector = paths[..., 2], 2 * np.pi / size
-    most = wheeling * rot.norm(np.diff(paths[..., :2], axis=0)) / spokes
+    most = (STEADY_WHEELING if steady else WHEELING) * rot.norm(np.diff(paths[..., :2], axis=0)) / spokes
     angles = np.empty(headings.shape)
     angles[0] = headings[BEFORE]
     for sample in range(1, len(paths)):
         behind = (headings[max(sample, BEFORE)] - angles[sample - 1] + sector / 2) % sector - sector / 2
         angles[sample] = angles[sample - 1] + behind.clip(-most[sample - 1], most[sample - 1])
     bearings = curves.smooth(angles, 0.3 / STEP)[..., None] + np.pi / size + sector * np.arange(size)
-    places = paths[:, :, None, :2] + spokes[:, None, None] * rot.ahead(bearings)[..., :2]
+    in_file = curves.envelope(curves.ramp(np.abs(np.sin(headings - angles)), 0.4, 0.8), 0.6 / STEP)
+    reach = spokes * curves.mix(1.0, IN_ANY_ORDER / ABREAST, in_file * (size == 2 and not steady))
+    places = paths[:, :, None, :2] + reach[..., None, None] * rot.ahead(bearings)[..., :2]
     steps, ahead = np.gradient(places, axis=0), rot.ahead(headings)[:, :, None]
     aside = steps[..., 1] * ahead[..., 0] - steps[..., 0] * ahead[..., 1]
     drift = np.arctan2(aside, np.maximum(rot.dot(steps, ahead[..., :2]), STEP / 2))
