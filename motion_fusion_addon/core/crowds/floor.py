@@ -19,7 +19,7 @@ from ..navigation.build.heightfield import CORE, HALO, PLACES
 from ..navigation.build.world import World
 from ..progress import Job, Progress
 
-CELLS = ((0.1, 60.0), (0.2, 200.0), (0.3, 400.0))
+CELLS = ((0.1, 60.0), (0.2, 120.0), (0.3, 400.0))
 """Metres: the size of a cell, and the side of the largest square area that it is used for."""
 HEADROOM, STEEPEST = 2.05, math.radians(15)
 """Metres and radians, of the ground that extras use."""

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cache
+from statistics import fmean
 
 import numpy as np
 
@@ -88,9 +90,7 @@ def parties_of(crowd: Crowd, seats: int) -> list[Party]:
     parties, given, number = list[Party](), dict.fromkeys(SORTS, 0), 1
     while number <= crowd.count:
         offered = [sort for sort in shares if sort != "sitting" or given[sort] < seats] or ["standing"]
-        sort = min(
-            offered, key=lambda sort: (given[sort] + np.mean(SORTS[sort][1]) / 2) / shares.get(sort, 1)
-        )
+        sort = min(offered, key=lambda sort: (given[sort] + fmean(SORTS[sort][1]) / 2) / shares.get(sort, 1))
         random, (activity, sizes) = np.random.default_rng(crowd.stream("party", number)), SORTS[sort]
         size = min(sizes[random.integers(len(sizes))], crowd.count + 1 - number)
         child = size - 1 if activity == "walk" and size > 1 and random.random() < WITH_A_CHILD else None
@@ -111,6 +111,12 @@ def draw_extra(crowd: Crowd, number: int, random: np.random.Generator, child: bo
     return Extra(number, appearance.height, appearance.height, appearance.age)
 
 
+@cache
+def _aged(age: float | None) -> float:
+    """The factor on the speed of someone so old."""
+    return 1 + OLD_AGE_SPEED * ages_of(age, USUAL_HEIGHT)[1]
+
+
 def size_of(body: Body) -> float:
     """The height of a usual person who needs as much room."""
     return max(body.height, body.radius / USUAL_RADIUS)
@@ -118,13 +124,10 @@ def size_of(body: Body) -> float:
 
 def speed_of(crowd: Crowd, extras: tuple[Extra, ...], random: np.random.Generator) -> float:
     """The speed of some who walk together. A steady crowd has only a few, as each needs its own loops."""
-    own = min(
-        NATURAL_SPEED * math.sqrt(each.height) * (1 + OLD_AGE_SPEED * ages_of(each.age, each.height)[1])
-        for each in extras
-    )
+    own = min(NATURAL_SPEED * math.sqrt(each.height) * _aged(each.age) for each in extras)
     own *= IN_COMPANY if len(extras) > 1 else random.uniform(1 - SPEED_SPREAD, 1 + SPEED_SPREAD)
     if not crowd.steady:
         return round(own, 3)
-    usual = NATURAL_SPEED * math.sqrt(np.mean([body.height for body in crowd.rigs] or USUAL_HEIGHT))
+    usual = NATURAL_SPEED * math.sqrt(fmean([body.height for body in crowd.rigs] or [USUAL_HEIGHT]))
     factors = STEADY_SPEEDS if len(extras) == 1 else (STEADY_IN_COMPANY,)
     return round(usual * min(factors, key=lambda factor: abs(usual * factor - own)), 3)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..animation.sources.acts.perching import Perch, Sitter, perch_at
+from ..animation.sources.acts.perching import Sitter, perch_at
 from ..geometry.seats import edges_of_thing
 from ..geometry.surface import Surface
 from ..math import rotations as rot
@@ -34,7 +34,7 @@ RING_SPACING, RING_JITTER = 0.63, 0.2
 """In heights from one who talks to the next, which suits any build; and radians that each is turned."""
 OUTLOOK = 2.5
 """Metres ahead at which one who stands alone likes to see open floor."""
-_STAMPED = 3.0
+_STAMPED = 3.5
 """Metres round a disc within which it is noted."""
 
 
@@ -50,10 +50,11 @@ def seats_of(crowd: Crowd, surface: Surface) -> Iterator[Seat]:
             for along in (random.permutation(count) + 0.5) * edge.width / count:
                 rim = edge.at(along, sitter.half_width)
                 hips = rim - sitter.body.leg_length / 3 * rot.ahead(edge.facing)
-                if (rot.norm(taken - hips) < 0.9 * SEAT_WIDTH * height).any():
+                is_taken = (rot.norm(taken - hips) < 0.9 * SEAT_WIDTH * height).any()
+                if is_taken or not _has_room(rim, edge.facing, sitter.body, surface):
                     continue
                 perch = perch_at(rim, edge.facing, sitter, False, surface)
-                if not isinstance(perch, str) and _has_room(perch, sitter.body, surface):
+                if not isinstance(perch, str):
                     taken = np.vstack([taken, hips])
                     own.append(Seat(rim, perch))
         half = (len(own) + int(random.integers(2))) // 2  # Strangers spread out before they share a bench.
@@ -62,17 +63,18 @@ def seats_of(crowd: Crowd, surface: Surface) -> Iterator[Seat]:
     yield from spare
 
 
-def _has_room(perch: Perch, body: Body, surface: Surface) -> bool:
+def _has_room(rim: Floats, facing: float, body: Body, surface: Surface) -> bool:
     """Whether nothing lies across one who sits, such as a backrest that is another object."""
-    ahead, left, leg = rot.ahead(perch.facing), rot.ahead(perch.facing + np.pi / 2), body.leg_length
-    hips, sides = perch.world(perch.hip), np.outer((-1, 1), left)
-    trunk = hips + np.outer(TRUNK_HEIGHTS, leg * rot.Z) + 0.05 * leg * ahead
-    knees = hips + sides * 0.15 * leg + 0.6 * leg * ahead
+    ahead, leg = rot.ahead(facing), body.leg_length
+    hips = rim + leg * (0.12 * rot.Z - 0.2 * ahead)
+    sides = np.outer((-1, 1), rot.ahead(facing + np.pi / 2))
+    trunk, thighs = hips + np.outer(TRUNK_HEIGHTS, leg * rot.Z), hips + 0.15 * leg * sides
+    knees = thighs + 0.5 * leg * ahead
     lines = [
         (trunk, trunk + 0.25 * leg * ahead),
         (trunk[1:] + body.radius * sides[0], trunk[1:] + body.radius * sides[1]),
-        (knees - 0.6 * leg * ahead, knees),
-        (knees, perch.stand + sides * 0.15 * leg + 0.08 * leg * rot.Z + body.sole_ends[1] * ahead),
+        (thighs, knees),
+        (knees, knees + leg * (0.1 * ahead - 0.45 * rot.Z)),
     ]
     return bool(np.isinf(surface.hits(*(np.concatenate(ends) for ends in zip(*lines, strict=True)))).all())
 
@@ -91,17 +93,15 @@ class Room:
         """(...,), metres from points (..., 2) to the nearest wall or disc."""
         return self._clearance[self.floor.cells_of(points)]
 
-    def take(self, discs: Discs, sample: int = 0) -> None:
-        """Note some discs where they are at one time."""
-        centres = discs.centres[min(sample, len(discs.centres) - 1)]
-        for centre, radius in zip(centres, discs.radii, strict=True):
-            (x0, x1), (y0, y1) = self.floor.cells_of(centre + np.array([[-1], [1]]) * (radius + _STAMPED))
-            x, y = (
-                self.floor.corner[axis] + (np.arange(low, high + 1) + 0.5) * self.floor.cell - centre[axis]
-                for axis, (low, high) in enumerate(((x0, x1), (y0, y1)))
-            )
+    def take(self, discs: Discs) -> None:
+        """Note some discs where they are at first."""
+        floor, reach = self.floor, discs.radii[:, None] + _STAMPED
+        bounds = (*floor.cells_of(discs.centres[0] - reach), *floor.cells_of(discs.centres[0] + reach))
+        rows = np.column_stack([(discs.centres[0] - floor.corner) / floor.cell - 0.5, discs.radii]).tolist()
+        for (x0, y0, x1, y1), (x, y, radius) in zip(np.transpose(bounds).tolist(), rows, strict=True):
             near = self._clearance[x0 : x1 + 1, y0 : y1 + 1]
-            np.minimum(near, np.hypot(x[:, None], y) - radius - self.floor.cell / 2, out=near)
+            squares = (np.arange(x0, x1 + 1)[:, None] - x) ** 2 + (np.arange(y0, y1 + 1) - y) ** 2
+            np.minimum(near, (np.sqrt(squares) - 0.5) * floor.cell - radius, out=near)
 
     def drawn(self, random: np.random.Generator, count: int) -> Floats:
         """(count, 2), places that are evenly spread over the roomy floor."""

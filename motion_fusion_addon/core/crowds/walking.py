@@ -71,12 +71,12 @@ def walks_among(
         draw: Another number gives other walks.
         like: A walk for each party, whose start is tried first.
     """
-    samples, found = len(others.centres), dict[int, Blocking]()
+    samples, found, room = len(others.centres), dict[int, Blocking](), None
     for attempt, tries in enumerate((*([1] if like else []), *TRIES)):
         wanted = [index for index in range(len(parties)) if index not in found for _ in range(tries)]
         if not wanted:
             break
-        room, tried = _room_among(others, ground), [parties[index] for index in wanted]
+        room, tried = room or _room_among(others, ground), [parties[index] for index in wanted]
         if like and not attempt:
             starts = [_start_of(like[index], ground) for index in wanted]
         else:
@@ -96,7 +96,8 @@ def walks_among(
                 found[index] = walks[at]
                 chosen.append(at)
                 failed.update(rivals[rivals[:, 0] == at, 1].tolist())
-        others = joined([others, discs[np.isin(owners, chosen)]], samples)
+        room.take(discs := discs[np.isin(owners, chosen)])
+        others = joined([others, discs], samples)
     return [found.get(index) for index in range(len(parties))]
 
 
