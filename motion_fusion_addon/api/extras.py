@@ -37,9 +37,11 @@ def redraw_extra(extra: Thing, *, scene: bpy.types.Scene | None = None) -> None:
 
 
 def deleted_from(crowd: CrowdSettings) -> list[int]:
-    """The indices in a crowd's `removed` of those that are not in the cast under their names."""
+    """The indices in a crowd's `removed` of those that are not in the cast."""
     cast = {member.armature.name for member in crowd.id_data.motion_fusion.cast if member.armature}
-    return [index for index, each in enumerate(crowd.removed) if f"{crowd.name} {each.number}" not in cast]
+    return [
+        index for index, each in enumerate(crowd.removed) if records.name_in_cast(crowd, each) not in cast
+    ]
 
 
 def restore_extras(crowd: CrowdSettings) -> None:
@@ -104,7 +106,8 @@ def promote_extra(extra: Thing, *, scene: bpy.types.Scene | None = None) -> Char
         add_task(member, "sit", at=(Vector(blocking["seat"]) - behind) / unit)
     else:
         add_task(member, "wait")
-    member.locked, crowd.removed.add().number = True, number
+    removed = crowd.removed.add()
+    member.locked, removed.number, removed.promoted = True, number, member.armature
     for obj in records.forget(crowd, {number}):
         if crowd.collection in obj.users_collection:
             scene.collection.objects.link(obj)

@@ -9,7 +9,7 @@ import pytest
 from boxes import triangles_of
 from scipy.spatial.distance import pdist
 
-from motion_fusion_addon.core.crowds import discs, planning
+from motion_fusion_addon.core.crowds import discs, planning, replanning
 from motion_fusion_addon.core.crowds.blocking import discs_of
 from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.model.crowd import Crowd
@@ -186,7 +186,7 @@ def test_only_those_in_the_way_give_way():
     first = plan(OPEN, count=30)
     way = np.linspace((2, 2), (22, 16), SAMPLES)[:, None]
     hero = discs.Discs(way, np.array([0.45]))
-    after = drain(planning.given_way(first, hero, hero[:0]))
+    after = drain(replanning.given_way(first, hero, hero[:0]))
     assert places(after).shape[1] == 30
     assert np.linalg.norm(places(after) - way[discs.BEFORE :], axis=2).min() > 0.8
     assert min(pdist(now).min() for now in places(after)) > 0.68

@@ -113,6 +113,18 @@ def test_deleting_redrawing_and_promoting_leave_the_others_as_they_are(square):
     assert set(promoted) < directed.report["characters"].keys()
 
 
+def test_redrawing_one_after_another_beside_a_locked_character_changes_nobody_else(square):
+    scene = square(seconds=6, count=14, more=HERO)
+    result = api.fuse()
+    scene.motion_fusion.cast[0].locked = True
+    api.fuse()
+    for name in (first_who(result, "walk"), first_who(result, "stand"), first_who(result, "walk")):
+        before = extras(scene)
+        api.redraw_extra(name)
+        api.fuse()
+        assert [each for each, keys in extras(scene).items() if keys != before[each]] == [name]
+
+
 def test_a_saved_shot_and_a_saved_file_give_the_same_crowd(square, tmp_path):
     scene = square(count=6, entrances=[[1, 1, 0], [13, 9, 0]], seed=4, finish="white")
     api.redraw_extra("People 1")

@@ -73,10 +73,8 @@ def workshop(scene: bpy.types.Scene) -> Iterator[Workshop]:
 def extras_for(settings: CrowdSettings, staged: StagedCrowd, shop: Workshop) -> Job[dict[int, BuiltExtra]]:
     """By number, for those at full detail. One who is in the scene already keeps its objects."""
     crowd, floor, built = staged.crowd, staged.plan.ground.floor, dict[int, BuiltExtra]()
-    present, sources = (
-        {each.number: each for each in settings.extras if is_present(each)},
-        sources_of(settings),
-    )
+    present = {each.number: each for each in settings.extras if is_present(each)}
+    sources = sources_of(settings)
     draws = {number: crowd.redrawn.count(number) for number in crowd.redrawn}
     for extra, blocking, index in members_of(staged.plan):
         if (number := extra.number) not in staged.models:

@@ -109,10 +109,8 @@ def _instancer(
     scene, shop, unit = inputs.shop.scene, inputs.shop, metres_per_unit(inputs.shop.scene)
     figures = list(dict.fromkeys(crowd.figures[extra.number] for extra in instanced))
     which = np.array([figures.index(crowd.figures[extra.number]) for extra in instanced])
-    paths, numbers = (
-        np.array([extra.path for extra in instanced]),
-        np.array([extra.number for extra in instanced]),
-    )
+    paths = np.array([extra.path for extra in instanced])
+    numbers = np.array([extra.number for extra in instanced])
     looks = settings.finish, [each.data.name for each in sources_of(settings)], crowd.crowd.rigs
     poses = cache_key(inputs.shot, Affects.POSES), crowd.crowd.stream("")
     source = content_digest((figures, which, paths, numbers, looks, poses, scene.frame_start, unit))

@@ -18,7 +18,7 @@ from ..scene.units import frame_rate, metres_per_unit
 from ..settings import CrowdSettings, cast_of, in_scene, settings_of
 from ..settings.declared import stored_values
 from ..things.reading import read_thing
-from .records import removed_from, sources_of
+from .records import name_in_cast, removed_from, sources_of
 
 
 def read_crowds(scene: bpy.types.Scene) -> tuple[Crowd, ...]:
@@ -51,6 +51,7 @@ def _crowd(scene: bpy.types.Scene, settings: CrowdSettings) -> Crowd:
         rigs=tuple(read_rig(armature).body for armature in sources_of(settings)),
         packs=packs_for(scene, None),
         removed=removed_from(settings),
+        promoted=frozenset(name_in_cast(settings, each) for each in settings.removed),
         redrawn=tuple(each.number for each in settings.redrawn),
         in_full=frozenset(each.number for each in settings.in_full),
         **stored_values(settings, CrowdOptions),

@@ -28,6 +28,11 @@ def removed_from(crowd: CrowdSettings) -> frozenset[int]:
     return frozenset((*(each.number for each in crowd.removed), *([] if wiped else deleted)))
 
 
+def name_in_cast(crowd: CrowdSettings, removed: Any) -> str:
+    """The name that a removed extra has if it was promoted. A shot file keeps only its number."""
+    return removed.promoted.name if removed.promoted else f"{crowd.name} {removed.number}"
+
+
 def armatures_of(crowds: Iterable[CrowdSettings]) -> list[bpy.types.Object]:
     """Those of the extras at full detail."""
     return [extra.armature for crowd in crowds for extra in crowd.extras if is_present(extra)]

@@ -28,6 +28,7 @@ class NumberChoice(PropertyGroup):
     """An extra in a list."""
 
     number: whole("Number", "The extra's number in its crowd")
+    promoted: pointer("Promoted", "Its armature, if it has joined the cast", "ARMATURE")
 
 
 class ExtraRecord(PropertyGroup):

@@ -14,7 +14,7 @@ from ..skeleton.mannequin.appearance import OLD_AGE, Appearance, alike, draw_app
 from .blocking import Blocking, discs_of
 from .discs import BEFORE, STEP
 from .parties import RIG_SCALES, Extra
-from .planning import CrowdPlan
+from .replanning import CrowdPlan
 
 NEIGHBOURLY, COMPARED_FOR = 3.0, 12.0
 """Metres within which two are seen together, and the seconds from the start for which that is looked at."""

@@ -8,7 +8,7 @@ from ..math.arrays import Floats
 from ..model.crowd import Camera
 from .blocking import discs_of
 from .discs import BEFORE, samples_for, times_of
-from .planning import CrowdPlan
+from .replanning import CrowdPlan
 
 LARGE = 1 / 8
 """The share of the picture's height from which somebody is too near to be an instance."""

@@ -137,11 +137,9 @@ def _rasterised(
     level = float(np.median(area.triangles[..., 2])) if area else 0.0
     headroom = max([HEADROOM, *(OVERHEAD * body.height for body in crowd.rigs)])
     shape = tuple((last - first + 1) * CORE)
-    z, slope, (inside, roofed) = (
-        np.full(shape, np.nan),
-        np.zeros(shape, np.float32),
-        np.zeros((2, *shape), bool),
-    )
+    z = np.full(shape, np.nan)
+    slope = np.zeros(shape, np.float32)
+    inside, roofed = np.zeros((2, *shape), bool)
     squares = list(product(range(first[0], last[0] + 1), range(first[1], last[1] + 1)))
     for done, square in enumerate(squares):
         yield Progress("Reading the crowd's floor", done / len(squares))

@@ -22,44 +22,63 @@ ONE_BODY = 1.0
 """Metres. A mover that stays within so much of its middle is taken as one cylinder."""
 
 
-def of_cast(shot: Shot, take: Take, samples: int) -> Iterator[Cylinders]:
+def obstacles_in(shot: Shot, take: Take, camera: Camera | None, samples: int) -> list[tuple[str, Cylinders]]:
+    """Each with its name. Nobody walks through the lens."""
+    found = [*_cast(shot, take, samples), *_movers(shot.movers, shot.fps, samples)]
+    if camera:
+        found.append(
+            (
+                "",
+                Cylinders.sampled(
+                    camera.places[:, None], np.array([ROUND_THE_CAMERA]), 1.0, shot.fps, samples
+                ),
+            )
+        )
+    return found
+
+
+def _cast(shot: Shot, take: Take, samples: int) -> Iterator[tuple[str, Cylinders]]:
     """Each character round its pelvis, wherever a task takes that; and each prop and leaf."""
     for who in shot.characters:
         track, root = take.schedule.tracks[who.name], take.performances[who.name].motion.root
         lunges = track.in_modes([Mode.RUN, Mode.STOOP, *LEAPS]).any() or track.seated.any()
         radius = max((LUNGING if lunges else WALKER_RADIUS) * who.body.height, who.reach, who.body.radius)
         bases = np.column_stack([root[:, :2], track.position[: len(root), 2]])
-        yield Cylinders.sampled(bases[:, None], np.array([radius]), who.body.height, shot.fps, samples)
+        yield (
+            who.name,
+            Cylinders.sampled(bases[:, None], np.array([radius]), who.body.height, shot.fps, samples),
+        )
     things = _things_in(shot)
     for movement in (each for each in take.moved if each.name in things):
         low, high = (measure(things[movement.name].points, axis=0) for measure in (np.min, np.max))
         middles = joined([movement], movement.frames.stop).moved((low + high)[None] / 2)
         radius, height = float(rot.norm(high[:2] - low[:2])) / 2, float(high[2] - low[2])
-        yield Cylinders.sampled(middles - height / 2 * rot.Z, np.array([radius]), height, shot.fps, samples)
+        yield (
+            "",
+            Cylinders.sampled(middles - height / 2 * rot.Z, np.array([radius]), height, shot.fps, samples),
+        )
 
 
-def of_camera(camera: Camera, fps: float, samples: int) -> Cylinders:
-    """Nobody walks through the lens."""
-    return Cylinders.sampled(camera.places[:, None], np.array([ROUND_THE_CAMERA]), 1.0, fps, samples)
-
-
-def of_movers(movers: tuple[Mover, ...], fps: float, samples: int) -> Iterator[Cylinders]:
+def _movers(movers: tuple[Mover, ...], fps: float, samples: int) -> Iterator[tuple[str, Cylinders]]:
     """The meshes of one character are one mover here."""
     named: dict[str, list[Cylinders]] = {}
     for mover in movers:
         named.setdefault(mover.name, []).append(
             Cylinders.sampled(mover.bases, mover.radii, mover.height, fps, samples)
         )
-    for parts in named.values():
+    for name, parts in named.items():
         bases = np.concatenate([each.bases for each in parts], axis=1)
         radii, height = np.concatenate([each.radii for each in parts]), max(each.height for each in parts)
         middles = (bases.min(1) + bases.max(1))[:, None] / 2
         radius = (rot.norm((bases - middles)[..., :2]) + radii).max()
         if radius > ONE_BODY:
-            yield Cylinders(bases, radii, height)
+            yield name, Cylinders(bases, radii, height)
         else:
             middles[..., 2] = bases[..., 2].min(1, keepdims=True)
-            yield Cylinders(middles, np.array([radius]), height + float(np.ptp(bases[..., 2], axis=1).max()))
+            yield (
+                name,
+                Cylinders(middles, np.array([radius]), height + float(np.ptp(bases[..., 2], axis=1).max())),
+            )
 
 
 def leaves_of(doors: tuple[Door, ...]) -> Mapping[str, Floats]:

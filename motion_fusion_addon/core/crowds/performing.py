@@ -1,6 +1,6 @@
 """The motion of a crowd: solved for each extra at full detail, and a loop for each figure."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -31,9 +31,9 @@ from .casting import Figure, Model, members_of
 from .discs import BEFORE, STEP
 from .loops import loop_of
 from .parties import Extra
-from .planning import CrowdPlan
 from .staging import StagedCrowd
 from .tracks import tracks_of
+from .walking import Ground
 
 MANNERS = 0.3
 """The deviation of each of an extra's style controls."""
@@ -45,28 +45,25 @@ def performances_of(
     """By number, for those at full detail, whose `bodies` are given. `shot` is cut to the crowd's length.
 
     What one extra knows of another is from its height alone, so that no new body changes another's keys.
+    For the same reason, it glances only at those of the first plan; if it has been moved, at its own party.
     """
     crowd, floor, frames = staged.crowd, staged.plan.ground.floor, shot.frames or 0
     lead, end = round(BEFORE * STEP * shot.fps), frames + round(TAIL * shot.fps)
-    library, shot_key, solved = (
-        Library(shot.clips, shot.recordings),
-        cache_key(shot, Affects.POSES),
-        dict[int, tuple[Track, Performance]](),
-    )
-    as_planned = partial(_as_planned, staged.in_full, range(-lead, end), shot, surface, memo)
-    first = dict((yield from as_planned(staged.first)))
-    moved = not all(
-        blocking in first for extra, blocking, _ in members_of(staged.plan) if extra.number in bodies
-    )
-    planned = (dict((yield from as_planned(staged.plan))) if moved else {}) | first
+    library, shot_key = Library(shot.clips, shot.recordings), cache_key(shot, Affects.POSES)
+    as_planned = partial(_as_planned, staged.plan.ground, range(-lead, end), shot, surface, memo)
+    together = [
+        each for each in staged.first.blockings if any(e.number in staged.in_full for e in each.party.extras)
+    ]
+    planned = yield from as_planned(together)
+    solved: dict[int, tuple[Track, Performance]] = {}
     for extra, blocking, index in members_of(staged.plan):
-        if extra.number not in bodies:
+        if (number := extra.number) not in bodies:
             continue
-        yield Progress(f"Posing {crowd.name_of(extra.number)}", len(solved) / len(bodies))
+        yield Progress(f"Posing {crowd.name_of(number)}", len(solved) / len(bodies))
+        if blocking not in planned:
+            planned |= yield from as_planned([blocking])
         party = _stand_ins(crowd, blocking)
-        party[index] = who = _character(
-            crowd, extra.number, staged.models[extra.number], bodies[extra.number]
-        )
+        party[index] = who = _character(crowd, number, staged.models[number], bodies[number])
         (track, glances), unseen = planned[blocking][index], lead
         shown = tracks_of(blocking, party, range(end), shot, floor, surface)[index]
         if blocking.party.activity == "walk":
@@ -74,20 +71,18 @@ def performances_of(
             track, unseen = shown, 0
         elif blocking.seat:
             track = tracks_of(blocking, party, range(-lead, end), shot, floor, surface)[index]
+        stretch = _stretch(blocking, extra)
         inputs = SolverInputs(
-            surface, library, shot.fps, shot.seed, {}, unseen + frames, (), glances, _stretch(blocking, extra)
+            surface, library, shot.fps, shot.seed, {}, unseen + frames, (), glances, stretch
         )
         key = (
             surface,
             shot_key,
             cache_key(who, Affects.POSES),
-            content_digest((track, glances, inputs.stretch)),
-            frames,
+            content_digest((track, glances, stretch, frames)),
         )
-        solved[extra.number] = (
-            shown.resized(frames),
-            memo.recall(key, partial(_solved, who, track, inputs, unseen)),
-        )
+        performance = memo.recall(key, partial(_solved, who, track, inputs, unseen))
+        solved[number] = shown.resized(frames), performance
     return solved
 
 
@@ -127,26 +122,21 @@ def _stand_ins(crowd: Crowd, blocking: Blocking) -> list[Character]:
 
 
 def _as_planned(
-    wanted: set[int], frames: range, shot: Shot, surface: Surface, memo: Memo, plan: CrowdPlan
-) -> Job[Iterator[tuple[Blocking, list[tuple[Track, tuple[Glance, ...]]]]]]:
-    """The stand-ins' tracks and glances, for each party with an extra that is `wanted`."""
-    crowd, floor, parties, tracks = plan.ground.crowd, plan.ground.floor, {}, dict[str, Track]()
-    for blocking in plan.blockings:
-        if any(extra.number in wanted for extra in blocking.party.extras):
-            yield Progress(f"Posing {crowd.name}", 0.0)
-            parties[blocking] = party = _stand_ins(crowd, blocking)
-            key = (blocking, frames, crowd.name, cache_key(shot, Affects.POSES))
-            own = memo.recall(key, partial(tracks_of, blocking, party, frames, shot, floor, surface))
-            tracks |= {who.name: track for who, track in zip(party, own, strict=True)}
+    ground: Ground, frames: range, shot: Shot, surface: Surface, memo: Memo, blockings: Sequence[Blocking]
+) -> Job[dict[Blocking, list[tuple[Track, tuple[Glance, ...]]]]]:
+    """The tracks of some parties' stand-ins, and their glances at each other."""
+    crowd, parties, tracks = ground.crowd, dict[Blocking, list[Character]](), dict[str, Track]()
+    if not blockings:
+        return {}
+    for blocking in blockings:
+        yield Progress(f"Posing {crowd.name}", 0.0)
+        parties[blocking] = party = _stand_ins(crowd, blocking)
+        key = blocking, frames, crowd.name, cache_key(shot, Affects.POSES)
+        own = memo.recall(key, partial(tracks_of, blocking, party, frames, shot, ground.floor, surface))
+        tracks |= {who.name: track for who, track in zip(party, own, strict=True)}
     everyone = replace(shot, characters=tuple(who for party in parties.values() for who in party), movers=())
-    glances = (
-        memo.recall((*tracks.values(),), partial(glances_of, everyone, Schedule(tracks), surface))
-        if tracks
-        else {}
-    )
-    return (
-        (each, [(tracks[who.name], glances[who.name]) for who in party]) for each, party in parties.items()
-    )
+    glances = memo.recall((*tracks.values(),), partial(glances_of, everyone, Schedule(tracks), surface))
+    return {each: [(tracks[who.name], glances[who.name]) for who in party] for each, party in parties.items()}
 
 
 def _stretch(blocking: Blocking, extra: Extra) -> float | None:

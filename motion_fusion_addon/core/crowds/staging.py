@@ -18,15 +18,12 @@ from .detail import in_full
 from .discs import Cylinders, joined, samples_for
 from .parties import SORTS
 from .planning import (
-    CrowdPlan,
     check_room,
     cylinders_of,
-    given_way,
     ground_of,
     plan_alone,
-    redrawn,
-    without_promoted,
 )
+from .replanning import CrowdPlan, given_way, redrawn, strayed_from
 from .walking import Ground
 
 AFTER_THE_END = 3
@@ -90,16 +87,11 @@ def staged(
     key = ("plans", *((each.floor, _drawn_from(each.crowd)) for each in grounds), samples)
     plans = yield from part(memo.recalling(key, partial(plan_alone, grounds, world, samples)), 0.0, 0.8)
     firsts = [replace(plan, ground=ground) for plan, ground in zip(plans, grounds, strict=True)]
-    cast = [
-        *obstacles.of_cast(shot, take, samples),
-        *([obstacles.of_camera(camera, fps, samples)] if camera else []),
-    ]
-    movers, plans, crowds = list(obstacles.of_movers(shot.movers, fps, samples)), list(firsts), []
+    in_the_way = obstacles.obstacles_in(shot, take, camera, samples)
+    plans, crowds, seen = list(firsts), [], samples_for((frames - 1) / fps)
     for index, first in enumerate(firsts):
         others = [cylinders_of(plan, samples) for plan in plans if plan is not first]
-        plans[index] = plan = yield from part(
-            _beside(first, cast, movers, others, samples, samples_for((frames - 1) / fps)), 0.8, 1.0
-        )
+        plans[index] = plan = yield from part(_beside(first, in_the_way, others, samples, seen), 0.8, 1.0)
         full, shown = in_full(plan, camera, frames, fps), {extra.number for extra, _, _ in members_of(plan)}
         shown -= plan.ground.crowd.removed
         models, figures = models_of(first, plan, shown & full), figures_of(first, plan, shown - full)
@@ -111,27 +103,21 @@ def staged(
 
 def _drawn_from(crowd: Crowd) -> str:
     """A digest of what a crowd's first plan depends on, beside its floor."""
-    shares, heights = (
-        [getattr(crowd, sort) for sort in SORTS],
-        [(body.height, body.radius) for body in crowd.rigs],
-    )
+    shares = [getattr(crowd, sort) for sort in SORTS]
+    heights = [(body.height, body.radius) for body in crowd.rigs]
     return content_digest((crowd.id, crowd.seed, crowd.count, crowd.steady, crowd.seats, shares, heights))
 
 
 def _beside(
-    plan: CrowdPlan,
-    cast: list[Cylinders],
-    movers: list[Cylinders],
-    others: list[Cylinders],
-    samples: int,
-    shown: int,
+    plan: CrowdPlan, named: list[tuple[str, Cylinders]], others: list[Cylinders], samples: int, shown: int
 ) -> Job[CrowdPlan]:
-    """Movers come last, as one may be an extra, promoted from where the steps before put it."""
-    floor, until = plan.ground.floor, shown + AFTER_THE_END
-    heroes = joined((each.on(floor, until) for each in cast), samples)
+    """Those who were promoted from it come last, as their places are known only after the steps before."""
+    crowd, floor = plan.ground.crowd, plan.ground.floor
+    discs = [(name in crowd.promoted, each.on(floor, shown + AFTER_THE_END)) for name, each in named]
+    cast = joined((each for promoted, each in discs if not promoted), samples)
     crowds = joined((each.on(floor) for each in others), samples)
-    plan = yield from given_way(plan, heroes, crowds)
-    fixed = joined([heroes, crowds], samples)
+    plan = yield from given_way(plan, cast, crowds)
+    fixed = joined([cast, crowds], samples)
     plan = yield from redrawn(plan, fixed)
-    moving = joined(without_promoted([each.on(floor, until) for each in movers], plan, shown), samples)
-    return (yield from given_way(plan, moving, fixed))
+    strayed = strayed_from([each for promoted, each in discs if promoted], plan, shown)
+    return (yield from given_way(plan, joined(strayed, samples), fixed))

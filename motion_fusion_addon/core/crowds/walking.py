@@ -85,11 +85,9 @@ def walks_among(
             )
             starts = [_start(party, number, room, ground) for party, number in zip(tried, draws, strict=True)]
         walks = yield from part(_walked(tried, starts, others, ground, singly=True), 1 - 0.3**attempt, 1.0)
-        failed, discs, owners = (
-            _in_the_way(walks, others, ground.floor),
-            discs_of(walks, samples),
-            owners_of(walks),
-        )
+        failed = _in_the_way(walks, others, ground.floor)
+        discs = discs_of(walks, samples)
+        owners = owners_of(walks)
         rivals, chosen = owners[overlaps(discs, discs)], list[int]()
         for at, index in enumerate(wanted):
             if not (at in failed or index in found):
@@ -113,10 +111,8 @@ def _room_among(others: Discs, ground: Ground) -> Room:
 
 def _start(party: Party, draw: int, room: Room, ground: Ground, take: bool = False) -> _Start:
     """A place with room on the way between two entrances. So the flow is even from the start."""
-    random, entrances = (
-        np.random.default_rng(ground.crowd.stream("walk", party.number, draw)),
-        ground.entrances,
-    )
+    random = np.random.default_rng(ground.crowd.stream("walk", party.number, draw))
+    entrances = ground.entrances
     places, pairs = room.drawn(random, 2 * TRIED), random.integers(len(entrances.places), size=(2, 2 * TRIED))
     ways = entrances.distance(pairs, entrances.places[pairs], places)
     apart, radius = entrances.apart[pairs[0], pairs[1]], _radius(party, ground.crowd)

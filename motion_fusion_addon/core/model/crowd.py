@@ -59,6 +59,7 @@ class Crowd(CrowdOptions):
         area: The object whose floor they use; None for the largest floor of the set.
         rigs: The bodies of the user's characters that they are drawn from; none for mannequins.
         removed: The extras that were deleted or promoted. They keep their places, so that nobody else moves.
+        promoted: The names that those of them may have in the cast.
         redrawn: An extra's number for each time that it was drawn again, in order.
         in_full: Those who are never instanced.
     """
@@ -71,6 +72,7 @@ class Crowd(CrowdOptions):
     rigs: tuple[Body, ...] = ()
     packs: tuple[Pack, ...] = ()
     removed: frozenset[int] = frozenset()
+    promoted: frozenset[str] = frozenset()
     redrawn: tuple[int, ...] = ()
     in_full: frozenset[int] = frozenset()
 
