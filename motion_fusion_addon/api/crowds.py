@@ -13,6 +13,7 @@ from ..blender.markers import Place
 from ..blender.scene.changes import new_data_removed_on_failure, object_mode
 from ..blender.scene.scenes import in_context
 from ..blender.settings import FORMAT, CrowdSettings, in_scene, settings_of
+from ..blender.settings.crowd import MAX_NAME_BYTES
 from ..blender.settings.declared import store_values
 from ..core.errors import MotionFusionError
 from ..core.io.files import AnyPath, readable
@@ -54,6 +55,8 @@ def add_crowd(
     if unknown := options.keys() - declared(CrowdOptions).keys():
         raise TypeError(f"add_crowd() got an unexpected keyword argument {min(unknown)!r}")
     options = read_values(CrowdEntry, {"name": name, **options}, where)
+    if len(name.encode()) > MAX_NAME_BYTES:
+        raise where.error(f"a crowd's name holds up to {MAX_NAME_BYTES} bytes: shorten it.")
     if name in settings.crowds:
         raise MotionFusionError(f"There is a crowd named '{name}' already: give another name.")
     if (count := options.get("count", CrowdOptions.count)) < 1:

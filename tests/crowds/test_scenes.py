@@ -238,6 +238,7 @@ def test_auto_goes_by_the_size_in_the_picture(square):
         ({"detail": "some"}, "one of full, instanced, auto"),
         ({"area": "Sqare"}, "Square"),
         ({"name": "People"}, "already"),
+        ({"name": "P" * 49}, "up to 48 bytes"),
     ],
 )
 def test_add_crowd_refuses_and_adds_nothing(square, keys, said):

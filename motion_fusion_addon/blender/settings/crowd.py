@@ -8,6 +8,9 @@ from ...core.model.crowd import CrowdOptions
 from .declared import storing
 from .fields import pointer, whole
 
+MAX_NAME_BYTES = 48
+"""Of a crowd's name, which leaves room for a number within the 63 bytes of an object's in Blender 4."""
+
 
 class ObjectChoice(PropertyGroup):
     """An object in a list."""
@@ -48,7 +51,9 @@ class ExtraRecord(PropertyGroup):
 class CrowdSettings(PropertyGroup):
     """People who fill an area."""
 
-    name: StringProperty(name="Name", description="Its extras are named after it, with their numbers")
+    name: StringProperty(
+        name="Name", description="Its extras are named after it, with their numbers", maxlen=MAX_NAME_BYTES
+    )
     uid: whole("Id", "With the seed, decides who is drawn, whatever the crowd is renamed to")
     area: pointer("Area", "The object whose floor they use. Without one, all that can be reached")
     seats: CollectionProperty(type=ObjectChoice)
