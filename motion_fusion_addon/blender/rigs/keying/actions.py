@@ -1,28 +1,20 @@
 """Actions and their F-curves, alike in Blender 4.3 and in the slotted actions of later versions."""
 
-import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
+from ....core.caches import memoised
 from ....core.math.arrays import Floats
+from .curve_keys import CurveKeys, digest_of, read_keys, set_keys, with_slopes
 
 SLOTTED = bpy.app.version >= (4, 4)
 DECIMALS = 7
 """Rounding noise differs from run to run, and in a value near 0 it would survive as a different key."""
-_KEY = bpy.types.Keyframe.bl_rna.properties
-ALIGNED, FREE = (_KEY["handle_left_type"].enum_items[name].value for name in ("ALIGNED", "FREE"))
-NEW_KEY_STYLE = {
-    "interpolation": _KEY["interpolation"].enum_items["BEZIER"].value,
-    "handle_left_type": _KEY["handle_left_type"].enum_items["AUTO_CLAMPED"].value,
-    "handle_right_type": _KEY["handle_right_type"].enum_items["AUTO_CLAMPED"].value,
-}
-_NEW_STYLES = np.array(list(NEW_KEY_STYLE.values()), np.uint8)[:, None]
 _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]\.(.*)', re.DOTALL)
 
 
@@ -45,35 +37,54 @@ class Channel:
     slopes: Floats | None = None
     first_index: int = 0
 
-    @cached_property
-    def curves(self) -> list[Floats]:
-        """For each component, its keys as Blender stores them: (keys, 2), frame and value."""
-        values = self.values.T.round(DECIMALS) + 0.0  # which also turns -0.0 into 0.0
-        places = np.empty((*values.shape, 2), np.float32)
-        places[..., 0], places[..., 1] = self.frames, values
+    @property
+    def path(self) -> str:
+        """The data path of its curves."""
+        return (
+            f'pose.bones["{bpy.utils.escape_identifier(self.bone)}"].{self.prop}' if self.bone else self.prop
+        )
+
+    def curves(self) -> list[CurveKeys]:
+        """The keys of each component."""
+        if len(self.values) == 1:
+            return _single_keys(float(self.frames[0]), self.values.tobytes(), self.values.dtype.char)
+        values, places = _places(self.frames, self.values)
+        if self.slopes is not None:
+            return [with_slopes(places[0], self.slopes, DECIMALS)]
         varies = (values != values[:, :1]).any(1).tolist()
-        return [keys if changes else keys[:1] for keys, changes in zip(places, varies, strict=True)]
+        return [
+            CurveKeys(keys if changes else keys[:1]) for keys, changes in zip(places, varies, strict=True)
+        ]
 
-    @cached_property
-    def handles(self) -> tuple[np.ndarray, Floats] | None:
-        """Where they are given: each key's type of handle, and (2, keys, 2), the left ones and the right.
 
-        Handles a third of the way to the next key make each stretch the cubic with the given slopes.
-        """
-        if self.slopes is None or len(keys := self.curves[0]) == 1:
-            return None
-        reach = np.empty((2, len(keys)), np.float32)
-        reach[1, :-1] = (keys[1:, 0] - keys[:-1, 0]) / 3
-        reach[1, -1] = reach[1, -2]
-        reach[0, 1:], reach[0, 0] = -reach[1, :-1], -reach[1, 0]
-        handles = np.empty((2, *keys.shape), np.float32)
-        handles[..., 0] = keys[:, 0] + reach
-        handles[..., 1] = keys[:, 1] + (reach * self.slopes.T).round(DECIMALS)
-        return np.where(self.slopes[:, 0] == self.slopes[:, 1], ALIGNED, FREE).astype(np.uint8), handles
+class Contents(NamedTuple):
+    """An action's curves: the group of each, its data path and index, and its keys."""
+
+    groups: list[str]
+    paths: list[tuple[str, int]]
+    curves: list[CurveKeys]
+    digest: str
+
+
+def contents_of(channels: Iterable[Channel]) -> Contents:
+    """Those of an action that is made from some channels, so that it need not be read back for its digest."""
+    groups, paths, curves = [], [], []
+    for channel in channels:
+        path = channel.path
+        for index, keys in enumerate(channel.curves(), channel.first_index):
+            groups.append(channel.bone or "Object Transforms")
+            paths.append((path, index))
+            curves.append(keys)
+    return Contents(groups, paths, curves, digest_of(curves))
 
 
 def new_action(name: str, owner: bpy.types.Object, channels: Iterable[Channel] = ()) -> bpy.types.Action:
     """An action for an armature, with its curves grouped by bone. It is not assigned."""
+    return action_with(name, owner, contents_of(channels))
+
+
+def action_with(name: str, owner: bpy.types.Object, contents: Contents) -> bpy.types.Action:
+    """As `new_action`."""
     action = holder = bpy.data.actions.new(name)
     try:
         if SLOTTED:
@@ -81,11 +92,14 @@ def new_action(name: str, owner: bpy.types.Object, channels: Iterable[Channel] =
             holder = strip.channelbag(action.slots.new("OBJECT", owner.name), ensure=True)
         else:
             action.id_root = "OBJECT"
-        groups: dict[str, bpy.types.ActionGroup] = {}
-        for channel in channels:
-            if channel.bone not in groups:
-                groups[channel.bone] = holder.groups.new(channel.bone or "Object Transforms")
-            _add_curves(holder.fcurves, groups[channel.bone], channel)
+        fcurves, groups = (
+            holder.fcurves,
+            {each: holder.groups.new(each) for each in dict.fromkeys(contents.groups)},
+        )
+        for group, (path, index), keys in zip(contents.groups, contents.paths, contents.curves, strict=True):
+            curve = fcurves.new(path, index=index)
+            curve.group = groups[group]
+            set_keys(curve, keys)
     except BaseException:
         bpy.data.actions.remove(action)
         raise
@@ -131,52 +145,18 @@ def slot_of(user: Any) -> Any:
 
 def digest(action: bpy.types.Action) -> str:
     """Changes with any edit of an action's keys or handles. Renaming a bone is no edit."""
-    total = hashlib.sha1(usedforsecurity=False)
-    for curve in fcurves_of(action):
-        points = curve.keyframe_points
-        total.update(_read(points, "co", 2, np.float32).tobytes())
-        if curve.mute or curve.modifiers:
-            total.update(f"{curve.mute} {len(curve.modifiers)}".encode())
-        if len(points) > 1:
-            # Blender copies these straight out only into bytes, which is how it holds them.
-            styles = np.array([_read(points, name, 1, np.uint8) for name in NEW_KEY_STYLE])
-            if (styles != _NEW_STYLES).any():
-                handles = [_read(points, f"handle_{side}", 2, np.float32) for side in ("left", "right")]
-                total.update(styles.astype(np.int32).tobytes() + np.array(handles).tobytes())
-    return total.hexdigest()
+    return digest_of(map(read_keys, fcurves_of(action)))
 
 
-def digest_as_written(channels: Sequence[Channel]) -> str:
-    """The `digest` of an action just made from `channels`. Reading its keys back costs as much as writing."""
-    total = hashlib.sha1(usedforsecurity=False)
-    for channel in channels:
-        for keys in channel.curves:
-            total.update(keys.tobytes())
-        if channel.handles:
-            types, handles = channel.handles
-            styles = np.array([np.full(len(types), NEW_KEY_STYLE["interpolation"]), types, types], np.int32)
-            total.update(styles.tobytes() + handles.tobytes())
-    return total.hexdigest()
+def _places(frames: Floats | float, values: Floats) -> tuple[Floats, Floats]:
+    """Values (keys, components) as they are stored, (components, keys); and with frames, as pairs."""
+    rounded = np.ascontiguousarray(values.T).round(DECIMALS) + 0.0  # which also turns -0.0 into 0.0
+    places = np.empty((*rounded.shape, 2), np.float32)
+    places[..., 0], places[..., 1] = frames, rounded
+    return rounded, places
 
 
-def _read(points: Any, attribute: str, width: int, kind: type) -> np.ndarray:
-    values: np.ndarray = np.empty(width * len(points), kind)
-    points.foreach_get(attribute, values)
-    return values
-
-
-def _add_curves(fcurves: Any, group: bpy.types.ActionGroup, channel: Channel) -> None:
-    owner = f'pose.bones["{bpy.utils.escape_identifier(channel.bone)}"].' if channel.bone else ""
-    for index, keys in enumerate(channel.curves):
-        curve = fcurves.new(owner + channel.prop, index=channel.first_index + index)
-        curve.group = group
-        points = curve.keyframe_points
-        points.add(len(keys))
-        points.foreach_set("co", keys.ravel())
-        if channel.handles:
-            types, handles = channel.handles
-            for side, places in zip(("left", "right"), handles, strict=True):
-                points.foreach_set(f"handle_{side}_type", types)
-                points.foreach_set(f"handle_{side}", places.ravel())
-        else:
-            points.handles_recalc()
+@memoised(256)
+def _single_keys(frame: float, values: bytes, kind: str) -> list[CurveKeys]:
+    """Most channels are at rest, and so alike."""
+    return [CurveKeys(keys) for keys in _places(frame, np.frombuffer(values, kind)[None])[1]]

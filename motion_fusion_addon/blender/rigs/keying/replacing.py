@@ -1,4 +1,4 @@
-"""Give several objects new fused actions: all of them, or on a failure none."""
+"""Give several objects new fused keys: all of them, or on a failure none."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,9 +8,10 @@ import bpy
 
 from ...scene.changes import Transaction
 from . import stack, takes
-from .actions import Channel, digest_as_written, new_action
+from .actions import Channel, action_with, contents_of
 from .displaced import displaced_state
 from .ownership import FORMAT, MARK, can_record, fused_name
+from .revising import recalled, remember, revise
 from .underlay import switch_to
 
 
@@ -20,28 +21,34 @@ def replacing(objects: Iterable[bpy.types.Object]) -> Iterator[Callable[..., Non
 
     It takes an object, its channels, and by keyword whatever else the action's mark is to hold.
     """
-    edited = takes.next_name(objects, takes.EDITED)
-    replaced: list[tuple[bpy.types.Object, bpy.types.Action | None, bpy.types.Action]] = []
+    known = {obj: recalled(obj) for obj in objects}
+    edited = takes.next_name(known, takes.EDITED)
+    replaced: set[bpy.types.Action | None] = set()
+    installed: list[tuple[bpy.types.Object, bpy.types.Action]] = []
 
     def install(obj: bpy.types.Object, channels: Sequence[Channel], **notes: Any) -> None:
         stack.unlock(obj, undo)
-        old, action = stack.fused_action(obj), new_action(fused_name(obj), obj, channels)
-        undo.callback(bpy.data.actions.remove, action)
-        action[MARK] = {
-            "format": FORMAT,
-            "role": "fused",
-            "before": displaced_state(obj),
-            "digest": digest_as_written(channels),
-            "recorded": can_record(obj),
-            **notes,
-        }
-        takes.keep_if_edited(obj, edited, undo)
-        switch_to(obj, action, undo)
-        replaced.append((obj, old, action))
+        contents, action = contents_of(channels), stack.fused_action(obj)
+        if action is None or not revise(obj, known.get(obj), contents, notes, undo):
+            replaced.add(action)
+            action = action_with(fused_name(obj), obj, contents)
+            undo.callback(bpy.data.actions.remove, action)
+            action[MARK] = {
+                "format": FORMAT,
+                "role": "fused",
+                "before": displaced_state(obj),
+                "digest": contents.digest,
+                "recorded": can_record(obj),
+                **notes,
+            }
+            takes.keep_if_edited(obj, edited, undo)
+            switch_to(obj, action, undo)
+        remember(action, contents, len(known))
+        installed.append((obj, action))
 
     with Transaction() as undo:
         yield install
         undo.commit()
-    bpy.data.batch_remove({old for _, old, _ in replaced if old and not old.users})
-    for obj, _, action in replaced:
+    bpy.data.batch_remove({old for old in replaced if old and not old.users})
+    for obj, action in installed:
         action.name = fused_name(obj)
