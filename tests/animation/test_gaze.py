@@ -14,6 +14,7 @@ from staging import box, flight, floor, fused, mannequin, obstacle, shot_of
 from motion_fusion_addon import api
 from motion_fusion_addon.blender.clips import store_motion
 from motion_fusion_addon.core.clips.starter import starter_clip
+from motion_fusion_addon.core.digest import content_digest
 from motion_fusion_addon.core.fuse import FuseMemos
 from motion_fusion_addon.core.math import curves
 from motion_fusion_addon.core.math import rotations as rot
@@ -246,3 +247,12 @@ def test_a_change_is_solved_again_only_for_those_who_see_it():
     ]
     assert takes[0].performances["Cy"] is takes[1].performances["Cy"]
     assert not np.array_equal(*(headings(take, "Ada") for take in takes))
+
+
+def test_one_who_only_sees_a_change_keeps_its_body_and_moves_as_in_a_fresh_fuse():
+    stage, memory, ada = world_of(), FuseMemos(), mannequin(start=(-6, 0, 0), goal=(0, 0, 0))
+    others = [mannequin("Bo", start=(0, y, 0), goal=(-6, y, 0)) for y in (-1.5, -2)]
+    first, second = (fused(stage, ada, bo, memory=memory).performances["Ada"] for bo in others)
+    fresh = fused(stage, ada, others[1]).performances["Ada"]
+    assert second.footprints is first.footprints
+    assert content_digest(second.motion) == content_digest(fresh.motion) != content_digest(first.motion)

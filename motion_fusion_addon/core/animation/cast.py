@@ -23,6 +23,7 @@ from ..skeleton.edits import cut
 from ..skeleton.motion import Motion
 from .feet.footsteps import LEAP_MARGIN
 from .solver import SolverInputs, solve_character
+from .style.free_head import has_free_head, with_glances
 from .targets import solving_order, with_paths, with_task_looks
 
 TAIL = 1.5
@@ -62,10 +63,17 @@ def solve_cast(
         touched = (touches or {}).get(character.name, ())
         own = tuple(each for each in (glances or {}).get(character.name, ()) if each.start < len(track))
         stretch = _stretch_in_company(character, track, cast)
-        given = content_digest((track, eyes, own, stretch))
-        key = (surface, shot_key, cache_key(character, Affects.POSES), given, touched)
-        inputs = SolverInputs(surface, library, shot.fps, shot.seed, eyes, shot.frames, touched, own, stretch)
-        return poses.recall(key, partial(solve_character, character, track, inputs))
+        last = has_free_head(character, track, own, shot.fps)
+        body, early = (replace(character, gazes=False), ()) if last else (character, own)
+        given = content_digest((track, eyes, early, stretch))
+        key = (surface, shot_key, cache_key(body, Affects.POSES), given, touched)
+        inputs = SolverInputs(
+            surface, library, shot.fps, shot.seed, eyes, shot.frames, touched, early, stretch
+        )
+        whole = poses.recall(key, partial(solve_character, body, track, inputs))
+        if not last:
+            return whole
+        return poses.recall((whole, content_digest(own)), partial(with_glances, whole, character, track, own))
 
     def motion_of(name: str) -> Motion:
         return (solved.get(name) or solve(with_paths(cast[name], None))).motion
