@@ -77,7 +77,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         small = measure(write_plaza(folder, 10))
-        hundred = beside_bake("100 on a 60 m plaza", write_plaza(folder, 100), at_least=2)
+        hundred = beside_bake("100 on a 60 m plaza", write_plaza(folder, 100), at_least=3)
         twenty = measure(write_plaza(folder, 20), RUNS, "--again")
         for which, pick in (("median", statistics.median), ("slowest", max)):
             what = f"Second Fuse with one goal moved, {which} of 20, beside the first"

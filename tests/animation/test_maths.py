@@ -34,6 +34,17 @@ def test_products_and_turned_vectors_agree_with_scipy(random):
 
 
 @seeded
+def test_results_depend_neither_on_the_order_in_memory_nor_on_broadcasting(random):
+    many, one = turns(random, 5, 3), turns(random)
+    for own in (many, np.asfortranarray(many)):
+        for fixed in (one, one[None]):
+            assert_allclose(rot.multiply(fixed, own), rot.multiply(one + 0 * many, many), atol=1e-12)
+            assert_allclose(rot.multiply(own, fixed), rot.multiply(many, one + 0 * many), atol=1e-12)
+    angles = np.r_[random.uniform(-50, 50, 9), np.pi * np.arange(-4, 5) / 2]
+    assert_allclose(rot.cos_and_sin(angles), [np.cos(angles), np.sin(angles)], atol=1e-12)
+
+
+@seeded
 def test_conversions_return_the_same_rotation(random):
     pose = turns(random, 3, 22)
     for again in (

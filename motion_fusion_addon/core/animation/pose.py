@@ -31,7 +31,7 @@ class Pose:
 
     def part(self, frames: Bools | Ints | slice) -> "Pose":
         """A copy of some frames."""
-        root, upper, grip = (values[frames].copy() for values in (self.root, self.upper, self.grip))
+        root, upper, grip = (np.copy(values[frames]) for values in (self.root, self.upper, self.grip))
         fingers, sight = self.fingers and self.fingers[frames], self.sight and self.sight[frames]
         return Pose(self.body, root, upper, grip, fingers, sight)
 
@@ -57,7 +57,7 @@ class Pose:
 
     def turn(self, vectors: Floats, shares: Floats, frames: slice = slice(None)) -> None:
         """Turn each joint in the world by its share of (frames, 3) rotation vectors."""
-        turns = rot.about(rot.unit(vectors)[:, None], np.outer(rot.norm(vectors), shares))
+        turns = rot.about(rot.unit(vectors)[:, None], np.outer(shares, rot.norm(vectors)).T)
         self.upper[frames] = rot.multiply(turns, self.upper[frames])
 
     def blend(self, upper: Floats, weight: Floats, frames: slice, joints: slice = slice(None)) -> None:

@@ -21,8 +21,8 @@ SLACK = 1e-6
 """Metres; by how much a point may miss a triangle, so that none slips between two."""
 ROW = 8
 """Lists are filled up to whole rows of this length, which are much quicker to fetch than single entries."""
-ROWS_AT_ONCE = 32_768
-"""Rows that are tested in one batch, which bounds the memory of a query."""
+ROWS_AT_ONCE = 4096
+"""Rows that are tested in one batch, which keeps the memory of a query within the processor's cache."""
 SMALL = 4
 """Bins; a triangle that is no wider one way is listed all over its box."""
 BINS_PER_ROOT = 0.6

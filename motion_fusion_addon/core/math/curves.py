@@ -44,6 +44,10 @@ def sample(table: Floats, at: ArrayLike, *, loop: bool = False) -> Floats:
     at = np.mod(at, count) if loop else np.clip(at, 0, count - 1)
     low = np.minimum(at.astype(int), count - 1)
     high = (low + 1) % count if loop else np.minimum(low + 1, count - 1)
+    if table.ndim > 1 and at.ndim == 1 and len(at) > count:  # in Fortran order, as rotations are
+        columns = np.ascontiguousarray(table.T)
+        first = columns.take(low, axis=-1)
+        return (first + (columns.take(high, axis=-1) - first) * (at - low)).T
     return mix(table[low], table[high], at - low)
 
 

@@ -8,8 +8,9 @@ from .arrays import Floats
 
 def distances_along(points: Floats) -> Floats:
     """(n,), the arc length from the first point to each."""
-    steps = points[1:, :2] - points[:-1, :2]
-    return np.append(0.0, np.cumsum(np.hypot(steps[:, 0], steps[:, 1])))
+    x, y, along = points[:, 0], points[:, 1], np.zeros(max(len(points), 1))
+    np.hypot(x[1:] - x[:-1], y[1:] - y[:-1]).cumsum(out=along[1:])
+    return along
 
 
 def points_at(points: Floats, along: Floats, wanted: Floats) -> Floats:

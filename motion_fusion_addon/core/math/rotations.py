@@ -1,7 +1,8 @@
 """Unit quaternions as (..., 4) arrays in Blender's order: w, x, y, z. All functions broadcast.
 
-Conversions go through SciPy. Products and rotations are written out, because the solver does
-little else and wrapping each array in a `Rotation` costs more than the arithmetic.
+Results lie in Fortran order, so that each component is contiguous along the frames and goes into the next
+product without a copy. Conversions go through SciPy. Products and rotations are written out, because the
+solver does little else and wrapping each array in a `Rotation` costs more than the arithmetic.
 """
 
 import math
@@ -20,6 +21,10 @@ AROUND = np.delete(np.indices((3, 3, 3)).reshape(3, -1).T - 1.0, 13, axis=0)
 MIRROR = np.array([1.0, -1.0, 1.0, -1.0])
 """A rotation times this is its mirror image, with left and right exchanged."""
 Angle = TypeVar("Angle", float, Floats)
+_PRODUCT = np.array([[0, 1, 2, 3], [1, 0, 3, 2], [2, 3, 0, 1], [3, 2, 1, 0]])
+"""A product with one fixed quaternion is a matrix of its components, with signs by the side that it is on."""
+_BEFORE = np.array([[1, -1, -1, -1], [1, 1, -1, 1], [1, 1, 1, -1], [1, -1, 1, 1]], float)
+_AFTER = np.array([[1, -1, -1, -1], [1, 1, 1, -1], [1, -1, 1, 1], [1, 1, -1, 1]], float)
 
 
 def norm(vectors: Floats) -> Floats:
@@ -45,6 +50,10 @@ def cross(a: Floats, b: Floats) -> Floats:
 
 def multiply(a: Floats, b: Floats) -> Floats:
     """The rotation `b`, then `a`."""
+    if a.size == 4 and a.ndim <= b.ndim:
+        return _mapped(a.ravel()[_PRODUCT] * _BEFORE, b)
+    if b.size == 4 and b.ndim <= a.ndim:
+        return _mapped(b.ravel()[_PRODUCT] * _AFTER, a)
     (aw, ax, ay, az), (bw, bx, by, bz) = _components(a, b)
     return _joined(
         aw * bw - ax * bx - ay * by - az * bz,
@@ -68,19 +77,27 @@ def rotate(q: Floats, vectors: Floats) -> Floats:
     return _joined(a + w * i + y * k - z * j, b + w * j + z * i - x * k, c + w * k + x * j - y * i)
 
 
+def cos_and_sin(angles: Floats) -> tuple[Floats, Floats]:
+    """Both from one tangent, which for many angles takes a fraction of the time."""
+    tangent = np.tan(angles / 2)
+    factor = 2 / (1 + tangent * tangent)
+    return factor - 1, factor * tangent
+
+
 def about(axis: Floats, angle: ArrayLike) -> Floats:
     """A turn of `angle` radians about a unit axis."""
     (x, y, z), (half,) = _components(axis, np.asarray(angle, float)[..., None] / 2)
-    sine = np.sin(half)
-    return _joined(np.cos(half), sine * x, sine * y, sine * z)
+    cosine, sine = cos_and_sin(half)
+    return _joined(cosine, sine * x, sine * y, sine * z)
 
 
 def from_rotvec(vectors: Floats) -> Floats:
     """Rotations from axis-times-angle vectors."""
-    x, y, z = vectors.T.copy()
+    x, y, z = _reversed(vectors)
     angle = np.sqrt(x * x + y * y + z * z)
-    factor = np.sin(angle / 2) / np.maximum(angle, 1e-12)
-    return _joined(np.cos(angle / 2), factor * x, factor * y, factor * z)
+    cosine, sine = cos_and_sin(angle / 2)
+    factor = sine / np.maximum(angle, 1e-12)
+    return _joined(cosine, factor * x, factor * y, factor * z)
 
 
 def to_rotvec(q: Floats) -> Floats:
@@ -112,10 +129,12 @@ def to_matrix(q: Floats) -> Floats:
 
 def between(start: Floats, end: Floats) -> Floats:
     """The shortest rotation that takes one direction to another."""
-    start, end = np.broadcast_arrays(unit(start), unit(end))
-    q = np.concatenate([1 + dot(start, end)[..., None], cross(start, end)], -1)
+    start, end = unit(start), unit(end)
+    (ax, ay, az), (bx, by, bz) = _components(start, end)
+    q = _joined(1 + ax * bx + ay * by + az * bz, ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx)
     opposed = q[..., 0] < 1e-12
     if opposed.any():
+        start = np.broadcast_to(start, q[..., 1:].shape)
         least = np.eye(3)[np.abs(start).argmin(-1)]
         half_turn = np.concatenate([np.zeros_like(q[..., :1]), cross(start, least)], -1)
         q = np.where(opposed[..., None], half_turn, q)
@@ -130,7 +149,9 @@ def slerp(a: Floats, b: Floats, share: ArrayLike) -> Floats:
 
 def continuous(q: Floats) -> Floats:
     """The same rotations with no change of sign from one frame (first axis) to the next."""
-    flips = np.cumprod(np.where(dot(q[1:], q[:-1]) < 0, -1.0, 1.0), axis=0)
+    if not (is_flipped := dot(q[1:], q[:-1]) < 0).any():
+        return np.array(q, float)
+    flips = np.cumprod(np.where(is_flipped, -1.0, 1.0), axis=0)
     return np.concatenate([q[:1], q[1:] * flips[..., None]])
 
 
@@ -177,12 +198,22 @@ def wrapped(angle: Angle) -> Angle:
 
 def _components(a: Floats, b: Floats) -> tuple[Floats, Floats]:
     """Each with its axes reversed, so that NumPy's inner loop runs over the frames and not a few joints."""
-    return a[(None,) * (b.ndim - a.ndim)].T.copy(), b[(None,) * (a.ndim - b.ndim)].T.copy()
+    return _reversed(a[(None,) * (b.ndim - a.ndim)]), _reversed(b[(None,) * (a.ndim - b.ndim)])
+
+
+def _mapped(matrix: Floats, values: Floats) -> Floats:
+    """A matrix applied along the last axis."""
+    columns = values.T
+    return (matrix @ columns.reshape(len(columns), -1)).reshape(columns.shape).T
+
+
+def _reversed(values: Floats) -> Floats:
+    return values.T if values.strides[0] == values.itemsize else values.T.copy()
 
 
 def _joined(*components: Floats) -> Floats:
     """The array whose `_components` those are. The last has the full shape."""
-    out = np.empty((*components[-1].shape[::-1], len(components)))
+    out = np.empty((len(components), *components[-1].shape))
     for index, component in enumerate(components):
-        out[..., index] = component.T
-    return out
+        out[index] = component
+    return out.T

@@ -85,6 +85,8 @@ def joint_positions(offsets: Floats, root: Floats, world: Floats) -> Floats:
     """Forward kinematics: positions (..., 22, 3) from offsets, the pelvis's position and world rotations."""
     points = rot.rotate(world[..., PARENTS, :], offsets)
     points[..., 0, :] = root
+    if points.ndim == 3:  # Three large products are quicker than one for each frame.
+        return (CHAINS @ points.T).T
     return CHAINS @ points
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...caches import memoised
+from ...math import rotations as rot
 from ...math.arrays import Floats
 from ...skeleton.body import Body
 from ...skeleton.joints import ANKLES, BALLS
@@ -23,7 +24,8 @@ def toe_pitch(body: Body, pitch: Floats, flex: Floats) -> Floats:
     if not body.has_toes:
         return pitch
     bend = _toe_bend(body)
-    return pitch - flex * bend * np.cbrt(np.tanh((np.maximum(pitch, 0) / bend) ** 3))
+    share = np.maximum(pitch, 0) / bend
+    return pitch - flex * bend * np.cbrt(np.tanh(share * share * share))
 
 
 @memoised(64)
@@ -43,8 +45,16 @@ def rolled_ankle(body: Body, pitch: Floats, toes: Floats) -> Floats:
 
     A footprint's origin is on the ground, under the ankle of the flat foot. The pitches are (frames, 2).
     """
-    # In the side view, as x + iz: a pitch is then a product.
-    heel, tip, ball = (each[:, :1] + 1j * each[:, 2:] for each in (body.heel, body.tip, body.offsets[BALLS]))
-    foot, toe = (np.cos(angle) - 1j * np.sin(angle) for angle in (pitch.T.copy(), toes.T.copy()))
-    ankle = np.where(pitch.T < 0, heel - heel * foot, tip - (tip - ball) * toe - ball * foot)
-    return np.stack([ankle.real.T, np.zeros_like(pitch), (ankle.imag - heel.imag).T], -1)
+    heel, tip, ball = (each[:, ::2].T[..., None] for each in (body.heel, body.tip, body.offsets[BALLS]))
+    foot, toe = (rot.cos_and_sin(np.ascontiguousarray(angle.T)) for angle in (pitch, toes))
+    on_toes = tip - _pitched(tip - ball, *toe) - _pitched(ball, *foot)
+    ankle = np.zeros((3, *pitch.T.shape))
+    ankle[::2] = np.where(pitch.T < 0, heel - _pitched(heel, *foot), on_toes)
+    ankle[2] -= heel[1]
+    return ankle.T
+
+
+def _pitched(points: Floats, cosine: Floats, sine: Floats) -> Floats:
+    """Points in the side view, with x and z on the first axis, turned toes down."""
+    x, z = points
+    return np.array([x * cosine + z * sine, z * cosine - x * sine])

@@ -95,7 +95,7 @@ def plan_foot_paths(
         _path_of_foot(own, swing_detours(own, other, sign, body), track, gait, body, ground, fps)
         for own, other, sign in zip(steps.feet, steps.feet[::-1], SIDES, strict=True)
     )
-    return FootPaths(*(np.stack(pair, 1) for pair in zip(left, right, strict=True)))
+    return FootPaths(*(np.asfortranarray(np.stack(pair, 1)) for pair in zip(left, right, strict=True)))
 
 
 def _path_of_foot(

@@ -98,7 +98,7 @@ def clear_torso(pose: Pose, narrow: Floats, drift: Floats, fps: float, most: flo
         )
         thickness = body.radii[[joints[1], joints[2], joints[2]]] * THICKNESS
         depth = np.interp(z, heights, depths) + thickness
-        section = np.sqrt(np.clip(SECTION_BULGE - (x / depth) ** 4, 0, 1))
+        section = np.sqrt(np.clip(SECTION_BULGE - np.square((x / depth) ** 2), 0, 1))
         width = (np.interp(z, heights, widths) + thickness) * section
         thigh = abs(body.offsets[HIPS[side], 1]) + body.radii[HIPS[side]] - STRADDLE * side_step * z
         width = np.maximum(width, (thigh + thickness) * (z < 0) * curves.ramp(side_step, 0, STRADDLE_ONSET))

@@ -105,7 +105,7 @@ def pose_legs(pose: Pose, feet: FootPaths, swivel: Floats, fps: float) -> Floats
         raised = curves.smooth(curves.soft_max(strain, 0.0, DORSIFLEXION_BLEND), HEEL_SMOOTHING * fps)
         feet = replace(feet, pitch=feet.pitch + raised * (1 - feet.pinned))
     thigh, shin = _solve_legs(pose, hips, feet, swivel, fps)
-    world = np.empty((len(hips), len(Joint), 4))
+    world = np.empty((len(hips), len(Joint), 4), order="F")
     world[:, :UPPER], world[:, HIPS], world[:, KNEES] = pose.upper, thigh, shin
     for joints, pitch in (
         (ANKLES, feet.pitch),

@@ -46,12 +46,12 @@ _TURNS = _turns()
 
 def carriage_of(traits: Floats) -> Floats:
     """(frames, 14, 3), the rotation vectors by which traits turn each joint of a body that faces +X."""
-    return np.tensordot(traits, _TURNS, 1)
+    return (_TURNS.T @ traits.T).T
 
 
 def swing_factors(traits: Floats) -> Floats:
     """(frames, 14), the factor on each joint's swing about its mean."""
-    logs = np.repeat(traits[:, [Trait.TRUNK_SWING]], UPPER, 1)
+    logs = np.tile(traits[:, Trait.TRUNK_SWING], (UPPER, 1)).T
     for side in (0, 1):
         logs[:, CLAVICLES[side] : WRISTS[side] + 1] = traits[:, [Trait.LEFT_SWING + side]]
         logs[:, ELBOWS[side] : WRISTS[side] + 1] += traits[:, [Trait.FOREARM_SWING]] / 2

@@ -105,7 +105,7 @@ class NavGrid:
 
     def squares(self, points: Floats) -> Ints:
         """(n, 2), the tile that each point is in."""
-        return np.floor((points[:, :2] / self.cell - OFFSET) / CORE).astype(np.int64)
+        return np.floor((np.asfortranarray(points[:, :2]) / self.cell - OFFSET) / CORE).astype(np.int64)
 
     def nav_tile(self, square: Square) -> NavTile:
         """Build a tile, or return the one that was built before."""

@@ -96,6 +96,9 @@ class Heightfield:
         column = self.columns.take(x * SIDE + y, axis=0)
         if column.shape[1] == 1:
             return column[:, 0]
+        if column.shape[1] == 2:
+            lower, upper = (np.abs(heights.take(floors) - points[:, 2]) for floors in column.T)
+            return np.where(upper < lower, column[:, 1], column[:, 0])
         return column[np.arange(len(points)), np.abs(heights.take(column) - points[:, 2:]).argmin(1)]
 
 

@@ -6,6 +6,7 @@ pose is a rigid move of its rest pose, and its channels are that move less its p
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -142,11 +143,15 @@ def travel(motion: Motion) -> tuple[Floats, Floats]:
 
 def _finger_turns(humanoid: Humanoid, motion: Motion) -> dict[int, Floats]:
     """Each finger bone's turn within its parent's: the grip's, with any recorded fingers blended over it."""
-    grips, turns = np.zeros((1, 2)) if motion.grip is None else np.clip(motion.grip, -1, 1), {}
-    hands = [np.unique(grip if np.ptp(grip) else grip[:1], return_inverse=True) for grip in grips.T]
-    for bone, poses in humanoid.fingers.items():
-        distinct, rows = hands[int(humanoid.owners[bone] == Joint.RIGHT_WRIST)]
-        turns[bone] = _grip_turn(poses, distinct)[rows]
+    grips = np.zeros((1, 2)) if motion.grip is None else np.clip(motion.grip, -1, 1)
+    turns: dict[int, Floats] = {}
+    for side, grip in enumerate(grips.T):
+        bones = [bone for bone in humanoid.fingers if (humanoid.owners[bone] == Joint.RIGHT_WRIST) == side]
+        if bones:
+            distinct, rows = np.unique(grip if np.ptp(grip) else grip[:1], return_inverse=True)
+            poses = np.stack([humanoid.fingers[bone] for bone in bones], axis=1)
+            hand = _grip_turn(poses, distinct).swapaxes(0, 1).take(rows, axis=1)
+            turns |= dict(zip(bones, hand, strict=True))
     if fingers := motion.fingers:
         for digit in humanoid.digits:
             if (weight := fingers.weight[:, digit.side, digit.slot]).any():
@@ -157,9 +162,9 @@ def _finger_turns(humanoid: Humanoid, motion: Motion) -> dict[int, Floats]:
 
 
 def _grip_turn(poses: Floats, grip: Floats) -> Floats:
-    """Between a finger bone's flat, relaxed and closed turns, as the grip goes from -1 to 1."""
+    """Between finger bones' flat, relaxed and closed turns (3, bones, 4), as the grip goes from -1 to 1."""
     ends = poses[np.where(grip < 0, RELAXED - 1, RELAXED + 1)]
-    return rot.unit(poses[RELAXED] + np.abs(grip)[:, None] * (ends - poses[RELAXED]))
+    return rot.unit(poses[RELAXED] + np.abs(grip)[:, None, None] * (ends - poses[RELAXED]))
 
 
 class _Poser:
@@ -190,13 +195,26 @@ class _Poser:
         move, parent = self.move(bone), self.move(int(self.mechanism.spaces[bone]))
         turn = rot.multiply(rot.inverse(self._inherited_turn(bone, parent)), move.turn)
         rotation, head = self.in_axes_of(bone, turn), self.heads[bone]
-        if self.mechanism.connected[bone]:
+        if self.mechanism.connected[bone] or self._stays_on_parent(bone):
             return BonePose(rotation, STILL.shift)
         gap = move.of(head) - parent.of(head)
         if np.abs(gap).max() < NO_SHIFT * self.humanoid.body.height:
             return BonePose(rotation, STILL.shift)
         axes = self.mechanism.axes_of_location(bone)
         return BonePose(rotation, rot.rotate(rot.inverse(parent.turn), gap) @ np.linalg.inv(axes).T)
+
+    def _stays_on_parent(self, bone: int) -> bool:
+        """Whether a bone lies on its joint, and its parent moves with the joint that this hangs from."""
+        keyed, parent = self.controls.keyed, int(self.mechanism.spaces[bone])
+        if self.offsets or self.eyes.keys() & {bone, parent} or bone not in keyed or parent not in keyed:
+            return False
+        joint = keyed[bone].joint
+        if keyed[parent] != Follow(int(PARENTS[joint])) or self.controls.root in (bone, parent):
+            return False
+        return (
+            math.dist(self.heads[bone], self.humanoid.joints[joint])
+            < NO_SHIFT * self.humanoid.body.height / 2
+        )
 
     def bend(self, upper: int) -> Floats:
         """(frames,), how far the limb that starts at a joint is bent."""
@@ -205,7 +223,7 @@ class _Poser:
 
     def in_axes_of(self, bone: int, turn: Floats) -> Floats:
         """A turn in the armature's space as one about a bone's own axes, which may be mirrored."""
-        return turn @ self.mechanism.quaternion_axes[bone]
+        return (self.mechanism.quaternion_axes[bone].T @ turn.T).T
 
     def move(self, bone: int) -> RigidMove:
         """A bone's move from its rest pose, whether it is keyed or only carried by others."""

@@ -127,14 +127,17 @@ def _advance(
     best = before.copy()
     np.minimum(best[1:], before[:-1] + _SPEEDING_UP[:, None, None], out=best[1:])
     np.minimum(best[:-1], before[1:] + np.float32(CHANGE_OF_RATE), out=best[:-1])
-    moved = np.stack([best[rate, :, shift - rate : shift - rate + width] for rate in range(TOP_RATE + 1)])
+    moved = np.empty((*best.shape[:2], width), np.float32)
+    for rate in range(TOP_RATE + 1):
+        moved[rate] = best[rate, :, shift - rate : shift - rate + width]
     brisk = moved[2:]
     steered = brisk + static.steering[2:, None, first : first + width]
     np.minimum(brisk[:, 1:], steered[:, :-1], out=brisk[:, 1:])
     np.minimum(brisk[:, :-1], steered[:, 1:], out=brisk[:, :-1])
     moved += traffic
-    after[..., :_PAD] = after[..., -_PAD:] = np.inf
-    np.add(moved, static.occupying[..., first : first + width], out=after[..., _PAD:-_PAD])
+    moved += static.occupying[..., first : first + width]
+    after.fill(np.inf)
+    after[..., _PAD:-_PAD] = moved
 
 
 def _traced_back(costs: Floats, band: SearchBand, static: StaticCosts, goal: int) -> LatticePath:

@@ -88,9 +88,7 @@ def sample_gaits(
     tempo = idle.motion.fps / fps * curves.mix(*IDLE_TEMPOS, offset)
     at = offset * len(still_root) + np.arange(len(track)) * tempo
     mean = gait.mixed(lambda share: share.stride.upper.mean(0)[None])
-    swing = (
-        gait.mixed(lambda share: _sample_cycle(share.stride.upper, steps.phase, np.ones(len(track)))) - mean
-    )
+    swing = gait.mixed(lambda share: _on_cycle(share.stride.upper, steps.phase)) - mean
     upper = curves.mix(mean, curves.sample(still_upper, at, loop=True), gait.resting)
     upper += swing * (gait.swing[:, None] * swing_factors(gait.traits))[..., None]
     cadence = 2 * np.gradient(steps.phase) * fps
@@ -117,9 +115,13 @@ def sample_gaits(
     return pose
 
 
+def _on_cycle(table: Floats, phase: Floats) -> Floats:
+    return curves.sample(table, phase * len(table), loop=True)
+
+
 def _sample_cycle(table: Floats, phase: Floats, amplitude: Floats) -> Floats:
     """A cycle's table at each frame's phase, with its swing about the mean scaled by `amplitude`."""
-    return curves.mix(table.mean(0), curves.sample(table, phase * len(table), loop=True), amplitude)
+    return curves.mix(table.mean(0), _on_cycle(table, phase), amplitude)
 
 
 def _pelvis(share: GaitShare, phase: Floats, step: Floats, bounce: Floats) -> Floats:
@@ -130,7 +132,7 @@ def _pelvis(share: GaitShare, phase: Floats, step: Floats, bounce: Floats) -> Fl
     stride = share.stride
     root = _sample_cycle(stride.root, phase, share.amplitude)
     if stride.duty > WALKING_DUTY:
-        height = curves.sample(stride.root[:, 2], phase * len(stride.root), loop=True)
+        height = _on_cycle(stride.root[:, 2], phase)
         dip = np.minimum(step / stride.step, MAX_BOB_STEP) ** 2 * bounce
         root[:, 2] = curves.mix(stride.root[:, 2].max(), height, dip)
     return root
