@@ -1,6 +1,6 @@
 """Fuse many shot files in one process, and print how each ends:  python -m benchmarks._outcomes SHOT...
 
-A line of JSON is added to `outcomes.jsonl` beside each shot. With `--judge`, the referee sees those called clean.
+A line of JSON is added to `outcomes.jsonl` beside each shot. With `--judge`, the referee sees the clean.
 """
 
 import argparse
@@ -24,7 +24,7 @@ def _hang(*_: object) -> None:
 
 
 def outcome_of(shot: Path, judge: bool) -> dict:
-    """Its `end` is clean, listed, refused, hang or traceback; `said` tells more. `faults` are the referee's."""
+    """Its `end` is clean, listed, refused, hang or traceback; `said` tells more."""
     from motion_fusion_addon import api
     from motion_fusion_addon.blender.scene.blendfile import new_file, save_copy
 
