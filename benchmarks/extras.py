@@ -14,8 +14,7 @@ from pathlib import Path
 from crowds.squares import write_square
 
 from .common import data_folder, leave, row
-from .speed import RATE, RUNS
-from .speed import _answer as answer
+from .speed import RATE, RUNS, answer
 
 FLOOR_EACH, INSTANCED_FLOOR_EACH = 18.0, 12.0
 """Square metres."""

@@ -58,13 +58,13 @@ def measure_here(shot: str, again: bool) -> dict:
 def measure(shot: Path, runs: int = RUNS, *options: str) -> dict:
     """The figures of the quickest of several fresh processes."""
     command = [sys.executable, "-m", "benchmarks.speed", str(shot), *options]
-    return max((json.loads(_answer(command, "FIGURES")) for _ in range(runs)), key=lambda one: one["rate"])
+    return max((json.loads(answer(command, "FIGURES")) for _ in range(runs)), key=lambda one: one["rate"])
 
 
 def beside_bake(what: str, shot: Path, at_least: float) -> dict:
     """Print the row of a Fuse and `nla.bake`, which take turns as a machine's speed drifts. As `measure`."""
     command = [sys.executable, data_folder().parent / "tools" / "native_bake.py"]
-    runs = [(measure(shot, 1), float(_answer(command, "RATE"))) for _ in range(RUNS)]
+    runs = [(measure(shot, 1), float(answer(command, "RATE"))) for _ in range(RUNS)]
     ours, bake = max((own for own, _ in runs), key=lambda one: one["rate"]), max(rate for _, rate in runs)
     row(f"Fuse of {what}, beside `nla.bake`", ours["rate"], bake, RATE, at_least=at_least)
     return ours
@@ -90,7 +90,7 @@ def main() -> None:
         _scaling("100 characters", hundred, small)
         _scaling("10 characters, 10 times as long", measure(write_plaza(folder, 10, 300), 1), small)
         _scaling("500 characters", measure(write_plaza(folder, 500), 1), small)
-    imported = int(_answer([sys.executable, "-c", ENABLE], "HEAVY"))
+    imported = int(answer([sys.executable, "-c", ENABLE], "HEAVY"))
     row("Of SciPy, OpenCV and MuJoCo, those that enabling the add-on imports", imported, 3, at_most=0)
 
 
@@ -112,7 +112,8 @@ def _scaling(what: str, large: dict, small: dict) -> None:
     )
 
 
-def _answer(command: list, mark: str) -> str:
+def answer(command: list, mark: str) -> str:
+    """What follows a mark in the output of a command."""
     said = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
     return next(line for line in said.splitlines() if line.startswith(mark)).removeprefix(mark)
 

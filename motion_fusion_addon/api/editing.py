@@ -6,11 +6,12 @@ import bpy
 
 from ..blender import markers
 from ..blender.nodes.build import default_tree
-from ..blender.settings import ResourceSettings, TaskSettings, settings_of
+from ..blender.settings import CrowdSettings, ResourceSettings, TaskSettings, settings_of
 from ..blender.settings.character import ClipChoice
 from ..blender.settings.shot import CastChoice
 from ..core.errors import MotionFusionError
 from .cast import Who, find_character
+from .crowds import remove_crowd
 
 
 def add_curve(character: Who, *, scene: bpy.types.Scene | None = None) -> bpy.types.Object:
@@ -51,6 +52,9 @@ def reserve_resource(resource: ResourceSettings, character: Who) -> CastChoice:
 
 def remove_item(item: Any) -> None:
     """Remove an item, such as a task, waypoint, pin or meeting, and its markers if nothing else uses them."""
+    if isinstance(item, CrowdSettings):
+        remove_crowd(item)
+        return
     scene, marker = (
         item.id_data,
         next(filter(None, (getattr(item, name, None) for name in ("marker", "target", "object"))), None),

@@ -11,7 +11,7 @@ from talkers import NAMES, Watched, fused_talk, gather, speech, write_wave
 
 from motion_fusion_addon import api
 from motion_fusion_addon.blender.scene.blendfile import new_file, open_file, save_copy
-from motion_fusion_addon.blender.settings.formats import needed_format
+from motion_fusion_addon.blender.settings.formats import FORMAT, needed_format
 from motion_fusion_addon.blender.shots import voices
 from motion_fusion_addon.blender.shots.inputs import input_files
 from motion_fusion_addon.core.errors import MotionFusionError
@@ -78,7 +78,7 @@ def test_every_key_survives_a_shot_file_and_a_blend(stage, tmp_path):
     new_file()
     api.load_shot(tmp_path / "shot.toml").motion_fusion.cast[1].tasks[0].sound = "//lines/bö.wav"
     open_file(save_copy(tmp_path / "talk.blend"))
-    assert bpy.context.scene.motion_fusion.format == 3
+    assert bpy.context.scene.motion_fusion.format == FORMAT
     assert sound in set(input_files())
     assert fused_talk() == first
 
