@@ -37,6 +37,8 @@ HIGHEST_STEP = 5.6
 """No body takes a higher step in its stride."""
 RIDGE = 5
 """A raised strip no wider than this is stepped over, not stood on."""
+FRINGE = 3
+"""A short row of cells this near to a broad one, or to a tread, is only the corner of the same floor."""
 LONGEST_TREAD = 6
 """Steps that are further apart are not one flight."""
 WALL_HEIGHT = 12.0
@@ -112,6 +114,7 @@ def build_heightfield(fragments: Fragments, solids: SolidSpans, corner: Floats, 
     steps[~joined] = 0
     smooth = np.abs(steps) <= np.maximum(gradient, gradient[neighbours]) + BUMP
     rises = np.where(smooth, 0, steps)
+    covered = solids.ceiling - solids.top < WALL_HEIGHT
     return Heightfield(
         cell=cell,
         corner=corner,
@@ -122,7 +125,7 @@ def build_heightfield(fragments: Fragments, solids: SolidSpans, corner: Floats, 
         slope=np.arctan(gradient).astype(np.float32),
         neighbours=neighbours.astype(np.int32),
         rises=(rises * cell).astype(np.float32),
-        limits=_limits(fragments, solids, ~(joined & smooth), cell),
+        limits=_limits(fragments, solids, ~(joined & smooth) | (covered[neighbours] & ~covered), cell),
         barred=solids.forbidden | _unclimbable(steep, neighbours, steps) | _ridges(neighbours, rises),
         stairs=np.array([_flights(*way) for way in zip(neighbours, rises, strict=True)]),
     )
@@ -186,8 +189,25 @@ def _ridges(neighbours: Ints, rises: Floats) -> Bools:
         behind = rises[way + 2]
         rim = np.flatnonzero((behind < 0) & (behind > -HIGHEST_STEP))
         passed, rise = _ahead(rim, neighbours[way], rises[way], RIDGE)
-        ridge[passed[:, (rise < 0) & (rise > -HIGHEST_STEP)]] = True
+        strip = np.unique(passed[:, (rise < 0) & (rise > -HIGHEST_STEP)])
+        ridge[strip[~_on_fringe(strip, way, neighbours, rises)]] = True
     return ridge
+
+
+def _on_fringe(floors: Ints, way: int, neighbours: Ints, rises: Floats) -> Bools:
+    """Whether floors in short rows along a way are level with a row beside them that is long, or leads up.
+
+    An edge at a slant to the grid cuts such short rows from the corners of any tread or platform.
+    """
+    beside = np.array(
+        [_ahead(floors, neighbours[side], rises[side], FRINGE + 1)[0] for side in (way + 1, way - 1)]
+    )
+    length, leads_up = np.ones(beside.size, np.intp), np.zeros(beside.size, bool)
+    for end in (way, way + 2):
+        passed, rise = _ahead(beside.ravel(), neighbours[end], rises[end], RIDGE + 2)
+        length += (passed[1:] != passed[:-1]).sum(0)
+        leads_up |= (rise > 0) & (rise < HIGHEST_STEP)
+    return (leads_up | (length > RIDGE + 1)).reshape(beside.shape).any((0, 1))
 
 
 def _flights(onward: Ints, rises: Floats) -> Bools:
@@ -203,7 +223,8 @@ def _flights(onward: Ints, rises: Floats) -> Bools:
 def _limits(fragments: Fragments, solids: SolidSpans, broken: Bools, cell: float) -> Floats:
     """At an upright face, the nearest point of it; at a drop, the floor's centre; else the cell's side.
 
-    `broken` is (4, floors), True where the ground does not run on. The result is in metres.
+    `broken` is (4, floors), True where the ground does not run on, or runs under a rail or a table.
+    The result is in metres.
     """
     ways, floors = np.unravel_index(np.flatnonzero(broken), broken.shape)
     beyond, heights = _BESIDE[ways, solids.cells[floors]], solids.top[floors]
