@@ -14,6 +14,7 @@ from .clearance import ClearanceField, build_clearance_field
 from .heightfield import CORE, HALO, SIDE, Heightfield, build_heightfield
 from .ledge_edges import find_ledge_edges
 from .links import OffMeshLinks, find_links, find_oversized_links
+from .lone_things import LoneThings, find_lone_things
 from .raster import fragments_expected, rasterise
 from .solid_spans import find_solids
 
@@ -79,6 +80,11 @@ class NavTile:
     def oversized_links(self) -> OffMeshLinks:
         """The links that are too large for any body. They only explain a refusal."""
         return find_oversized_links(self._surface, self.tile, self.ledges)
+
+    @cached_property
+    def things(self) -> LoneThings:
+        """Its level parts, with the measures that tell which are lone things."""
+        return find_lone_things(self.tile)
 
     @cached_property
     def kinds(self) -> FloorClasses:

@@ -7,9 +7,10 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from ...geometry.grid_arrays import by_square, least_of_each
-from ...math.arrays import Columns, Floats, Ints
+from ...math.arrays import Bools, Columns, Floats, Ints
+from ...model.modes import Mode
 from ..build.grid import Square
-from ..build.links import LANDING, OffMeshLinks
+from ..build.links import LANDING, LINK_MODES, OffMeshLinks
 from .nav_query import NavQuery
 from .query_filter import TOLERANCE
 
@@ -20,6 +21,8 @@ OFF_CENTRE = 0.7
 """Cells; links lie some way apart, so the best may be this far from the middle of a passage."""
 LEVEL_RADIUS = 1.5
 """Cells; an end of a link with less plain floor round it is awkward."""
+WAY_ROUND = 15.0
+"""Metres; it walks up to this much further rather than cross a lone thing."""
 APPROACH_COST = 0.5
 """Per metre from an end of a link to its patch's middle."""
 
@@ -68,10 +71,20 @@ class PatchGraph:
         """The links and then the joins, at infinite cost where the character can't take them."""
         links = self.links()
         costs = self.query.filter.link_costs(links)
+        costs += WAY_ROUND * self._over_things(links, np.isfinite(costs))
         linked = self.link_edges(links.entry, links.exit, costs, links.room.min(1))
         edges = GraphEdges.joined([linked, self.walks()])
         edges.costs[:] = self.fitting(edges)
         return edges
+
+    def _over_things(self, links: OffMeshLinks, usable: Bools) -> Bools:
+        """Which of the usable links step over, or on, a lone thing."""
+        found = usable & (links.kinds == LINK_MODES.index(Mode.STEP_OVER))
+        middles = (links.near[found] + links.far[found]) / 2
+        loaded = self.patch_at(middles) != NOT_LOADED
+        loaded[loaded] = self.query.on_things(middles[loaded])
+        found[found] = loaded
+        return found
 
     def walks(self) -> GraphEdges:
         """The joins between patches, whether the body fits through them or not."""

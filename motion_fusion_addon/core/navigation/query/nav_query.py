@@ -11,12 +11,15 @@ from ...progress import Job, Progress
 from ..build.clearance import FARTHEST, ClearanceField
 from ..build.grid import NavTile, Square
 from ..build.world import World
-from .query_filter import KERB_COST, SLOPE_COST, QueryFilter
+from .query_filter import KERB_COST, SLOPE_COST, TOLERANCE, QueryFilter
 
 REACH = 6.0
 """Cells; how far above or below a point its floor is looked for."""
 TIGHT_COST = 3.0
 """What is added per metre where there is no more than its narrowest gap."""
+THING_COST = 10.0
+"""Per metre on top of a lone thing, where the way has to lead over some."""
+NOWHERE = np.empty((0, 3))
 TIGHTEST = 1.5
 """Of the way from the wall clearance to the least radius; a tighter place costs no more."""
 
@@ -32,11 +35,14 @@ class AgentTile:
 
     Attributes:
         field: Everywhere that it can stand.
-        costs: (kinds + 1,), per metre, indexed through `kind_of`; infinite where it can't stand.
-        plain: (kinds + 1,), True for floors with no step that cost no more than its usual way of moving.
+        costs: Per metre, indexed through `kind_of`; infinite where it can't stand.
+        plain: Likewise; True for floors with no step that cost no more than its usual way of moving.
+        shunned: For each of the tile's level parts, whether it is a lone thing that it keeps off.
+        closes_things: Whether it could stand on any of those, but takes them as walls.
     """
 
-    def __init__(self, nav_tile: NavTile, query_filter: QueryFilter, by_place: bool) -> None:
+    def __init__(self, nav_tile: NavTile, query: "NavQuery") -> None:
+        query_filter, by_place = query.filter, query.filter.has_regions
         self.nav_tile, self.tile, self._kerb = nav_tile, nav_tile.tile, query_filter.agent.can.kerb
         kinds = nav_tile.kinds
         self.kind_of = np.arange(len(self.tile) + 1) if by_place else kinds.of_floor
@@ -53,7 +59,22 @@ class AgentTile:
         costs[(kinds.barred | is_ladder(kinds.rises, self._kerb))[each]] = np.inf
         self.costs = np.append(costs + KERB_COST * stepped, np.inf)
         self.plain = np.append(plain, False) & np.isfinite(self.costs)
+        self._shun_things(query)
         self.field = nav_tile.clearance_field(np.isfinite(self.costs)[self.kind_of[:-1]], self._kerb)
+
+    def _shun_things(self, query: "NavQuery") -> None:
+        """Give the tops that it could step onto a kind of their own, which is closed or dear."""
+        things = self.nav_tile.things
+        self.shunned = things.within(query.agent.can.step_over_height + TOLERANCE, self._kerb)
+        self.closes_things = False
+        if self.shunned.any():
+            self.shunned[things.under(query.trodden)] = False
+            low = self.shunned & (things.heights <= self._kerb)
+            tops = low[things.of_floor] & np.isfinite(self.costs)[self.kind_of]
+            self.kind_of = np.where(tops, len(self.costs), self.kind_of)
+            self.costs = np.append(self.costs, THING_COST if query.over_things else np.inf)
+            self.plain = np.append(self.plain, False)
+            self.closes_things = bool(tops.any()) and not query.over_things
 
     @cached_property
     def plain_field(self) -> ClearanceField:
@@ -93,20 +114,47 @@ class FloorSamples:
 
 
 class NavQuery:
-    """A world's navigation grid, seen through one query filter."""
+    """A world's navigation grid, seen through one query filter. Lone things are obstacles in it.
 
-    def __init__(self, world: World, query_filter: QueryFilter) -> None:
+    Args:
+        trodden: (n, 3), points on the lone things that count as any other floor.
+        over_things: Whether the rest may be walked over too, at a price.
+    """
+
+    def __init__(
+        self, world: World, query_filter: QueryFilter, trodden: Floats = NOWHERE, over_things: bool = False
+    ) -> None:
+        self.trodden, self.over_things = trodden, over_things
         self.world, self.filter, self.agent = world, query_filter, query_filter.agent
         self.cell = query_filter.agent.cell
         self.grid = world.grid(self.cell)
-        self._by_place = query_filter.has_regions
         self._agent_tiles: dict[Square, AgentTile] = {}
 
     def agent_tile(self, square: Square) -> AgentTile:
         """One tile, built if need be."""
         if square not in self._agent_tiles:
-            self._agent_tiles[square] = AgentTile(self.grid.nav_tile(square), self.filter, self._by_place)
+            self._agent_tiles[square] = AgentTile(self.grid.nav_tile(square), self)
         return self._agent_tiles[square]
+
+    @property
+    def closes_things(self) -> bool:
+        """Whether it has taken any lone thing for a wall, in the tiles that it has looked at."""
+        return any(agent_tile.closes_things for agent_tile in self._agent_tiles.values())
+
+    def on_things(self, points: Floats) -> Bools:
+        """Whether each of (n, 3) points lies on top of a lone thing that it keeps off."""
+        found = np.zeros(len(points), bool)
+        for square, asked in by_square(self.grid.squares(points)):
+            if (agent_tile := self.agent_tile(square)).shunned.any():
+                found[asked] = agent_tile.shunned[agent_tile.nav_tile.things.under(points[asked])]
+        return found
+
+    def treading(self, points: Floats) -> "NavQuery":
+        """This query, but with the lone things that any of (n, 3) points lie on as floors."""
+        tops = points[self.on_things(points)]
+        if not len(tops):
+            return self
+        return NavQuery(self.world, self.filter, np.vstack([self.trodden, tops]), self.over_things)
 
     def loading(self, squares: list[Square], to_search: bool = False) -> Job[None]:
         """Build tiles one by one, so that Esc is heard; `to_search`, with their patches and links."""

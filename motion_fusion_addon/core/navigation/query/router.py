@@ -20,16 +20,17 @@ from ..build.world import World
 from .agent import agent_params_of
 from .curve_following import strays, waypoints_on
 from .diagnosis.diagnose import diagnose
+from .graph import WAY_ROUND
 from .keep_out import KeepOutDiscs
-from .nav_query import FloorSamples, NavQuery
+from .nav_query import REACH, FloorSamples, NavQuery
 from .path.assembly import assemble_path
 from .path.sampling import survey
 from .path.shortening import shortened, straight
 from .path.smoothing import SmoothingParams
 from .query_filter import QueryFilter
 from .refusal import NoRoute, place
-from .search import CoarsePath, find_path, reachable
-from .snapping import snap
+from .search import CoarsePath, SearchResult, find_path, reachable
+from .snapping import FURTHEST_OUT, snap
 from .wavefront import wavefront
 
 Place = Point | Floats
@@ -82,7 +83,12 @@ class Router:
         asked = np.array([start, *via, goal], float)
         stops = np.array([self.snap(point, name) for point, name in zip(asked, names, strict=True)])
         route = yield from self._through(
-            stops, names, KeepOutDiscs.sparing(avoid, stops), self._style, self.planner
+            self.query.treading(stops),
+            stops,
+            names,
+            KeepOutDiscs.sparing(avoid, stops),
+            self._style,
+            self.planner,
         )
         moved = np.hypot(*(stops - asked)[:, :2].T)
         problems = [
@@ -102,36 +108,49 @@ class Router:
         """
         curve = np.asarray(curve, float)
         start, goal = self.snap(curve[0]), self.snap(curve[-1], "goal")
-        via = waypoints_on(self.query, curve[1:-1], np.array([start, goal]), avoid)
+        query = self.query.treading(np.vstack([start, curve, goal]))
+        if drawn:
+            query = self._over(np.vstack([start, resampled(curve[1:-1], query.cell), goal]))
+        via = waypoints_on(query, curve[1:-1], np.array([start, goal]), avoid)
         stops, names = np.vstack([start, via, goal]), ["start", *["curve"] * len(via), "goal"]
         style = replace(self._style, wall_clearance=self.query.agent.radius)
-        route = drain(self._through(stops, names, KeepOutDiscs.sparing(avoid, stops), style, "shortest"))
+        route = drain(
+            self._through(query, stops, names, KeepOutDiscs.sparing(avoid, stops), style, "shortest")
+        )
         strayed = strays(route, curve[1:-1], self.who) if drawn and not avoid else []
         return replace(route, problems=(*strayed, *route.problems))
 
     def snap(self, point: Place, what: str = "start") -> Floats:
         """(3,), the nearest place where it can stand. `what` names the point in a refusal."""
-        spot = snap(self.query, np.array(point, float), self.who, what)
+        spot = np.array(point, float)
+        spot = snap(self._over(spot[None]), spot, self.who, what)
         floor = self.query.world.surface.floor_under(spot + FLOOR_LIFT * self.query.cell * UP)
         return np.append(spot[:2], floor if floor > spot[2] - self.query.agent.can.kerb else spot[2])
 
     def probe(self, points: Floats) -> FloorSamples:
         """The floor, clearance and headroom at (n, 3) points that are about on the floor."""
-        return self.query.probe(np.asarray(points, float))
+        points = np.asarray(points, float)
+        return self.query.treading(points).probe(points)
 
     def walkable(self) -> Walkable:
         """Where it can get to from its start, within the tiles that routes have needed so far."""
         start = self.snap(self._start)
-        return Walkable(reachable(self.query, start), self.query.cell)
+        return Walkable(reachable(self.query.treading(start[None]), start), self.query.cell)
 
     def _through(
-        self, stops: Floats, names: list[str], discs: KeepOutDiscs, style: SmoothingParams, planner: Planner
+        self,
+        query: NavQuery,
+        stops: Floats,
+        names: list[str],
+        discs: KeepOutDiscs,
+        style: SmoothingParams,
+        planner: Planner,
     ) -> Job[Route]:
         ways, problems = [], []
         for index, what in enumerate(pairwise(names)):
-            way = yield from self._way(stops[index : index + 2], what, discs)
+            query, way = yield from self._way(query, stops[index : index + 2], what, discs)
             if planner == "wavefront" and not len(discs.radii):
-                path = "walks on one floor only" if way.traversals else wavefront(self.query, way.walks[0])
+                path = "walks on one floor only" if way.traversals else wavefront(query, way.walks[0])
                 if isinstance(path, str):
                     message = (
                         f"The wavefront planner {path}; {self.who} takes the shortest route to its {what[1]}"
@@ -140,25 +159,53 @@ class Router:
                 else:
                     way = CoarsePath([path], [])
             ways.append(way)
-        route = survey(self.query, assemble_path(self.query, ways, style, discs), self.who)
+        route = survey(query, assemble_path(query, ways, style, discs), self.who)
         return replace(route, problems=(*problems, *route.problems))
 
-    def _way(self, ends: Floats, what: tuple[str, str], discs: KeepOutDiscs) -> Job[CoarsePath]:
-        query, (start, goal) = self.query, ends
+    def _way(
+        self, query: NavQuery, ends: Floats, what: tuple[str, str], discs: KeepOutDiscs
+    ) -> Job[tuple[NavQuery, CoarsePath]]:
+        """The way between two stops, and the query that it needs: one `over_things` if it can't go round."""
+        start, goal = ends
         if (apart := length_of(ends)) > (most := LONGEST_PATH * query.cell):
             message = (
                 f"{self.who}'s {what[1]} is {apart:,.0f} m from its {what[0]}; the limit is {most:,.0f} m"
             )
             raise NoRoute(message, self.who, start)
-        yield from query.loading(query.squares_along(resampled(ends, CORE * query.cell / 8), 0.0))
-        if (line := straight(query, start, goal, discs)) is not None:
-            return CoarsePath([line], [])
-        found = yield from find_path(query, start, goal, discs)
-        if isinstance(found, CoarsePath):
-            return CoarsePath([shortened(query, walk, discs) for walk in found.walks], found.traversals)
-        if len(discs.radii):
-            yield from self._way(ends, what, KeepOutDiscs.sparing((), ends))
+        found = yield from _search(query, ends, discs)
+        if len(discs.radii) and not isinstance(found, CoarsePath):
+            needed, _ = yield from self._way(query, ends, what, KeepOutDiscs.sparing((), ends))
+            if needed is not query:
+                return (yield from self._way(needed, ends, what, discs))
             raise NoRoute(
                 f"{self.who} can't reach its {what[1]} at {place(goal)}: every way is taken", self.who, start
             )
+        length = found.length if isinstance(found, CoarsePath) else np.inf
+        if length > apart + WAY_ROUND and query.closes_things:
+            over = NavQuery(query.world, query.filter, query.trodden, over_things=True)
+            other = yield from _search(over, ends, discs)
+            if np.isinf(length) or (isinstance(other, CoarsePath) and length > other.length + WAY_ROUND):
+                query, found = over, other
+        if isinstance(found, CoarsePath):
+            return query, found
         raise (yield from diagnose(query, found, ends, self.who, what))
+
+    def _over(self, points: Floats) -> NavQuery:
+        """The query for points that are meant to be put on a floor, which may be a lone thing's top."""
+        tops, reach = points.copy(), REACH * self.query.cell
+        if (np.abs(points) < FURTHEST_OUT).all():
+            tops[:, 2] = self.query.world.surface.floor_under(points + reach * UP, points[:, 2] - reach)
+            return self.query.treading(tops[np.isfinite(tops[:, 2])])
+        return self.query
+
+
+def _search(query: NavQuery, ends: Floats, discs: KeepOutDiscs) -> Job[CoarsePath | SearchResult]:
+    """The shortened way between two stops, or the search that failed to find one."""
+    start, goal = ends
+    yield from query.loading(query.squares_along(resampled(ends, CORE * query.cell / 8), 0.0))
+    if (line := straight(query, start, goal, discs)) is not None:
+        return CoarsePath([line], [])
+    found = yield from find_path(query, start, goal, discs)
+    if isinstance(found, CoarsePath):
+        return CoarsePath([shortened(query, walk, discs) for walk in found.walks], found.traversals)
+    return found

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ...math.arrays import Floats, Ints
-from ...math.polylines import resampled
+from ...math.polylines import length_of, resampled
 from ...progress import Job
 from ..build.grid import Square
 from ..build.heightfield import CORE
@@ -49,6 +49,11 @@ class CoarsePath:
 
     walks: list[Floats]
     traversals: list[LinkTraversal]
+
+    @property
+    def length(self) -> float:
+        """In the ground plan."""
+        return length_of(np.vstack(self.walks))
 
 
 def find_path(

@@ -45,7 +45,7 @@ def diagnose(
 ) -> Job[NoRoute]:
     """The refusal for a failed search between (2, 3) `ends`, which `what` names."""
     start, goal = ends
-    free = NavQuery(query.world, QueryFilter(query.agent, default_machine()))
+    free = NavQuery(query.world, QueryFilter(query.agent, default_machine()), over_things=True)
     cause = None
     if not failed.exhausted:
         cause = (yield from _missing_state(query, free, start, goal)) or (
