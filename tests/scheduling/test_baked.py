@@ -139,6 +139,24 @@ def test_a_keyed_door_is_waited_for(scene, ada):
     assert 205 < (hips_of("Ada")[:, 0] > 0).argmax() < 250
 
 
+@pytest.mark.parametrize(("swing", "shuts"), [(90, False), (-85, False), (-85, True)])
+def test_a_door_that_is_keyed_to_swing_is_passed_once_it_is_open(scene, swing, shuts):
+    add_floor()
+    for ends in ((-4, -0.4), (0.4, 4)):
+        add_box("Wall", (-0.06, 0.06), ends, (0, 2.6))
+    leaf = add_box("Leaf", (-0.02, 0.02), (0, 0.78), (0.01, 2.05))
+    leaf.location.y = -0.39
+    for frame, degrees in [(90, 0), (120, swing), *[(260, swing), (290, 0)] * shuts]:
+        leaf.rotation_euler.z = np.radians(degrees)
+        leaf.keyframe_insert("rotation_euler", frame=frame)
+    api.add_character("Ada", start=(-2, -2, 0), goal=(1.5, -2.5, 0))
+    fuse()
+    hips, side = hips_of("Ada"), -np.sign(swing)
+    assert 110 < (hips[:, 0] > 0).argmax() < 170
+    open_leaf = np.linspace((0, -0.39), (side * 0.78, -0.39 + 0.78 * np.cos(np.radians(swing))), 20)
+    assert np.linalg.norm(hips[120:260, None] - open_leaf, axis=2).min() > 0.25
+
+
 @pytest.mark.parametrize("skin", [True, False])
 def test_a_locked_character_is_avoided_as_it_was_edited_by_hand(scene, ada, skin):
     bo = api.add_character("Bo", start=(4, 2, 0), goal=(-4, 2, 0))

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import bpy
 import numpy as np
@@ -13,7 +13,7 @@ from ...core.math.curves import frames_in, sample
 from ...core.model.limits import MAX_FRAMES
 from ...core.model.shot import Mover
 from ...core.progress import Job, Progress
-from ...core.scheduling.avoidance.sphere_cover import Cover, cover_of
+from ...core.scheduling.avoidance.sphere_cover import Cover, columns_of, cover_of
 from ..scene.scenes import in_context
 from ..scene.units import frame_rate, metres_per_unit
 from ..settings import marked
@@ -27,24 +27,35 @@ LARGEST_PART = 3.5
 """m. What can't be covered with smaller balls is scenery, such as water or a sky, and no obstacle."""
 BONE_RADIUS = 0.1
 """m round the bones of a locked character that has no skin."""
+_UPRIGHT = 0.02
+"""m by which the vertices of something that stays upright may rise or sink among themselves."""
 _STEP_SECONDS = 0.25
 """Of work between two reports of progress."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class _Followed:
-    """One object's cover, and its centres (parts, 3) on each frame that is sampled, in metres."""
+    """One object's covers, each with its centres (parts, 3) on every frame that is sampled, in metres.
 
-    cover: Cover
-    vertices: int
-    centres: list[Floats] = field(default_factory=list)
+    Attributes:
+        heights: (vertices,), on the first frame. Columns are dropped once these change among themselves.
+    """
+
+    centres: dict[Cover, list[Floats]]
+    heights: Floats
 
     def add(self, shape: PosedMesh | None, unit: float) -> None:
         """A mesh that is hidden or rebuilt on the way can't be followed, and stays where it last was."""
-        if shape and len(shape.vertices) == self.vertices:
-            self.centres.append(self.cover.centres(shape.vertices) * unit)
-        else:
-            self.centres.append(self.centres[-1])
+        vertices = shape.vertices * unit if shape and len(shape.vertices) == len(self.heights) else None
+        if vertices is not None and np.ptp(vertices[:, 2] - self.heights) > _UPRIGHT:
+            self.centres = {cover: own for cover, own in self.centres.items() if not cover.span}
+        for cover, own in self.centres.items():
+            own.append(own[-1] if vertices is None else cover.centres(vertices))
+
+    def mover(self, name: str, samples: Floats) -> Mover:
+        """By the closest cover that has held, at some fractional samples (frames,)."""
+        cover = min(self.centres, key=lambda each: each.radii.max())
+        return cover.mover(name, sample(np.array(self.centres[cover]), samples))
 
 
 def following(scene: bpy.types.Scene, driven: Collection[bpy.types.Object]) -> Job[tuple[Mover, ...]]:
@@ -71,7 +82,7 @@ def following(scene: bpy.types.Scene, driven: Collection[bpy.types.Object]) -> J
                     break
     every_frame = np.arange(frames[-1] - frames[0] + 1) / frames.step
     return tuple(
-        each.cover.mover(_name_of(obj), sample(np.array(each.centres), every_frame))
+        each.mover(_name_of(obj), every_frame)
         for obj, each in sorted(followed.items(), key=lambda item: item[0].name)
     )
 
@@ -99,9 +110,11 @@ def _frames(scene: bpy.types.Scene, ends: dict[bpy.types.Object, float]) -> rang
 def _covered(shapes: dict[bpy.types.Object, PosedMesh], unit: float) -> dict[bpy.types.Object, _Followed]:
     followed = {}
     for obj, shape in shapes.items():
-        cover = cover_of(shape.vertices * unit, shape.triangles, BONE_RADIUS * (obj.type == "ARMATURE"))
+        vertices, is_rig = shape.vertices * unit, obj.type == "ARMATURE"
+        cover = cover_of(vertices, shape.triangles, BONE_RADIUS * is_rig)
         if cover.radii.max() <= LARGEST_PART:
-            followed[obj] = _Followed(cover, len(shape.vertices))
+            columns = None if obj.find_armature() or is_rig else columns_of(vertices, shape.triangles)
+            followed[obj] = _Followed({each: [] for each in (cover, columns) if each}, vertices[:, 2])
     return followed
 
 

@@ -17,7 +17,7 @@ from ..timing.solo_planner import Move, ProxyCollision, SoloPlanner
 from ..timing.stretch import Stretch
 from ..timing.time_lattice import TimeLattice
 from .bounds import FAR_LANES, Bound, bounds_of, crowd_of
-from .detours import by_refuges, round_the_parked
+from .detours import by_refuges, round_the_parked, round_the_resting
 from .lanes import Stations, lanes_of, stations_of
 from .lattice_search import search, static_costs_of
 from .proxies import RADIUS, touching
@@ -66,6 +66,8 @@ class AvoidingPlanner(SoloPlanner):
         for _ in range(_DETOURS):
             if request := round_the_parked(best, reservations):
                 best = yield from self._better(best, request, stay)
+        if request := round_the_resting(best, reservations):
+            best = yield from self._better(best, request, stay)
         if not all(collision.lasting for collision in best.blocked):
             for request in by_refuges(best, reservations, self.routes):
                 best = yield from self._better(best, request, stay)

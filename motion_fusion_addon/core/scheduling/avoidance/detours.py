@@ -1,4 +1,4 @@
-"""Replanning for a blocked leg: round parked characters, or by a refuge in which to let others pass."""
+"""Replanning for a blocked leg: round what stands still, or by a refuge in which to let others pass."""
 
 import math
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from ..resources.passages import narrow_at
 from ..resources.reservations import Reservations
 from ..staging.route_cache import PathRequest, RouteCache
 from ..timing.solo_planner import Move
-from .proxies import RADIUS
+from .proxies import RADIUS, VX, VY
 
 REFUGE_REACH, _REFUGE_GRID, _REFUGES_APART = 6.0, 0.25, 1.2
 """m. The half-width and spacing of the grid searched for refuges, and the least gap between two tried."""
@@ -27,6 +27,8 @@ _HIDDEN_PENALTY = 4.0
 """m that a refuge counts as further away for being out of sight."""
 _GROUP_REACH = 4.0
 """m from the route within which all parked characters are avoided by one detour."""
+_AT_REST = 0.02
+"""m/s."""
 _QUERY_SECONDS = 0.2
 """s between queries of the reservation table."""
 
@@ -39,9 +41,27 @@ def round_the_parked(move: Move, reservations: Reservations) -> PathRequest | No
     rows = np.arange(0, len(stretch.position), frames_in(_QUERY_SECONDS, stretch.fps))
     reach = np.full(len(rows), _GROUP_REACH)
     others = reservations.near(leg.character.name, stretch.first + rows, stretch.position[rows, :2], reach)
-    parked = np.unique(others.proxies[others.parked & others.firm], axis=0)
-    discs = ((point_of(each[:3]), float(each[RADIUS]) + leg.character.body.radius) for each in parked)
-    return leg.request.avoiding(*discs)
+    return _round(np.unique(others.proxies[others.parked & others.firm], axis=0), move)
+
+
+def round_the_resting(move: Move, reservations: Reservations) -> PathRequest | None:
+    """The same for what stands still when it first blocks a move, such as a door that is open for a while."""
+    leg, first = move.leg, next((each for each in move.blocked if not each.lasting), None)
+    if first is None:
+        return None
+    where = np.array([first.frame]), np.array([first.at[:2]]), np.array([_GROUP_REACH])
+    others = reservations.near(leg.character.name, *where)
+    proxies = others.proxies[others.firm & (others.owner == reservations.owners.index(first.other))]
+    if not len(proxies) or np.abs(proxies[:, VX : VY + 1]).max() > _AT_REST:
+        return None
+    return _round(proxies, move)
+
+
+def _round(proxies: Floats, move: Move) -> PathRequest:
+    radius = move.leg.character.body.radius
+    return move.leg.request.avoiding(
+        *((point_of(each[:3]), float(each[RADIUS]) + radius) for each in proxies)
+    )
 
 
 def by_refuges(move: Move, reservations: Reservations, routes: RouteCache) -> Iterator[PathRequest]:
