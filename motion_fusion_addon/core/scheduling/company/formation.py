@@ -33,6 +33,9 @@ MOST_ABREAST = 4
 """A larger group walks in two rows."""
 MERGE, SHIFT, SETTING_OUT = 1.9, 1.2, 2.2
 """m in which one moves into the file; by which the row moves over early; and in which it takes its place."""
+DRAWING_LEVEL, NEARLY_LEVEL, LETTING_COME = 1.1, 0.3, 4.0
+"""From a stand: the least m in which one takes its place; the m by which it is still behind when the leader
+sets off; and what the leader gains on one ahead of it, for each metre that this one walks."""
 FILED_WITHIN = 0.55
 """The share of a merge in which one is too near the file's line to have another beside it."""
 SHORTEST_ABREAST = 2.0
@@ -75,38 +78,67 @@ class _Spine:
         return slice(round(_BEYOND / STEP), -round(_BEYOND / STEP))
 
 
+@dataclass(frozen=True, eq=False)
+class _SettingOut:
+    """(walkers,) each, in metres: where it starts on the spine; how far it goes before the leader may gain on
+    it; and how far before the leader sets off. The leader then `gains` so much for each metre.
+    """
+
+    first: Floats
+    stepping_out: Floats
+    head_starts: Floats
+    gains: float
+
+
 def formation_of(
-    course: Course, walkers: Sequence[Walker], hand_in_hand: bool, router: Callable[[Character], Router]
-) -> tuple[Guideline, list[Escort]]:
-    """The line of the first walker, who leads, and each other's tie to it."""
+    course: Course,
+    walkers: Sequence[Walker],
+    hand_in_hand: bool,
+    may_wait: bool,
+    router: Callable[[Character], Router],
+) -> tuple[Guideline, list[Escort], list[float]]:
+    """The line of the first walker, who leads; each other's tie to it; and the metres that each of those
+    walks before it sets off, if it `may_wait` for them to draw level.
+    """
     spine = _spine_of(course)
     first, offsets = np.array([_place_on(spine, each.start) for each in walkers]).T
     slots, rows = _slots(walkers, first, offsets, HAND_IN_HAND_GAP if hand_in_hand else SHOULDER_GAP)
     shift, narrow = _fitted(spine, walkers, slots, router)
     clear = distance_transform_edt(~narrow) * STEP if narrow.any() else np.full(len(narrow), np.inf)
-    lines = []
-    for slot, begin, offset in zip(slots, first, offsets, strict=True):
+    lines, taking_place = [], np.full(len(walkers), SETTING_OUT)
+    if may_wait:
+        taking_place[1:] = np.maximum(DRAWING_LEVEL, 1.5 * np.abs(offsets - slots)[1:]).clip(max=SETTING_OUT)
+    for slot, begin, offset, length in zip(slots, first, offsets, taking_place, strict=True):
         in_file = curves.ramp(clear, MERGE * math.sqrt(max(abs(slot), 1.0)), 0)
         aside = curves.mix(
-            offset, (1 - in_file) * (shift + slot), curves.ramp(spine.along - begin, 0, SETTING_OUT)
+            offset, (1 - in_file) * (shift + slot), curves.ramp(spine.along - begin, 0, length)
         )
         lines.append(spine.points + spine.left * aside[:, None])
     gap = FILE_GAP * max(each.character.body.height for each in walkers)
-    leads = _leads(
-        spine, clear < FILED_WITHIN * MERGE, first, np.lexsort((np.abs(slots), rows)), rows * gap, gap
-    )
+    # Behind the leader, one comes as near as it can while it steps out; ahead, it steps out and lets it come.
+    in_line = curves.ramp(np.abs(offsets), np.abs(slots) + 1e-6, 0.5 * np.abs(slots))
+    stepping_out = taking_place * in_line / 2 if may_wait else taking_place / 2
+    head_starts = (-first - NEARLY_LEVEL).clip(0) * may_wait
+    order = np.lexsort((np.abs(slots), rows))
+    setting_out = _SettingOut(first, stepping_out, head_starts, LETTING_COME if may_wait else DROPPING_BACK)
+    leads = _leads(spine, clear < FILED_WITHIN * MERGE, setting_out, order, rows * gap, gap)
     progress = spine.along[spine.own]
-    places = [
-        points_at(line, spine.along, np.interp(progress, spine.along + lead, spine.along).clip(begin))
-        for line, lead, begin in zip(lines, leads, first, strict=True)
+    reached = [
+        np.interp(progress, spine.along + lead, spine.along).clip(begin)
+        for lead, begin in zip(leads, first, strict=True)
     ]
-    for walker, own in zip(walkers, places, strict=True):
-        own[0] = walker.start
+    places = [points_at(line, spine.along, own) for line, own in zip(lines, reached, strict=True)]
+    places[0][0] = walkers[0].start
     shares = _leaders_shares(places, spine.stairs[spine.own], walkers)
     line = Guideline(places[0], shares, berth=float(np.abs(slots).max()))
-    name = walkers[0].character.name
-    ties = zip(places[1:], slots[1:], strict=True)
-    return line, [Escort(name, (), places[0], own, float(slot)) for own, slot in ties]
+    escorts, sooner = [], []
+    for index in range(1, len(walkers)):
+        before = np.arange(first[index], reached[index][0] - STEP / 2, STEP)
+        own = np.vstack([points_at(lines[index], spine.along, before), places[index]])
+        own[0], way = walkers[index].start, np.pad(places[0], ((len(before), 0), (0, 0)), "edge")
+        escorts.append(Escort(walkers[0].character.name, (), way, own, float(slots[index])))
+        sooner.append(STEP * len(before) * may_wait)
+    return line, escorts, sooner
 
 
 def guideline_through(places: Floats) -> Guideline:
@@ -194,10 +226,10 @@ def _fitted(
 
 
 def _leads(
-    spine: _Spine, filed: Bools, first: Floats, order: np.ndarray, abreast: Floats, gap: float
+    spine: _Spine, filed: Bools, out: _SettingOut, order: np.ndarray, abreast: Floats, gap: float
 ) -> list[Floats]:
     """Each one's lead (n,). In file each keeps `gap` behind the one before it in `order`."""
-    along, leads = spine.along, [np.zeros(len(spine.along)) for _ in order]
+    along, first, leads = spine.along, out.first, [np.zeros(len(spine.along)) for _ in order]
     filed = filed | (np.interp(along + gap / 3, along, filed) > 0)
     # Those who start ahead of the leader, with no room to let it pass, stay ahead through that place.
     start, end = next(iter(curves.runs(filed & (along >= 0))), (-1, 0))
@@ -212,9 +244,10 @@ def _leads(
             passed = (along - along[end - 1]).clip(0)
             lead = np.minimum(lead, DROPPING_BACK * passed - gap * (1 + early.index(index)))
         walked = (along - first[index]).clip(0)
-        latest = DROPPING_BACK * (walked - SETTING_OUT / 2).clip(0) - first[index]
+        latest = out.gains * (walked - out.stepping_out[index]).clip(0) - first[index]
         lead = np.minimum(lead, np.where(filed & (index not in early), np.inf, latest))
-        lead = np.maximum(lead, -first[index] - CLOSING_UP * walked)
+        sooner = out.head_starts[index]
+        lead = np.maximum(lead, -first[index] - sooner - CLOSING_UP * (walked - sooner).clip(0))
         leads[index] = np.maximum.accumulate(curves.smooth(lead, 0.3 / STEP) + along) - along
     return leads
 

@@ -128,10 +128,12 @@ def _tie_group(
     if course.along[-1] < SHORTEST_WALK:
         return
     walkers = [Walker(move.leg.character, _start_of(move)) for move in moves]
-    line, escorts = formation_of(course, walkers, go.hold_hands, planner.routes.router)
+    may_wait = go.time is None and bool(moves[0].leg.index)
+    line, escorts, sooner = formation_of(course, walkers, go.hold_hands, may_wait, planner.routes.router)
     pace = min(move.leg.speed for move in moves) - SLOWER_FOR_EACH * len(escorts)
     turning = [_seconds_to_turn(move, float(course.heading[0])) for move in moves]
-    delay = go.delay + (max(turning) - turning[0]) * (go.time is None)
+    ready = np.add(turning, np.divide([0.0, *sooner], pace))
+    delay = go.delay + float(ready.max() - ready[0]) * (go.time is None)
     _change(cast, party[0], guideline=replace(line, speed=go.speed or pace), delay=delay)
     after, arrival = [go.label or ""], moves[0].stretch.last
     others = (own[-1].stretch for name, own in forecast.moves.items() if name not in dict(party))
