@@ -36,7 +36,8 @@ def with_things(
         contacts += prop_contacts(moved[name], props[name].triangles, motions, surface)
     for door in shot.doors:
         for part in (part for part in door.parts if part.name in moved):
-            contacts += body_cuts(moved[part.name], part.triangles, motions, door.name)
+            # As if nobody moved it, so that hands count: most are not on it, and those that are lie flat.
+            contacts += body_cuts(replace(moved[part.name], by=()), part.triangles, motions, door.name)
     measured = {
         name: _with_contacts(one, [each for each in contacts if each.character == name])
         for name, one in solved.items()

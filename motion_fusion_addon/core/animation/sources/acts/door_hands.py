@@ -116,8 +116,11 @@ def flat_grasps(
     before = (rot.dot(palm - shoulder, rot.ahead(facing[frames])) > 0.25 * body.arm_length) & (
         seen[:, 1] < -leaf.thickness - 0.3 * body.arm_length
     )
-    first, latest = curves.longest(touches & near & before)
     rows, least = np.arange(len(openings)), math.ceil(SHORTEST_TOUCH * fps)
+    # The hand needs time to come and to go, except at the ends of the shot.
+    in_time = (rows >= COMING * fps) | (frames.start == 0)
+    in_time &= (rows < len(rows) - GOING * fps - 1) | (frames.stop == len(facing))
+    first, latest = curves.longest(touches & near & before & in_time)
     for last in range(latest, first + least - 1, -curves.frames_in(SOONER, fps)):
         weight = curves.ramp(rows, first - COMING * fps, first) * curves.ramp(rows, last + GOING * fps, last)
         kept = rows.clip(first, last - 1)

@@ -36,6 +36,8 @@ OPEN_ENOUGH = 0.6
 """How far a leaf that is pulled or slid has opened when the walker sets off."""
 FOOT_LAG, FOOT_LEAD, GAP = 0.3, 0.3, 0.12
 """Seconds that the last foot takes after a step back, and of travel that one is ahead; and legs off them."""
+FIRST_STEP = 0.4
+"""Seconds by which a foot sets off before the body."""
 OPENINGS = np.linspace(0, 1, 61)
 
 
@@ -179,7 +181,8 @@ def _pulled(
 
 def _pushed(doorway: Doorway, trajectory: Trajectory, who: Character, fps: float) -> Floats:
     """Steadily, or as much sooner as the feet need."""
-    lead = FOOT_LEAD * rot.norm(curves.velocity(trajectory.position, fps))
+    speed = rot.norm(curves.velocity(trajectory.position, fps))
+    lead = FOOT_LEAD * np.maximum(speed, curves.sample(speed, np.arange(len(speed)) + FIRST_STEP * fps))
     clear = _clear(doorway, trajectory.position, trajectory.facing, lead, who)
     clear[:, -1] = True
     needed = np.maximum.accumulate(
