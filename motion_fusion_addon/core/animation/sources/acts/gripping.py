@@ -80,7 +80,7 @@ class Grip:
         )
         x, z = (
             max(x, near - 0.1 * hand) if len(self.sides) == 2 else min(x, near + 0.3 * hand),
-            max(share * top, HAND_HALF_WIDTH * hand),
+            max(share * top, float(self.hangs_by(np.zeros(1))[0])),
         )
         # Points along the edges, as a box has no corner under the hand.
         shares = np.linspace(0, 1, 9)[:, None, None, None]
@@ -92,6 +92,14 @@ class Grip:
         gap = max(PALM_GAP * hand, self.body.radii[WRISTS[0]] - abs(self.body.palm[0, 1]))
         reaches = ((SIDES[side] * under[:, 1]).max() + gap for side in self.sides)
         return np.array([(x, SIDES[side] * y, z) for side, y in zip(self.sides, reaches, strict=True)])
+
+    def hangs_by(self, pitches: Floats) -> Floats:
+        """(n,), how far a hand on it reaches below its palm, with its fingers down by some radians."""
+        body, side = self.body, self.sides[0]
+        x, _, z = (body.skin[body.skin_joints == WRISTS[side]] - body.palm[side]).T
+        down = np.append(-x, HAND_HALF_WIDTH * body.hand_length)
+        along = np.append(-z, FINGERS * body.hand_length)
+        return (np.outer(np.cos(pitches), down) + np.outer(np.sin(pitches), along)).max(1)
 
     @property
     def fingers(self) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....math import curves
 from ....math import rotations as rot
-from ....math.arrays import Floats
+from ....math.arrays import Bools, Floats
 from ....model.loads import burden_of
 from ....model.things import Movement
 from ....skeleton.joints import HIPS, KNEES, SHOULDERS, SIDES, Joint
@@ -14,7 +14,7 @@ from ...ik.gaze import look_at
 from ...ik.hands import Grasp
 from ...layer import AnimationContext, Layer, LowerBody
 from ...pose import BEND_SHARES, TWIST_SHARES, Pose
-from .gripping import FINGERS, HAND_HALF_WIDTH, Grip
+from .gripping import FINGERS, Grip
 from .lowering import Lowering
 from .perching import Sitter
 from .reaching import LIFT, TWIST, Reach, pelvis_shift
@@ -34,6 +34,10 @@ THUMB_OFF = 0.14
 """Radians by which a hand is rolled, so that its thumb lies beside the prop and not in it."""
 BODY_GAP = 0.02
 """In legs between a prop and the thighs or the belly."""
+SET_GAP, MOST_DRAWN_IN = 0.02, 0.3
+"""In legs between a carried prop and the set; and in arms, how far it is drawn in for that."""
+LAP_GAP, LAP_SINES = 0.04, (0.25, 0.6)
+"""In legs between a prop and the lap; and the sines of the thighs' rise over which they become one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,9 +122,10 @@ def holding_layer(taking: Handling, leaving: Handling | None, context: Animation
     shoulders = np.stack([layer.pose.joint(joint) for joint in SHOULDERS], 1)
     steady = shoulders.mean(1) - track.position[span]
     steady = curves.mix(steady, curves.smooth(steady, 0.08 * fps), held) + track.position[span]
-    base = _clear_of_body(
-        steady + rot.rotate(rot.about(rot.Z, facing), grip.carried), facing, grip, layer.pose, span, context
-    )
+    base = steady + rot.rotate(rot.about(rot.Z, facing), grip.carried)
+    base = _over_the_lap(base, facing, grip, layer.pose, span, context)
+    base += _drawn_in(base, facing, grip, shoulders.mean(1), held, context)
+    base = _clear_of_body(base, facing, grip, layer.pose, span, context)
     weight, shut, resting = np.ones(len(frames)), np.ones(len(frames)), np.zeros(len(frames))
     for each in filter(None, (taking, leaving)):
         near, sign = each.nearness(frames), 1 if each.takes else -1
@@ -175,11 +180,62 @@ def _towards(
     level = curves.ramp(near, 0.3 + 0.15 * above, 0.9) if handling.rests else curves.ease(near)
     moved = curves.mix(base, place, level)
     if handling.rests:
+        # The shoulders of one who bends would carry it past its place, where there may be a wall.
+        ahead = rot.ahead(handling.reach.facing)
+        beyond = (moved - place) @ ahead - max((base[near.argmin()] - place) @ ahead, 0.0)
+        moved -= np.outer(beyond.clip(0) * curves.ramp(near, 0.0, 0.2), ahead)
         lifted = place[2] + LIFT * leg * curves.ramp(near, 1.0, 0.8)
         higher = curves.mix(base[:, 2], np.maximum(base[:, 2], lifted), curves.ramp(near, 0.0, 0.4))
         moved[:, 2] = curves.mix(higher, lifted, curves.ramp(near, 0.35, 1.0))
     cleared = _clear_of_body(moved, facing, handling.grip, pose, span, context)
     return curves.mix(cleared, moved, curves.ramp(near, 0.85, 1.0))
+
+
+def _over_the_lap(
+    base: Floats, facing: Floats, grip: Grip, pose: Pose, span: slice, context: AnimationContext
+) -> Floats:
+    """A prop's base, raised above the thighs of one who sits, as past the knees it would be out of reach."""
+    assert context.below.legs is not None
+    if not any(timed.segment.seated for timed in context.track.timeline):
+        return base
+    body, hips = grip.body, _side_view(pose.hips(), base, facing)
+    knees = Sitter(body).knee(hips, _side_view(context.below.legs.feet[span].ankles(body), base, facing))
+    level = curves.ramp(rot.unit(knees - hips)[..., 0].min(1), *LAP_SINES)
+    top = np.maximum(knees[..., 1], (hips + knees)[..., 1] / 2).max(1) + body.radii[HIPS[0]]
+    needed = (top + LAP_GAP * body.leg_length).clip(0) * level * ~_on_foot(span, context)
+    return base + np.outer(curves.envelope(needed, 0.1 * context.fps), rot.Z)
+
+
+def _on_foot(span: slice, context: AnimationContext) -> Bools:
+    """(frames,), outside the times from sitting down until having stood up."""
+    on_foot = np.ones(len(context.track), bool)
+    for timed in (timed for timed in context.track.timeline if timed.segment.seated is not None):
+        on_foot[timed.start if timed.segment.seated else timed.end :] = not timed.segment.seated
+    return on_foot[span]
+
+
+def _drawn_in(
+    base: Floats, facing: Floats, grip: Grip, chest: Floats, held: Floats, context: AnimationContext
+) -> Floats:
+    """(frames, 3), the move towards the body that keeps a prop, and the hands on it, out of the set."""
+    hand, (_, right, _), (far, left, top) = grip.body.hand_length, *grip.box
+    hands = grip.palms + hand * np.outer(np.sign(grip.palms[:, 1]), 0.3 * rot.Y)
+    outline = np.vstack(
+        [(far, left, 0), (far, right, 0), (far, 0, top), hands, hands + FINGERS * hand * rot.X]
+    )
+    ends = base[:, None] + rot.rotate(rot.about(rot.Z, facing)[:, None], outline)
+    ways = (ends - chest[:, None]) * (1, 1, 0)
+    starts, ways = ends - ways, ways + SET_GAP * grip.body.leg_length * rot.unit(ways)
+    shares = context.surface.hits(starts, starts + ways).clip(0, 1)
+    needed = ((1 - shares) * rot.norm(ways)).max(1).clip(max=MOST_DRAWN_IN * grip.body.arm_length)
+    inward = rot.unit((chest - base) * (1, 1, 0))
+    return inward * (curves.envelope(needed * (held > 0.99), 0.15 * context.fps) * held)[:, None]
+
+
+def _side_view(points: Floats, base: Floats, facing: Floats) -> Floats:
+    """(frames, n, 2), how far points (frames, n, 3) are ahead of a prop's base, and above it."""
+    off = points - base[:, None]
+    return np.stack([rot.dot(off, rot.ahead(facing)[:, None]), off[..., 2]], -1)
 
 
 def _clear_of_body(
@@ -188,11 +244,8 @@ def _clear_of_body(
     """A prop's base, moved ahead as far as the belly, the thighs and the shins beside it need."""
     assert context.below.legs is not None
     body, ahead = grip.body, rot.ahead(facing)
-
-    def side_view(points: Floats) -> Floats:
-        return np.stack([rot.dot(points - base[:, None], ahead[:, None]), points[..., 2] - base[:, 2:]], -1)
-
-    hips, ankles = side_view(pose.hips()), side_view(context.below.legs.feet[span].ankles(body))
+    hips = _side_view(pose.hips(), base, facing)
+    ankles = _side_view(context.below.legs.feet[span].ankles(body), base, facing)
     knees, shares = Sitter(body).knee(hips, ankles), np.linspace(0, 1, 6)[:, None, None, None]
     points = np.concatenate([hips + shares * (knees - hips), knees + shares * (ankles - knees)])
     radii = np.append(
@@ -203,7 +256,7 @@ def _clear_of_body(
     needed = np.where(
         off < radii, points[..., 0] + np.sqrt(np.maximum(radii**2 - off**2, 0)) - grip.box[0, 0], 0
     )
-    belly = side_view(_front_of_trunk(pose))
+    belly = _side_view(_front_of_trunk(pose), base, facing)
     beside = np.abs(belly[..., 1] - grip.box[1, 2] / 2) < grip.box[1, 2] / 2 + BODY_GAP * body.leg_length
     needed = np.maximum(needed.max((0, 2)), ((belly[..., 0] - grip.box[0, 0]) * beside).max(1, initial=0.0))
     return base + ahead * curves.envelope(needed.clip(0), 0.1 * context.fps)[:, None]
@@ -235,8 +288,8 @@ def _hand(
     palm = base + rot.rotate(turn, own)
     pitch = np.clip(-np.arcsin(rot.unit(palm - shoulders[:, side])[:, 2]) - WRIST_GIVE, -0.5, STEEPEST_HAND)
     pitches = np.linspace(0, STEEPEST_HAND, 24)
-    below = hand * (HAND_HALF_WIDTH * np.cos(pitches) + FINGERS * np.sin(pitches))
-    steepest = pitches[max((np.maximum.accumulate(below) <= grip.palms[index, 2] + 0.1 * hand).sum() - 1, 0)]
+    below = np.maximum.accumulate(grip.hangs_by(pitches))
+    steepest = pitches[max((below <= grip.palms[index, 2] + 0.06 * hand).sum() - 1, 0)]
     pitch = curves.mix(pitch, np.minimum(pitch, steepest), resting)
     rotation = rot.multiply(
         turn, rot.multiply(rot.about(rot.Y, pitch - np.pi / 2), rot.about(rot.Z, SIDES[side] * THUMB_OFF))

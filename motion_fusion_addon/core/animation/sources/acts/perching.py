@@ -22,6 +22,8 @@ SINK, SQUEEZE = 0.008, 0.008
 """In legs: how far the skin's lowest point sinks into a seat, and a thigh into its edge."""
 MOST_RAISED = (0.08, 0.2), (0.04, 0.018)
 """In legs: for hips so far behind the edge, how far the thighs may lift them off the seat."""
+MOST_GAP = 0.02
+"""Metres that this may leave under the skin."""
 STAND_GAP, BACK_GAP = 0.045, 0.012
 """In legs: between the seat and the calves of one who stands, and between the backrest and the back."""
 STEEPEST_THIGH = np.radians(31)
@@ -68,11 +70,14 @@ class Sitter:
         """The height of the hip joints over what is sat on."""
         x, _, z = self._skin[np.isin(self.body.skin_joints, HIPS)].T
         under = -x[z > -self.body.leg_length / 4].min(initial=-self.body.radii[HIPS].mean())
+        return max(float(under) - SINK * self.body.leg_length, self._pelvis_above_seat)
+
+    @cached_property
+    def _pelvis_above_seat(self) -> float:
+        """A pelvis that hangs lower than the thighs tips its front into the seat while the trunk leans."""
         x, _, z = self._skin[self.body.skin_joints == Joint.PELVIS].T
         sink = SINK * self.body.leg_length
-        # A pelvis that hangs lower than the thighs tips its front into the seat while the trunk leans.
-        under = max(under, np.maximum(-z, -z + 0.35 * x - sink).max(initial=0.0) - 2 * sink)
-        return float(under - sink)
+        return float(np.maximum(-z, -z + 0.35 * x - sink).max(initial=0.0) - 3 * sink)
 
     @property
     def ankle(self) -> Floats:
@@ -80,13 +85,27 @@ class Sitter:
         return np.array([-STANCE_BACK * self.body.leg_length, -self.body.heel[0, 2]])
 
     def raised_by(self, slope: Floats, depth: Floats) -> Floats:
-        """(n,), how much higher than `hips_above_seat` the hips are with so much sloping thigh on a seat."""
+        """(n,), how much higher than `hips_above_seat` the hips are with so much sloping thigh on a seat.
+
+        They are lower where the thighs take the seat of the trousers up with them.
+        """
+        at_edge = np.interp(depth / self.body.leg_bones[0].mean(), _ALONG, self._backs_of_legs[0])
+        below = np.maximum(
+            self.skin_below(slope, depth), at_edge / np.cos(slope) + depth * np.tan(slope) + 1e-3
+        )
+        return np.maximum(below - SINK * self.body.leg_length, self._pelvis_above_seat) - self.hips_above_seat
+
+    def skin_below(self, slope: Floats, depth: Floats) -> Floats:
+        """(n,), how far below the hips the skin of so much sloping thigh reaches."""
         x, _, z = self.body.skin[np.isin(self.body.skin_joints, HIPS)].T
         cos, sin = np.cos(slope)[:, None], np.sin(slope)[:, None]
-        below = np.where(x * sin - z * cos < depth[:, None], -x * cos - z * sin, 0).max(1, initial=0.0)
-        at_edge = np.interp(depth / self.body.leg_bones[0].mean(), _ALONG, self._backs_of_legs[0])
-        below = np.maximum(below, at_edge / cos[:, 0] + depth * np.tan(slope) + 1e-3)
-        return np.maximum(below - SINK * self.body.leg_length - self.hips_above_seat, 0)
+        return np.where(x * sin - z * cos < depth[:, None], -x * cos - z * sin, 0).max(1, initial=0.0)
+
+    def gap_under(self, slope: Floats, depth: Floats, raised: Floats) -> Floats:
+        """(n,), from a seat up to the skin round the hips, where the thighs lie on its edge."""
+        pelvis = -self._skin[self.body.skin_joints == Joint.PELVIS, 2].min(initial=0.0)
+        thighs = self.skin_below(slope, np.minimum(depth, 0.1 * self.body.height))
+        return self.hips_above_seat + raised - np.maximum(thighs, pelvis)
 
     def knee(self, hip: Floats, ankle: Floats) -> Floats:
         """(..., 2), between hips and ankles (..., 2)."""
@@ -112,7 +131,7 @@ class Sitter:
         """(2, stations), how far the skin lies behind the thigh's bone and behind the shin's."""
         body, backs = self.body, []
         for joints, length in zip((HIPS, KNEES), body.leg_bones.mean(1), strict=True):
-            x, _, z = body.skin[np.isin(body.skin_joints, joints)].T
+            x, _, z = body.skin[np.isin(body.skin_joints, joints) & (body.skin[:, 2] < 0.15 * length)].T
             bulge, knee = x.argmin() if len(x) else None, float(body.radii[KNEES].mean())
             at, most = (0.5, knee) if bulge is None else (np.clip(-z[bulge] / length, 0.05, 0.95), -x[bulge])
             backs.append(
@@ -211,6 +230,7 @@ def _with_feet_down(
             (sitter.room(hips, ankle, edge) >= 0)
             & (slope < STEEPEST_THIGH)
             & (raised <= leg * np.interp(depths / leg, *MOST_RAISED))
+            & (sitter.gap_under(slope, depths, raised) < MOST_GAP)
         )
         least = min((BARELY_ON if lift == lifts[-1] > 0 else WELL_ON) * leg, depths[-1])
         if fits.any() and depths[fits][-1] >= least:

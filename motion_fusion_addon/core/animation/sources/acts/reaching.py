@@ -41,6 +41,8 @@ OUT_OF_REACH, IN_THE_WAY, NO_ROOM = FAULTS = (
 """Why there is no reach from one side, the most telling first."""
 KNEE_ROOM = 0.11
 """In legs before the knee's joint."""
+HEAD_ROOM, CRAMPED = 0.14, 1.0
+"""In legs round the head; and the strain that it is worth to have that."""
 LIFT = 0.06
 """In legs: how far a prop is lifted before it is moved."""
 WALKING_ROOM = 0.05
@@ -115,9 +117,11 @@ def reach_for(
     clear = _has_room(grip, stands[which], own[which], turn, bends, squats, world)
     if not clear.any():
         return IN_THE_WAY
-    best = clear.argmax()
+    which, bends, squats, costs = which[clear], bends[clear], squats[clear], costs[tried[clear]]
+    costs = costs + CRAMPED * _is_cramped(body, stands[which], turn, bends, squats, world)
+    best = costs.argmin()
     return Reach(stands[which[best]], facing, base, float(bends[best]), float(squats[best])), float(
-        costs[tried[best]]
+        costs[best]
     )
 
 
@@ -203,6 +207,19 @@ def _has_room(
         & (knee[:, 2] > own[:, 2])
     )
     return np.isinf(world.surface.hits(starts, ends)).all(0) & ~in_prop
+
+
+def _is_cramped(
+    body: Body, stands: Floats, turn: Floats, bends: Floats, squats: Floats, world: WorldState
+) -> Bools:
+    """(n,), whether the head lacks room to turn and to sway."""
+    pelvis, head = (bent(joint, bends, squats, body) for joint in (Joint.PELVIS, Joint.HEAD))
+    length = body.height - body.rest[Joint.HEAD, 2]
+    middle = stands + rot.rotate(turn, head + rot.unit(head - pelvis) * length / 2)
+    ways = rot.rotate(turn, rot.ahead(np.radians([-80, -40, 0, 40, 80])))[:, None]
+    return np.isfinite(
+        world.surface.hits(middle, middle + ways * (length / 2 + HEAD_ROOM * body.leg_length))
+    ).any(0)
 
 
 def _corners(box: Floats) -> Floats:
