@@ -19,6 +19,7 @@ RIGS = ("human-male.glb", "template.fbx", "cryptovoxels.vrm")
 SEATS = ("Chair", "Chair", "Armchair", "Sofa", "Bench", "Stool")
 STANDS = ("Table", "LowTable", "Counter", "Chest", None)
 """What a prop lies on. None is the floor."""
+HALL = (11.0, 14.0), (4.5, 6.5)
 PACK = "male1.npz"
 
 
@@ -201,34 +202,37 @@ def talk(random):
     return shot.finish(leave=0.4)
 
 
-def _hall(random):
-    shot = Blocking(random, length=(11.0, 14.0), width=(4.5, 6.5))
-    shot.room.clutter(by_a_wall=0.85)
-    return shot
-
-
 def together(random):
-    """Two or three cross a hall side by side."""
-    shot = _hall(random)
+    """Two or three cross a hall side by side. Clutter leaves an aisle, as the referee faults a file."""
+    shot = Blocking(random, *HALL)
     leader, *others = (shot.person() for _ in range(2 + shot.chance(0.3)))
-    start = shot.start(leader, room=0.6, side=-1)
+    start = shot.start(leader, room=1.1, side=-1)
     go = {"do": "go", "label": "walk", "to": shot.end(room=1.1, near=start, within=(7, 12))}
     if shot.chance(0.15):
         go["hold_hands"], shot.notes["clash_frames"] = True, 10_000  # The referee takes a clasp for a clash.
     leader["task"].append(go)
+    x, y, _ = shot.ends[0] - start
+    aisle, half = Pose(*start[:2], math.atan2(y, x)), 0.7 + 0.45 * len(others)
     for who in others:
         shot.start(who, near=start, within=(1, 2))
         who["task"].append({"do": "join", "task": "walk"})
+    if np.diff(aisle.gap((-9, 9, 0, 0), np.array(shot.starts))).min() < 0:
+        raise NoRoomError  # The referee wants the first who joins next to the leader.
+    shot.room.keep(aisle, (0, math.hypot(x, y) + 0.8, -half, half))
+    shot.room.clutter(by_a_wall=0.85)
     return shot
 
 
 def follow(random):
-    """One crosses a hall, and another keeps behind."""
-    shot = _hall(random)
+    """One crosses a hall, and another, who starts behind or beside it, keeps behind."""
+    shot = Blocking(random, *HALL)
+    shot.room.clutter(by_a_wall=0.85)
     leader, follower = shot.person(), shot.person()
     start, distance = shot.start(leader, side=-1), shot.seconds(1.5, 2.5)
     leader["goal"] = shot.end(near=start, within=(6.5, 11))
-    shot.start(follower, near=start, within=(1, distance + 0.5))
+    behind = shot.start(follower, near=start, within=(1, distance + 0.5))
+    if (behind - start) @ (shot.ends[0] - start) > 0:
+        raise NoRoomError
     follower["task"].append({"do": "follow", "leader": leader["name"], "distance": distance})
     return shot
 
@@ -268,7 +272,7 @@ def _table(title, keys):
 
 
 def write_shot(seed: int, index: int, folder: Path, data: Path | None = None) -> Path:
-    """Write a shot file and its set. With the test `data`, some have real rigs, and some a library of takes."""
+    """Write a shot file and its set. With the test `data`, some have real rigs or a library of takes."""
     random, kind = Random(f"untidy {seed} {index}"), KINDS[index % len(KINDS)]
     shot, path = _blocked(kind, random), folder / f"t{seed}_{index:03}_{kind.__name__}.toml"
     keys = {"set": f"{path.stem}.obj", "fps": random.choice((24, 24, 25, 30, 30, 50))}

@@ -1,0 +1,20 @@
+"""Shots with tasks in untidy rooms, from their files."""
+
+import pytest
+from untidy import KINDS, write_shot
+
+from motion_fusion_addon import api
+
+
+def test_a_shot_depends_only_on_its_seed_and_its_index(tmp_path):
+    first, other, again = (
+        write_shot(seed, 2, tmp_path / name) for seed, name in ((1, "a"), (2, "b"), (1, "c"))
+    )
+    for suffix in (".toml", ".obj"):
+        texts = [path.with_suffix(suffix).read_text() for path in (first, other, again)]
+        assert texts[0] == texts[2] != texts[1]
+
+
+@pytest.mark.parametrize("kind", dict.fromkeys(KINDS), ids=lambda kind: kind.__name__)
+def test_one_of_each_kind_is_clean(scene, tmp_path, kind):
+    assert not api.fuse(scene=api.load_shot(write_shot(1, KINDS.index(kind), tmp_path))).problems
