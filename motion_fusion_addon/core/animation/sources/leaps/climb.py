@@ -142,6 +142,8 @@ HANGING_LEG, HANGING_FOOT = 0.95, 0.8
 """The shares of the leg's length, and of the foot's ahead of the ankle, that reach down."""
 HEEL_RISE_LEAD, LIFT_OFF = 0.1, 0.05
 """Seconds before `SPRING` from which the heels rise, and after it in which the feet are let go."""
+LIFT_BLEND = 0.1
+"""In legs: the rise of the pelvis over which the feet take up its speed, or the knees would jerk."""
 LEVELLING_LEAD = 0.1
 """Seconds before a foot is over the top, from which it levels out."""
 OFF_FLOOR = 0.01
@@ -156,7 +158,7 @@ RELEASE_LEAD = 0.1
 """Seconds before `HANDS_OFF` from which the trunk rises."""
 SECOND_FOOT_LEAN, STANDING_LEAN = 0.45, 0.02
 """Radians at `SECOND_FOOT`, and at the end."""
-LEAN_SMOOTHING = 0.05
+LEAN_SMOOTHING = 0.06
 """Seconds, a Gaussian's sigma."""
 
 
@@ -167,7 +169,9 @@ def climb(site: LeapSite, body: Body, surface: Surface, lead: int) -> Leap:
     ankle = -body.heel[:, 2].mean() * np.cos(HANGING_PITCH)
     ankle += HANGING_FOOT * body.tip[:, 0].mean() * np.sin(HANGING_PITCH)
     slack = pelvis[:, 1] - HANGING_LEG * body.leg_length - ankle
-    hanging = np.maximum(slack, 0) * curves.ramp(time, SPRING, SPRING + LIFT_OFF)
+    hanging = curves.soft_max(slack, 0.0, LIFT_BLEND * body.leg_length) * curves.ramp(
+        time, SPRING, SPRING + LIFT_OFF
+    )
     first, second = _first_foot(time, site, body, hanging), _second_foot(time, site, body, hanging)
     feet, pitch, swing_weight = (
         np.stack(pair[:: 1 - 2 * lead], 1) for pair in zip(first, second, strict=True)

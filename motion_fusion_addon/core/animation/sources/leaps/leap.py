@@ -81,15 +81,25 @@ class Leap:
 def site_of(phase: Phase, track: Track, steps: Footsteps, fps: float) -> LeapSite:
     """Measure a leap's two stands and its obstacle, from its phase of the track."""
     first, last = phase.start, phase.end - 1
-    origin = np.append(track.position[first, :2], steps.level[first])
+    before, after = _stand_heights(steps, (phase.start + phase.end) / 2)
+    origin = np.append(track.position[first, :2], before)
     line = (track.position[last] - origin) * [1, 1, 0]
     direction = rot.unit(line)
     far = np.array(phase.manner.obstacle.far if phase.manner.obstacle else origin + line / 2) - origin
     time = np.arange(phase.end - phase.start) / fps
-    rise = float(steps.level[last] - origin[2])
+    rise = float(after - before)
     return LeapSite(
         slice(first, last + 1), time, origin, direction, float(rot.norm(line)), rise, far @ direction, far[2]
     )
+
+
+def _stand_heights(steps: Footsteps, middle: float) -> Floats:
+    """(2,), the mean height of the prints that a leap leaves and of those that it lands on.
+
+    The smoothed level won't do: where one leap follows another, it runs on into the next.
+    """
+    landed = ((foot.prints.place, np.abs(foot.land - middle).argmin()) for foot in steps.feet)
+    return np.mean([places[[index - 1, index], 2] for places, index in landed], axis=0)
 
 
 def hermite_curve(time: Floats, keys: list[tuple[float, float, float]]) -> Floats:
