@@ -79,7 +79,7 @@ def fit_soles(ground: Ground, body: Body, places: Floats, yaw: Floats) -> Footpr
     """Footprints at (n, 3) places of about the right height, with headings (n,).
 
     Each is tried on the least-squares plane of the ground under it, as on a slope, and level, as across an
-    edge. The cheaper is kept.
+    edge. The cheaper is kept. A ray along each side of the shoe finds a corner that lies between two samples.
     """
     heel, tip = body.sole_ends
     stations = np.array([heel - HEEL_ROOM, *np.linspace(heel, tip, STATIONS), tip + TOE_ROOM])
@@ -99,12 +99,17 @@ def fit_soles(ground: Ground, body: Body, places: Floats, yaw: Floats) -> Footpr
     costs[0] += BRIDGING_COST * (np.ptp(above[0, :, 1:-1], axis=(1, 2)) > STEPPED)
     best, each = (costs[1] < costs[0] - 1e-6).astype(int), np.arange(len(places))
     found = np.isfinite(floor[:, 1:-1]).any((1, 2)) & (heights[best, each] > -DEEPEST_FLOOR * search)
-    return Footprints(
+    prints = Footprints(
         place=places + np.outer(heights[best, each] * found, rot.Z),
         yaw=yaw,
         normal=rot.unit(rot.Z - planes[best, each]),
         cost=np.where(found, costs[best, each], NO_GROUND_COST),
     )
+    edges = around[:, [1, -2]]
+    edges[..., 2] = rot.dot(edges, planes[best, each, None, None]) + CONTACT_GAP
+    edges += prints.place[:, None, None]
+    prints.cost[:] += UNFIT * np.isfinite(ground.surface.hits(edges[:, 0], edges[:, 1])).any(1)
+    return prints
 
 
 def _fit(heights: Floats, offsets: Floats) -> Floats:
