@@ -1,9 +1,10 @@
 """The layers in order: from a shot and its set to every character's motion."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .animation.cast import solve_cast
 from .animation.sources.matching.pacing import at_performers_pace
+from .errors import MotionFusionError
 from .geometry.surface import Surface
 from .memo import Memo
 from .model.report import Problem, Timings
@@ -20,6 +21,8 @@ from .things import with_things
 
 ATTEMPTS = 3
 """How often a shot is planned, each time with more room round those whose solved bodies touched."""
+DETOURS = 2
+"""How often it is planned again, with routes that keep away from where bodies cut the set."""
 MATCHED_ATTEMPTS = 4
 """How often the cast is solved on one plan."""
 PLANS_KEPT_FOR = 4
@@ -44,13 +47,74 @@ class FuseMemos:
             self.plans, self.poses, self.crowds, self.world = Memo(), Memo(), Memo(), world
 
 
+@dataclass(frozen=True, eq=False)
+class _Outcome:
+    """One plan of a shot, solved on `surface`."""
+
+    plan: Schedule
+    surface: Surface
+    solved: dict[str, Performance]
+    collisions: list[BodyCollision]
+
+    @property
+    def faults(self) -> int:
+        """How many problems it would list."""
+        return len(_problems(self.plan, self.solved)) + len(self.collisions)
+
+
 def fuse(shot: Shot, world: World, memos: FuseMemos | None = None) -> Job[Take]:
-    """Route, schedule and solve the cast, and plan again where two bodies turn out to touch."""
+    """Route, schedule and solve the cast, and plan again where bodies touch, or cut the set."""
     memos, timings = memos or FuseMemos(), Timings()
     memos.use_for(world)
     if not shot.characters:
         return Take(Schedule({}), {}, (), timings)
     shot = at_performers_pace(shot)
+    outcome = yield from _clear_of_the_set(shot, world, memos, timings)
+    plan, surface, solved, collisions = outcome.plan, outcome.surface, outcome.solved, outcome.collisions
+    memos.poses.expire(1)
+    plan = plan.cut(shot.frames) if shot.frames else plan
+    for character in shot.characters:
+        if character.carry:
+            from .learning.carry import carrying
+
+            with timings.stage("carry"):
+                job = carrying(character, solved[character.name], plan.tracks[character.name], surface)
+                solved[character.name] = yield from part(job, 1.0, 1.0)
+        track = plan.tracks[character.name]
+        for _, taking, leaving in (span for span in spans_of(track.timeline) if span[1].grip.balances):
+            from .learning.balancing import balancing
+
+            with timings.stage("carry"):
+                job = balancing(character, solved[character.name], track, taking, leaving, surface)
+                solved[character.name] = yield from part(job, 1.0, 1.0)
+    with timings.stage("solve"):
+        solved, moved = with_things(shot, plan, solved, surface)
+    problems = (*_problems(plan, solved), *(collision.problem() for collision in collisions))
+    return Take(plan, solved, problems, timings, moved)
+
+
+def _clear_of_the_set(shot: Shot, world: World, memos: FuseMemos, timings: Timings) -> Job[_Outcome]:
+    """Those whose cuts no mending has freed try other routes, which stand if they leave fewer problems.
+
+    One who follows the animator's curve keeps to it.
+    """
+    best = last = yield from _apart(shot, world, memos, timings)
+    for _ in range(DETOURS):
+        snags = {who.name: last.solved[who.name].snags * (who.curve is None) for who in shot.characters}
+        if not any(snags.values()):
+            break
+        cast = (replace(who, shuns=(*who.shuns, *snags[who.name])) for who in shot.characters)
+        shot = replace(shot, characters=tuple(cast))
+        try:
+            last = yield from part(_apart(shot, world, memos, timings), 1.0, 1.0)
+        except MotionFusionError:
+            break
+        best = last if last.faults < best.faults else best
+    return best
+
+
+def _apart(shot: Shot, world: World, memos: FuseMemos, timings: Timings) -> Job[_Outcome]:
+    """Plan and solve, each time with more room round those who touched."""
     margins: dict[str, float] = {}
     for attempt in range(ATTEMPTS):
         low, high = 1 - 0.1**attempt, 1 - 0.1 ** (attempt + 1)
@@ -63,26 +127,7 @@ def fuse(shot: Shot, world: World, memos: FuseMemos | None = None) -> Job[Take]:
         if not collisions:
             break
         margins = widened(margins, collisions)
-    memos.poses.expire(1)
-    plan = plan.cut(shot.frames) if shot.frames else plan
-    for character in shot.characters:
-        if character.carry:
-            from .learning.carry import carrying
-
-            with timings.stage("carry"):
-                job = carrying(character, solved[character.name], plan.tracks[character.name], surface)
-                solved[character.name] = yield from part(job, high, high)
-        track = plan.tracks[character.name]
-        for _, taking, leaving in (span for span in spans_of(track.timeline) if span[1].grip.balances):
-            from .learning.balancing import balancing
-
-            with timings.stage("carry"):
-                job = balancing(character, solved[character.name], track, taking, leaving, surface)
-                solved[character.name] = yield from part(job, high, high)
-    with timings.stage("solve"):
-        solved, moved = with_things(shot, plan, solved, surface)
-    problems = (*_problems(plan, solved), *(collision.problem() for collision in collisions))
-    return Take(plan, solved, problems, timings, moved)
+    return _Outcome(plan, surface, solved, collisions)
 
 
 def _solved(

@@ -8,7 +8,7 @@ import pytest
 from staging import box, floor, fused, mannequin, obstacle
 
 from motion_fusion_addon.core.animation.cast import solve_cast
-from motion_fusion_addon.core.animation.validation.measures import penetration_depths
+from motion_fusion_addon.core.animation.validation.penetration import penetration_depths
 from motion_fusion_addon.core.animation.validation.verdict import at_risk, validate
 from motion_fusion_addon.core.fuse import FuseMemos
 from motion_fusion_addon.core.math import curves
@@ -135,7 +135,7 @@ def test_a_take_that_cuts_the_set_or_slides_is_reported():
     assert (
         penetration_depths(
             performance.motion, performance.motion.positions(), lower, np.ones(len(track), bool)
-        )[cut.frame]
+        )[cut.frame].max()
         > 0.025
     )
 

@@ -142,7 +142,8 @@ def _solved(
     who, fps = replace(who, packs=(), pins=(), looks=(), carry=None), shot.fps
     library, ground = Library(shot.clips, shot.recordings), Ground(surface, track)
     length, offset, _ = who.random(shot.seed, "manner").random(3)
-    variation = Variation(1 + STEP_VARIATION * (2 * length - 1), 0, offset, shot.seed, shifts_feet=False)
+    stretch = np.full(len(track), 1 + STEP_VARIATION * (2 * length - 1))
+    variation = Variation(stretch, np.zeros(len(track), int), offset, shot.seed, shifts_feet=False)
     body, prints = walk_layer(who, track, library, surface, fps, np.zeros(len(track), bool), variation)
     if who.gazes:
         body.pose.own_sight().roving[:] = 1

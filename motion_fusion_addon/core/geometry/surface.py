@@ -63,6 +63,20 @@ class Surface:
             shares[segments[crossed]], struck[segments[crossed]] = share[crossed], triangles[crossed]
         return shares.reshape(shape), struck.reshape(shape)
 
+    def meeting(self, low: Floats, high: Floats) -> tuple[Ints, Ints]:
+        """Every (box, triangle) that may meet, for corners (n, 3). Only heights are compared exactly."""
+        count, found = max(len(self.triangles), 1), [np.empty(0, np.intp)]
+        for boxes, triangles in self._bins.meeting(low.T.copy(), high.T.copy()):
+            found.append(boxes * count + triangles)
+        boxes, triangles = np.divmod(np.unique(np.concatenate(found)), count)
+        first, second, third = self.triangles[triangles, :, 2].T
+        bottoms, tops = (
+            np.minimum(np.minimum(first, second), third),
+            np.maximum(np.maximum(first, second), third),
+        )
+        met = (tops >= low[boxes, 2]) & (bottoms <= high[boxes, 2])
+        return boxes[met], triangles[met]
+
     def _levels(self, spans: Floats) -> Iterator[tuple[Ints, Floats]]:
         """Batches of (span, height of a triangle on its line): all within the span, and a few beyond it."""
         known = np.flatnonzero(np.isfinite(spans[0] + spans[1]) & (spans[2] <= spans[3]))

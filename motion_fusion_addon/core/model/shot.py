@@ -61,6 +61,7 @@ class Character(CharacterOptions):
         heading: The way it faces at the start, in radians from +X; None faces along the route.
         clips: Names of clips, and of recordings in its packs, to prefer.
         packs: What its standing, walking and running are matched from.
+        shuns: Discs that its routes keep out of if they can, each a centre and a radius.
     """
 
     name: str
@@ -76,6 +77,7 @@ class Character(CharacterOptions):
     pins: tuple[Pin, ...] = affecting(Affects.POSES, ())
     looks: tuple[Look, ...] = affecting(Affects.POSES, ())
     carry: Prop | None = None
+    shuns: tuple[tuple[Point, float], ...] = affecting(Affects.NOTHING, ())
 
     @property
     def reach(self) -> float:

@@ -76,6 +76,7 @@ class Performance:
         matching: None for one who has no pack.
         moved: The props that it moves, each for as long as it has it.
         handling: The worst of each measure of its contacts with seats, props and doors, in metres.
+        snags: Where it cuts the set on its way: discs for a route to keep out of, by centre and radius.
     """
 
     motion: Motion
@@ -88,6 +89,7 @@ class Performance:
     matching: Matching | None = None
     moved: tuple[Movement, ...] = ()
     handling: dict[str, float] = field(default_factory=dict)
+    snags: tuple[tuple[Point, float], ...] = ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -152,13 +152,13 @@ def plan_footsteps(
     body: Body,
     ground: Ground,
     fps: float,
-    lead: int,
+    lead: Ints,
     entry: StrideEntry | None,
 ) -> Footsteps:
-    """Both feet's footprints and timing along a track. Foot `lead` sets off unless a turn decides it."""
+    """Both feet's footprints and timing along a track. Foot `lead` (frames,) sets off, bar in a turn."""
     planner = _FootstepPlanner(track, gait, body, ground, fps)
     sequences = [
-        planner.walk(start, end, lead, entry if entry and start < entry.frame < end else None)
+        planner.walk(start, end, int(lead[start]), entry if entry and start < entry.frame < end else None)
         for start, end in planner.moving_stretches()
     ]
     sequences += [

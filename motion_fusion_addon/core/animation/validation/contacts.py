@@ -15,7 +15,7 @@ from ...model.things import Movement
 from ...model.track import Track
 from ...skeleton.joints import HIPS, WRISTS, Joint
 from ...skeleton.motion import Motion
-from .measures import penetration_depths
+from .penetration import PARTS, penetration_depths
 from .verdict import MAX_PENETRATION
 
 LIMITS = {"seat_gap": 0.025, "hand_gap": 0.03, "thing_cut": MAX_PENETRATION}
@@ -71,7 +71,8 @@ def body_cuts(
         root = rot.rotate(back, motion.root - movement.shift)
         if (near := rot.norm(root - middle) < radius + 0.65 * motion.body.height).any():
             seen = replace(motion, root=root, rotations=rot.multiply(back[:, None], motion.rotations))
-            depths = penetration_depths(seen, seen.positions(), own, near, hands=name not in movement.by)
+            parts = np.setdiff1d(PARTS, WRISTS) if name in movement.by else PARTS
+            depths = penetration_depths(seen, seen.positions(), own, near, parts).max(1)
             yield Contact(
                 name,
                 "thing_cut",

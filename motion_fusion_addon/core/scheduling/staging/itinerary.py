@@ -291,7 +291,7 @@ class _Builder:
 
     def _path_request(self, end: Point, task: Task) -> PathRequest:
         """After its listed tasks it follows its curve, in place of any via points."""
-        barred, tasks = (*self.closed.values(), *task.keep_clear), self.character.tasks
+        barred, tasks = (*self.closed.values(), *task.keep_clear, *self.character.shuns), self.character.tasks
         rest = tasks[tasks.index(task) :]
         if self.curve is None or any(each.number for each in rest):
             via = task.via if isinstance(task, Errand) else ()

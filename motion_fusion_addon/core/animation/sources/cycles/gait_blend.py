@@ -138,9 +138,9 @@ class GaitBlend:
 
 
 def blend_gaits(
-    track: Track, selector: ClipSelector, fps: float, stretch: float, traits: Floats
+    track: Track, selector: ClipSelector, fps: float, stretch: Floats, traits: Floats
 ) -> GaitBlend:
-    """The blend for a track's modes, speeds and headroom. `stretch` is a factor on the step length."""
+    """The blend for a track's modes, speeds and headroom. `stretch` (frames,) scales the step length."""
     body = selector.body
     leg, natural = body.leg_length, abilities_of(body).walk
     carried = track.in_modes(LEAPS) | track.scripted

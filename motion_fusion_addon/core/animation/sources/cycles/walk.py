@@ -8,7 +8,7 @@ from ....clips.library import Library
 from ....clips.starter import starter_clip
 from ....geometry.surface import Surface
 from ....math import curves
-from ....math.arrays import Bools, Floats
+from ....math.arrays import Bools, Floats, Ints
 from ....model.clip import Clip
 from ....model.modes import LEAPS, Mode
 from ....model.route import Manner
@@ -40,20 +40,20 @@ SHALLOW_STOOP = 0.1
 """The depth, from 0 to 1, from which a stoop's bent legs are left as they are."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Variation:
     """What makes one walk differ from another along the same track.
 
     Attributes:
-        stretch: A factor on the step length.
-        lead: The foot that sets off when nothing else decides it.
+        stretch: (frames,), a factor on the step length.
+        lead: (frames,), the foot that sets off when nothing else decides it.
         offset: From 0 to 1, the share of its idle clip, and of any stride under way, at which it starts.
         seed: The shot's.
         shifts_feet: Whether one who waits moves its feet. A recorded wait could not be laid over that.
     """
 
-    stretch: float
-    lead: int
+    stretch: Floats
+    lead: Ints
     offset: float
     seed: int
     shifts_feet: bool = True
@@ -112,11 +112,11 @@ def _walked(
     body, ground = character.body, Ground(surface, track)
     selector = ClipSelector(library, body, character.clips)
     gait = blend_gaits(
-        track, selector, fps, variation.stretch, (traits + waiting.traits if waiting else traits)[rows]
+        track, selector, fps, variation.stretch[rows], (traits + waiting.traits if waiting else traits)[rows]
     )
 
     def stepped(entry: StrideEntry | None) -> tuple[Footsteps, FootPaths]:
-        steps = plan_footsteps(track, gait, body, ground, fps, variation.lead, entry)
+        steps = plan_footsteps(track, gait, body, ground, fps, variation.lead[rows], entry)
         if waiting and variation.shifts_feet:
             steps = with_shifts(
                 steps, waiting.shifts.later(shift), waiting.free[rows], track, gait, body, ground, fps
@@ -132,7 +132,7 @@ def _walked(
     for phase in track.phases:
         if phase.manner.mode in LEAPS:
             site = site_of(phase, track, steps, fps)
-            leap = _leap(phase, site, body, surface, variation.lead)
+            leap = _leap(phase, site, body, surface, int(variation.lead[rows[phase.start]]))
             apply_to_feet(leap, site, feet, fps)
             apply_to_pose(leap, site, pose, selector.pick(phase.manner))
             frames = slice(site.frames.start - shift, site.frames.stop - shift)

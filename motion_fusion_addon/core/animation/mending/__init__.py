@@ -1,0 +1,1 @@
+"""Mending a solved motion where it grazes the set, for that stretch and that limb alone."""

@@ -1,0 +1,32 @@
+"""What mending may move: not a planted foot, a hand that holds on, or a body that a task has posed."""
+
+import numpy as np
+
+from ...math import curves
+from ...model.shot import Character
+from ...model.track import Track
+from ..ik.pins import FADE, frame_span
+from ..layer import Layer
+from .remedies import Freedom
+
+RELEASE = 0.1
+"""Seconds, the sigma over which a body comes free after a task."""
+LIFTED = 0.5
+"""The root of a foot's swing weight, from which it is wholly free."""
+
+
+def freedom_of(layer: Layer, character: Character, track: Track, fps: float) -> Freedom:
+    """For the layer of a whole track."""
+    assert layer.legs is not None
+    posed, held = track.scripted | track.seated, np.zeros((len(track), 2))
+    for pin in character.pins:
+        posed[frame_span(pin.start - FADE, pin.end + FADE, len(track), fps)] = True
+    loaded = np.full(len(track), character.carry is not None)
+    for timed in track.timeline:
+        posed[timed.start : timed.end] |= timed.act.acts and not timed.segment.gesture
+        loaded[timed.start : timed.end] |= bool(timed.task.load)
+    for grasp in layer.grasps:
+        held[grasp.frames, grasp.side] = np.maximum(held[grasp.frames, grasp.side], grasp.weight)
+    held = np.maximum(held, curves.envelope(loaded.astype(float), RELEASE * fps)[:, None])
+    body = 1 - curves.envelope(posed.astype(float), RELEASE * fps)
+    return Freedom(body * ~posed, 1 - held, curves.ramp(np.sqrt(layer.legs.feet.swing_weight), 0.0, LIFTED))
