@@ -56,9 +56,13 @@ def test_what_is_built_to_be_walked_on_is_taken_though_there_is_a_way_round(part
     assert route_in([open_floor(4.0), *parts], (-1.5, 0, 0), (1.5, 0, 0)).points[:, 2].max() > 0.1
 
 
-def test_a_single_step_up_to_a_terrace_is_taken():
-    parts = [open_floor(4.0), box(-0.35, 0, 0, 0.25, -0.6, 0.6), box(0, 3, 0, 0.5, -2, 2)]
-    assert modes(route_in(parts, (-2, 0, 0), (2, 0, 0.5))) == ["stairs"]
+@pytest.mark.parametrize(("treads", "rise"), [(1, 0.25), (3, 0.17)])
+def test_open_sided_steps_up_to_a_terrace_are_taken(treads, rise):
+    top = (treads + 1) * rise
+    steps = [box(-0.3 * each, 0, 0, top - each * rise, -0.6, 0.6) for each in range(1, treads + 1)]
+    route = route_in([open_floor(4.0), *steps, box(0, 3, 0, top, -2, 2)], (-2, 0, 0), (2, 0, top))
+    assert modes(route) == ["stairs"]
+    assert np.abs(np.diff(route.points[:, 2])).max() == pytest.approx(rise)
 
 
 def test_a_curve_that_is_drawn_over_a_low_thing_is_followed_over_it():

@@ -16,7 +16,7 @@ from .heightfield import PLACES, SIDE, WALL_HEIGHT, WAYS, Heightfield
 LARGEST, LONGEST = 200, 25
 """A level part with a greater area, or a greater length, is ground or a platform."""
 LIKE_STEP = 0.7
-"""Of the step onto a top; with a step of at least this leading on up, the top is a tread."""
+"""Of the lowest step onto a top; with a step of at least this leading on up, the top is a tread."""
 ON_TOP = 0.75
 """A point this near to a top's height lies on it."""
 OPPOSED = 0.3
@@ -63,9 +63,10 @@ def find_lone_things(tile: Heightfield) -> LoneThings:
     owners, others, rises = parts[rim], tile.neighbours[ways, rim], tile.rises[ways, rim].astype(float)
     small = _are_small(tile, parts, count, rim)
 
-    down = (rises < 0) & ~small[parts[others]]
-    heights = least_by(owners[down], -rises[down], count + 1)
-    up = (rises >= LIKE_STEP * heights[owners]) & ~tile.barred[others]
+    down = rises < 0
+    onto, grounded = least_by(owners[down], -rises[down], count + 1), down & ~small[parts[others]]
+    heights = least_by(owners[grounded], -rises[grounded], count + 1)
+    up = (rises >= LIKE_STEP * onto[owners]) & ~tile.barred[others]
     walled = (others < 0) | (np.abs(rises) > WALL_HEIGHT * tile.cell)
     heights[~small | _between_walls(owners[walled], ways[walled], count + 1)] = np.inf
     return LoneThings(tile, np.append(parts, count), heights, least_by(owners[up], rises[up], count + 1))
