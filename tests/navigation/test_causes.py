@@ -190,7 +190,7 @@ def test_a_goal_in_a_narrow_passage_is_told_its_width():
     assert "0.40 m wide between 'Left' and 'Right'" in str(refused)
 
 
-@pytest.mark.parametrize(("radius", "degrees"), [(1.0, 0), (0.95, 70)])
+@pytest.mark.parametrize(("radius", "degrees"), [(0.9, 0), (0.85, 70)])
 def test_a_railed_spiral_stair_is_too_narrow_beside_its_rail(radius, degrees):
     def sector(inner, outer, step, z0, z1):
         corners = box(inner, outer, z0, z1, step * 0.38, (step + 1.1) * 0.38)

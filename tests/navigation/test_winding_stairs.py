@@ -53,3 +53,12 @@ def test_the_room_beside_a_rail_is_measured_to_the_rail():
     world = world_of(floor=open_floor(4.0), rails=[box(-3, 3, 0.9, 0.95, y, y + 0.05) for y in (-0.36, 0.33)])
     route = Router(world, mannequin()).route((-2, 0, 0), (2, 0, 0))
     assert route.room.sum(1) == pytest.approx(0.64, abs=0.01)
+
+
+def test_a_tall_body_keeps_to_the_deep_side_of_a_spirals_treads():
+    stair, ends = spiral(1.25, turn := 0.34)
+    route = Router(world_of(stair=np.add(stair, (5, 5, 0))), mannequin(height=1.95)).route(
+        *np.add(ends, (5, 5, 0))
+    )
+    x, y, z = (route.points - (5, 5, 0)).T
+    assert turn * np.hypot(x, y)[(z > 0.5) & (z < 1.8)].mean() > 0.25

@@ -7,13 +7,15 @@ import numpy as np
 
 from ...geometry.grid_arrays import least_of_each
 from ...math.arrays import Bools, Floats, Ints
-from .heightfield import HALO, Heightfield
+from .heightfield import HALO, WAYS, Heightfield
 from .patches import Patches, find_patches
 
 FARTHEST = HALO - 1
 """Cells; as far as clearance is measured."""
 NARROW = 5.0
 """Cells; in a passage with less clearance, its width is taken from wall to wall."""
+OVERHANG = 1.0
+"""Cells; how far the body may reach over a tread that is too short to stand on."""
 OPPOSITE = -0.85
 """Two walls are on opposite sides of a cell if the cosine of the angle between them is less."""
 
@@ -58,6 +60,12 @@ class ClearanceField:
         return widths
 
 
+def is_ladder(rises: Floats, kerb: float) -> Bools:
+    """Whether each floor, given its (n, 4) rises, lies between two steps that together are too high."""
+    steps = np.where(np.abs(rises) <= kerb, rises, 0)
+    return (np.abs(steps[:, :2] - steps[:, 2:]) > kerb).any(1)
+
+
 def build_clearance_field(tile: Heightfield, standable: Bools, kerb: float) -> ClearanceField:
     """A brushfire distance transform over the `standable` floors, joined by steps of up to `kerb` metres."""
     open_ = standable & np.append(standable, False)[tile.neighbours] & (np.abs(tile.rises) <= kerb)
@@ -68,6 +76,9 @@ def build_clearance_field(tile: Heightfield, standable: Bools, kerb: float) -> C
 
     ways, floors = np.unravel_index(np.flatnonzero(standable & ~open_), open_.shape)
     offered = plan.take(floors, axis=1) + tile.limits[ways, floors].T
+    beyond = tile.neighbours[ways, floors]
+    overhung = (beyond >= 0) & is_ladder(tile.rises.T[beyond], kerb)
+    offered += overhung * OVERHANG * tile.cell * WAYS[ways].T
     while len(floors):
         x, y = offered - plan.take(floors, axis=1)
         nearer = np.flatnonzero(np.sqrt(x * x + y * y) < clearance[floors] - 1e-6)

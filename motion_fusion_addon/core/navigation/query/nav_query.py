@@ -8,7 +8,7 @@ import numpy as np
 from ...geometry.grid_arrays import by_square
 from ...math.arrays import Bools, Floats, Ints
 from ...progress import Job, Progress
-from ..build.clearance import FARTHEST, ClearanceField
+from ..build.clearance import FARTHEST, ClearanceField, is_ladder
 from ..build.grid import NavTile, Square
 from ..build.world import World
 from .query_filter import KERB_COST, SLOPE_COST, TOLERANCE, QueryFilter
@@ -22,12 +22,6 @@ THING_COST = 10.0
 NOWHERE = np.empty((0, 3))
 TIGHTEST = 1.5
 """Of the way from the wall clearance to the least radius; a tighter place costs no more."""
-
-
-def is_ladder(rises: Floats, kerb: float) -> Bools:
-    """Whether each floor, given its (n, 4) rises, lies between two steps that together are too high."""
-    steps = np.where(np.abs(rises) <= kerb, rises, 0)
-    return (np.abs(steps[:, :2] - steps[:, 2:]) > kerb).any(1)
 
 
 class AgentTile:

@@ -10,11 +10,12 @@ from enum import IntEnum
 import numpy as np
 
 from ....math.arrays import Columns, Floats, Ints
+from ...build.clearance import is_ladder
 from ...build.grid import NavTile, Square
 from ...build.links import HIGHEST_OBSTACLE, UP, OffMeshLinks
 from ...build.patches import BLOCK
 from ..graph import NO_PATCH, GraphEdges, PatchGraph
-from ..nav_query import AgentTile, NavQuery, is_ladder
+from ..nav_query import AgentTile, NavQuery
 from ..query_filter import QueryFilter
 
 PENALTY = 200.0

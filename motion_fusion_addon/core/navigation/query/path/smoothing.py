@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import solveh_banded
-from scipy.ndimage import gaussian_filter1d, minimum_filter1d
-from scipy.spatial import KDTree
+from scipy.ndimage import minimum_filter1d
 
 from ....math.arrays import Floats
 from ....math.polylines import distances_along, lefts, points_at, resampled, turn_between
 from ....skeleton.mannequin.bones import MANNEQUIN_HEIGHT
 from ..keep_out import STOREY, KeepOutDiscs
 from ..nav_query import NavQuery
+from .risers import Crossings, Risers
 
 SPACING = 0.15
 """Metres between samples, for a body 1.75 m tall."""
@@ -41,6 +41,8 @@ VIA_WEIGHT = 2000.0
 """The weight on passing each waypoint."""
 STAIRS_WEIGHT = 40.0
 """The weight on taking stairs square."""
+TREAD_WEIGHT = 300.0
+"""The weight on keeping to where a winding stair's treads hold a foot."""
 HEADING_WEIGHT = 300.0
 """The weight on the directions at the two ends."""
 PLAIN_REACH = 1.5
@@ -49,12 +51,6 @@ CLEARING_RATE = 0.3
 """The clearance that it gains, per metre of path, from an end that is near a wall."""
 DISC_MARGIN = 1.04
 """Times a disc's radius, the distance that it aims for."""
-RISER_REACH = 2.8
-"""Cells; a riser this near turns the path square to it."""
-LEAST_ACROSS = 0.3
-"""The cosine to its normal below which a path runs along a riser and not over it."""
-FLIGHT_SIGMA = 3.0
-"""Samples over which risers are counted as a flight."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,13 +85,14 @@ def smooth(query: NavQuery, section: PathSection, style: SmoothingParams, discs:
     if along[-1] < SPACING * scale:
         return points[[0, -1]]
     via, shares = points_at(section.points, along, section.via), section.via / along[-1]
-    risers = _Risers(query, points)
+    risers = Risers(query, points)
     for _ in range(ROUNDS):
         band = _ElasticBand(points, scale)
         band.stiffen(style.bend)
-        band.aim(*risers.headings(points, section))
+        crossings = risers.crossings(points)
+        band.aim(*_headings(crossings, section))
         shares = band.pass_through(via, shares)
-        moves = band.solve(*_bounds(query, points, band.left, style, discs))
+        moves = band.solve(*_bounds(query, points, band.left, style, discs, crossings))
         longest = np.abs(moves).max()
         inward = (moves[1:-1] * band.turns).max() / band.step
         excess = max(1, longest / (LONGEST_MOVE * scale), inward / FURTHEST_INWARD)
@@ -165,10 +162,24 @@ class _ElasticBand:
         return moves
 
 
+def _headings(crossings: Crossings, section: PathSection) -> tuple[Floats, Floats]:
+    """The way that each segment should point, and how much that matters."""
+    headings, weights = crossings.headings.copy(), STAIRS_WEIGHT * crossings.flight
+    for end, heading in ((0, section.leaves), (-1, section.arrives)):
+        if heading is not None:
+            headings[end], weights[end] = heading, HEADING_WEIGHT
+    return headings, weights
+
+
 def _bounds(
-    query: NavQuery, points: Floats, left: Floats, style: SmoothingParams, discs: KeepOutDiscs
+    query: NavQuery,
+    points: Floats,
+    left: Floats,
+    style: SmoothingParams,
+    discs: KeepOutDiscs,
+    crossings: Crossings,
 ) -> tuple[Floats, Floats, Floats]:
-    """The inequality constraints of walls and discs on each sample. Also puts the samples on the floor."""
+    """The inequality constraints of walls, treads and discs on each sample. Also puts them on the floor."""
     agent, count = query.agent, len(points)
     samples = (points + np.array([0, 1, -1])[:, None, None] * SIDE_SAMPLE * query.cell * left).reshape(-1, 3)
     probe = query.probe(samples)
@@ -192,6 +203,9 @@ def _bounds(
         (wall_clearance - soft_gaps, soft_gains, CLEARANCE_WEIGHT),
         (np.minimum(agent.radius, wall_clearance) - gaps, gains, WALL_WEIGHT),
     ]
+    if crossings.outward.any():
+        outward = np.append(crossings.outward, 0)[None]
+        rows.append((np.abs(outward), np.sign(outward), TREAD_WEIGHT))
     if len(discs.radii):
         offsets = points - discs.centres[:, None]
         apart = np.maximum(np.hypot(offsets[..., 0], offsets[..., 1]), 1e-6)
@@ -211,34 +225,3 @@ def _each_side(points: Floats, left: Floats, walls: Floats) -> tuple[Floats, Flo
     gains = (offsets[..., 0] * left[:, 0] + offsets[..., 1] * left[:, 1]) / gaps
     sided = np.array([np.where(gains < 0, gaps, 1e3), np.where(gains < 0, 1e3, gaps)])
     return sided.min(1), gains[sided.argmin(1), np.arange(len(points))]
-
-
-class _Risers:
-    """The edges of the steps near a path."""
-
-    def __init__(self, query: NavQuery, points: Floats) -> None:
-        every = [query.agent_tile(square).nav_tile.ledges for square in query.squares_along(points, 0.0)]
-        low = [ledges.points[:, 2] - ledges.below <= query.agent.can.kerb for ledges in every]
-        edges = np.concatenate([ledges.points[step] for ledges, step in zip(every, low, strict=True)])
-        self.outward = np.concatenate([ledges.outward[step] for ledges, step in zip(every, low, strict=True)])
-        self.tree = KDTree(edges) if len(edges) else None
-        self.reach = RISER_REACH * query.cell
-
-    def headings(self, points: Floats, section: PathSection) -> tuple[Floats, Floats]:
-        """The way that each segment should point, and how much that matters."""
-        ways = np.diff(points, axis=0) * (1, 1, 0)
-        headings, weights = ways.copy(), np.zeros(len(ways))
-        if self.tree is not None:
-            gaps, nearest = self.tree.query((points[1:] + points[:-1]) / 2, distance_upper_bound=self.reach)
-            on = np.flatnonzero(np.isfinite(gaps))
-            across = (ways[on] * self.outward[nearest[on]]).sum(1) / np.linalg.norm(ways[on], axis=1).clip(
-                1e-9
-            )
-            headings[on] = self.outward[nearest[on]] * np.sign(across)[:, None]
-            weights[on] = np.abs(across) > LEAST_ACROSS
-            # A flight counts for more than a kerb.
-            weights *= STAIRS_WEIGHT * gaussian_filter1d(weights, FLIGHT_SIGMA) ** 3
-        for end, heading in ((0, section.leaves), (-1, section.arrives)):
-            if heading is not None:
-                headings[end], weights[end] = heading, HEADING_WEIGHT
-        return headings, weights
