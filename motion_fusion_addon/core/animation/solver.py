@@ -203,7 +203,11 @@ def _mended(
         if not grazes(verdict, motion):
             break
         other = mended(
-            motion, verdict, track.facing, freedom_of(body, character, track, inputs.fps), inputs.surface
+            motion,
+            verdict,
+            track.facing,
+            freedom_of(body, character, track, verdict.cuts, inputs.fps),
+            inputs.surface,
         )
         if other is motion:
             break

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...math import rotations as rot
-from ...math.arrays import Columns, Floats
+from ...math.arrays import Bools, Columns, Floats, Ints
 from ...model.abilities import MAX_SLOPE
 from ...skeleton.body import Body
 from .ground import Ground
@@ -79,7 +79,7 @@ def fit_soles(ground: Ground, body: Body, places: Floats, yaw: Floats) -> Footpr
     """Footprints at (n, 3) places of about the right height, with headings (n,).
 
     Each is tried on the least-squares plane of the ground under it, as on a slope, and level, as across an
-    edge. The cheaper is kept. A ray along each side of the shoe finds a corner that lies between two samples.
+    edge. The cheaper is kept. Rays along the sole and across it find an edge that lies between the samples.
     """
     heel, tip = body.sole_ends
     stations = np.array([heel - HEEL_ROOM, *np.linspace(heel, tip, STATIONS), tip + TOE_ROOM])
@@ -98,18 +98,24 @@ def fit_soles(ground: Ground, body: Body, places: Floats, yaw: Floats) -> Footpr
     costs = _cost(heights[..., None, None] - above)
     costs[0] += BRIDGING_COST * (np.ptp(above[0, :, 1:-1], axis=(1, 2)) > STEPPED)
     best, each = (costs[1] < costs[0] - 1e-6).astype(int), np.arange(len(places))
+
+    def blocked(kinds: Ints, rows: Ints) -> Bools:
+        corners = around[rows][:, [1, -2]]
+        corners[..., 2] = rot.dot(corners, planes[kinds, rows, None, None])
+        corners += (places[rows] + np.outer(heights[kinds, rows] + CONTACT_GAP, rot.Z))[:, None, None]
+        return np.isfinite(ground.surface.hits(corners[:, 0, :, None], corners[:, 1, None])).any((1, 2))
+
+    if len(struck := np.flatnonzero(blocked(best, each))):
+        costs[best[struck], struck] += UNFIT
+        costs[1 - best[struck], struck] += UNFIT * blocked(1 - best[struck], struck)
+        best = (costs[1] < costs[0] - 1e-6).astype(int)
     found = np.isfinite(floor[:, 1:-1]).any((1, 2)) & (heights[best, each] > -DEEPEST_FLOOR * search)
-    prints = Footprints(
+    return Footprints(
         place=places + np.outer(heights[best, each] * found, rot.Z),
         yaw=yaw,
         normal=rot.unit(rot.Z - planes[best, each]),
         cost=np.where(found, costs[best, each], NO_GROUND_COST),
     )
-    edges = around[:, [1, -2]]
-    edges[..., 2] = rot.dot(edges, planes[best, each, None, None]) + CONTACT_GAP
-    edges += prints.place[:, None, None]
-    prints.cost[:] += UNFIT * np.isfinite(ground.surface.hits(edges[:, 0], edges[:, 1])).any(1)
-    return prints
 
 
 def _fit(heights: Floats, offsets: Floats) -> Floats:

@@ -3,20 +3,25 @@
 import numpy as np
 
 from ...math import curves
+from ...math.arrays import Floats
+from ...model.modes import Mode
 from ...model.shot import Character
 from ...model.track import Track
+from ...skeleton.joints import WRISTS
 from ..ik.pins import FADE, frame_span
 from ..layer import Layer
 from .remedies import Freedom
 
 RELEASE = 0.1
 """Seconds, the sigma over which a body comes free after a task."""
+LETTING_GO = 0.015
+"""Metres that a hand cuts into the set, from which it need not stay on a rail."""
 LIFTED = 0.5
 """The root of a foot's swing weight, from which it is wholly free."""
 
 
-def freedom_of(layer: Layer, character: Character, track: Track, fps: float) -> Freedom:
-    """For the layer of a whole track."""
+def freedom_of(layer: Layer, character: Character, track: Track, cuts: Floats, fps: float) -> Freedom:
+    """For the layer of a whole track, with a `Verdict`'s cuts."""
     assert layer.legs is not None
     posed, held = track.scripted | track.seated, np.zeros((len(track), 2))
     for pin in character.pins:
@@ -25,7 +30,11 @@ def freedom_of(layer: Layer, character: Character, track: Track, fps: float) -> 
     for timed in track.timeline:
         posed[timed.start : timed.end] |= timed.act.acts and not timed.segment.gesture
         loaded[timed.start : timed.end] |= bool(timed.task.load)
+    stairs = track.in_modes([Mode.STAIRS])
     for grasp in layer.grasps:
+        on_rail = grasp.direct and stairs[grasp.frames].all()
+        if on_rail and cuts[grasp.frames, WRISTS[grasp.side]].max(initial=0) > LETTING_GO:
+            continue
         held[grasp.frames, grasp.side] = np.maximum(held[grasp.frames, grasp.side], grasp.weight)
     held = np.maximum(held, curves.envelope(loaded.astype(float), RELEASE * fps)[:, None])
     body = 1 - curves.envelope(posed.astype(float), RELEASE * fps)

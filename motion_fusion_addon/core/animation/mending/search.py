@@ -18,9 +18,9 @@ from ..validation.verdict import MAX_CROSSING, Verdict
 from . import remedies
 from .remedies import Freedom
 
-GRAZE = 0.008
+GRAZE = 0.005
 """Metres of penetration from which a limb is mended."""
-CLEAR = 0.004
+CLEAR = 0.003
 """Metres under which it is free, and no stronger remedy is tried."""
 STRENGTHS = (1.0, 2.0, 3.5, 6.0)
 """The factors on the remedies."""
@@ -41,7 +41,7 @@ class _Limb:
     Attributes:
         own, moved: The parts whose cuts it mends, and those that it moves.
         onset: Seconds, the sigma over which a remedy sets in.
-        hand: For an arm, its side.
+        hand, foot: The side of an arm, or of a leg.
     """
 
     own: Ints
@@ -50,7 +50,7 @@ class _Limb:
     apply: Callable[[Motion, Floats, Freedom], Motion]
     onset: float
     hand: int | None = None
-    is_leg: bool = False
+    foot: int | None = None
 
 
 def _arm(side: int) -> _Limb:
@@ -60,7 +60,7 @@ def _arm(side: int) -> _Limb:
 
 def _leg(side: int) -> _Limb:
     parts = HIPS[side] + np.arange(4)
-    return _Limb(parts, parts, remedies.LEG_REMEDIES, partial(remedies.moved_leg, side), 0.06, is_leg=True)
+    return _Limb(parts, parts, remedies.LEG_REMEDIES, partial(remedies.moved_leg, side), 0.06, foot=side)
 
 
 _TRUNK = _Limb(np.arange(Joint.LEFT_CLAVICLE), PARTS, remedies.TRUNK_REMEDIES, remedies.moved_trunk, 0.18)
@@ -83,8 +83,10 @@ def mended(motion: Motion, verdict: Verdict, facing: Floats, free: Freedom, surf
         own = cuts[:, limb.own]
         if limb.hand is not None:
             own[:, -1] *= free.hands[:, limb.hand] > STUCK
+        if limb.foot is not None:
+            own[:, -2:] *= free.feet[:, limb.foot, None] > STUCK
         flawed = own.max(1) > GRAZE
-        flawed[crossed] |= limb.is_leg
+        flawed[crossed] |= limb.foot is not None
         flawed &= free.body > STUCK
         if flawed.any():
             weight = curves.envelope(flawed.astype(float), limb.onset * motion.fps) * free.body
@@ -134,7 +136,7 @@ class _Stretch:
         )
         depths[:, WRISTS] *= self.free.hands[every] > STUCK
         faults = depths.max(1)
-        if limb.is_leg:
+        if limb.foot is not None:
             crossed = leg_crossing(joints, self.facing[every], body)
             faults += np.maximum(crossed - CROSSING_ALLOWED * body.leg_length, 0)
         elif limb.hand is not None:

@@ -26,6 +26,8 @@ BLOCK = 4
 """Frames that share a box round the body."""
 TOUCH = 0.004
 """Metres through a triangle's plane within which a part only touches it."""
+EDGE_CUT = 0.007
+"""Metres from which a cut is looked at for an edge. The least nudge frees less, at any slant."""
 SPACING = 0.016
 """In heights, between the ends of a part's rays."""
 FAN = 0.8
@@ -75,7 +77,7 @@ def penetration_depths(
         for some in np.array_split(own, -(-len(own) // PAIRS_AT_ONCE)):
             rays = _posed_rays(motion, joints, at[some], joint)
             np.maximum.at(depths[:, joint], at[some], _through(*rays, surface, triangles[some]))
-        deep = np.flatnonzero(edges & (depths[:, joint] > NUDGES[0].max()))
+        deep = np.flatnonzero(edges & (depths[:, joint] > EDGE_CUT))
         for rows in np.array_split(deep, -(-len(deep) // PAIRS_AT_ONCE)) if len(deep) else ():
             rays = _posed_rays(motion, joints, rows, joint)
             depths[rows, joint] = _along_edges(*rays, _chords(motion, joints, rows, joint), surface)

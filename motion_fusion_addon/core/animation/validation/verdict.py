@@ -42,7 +42,7 @@ MAX_LURCH = 20.0
 """m/s², of the whole body over the ground."""
 MAX_ARM_IN_BODY = 0.04
 """In heights: how deep a forearm or a hand may be in the trunk or the head. It is then out of sight."""
-ARM_INTERVAL = 0.1
+ARM_INTERVAL = 0.2
 """Seconds between the frames on which that is measured."""
 PIN_TOLERANCE, LOOK_TOLERANCE = 0.01, np.radians(5)
 """Metres and radians by which a pin and a look may miss."""
