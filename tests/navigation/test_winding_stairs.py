@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from routing import faults, modes, open_floor, placed, world_of
-from staging import box, mannequin
+from staging import box, floor, mannequin
 
+from motion_fusion_addon.core.navigation.query.refusal import NoRoute
 from motion_fusion_addon.core.navigation.query.router import Router
 
 STEPS, RISE = 12, 0.19
@@ -62,3 +63,12 @@ def test_a_tall_body_keeps_to_the_deep_side_of_a_spirals_treads():
     )
     x, y, z = (route.points - (5, 5, 0)).T
     assert turn * np.hypot(x, y)[(z > 0.5) & (z < 1.8)].mean() > 0.25
+
+
+@pytest.mark.parametrize(
+    "parts", [[floor(x1=3), floor(3.8)], [floor(x1=3), floor(3, z=-0.8)]], ids=["jump", "drop"]
+)
+def test_nobody_leaps_through_a_thin_rail(parts):
+    world = world_of(floors=parts, rail=box(2.975, 3.025, 0.85, 0.9))
+    with pytest.raises(NoRoute, match="'rail'"):
+        Router(world, mannequin()).route((0, 0, 0), (6, 0, parts[1][..., 2].max()))

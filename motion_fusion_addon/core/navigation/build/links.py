@@ -52,6 +52,8 @@ NARROWEST_GAP = 0.5
 """A narrower crack needs no link."""
 LANDING_RISE = 1.2
 """How much higher or lower than its edge the floor at an end may be."""
+RAIL_INSETS = np.array([[0.0, -1.0], [0.0, 1.0]])
+"""How far along a link, from its near edge and from its far one, the cells are looked at for a rail."""
 OVERRUN = 0.5
 """How far past its edges the room round a link is measured."""
 
@@ -111,7 +113,7 @@ def _measured(surface: Surface, tile: Heightfield, found: OffMeshLinks) -> OffMe
     found = replace(found, entry=entry, exit=exit_)[np.isfinite(entry[:, 2] + exit_[:, 2])]
     if not len(found):
         return found
-    found = replace(found, headroom=_headroom(surface, found, cell))
+    found = replace(found, headroom=np.minimum(_headroom(surface, found, cell), _under_rails(tile, found)))
     found = found[found.headroom > HIGHEST_OBSTACLE * cell]
     return replace(
         found, room=_side_room(surface, found, cell), standing_room=_standing_room(surface, found, cell)
@@ -241,6 +243,18 @@ def _stations(links: OffMeshLinks, count: int, cell: float) -> Floats:
     )
     start[:, 2] = end[:, 2] = np.maximum(start[:, 2], end[:, 2])
     return np.linspace(start, end, count, axis=1)
+
+
+def _under_rails(tile: Heightfield, links: OffMeshLinks) -> Floats:
+    """(n,), the headroom in the cells at the edges of each link, where a thin rail may pass between rays."""
+    edges = np.stack([links.near, links.far])[:, None]
+    points = (edges + RAIL_INSETS[..., None, None] * tile.cell * links.way).reshape(-1, 3)
+    inside = np.flatnonzero(_in_core(tile, points, HALO))
+    floors, heights = np.full(len(points), -1), np.append(tile.z, np.inf)
+    floors[inside] = tile.nearest(points[inside], heights)
+    floors[np.abs(heights[floors] - points[:, 2]) > BUMP * tile.cell] = -1
+    ceiling = np.append(tile.ceiling, np.inf)[floors].reshape(-1, len(links)).min(0)
+    return ceiling - np.maximum(links.entry[:, 2], links.exit[:, 2])
 
 
 def _headroom(surface: Surface, links: OffMeshLinks, cell: float) -> Floats:
