@@ -79,7 +79,7 @@ def fit_soles(ground: Ground, body: Body, places: Floats, yaw: Floats) -> Footpr
     """Footprints at (n, 3) places of about the right height, with headings (n,).
 
     Each is tried on the least-squares plane of the ground under it, as on a slope, and level, as across an
-    edge. The cheaper is kept. Rays along the sole and across it find an edge that lies between the samples.
+    edge. The cheaper is kept. Rays between the sole's corners find an edge that lies between the samples.
     """
     heel, tip = body.sole_ends
     stations = np.array([heel - HEEL_ROOM, *np.linspace(heel, tip, STATIONS), tip + TOE_ROOM])
@@ -103,7 +103,8 @@ def fit_soles(ground: Ground, body: Body, places: Floats, yaw: Floats) -> Footpr
         corners = around[rows][:, [1, -2]]
         corners[..., 2] = rot.dot(corners, planes[kinds, rows, None, None])
         corners += (places[rows] + np.outer(heights[kinds, rows] + CONTACT_GAP, rot.Z))[:, None, None]
-        return np.isfinite(ground.surface.hits(corners[:, 0, :, None], corners[:, 1, None])).any((1, 2))
+        starts, ends = (corners.reshape(-1, 4, 3)[:, which] for which in np.triu_indices(4, 1))
+        return np.isfinite(ground.surface.hits(starts, ends)).any(1)
 
     if len(struck := np.flatnonzero(blocked(best, each))):
         costs[best[struck], struck] += UNFIT
