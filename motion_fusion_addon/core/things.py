@@ -10,6 +10,7 @@ from .model.shot import Shot
 from .model.take import Performance
 from .model.things import Movement, joined
 from .tasks.handling import spans_of
+from .tasks.open_door import HoldDoor
 
 
 def with_things(
@@ -36,13 +37,20 @@ def with_things(
         contacts += prop_contacts(moved[name], props[name].triangles, motions, surface)
     for door in shot.doors:
         for part in (part for part in door.parts if part.name in moved):
-            # As if nobody moved it, so that hands count: most are not on it, and those that are lie flat.
-            contacts += body_cuts(replace(moved[part.name], by=()), part.triangles, motions, door.name)
+            swing = replace(moved[part.name], by=_by_the_handle(door.name, plan))
+            contacts += body_cuts(swing, part.triangles, motions, door.name)
     measured = {
         name: _with_contacts(one, [each for each in contacts if each.character == name])
         for name, one in solved.items()
     }
     return measured, tuple(moved.values())
+
+
+def _by_the_handle(door: str, plan: Schedule) -> tuple[str, ...]:
+    """Those whose fingers close round a door's handle. The hands of all others are measured against it."""
+    tasks = ((name, timed.act) for name, track in plan.tracks.items() for timed in track.timeline)
+    holds = ((name, act) for name, act in tasks if isinstance(act, HoldDoor) and act.doorway.name == door)
+    return tuple(name for name, act in holds if act.opens is not None and not act.pushes)
 
 
 def _with_contacts(performance: Performance, contacts: list[Contact]) -> Performance:

@@ -136,6 +136,14 @@ def test_a_door_that_nobody_passes_stays_and_one_that_cannot_swing_is_refused():
         fused(blocked, mannequin(start=WEST, goal=EAST), doors=(door(),))
 
 
+def test_a_door_that_is_too_narrow_for_the_shoulders_is_refused():
+    narrow, tall = door(Thing("Leaf", leaf(-0.32, 0.32, 2.3))), mannequin(height=2.04, start=WEST, goal=EAST)
+    with pytest.raises(
+        MotionFusionError, match=r"'Door', but its open leaf leaves 0.54 m, and this body needs"
+    ):
+        fused(world_of(wall(0.64, 2.3)), tall, doors=(narrow,))
+
+
 def test_a_body_in_a_door_is_measured():
     take = fused(ROOMS, mannequin(start=WEST, goal=EAST), doors=(door(),))
     shut = joined([take.moved[0]], len(take.moved[0].shift))

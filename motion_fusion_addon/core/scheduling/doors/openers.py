@@ -18,6 +18,8 @@ OPENING_COSTS = 3.3
 """Seconds by which opening a door is taken to delay someone."""
 HELD_FOR = 4.8
 """Seconds after one has passed for which a door is kept open for the next."""
+SHOULDER_ROOM = 2.1
+"""In shoulder radii: the least way through that an open door has to leave."""
 STOPS_WITHIN = 1.6
 """In legs behind a door: one whose place is so near does not walk on in stride."""
 
@@ -69,11 +71,10 @@ def with_openers(shot: Shot, crossings: list[Crossing], faults: dict[Doorway, st
     )
     last: dict[Doorway, tuple[str, float]] = {}
     passers = defaultdict[Doorway, set[str]](set)
+    cast = {who.name: who for who in shot.characters}
     for count, each in enumerate(crossings):
-        if each.doorway in faults:
-            raise MotionFusionError(
-                f"{each.name} has to go through '{each.doorway.name}', but {faults[each.doorway]}."
-            )
+        if fault := faults.get(each.doorway) or _too_narrow(each.doorway, cast[each.name]):
+            raise MotionFusionError(f"{each.name} has to go through '{each.doorway.name}', but {fault}.")
         opener, passed = last.get(each.doorway, (None, 0.0))
         time = each.time + delays[each.name]
         opens = opener is None or (each.doorway.shuts and time > passed + HELD_FOR)
@@ -84,6 +85,13 @@ def with_openers(shot: Shot, crossings: list[Crossing], faults: dict[Doorway, st
         last[each.doorway] = label or opener or "", each.time + delays[each.name]
         roles[each.name].append((each, label, opener))
     return replace(shot, characters=tuple(_with_doors(who, roles[who.name]) for who in shot.characters))
+
+
+def _too_narrow(doorway: Doorway, who: Character) -> str | None:
+    needed = SHOULDER_ROOM * who.body.shoulder_radius
+    if doorway.clear_width >= needed:
+        return None
+    return f"its open leaf leaves {doorway.clear_width:.2f} m, and this body needs {needed:.2f} m. Widen it"
 
 
 def _with_doors(who: Character, roles: list[tuple[Crossing, str | None, str | None]]) -> Character:

@@ -36,6 +36,16 @@ class Doorway:
         )
         return (self.width + taken * (len(self.leaves) == 1)) / 2
 
+    @property
+    def clear_width(self) -> float:
+        """Of the way through, beside the open leaves and their handles."""
+        if len(self.leaves) == 1:
+            return 2 * (self.width - self.middle)
+        return sum(
+            leaf.travel if leaf.slides else leaf.width - leaf.thickness - leaf.handle[1]
+            for leaf in self.leaves
+        )
+
     def crossings(self, position: Floats) -> tuple[Ints, Ints]:
         """The rows of a path (n, 3) after which it passes, and for each 1 if to the side it opens to."""
         along, depth, up = self.leaf.own(position).T
