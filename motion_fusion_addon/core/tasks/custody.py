@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -90,19 +91,31 @@ class _Custody:
         if prop.holder:
             raise refusal(f"{prop.holder} still has it. Add a 'put_down' or a 'give' first")
         mass, tried = task.mass or mass_of(thing), SIDES_OF["both" if task.hold == "balance" else task.hands]
-        facings = facings_to(thing.triangles, prop.turned)
-        grips = self._grips(
-            who,
-            lambda sides: [
-                Grip(thing, who.body, sides, prop.turned - each, mass, task.hold == "balance")
-                for each in facings
-            ],
-            tried,
-            refusal,
-        )
-        grip, reach = self._best(
-            who, [(grip, prop.turned - grip.turn) for grip in grips], prop.base, origin, refusal
-        )
+        balances = task.hold == "balance"
+
+        def best_of(facings: Floats, hands: list[tuple[int, ...]]) -> tuple[Grip, Reach]:
+            turns = prop.turned - facings
+            grips = self._grips(
+                who,
+                lambda sides: [Grip(thing, who.body, sides, each, mass, balances) for each in turns],
+                hands,
+                refusal,
+            )
+            return self._best(
+                who, [(each, prop.turned - each.turn) for each in grips], prop.base, origin, refusal
+            )
+
+        square = facings_to(thing.triangles, prop.turned)
+        try:
+            grip, reach = best_of(square, tried)
+        except MotionFusionError as error:
+            # By a wall, one hand may still get at it from a slant; and either hand, if the other can't.
+            for hands in (each for each in tried if len(each) == 1):
+                with suppress(MotionFusionError):
+                    grip, reach = best_of(square[0] + np.arange(16) * np.pi / 8, [hands])
+                    break
+            else:
+                raise error from None
         in_the_way = self._is_in_the_way(who, reach)
         shared = prop.left_by is not None and prop.left_by[0] != who.name
         self.tasks[key] = replace(task, grip=grip, reach=reach, in_the_way=in_the_way, alone=not shared)

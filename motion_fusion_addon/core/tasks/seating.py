@@ -7,20 +7,26 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..animation.sources.acts.gripping import mass_of
 from ..animation.sources.acts.perching import Perch, Sitter, perch_at
 from ..animation.sources.acts.seat_entry import best_entry, entries_of, walkable_entries
 from ..errors import MotionFusionError
+from ..geometry.outlines import axis_of
 from ..geometry.seats import SeatEdge, edges_at, edges_of_thing
 from ..math import rotations as rot
 from ..math.arrays import Floats, point_of
-from ..model.shot import Character, Shot
+from ..model.shot import Character, Prop, Shot
 from ..model.style import ages_of
 from ..model.task import Errand, Task, WorldState
+from ..model.things import Thing
 from ..navigation.query.refusal import NoRoute
 from ..wording import listed
 from .cues import TaskKey
+from .give import Give
 from .go import Go
 from .outlook import Prospect, outlook_of
+from .pick_up import PickUp
+from .put_down import PutDown
 from .sit import STANDING_UP, Sit, StandUp
 from .talk import Talk
 from .wait import Wait
@@ -33,16 +39,18 @@ FACING_A_TABLE = 2.5
 """Metres of walking that it is worth to face a table from a seat with no backrest."""
 LONG_GONE = 12.0
 """Seconds. One who comes so long after a place is free does not stop to wait for it."""
+BY_A_PROP = np.array([0.7, 1.1])
+"""In legs from a prop: where the floor beside it is sought."""
 QUEUE = np.array([2.0, 2.6, 3.4])
 """In legs from the stand: where one waits for a place."""
 
 
 @dataclass(frozen=True, eq=False)
 class _Place:
-    """A place on a seat, as one character takes it."""
+    """A place on a seat, as one character takes it. Its `walker` carries what that then holds."""
 
     key: TaskKey
-    radius: float
+    walker: Character
     perch: Perch
     entries: Floats
     left: float
@@ -50,7 +58,7 @@ class _Place:
 
     def touches(self, perch: Perch, radius: float) -> bool:
         ends = ((each.stand, each.world(each.hip * (1, 0))) for each in (self.perch, perch))
-        return min(map(math.dist, *ends)) < 0.9 * (self.radius + radius)
+        return min(map(math.dist, *ends)) < 0.9 * (self.walker.body.radius + radius)
 
 
 def with_seats(shot: Shot, world: WorldState) -> Shot:
@@ -105,7 +113,10 @@ def _place_for(
     def refusal(why: str) -> MotionFusionError:
         return MotionFusionError(f"{who.name} can't sit {'on' if sit.on else 'at'} {sit.seat_name}: {why}.")
 
+    walker = _laden(key, cast)
     origin, found, faults = np.array((prospect.origin, *sit.via)[-1]), [], []
+    if key[1] and isinstance(who.tasks[key[1] - 1], PickUp | PutDown) and not sit.via:
+        origin = _floor_beside(origin, walker, world)
     for rim, edge in _spots(sit, who, origin, world):
         child = ages_of(who.age, who.body.height)[0] > 0.1
         perch = perch_at(rim, edge.facing, Sitter(who.body), child, world.surface)
@@ -118,7 +129,7 @@ def _place_for(
             wait = max([0.0, *(each.left + LONG_GONE - prospect.start for each in before)])
             cost = best_entry(entries, perch, origin)[1] - FACING_A_TABLE * _faces_a_table(perch, who, world)
             cost = math.dist(rim, sit.at) if sit.at else cost
-            found.append((wait, cost, _Place(key, who.body.radius, perch, entries, left), before))
+            found.append((wait, cost, _Place(key, walker, perch, entries, left), before))
     if not found:
         raise refusal(
             faults[0] if faults else "there is no surface to sit on, level and wide enough. Choose another"
@@ -133,11 +144,47 @@ def _place_for(
             )
         try:
             return replace(
-                place, entries=walkable_entries(place.entries, place.perch, origin, who, world)
+                place, entries=walkable_entries(place.entries, place.perch, origin, walker, world)
             ), before
         except NoRoute as error:
             unreachable = error
     raise refusal(f"there is no way to it. {unreachable}".rstrip("."))
+
+
+def _laden(key: TaskKey, cast: dict[str, Character]) -> Character:
+    """A character with what it holds on the way to a task, as routes give that more room."""
+    who, held = cast[key[0]], _held_before(key, cast)
+    if who.carry or not held:
+        return who
+    x, y, z = np.ptp(
+        rot.rotate(rot.about(rot.Z, -axis_of(held[-1].triangles)), held[-1].points), axis=0
+    ).tolist()
+    return replace(who, carry=Prop(held[-1].name, "box", (x, y, z), mass_of(held[-1])))
+
+
+def _floor_beside(prop: Floats, who: Character, world: WorldState) -> Floats:
+    """(3,), about where one stands who handles a prop, which may itself lie on a shelf."""
+    leg, router = who.body.leg_length, world.router(who)
+    around = (prop + leg * BY_A_PROP[:, None, None] * rot.ahead(np.arange(16) * np.pi / 8)).reshape(-1, 3)
+    around = around[np.isinf(world.surface.hits(prop + 0.1 * leg * rot.Z, around + 0.1 * leg * rot.Z))]
+    around[:, 2] = world.surface.floor_under(around + 0.1 * leg * rot.Z)
+    around = around[around[:, 2] > prop[2] - who.body.height]
+    around = around[router.probe(around).clearance >= router.query.agent.radius]
+    return around[around[:, 2].round(2).argmin()] if len(around) else prop
+
+
+def _held_before(key: TaskKey, cast: dict[str, Character]) -> list[Thing]:
+    held: list[Thing] = []
+    for task in cast[key[0]].tasks[: key[1]]:
+        if isinstance(task, PickUp):
+            held.append(task.object)
+        elif isinstance(task, PutDown | Give):
+            held = held[:-1]
+        elif task.joins:
+            tasks = (((name, at), each) for name, who in cast.items() for at, each in enumerate(who.tasks))
+            for giver in (own for own, each in tasks if isinstance(each, Give) and each.label == task.joins):
+                held += _held_before(giver, cast)[-1:]
+    return held
 
 
 def _spots(sit: Sit, who: Character, origin: Floats, world: WorldState) -> Iterator[tuple[Floats, SeatEdge]]:
@@ -179,7 +226,7 @@ def _with_places(
     seat: tuple[Sit, _Place] | None = None
     for index, task in enumerate([*who.tasks, None]):
         if seat and rises[seat[1].key] == index:
-            task, rise = _standing_up(*seat, task, who, world)
+            task, rise = _standing_up(*seat, task, world)
             tasks.append(rise)
             seat = None
         if isinstance(task, Sit):
@@ -208,14 +255,15 @@ def _with_places(
 
 
 def _standing_up(
-    sit: Sit, place: _Place, following: Task | None, who: Character, world: WorldState
+    sit: Sit, place: _Place, following: Task | None, world: WorldState
 ) -> tuple[Task | None, StandUp]:
     """The task that follows, and the standing up before it. That takes over the cue which it sits through."""
     onward = (*following.way, following.site)[0] if following else None
     front = place.perch.stand + rot.ahead(place.perch.facing)
     towards = np.array(onward or front)
     with suppress(MotionFusionError):
-        place = replace(place, entries=walkable_entries(place.entries, place.perch, towards, who, world))
+        entries = walkable_entries(place.entries, place.perch, towards, place.walker, world)
+        place = replace(place, entries=entries)
     exit_ = point_of(best_entry(place.entries, place.perch, towards)[0])
     rise = StandUp(perch=place.perch, exit=exit_, onward=onward, clip=sit.clip, label=_label_of(place))
     if following is None or sit.seconds or sit.until or following.joins or following.guests:

@@ -28,6 +28,8 @@ LEAN_BACK, LEAN_ASIDE = 1.0, 1.6
 """Radians that the trunk leans away from a load as heavy as the body: in two hands, and in one."""
 STEEPEST_HAND = 1.15
 """Radians by which the fingers point down at most."""
+FLATTEST_HAND = -0.15
+"""The same at least, over a shelf, which a wrist that hung lower would be in."""
 WRIST_GIVE = 0.55
 """Radians by which they point higher than the arm does."""
 THUMB_OFF = 0.14
@@ -36,6 +38,8 @@ BODY_GAP = 0.02
 """In legs between a prop and the thighs or the belly."""
 SET_GAP, MOST_DRAWN_IN = 0.02, 0.3
 """In legs between a carried prop and the set; and in arms, how far it is drawn in for that."""
+LAP_AHEAD = 0.2
+"""In arms: how much further out one holds a prop who sits back, so that the elbow keeps off the backrest."""
 LAP_GAP, LAP_SINES = 0.04, (0.25, 0.6)
 """In legs between a prop and the lap; and the sines of the thighs' rise over which they become one."""
 
@@ -202,8 +206,11 @@ def _over_the_lap(
     knees = Sitter(body).knee(hips, _side_view(context.below.legs.feet[span].ankles(body), base, facing))
     level = curves.ramp(rot.unit(knees - hips)[..., 0].min(1), *LAP_SINES)
     top = np.maximum(knees[..., 1], (hips + knees)[..., 1] / 2).max(1) + body.radii[HIPS[0]]
-    needed = (top + LAP_GAP * body.leg_length).clip(0) * level * ~_on_foot(span, context)
-    return base + np.outer(curves.envelope(needed, 0.1 * context.fps), rot.Z)
+    level *= ~_on_foot(span, context)
+    raised = curves.envelope((top + LAP_GAP * body.leg_length).clip(0) * level, 0.1 * context.fps)
+    bowed = _side_view(pose.joint(Joint.NECK)[:, None], base, facing)[:, 0, 0] - hips[..., 0].mean(1)
+    ahead = LAP_AHEAD * body.arm_length * level * curves.ramp(bowed, 0.25 * body.leg_length, 0.0)
+    return base + np.outer(raised, rot.Z) + ahead[:, None] * rot.ahead(facing)
 
 
 def _on_foot(span: slice, context: AnimationContext) -> Bools:
@@ -224,7 +231,7 @@ def _drawn_in(
         [(far, left, 0), (far, right, 0), (far, 0, top), hands, hands + FINGERS * hand * rot.X]
     )
     ends = base[:, None] + rot.rotate(rot.about(rot.Z, facing)[:, None], outline)
-    ways = (ends - chest[:, None]) * (1, 1, 0)
+    ways = (ends - chest[:, None]) * (0.6, 0.6, 0)  # A backrest may lie under the chest of one who reclines.
     starts, ways = ends - ways, ways + SET_GAP * grip.body.leg_length * rot.unit(ways)
     shares = context.surface.hits(starts, starts + ways).clip(0, 1)
     needed = ((1 - shares) * rot.norm(ways)).max(1).clip(max=MOST_DRAWN_IN * grip.body.arm_length)
@@ -290,7 +297,7 @@ def _hand(
     pitches = np.linspace(0, STEEPEST_HAND, 24)
     below = np.maximum.accumulate(grip.hangs_by(pitches))
     steepest = pitches[max((below <= grip.palms[index, 2] + 0.06 * hand).sum() - 1, 0)]
-    pitch = curves.mix(pitch, np.minimum(pitch, steepest), resting)
+    pitch = curves.mix(pitch, pitch.clip(FLATTEST_HAND, steepest), resting)
     rotation = rot.multiply(
         turn, rot.multiply(rot.about(rot.Y, pitch - np.pi / 2), rot.about(rot.Z, SIDES[side] * THUMB_OFF))
     )

@@ -77,7 +77,7 @@ class Sitter:
         """A pelvis that hangs lower than the thighs tips its front into the seat while the trunk leans."""
         x, _, z = self._skin[self.body.skin_joints == Joint.PELVIS].T
         sink = SINK * self.body.leg_length
-        return float(np.maximum(-z, -z + 0.35 * x - sink).max(initial=0.0) - 3 * sink)
+        return float(np.maximum(-z, -z + 0.35 * x - sink).max(initial=0.0) - 2.2 * sink)
 
     @property
     def ankle(self) -> Floats:

@@ -41,8 +41,8 @@ OUT_OF_REACH, IN_THE_WAY, NO_ROOM = FAULTS = (
 """Why there is no reach from one side, the most telling first."""
 KNEE_ROOM = 0.11
 """In legs before the knee's joint."""
-HEAD_ROOM, CRAMPED = 0.14, 1.0
-"""In legs round the head; and the strain that it is worth to have that."""
+HEAD_ROOM, BOWED, CRAMPED = 0.14, np.radians(20), 1.0
+"""In legs round the head, from a bend of so many radians; and the strain that it is worth to have that."""
 LIFT = 0.06
 """In legs: how far a prop is lifted before it is moved."""
 WALKING_ROOM = 0.05
@@ -118,7 +118,7 @@ def reach_for(
     if not clear.any():
         return IN_THE_WAY
     which, bends, squats, costs = which[clear], bends[clear], squats[clear], costs[tried[clear]]
-    costs = costs + CRAMPED * _is_cramped(body, stands[which], turn, bends, squats, world)
+    costs = costs + CRAMPED * (_is_cramped(body, stands[which], turn, bends, squats, world) & (bends > BOWED))
     best = costs.argmin()
     return Reach(stands[which[best]], facing, base, float(bends[best]), float(squats[best])), float(
         costs[best]
@@ -212,7 +212,7 @@ def _has_room(
 def _is_cramped(
     body: Body, stands: Floats, turn: Floats, bends: Floats, squats: Floats, world: WorldState
 ) -> Bools:
-    """(n,), whether the head lacks room to turn and to sway."""
+    """(n,), whether a head that is bowed lacks room to turn and to sway."""
     pelvis, head = (bent(joint, bends, squats, body) for joint in (Joint.PELVIS, Joint.HEAD))
     length = body.height - body.rest[Joint.HEAD, 2]
     middle = stands + rot.rotate(turn, head + rot.unit(head - pelvis) * length / 2)
