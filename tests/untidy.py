@@ -224,15 +224,13 @@ def together(random):
 
 
 def follow(random):
-    """One crosses a hall, and another, who starts behind or beside it, keeps behind."""
+    """One crosses a hall, and another keeps behind."""
     shot = Blocking(random, *HALL)
     shot.room.clutter(by_a_wall=0.85)
     leader, follower = shot.person(), shot.person()
     start, distance = shot.start(leader, side=-1), shot.seconds(1.5, 2.5)
     leader["goal"] = shot.end(near=start, within=(6.5, 11))
-    behind = shot.start(follower, near=start, within=(1, distance + 0.5))
-    if (behind - start) @ (shot.ends[0] - start) > 0:
-        raise NoRoomError
+    shot.start(follower, near=start, within=(1, distance + 0.5))
     follower["task"].append({"do": "follow", "leader": leader["name"], "distance": distance})
     return shot
 

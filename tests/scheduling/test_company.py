@@ -222,6 +222,23 @@ def test_too_many_for_one_walk_are_refused_by_name():
         planned(OPEN, *cast, replace(cast[-1], name="Gus", start=(-8, -2, 0)))
 
 
+@pytest.mark.parametrize("start", [(-6.2, 0.2), (-4.0, 0.3), (-3.9, -0.9)])
+def test_two_who_set_off_from_a_stand_are_abreast_for_most_of_a_short_walk(start):
+    plan = planned(joined_world(hall()), *group([(-5, 0), start], (2, 0)))
+    ada, bo = plan.tracks.values()
+    going = (speeds(ada) > 0.5) & (speeds(bo) > 0.5)
+    assert not plan.problems
+    assert (np.abs(ada.position - bo.position)[1:, 0] < 0.35)[going].mean() > 0.75
+
+
+def test_a_follower_who_starts_in_its_leaders_way_lets_it_by():
+    leader = person("Ada", (-5, 0), Go(to=(5, 0, 0)))
+    plan = planned(joined_world(hall()), leader, person("Bo", (-3.7, 0), behind("Ada")))
+    ada, bo = (track.position[:, 0] for track in plan.tracks.values())
+    assert not plan.problems
+    assert bo[bo > ada].max() < -3.4
+
+
 def test_company_in_random_rooms_nearly_always_finds_a_way():
     plans = [drain(schedule(*random_company(seed))) for seed in range(16)]
     assert not any(plan.problems for plan in plans[:8])

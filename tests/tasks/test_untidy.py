@@ -18,3 +18,20 @@ def test_a_shot_depends_only_on_its_seed_and_its_index(tmp_path):
 @pytest.mark.parametrize("kind", dict.fromkeys(KINDS), ids=lambda kind: kind.__name__)
 def test_one_of_each_kind_is_clean(scene, tmp_path, kind):
     assert not api.fuse(scene=api.load_shot(write_shot(1, KINDS.index(kind), tmp_path))).problems
+
+
+@pytest.mark.parametrize(
+    ("seed", "index"),
+    [(1, 4), (1, 10), (1, 73), (1, 95), (2, 43), (2, 58), (2, 124)],
+    ids=[
+        "a prop by a wall",
+        "a cup on the lap",
+        "a hand on a door in passing",
+        "a first step at a door",
+        "a cup brought to a table",
+        "a way out of a ring",
+        "a ring by another's goal",
+    ],
+)
+def test_an_awkward_one_is_clean(scene, tmp_path, seed, index):
+    assert not api.fuse(scene=api.load_shot(write_shot(seed, index, tmp_path))).problems

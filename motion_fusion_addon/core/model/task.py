@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from ..math.arrays import Point, point_of
+from ..math.arrays import Bools, Floats, Point, point_of
 from .company import Escort, Guideline
 from .segment import Segment, TimedSegment
 from .settings import DURATION, MOMENT, SPEED, Aim, Name, Place, setting
@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from ..geometry.surface import Surface
     from ..navigation.query.router import Router
     from .shot import Character, Prop, Shot
+
+BETWEEN_STANDS = 0.3
+"""Metres that a meeting leaves between its bodies and one who stands by."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +53,7 @@ class WorldState:
     Attributes:
         party: All who take part: its owner, and then those who join. Empty before the shot is staged.
         seconds: Where the shot is cut, if it is.
+        stands: Where each who takes no part ends up, as far as that is known, with its radius.
     """
 
     party: tuple[BodyState, ...]
@@ -57,6 +61,13 @@ class WorldState:
     router: Callable[[Character], Router]
     fps: float
     seconds: float | None
+    stands: tuple[tuple[Point, float], ...] = ()
+
+    def is_left_free(self, places: Floats, radius: float) -> Bools:
+        """(...,), whether a body on each of some places (..., 3) would keep clear of the `stands`."""
+        centres, radii = np.reshape([at for at, _ in self.stands], (-1, 3)), [own for _, own in self.stands]
+        gaps = np.linalg.norm(places[..., None, :] - centres, axis=-1) - radii
+        return (gaps > radius + BETWEEN_STANDS).all(-1)
 
 
 @dataclass(frozen=True)

@@ -38,10 +38,23 @@ def settle(shot: Shot, plans: Itineraries, forecast: PlanningPass, alone: SoloPl
         )
         low, high = 1 - 0.25**attempt, 1 - 0.25 ** (attempt + 1)
         run = plan_pass(remedies.plans, remedies.order, planner, shot.seed, forecast, remedies.meetings_as_in)
-        runs.append((yield from part(run, low, high)))
-        if not (yield from part(remedies.apply(runs[-1], alone.routes), high, high)):
+        planned = yield from part(run, low, high)
+        runs.append(_in_hindsight(planned, planner))
+        if not (yield from part(remedies.apply(planned, alone.routes), high, high)):
             break
     return min(runs, key=trouble_in)
+
+
+def _in_hindsight(run: PlanningPass, planner: AvoidingPlanner) -> PlanningPass:
+    """A pass without its collisions with those who seemed to stand for ever, and then left in time."""
+
+    def checked(move: Move) -> Move:
+        if not any(collision.parked for collision in move.blocked):
+            return move
+        still = {collision.other for collision in planner.blocked(move, run.stay_after(move.leg))}
+        return replace(move, blocked=tuple(each for each in move.blocked if each.other in still))
+
+    return replace(run, moves={name: list(map(checked, moves)) for name, moves in run.moves.items()})
 
 
 def trouble_in(planning_pass: PlanningPass) -> tuple[int, int, float, float]:

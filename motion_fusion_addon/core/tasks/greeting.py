@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -29,6 +30,8 @@ LOWERING_OVERLAP = 0.2
 """Seconds before its arm is down at which a character is free to turn away."""
 AXIS_TURNS = np.radians([0, 30, -30, 60, -60, 90])
 """From the line along which the two come together: the lines on which stands are tried, in order."""
+SLIDES = (0.4, 0.8)
+"""Metres by which a meeting with no place is moved from halfway, to find room."""
 SAME_SIDE = 0.05
 """Two whose unit directions from the meeting point differ by less come from one side."""
 PASSING_GAP, PARTNER_GAP = 0.08, 0.12
@@ -102,19 +105,35 @@ class Greeting(Errand):
             )
 
     def stands(self, world: WorldState) -> Floats:
-        """(2, 3): the two face to face, each on the side that it comes from as far as there is room."""
+        """(2, 3): the two face to face, each on the side that it comes from as far as there is room.
+
+        With no `at`, they also leave free the places where others end.
+        """
         party = world.party
         at = world.router(party[0].character).snap(np.array(self.meeting_point(party)), what="meeting")
         axis = _axis(at, np.array([body.coming_from or body.position for body in party]))
-        for distances in self.distances([body.character.body for body in party]):
-            for angle in axis + AXIS_TURNS:
-                stands = at + np.outer(distances * (-1, 1), rot.ahead(angle))
+        bodies, crowded = [body.character.body for body in party], None
+        for middle in [at] if self.at else _round_about(at, axis, bodies[0], world):
+            for distances, angle in product(self.distances(bodies), axis + AXIS_TURNS):
+                stands = middle + np.outer(distances * (-1, 1), rot.ahead(angle))
                 if _settle(stands, world):
-                    return stands
+                    if self.at or world.is_left_free(stands, max(each.radius for each in bodies)).all():
+                        return stands
+                    crowded = stands if crowded is None else crowded
+        if crowded is not None:
+            return crowded
         what = self.describe([body.character.name for body in party])
         raise MotionFusionError(
             f"There is no room for {what}: move it to where both can stand upright, face to face."
         )
+
+
+def _round_about(at: Floats, axis: float, body: Body, world: WorldState) -> Iterator[Floats]:
+    """A place, and then those in sight of it to which a meeting may be moved."""
+    yield at
+    places = (at + np.reshape(SLIDES, (-1, 1, 1)) * rot.ahead(axis + np.arange(8) * np.pi / 4)).reshape(-1, 3)
+    eyes = body.eye_height * rot.Z
+    yield from places[np.isinf(world.surface.hits(at + eyes, places + eyes))]
 
 
 def _axis(at: Floats, coming_from: Floats) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..math.arrays import Point
 from ..model.abilities import abilities_of
-from ..model.shot import Shot
+from ..model.shot import Character, Shot
 from .cues import TaskKey, cues_of
 
 DETOUR = 1.25
@@ -54,3 +54,16 @@ def outlook_of(shot: Shot) -> dict[TaskKey, Prospect]:
             outlook[name, index] = Prospect(origins[name], max(ready), end)
             clocks[name] = end if task.holds else clocks[name]
     return outlook
+
+
+def end_of(who: Character) -> tuple[int | None, Point] | None:
+    """The index and place of a character's last task with a place, or None and its start if it has none.
+
+    The result is None where the place is not known until the tasks have been staged.
+    """
+    for index, task in reversed(list(enumerate(who.tasks))):
+        if task.holds and (not task.includes_walk or (task.needs_feet and not task.place)):
+            return None
+        if task.place:
+            return index, task.place
+    return None, who.start

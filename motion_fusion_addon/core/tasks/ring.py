@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -56,6 +57,8 @@ def seated_eyes(perch: Perch, body: Body) -> Floats:
 def anchors_for(talk: Talk, world: WorldState) -> list[Anchor]:
     """One for each of the party. Refuses a talk that has no room."""
     places = _by_seats(talk, world) if talk.seats else _in_a_ring(talk, world)
+    if places is None and world.stands:
+        return anchors_for(talk, replace(world, stands=()))
     if places is None:
         what = talk.describe([body.character.name for body in world.party])
         advice = "or cheat less" if talk.cheat else "in sight of each other"
@@ -116,6 +119,8 @@ def _in_a_ring(talk: Talk, world: WorldState) -> tuple[Floats, Floats] | None:
     origins = at + sides * rot.norm(np.array([body.position for body in party]) - at)[:, None]
     for slots, middles in _rings(talk, at, party):
         room = np.array([_have_room(slots, body, at[2], world) for body in party]).swapaxes(0, 1)
+        if talk.at is None:
+            room &= world.is_left_free(slots, max(body.character.body.radius for body in party))[:, None]
         costs = np.where(room, rot.norm((slots[:, None] - origins[:, None])[..., :2]) ** 2, np.inf)
         found = []
         for index in np.flatnonzero(room.any(1).all(1)):

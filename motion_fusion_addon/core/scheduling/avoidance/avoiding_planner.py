@@ -33,8 +33,8 @@ _TIME_TO_GO = 2.0
 """s for which a place has to stay free after the character is due to leave it."""
 _WORTH_STAYING_ABREAST = 2.0
 """s. A group that would lose more falls into file instead."""
-_DETOURS = 2
-"""The most times that a leg is rerouted round parked characters."""
+_DETOURS = (1.0, 1.0, 0.8)
+"""The scale of the discs each time that a leg is rerouted round parked characters. The last squeezes by."""
 _RETIMINGS, _DELAY_SAMPLES = 2, 64
 """The most times that gaits are chosen again with known delays, and the places at which those are sampled."""
 _PAST_THE_START = 0.01
@@ -63,9 +63,11 @@ class AvoidingPlanner(SoloPlanner):
             return together
         first = best = self._on_route(leg, departure, stay)
         reservations = self.claims.reservations
-        for _ in range(_DETOURS):
-            if request := round_the_parked(best, reservations):
+        for scale in _DETOURS:
+            if request := round_the_parked(best if scale == 1 else first, reservations, scale):
                 best = yield from self._better(best, request, stay)
+            if not best.blocked:
+                break
         if request := round_the_resting(best, reservations):
             best = yield from self._better(best, request, stay)
         if not all(collision.lasting for collision in best.blocked):

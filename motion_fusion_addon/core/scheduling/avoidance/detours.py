@@ -33,15 +33,18 @@ _QUERY_SECONDS = 0.2
 """s between queries of the reservation table."""
 
 
-def round_the_parked(move: Move, reservations: Reservations) -> PathRequest | None:
-    """A path request with a keep-out disc on each parked character near a move; None if none blocks it."""
+def round_the_parked(move: Move, reservations: Reservations, scale: float) -> PathRequest | None:
+    """A path request with a keep-out disc on each parked character near a move; None if none blocks it.
+
+    At a `scale` of 1 the discs leave full room to pass.
+    """
     leg, stretch = move.leg, move.stretch
     if not any(collision.parked for collision in move.blocked):
         return None
     rows = np.arange(0, len(stretch.position), frames_in(_QUERY_SECONDS, stretch.fps))
     reach = np.full(len(rows), _GROUP_REACH)
     others = reservations.near(leg.character.name, stretch.first + rows, stretch.position[rows, :2], reach)
-    return _round(np.unique(others.proxies[others.parked & others.firm], axis=0), move)
+    return _round(np.unique(others.proxies[others.parked & others.firm], axis=0), move, scale)
 
 
 def round_the_resting(move: Move, reservations: Reservations) -> PathRequest | None:
@@ -54,13 +57,13 @@ def round_the_resting(move: Move, reservations: Reservations) -> PathRequest | N
     proxies = others.proxies[others.firm & (others.owner == reservations.owners.index(first.other))]
     if not len(proxies) or np.abs(proxies[:, VX : VY + 1]).max() > _AT_REST:
         return None
-    return _round(proxies, move)
+    return _round(proxies, move, 1.0)
 
 
-def _round(proxies: Floats, move: Move) -> PathRequest:
+def _round(proxies: Floats, move: Move, scale: float) -> PathRequest:
     radius = move.leg.character.body.radius
     return move.leg.request.avoiding(
-        *((point_of(each[:3]), float(each[RADIUS]) + radius) for each in proxies)
+        *((point_of(each[:3]), scale * (float(each[RADIUS]) + radius)) for each in proxies)
     )
 
 

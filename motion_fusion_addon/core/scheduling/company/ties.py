@@ -28,6 +28,8 @@ from .trail import trail_of
 
 SLOWER_FOR_EACH = 0.04
 """m/s by which a group is slower for each who joins it."""
+GETTING_GOING = 0.6
+"""s that one who has to draw level with its leader takes to step out and to gather speed."""
 BRAKING = 1.0
 """s before its time is up at which a follower lets its leader go."""
 SHORTEST_WALK = 0.3
@@ -132,7 +134,7 @@ def _tie_group(
     line, escorts, sooner = formation_of(course, walkers, go.hold_hands, may_wait, planner.routes.router)
     pace = min(move.leg.speed for move in moves) - SLOWER_FOR_EACH * len(escorts)
     turning = [_seconds_to_turn(move, float(course.heading[0])) for move in moves]
-    ready = np.add(turning, np.divide([0.0, *sooner], pace))
+    ready = np.add(turning, [0.0, *(metres and metres / pace + GETTING_GOING for metres in sooner)])
     delay = go.delay + float(ready.max() - ready[0]) * (go.time is None)
     _change(cast, party[0], guideline=replace(line, speed=go.speed or pace), delay=delay)
     after, arrival = [go.label or ""], moves[0].stretch.last

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...math import curves
 from ...math import rotations as rot
-from ...math.arrays import Floats, Ints, Point
+from ...math.arrays import Floats, Ints, Point, point_of
 from ...math.polylines import distances_along, lefts, points_at, resampled
 from ...model.shot import Character
 from ...navigation.query.router import Router
@@ -22,6 +22,8 @@ _LOOP = 0.7
 """m. Where the trail comes back as near to itself, what lies between may be left out."""
 _ASIDE, _STEPPING_ASIDE = 3.2, 2.5
 """In body radii, how far one stands aside for a leader who comes back; and the m in which it gets there."""
+_IN_THE_WAY = 0.7
+"""The share of that room within which one who starts ahead of its leader steps aside first."""
 _NEAREST = 0.8
 """The share of its distance that it keeps in a straight line from where the leader ends."""
 
@@ -47,6 +49,8 @@ def trail_of(
         gaps = rot.norm(way - place)
         free &= (gaps > FILE_GAP * who.body.height) & ((along < along[gaps.argmin()]) | (gaps.min() > _LOOP))
     far = np.flatnonzero(free)
+    aside = _out_of_the_way(start, way[(along > reached + STEP) & (along < reached + _HISTORY)], who, router)
+    start = point_of(aside[-1]) if len(aside) else start
     gaps = rot.norm((way - start) * (1, 1, 3))
     near = (along >= reached - _HISTORY) & (along <= reached + math.dist(start, path[now]) + distance)
     joined = int(np.where(near, gaps - _JOINING * along, np.inf).argmin())
@@ -61,8 +65,28 @@ def trail_of(
         rows[:] = 0
     # The way to the trail is kept, though the leader has left it behind: the first place is the start.
     first = int(np.searchsorted(along, reached - distance))
-    lead_in = line[: rows[first]]
+    lead_in = np.vstack([aside[:-1], line[: rows[first]]])
     return np.vstack([way[[first] * len(lead_in)], way[first:]]), np.vstack([lead_in, line[rows[first:]]])
+
+
+def _out_of_the_way(start: Point, ahead: Floats, who: Character, router: Router) -> Floats:
+    """(n, 3), the steps off the way that a leader has `ahead`, of one who stands on it and has room."""
+    room = _ASIDE * who.body.radius
+    gaps = rot.norm(ahead - start)
+    if len(ahead) < 2 or gaps.min() > _IN_THE_WAY * room or not gaps.argmin():
+        return np.empty((0, 3))
+    sides = ahead[gaps.argmin()] + np.outer((1, -1), room * lefts(ahead)[gaps.argmin()])
+    for side in sorted(sides, key=lambda each: math.dist(each, start)):
+        steps = resampled(np.array([start, side]), STEP)
+        probe = router.probe(steps[1:])
+        is_level = (np.abs(probe.floor - start[2]) < STEP / 2).all()
+        if (
+            is_level
+            and (probe.clearance >= who.body.radius).all()
+            and rot.norm(ahead - side).min() > 0.9 * room
+        ):
+            return steps
+    return np.empty((0, 3))
 
 
 def _without_loops(points: Floats, distance: float) -> Ints:

@@ -8,6 +8,7 @@ import numpy as np
 from ...math.arrays import Floats, Point, point_of
 from ...model.report import Problem
 from ...model.shot import Character, Shot
+from ...tasks.outlook import end_of
 from ..avoidance.detours import standing_room
 from ..behaviour.sight import seen_from
 from .route_cache import RouteCache
@@ -22,7 +23,7 @@ _WALK_WEIGHT = 0.3
 
 def with_room_at_goals(shot: Shot, routes: RouteCache) -> tuple[Shot, list[Problem]]:
     """The shot with no two goals on one spot, and a problem for each that was moved."""
-    ends = {who: end for who in shot.characters if (end := _end_of(who))}
+    ends = {who: end for who in shot.characters if (end := end_of(who))}
     ranked = sorted(
         ends, key=lambda c: (ends[c][0] is not None, -c.priority, math.dist(c.start, ends[c][1]), c.id)
     )
@@ -43,19 +44,6 @@ def with_room_at_goals(shot: Shot, routes: RouteCache) -> tuple[Shot, list[Probl
             )
             problems.append(Problem(message, who.name))
     return replace(shot, characters=tuple(moved.get(c.name, c) for c in shot.characters)), problems
-
-
-def _end_of(who: Character) -> tuple[int | None, Point] | None:
-    """The index and place of a character's last task with a place, or None and its start if it has none.
-
-    The result is None where the place is not known until the tasks have been staged.
-    """
-    for index, task in reversed(list(enumerate(who.tasks))):
-        if task.holds and (not task.includes_walk or (task.needs_feet and not task.place)):
-            return None
-        if task.place:
-            return index, task.place
-    return None, who.start
 
 
 def _free_spot_near(

@@ -20,6 +20,7 @@ from ...model.task import Anchor, BodyState, Errand, FacingTask, Task, WorldStat
 from ...navigation.query.refusal import NoRoute
 from ...progress import Job, Progress, part
 from ...tasks.cues import Cues, TaskKey, cues_of
+from ...tasks.outlook import end_of
 from ..timing.speed_profile import carry_state
 from .course import Course
 from .legs import Destination, Leg, StagedTask, bearing, cut_curve
@@ -74,7 +75,11 @@ def itineraries_of(shot: Shot, routes: RouteCache) -> Job[Itineraries]:
 
 def world_for(party: Iterable[BodyState], shot: Shot, routes: RouteCache) -> WorldState:
     """What the task of a party is planned in."""
-    return WorldState(tuple(party), routes.world.surface, routes.router, shot.fps, shot.seconds)
+    party = tuple(party)
+    names = {body.character.name for body in party}
+    others = (who for who in shot.characters if len(party) > 1 and who.name not in names)
+    stands = tuple((end[1], who.body.radius) for who in others if (end := end_of(who)))
+    return WorldState(party, routes.world.surface, routes.router, shot.fps, shot.seconds, stands)
 
 
 def closed_to(character: Character, resources: Iterable[Resource]) -> dict[Resource, Disc]:
