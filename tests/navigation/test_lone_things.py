@@ -48,7 +48,7 @@ def test_a_low_thing_is_crossed_where_there_is_no_way_round():
     "parts",
     [
         [box(-1, 1, 0, 0.15, -1, 1)],
-        [box(-0.4, 0.4, 0, 0.12, -0.5, 0.5), *(box(-0.4, 0.4, 0, 2.5, y, y + 1.5) for y in (-2, 0.5))],
+        [box(-0.4, 0.4, 0, 0.12, -0.5, 0.5), *(box(-0.4, 0.4, 0, 1.0, y, y + 1.5) for y in (-2, 0.5))],
     ],
     ids=["platform", "threshold"],
 )

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ...geometry.grid_arrays import greatest_by, least_by
 from ...math.arrays import Bools, Floats, Ints
-from .heightfield import PLACES, SIDE, WALL_HEIGHT, WAYS, Heightfield
+from .heightfield import PLACES, SIDE, WAYS, Heightfield
 
 LARGEST, LONGEST = 200, 25
 """A level part with a greater area, or a greater length, is ground or a platform."""
@@ -19,6 +19,8 @@ LIKE_STEP = 0.7
 """Of the lowest step onto a top; with a step of at least this leading on up, the top is a tread."""
 ON_TOP = 0.75
 """A point this near to a top's height lies on it."""
+LOWEST_WALL = 7.0
+"""What rises more than this over a top is a wall to it, as a parapet is; and so is a fall as deep."""
 OPPOSED = 0.3
 """Walls are on opposite sides of a top if the mean of the directions to them is shorter."""
 
@@ -67,7 +69,7 @@ def find_lone_things(tile: Heightfield) -> LoneThings:
     onto, grounded = least_by(owners[down], -rises[down], count + 1), down & ~small[parts[others]]
     heights = least_by(owners[grounded], -rises[grounded], count + 1)
     up = (rises >= LIKE_STEP * onto[owners]) & ~tile.barred[others]
-    walled = (others < 0) | (np.abs(rises) > WALL_HEIGHT * tile.cell)
+    walled = (others < 0) | (np.abs(rises) > LOWEST_WALL * tile.cell)
     heights[~small | _between_walls(owners[walled], ways[walled], count + 1)] = np.inf
     return LoneThings(tile, np.append(parts, count), heights, least_by(owners[up], rises[up], count + 1))
 
