@@ -253,7 +253,8 @@ def _under_rails(tile: Heightfield, links: OffMeshLinks) -> Floats:
     floors, heights = np.full(len(points), -1), np.append(tile.z, np.inf)
     floors[inside] = tile.nearest(points[inside], heights)
     floors[np.abs(heights[floors] - points[:, 2]) > BUMP * tile.cell] = -1
-    ceiling = np.append(tile.ceiling, np.inf)[floors].reshape(-1, len(links)).min(0)
+    ceilings = np.append(tile.ceiling, np.inf)[floors].reshape(-1, len(links))
+    ceiling = np.where(ceilings > edges[..., 2].max(0), ceilings, np.inf).min(0)  # not the ledge's underside
     return ceiling - np.maximum(links.entry[:, 2], links.exit[:, 2])
 
 
