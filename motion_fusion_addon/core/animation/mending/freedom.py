@@ -1,4 +1,6 @@
-"""What mending may move: not a planted foot, a hand that holds on, or a body that a task has posed."""
+"""What mending may move: not a planted foot, a hand that holds on, or a body that a task has posed.
+
+An elbow may always swivel, as that leaves the hand where it is."""
 
 import numpy as np
 
@@ -38,4 +40,7 @@ def freedom_of(layer: Layer, character: Character, track: Track, cuts: Floats, f
         held[grasp.frames, grasp.side] = np.maximum(held[grasp.frames, grasp.side], grasp.weight)
     held = np.maximum(held, curves.envelope(loaded.astype(float), RELEASE * fps)[:, None])
     body = 1 - curves.envelope(posed.astype(float), RELEASE * fps)
-    return Freedom(body * ~posed, 1 - held, curves.ramp(np.sqrt(layer.legs.feet.swing_weight), 0.0, LIFTED))
+    body *= ~posed
+    return Freedom(
+        body, (1 - held) * body[:, None], curves.ramp(np.sqrt(layer.legs.feet.swing_weight), 0.0, LIFTED)
+    )

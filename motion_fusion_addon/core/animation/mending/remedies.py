@@ -62,7 +62,7 @@ class Freedom:
 
     Attributes:
         body: (frames,), 0 while a task or a pin poses it.
-        hands, feet: (frames, 2), 0 while one holds on, or is planted.
+        hands, feet: (frames, 2), 0 while one is posed or holds on, or is planted.
     """
 
     body: Floats

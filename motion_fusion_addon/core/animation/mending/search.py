@@ -87,9 +87,10 @@ def mended(motion: Motion, verdict: Verdict, facing: Floats, free: Freedom, surf
             own[:, -2:] *= free.feet[:, limb.foot, None] > STUCK
         flawed = own.max(1) > GRAZE
         flawed[crossed] |= limb.foot is not None
-        flawed &= free.body > STUCK
+        movable = free.body if limb.hand is None else np.ones(len(motion))
+        flawed &= movable > STUCK
         if flawed.any():
-            weight = curves.envelope(flawed.astype(float), limb.onset * motion.fps) * free.body
+            weight = curves.envelope(flawed.astype(float), limb.onset * motion.fps) * movable
             for start, end in curves.runs(weight > 0):
                 rows = np.arange(start, end)
                 stretch = _Stretch(limb, cut(motion, rows), weight[rows], facing[rows], free[rows], surface)

@@ -41,6 +41,8 @@ NUDGES = (
 """Metres: the moves by which a part tries to get free, from the least to the greatest."""
 FURTHEST = 0.15
 """Metres over and under a triangle within which the skin is taken to belong to its cut."""
+FIST = 0.4
+"""The share of its length that a hand loses as it closes."""
 GRIPPING = 0.05
 """The grip, open or closed, from which a hand has hold of something."""
 FRAMES_AT_ONCE, PAIRS_AT_ONCE = 128, 48
@@ -163,6 +165,8 @@ def _posed_rays(motion: Motion, joints: Floats, rows: Ints, joint: int) -> tuple
     if joint in WRISTS and motion.grip is not None:
         side = int(joint == WRISTS[1])
         outer = opened_hand(outer, motion.body, side, motion.grip[rows, side])
+        reach = motion.body.hand_length * (1 - FIST * np.maximum(motion.grip[rows, side], 0))
+        outer[..., 2] = np.maximum(outer[..., 2], -reach[:, None])
         between = np.arange(len(inner)) > (motion.body.skin_joints == joint).sum()
         outer = np.where(np.outer(_grips(motion, rows, joint), between)[..., None], inner, outer)
     axes, origins = rot.to_matrix(motion.rotations[rows, joint]).swapaxes(1, 2), joints[rows, joint, None]

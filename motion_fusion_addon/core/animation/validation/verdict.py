@@ -16,7 +16,7 @@ from ...model.shot import Character
 from ...model.track import Track
 from ...skeleton.body import Body
 from ...skeleton.edits import cut
-from ...skeleton.joints import NAMES, UPPER, joint_label
+from ...skeleton.joints import HIPS, NAMES, UPPER, Joint, joint_label
 from ...skeleton.motion import Motion
 from ..ik.gaze import gaze_miss
 from ..ik.pins import FADE, frame_span, pin_miss
@@ -28,6 +28,8 @@ MAX_SKATE = 0.03
 """m/s, the mean slip of the supporting sole."""
 MAX_PENETRATION = 0.025
 """Metres of skin inside the set."""
+SEAT_GIVE = 0.012
+"""Metres taken off the cuts of a seated pelvis and thighs: bent hips draw the skin in from its samples."""
 SNAG_MARGIN = 0.12
 """Metres by which another route keeps further from a cut."""
 AIRBORNE = 0.04
@@ -111,6 +113,9 @@ def validate(
     slip, height = feet_on_ground(soles, surface, motion.fps)
     near = risky | frames_near(motion, joints, soles[..., 2].min((1, 2)), surface)
     cuts = penetration_depths(motion, joints, surface, near & ours)
+    cuts[track.seated, :] = np.maximum(
+        cuts[track.seated] - SEAT_GIVE * np.isin(list(Joint), [Joint.PELVIS, *HIPS]), 0
+    )
     leg_depths = np.maximum(-height, cuts[:, UPPER:].max(1)) * ours
     depths = np.maximum(leg_depths, cuts.max(1))
     problems = list(_missed_targets(motion, character))
