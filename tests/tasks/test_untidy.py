@@ -22,7 +22,7 @@ def test_one_of_each_kind_is_clean(scene, tmp_path, kind):
 
 @pytest.mark.parametrize(
     ("seed", "index"),
-    [(1, 4), (1, 10), (1, 73), (1, 95), (2, 43), (2, 58), (2, 124)],
+    [(1, 4), (1, 10), (1, 73), (1, 95), (2, 43), (2, 58), (2, 124), (3, 6), (3, 11)],
     ids=[
         "a prop by a wall",
         "a cup on the lap",
@@ -31,6 +31,8 @@ def test_one_of_each_kind_is_clean(scene, tmp_path, kind):
         "a cup brought to a table",
         "a way out of a ring",
         "a ring by another's goal",
+        "a place that is waited for",
+        "a bench in a corner",
     ],
 )
 def test_an_awkward_one_is_clean(scene, tmp_path, seed, index):

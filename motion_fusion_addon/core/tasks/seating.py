@@ -37,6 +37,8 @@ MOST_TRIED = 12
 """The places on one seat that are tried for one character, the nearest first."""
 FACING_A_TABLE = 2.5
 """Metres of walking that it is worth to face a table from a seat with no backrest."""
+BY_A_WALL = 6.0
+"""The same for a place with room for both arms."""
 LONG_GONE = 12.0
 """Seconds. One who comes so long after a place is free does not stop to wait for it."""
 BY_A_PROP = np.array([0.7, 1.1])
@@ -128,7 +130,7 @@ def _place_for(
             before = [each for each in taken if each.touches(perch, who.body.radius)]
             wait = max([0.0, *(each.left + LONG_GONE - prospect.start for each in before)])
             cost = best_entry(entries, perch, origin)[1] - FACING_A_TABLE * _faces_a_table(perch, who, world)
-            cost = math.dist(rim, sit.at) if sit.at else cost
+            cost = math.dist(rim, sit.at) if sit.at else cost + BY_A_WALL * _is_by_a_wall(perch, who, world)
             found.append((wait, cost, _Place(key, walker, perch, entries, left), before))
     if not found:
         raise refusal(
@@ -207,6 +209,14 @@ def _spots(sit: Sit, who: Character, origin: Floats, world: WorldState) -> Itera
     yield from sorted(spots, key=lambda spot: math.dist(spot[0], sit.at or origin))[:MOST_TRIED]
 
 
+def _is_by_a_wall(perch: Perch, who: Character, world: WorldState) -> bool:
+    """Whether an arm lacks room, on the seat or before it."""
+    leg, left = who.body.leg_length, rot.ahead(perch.facing + np.pi / 2)
+    chests = perch.world(np.array([perch.hip, (0, who.body.hip_height)]) + np.array([0, 0.4 * leg]))
+    sides = np.outer((1, -1), (who.body.radius + 2 * ELBOW_ROOM * who.body.height) * left)[:, None]
+    return bool(np.isfinite(world.surface.hits(chests, chests + sides)).any())
+
+
 def _faces_a_table(perch: Perch, who: Character, world: WorldState) -> bool:
     leg = who.body.leg_length
     top = world.surface.floor_under(perch.world(np.array([0.6 * leg, perch.hip[1] + 0.5 * leg])))
@@ -228,6 +238,9 @@ def _with_places(
         if seat and rises[seat[1].key] == index:
             task, rise = _standing_up(*seat, task, world)
             tasks.append(rise)
+            waiting = [outlook[key].origin for key, before in awaited.items() if seat[1] in before]
+            if task is None and waiting:
+                tasks += _making_way(seat[1], np.array(waiting[0]), who, world)
             seat = None
         if isinstance(task, Sit):
             place = places[who.name, index]
@@ -281,9 +294,23 @@ def _label_of(place: _Place) -> str:
 def _queue_for(place: _Place, origin: Floats, who: Character, world: WorldState) -> Floats:
     """(3,), where to wait for a place: in sight of it, and on the way there. Failing that, where one is."""
     stand, leg = place.perch.stand, who.body.leg_length
+    spots = np.vstack([_spots_round(stand, who, world), origin])
+    return spots[(rot.norm(spots - origin) + 1.5 * np.abs(rot.norm(spots - stand) - QUEUE[0] * leg)).argmin()]
+
+
+def _making_way(place: _Place, theirs: Floats, who: Character, world: WorldState) -> list[Task]:
+    """The walk of one who has nowhere to go, away from a place that another comes to from somewhere."""
+    stand = place.perch.stand
+    spots = _spots_round(stand, who, world)
+    costs = 2 * rot.norm(spots - stand) - rot.norm(spots - _queue_for(place, theirs, who, world))
+    return [Go(to=point_of(spots[costs.argmin()]), what="its way from the seat")] if len(spots) else []
+
+
+def _spots_round(stand: Floats, who: Character, world: WorldState) -> Floats:
+    """(n, 3), free floor in sight of the stand before a seat, and out of its way."""
+    leg = who.body.leg_length
     spots = (stand + leg * QUEUE[:, None, None] * rot.ahead(np.linspace(0, 2 * np.pi, 16))).reshape(-1, 3)
     probe, eyes = world.router(who).probe(spots), who.body.eye_height * rot.Z
     spots[:, 2] = probe.floor
     spots = spots[(probe.clearance > 2 * who.body.radius) & probe.plain]
-    spots = np.vstack([spots[np.isinf(world.surface.hits(spots + eyes, stand + eyes))], origin])
-    return spots[(rot.norm(spots - origin) + 1.5 * np.abs(rot.norm(spots - stand) - QUEUE[0] * leg)).argmin()]
+    return spots[np.isinf(world.surface.hits(spots + eyes, stand + eyes))]

@@ -118,7 +118,7 @@ def formation_of(
     # Behind the leader, one comes as near as it can while it steps out; ahead, it steps out and lets it come.
     in_line = curves.ramp(np.abs(offsets), np.abs(slots) + 1e-6, 0.5 * np.abs(slots))
     stepping_out = taking_place * in_line / 2 if may_wait else taking_place / 2
-    head_starts = (-first - NEARLY_LEVEL).clip(0) * may_wait
+    head_starts = (-first - NEARLY_LEVEL * in_line).clip(0) * may_wait
     order = np.lexsort((np.abs(slots), rows))
     setting_out = _SettingOut(first, stepping_out, head_starts, LETTING_COME if may_wait else DROPPING_BACK)
     leads = _leads(spine, clear < FILED_WITHIN * MERGE, setting_out, order, rows * gap, gap)
@@ -137,7 +137,8 @@ def formation_of(
         own = np.vstack([points_at(lines[index], spine.along, before), places[index]])
         own[0], way = walkers[index].start, np.pad(places[0], ((len(before), 0), (0, 0)), "edge")
         escorts.append(Escort(walkers[0].character.name, (), way, own, float(slots[index])))
-        sooner.append(STEP * len(before) * may_wait)
+        far_out = abs(offsets[index] - slots[index]) > DRAWING_LEVEL / 2
+        sooner.append(STEP * max(len(before), far_out) * may_wait)
     return line, escorts, sooner
 
 

@@ -40,6 +40,8 @@ BELOW_SHOULDER, AHEAD = 0.5, 0.6
 MARGIN, HOVER = 0.6, 0.8
 """In hand lengths: from the palm to the leaf's edges and its handle, and off the leaf as it comes and goes.
 """
+BY_HANDLE = 1.0
+"""In hand lengths: how much further a palm keeps from a handle, as it slides on when it leaves."""
 
 
 def hinge_side(leaf: Leaf, position: Floats, facing: float) -> int:
@@ -108,7 +110,7 @@ def flat_grasps(
     own[:, 2] = np.minimum(own[:, 2].mean(), leaf.height - MARGIN * hand)
     by_handle = -1.2 * hand < own[0, 2] - leaf.handle[2] < 0.7 * hand
     along = own[:, 0].clip(
-        1.5 * MARGIN * hand, (leaf.handle[0] - 0.5 * hand if by_handle else leaf.width) - MARGIN * hand
+        1.5 * MARGIN * hand, (leaf.handle[0] - BY_HANDLE * hand if by_handle else leaf.width) - MARGIN * hand
     )
     own[:, 0], own[:, 1] = curves.smooth(along, 0.1 * fps), -leaf.thickness - 0.06 * hand
     palm, inward = leaf.world(own, openings), rot.rotate(leaf.motion(openings)[0], leaf.axes[1])
