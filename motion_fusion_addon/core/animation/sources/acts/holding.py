@@ -30,6 +30,8 @@ STEEPEST_HAND = 1.15
 """Radians by which the fingers point down at most."""
 FLATTEST_HAND = -0.15
 """The same at least, over a shelf, which a wrist that hung lower would be in."""
+CLOSING_ROUND = 0.22
+"""In hand lengths: how much further ahead a hand that points down lies, so that all fingers go round."""
 WRIST_GIVE = 0.55
 """Radians by which they point higher than the arm does."""
 THUMB_OFF = 0.14
@@ -298,6 +300,8 @@ def _hand(
     below = np.maximum.accumulate(grip.hangs_by(pitches))
     steepest = pitches[max((below <= grip.palms[index, 2] + 0.06 * hand).sum() - 1, 0)]
     pitch = curves.mix(pitch, pitch.clip(FLATTEST_HAND, steepest), resting)
+    if len(grip.sides) == 1:
+        palm += (CLOSING_ROUND * hand * np.sin(pitch.clip(0)))[:, None] * rot.ahead(facing)
     rotation = rot.multiply(
         turn, rot.multiply(rot.about(rot.Y, pitch - np.pi / 2), rot.about(rot.Z, SIDES[side] * THUMB_OFF))
     )
