@@ -26,12 +26,15 @@ def freedom_of(layer: Layer, character: Character, track: Track, cuts: Floats, f
     """For the layer of a whole track, with a `Verdict`'s cuts."""
     assert layer.legs is not None
     posed, held = track.scripted | track.seated, np.zeros((len(track), 2))
-    for pin in character.pins:
-        posed[frame_span(pin.start - FADE, pin.end + FADE, len(track), fps)] = True
     loaded = np.full(len(track), character.carry is not None)
     for timed in track.timeline:
         posed[timed.start : timed.end] |= timed.act.acts and not timed.segment.gesture
         loaded[timed.start : timed.end] |= bool(timed.task.load)
+        if timed.segment.seated is not None and (way := timed.segment.trajectory) and way.walked is not None:
+            steps = posed[timed.start : timed.start + len(way.walked)]  # to a seat, or away from it
+            steps &= ~way.walked[: len(steps)]
+    for pin in character.pins:
+        posed[frame_span(pin.start - FADE, pin.end + FADE, len(track), fps)] = True
     stairs = track.in_modes([Mode.STAIRS])
     for grasp in layer.grasps:
         on_rail = grasp.direct and stairs[grasp.frames].all()

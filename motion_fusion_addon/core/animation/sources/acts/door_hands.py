@@ -40,6 +40,8 @@ BELOW_SHOULDER, AHEAD = 0.5, 0.6
 MARGIN, HOVER = 0.6, 0.8
 """In hand lengths: from the palm to the leaf's edges and its handle, and off the leaf as it comes and goes.
 """
+ABOVE_HANDLE = 0.7
+"""In hand lengths. A palm that is less far above a handle is raised, so that the arm passes over it."""
 BY_HANDLE = 1.0
 """In hand lengths: how much further a palm keeps from a handle, as it slides on when it leaves."""
 
@@ -108,7 +110,9 @@ def flat_grasps(
     wanted = shoulder + body.arm_length * (AHEAD * rot.ahead(facing[frames]) - BELOW_SHOULDER * rot.Z)
     own, seen = leaf.own(curves.smooth(wanted, 0.15 * fps), openings), leaf.own(shoulder, openings)
     own[:, 2] = np.minimum(own[:, 2].mean(), leaf.height - MARGIN * hand)
-    by_handle = -1.2 * hand < own[0, 2] - leaf.handle[2] < 0.7 * hand
+    by_handle = -1.2 * hand < own[0, 2] - leaf.handle[2] < ABOVE_HANDLE * hand
+    if by_handle and own[0, 2] > leaf.handle[2]:
+        own[:, 2] = leaf.handle[2] + ABOVE_HANDLE * hand
     along = own[:, 0].clip(
         1.5 * MARGIN * hand, (leaf.handle[0] - BY_HANDLE * hand if by_handle else leaf.width) - MARGIN * hand
     )
