@@ -22,8 +22,8 @@ SINK, SQUEEZE = 0.008, 0.008
 """In legs: how far the skin's lowest point sinks into a seat, and a thigh into its edge."""
 MOST_RAISED = (0.08, 0.2), (0.04, 0.018)
 """In legs: for hips so far behind the edge, how far the thighs may lift them off the seat."""
-MOST_GAP = 0.02
-"""Metres that this may leave under the skin."""
+MOST_GAP = 0.016
+"""Metres that this may leave under the skin. A leaning pelvis adds up to 7 mm."""
 STAND_GAP, BACK_GAP = 0.045, 0.012
 """In legs: between the seat and the calves of one who stands, and between the backrest and the back."""
 STEEPEST_THIGH = np.radians(31)
