@@ -114,9 +114,12 @@ class GestureRoom:
     def _in_the_set(self, pose: Pose, side: int) -> Floats:
         """(frames,), the most metres by which the set lies within an arm; more where it crosses the bones."""
         points, radii = _points(pose, side), _radii(pose, side) + SET_GAP
+        chain = np.concatenate([pose.joint(ARMS[side, 0])[:, None], points], 1)
+        low, high = chain.min((0, 1)) - radii.max(), chain.max((0, 1)) + radii.max()
+        if not len(self.surface.meeting(low[None], high[None])[0]):
+            return np.zeros(len(points))
         rays = rot.rotate(pose.upper[:, None, None, Joint.PELVIS], radii[:, None, None] * rot.AXES)
         shares = np.minimum(self.surface.hits(points[:, :, None], points[:, :, None] + rays), 1)
-        chain = np.concatenate([pose.joint(ARMS[side, 0])[:, None], points], 1)
         crossed = np.isfinite(self.surface.hits(chain[:, :-1], chain[:, 1:])).any(1)
         return ((1 - shares.min(2)) * radii).max(1) + crossed * radii.max()
 
