@@ -11,7 +11,7 @@ from ...core.skeleton.edits import cut
 from ...core.skeleton.motion import Motion
 from ..rigs import Rig, prepare_keys
 from ..rigs.keying.actions import Channel, assign, fcurves_of, new_action
-from ..rigs.keying.stack import PLAIN_PLAYBACK
+from ..rigs.keying.stack import drop_tracks
 
 OVERLAP = 5 * ROOT_SMOOTHING
 """Seconds retargeted beyond each end of a loop, so that what is filtered is alike at both."""
@@ -28,11 +28,7 @@ def loop_action(rig: Rig, motion: Motion, first_frame: int) -> bpy.types.Action:
         if len(curve.keyframe_points) > 1:
             curve.modifiers.new("CYCLES")  # which also turns the handles at both ends to meet
     data = rig.obj.animation_data or rig.obj.animation_data_create()
-    data.use_tweak_mode = False
-    for track in list(data.nla_tracks):
-        data.nla_tracks.remove(track)
-    for name, value in PLAIN_PLAYBACK.items():
-        setattr(data, name, value)
+    drop_tracks(data)
     assign(data, action)
     return action
 

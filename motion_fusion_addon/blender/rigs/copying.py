@@ -93,12 +93,8 @@ def _drop_animation(block: bpy.types.ID) -> None:
     """Drivers stay."""
     block.pop(RECORD, None)
     if data := getattr(block, "animation_data", None):
-        data.use_tweak_mode = False
+        stack.drop_tracks(data)
         data.action = None
-        for track in list(data.nla_tracks):
-            data.nla_tracks.remove(track)
-        for name, value in stack.PLAIN_PLAYBACK.items():
-            setattr(data, name, value)
 
 
 def _reparent(twins: Twins, armature: bpy.types.Object) -> None:

@@ -170,6 +170,15 @@ def shelve(obj: bpy.types.Object, name: str, action: bpy.types.Action, slot: Any
     track.mute = track.lock = True
 
 
+def drop_tracks(data: bpy.types.AnimData) -> None:
+    """Remove all NLA tracks, and have the active action play plainly. Only for objects that we made."""
+    data.use_tweak_mode = False
+    for track in list(data.nla_tracks):
+        data.nla_tracks.remove(track)
+    for name, value in PLAIN_PLAYBACK.items():
+        setattr(data, name, value)
+
+
 def add_polish_layer(obj: bpy.types.Object) -> bpy.types.Action:
     """Push the fused action down to a track, and return the action that now takes keys on top of it."""
     check_editable(obj)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....math import curves
 from ....math import rotations as rot
-from ....math.arrays import Bools, Floats
+from ....math.arrays import Floats
 from ....model.loads import burden_of
 from ....model.things import Movement
 from ....skeleton.joints import HIPS, KNEES, SHOULDERS, SIDES, Joint
@@ -208,19 +208,11 @@ def _over_the_lap(
     knees = Sitter(body).knee(hips, _side_view(context.below.legs.feet[span].ankles(body), base, facing))
     level = curves.ramp(rot.unit(knees - hips)[..., 0].min(1), *LAP_SINES)
     top = np.maximum(knees[..., 1], (hips + knees)[..., 1] / 2).max(1) + body.radii[HIPS[0]]
-    level *= ~_on_foot(span, context)
+    level *= context.track.seated[span]
     raised = curves.envelope((top + LAP_GAP * body.leg_length).clip(0) * level, 0.1 * context.fps)
     bowed = _side_view(pose.joint(Joint.NECK)[:, None], base, facing)[:, 0, 0] - hips[..., 0].mean(1)
     ahead = LAP_AHEAD * body.arm_length * level * curves.ramp(bowed, 0.25 * body.leg_length, 0.0)
     return base + np.outer(raised, rot.Z) + ahead[:, None] * rot.ahead(facing)
-
-
-def _on_foot(span: slice, context: AnimationContext) -> Bools:
-    """(frames,), outside the times from sitting down until having stood up."""
-    on_foot = np.ones(len(context.track), bool)
-    for timed in (timed for timed in context.track.timeline if timed.segment.seated is not None):
-        on_foot[timed.start if timed.segment.seated else timed.end :] = not timed.segment.seated
-    return on_foot[span]
 
 
 def _drawn_in(
