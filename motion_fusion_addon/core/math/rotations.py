@@ -1,8 +1,8 @@
 """Unit quaternions as (..., 4) arrays in Blender's order: w, x, y, z. All functions broadcast.
 
 Results lie in Fortran order, so that each component is contiguous along the frames and goes into the next
-product without a copy. Conversions go through SciPy. Products and rotations are written out, because the
-solver does little else and wrapping each array in a `Rotation` costs more than the arithmetic.
+product without a copy. Products and rotations are written out, because the solver does little else and
+wrapping each array in SciPy's `Rotation` costs more than the arithmetic.
 """
 
 import math
@@ -25,6 +25,16 @@ _PRODUCT = np.array([[0, 1, 2, 3], [1, 0, 3, 2], [2, 3, 0, 1], [3, 2, 1, 0]])
 """A product with one fixed quaternion is a matrix of its components, with signs by the side that it is on."""
 _BEFORE = np.array([[1, -1, -1, -1], [1, 1, -1, 1], [1, 1, 1, -1], [1, -1, 1, 1]], float)
 _AFTER = np.array([[1, -1, -1, -1], [1, 1, 1, -1], [1, -1, 1, 1], [1, 1, -1, 1]], float)
+_HAMILTON = (np.eye(4)[_PRODUCT] * _BEFORE[..., None]).swapaxes(1, 2).reshape(4, 16)
+"""A product is linear in the 16 products of components."""
+_CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).swapaxes(1, 2)
+_TURN = np.zeros((3, 3, 4, 4))
+"""So is a rotation's matrix, less the identity, in those of a quaternion with itself."""
+_TURN[..., 0, 1:] = 2 * _CROSS.transpose(1, 2, 0)
+_TURN[..., 1:, 1:] = 2 * np.einsum("aik,bkj->ijab", _CROSS, _CROSS)
+_TURN = _TURN.reshape(3, 3, 16)
+_FEW = 4 * 1200
+"""Components. Up to this, NumPy's cost for each call outweighs the extra arithmetic of those forms."""
 
 
 def norm(vectors: Floats) -> Floats:
@@ -54,6 +64,8 @@ def multiply(a: Floats, b: Floats) -> Floats:
         return _mapped(a.ravel()[_PRODUCT] * _BEFORE, b)
     if b.size == 4 and b.ndim <= a.ndim:
         return _mapped(b.ravel()[_PRODUCT] * _AFTER, a)
+    if max(a.size, b.size) <= 2 * _FEW:
+        return _of_products(_HAMILTON, *_components(a, b)).T
     (aw, ax, ay, az), (bw, bx, by, bz) = _components(a, b)
     return _joined(
         aw * bw - ax * bx - ay * by - az * bz,
@@ -72,7 +84,13 @@ def inverse(q: Floats) -> Floats:
 
 def rotate(q: Floats, vectors: Floats) -> Floats:
     """Vectors (..., 3) turned by `q`."""
-    (w, x, y, z), (a, b, c) = _components(q, vectors)
+    turns, points = _components(q, vectors)
+    if vectors.size == 3 < q.size // 4:
+        return (_of_products(vectors.ravel() @ _TURN, turns, turns) + points).T
+    if vectors.size > 3 and q.size <= max(_FEW, vectors.size // 2):
+        matrices = _of_products(_TURN.reshape(9, 16), turns, turns).reshape(3, 3, *turns.shape[1:])
+        return (np.einsum("ij...,j...->i...", matrices, points) + points).T
+    (w, x, y, z), (a, b, c) = turns, points
     i, j, k = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
     return _joined(a + w * i + y * k - z * j, b + w * j + z * i - x * k, c + w * k + x * j - y * i)
 
@@ -121,10 +139,9 @@ def from_matrix(matrices: Floats) -> Floats:
 
 def to_matrix(q: Floats) -> Floats:
     """(..., 3, 3) matrices that act on column vectors."""
-    from scipy.spatial.transform import Rotation
-
-    flat = Rotation.from_quat(np.array(q, float).reshape(-1, 4), scalar_first=True).as_matrix()
-    return flat.reshape(*q.shape[:-1], 3, 3)
+    turns = _reversed(unit(q.reshape(-1, 4)))
+    products = (turns[:, None] * turns).reshape(16, -1)
+    return (products.T @ _TURN.reshape(9, 16).T + np.eye(3).ravel()).reshape(*q.shape[:-1], 3, 3)
 
 
 def between(start: Floats, end: Floats) -> Floats:
@@ -199,6 +216,12 @@ def wrapped(angle: Angle) -> Angle:
 def _components(a: Floats, b: Floats) -> tuple[Floats, Floats]:
     """Each with its axes reversed, so that NumPy's inner loop runs over the frames and not a few joints."""
     return _reversed(a[(None,) * (b.ndim - a.ndim)]), _reversed(b[(None,) * (a.ndim - b.ndim)])
+
+
+def _of_products(matrix: Floats, a: Floats, b: Floats) -> Floats:
+    """A matrix (n, 16) applied to the products of the `_components` of two quaternions."""
+    products = a[:, None] * b
+    return (matrix @ products.reshape(16, -1)).reshape(len(matrix), *products.shape[2:])
 
 
 def _mapped(matrix: Floats, values: Floats) -> Floats:

@@ -45,7 +45,9 @@ FIST = 0.4
 """The share of its length that a hand loses as it closes."""
 GRIPPING = 0.05
 """The grip, open or closed, from which a hand has hold of something."""
-FRAMES_AT_ONCE, PAIRS_AT_ONCE = 128, 48
+AT_REST, LONGEST_PART = 0.0005, 0.25
+"""Metres within which a part that long, in heights, has not moved, and so is not measured again."""
+PARTS_AT_ONCE, PAIRS_AT_ONCE = 2560, 48
 """Batches whose arrays stay in the processor's cache."""
 
 
@@ -73,7 +75,9 @@ def penetration_depths(
     shows; but by no more than the small move that would free it.
     """
     depths = np.zeros((len(motion), len(Joint)))
-    at, owners, triangles = _pairs(motion, joints, surface, np.flatnonzero(frames), parts)
+    chosen = np.flatnonzero(frames)
+    moved = _moved(motion, joints, chosen, parts)
+    at, owners, triangles = _pairs(motion, joints, surface, chosen, parts, moved)
     for joint in np.unique(owners):
         own = np.flatnonzero(owners == joint)
         for some in np.array_split(own, -(-len(own) // PAIRS_AT_ONCE)):
@@ -83,7 +87,20 @@ def penetration_depths(
         for rows in np.array_split(deep, -(-len(deep) // PAIRS_AT_ONCE)) if len(deep) else ():
             rays = _posed_rays(motion, joints, rows, joint)
             depths[rows, joint] = _along_edges(*rays, _chords(motion, joints, rows, joint), surface)
+    since = np.maximum.accumulate(moved * np.arange(len(chosen))[:, None])
+    depths[chosen[:, None], parts] = depths[chosen[since], parts]
     return depths
+
+
+def _moved(motion: Motion, joints: Floats, at: Ints, parts: Ints) -> Bools:
+    """(at, parts), whether a part's pose rounds to another than on the frame before, among those."""
+    turns = motion.rotations[at][:, parts] * (2 * LONGEST_PART * motion.body.height)
+    cells = np.floor(np.concatenate([joints[at][:, parts], turns], 2) / AT_REST + 0.5)
+    moved = np.ones((len(at), len(parts)), bool)
+    moved[1:] = (cells[1:] != cells[:-1]).any(2)
+    if motion.grip is not None:
+        moved[1:, np.isin(parts, WRISTS)] |= np.diff(motion.grip[at], axis=0).any(1)[:, None]
+    return moved
 
 
 def _through(starts: Floats, ends: Floats, surface: Surface, triangles: Ints) -> Floats:
@@ -115,16 +132,16 @@ def _along_edges(starts: Floats, ends: Floats, chords: Floats, surface: Surface)
 
 
 def _pairs(
-    motion: Motion, joints: Floats, surface: Surface, at: Ints, parts: Ints
+    motion: Motion, joints: Floats, surface: Surface, at: Ints, parts: Ints, chosen: Bools
 ) -> tuple[Ints, Ints, Ints]:
-    """Each (frame, part, triangle) that no simple plane separates, for the frames `at`."""
-    found = [np.empty((3, 0), np.intp)]
-    for first in range(0, len(at), FRAMES_AT_ONCE):
-        rows = at[first : first + FRAMES_AT_ONCE]
-        axes = rot.to_matrix(motion.rotations[rows][:, parts]).reshape(-1, 3, 3)
-        origins, owners = joints[rows][:, parts].reshape(-1, 3), np.tile(parts, len(rows))
-        boxes, triangles = _overlapping(motion.body, owners, origins, axes, surface)
-        found.append(np.array([rows[boxes // len(parts)], owners[boxes], triangles]))
+    """Each (frame, part, triangle) that no simple plane separates, of those `chosen` (at, parts)."""
+    found, every = [np.empty((3, 0), np.intp)], np.nonzero(chosen)
+    for first in range(0, len(every[0]), PARTS_AT_ONCE):
+        some = slice(first, first + PARTS_AT_ONCE)
+        rows, owners = at[every[0][some]], parts[every[1][some]]
+        axes = rot.to_matrix(motion.rotations[rows, owners])
+        boxes, triangles = _overlapping(motion.body, owners, joints[rows, owners], axes, surface)
+        found.append(np.array([rows[boxes], owners[boxes], triangles]))
     frames, owners, triangles = np.concatenate(found, 1)
     return frames, owners, triangles
 

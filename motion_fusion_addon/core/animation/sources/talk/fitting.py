@@ -1,5 +1,6 @@
 """Fit a gesture phrase to the room it has: clear of the set, of other bodies, and of the speaker's own."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,7 +63,7 @@ class GestureRoom:
             if side in self.busy_hands or phrase.weight[:, side].max() < (SHOWS if self.seated else 1e-3):
                 continue
             tried = (_posed(phrase, side, change, posed) for change in CHANGES)
-            if fitted := next((each for each in tried if self.fits(each, posed, side, phrase.frames)), None):
+            if fitted := next(self._fitting(tried, posed, side, phrase.frames), None):
                 posed, shares[:, side] = fitted, phrase.weight[:, side]
         if shares.max() < SHOWS:
             return False
@@ -71,45 +72,48 @@ class GestureRoom:
         pose.blend_fingers(phrase.fingers, shares, phrase.frames)
         return True
 
-    def fits(self, posed: Pose, rest: Pose, side: int, frames: slice) -> bool:
-        """Whether an arm cuts nothing, beyond what it touches at rest. Both poses are of those frames."""
-        points, before = _points(posed, side), _points(rest, side)
-        depth, allowed = (self._depths(each, side, rest, frames) for each in (points, before))
-        if (depth > np.maximum(allowed, 0) + NO_WORSE).any():
-            return False
-        if self.seated and (points[:, 3:, 2] < before[:, 3:, 2].min(1, keepdims=True) - NO_WORSE).any():
-            return False
-        return self.clears_the_set(posed, rest, side)
-
     def clears_the_set(self, posed: Pose, rest: Pose, side: int) -> bool:
-        """The same for the set alone."""
-        return bool((self._in_the_set(posed, side) <= self._in_the_set(rest, side) + NO_WORSE).all())
+        """Whether an arm cuts none of the set, beyond what it touches at rest."""
+        depths = self._in_the_set(posed, side)
+        return bool(depths.max() <= NO_WORSE or (depths <= self._in_the_set(rest, side) + NO_WORSE).all())
 
-    def _depths(self, points: Floats, side: int, pose: Pose, frames: slice) -> Floats:
-        """(frames, points, things), the metres by which points of an arm lie within each body or part."""
+    def _fitting(self, poses: Iterable[Pose], rest: Pose, side: int, frames: slice) -> Iterator[Pose]:
+        """Those whose arm cuts nothing at all, beyond that. All poses are of those frames."""
+        before, depths = _points(rest, side), self._gauge(side, rest, frames)
+        allowed = np.maximum(depths(before), 0) + NO_WORSE
+        lowest = before[:, 3:, 2].min(1, keepdims=True) - NO_WORSE if self.seated else -np.inf
+        for posed in poses:
+            points = _points(posed, side)
+            is_free = (points[:, 3:, 2] >= lowest).all() and (depths(points) <= allowed).all()
+            if is_free and self.clears_the_set(posed, rest, side):
+                yield posed
+
+    def _gauge(self, side: int, pose: Pose, frames: slice) -> Callable[[Floats], Floats]:
+        """From points of an arm to (frames, points, things), the metres that they lie in each body or part."""
         body, radii = pose.body, _radii(pose, side)
-        chest = pose.upper[:, Joint.CHEST]
-        x, y, z = np.moveaxis(
-            rot.rotate(rot.inverse(chest)[:, None], points - pose.joint(Joint.CHEST)[:, None]), -1, 0
-        )
-        x, z = x + (lift := body.rest[Joint.CHEST] - body.rest[Joint.PELVIS])[0], z + lift[2]
-        heights, widths, depths = torso_profile(body)
-        thickness = body.radii[WRISTS[side]]
-        width, depth = (np.interp(z, heights, each) + thickness for each in (widths, depths))
-        trunk = (1 - np.linalg.norm([x / depth, y / width], SQUARENESS, axis=0)) * depth
+        chest, axes = pose.joint(Joint.CHEST)[:, None], rot.to_matrix(pose.upper[:, Joint.CHEST])
+        lift = (body.rest[Joint.CHEST] - body.rest[Joint.PELVIS]) * (1, 0, 1)
+        (heights, *halves), thickness = torso_profile(body), body.radii[WRISTS[side]]
         eyes = pose.joint(Joint.HEAD) + rot.rotate(pose.upper[:, Joint.HEAD], body.eyes)
-        found = [trunk, HEAD_ROOM * body.height + radii - rot.norm(points - eyes[:, None])]
         other = _points(pose, 1 - side)
-        found.append(radii + thickness - rot.norm(points[:, :, None] - other[:, None]).min(2))
-        if self.busy_hands:
-            found.append(PROP_SIDE * abs(body.rest[ARMS[side, 0], 1]) - SIDES[side] * y)
-        for cylinder in self.bodies[frames.start - self.first : frames.stop - self.first].swapaxes(0, 1):
-            line, radius, height = points - cylinder[:, None, :3], cylinder[:, 3:4], cylinder[:, 4:]
-            inside = np.minimum(
-                radius - rot.norm(line[..., :2]), np.minimum(height - line[..., 2], line[..., 2])
-            )
-            found.append(inside + radii + BODY_GAP)
-        return np.stack(found, -1)
+        cylinders = self.bodies[frames.start - self.first : frames.stop - self.first, None]
+
+        def depths(points: Floats) -> Floats:
+            x, y, z = np.moveaxis((points - chest) @ axes + lift, -1, 0)
+            width, depth = (np.interp(z, heights, each) + thickness for each in halves)
+            found = [
+                (1 - np.linalg.norm([x / depth, y / width], SQUARENESS, axis=0)) * depth,
+                HEAD_ROOM * body.height + radii - rot.norm(points - eyes[:, None]),
+                radii + thickness - rot.norm(points[:, :, None] - other[:, None]).min(2),
+            ]
+            if self.busy_hands:
+                found.append(PROP_SIDE * abs(body.rest[ARMS[side, 0], 1]) - SIDES[side] * y)
+            line = points[:, :, None] - cylinders[..., :3]
+            upright = np.minimum(cylinders[..., 4] - line[..., 2], line[..., 2])
+            inside = np.minimum(cylinders[..., 3] - rot.norm(line[..., :2]), upright)
+            return np.concatenate([np.stack(found, -1), inside + radii[:, None] + BODY_GAP], -1)
+
+        return depths
 
     def _in_the_set(self, pose: Pose, side: int) -> Floats:
         """(frames,), the most metres by which the set lies within an arm; more where it crosses the bones."""
