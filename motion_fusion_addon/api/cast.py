@@ -12,7 +12,7 @@ from ..blender import markers
 from ..blender.markers import Place
 from ..blender.scene.changes import object_mode
 from ..blender.scene.scenes import in_context
-from ..blender.scene.units import metres_per_unit
+from ..blender.scene.units import clock_of, metres_per_unit
 from ..blender.settings import FORMAT, CharacterSettings, cast_of, in_scene, settings_of
 from ..blender.settings.declared import store_values
 from ..core.errors import MotionFusionError
@@ -75,8 +75,10 @@ def add_character(
         check_place(place)
     if unknown := options.keys() - declared(CharacterOptions).keys():
         raise TypeError(f"add_character() got an unexpected keyword argument {min(unknown)!r}")
-    options = _checked(character, speed=speed, delay=delay, priority=priority, greets=bool(greets), **options)
-    _checked(character, arrive=arrive, heading=heading)
+    options = _checked(
+        scene, character, speed=speed, delay=delay, priority=priority, greets=bool(greets), **options
+    )
+    arrive = _checked(scene, character, arrive=arrive, heading=heading).get("arrive")
     heading = None if heading is None else math.radians(heading)
     with in_context(scene, update=False):
         if isinstance(character, str):
@@ -143,7 +145,7 @@ def add_prop(
     from ..blender import props
 
     member = find_character(character, scene)
-    given = _checked(member.armature, carry=kind or "?", carry_size=size)
+    given = _checked(member.id_data, member.armature, carry=kind or "?", carry_size=size)
     with in_context(member.id_data):
         return props.add_prop(member, given["carry"], size)
 
@@ -174,11 +176,12 @@ def check_place(place: Any) -> None:
     raise MotionFusionError(f"A place is a point (x, y, z) or an object, not {place!r}.")
 
 
-def _checked(character: str | bpy.types.Object, **given: object) -> dict[str, Any]:
+def _checked(scene: bpy.types.Scene, character: str | bpy.types.Object, **given: object) -> dict[str, Any]:
     """Options, by the rules of the shot file's keys of those names. Blender would clamp them in silence."""
     on = {name for name, each in declared(CharacterOptions).items() if each.default is True}
     known = {name: value for name, value in given.items() if value or (name in on and value is not None)}
-    return read_values(CharacterEntry, known, KeyPath(Path(), (getattr(character, "name", character),)))
+    where = KeyPath(Path(), (getattr(character, "name", character),), clock=clock_of(scene))
+    return read_values(CharacterEntry, known, where)
 
 
 def _new_armature(

@@ -1,17 +1,20 @@
 """What the cast is told to do on the way. A place is a point in scene units, or an object to mark it."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, get_args
 
 import bpy
 
 from ..blender.markers import Place, marker_at
 from ..blender.scene.scenes import in_context
-from ..blender.scene.units import metres_per_unit
+from ..blender.scene.units import clock_of, metres_per_unit
 from ..blender.sets.doors import doors_in
 from ..blender.settings import CharacterSettings, MeetingSettings, ResourceSettings, in_scene, settings_of
 from ..blender.settings.character import LookSettings, PinSettings, WaypointSettings
 from ..core.errors import MotionFusionError
+from ..core.io.shotfile.values import KeyPath, Reader, reader_of, scene_frame
+from ..core.model.settings import DURATION, MOMENT
 from ..core.model.shot import Limb
 from ..core.wording import check_word
 from .cast import Who, check_place, find_character
@@ -28,6 +31,8 @@ def add_waypoint(
     """Add a last place to pass, by default halfway to the goal. `time` and `wait` make it a stop."""
     member = find_character(character, scene)
     check_place(at)
+    time = _time(member.id_data, "time", time, reader_of(MOMENT))
+    wait = _time(member.id_data, "wait", wait, reader_of(DURATION))
     if at is None:
         before = [member.start or member.armature, *(waypoint.marker for waypoint in member.waypoints)]
         at = _between(member.id_data, [*filter(None, before)][-1], member.goal)
@@ -84,6 +89,7 @@ def add_meeting(
         raise MotionFusionError(f"{one.armature.name} can't meet itself: name two characters.")
     check_word("A meeting's action", action, ("handshake", "wave"))
     check_place(at)
+    time = _time(scene, "time", time, reader_of(MOMENT))
     if at is None:
         at = _between(scene, one.start or one.armature, other.start or other.armature)
     settings = settings_of(scene)
@@ -140,12 +146,18 @@ def mark(
     settings.active_mark = max(0, len(settings.marks) - 1)
 
 
+def _time(scene: bpy.types.Scene, key: str, value: Any, reader: Reader) -> Any:
+    """A time that is given as text with its unit, in the key's own; any other value as it is."""
+    return reader(value, KeyPath(Path(), key=key, clock=clock_of(scene))) if isinstance(value, str) else value
+
+
 def _add_aim(
     member: CharacterSettings, aims: Any, target: Place | None, frames: tuple[int, int] | None, word: str
 ) -> Any:
     scene = member.id_data
     check_place(target)
-    first, last = frames or (scene.frame_current, scene.frame_current + scene.render.fps)
+    frames = frames or (scene.frame_current, scene.frame_current + scene.render.fps)
+    first, last = (_time(scene, "frames", each, scene_frame) for each in frames)
     place = scene.cursor.location if target is None else target
     aim = aims.add()
     aim.target = marker_at(scene, place, "target", f"{member.armature.name} {word}")

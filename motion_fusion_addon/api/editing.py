@@ -1,4 +1,4 @@
-"""Changes to a shot that already has its cast: route curves, state trees, and items of its lists."""
+"""Changes to a shot that already has its cast: route curves, state machines, and items of its lists."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ def add_curve(character: Who, *, scene: bpy.types.Scene | None = None) -> bpy.ty
 
 
 def add_tree(character: Who | None = None, *, scene: bpy.types.Scene | None = None) -> bpy.types.NodeTree:
-    """Give a character, or else the whole scene, a state tree to edit: a copy of the one that it follows."""
+    """Give a character, or else the whole scene, a state machine to edit: a copy of its present one."""
     member = None if character is None else find_character(character, scene)
     settings = settings_of(member.id_data if member else scene or bpy.context.scene)
     owner = member or settings

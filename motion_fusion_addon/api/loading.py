@@ -21,7 +21,7 @@ from ..blender.settings.declared import store_values
 from ..core.errors import MotionFusionError
 from ..core.io.files import AnyPath
 from ..core.io.shotfile.patterns import matching
-from ..core.io.shotfile.schema import CharacterEntry, CrowdEntry, LookEntry, ShotFile, default_id
+from ..core.io.shotfile.schema import USUAL_CLOCK, CharacterEntry, CrowdEntry, LookEntry, ShotFile, default_id
 from ..core.io.shotfile.text import read_shot_file
 from ..core.io.toml import table_text
 from ..core.math.arrays import Point
@@ -43,7 +43,6 @@ from .packs import add_pack, remove_pack
 from .saving import stage_digest
 from .tasks import add_task
 
-DEFAULT_FPS = 30
 BRISK = 1.2
 """Times the root of a height in metres: a speed in m/s above anyone's natural walk."""
 ORIGIN = (0.0, 0.0, 0.0)
@@ -182,10 +181,10 @@ def _apply_settings(scene: bpy.types.Scene, shot: ShotFile, objects: Objects) ->
         settings.reduce_keys, settings.key_tolerance = True, shot.key_tolerance / metres_per_unit(scene)
     settings.tree = _tree(shot)
     if shot.fps or shot.set.suffix.lower() != ".blend":
-        fps = shot.fps or DEFAULT_FPS
+        fps = shot.fps or USUAL_CLOCK.fps
         scene.render.fps, scene.render.fps_base = round(fps), round(fps) / fps
     if shot.frame_start is not None or shot.set.suffix.lower() != ".blend":
-        scene.frame_start = 1 if shot.frame_start is None else shot.frame_start
+        scene.frame_start = USUAL_CLOCK.first if shot.frame_start is None else shot.frame_start
     scene.frame_current, settings.fitted_end = scene.frame_start, scene.frame_end
     for kind, patterns in (("NO_FLOOR", shot.no_floor), ("DOOR", shot.doors), ("IGNORE", shot.ignore)):
         mark([objects[name] for name in matching(patterns, objects)], kind=kind, scene=scene)

@@ -195,7 +195,11 @@ class _Writer:
 
     def _task_value(self, setting: Setting, value: Any) -> Any:
         if isinstance(setting.kind, Times) and value:
-            return value if range_fault(setting, value) else stretches_in(value)
+            return (
+                value
+                if range_fault(self.scene, setting, value)
+                else stretches_in(value, frame_rate(self.scene))
+            )
         if isinstance(value, tuple):
             return tuple(filter(None, map(self._target, value)))
         if isinstance(setting.kind, Place | Aim):

@@ -10,7 +10,7 @@ import bpy
 from mathutils import Vector
 
 from ..blender import markers
-from ..blender.scene.units import metres_per_unit
+from ..blender.scene.units import clock_of, metres_per_unit
 from ..blender.settings import CharacterSettings, TaskSettings, in_scene
 from ..blender.settings.declared import PlaceSettings, store_values, stored_value
 from ..core.errors import MotionFusionError
@@ -58,7 +58,9 @@ def add_task(character: Who, do: str, *, scene: bpy.types.Scene | None = None, *
         and isinstance(settings[name].kind, Sound)
         and isinstance(value, str | os.PathLike)
     }
-    where = KeyPath(Path(), (f"{member.armature.name}'s task {len(member.tasks) + 1}",))
+    where = KeyPath(
+        Path(), (f"{member.armature.name}'s task {len(member.tasks) + 1}",), clock=clock_of(member.id_data)
+    )
     values = task_table({"do": do, **plain, **dict.fromkeys(places, "checked")}, where)
     return _added(member, values.pop("do"), values | places)
 

@@ -10,7 +10,7 @@ from ..core import caches
 from ..core.crowds.detail import MOST_LARGE
 from ..core.crowds.staging import grounds_of
 from ..core.fuse import FuseMemos, fuse
-from ..core.io.summary import take_length, task_rows
+from ..core.io.summary import goal_row, take_length, task_rows
 from ..core.model import limits
 from ..core.model.crowd import Crowd
 from ..core.model.report import Problem, Timings
@@ -144,8 +144,8 @@ def _fit_range(scene: bpy.types.Scene, end: int) -> None:
 
 def _list_task_frames(scene: bpy.types.Scene, take: Take) -> None:
     for member in cast_of(scene):
-        if member.tasks and not member.locked and member.armature.name in take.schedule.tracks:
-            store_frames(member, task_rows(take.schedule.tracks[member.armature.name], scene.frame_start))
+        if not member.locked and (track := take.schedule.tracks.get(member.armature.name)):
+            store_frames(member, task_rows(track, scene.frame_start), goal_row(track, scene.frame_start))
 
 
 def _list_problems(scene: bpy.types.Scene, problems: tuple[Problem, ...], crowds: list[FusedCrowd]) -> None:

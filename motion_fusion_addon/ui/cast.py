@@ -13,14 +13,15 @@ from ..blender.scene.units import metres_per_unit
 from ..blender.settings import cast_of, in_scene
 from ..core.errors import MotionFusionError
 from ..core.model.options import CharacterOptions
-from .common.base import Button, CharacterButton, Panel, active_character, scene_settings
+from .common.base import Button, CharacterButton, Panel, active_character, redraw, scene_settings
 from .common.lists import object_name, of_scene
 from .common.rows import draw_settings
-from .common.selection import draw_marker, select_only
+from .common.selection import select_only
 from .packs import add_default_pack
+from .pointing.placing import draw_marker
+from .pointing.tool import ToggleDirecting, is_directing
+from .stand_ins import add_mannequin_at
 
-NAMES = ("Ada", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal")
-"""For mannequins: short, since markers are named after them."""
 ELBOW_ROOM = 1.0
 """Metres between mannequins that are added at one place."""
 
@@ -68,10 +69,7 @@ class AddMannequin(Button):
     bl_label = "Add Mannequin"
 
     def run(self, context: Any) -> None:
-        name = next((name for name in NAMES if name not in bpy.data.objects), "Extra")
-        select_only(context, api.add_character(name, start=_free_place(context.scene)).goal)
-        if len(scene_settings(context).cast) == 1:
-            add_default_pack(self, context)
+        select_only(context, add_mannequin_at(self, context, _free_place(context.scene)).goal)
 
 
 class AddGoal(CharacterButton):
@@ -110,6 +108,22 @@ def _character_row(layout: Any, context: Any, member: Any) -> None:
     layout.prop(member, "locked", text="", emboss=False, icon="LOCKED" if member.locked else "UNLOCKED")
 
 
+def _draw_height(layout: Any, member: Any) -> None:
+    from ..blender.rigs.stature import is_measured
+
+    if is_measured(member.armature):
+        row = layout.row()
+        row.enabled = not (member.locked or member.armature.library)
+        row.prop(member, "height")
+    elif not bpy.app.timers.is_registered(_measure):
+        bpy.app.timers.register(_measure)
+
+
+def _measure() -> None:
+    if (member := active_character(bpy.context)) and member.height:
+        redraw("UI")
+
+
 CAST = of_scene("character", "cast", _character_row)
 
 
@@ -118,6 +132,7 @@ class CastPanel(Panel):
     bl_label = "Cast"
 
     def fill(self, layout: Any, context: Any) -> None:
+        layout.operator(ToggleDirecting.bl_idname, icon="RESTRICT_SELECT_OFF", depress=is_directing(context))
         if buttons := CAST.draw(layout, context):
             buttons.separator()
             buttons.operator(AddMannequin.bl_idname, text="", icon="OUTLINER_OB_ARMATURE")
@@ -126,6 +141,7 @@ class CastPanel(Panel):
         if member := active_character(context):
             column = layout.column()
             column.active = not member.locked
+            _draw_height(column, member)
             row = draw_marker(column, context, member, "goal")
             if not in_scene(context.scene, member.goal):
                 row.operator(AddGoal.bl_idname, text="", icon="ADD")

@@ -22,9 +22,10 @@ from .common.base import Button, FoldedPanel, Panel, scene_settings
 from .common.jobs import draw_job
 from .common.lists import Listing, object_name, of_scene
 from .common.rows import draw_settings
-from .common.selection import PlaceMarker, select_only
+from .common.selection import select_only
 from .fusing import FuseButton
 from .packs import add_default_pack
+from .pointing.placing import PlaceMarker
 
 SEAT_WORDS = re.compile(r"bench|chair|seat|sofa|couch|stool|pew", re.IGNORECASE)
 """Populate takes objects with such names for seats."""

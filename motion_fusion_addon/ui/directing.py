@@ -7,11 +7,12 @@ from bpy.props import IntProperty
 
 from .. import api
 from ..core.model.options import CharacterOptions
-from .common.base import CharacterButton, CharacterPanel, active_character, draw_moment, main_region
+from .common.base import CharacterButton, CharacterPanel, active_character, main_region
 from .common.lists import Listing, object_name, of_character
-from .common.rows import draw_settings
-from .common.selection import draw_marker, select_only
+from .common.rows import draw_settings, draw_time
+from .common.selection import select_only
 from .node_editor import draw_tree_choice
+from .pointing.placing import draw_marker
 
 
 class AddWaypoint(CharacterButton):
@@ -125,8 +126,8 @@ class RoutePanel(CharacterPanel):
         if waypoint := WAYPOINTS.active(context):
             column = layout.column()
             draw_marker(column, context, waypoint, "marker")
-            draw_moment(column, context, waypoint, "time")
-            column.prop(waypoint, "wait")
+            draw_time(column, context, waypoint, "time", "Auto")
+            draw_time(column, context, waypoint, "wait")
 
 
 class TimingPanel(CharacterPanel):
@@ -137,7 +138,7 @@ class TimingPanel(CharacterPanel):
         column, member = layout.column(), active_character(context)
         row = column.row()
         row.active = bool(member.goal or member.curve)
-        draw_moment(row, context, member, "arrive")
+        draw_time(row, context, member, "arrive", "Auto")
         draw_settings(column, context, member, CharacterOptions, "timing")
 
 
@@ -172,8 +173,8 @@ class AimsPanel(CharacterPanel):
                     layout.prop(aim, "limb")
                 draw_marker(layout, context, aim, "target")
                 column = layout.column(align=True)
-                column.prop(aim, "frame_start", text="Frame Start")
-                column.prop(aim, "frame_end")
+                for name in ("frame_start", "frame_end"):
+                    draw_time(column, context, aim, name)
                 layout.separator()
 
 

@@ -1,39 +1,21 @@
-"""The Fuse panel: fusing, polish layers and takes."""
+"""The Fuse panel, with live mode."""
 
-from typing import Any
+from typing import Any, ClassVar
 
-from bpy.props import StringProperty
+import bpy
 
 from .. import api
-from ..blender.crowds.records import armatures_of
 from ..core.errors import MotionFusionError
-from ..core.model.options import ShotOptions
 from ..core.progress import Job
+from .common import live
 from .common.base import (
-    Button,
-    CharacterButton,
-    FoldedPanel,
+    NAVIGATION,
     Panel,
-    active_character,
-    armatures_in,
-    cast_in,
+    free_armatures,
     scene_settings,
 )
 from .common.jobs import JobButton, draw_job
-from .common.rows import draw_settings
-from .node_editor import draw_tree_choice
-from .problems import forget_refusals, note_refusal
-
-
-def _free_armatures(context: Any) -> list[Any]:
-    """Those of the characters that are not locked."""
-    return [member.armature for member in cast_in(context) if not member.locked]
-
-
-def _why_no_keys(armatures: list[Any]) -> str | None:
-    from ..blender.rigs import has_keys
-
-    return None if any(map(has_keys, armatures)) else "Fuse first"
+from .problems import draw_problems, forget_refusals, note_refusal
 
 
 class FuseButton(JobButton):
@@ -48,13 +30,17 @@ class FuseButton(JobButton):
         return self.job_for(context)
 
     def finish(self, context: Any, result: api.FuseResult) -> None:
+        live.note_fused(context.scene)
         if result.problems:
-            self.report({"WARNING"}, f"{result.summary}; see Problems ({len(result.problems)})")
+            self.report(
+                {"WARNING"}, f"{result.summary}; see the problems under Fuse ({len(result.problems)})"
+            )
         else:
             self.report({"INFO"}, result.summary)
 
     def refuse(self, context: Any, error: MotionFusionError) -> set[str]:
         note_refusal(context.scene, error)
+        live.note_fused(context.scene)
         return super().refuse(context, error)
 
 
@@ -70,95 +56,38 @@ class Fuse(FuseButton):
             return None
         if not scene_settings(context).cast:
             return "Add a character to the cast first"
-        return None if _free_armatures(context) else "Every character is locked or deleted"
+        return None if free_armatures(context) else "Every character is locked or deleted"
 
 
-class Clear(Button):
-    """Remove the fused keys of every character that is not locked. Markers, polish and kept takes stay"""
+class LiveFuse(FuseButton):
+    """Fuse after a change. Whatever you do next stops it, and it starts again"""
 
-    bl_idname = "motion_fusion.clear"
-    bl_label = "Clear"
-
-    @classmethod
-    def why_not(cls, context: Any) -> str | None:
-        crowds = scene_settings(context).crowds
-        if any(crowd.instancer for crowd in crowds):
-            return None
-        return _why_no_keys([*_free_armatures(context), *armatures_of(crowds)])
-
-    def run(self, context: Any) -> None:
-        api.clear()
-
-
-class AddPolishLayer(CharacterButton):
-    """Add a layer above the active character's fused keys. What you key there survives a new Fuse"""
-
-    bl_idname = "motion_fusion.add_polish_layer"
-    bl_label = "Add Polish Layer"
+    bl_idname = "motion_fusion.fuse_live"
+    bl_label = "Live Fuse"
+    bl_options: ClassVar[set[str]] = {"UNDO", "INTERNAL"}
+    slice_seconds = 0.05
+    refusal_level = "WARNING"
 
     @classmethod
     def why_not(cls, context: Any) -> str | None:
-        return super().why_not(context) or _why_no_keys([active_character(context).armature])
+        return Fuse.why_not(context)
 
-    def run(self, context: Any) -> None:
-        armature = active_character(context).armature
-        api.add_polish_layer(armature)
-        self.report({"INFO"}, f"New keys on {armature.name} now go to its polish layer")
-
-
-class KeepTake(Button):
-    """Keep the cast's present keys under a name, to come back to after another Fuse"""
-
-    bl_idname = "motion_fusion.keep_take"
-    bl_label = "Keep Take"
-    bl_property = "name"
-
-    name: StringProperty(name="Name", default="Take 1")
-
-    @classmethod
-    def why_not(cls, context: Any) -> str | None:
-        return _why_no_keys(armatures_in(context))
-
-    def invoke(self, context: Any, event: Any) -> set[str]:
-        from ..blender.rigs.keying.takes import next_name
-
-        self.name = next_name(armatures_in(context))
-        return context.window_manager.invoke_props_dialog(self)
-
-    def run(self, context: Any) -> None:
-        api.keep_take(self.name)
+    def modal(self, context: Any, event: Any) -> set[str]:
+        if event.type == "ESC":
+            live.note_fused(context.scene)
+        elif event.value == "PRESS" and not event.type.startswith(NAVIGATION):
+            self.cancel(context)
+            live.look_again()
+            return {"CANCELLED", "PASS_THROUGH"}
+        return super().modal(context, event)
 
 
-class UseTake(Button):
-    """Switch the cast to this take"""
-
-    bl_idname = "motion_fusion.use_take"
-    bl_label = "Use Take"
-
-    name: StringProperty(name="Name")
-
-    def run(self, context: Any) -> None:
-        api.use_take(self.name)
-
-
-class RemoveTake(Button):
-    """Stop keeping this take"""
-
-    bl_idname = "motion_fusion.remove_take"
-    bl_label = "Remove Take"
-
-    name: StringProperty(name="Name")
-
-    def run(self, context: Any) -> None:
-        api.remove_take(self.name)
-
-
-def _takes(context: Any) -> tuple[list[str], str | None]:
-    """The names of the kept takes, and of the one in use."""
-    from ..blender.rigs import current_take, take_names
-
-    armatures = armatures_in(context)
-    return take_names(armatures), current_take(armatures)
+def draw_fuse(row: Any, context: Any) -> None:
+    """The Fuse button and the switch of live mode."""
+    draw_job(row, Fuse, icon="PLAY")
+    switch = row.row(align=True)
+    switch.use_property_split, switch.ui_units_x = False, 2.2
+    switch.prop(context.window_manager, "motion_fusion_live", toggle=True)
 
 
 class FusePanel(Panel):
@@ -166,47 +95,27 @@ class FusePanel(Panel):
     bl_label = "Fuse"
 
     def fill(self, layout: Any, context: Any) -> None:
-        row = layout.row()
-        row.scale_y = 1.6
+        row = layout.row(align=True)
+        row.scale_y = 1.5
+        draw_fuse(row, context)
+        draw_problems(layout, context)
+
+
+def _draw_in_header(menus: Any, context: Any) -> None:
+    if context.mode == "OBJECT" and scene_settings(context).cast:
+        row = menus.layout.row(align=True)
+        row.emboss = "NORMAL"
         draw_job(row, Fuse, icon="PLAY")
-        row = layout.row(align=True)
-        row.operator(AddPolishLayer.bl_idname, text="Polish Layer", icon="NLA_PUSHDOWN")
-        row.operator(KeepTake.bl_idname, icon="BOOKMARKS")
-        names, current = _takes(context)
-        column = layout.column(align=True)
-        for name in names:
-            row = column.row(align=True)
-            row.operator(UseTake.bl_idname, text=name, translate=False, depress=name == current).name = name
-            row.operator(RemoveTake.bl_idname, text="", icon="X").name = name
 
 
-class OptionsPanel(FoldedPanel):
-    bl_idname = "MOTIONFUSION_PT_options"
-    bl_parent_id = FusePanel.bl_idname
-    bl_label = "Options"
-
-    def fill(self, layout: Any, context: Any) -> None:
-        settings = scene_settings(context)
-        draw_tree_choice(layout, settings, own=False)
-        column = layout.column()
-        draw_settings(column, context, settings, ShotOptions, "options")
-        column.prop(settings, "use_scene_range")
+def register() -> None:
+    """The sidebar may be scrolled or shut, so the viewport's header has the button too."""
+    bpy.types.VIEW3D_MT_editor_menus.append(_draw_in_header)
 
 
-class KeysPanel(FoldedPanel):
-    bl_idname = "MOTIONFUSION_PT_keys"
-    bl_parent_id = FusePanel.bl_idname
-    bl_label = "Keys and Export"
-
-    def fill(self, layout: Any, context: Any) -> None:
-        settings, column = scene_settings(context), layout.column()
-        column.prop(settings, "reduce_keys")
-        row = column.row()
-        row.active = settings.reduce_keys
-        row.prop(settings, "key_tolerance")
-        row = layout.row(align=True)
-        row.operator(Clear.bl_idname, text="Clear Keys", icon="TRASH")
-        row.operator("motion_fusion.export", icon="EXPORT")
+def unregister() -> None:
+    """Undo `register`."""
+    bpy.types.VIEW3D_MT_editor_menus.remove(_draw_in_header)
 
 
-CLASSES = (Fuse, Clear, AddPolishLayer, KeepTake, UseTake, RemoveTake, FusePanel, OptionsPanel, KeysPanel)
+CLASSES = (Fuse, LiveFuse, FusePanel)

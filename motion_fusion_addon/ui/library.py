@@ -1,5 +1,8 @@
 """The Library panel: the user's clips, what was found in each, and the buttons to add and play them."""
 
+import os
+import re
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +18,12 @@ from ..blender.clips.store import analysis_of
 from ..core.clips.analysis.analyse import Analysis
 from ..core.errors import MotionFusionError
 from ..core.io.inputs import CLIP_SUFFIXES
-from ..core.model.modes import mode_label
+from ..core.model.modes import Mode, mode_label
 from ..core.progress import Job
 from .common.base import Button, FoldedPanel, active_character, active_item, draw_optional, paragraph
 from .common.jobs import JobButton, draw_job
 
-SHOWN_PROBLEMS = 5
+SHOWN_PROBLEMS, SHOWN_CLIPS = 5, 10
 
 _action_items: list[tuple[str, str, str]] = []
 """Blender does not keep the strings of a dynamic menu alive."""
@@ -191,17 +194,46 @@ class ClipList(bpy.types.UIList):
     ) -> None:
         layout.use_property_split = False
         found = _examined(clip)
-        split = layout.split(factor=0.55)
-        row = split.row(align=True)
+        row = layout.row(align=True)
         row.prop(clip, "use", text="")
-        row.prop(clip, "name", text="", emboss=False)
+        row.label(text=_without_start(clip.name, _shared_start(data)), translate=False)
+        mode = row.row()
+        mode.alignment, mode.active = "RIGHT", False
         if isinstance(found, str):
-            split.label(text="Unusable", icon="ERROR")
-        elif mode := found.used.mode:
-            cycle = found.clip.cycle
-            split.label(text=mode_label(mode) + (f" {cycle.speed:.1f} m/s" if cycle else ""))
-        else:
-            split.label(text="No mode")
+            mode.label(icon="ERROR")
+        elif found.used.mode:
+            mode.label(text=mode_label(found.used.mode))
+
+    def draw_filter(self, context: Any, layout: Any) -> None:
+        """The search field is above the list, where it is always seen."""
+
+    def filter_items(self, context: Any, data: Any, name: str) -> tuple[list[int], list[int]]:
+        search = context.window_manager.motion_fusion_search
+        shown = [self.bitflag_filter_item * is_found(clip, search) for clip in data.clips]
+        return shown, bpy.types.UI_UL_list.sort_items_by_name(data.clips)
+
+
+def is_found(clip: ClipSettings, search: str) -> bool:
+    """Whether each word of a search is in a clip's name or in its mode, in any letter case."""
+    if not (missing := [word for word in _words(search) if word not in " ".join(_words(clip.name))]):
+        return True
+    modes = [mode for mode in Mode if all(word in mode for word in missing)]
+    return bool(modes) and not isinstance(found := _examined(clip), str) and found.used.mode in modes
+
+
+def _words(text: str) -> list[str]:
+    return re.split(r"[\s_]+", unicodedata.normalize("NFC", text).casefold().strip())
+
+
+def _shared_start(library: Any) -> str:
+    """The words that all names begin with, as the takes of one performer do."""
+    names = library.clips.keys() if len(library.clips) > SHOWN_CLIPS else [""]
+    start = os.path.commonprefix(names)  # noqa: RUF071
+    return re.sub(r"[^\s_|-]*$", "", start)
+
+
+def _without_start(name: str, start: str) -> str:
+    return name.removeprefix(start) or name
 
 
 class LibraryPanel(FoldedPanel):
@@ -215,7 +247,9 @@ class LibraryPanel(FoldedPanel):
         row.operator(AddAction.bl_idname, text="Action", icon="ACTION")
         if library.clips:
             row.operator(RemoveClip.bl_idname, text="", icon="REMOVE")
-            layout.template_list(ClipList.bl_idname, "", library, "clips", library, "active_clip", rows=4)
+            column, rows = layout.column(align=True), min(max(len(library.clips), 3), SHOWN_CLIPS)
+            column.prop(context.window_manager, "motion_fusion_search", text="", icon="VIEWZOOM")
+            column.template_list(ClipList.bl_idname, "", library, "clips", library, "active_clip", rows=rows)
         else:
             paragraph(layout, context, "Every mode has a starter clip. A clip that you add replaces it.")
         row = layout.row(align=True)
@@ -225,6 +259,7 @@ class LibraryPanel(FoldedPanel):
             row.operator(StopClip.bl_idname, icon="SNAP_FACE")
         if clip:
             layout.operator(ApplyClip.bl_idname, icon="ARMATURE_DATA")
+            layout.prop(clip, "name", text="")
             layout.prop(clip, "mode")
             found = _examined(clip)
             paragraph(layout, context, *((found, "ERROR") if isinstance(found, str) else (_summary(found),)))
@@ -271,6 +306,18 @@ def _settings_in_use(found: Analysis, length: int) -> str:
         f"In use: frames {first} to {last} of {length} at {used.fps:.4g} fps, unit {used.unit:.3g} m, "
         f"{used.up} up, heading {used.heading:.0f}°, floor {used.floor:.2f} m{''.join(notes)}."
     )
+
+
+def register() -> None:
+    """The search is no part of the scene."""
+    bpy.types.WindowManager.motion_fusion_search = StringProperty(
+        name="Search", description="Words of a clip's name, or its mode", options={"TEXTEDIT_UPDATE"}
+    )
+
+
+def unregister() -> None:
+    """Undo `register`."""
+    del bpy.types.WindowManager.motion_fusion_search
 
 
 CLASSES = (

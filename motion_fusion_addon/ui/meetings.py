@@ -5,9 +5,11 @@ from typing import Any
 from .. import api
 from ..blender.settings import in_scene
 from .cast import selected_armatures
-from .common.base import Button, Panel, active_character, armatures_in, draw_moment
+from .common.base import Button, FoldedPanel, active_character, armatures_in
 from .common.lists import of_scene
-from .common.selection import draw_marker, select_only
+from .common.rows import draw_time
+from .common.selection import select_only
+from .pointing.placing import draw_marker
 
 
 class AddMeeting(Button):
@@ -38,7 +40,7 @@ def _meeting_row(layout: Any, context: Any, meeting: Any) -> None:
 MEETINGS = of_scene("meeting", "meetings", _meeting_row)
 
 
-class MeetingsPanel(Panel):
+class MeetingsPanel(FoldedPanel):
     bl_idname = "MOTIONFUSION_PT_meetings"
     bl_label = "Meetings"
 
@@ -49,7 +51,7 @@ class MeetingsPanel(Panel):
             for name in ("first", "second", "action"):
                 column.prop(meeting, name)
             draw_marker(column, context, meeting, "marker")
-            draw_moment(column, context, meeting, "time")
+            draw_time(column, context, meeting, "time", "Auto")
 
 
 CLASSES = (AddMeeting, *MEETINGS.classes("Remove this meeting and its marker"), MeetingsPanel)

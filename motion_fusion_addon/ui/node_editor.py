@@ -1,4 +1,4 @@
-"""The state tree in the node editor: opening it, its Add menu, and outlines on active and faulty nodes."""
+"""The state machine in the node editor: opening it, its Add menu, and outlines on active and faulty nodes."""
 
 from typing import Any
 
@@ -62,13 +62,13 @@ def _open_editor(context: Any, tree: Any) -> None:
 
 
 class EditTree(Button):
-    """Open the state tree in the node editor. If there is none yet, start from the default"""
+    """Open the state machine in the node editor. If there is none yet, start from the default"""
 
     bl_idname = "motion_fusion.edit_tree"
-    bl_label = "Edit State Tree"
+    bl_label = "Edit State Machine"
 
     own: BoolProperty(
-        name="Own Tree", description="The active character's, not the scene's", options={"SKIP_SAVE"}
+        name="Own State Machine", description="The active character's, not the scene's", options={"SKIP_SAVE"}
     )
 
     def run(self, context: Any) -> None:
@@ -81,7 +81,7 @@ class EditTree(Button):
 def draw_tree_choice(layout: Any, owner: Any, *, own: bool) -> None:
     """The tree of a character or of the scene, with the button that makes or opens it."""
     row = layout.row(align=True)
-    row.prop(owner, "tree", text="State Tree")
+    row.prop(owner, "tree", text="State Machine")
     row.operator(EditTree.bl_idname, text="", icon="NODETREE" if owner.tree else "ADD").own = own
 
 
@@ -113,7 +113,7 @@ def draw_header(header: Any, context: Any) -> None:
         return
     tree = context.space_data.edit_tree
     if not tree or not tree.nodes:
-        header.layout.operator(EditTree.bl_idname, text="Edit the Scene's Tree", icon="NODETREE")
+        header.layout.operator(EditTree.bl_idname, text="Edit the Scene's State Machine", icon="NODETREE")
         return
     names = [member.armature.name for member in cast_in(context) if _followed_tree(context, member) == tree]
     users = ", ".join(names) if 0 < len(names) <= 2 else f"{len(names)} characters"

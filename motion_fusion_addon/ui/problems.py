@@ -1,7 +1,7 @@
-"""The Problems panel: why the last Fuse was refused, or what to look at in its result."""
+"""Under the Fuse button: why the last Fuse was refused, or what to look at in its result."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import bpy
 from bpy.props import IntProperty
@@ -9,7 +9,7 @@ from bpy.props import IntProperty
 from .. import api
 from ..blender.settings import in_scene
 from ..core.errors import MotionFusionError
-from .common.base import Button, Panel, active_item, paragraph, scene_settings
+from .common.base import Button, active_item, paragraph, scene_settings
 from .common.selection import select_only
 
 
@@ -47,19 +47,34 @@ def _blocker(context: Any) -> Any:
     )
 
 
-class IgnoreBlocker(Button):
-    """Mark the object that blocks the way as ignored, like a door that will be open. Then Fuse again"""
+class BlockerButton(Button):
+    """A button that gives the object which blocks the way a `mark`."""
 
-    bl_idname = "motion_fusion.ignore_blocker"
-    bl_label = "Ignore It"
+    mark: ClassVar[str]
 
     @classmethod
     def why_not(cls, context: Any) -> str | None:
         return None if _blocker(context) else "No object blocked the last Fuse"
 
     def run(self, context: Any) -> None:
-        api.mark([_blocker(context)], kind="IGNORE")
+        api.mark([_blocker(context)], kind=self.mark)
         forget_refusals()
+
+
+class OpenBlocker(BlockerButton):
+    """Mark the object that blocks the way as a door that characters open. Then Fuse again"""
+
+    bl_idname = "motion_fusion.open_blocker"
+    bl_label = "It Is a Door: Open It"
+    mark = "DOOR"
+
+
+class IgnoreBlocker(BlockerButton):
+    """Mark the object that blocks the way as no obstacle. Then Fuse again"""
+
+    bl_idname = "motion_fusion.ignore_blocker"
+    bl_label = "Ignore It"
+    mark = "IGNORE"
 
 
 class ShowProblem(Button):
@@ -100,28 +115,22 @@ class ProblemRows(bpy.types.UIList):
         """Problems have no names to filter by."""
 
 
-class ProblemsPanel(Panel):
-    bl_idname = "MOTIONFUSION_PT_problems"
-    bl_label = "Problems"
-
-    def fill(self, layout: Any, context: Any) -> None:
-        settings = scene_settings(context)
-        if refusal := _refusals.get(context.scene.session_uid):
-            box = layout.box()
-            paragraph(box, context, refusal.message, "CANCEL")
-            if blocker := _blocker(context):
-                box.operator(IgnoreBlocker.bl_idname, text=f"Ignore {blocker.name}", icon="GHOST_ENABLED")
-        elif settings.problems:
-            rows = min(len(settings.problems), 5)
-            layout.template_list(
-                ProblemRows.bl_idname, "", settings, "problems", settings, "active_problem", rows=rows
-            )
-            if problem := active_item(settings, "problems", "active_problem"):
-                paragraph(layout, context, problem.message)
-        elif settings.stamp:
-            layout.label(text="None in the last Fuse", icon="CHECKMARK")
-        else:
-            layout.label(text="Fuse lists any problems here")
+def draw_problems(layout: Any, context: Any) -> None:
+    """Nothing, where there are none."""
+    settings = scene_settings(context)
+    if refusal := _refusals.get(context.scene.session_uid):
+        box = layout.box()
+        paragraph(box, context, refusal.message, "CANCEL")
+        if blocker := _blocker(context):
+            box.operator(OpenBlocker.bl_idname, icon="MOD_EDGESPLIT")
+            box.operator(IgnoreBlocker.bl_idname, text=f"Ignore {blocker.name}", icon="GHOST_ENABLED")
+    elif settings.problems:
+        rows = min(len(settings.problems), 3)
+        layout.template_list(
+            ProblemRows.bl_idname, "", settings, "problems", settings, "active_problem", rows=rows, maxrows=3
+        )
+        if problem := active_item(settings, "problems", "active_problem"):
+            paragraph(layout, context, problem.message)
 
 
 def register() -> None:
@@ -137,4 +146,4 @@ def unregister() -> None:
     forget_refusals()
 
 
-CLASSES = (IgnoreBlocker, ShowProblem, ProblemRows, ProblemsPanel)
+CLASSES = (OpenBlocker, IgnoreBlocker, ShowProblem, ProblemRows)

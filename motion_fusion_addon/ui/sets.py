@@ -17,7 +17,9 @@ from ..core.wording import listed
 from .common.base import Button, FoldedPanel, Panel, active_character, main_region, paragraph, scene_settings
 from .common.lists import Listing, object_name, of_scene
 from .common.rows import draw_setting
-from .common.selection import draw_marker, select_only
+from .common.selection import select_only
+from .pointing.placing import draw_marker
+from .pointing.storeys import draw_storeys
 
 
 def frame_the_shot(context: Any, scene: Any) -> None:
@@ -32,7 +34,7 @@ def frame_the_shot(context: Any, scene: Any) -> None:
 
 
 class LoadDemo(Button):
-    """Add a scene with a small set and four characters, ready to fuse"""
+    """Add a scene with a garden, a cast and passers-by, ready to fuse"""
 
     bl_idname = "motion_fusion.load_demo"
     bl_label = "Load Demo"
@@ -192,20 +194,26 @@ class SetPanel(Panel):
     bl_label = "Set"
 
     def fill(self, layout: Any, context: Any) -> None:
-        settings = scene_settings(context)
-        if not settings.cast:
+        if not scene_settings(context).cast:
             paragraph(layout, context, "Every mesh in the scene is part of the set. To see a shot first:")
-            layout.operator(LoadDemo.bl_idname, icon="SCENE_DATA")
+            row = layout.row(align=True)
+            row.operator(LoadDemo.bl_idname, icon="SCENE_DATA")
+            row.operator(LoadShot.bl_idname, icon="FILE_FOLDER")
+        column = layout.column(align=True)
+        draw_storeys(column, context)
+        column.operator(FindDoors.bl_idname, icon="VIEWZOOM")
+
+
+class MarksPanel(FoldedPanel):
+    bl_idname = "MOTIONFUSION_PT_marks"
+    bl_parent_id = SetPanel.bl_idname
+    bl_label = "Marks"
+
+    def fill(self, layout: Any, context: Any) -> None:
         row = layout.row(align=True)
-        row.operator(LoadShot.bl_idname, icon="FILE_FOLDER")
-        row.operator(SaveShot.bl_idname, icon="FILE_TICK")
-        row = layout.row(align=True)
-        row.operator(AddMark.bl_idname, text="Ignore", icon="GHOST_ENABLED").kind = "IGNORE"
-        row.operator(AddMark.bl_idname, text="No Floor", icon="CANCEL").kind = "NO_FLOOR"
-        row = layout.row(align=True)
-        row.operator(AddMark.bl_idname, text="Door", icon="MOD_EDGESPLIT").kind = "DOOR"
-        row.operator(FindDoors.bl_idname, icon="VIEWZOOM")
-        if settings.marks:
+        for kind, text in (("DOOR", "Door"), ("IGNORE", "Ignore"), ("NO_FLOOR", "No Floor")):
+            row.operator(AddMark.bl_idname, text=text).kind = kind
+        if scene_settings(context).marks:
             MARKS.draw(layout, context)
         if (mark := MARKS.active(context)) and mark.kind == "DOOR":
             _draw_door(layout.column(), context, mark)
@@ -213,7 +221,7 @@ class SetPanel(Panel):
 
 class ResourcesPanel(FoldedPanel):
     bl_idname = "MOTIONFUSION_PT_resources"
-    bl_parent_id = SetPanel.bl_idname
+    bl_parent_id = MarksPanel.bl_idname
     bl_label = "Resources"
 
     def fill(self, layout: Any, context: Any) -> None:
@@ -238,5 +246,6 @@ CLASSES = (
     *RESOURCES.classes("Remove this resource and its marker"),
     *USERS.classes("Take this character off the list; with nobody on it, the place is for all"),
     SetPanel,
+    MarksPanel,
     ResourcesPanel,
 )

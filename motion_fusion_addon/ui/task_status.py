@@ -1,15 +1,14 @@
 """What the sidebar says of a stored task before any Fuse: its summary, what it lacks, and who joins it."""
 
-from itertools import count
 from typing import Any
 
 import bpy
 
 from ..blender.settings import in_scene
 from ..blender.settings.declared import range_fault, stored_value
-from ..blender.settings.labels import referring_keys, tasks_in
+from ..blender.settings.labels import label_of, referring_keys, tasks_in
 from ..core.model.modes import mode_label
-from ..core.model.settings import Name, Number, Setting, declared
+from ..core.model.settings import Name, Number, Place, Setting, declared
 from ..core.model.task import Task
 from ..core.tasks import kinds
 from ..core.tasks.join import Join
@@ -29,7 +28,7 @@ def summary_of(task: Any) -> str:
     for each in sorted(settings.values(), key=lambda each: not each.required):
         if each.name in declared(Task) or not (value := stored_value(task, each)):
             continue
-        if each.required and isinstance(value, str | bpy.types.Object):
+        if each.required and isinstance(value, str | bpy.types.Object) and each.kind != Place():
             return f"{title}: {getattr(value, 'name', value)}"
         if each.kind == Name("task"):
             return f"{title} {each.name} {value}"
@@ -47,7 +46,7 @@ def fault_of(scene: Any, task: Any) -> str:
         is_empty = value is None or (isinstance(value, bpy.types.Object) and not in_scene(scene, value))
         if is_empty and each.required:
             return f"Fill in '{each.title}'."
-        if fault := range_fault(each, value):
+        if fault := range_fault(scene, each, value):
             return f"{fault}."
     named = [getattr(task, key) for key in referring_keys(task) if getattr(task, key)]
     if not (named or task.label or kind.guests):
@@ -75,9 +74,7 @@ def pair_up(scene: Any, task: Any) -> None:
     pairs = _live_tasks(scene)
     tasks, own = [each for _, each in pairs], next(member for member, each in pairs if each == task)
     if kinds()[task.do].guests:
-        taken = {each.label for each in tasks}
-        labels = (f"{task.do} {number}" if number > 1 else task.do for number in count(1))
-        task.label = next(label for label in labels if label not in taken)
+        label_of(task)
     elif task.do == Join.do:
         hosts = [each for member, each in pairs if member != own and each.label]
         spare = [each for each in hosts if _guests_of(each, tasks) < _kind_of(each).most_guests]

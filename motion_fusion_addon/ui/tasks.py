@@ -9,6 +9,7 @@ from bpy.props import IntProperty, StringProperty
 from .. import api
 from ..api.tasks import add_blank_task, add_task_place
 from ..blender.settings import in_scene
+from ..blender.settings.task import fused_frames
 from ..core.errors import MotionFusionError
 from ..core.model.modes import mode_label
 from ..core.model.settings import Aim, Place, Setting, declared
@@ -17,10 +18,12 @@ from ..core.tasks import kind_of, kinds
 from .common.base import CharacterButton, CharacterPanel, active_character, paragraph
 from .common.lists import Listing
 from .common.rows import draw_setting, draw_settings
-from .common.selection import draw_marker, select_only
+from .common.selection import select_only
+from .pointing.placing import draw_marker
 from .task_status import fault_of, is_shown, pair_up, summary_of
 
 CUES = ("label", "after", "time", "delay")
+SELDOM = ("clip", "until", "camera", "mass", "hold", "hold_hands", "late")
 
 
 class AddTask(CharacterButton):
@@ -119,7 +122,7 @@ class ShowTask(CharacterButton):
 
     def run(self, context: Any) -> None:
         member = active_character(context)
-        if self.index >= len(member.tasks) or not member.tasks[self.index].is_property_set("fused_frames"):
+        if self.index >= len(member.tasks) or not fused_frames(member.tasks[self.index]):
             raise MotionFusionError(f"{member.armature.name}'s task {self.index + 1} has not been fused.")
         member.active_task = self.index
         context.scene.frame_set(member.tasks[self.index].fused_frames[0])
@@ -129,7 +132,7 @@ def _task_row(layout: Any, context: Any, task: Any) -> None:
     icon = "ERROR" if fault_of(context.scene, task) else kinds()[task.do].icon
     row = layout.row(align=True)
     row.label(text=summary_of(task), icon=icon, translate=False)
-    if task.is_property_set("fused_frames"):
+    if fused_frames(task):
         frames = row.row()
         frames.alignment = "RIGHT"
         button = frames.operator(ShowTask.bl_idname, text="{}-{}".format(*task.fused_frames), emboss=False)
@@ -172,27 +175,50 @@ class TasksPanel(CharacterPanel):
             return
         if fault := fault_of(context.scene, task):
             paragraph(layout, context, fault, "ERROR")
-        if task.do in kinds():
-            column = layout.column()
-            for setting in keys_in_order(kinds()[task.do]):
-                if setting.name == CUES[0]:
-                    column.separator()
-                if is_shown(context.scene, task, setting):
-                    draw_key(column, context, task, setting)
+        _draw_keys(layout, context, task, main=True)
 
 
-class TaskStylePanel(CharacterPanel):
-    bl_idname = "MOTIONFUSION_PT_task_style"
-    bl_parent_id = TasksPanel.bl_idname
-    bl_label = "Style for This Task"
+class TaskPanel(CharacterPanel):
+    """A part of the Tasks panel, about the highlighted task."""
 
     @classmethod
     def poll(cls, context: Any) -> bool:
         return super().poll(context) and TASKS.active(context) is not None
 
+
+class TaskMorePanel(TaskPanel):
+    bl_idname = "MOTIONFUSION_PT_task_more"
+    bl_parent_id = TasksPanel.bl_idname
+    bl_label = "Cues and More"
+
+    def fill(self, layout: Any, context: Any) -> None:
+        layout.active = not active_character(context).locked
+        _draw_keys(layout, context, TASKS.active(context), main=False)
+
+
+class TaskStylePanel(TaskPanel):
+    bl_idname = "MOTIONFUSION_PT_task_style"
+    bl_parent_id = TaskMorePanel.bl_idname
+    bl_label = "Style for This Task"
+
     def fill(self, layout: Any, context: Any) -> None:
         layout.active = not active_character(context).locked
         draw_settings(layout.column(), context, TASKS.active(context), Task, "style")
+
+
+def _draw_keys(layout: Any, context: Any, task: Any, *, main: bool) -> None:
+    column = layout.column()
+    for setting in keys_in_order(kinds()[task.do]) if task.do in kinds() else ():
+        if is_main(kinds()[task.do], setting) == main and is_shown(context.scene, task, setting):
+            if setting.name == CUES[0]:
+                column.separator()
+            draw_key(column, context, task, setting)
+
+
+def is_main(kind: type[Task], setting: Setting) -> bool:
+    """Whether a key is shown at once: the kind's own, but for those that are seldom changed."""
+    is_own = setting.name in inspect.get_annotations(kind) or setting.name == kind.place_key
+    return setting.required or (is_own and setting.name not in SELDOM)
 
 
 def keys_in_order(kind: type[Task]) -> list[Setting]:
@@ -219,5 +245,6 @@ CLASSES = (
     ShowTask,
     *TASKS.classes("Remove this task and its markers"),
     TasksPanel,
+    TaskMorePanel,
     TaskStylePanel,
 )

@@ -29,6 +29,8 @@ FOLDER = Path(sys.argv[sys.argv.index("--") + 1])
 
 _met: list[tuple[str, tuple[int, int]]] = []
 _mouse = [0, 0]
+clicks = [0]
+"""So far. A drag counts as one, and so does an entry of a menu."""
 
 
 def addon(module: str):
@@ -68,6 +70,7 @@ def until(holds, what):
 
 
 def _send(kind, value, **options):
+    clicks[0] += value == "PRESS" and kind in ("LEFTMOUSE", "RIGHTMOUSE")
     window().event_simulate(kind, value, x=_mouse[0], y=_mouse[1], **options)
 
 
@@ -86,6 +89,7 @@ def press(key, redraws=2, **options):
 
 def choose(place):
     """Take an entry of the open menu, counted from 1. Alt adds ten to a digit."""
+    clicks[0] += 1
     yield from press(DIGITS[place % 10], alt=place > 10)
 
 
@@ -109,13 +113,24 @@ def over_viewport():
     yield from rest()
 
 
+def look(eye, at):
+    view, offset = area().spaces.active.region_3d, Vector(eye) - Vector(at)
+    view.view_rotation = offset.to_track_quat("Z", "Y")
+    view.view_location, view.view_distance = at, offset.length
+    yield from rest()
+
+
 def stroke(points):
     """Drag the left button through points of the scene."""
-    yield from move(*on_screen(points[0]))
+    yield from drag([on_screen(point) for point in points])
+
+
+def drag(pixels):
+    yield from move(*pixels[0])
     yield from rest()
     _send("LEFTMOUSE", "PRESS")
-    for point in points:
-        yield from move(*on_screen(point))
+    for pixel in pixels:
+        yield from move(*pixel)
     _send("LEFTMOUSE", "RELEASE")
     yield from rest()
 
@@ -164,13 +179,20 @@ def click(wanted, shift=0, below=0):
     yield from press("LEFTMOUSE")
 
 
-def open_tab():
-    """Give the viewport the whole window, and show our tab."""
+def type_into(path, text):
+    yield from click(path)
+    yield from press("A", ctrl=True)
+    yield from type_text(text)
+    yield from press("RET")
+
+
+def open_tab(*, timeline=False):
+    """Give the viewport the whole window, but for any Timeline, and show our tab."""
     yield from rest()
     bpy.utils.register_class(Probe)
     keymap = bpy.context.window_manager.keyconfigs.addon.keymaps.new("User Interface")
     keymap.keymap_items.new(Probe.bl_idname, PROBE_KEY, "PRESS")
-    for kind in ("OUTLINER", "PROPERTIES", "DOPESHEET_EDITOR"):
+    for kind in ("OUTLINER", "PROPERTIES", "DOPESHEET_EDITOR")[: 3 - timeline]:
         if area(kind):
             with inside(of=kind):
                 bpy.ops.screen.area_close()

@@ -33,6 +33,7 @@ from driver import (
     press,
     rest,
     stroke,
+    type_into,
     type_text,
     until,
     window,
@@ -308,13 +309,6 @@ def compare_takes():
     assert fused("Ed") != latest
     yield from click('.use_take(name="Take 2"')
     assert fused("Ed") == latest
-
-
-def type_into(path, text):
-    yield from click(path)
-    yield from press("A", ctrl=True)
-    yield from type_text(text)
-    yield from press("RET")
 
 
 def outside_task():

@@ -1,7 +1,13 @@
 """Install the zip in a real Blender, and run a script that works its window under Xvfb.
 
-    python tests/gui/run.py BLENDER ZIP                  the whole job, judged by the referee if it is there
-    python tests/gui/run.py BLENDER ZIP --screenshots    remake the manual's pictures
+    python tests/gui/run.py BLENDER ZIP [SCRIPT] [--pictures]
+
+    job            every panel and button, in one long job (the default)
+    house          the tutorial of a family that comes home
+    dialogue       the tutorials of a dialogue, and of a plaza behind it
+    screenshots    the first shot, and the manual's other pictures
+
+The referee judges the job.blend that a script saves. `--pictures` copies its pictures into the manual.
 
 Needs xvfb-run, xwd and netpbm.
 """
@@ -60,20 +66,25 @@ def work_window(blender: str, script: str, folder: Path) -> bool:
 
 def judge(folder: Path) -> bool:
     """The referee opens the saved file without the add-on, as a render farm would."""
-    data = os.environ.get("MOTION_FUSION_DATA")
-    referee = Path(data or ".").parent / "tools" / "referee.py"
-    if not referee.is_file():
+    sys.path.append(str(HERE.parent))
+    from refereeing import TOOLS, verdict_on
+
+    if not TOOLS.is_dir():
         print("Not judged: set MOTION_FUSION_DATA to the test data, beside which the referee lies.")
         return True
-    command = [sys.executable, referee, folder / "job.blend", "--shot", folder / "job.toml"]
-    return subprocess.run(command, timeout=TIME_LIMIT, check=False).returncode == 0
+    verdict = verdict_on(folder / "job.blend", folder / "job.toml")
+    print(*verdict["faults"] or [f"clean, {verdict['seconds']:.1f} s"], sep="\n")
+    return not verdict["faults"]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("blender")
     parser.add_argument("zip", type=Path)
-    parser.add_argument("--screenshots", action="store_true")
+    parser.add_argument(
+        "script", nargs="?", default="job", choices=("job", "house", "dialogue", "screenshots")
+    )
+    parser.add_argument("--pictures", action="store_true")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="where to leave the log, pictures and files")
     args = parser.parse_args()
     if not os.environ.get("MOTION_FUSION_XVFB"):
@@ -86,13 +97,11 @@ def main() -> int:
         subprocess.run([args.blender, *install], check=True, timeout=TIME_LIMIT)
         folder = (args.keep or Path(scratch) / "out").resolve()
         folder.mkdir(parents=True, exist_ok=True)
-        if not work_window(args.blender, "screenshots" if args.screenshots else "job", folder):
+        if not work_window(args.blender, args.script, folder):
             return 1
-        if not args.screenshots:
-            return 0 if judge(folder) else 1
-        for picture in (*folder.glob("ui-*.png"), folder / "tasks.png"):
+        for picture in folder.glob("ui-*.png") if args.pictures else ():
             shutil.copy(picture, IMAGES)
-    return 0
+        return 0 if args.script == "screenshots" or judge(folder) else 1
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from driver import (
     area,
     click,
     inside,
+    look,
     move,
     on_screen,
     open_tab,
@@ -16,31 +17,10 @@ from driver import (
     press,
     region,
     rest,
-    until,
     window,
 )
-from job import fuse, fuse_cleanly, picture, settings
-from mathutils import Vector
-
-
-def look(eye, at):
-    view, offset = area().spaces.active.region_3d, Vector(eye) - Vector(at)
-    view.view_rotation = offset.to_track_quat("Z", "Y")
-    view.view_location, view.view_distance = at, offset.length
-    yield from rest()
-
-
-def settled(name):
-    yield from over_viewport()
-    yield from until(lambda: not picture().is_stale and not picture().work, "the overlay is up to date")
-    yield from photograph(name, area())
-
-
-def place(marker, point):
-    yield from click(f'.place_marker(name="{marker.name}"')
-    yield from move(*on_screen(point))
-    yield from rest()
-    yield from press("LEFTMOUSE")
+from job import fuse, fuse_cleanly, settings
+from pointing import place, settled
 
 
 def first_shot():

@@ -153,7 +153,7 @@ def test_appending_says_what_is_wrong_and_leaves_nothing_behind(tree, tmp_path):
     new_file()
     for file, name, message in [
         ("two.blend", None, "several.*Broken, States"),
-        ("two.blend", "states", 'no state tree "states"'),
+        ("two.blend", "states", 'no state machine "states"'),
         ("two.blend", "Broken", "two.blend.*To Run"),
         ("text.blend", None, "can't be read"),
         ("gone.blend", None, "does not exist"),

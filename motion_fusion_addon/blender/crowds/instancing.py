@@ -1,10 +1,11 @@
 """Show many people as instances of a few looping figures, by one object that needs no add-on to play."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import bpy
 import numpy as np
 
+from ...core.math import rotations as rot
 from ...core.math.arrays import Floats, Ints
 from ...core.math.curves import sample
 from ..rigs import rig_objects
@@ -76,6 +77,37 @@ def instanced_paths(obj: bpy.types.Object) -> Floats:
         mesh.attributes[HEADING].data.foreach_get("value", headings)
     points = np.column_stack([vertices_of(mesh).astype(float) * notes["unit"], headings])
     return points.reshape(notes["samples"], len(points) // notes["samples"], 4).swapaxes(0, 1)
+
+
+def rigs_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    """The armatures of an instancer's figures, in the order in which people refer to them."""
+    armatures = set(obj[INSTANCER]["rigs"].objects)
+    nodes = obj.modifiers[0].node_group.nodes
+    shown = next(node for node in nodes if node.type == "COLLECTION_INFO").inputs["Collection"].default_value
+    return [
+        next(
+            each
+            for each in all_leaders_of(figure.objects[0])
+            if each.type == "ARMATURE" and each in armatures
+        )
+        for figure in sorted(shown.children, key=lambda each: each.name)
+    ]
+
+
+def instanced_people(obj: bpy.types.Object, frames: range) -> Iterator[tuple[int, bpy.types.Object, Floats]]:
+    """Each person's id, its figure's armature, and the matrices (frames, 4, 4) that move that, in metres."""
+    notes, figures, attributes = obj[INSTANCER], rigs_of(obj), obj.data.attributes
+    world = np.array(obj.matrix_world)
+    world[:3, 3] *= notes["unit"]
+    for row, path in enumerate(instanced_paths(obj)):
+        places = sample(path, (np.array(frames) - notes["first_frame"]) / notes["step"])
+        matrices = np.tile(np.eye(4), (len(frames), 1, 1))
+        matrices[:, :3, :3], matrices[:, :3, 3] = rot.to_matrix(rot.about(rot.Z, places[:, 3])), places[:, :3]
+        yield (
+            attributes[PERSON].data[row].value,
+            figures[attributes[FIGURE].data[row].value],
+            world @ matrices,
+        )
 
 
 def person_nearest(obj: bpy.types.Object, point: Sequence[float], frame: int) -> int:

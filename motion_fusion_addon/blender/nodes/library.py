@@ -65,18 +65,18 @@ def _pick(path: Path, name: str | None) -> str:
         return name or names[0]
     if not names:
         raise MotionFusionError(
-            f"{path.name} holds no Motion Fusion state tree: make one there, and save it."
+            f"{path.name} holds no Motion Fusion state machine: make one there, and save it."
         )
-    fault = f'has no state tree "{name}"' if name else "holds several state trees"
+    fault = f'has no state machine "{name}"' if name else "holds several state machines"
     raise MotionFusionError(f"{path.name} {fault}: name one of {', '.join(names)}.")
 
 
 def _tree_names(path: Path) -> list[str]:
     """A file lists its node groups without their types, so they are loaded into data that is thrown away."""
     if not path.is_file():
-        raise MotionFusionError(f"{path} does not exist: check the path to the state tree's file.")
+        raise MotionFusionError(f"{path} does not exist: check the path to the state machine's file.")
     if is_open(path):
-        raise MotionFusionError(f"{path.name} is the open file: pick its tree in the Cast panel.")
+        raise MotionFusionError(f"{path.name} is the open file: pick its state machine in the Cast panel.")
     try:
         with bpy.data.temp_data() as scratch:
             with scratch.libraries.load(str(path)) as (held, loaded):

@@ -30,9 +30,11 @@ def read_machine(tree: Any, metres_per_unit: float = 1.0) -> Machine:
     if tree is None:
         return default_machine()
     if tree.bl_idname != TREE_TYPE:
-        raise MotionFusionError(f'"{tree.name}" is not a Motion Fusion state tree: choose one that is.')
+        raise MotionFusionError(f'"{tree.name}" is not a Motion Fusion state machine: choose one that is.')
     if tree.format > TREE_FORMAT:
-        raise MotionFusionError(f'State tree "{tree.name}" is from a newer Motion Fusion: update the add-on.')
+        raise MotionFusionError(
+            f'State machine "{tree.name}" is from a newer Motion Fusion: update the add-on.'
+        )
     states = sorted((node for node in state_nodes(tree) if not node.mute), key=lambda node: not node.is_hub)
     transitions = [n for n in tree.nodes if isinstance(n, TransitionNode) and not n.is_skipped()]
     transitions.sort(key=lambda node: (node.order, node.name))
@@ -40,7 +42,7 @@ def read_machine(tree: Any, metres_per_unit: float = 1.0) -> Machine:
         _check(node)
     if not states or not states[0].is_hub:
         raise MotionFusionError(
-            f'State tree "{tree.name}" has no hub: add a Walk state and press its Hub button.'
+            f'State machine "{tree.name}" has no hub: add a Walk state and press its Hub button.'
         )
     return Machine(
         states=tuple(_state(node) for node in states),
@@ -59,7 +61,9 @@ def _check(node: MachineNode) -> None:
 
 
 def _refusal(node: Any, fault: str) -> MotionFusionError:
-    return MotionFusionError(f'State tree "{node.id_data.name}", node "{node.label or node.name}": {fault}.')
+    return MotionFusionError(
+        f'State machine "{node.id_data.name}", node "{node.label or node.name}": {fault}.'
+    )
 
 
 def _state(node: Any) -> State:

@@ -66,8 +66,11 @@ def editing(data: bpy.types.Armature) -> Iterator[None]:
     layer.update()
     layer.objects.active = holder
     try:
-        with bpy.context.temp_override(
-            scene=scene, view_layer=layer, active_object=holder, object=holder, edit_object=None
+        with (
+            _tool_kept(),
+            bpy.context.temp_override(
+                scene=scene, view_layer=layer, active_object=holder, object=holder, edit_object=None
+            ),
         ):
             bpy.ops.object.mode_set(mode="EDIT")
             yield
@@ -75,6 +78,19 @@ def editing(data: bpy.types.Armature) -> Iterator[None]:
     finally:
         bpy.data.objects.remove(holder)
         bpy.data.scenes.remove(scene)
+
+
+@contextmanager
+def _tool_kept() -> Iterator[None]:
+    """A change of mode in any scene puts away a viewport's tool that Edit Mode lacks."""
+    workspace = None if bpy.app.background else bpy.context.workspace
+    tool = workspace and workspace.tools.from_space_view3d_mode(bpy.context.mode)
+    name = tool and tool.idname
+    try:
+        yield
+    finally:
+        if tool and tool.idname != name:
+            bpy.ops.wm.tool_set_by_id(name=name, space_type="VIEW_3D")
 
 
 def _remover_of_new_data() -> Callable[[], None]:

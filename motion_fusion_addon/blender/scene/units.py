@@ -2,6 +2,8 @@
 
 import bpy
 
+from ...core.model.clock import Clock
+
 
 def metres_per_unit(scene: bpy.types.Scene) -> float:
     """The length of one Blender unit."""
@@ -12,6 +14,11 @@ def metres_per_unit(scene: bpy.types.Scene) -> float:
 def frame_rate(scene: bpy.types.Scene) -> float:
     """Frames per second."""
     return scene.render.fps / scene.render.fps_base
+
+
+def clock_of(scene: bpy.types.Scene) -> Clock:
+    """For times from its first frame."""
+    return Clock(frame_rate(scene), scene.frame_start)
 
 
 def as_typed(value: float) -> float:

@@ -69,8 +69,8 @@ def _read(
     """An instance goes by the object that places it, and by its own for as long as that is in the scene."""
     meshes: dict[int, _Mesh] = {}
     total, sizes = 0, dict[str, int]()
-    for obj, owner, matrix in _rendered_meshes(scene):
-        if owner in left_out or obj.original in left_out or _is_hidden_part(owner, obj.original):
+    for obj, owner, matrix in rendered_meshes(scene):
+        if owner in left_out or obj.original in left_out:
             continue
         mesh = obj.to_mesh() if obj.data.is_editmode else obj.data  # which looks empty in Edit Mode
         address, count = obj.data.as_pointer(), len(mesh.loops) - 2 * len(mesh.polygons)
@@ -92,7 +92,7 @@ def _is_hidden_part(owner: bpy.types.Object, source: bpy.types.Object) -> bool:
     return owner.instance_type == "COLLECTION" and source.hide_render
 
 
-def _rendered_meshes(scene: bpy.types.Scene) -> Iterator[tuple[bpy.types.Object, bpy.types.Object, Floats]]:
+def rendered_meshes(scene: bpy.types.Scene) -> Iterator[tuple[bpy.types.Object, bpy.types.Object, Floats]]:
     """Each evaluated mesh, the object that places it, and its matrix. One hidden to see past it counts."""
     layer = layer_of(scene)
     with bpy.context.temp_override(scene=scene, view_layer=layer):
@@ -102,7 +102,8 @@ def _rendered_meshes(scene: bpy.types.Scene) -> Iterator[tuple[bpy.types.Object,
     for instance in depsgraph.object_instances:
         obj = instance.object
         owner = instance.parent.original if instance.is_instance else obj.original
-        if obj.type == "MESH" and instance.show_self and owner not in unrendered:
+        is_shown = instance.show_self and owner not in unrendered and not _is_hidden_part(owner, obj.original)
+        if obj.type == "MESH" and is_shown:
             yield obj, owner, np.array(instance.matrix_world, np.float64)
     for owner in rendered:
         if owner.type == "MESH" and not owner.hide_viewport and not owner.visible_get(view_layer=layer):

@@ -1,22 +1,46 @@
 """The stored settings of one character."""
 
+from contextlib import suppress
+
 import bpy
-from bpy.props import CollectionProperty, PointerProperty, StringProperty
+from bpy.props import CollectionProperty, FloatProperty, PointerProperty, StringProperty
 from bpy.types import PropertyGroup
 
+from ...core.errors import MotionFusionError
+from ...core.model.limits import HEIGHTS
 from ...core.model.options import CharacterOptions
+from ..scene.scenes import in_context
+from ..scene.units import metres_per_unit
 from .declared import storing
-from .fields import amount, choice, file_path, pointer, seconds, switch, whole
+from .fields import amount, choice, file_path, frames_in_last_fuse, pointer, seconds, switch, whole
 from .task import TaskSettings
+from .times import DERIVED, with_times
 
 TREE_TYPE = "MotionFusionTree"
 
 
-def is_machine(_settings: PropertyGroup, tree: bpy.types.NodeTree) -> bool:
+def is_state_machine(_settings: PropertyGroup, tree: bpy.types.NodeTree) -> bool:
     """Whether a node tree is one of our state machines."""
     return tree.bl_idname == TREE_TYPE
 
 
+def _height(member: "CharacterSettings") -> float:
+    from ..rigs.stature import height_of
+
+    with suppress(MotionFusionError):
+        return height_of(member.armature) if member.armature else 0.0
+    return 0.0
+
+
+def _set_height(member: "CharacterSettings", height: float) -> None:
+    from ..rigs.stature import set_height
+
+    least, most = (each / metres_per_unit(member.id_data) for each in HEIGHTS)
+    with in_context(member.id_data):
+        set_height(member.armature, min(max(height, least), most))
+
+
+@with_times(moments=("time",), durations=("wait",))
 class WaypointSettings(PropertyGroup):
     """A place on the way. With a time or a wait, it is a stop."""
 
@@ -25,6 +49,7 @@ class WaypointSettings(PropertyGroup):
     wait: seconds("Wait", "How long to stand here")
 
 
+@with_times(frames=("frame_start", "frame_end"))
 class PinSettings(PropertyGroup):
     """A hand or a foot held on an object."""
 
@@ -41,6 +66,7 @@ class PinSettings(PropertyGroup):
     frame_end: whole("End", "The last frame of the hold", 30)
 
 
+@with_times(frames=("frame_start", "frame_end"))
 class LookSettings(PropertyGroup):
     """A look at an object."""
 
@@ -56,6 +82,7 @@ class ClipChoice(PropertyGroup):
 
 
 @storing(CharacterOptions)
+@with_times(moments=("arrive",))
 class CharacterSettings(PropertyGroup):
     """A member of the cast. Its name is that of its armature."""
 
@@ -66,6 +93,17 @@ class CharacterSettings(PropertyGroup):
         name="Rig File", description="The file that the rig came from, for saving the shot as text"
     )
     locked: switch("Lock", "Keep this character's keys as they are, while the others avoid it")
+    height: FloatProperty(
+        name="Height",
+        description="Scales the armature about its feet. Fuse again afterwards",
+        unit="LENGTH",
+        min=0.0,
+        step=1,
+        precision=3,
+        get=_height,
+        set=_set_height,
+        options=DERIVED,
+    )
 
     start: pointer("Start", "Where it stands on the first frame. Without one, the armature's origin")
     use_heading: switch("Face the Arrow", "Start facing along the start marker's arrow, not along the route")
@@ -76,14 +114,15 @@ class CharacterSettings(PropertyGroup):
     active_waypoint: whole("Active Waypoint", "The waypoint shown below")
 
     arrive: seconds("Arrive At", "When it reaches the goal, from the first frame. 0 is as soon as is natural")
+    fused_frames: frames_in_last_fuse("The first and last frame of its way to the goal in the last Fuse")
     tasks: CollectionProperty(type=TaskSettings)
     active_task: whole("Active Task", "The task shown below")
 
     tree: PointerProperty(
         type=bpy.types.NodeTree,
         name="State Machine",
-        description="The tree that picks its modes. Without one, the scene's",
-        poll=is_machine,
+        description="What picks its modes. Without one, the scene's",
+        poll=is_state_machine,
     )
     clips: CollectionProperty(type=ClipChoice)
     active_clip: whole("Active Clip", "The selected clip")

@@ -27,9 +27,10 @@ from ...core.model.settings import (
     declared,
 )
 from ...core.model.speech import stretches_in, stretches_text
-from ..scene.units import as_typed, metres_per_unit
+from ..scene.units import as_typed, frame_rate, metres_per_unit
 from . import labels
 from .fields import choice, file_path, pointer, whole
+from .times import in_frames, in_seconds
 
 Group = TypeVar("Group", bound=type)
 
@@ -97,7 +98,14 @@ def properties_of(setting: Setting) -> dict[str, Any]:
             made = CollectionProperty(**words, type=PlaceSettings)
         case _:
             made = pointer(setting.title, setting.tooltip)
-    return {setting.name: made}
+    return {setting.name: made} | _in_other_unit(setting)
+
+
+def _in_other_unit(setting: Setting) -> dict[str, Any]:
+    kind, words = setting.kind, (setting.name, setting.title, setting.tooltip)
+    if isinstance(kind, Number) and kind.unit == "seconds":
+        return in_frames(*words, moment=kind.moment)
+    return in_seconds(*words, optional=setting.default is None) if kind == Integer(frame=True) else {}
 
 
 def stored_value(owner: Any, setting: Setting) -> Any:
@@ -116,12 +124,12 @@ def stored_value(owner: Any, setting: Setting) -> Any:
     return value or None if setting.default is None or value == "" else value
 
 
-def range_fault(setting: Setting, value: Any) -> str:
+def range_fault(scene: bpy.types.Scene, setting: Setting, value: Any) -> str:
     """Why a stored value is outside its setting's range, if it is. A property's limits can be wider."""
     kind = setting.kind
     if isinstance(kind, Times) and value:
         try:
-            stretches_in(value)
+            stretches_in(value, frame_rate(scene))
         except ValueError as error:
             return f"'{setting.title}' must be {error}"
     if not isinstance(kind, Number) or value is None or kind.low <= value <= kind.high:

@@ -3,7 +3,15 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    IntVectorProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 from ...core.model.modes import Mode, mode_label
 
@@ -54,6 +62,11 @@ def seconds(name: str, description: str) -> Any:
 def whole(name: str, description: str, default: int = 0) -> Any:
     """An integer."""
     return IntProperty(name=name, description=description, default=default, options=set())
+
+
+def frames_in_last_fuse(description: str) -> Any:
+    """A first and a last frame, which are unset until a Fuse gives them."""
+    return IntVectorProperty(name="Frames", description=description, size=2, options=set())
 
 
 def file_path(name: str, description: str) -> Any:

@@ -1,6 +1,7 @@
 """The labels of a scene's stored tasks, and the keys that refer to them."""
 
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 import bpy
@@ -8,11 +9,31 @@ import bpy
 from ...core.model.settings import Name, declared
 from ...core.model.task import Task
 from ...core.tasks import kinds
+from ...core.tasks.join import Join
 
 
 def tasks_in(scene: bpy.types.Scene) -> Iterator[tuple[Any, Any]]:
     """Every stored task, each after the character whose it is."""
     return ((member, task) for member in scene.motion_fusion.cast for task in member.tasks)
+
+
+def labelled(scene: bpy.types.Scene, label: str) -> Any:
+    """The stored task that has a label, or None."""
+    return next((task for _, task in tasks_in(scene) if task.label == label), None) if label else None
+
+
+def host_of(task: Any) -> Any:
+    """The task that a join takes part in, if there is one; for any other, itself."""
+    return (task.do == Join.do and labelled(task.id_data, task.task)) or task
+
+
+def label_of(task: Any) -> str:
+    """A task's label. One that has none is given one, after its kind."""
+    if not task.label:
+        taken = {each.label for _, each in tasks_in(task.id_data)}
+        labels = (f"{task.do} {number}" if number > 1 else task.do for number in count(1))
+        task.label = next(label for label in labels if label not in taken)
+    return task.label
 
 
 def referring_keys(task: Any) -> list[str]:

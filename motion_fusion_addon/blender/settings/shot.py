@@ -6,12 +6,14 @@ from bpy.types import PropertyGroup
 
 from ...core.model.options import ShotOptions
 from ...core.model.things import DoorOptions
-from .character import CharacterSettings, is_machine
+from .character import CharacterSettings, is_state_machine
 from .crowd import CrowdSettings
 from .declared import storing
 from .fields import amount, choice, pointer, seconds, switch, whole
+from .times import with_times
 
 
+@with_times(moments=("time",))
 class MeetingSettings(PropertyGroup):
     """Two characters greet each other at a marker."""
 
@@ -76,8 +78,8 @@ class ShotSettings(PropertyGroup):
     tree: PointerProperty(
         type=bpy.types.NodeTree,
         name="State Machine",
-        description="The tree for characters that have none of their own. Without one, the default",
-        poll=is_machine,
+        description="For characters that have none of their own. Without one, the default",
+        poll=is_state_machine,
     )
     reduce_keys: switch("Reduce Keys", "Keep only the keys needed to stay within the tolerance")
     key_tolerance: amount("Tolerance", "How far a joint may stray where keys are left out", "LENGTH", 0.005)

@@ -6,13 +6,14 @@ from itertools import zip_longest
 from typing import Any
 
 import bpy
-from bpy.props import IntVectorProperty, StringProperty
+from bpy.props import StringProperty
 
 from ...core.model.settings import Number, Setting, declared
 from ...core.model.task import Task
 from ...core.tasks import registry
 from ...core.tasks.talk import Talk
 from .declared import objects_in, properties_of
+from .fields import frames_in_last_fuse
 
 
 class TaskSettings(bpy.types.PropertyGroup):
@@ -22,9 +23,7 @@ class TaskSettings(bpy.types.PropertyGroup):
     known_as: StringProperty(
         name="Known As", description="The label by which other tasks refer to it", options={"HIDDEN"}
     )
-    fused_frames: IntVectorProperty(
-        name="Frames", description="Its first and last frame in the last Fuse, if set", size=2, options=set()
-    )
+    fused_frames: frames_in_last_fuse("Its first and last frame in the last Fuse")
 
     def objects(self) -> list[bpy.types.Object]:
         """Those that its places and its aims point to."""
@@ -61,13 +60,21 @@ def camera_of(scene: bpy.types.Scene, task: Any) -> bpy.types.Object | None:
     return scene.camera if task.do == Talk.do and task.cheat else None
 
 
-def store_frames(member: Any, rows: Sequence[Mapping[str, Any]] = ()) -> None:
-    """Note the frames of a character's tasks from the rows of a Fuse's report; with none, forget them."""
-    for task, row in zip_longest(member.tasks, rows[: len(member.tasks)]):
+def store_frames(
+    member: Any, rows: Sequence[Mapping[str, Any]] = (), to_goal: Mapping[str, Any] | None = None
+) -> None:
+    """Note the frames of a character's tasks, and of its way on from them; with no rows, forget them."""
+    for owner, row in (*zip_longest(member.tasks, rows[: len(member.tasks)]), (member, to_goal)):
         if row and row["start"] is not None:
-            task.fused_frames = row["start"], row["end"]
+            owner.fused_frames = row["start"], row["end"]
         else:
-            task.property_unset("fused_frames")
+            owner.property_unset("fused_frames")
+
+
+def fused_frames(owner: Any) -> tuple[int, int] | None:
+    """Those that `store_frames` noted on a task or a character, if it did."""
+    first, last = owner.fused_frames
+    return (first, last) if owner.is_property_set("fused_frames") else None
 
 
 def register() -> None:

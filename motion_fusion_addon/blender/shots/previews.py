@@ -53,6 +53,12 @@ class Preview:
     blocker: str | None = None
 
 
+def still_set(scene: bpy.types.Scene) -> World:
+    """The set as a Fuse would read it, without stepping through any frames."""
+    moving = moving_objects(scene, [member.armature for member in cast_of(scene) if not member.locked])
+    return read_world(scene, reading.not_set(scene) | moving | reading.handled(scene, read_doors(scene)))
+
+
 def read_requests(scene: bpy.types.Scene) -> tuple[list[PreviewRequest], list[str]]:
     """A request for each character that is not locked, the active one first; and why any is missing.
 
@@ -65,8 +71,7 @@ def read_requests(scene: bpy.types.Scene) -> tuple[list[PreviewRequest], list[st
     if not free:
         return [], []
     try:
-        moving = moving_objects(scene, [member.armature for member in free])
-        world = read_world(scene, reading.not_set(scene) | moving | reading.handled(scene, read_doors(scene)))
+        world = still_set(scene)
     except MotionFusionError as error:
         return [], [str(error)]
     meetings, requests, faults = list(reading.read_meetings(scene)[0]), [], []

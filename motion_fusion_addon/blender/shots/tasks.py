@@ -12,6 +12,7 @@ from ...core.model.task import Task
 from ...core.tasks import kind_of
 from ..clips.recordings import recording_named
 from ..scene.paths import place_of
+from ..scene.units import frame_rate
 from ..settings import CharacterSettings, TaskSettings, cast_of, in_scene
 from ..settings.declared import range_fault, stored_value
 from ..settings.task import camera_of
@@ -43,7 +44,7 @@ def _task(scene: bpy.types.Scene, member: CharacterSettings, stored: TaskSetting
         is_slow = isinstance(each.kind, Aim | Item | Sound) or each.kind == Name("clip")
         if value is None and each.required and not (is_slow and places_only):
             raise MotionFusionError(f"its '{each.title}' is empty: fill it in, or remove the task.")
-        if fault := range_fault(each, value):
+        if fault := range_fault(scene, each, value):
             raise MotionFusionError(f"its {fault}.")
         values[name] = (
             None if value is None or (is_slow and places_only) else _read(scene, member, each, value)
@@ -72,7 +73,7 @@ def _read(scene: bpy.types.Scene, member: CharacterSettings, setting: Setting, v
         case Name(of="clip"):
             return recording_named(scene, value, member.armature)
         case Times():
-            return stretches_in(value)
+            return stretches_in(value, frame_rate(scene))
         case Sound():
             return read_voice(value)
     return value

@@ -20,6 +20,8 @@ _TEXT = b"tEXtSoftware\0Motion Fusion"
 PNG_MARK = struct.pack(">I", len(_TEXT) - 4) + _TEXT + struct.pack(">I", zlib.crc32(_TEXT)) + PNG_END
 MP4_MARK = struct.pack(">I", 21) + b"freeMotion Fusion"
 """The ends of our previews: a text chunk, and a box that players skip."""
+USD_MARK = b"\nMotion Fusion\n"
+"""The end of our .usd files. A reader goes by their table of contents, and so never gets there."""
 BLEND_STARTS = (b"BLENDER", b"\x28\xb5\x2f\xfd", b"\x1f\x8b")
 """Plain, and compressed with Zstandard or gzip."""
 _OUR_BVH = re.compile(
@@ -40,6 +42,12 @@ def mark_preview(path: Path) -> None:
     with path.open("r+b") as stream:
         stream.seek(-len(PNG_END) if is_picture else 0, 2)
         stream.write(PNG_MARK if is_picture else MP4_MARK)
+
+
+def mark_usd(path: Path) -> None:
+    """Mark a whole, binary .usd as ours."""
+    with path.open("ab") as stream:
+        stream.write(USD_MARK)
 
 
 def is_own_preview(path: Path) -> bool:
@@ -84,12 +92,14 @@ def is_own_report(path: Path) -> bool:
 
 
 def is_other_model(path: Path) -> bool:
-    """Whether a file holds anything but an FBX, a glb or a BVH that Export wrote.
+    """Whether a file holds anything but an FBX, a glb, a USD or a BVH that Export wrote.
 
     Ours come from Blender's exporters, with a take named after the file; a BVH, with our order of axes.
     """
     with _contents(path) as data:
         start = data[:1024]
+        if start.startswith(b"PXR-USDC"):
+            return data[-len(USD_MARK) :] != USD_MARK
         if start.startswith(b"glTF"):
             takes = _glb_takes(data)
         elif start.startswith((b"Kaydara FBX", b"; FBX")):

@@ -10,6 +10,7 @@ from ..model.conversation import Conversation, TalkSegment, Turn
 from ..model.modes import Mode
 from ..model.report import REPORT_FORMAT, Problem
 from ..model.take import ExtraTake, Fallback, Matching, Performance, Take
+from ..model.task import TO_THE_GOAL
 from ..model.track import Track
 from ..wording import listed
 
@@ -180,6 +181,15 @@ def task_rows(track: Track, first: int) -> list[dict[str, Any]]:
         frames = {"start": start, "end": None if start is None else max(end, start)}
         rows[timed.task.number] = {"do": timed.task.do, "label": timed.task.own_label, **frames}
     return list(rows.values())
+
+
+def goal_row(track: Track, first: int) -> dict[str, int] | None:
+    """The frames of the last walk to the goal, if the shot has any."""
+    pieces = [each for each in track.timeline if each.task.what == TO_THE_GOAL and each.start < len(track)]
+    if not pieces:
+        return None
+    start, end = pieces[0].start, min(pieces[-1].end or len(track), len(track)) - 1
+    return {"start": first + start, "end": first + max(end, start)}
 
 
 def _modes(track: Track, first: int) -> list[dict[str, Any]]:

@@ -17,6 +17,8 @@ MAX_CHARACTER_FRAMES = 1_000_000
 """Characters times frames. Blender's keys for as many take about 7 GB."""
 MAX_EXTRAS, MAX_EXTRA_SECONDS = 10_000, 1_000_000
 """In all of a scene's crowds; and their number times the seconds of the shot."""
+HEIGHTS = (0.2, 20.0)
+"""Metres: of the smallest character, and of the tallest."""
 PROP_SIZES, PROP_MASSES = (0.02, 2.0), (0.01, 100.0)
 """The least and the most, in metres and in kilograms."""
 

@@ -51,7 +51,7 @@ class CharacterOptions(Styled):
         panel="timing",
     )
     acted_until: int | None = setting(
-        Integer(),
+        Integer(frame=True),
         "Own Keys Until",
         "Play the rig's own animation up to this frame, and go on from that pose and place. 0 plays none",
         None,

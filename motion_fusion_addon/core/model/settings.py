@@ -23,7 +23,9 @@ class Number:
 
 @dataclass(frozen=True)
 class Integer:
-    """A whole number."""
+    """A whole number. A `frame` is one of the scene's."""
+
+    frame: bool = False
 
 
 @dataclass(frozen=True)

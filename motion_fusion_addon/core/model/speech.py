@@ -31,8 +31,8 @@ BACKGROUND = 5
 LONGEST_PAUSE, SHORTEST_WORD = 0.6, 0.15
 """Seconds: a shorter pause lies within a turn, and a shorter sound is no speech."""
 
-_SECONDS = r"\s*(\d+\.?\d*|\.\d+)\s*s?\s*"
-_STRETCH = re.compile(f"{_SECONDS}(?:[-\u2013\u2212]|to){_SECONDS}")
+_TIME = r"\s*(\d+\.?\d*|\.\d+)\s*([sf]?)\s*"
+_STRETCH = re.compile(f"{_TIME}(?:[-\u2013\u2212]|to){_TIME}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,12 +72,16 @@ def voice_of(name: str, samples: np.ndarray, rate: float, full_scale: float = 1.
     return voice
 
 
-def stretches_in(text: str) -> Stretches:
-    """Read text such as "0-2.5, 4-6". Raises ValueError with what is wanted instead."""
+def stretches_in(text: str, fps: float | None = None) -> Stretches:
+    """Read text such as "0-2.5, 4-6", or with an `fps` "0-60f". Raises ValueError with what is wanted."""
     found = [_STRETCH.fullmatch(part) for part in re.split("[,;]", text.strip().rstrip(",;"))]
-    if not all(found):
+    if not all(found) or ("f" in text and not fps):
         raise ValueError('starts and ends in seconds, like "0-2.5, 4-6"')
-    stretches = sorted((float(each[1]), float(each[2])) for each in found if each)
+    rates = {"": 1.0, "s": 1.0, "f": fps or 1.0}
+    stretches = sorted(
+        (float(start) / rates[start_unit or unit], float(end) / rates[unit])
+        for start, start_unit, end, unit in (each.groups() for each in found if each)
+    )
     times = np.ravel(stretches)
     if (np.diff(times) < 0).any() or (times[::2] == times[1::2]).any() or times[-1] > LONGEST_SPEECH:
         raise ValueError(f"stretches that end after they start, by {LONGEST_SPEECH:g} s, and don't overlap")

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 BETWEEN_STANDS = 0.3
 """Metres that a meeting leaves between its bodies and one who stands by."""
+TO_THE_GOAL = "its goal"
+"""The `what` of the walk that a character's goal implies."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,7 +52,9 @@ def arrangement_of(shot: Shot, planner: SoloPlanner) -> Job[Arrangement]:
     if not doors.doorways:
         return Arrangement(shot, planner, [], doors.ajar)
     itineraries = yield from part(itineraries_of(shot, planner.routes), 0.0, 0.8)
-    forecast = yield from part(plan_pass(itineraries, list(itineraries.legs), planner, shot.seed), 0.8, 1.0)
+    # One who opens a door goes straight to it, however early that makes it for a meeting behind it.
+    unhindered = plan_pass(itineraries, list(itineraries.legs), planner, shot.seed, dawdling=False)
+    forecast = yield from part(unhindered, 0.8, 1.0)
     crossings = crossings_in(forecast, doors.doorways)
     doorways = list(dict.fromkeys(each.doorway for each in crossings))
     leaves = [(leaf, doorway in doorways) for doorway in doors.doorways for leaf in doorway.leaves]

@@ -64,15 +64,17 @@ def plan_pass(
     seed: int,
     forecast: PlanningPass | None = None,
     aimed_as_in: PlanningPass | None = None,
+    *,
+    dawdling: bool = True,
 ) -> Job[PlanningPass]:
     """Move the highest in `order` that is not waiting for another, until all have finished.
 
     Without a `forecast`, a time that is not kept is refused. With one it is noted as missed, and shared tasks
-    are aimed at when they began in `aimed_as_in`, or else in the forecast.
+    are aimed at when they began in `aimed_as_in`, or else in the forecast. Without `dawdling`, nobody
+    takes longer over the way to one for being early.
     """
-    run = _Run(
-        plans, planner, forecast, aimed_as_in or forecast, PlanningPass({name: [] for name in plans.legs})
-    )
+    result = PlanningPass({name: [] for name in plans.legs})
+    run = _Run(plans, planner, forecast, aimed_as_in or forecast, result, dawdling)
     run.runnable.extend((rank, run.script(name, seed)) for rank, name in enumerate(order))
     turns: list[tuple[int, _Script[None]]] = []
     total, share = sum(len(legs) for legs in plans.legs.values()), 0.0
@@ -111,6 +113,7 @@ class _Run:
     forecast: PlanningPass | None
     aims: PlanningPass | None
     result: PlanningPass
+    dawdling: bool
     kept: int = 0
     times: dict[_Event, float] = field(default_factory=dict)
     gathered: dict[TaskKey, list[tuple[Move, float]]] = field(default_factory=lambda: defaultdict(list))
@@ -269,9 +272,15 @@ class _Run:
         staged = leg.staged
         if staged.time is not None:
             return staged.time
+        if not self._may_dawdle(leg):
+            return None
         if others := self.gathered[staged.party[0]]:
             return max(ready for _, ready in others)
         return self.aims.spans[staged.key][0] - self._party_delay(staged) if self.aims else None
+
+    def _may_dawdle(self, leg: Leg) -> bool:
+        """One for whom another opens a door goes through while that is open."""
+        return self.dawdling and not leg.staged.task.planned_after
 
     def _party_delay(self, staged: StagedTask) -> float:
         """Seconds from when all have come until a shared task starts."""
@@ -287,7 +296,8 @@ class _Run:
         if len(gathered) == len(staged.party):
             start = max(time for _, time in gathered)
             for move, _ in gathered[:-1] if staged.time is None else ():
-                if not move.leg.fixed and start > move.stretch.last / fps + LONG_WAIT:
+                is_early = start > move.stretch.last / fps + LONG_WAIT
+                if is_early and not move.leg.fixed and self._may_dawdle(move.leg):
                     start = max(start, (yield from self._paced_again(move, start)))
             self._announce((host, "start"), start + self._party_delay(staged))
         start = yield from self._time_of((host, "start"))

@@ -13,7 +13,7 @@ from ..math.arrays import Point, point_of
 from ..model.modes import Mode
 from ..model.shot import Character
 from ..model.target import Target
-from ..model.task import Errand, Task
+from ..model.task import TO_THE_GOAL, Errand, Task
 from ..skeleton.joints import ANKLES
 from ..skeleton.motion import Motion
 from .go import Go
@@ -69,7 +69,7 @@ def compile_tasks(
         else:
             via.append(waypoint.at)
     if goal is not None:
-        tasks.append(Go(to=goal, via=tuple(via), face=face, arrive=arrive, what="its goal"))
+        tasks.append(Go(to=goal, via=tuple(via), face=face, arrive=arrive, what=TO_THE_GOAL))
     elif face is not None or not tasks:
         tasks.append(Wait(face=face, what="its last stand"))
     return tuple(tasks)

@@ -18,7 +18,7 @@ class Speaking(Errand):
     speaks: Stretches | None = setting(
         Times(),
         "Speaks",
-        "When it speaks, in seconds from the talk's start: 0-2.5, 4-6",
+        "When it speaks, from the talk's start: 0-2.5, 4-6 in seconds, or 0-60f in frames",
         None,
         panel=TALK_PANEL,
     )

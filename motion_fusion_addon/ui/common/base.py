@@ -5,11 +5,12 @@ from typing import Any, ClassVar
 
 import bpy
 
-from ...blender.scene.units import frame_rate
 from ...blender.settings import in_scene
 from ...core.errors import MotionFusionError
 
 TAB = "Motion Fusion"
+NAVIGATION = ("MOUSEMOVE", "INBETWEEN", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "TIMER", "WINDOW")
+"""How the types of those events begin that only move the view, or are not the user's."""
 _LETTER_WIDTH = 6.2
 _MARGINS = 75
 
@@ -40,6 +41,8 @@ class Button(bpy.types.Operator):
     """An operator that is one undo step and shows a refusal as a message. Subclasses fill in `run`."""
 
     bl_options: ClassVar[set[str]] = {"UNDO"}
+    refusal_level: ClassVar[str] = "ERROR"
+    """An error opens a box under the mouse, and a warning does not."""
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -67,7 +70,7 @@ class Button(bpy.types.Operator):
 
     def refuse(self, context: Any, error: MotionFusionError) -> set[str]:
         """Show why nothing was done."""
-        self.report({"ERROR"}, str(error))
+        self.report({self.refusal_level}, str(error))
         return {"CANCELLED"}
 
     def ask_for_file(self, context: Any) -> set[str]:
@@ -115,6 +118,11 @@ def armatures_in(context: Any) -> list[Any]:
     return [member.armature for member in cast_in(context)]
 
 
+def free_armatures(context: Any) -> list[Any]:
+    """The armatures of those that are not locked."""
+    return [member.armature for member in cast_in(context) if not member.locked]
+
+
 def active_character(context: Any) -> Any:
     """The settings of the character highlighted in the cast, or None if there is none or it was deleted."""
     member = active_item(scene_settings(context), "cast", "active_character")
@@ -129,12 +137,6 @@ def draw_optional(layout: Any, owner: Any, name: str, inside: str = "", unset: s
     label.alignment = "RIGHT"
     label.label(text=owner.bl_rna.properties[name].name)
     split.prop(owner, name, text=inside if getattr(owner, name) else unset)
-
-
-def draw_moment(layout: Any, context: Any, owner: Any, name: str) -> None:
-    """Draw an optional time in seconds, with the frame that it falls on."""
-    frame = context.scene.frame_start + getattr(owner, name) * frame_rate(context.scene)
-    draw_optional(layout, owner, name, f"Frame {frame:.0f}")
 
 
 def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
@@ -153,10 +155,10 @@ def main_region(area: Any, editor: str) -> Any:
     return next(region for region in area.regions if region.type == "WINDOW")
 
 
-def redraw(only: str | None = None) -> None:
-    """Redraw the editors that show our state, or `only` one type of their regions: a viewport can be slow."""
+def redraw(*only: str) -> None:
+    """Redraw the editors that show our state, or `only` some types of region: a viewport can be slow."""
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
-            for region in area.regions if area.type in {"VIEW_3D", "NODE_EDITOR"} else ():
-                if only in (None, region.type):
+            for region in area.regions if area.type in {"VIEW_3D", "NODE_EDITOR", "DOPESHEET_EDITOR"} else ():
+                if not only or region.type in only:
                     region.tag_redraw()

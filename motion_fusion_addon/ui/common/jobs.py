@@ -7,11 +7,10 @@ from bpy.app.handlers import persistent
 
 from ...core.errors import MotionFusionError
 from ...core.progress import Job, Progress, drain
-from .base import Button, redraw
+from .base import NAVIGATION, Button, redraw
 from .running import Interrupted, SlicedJob
 
 TICK = 0.01
-NAVIGATION = ("MOUSEMOVE", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "TIMER", "WINDOW")
 
 
 class JobButton(Button):
@@ -105,7 +104,7 @@ class JobButton(Button):
             self.finish(context, finished.value)
             return {"FINISHED"}
         context.workspace.status_text_set(f"{_caption(self.progress)}. Press Esc to cancel")
-        redraw(only="UI")
+        redraw("UI", "HEADER")
         return {"RUNNING_MODAL"}
 
 

@@ -1,15 +1,13 @@
-"""Keeps the cast list, the selection and the markers' names in step, and places markers."""
+"""Keeps the cast list, the selection and the markers' names in step."""
 
 import re
 from typing import Any
 
 import bpy
-from bpy.props import StringProperty
 
 from ...blender.markers import OURS, markers_of
 from ...blender.settings import ShotSettings, in_scene
-from ...core.errors import MotionFusionError
-from .base import Button, active_character, main_region, redraw, scene_settings
+from .base import active_character, redraw, scene_settings
 
 _OWNER = object()
 
@@ -72,38 +70,6 @@ def follow_names() -> None:
                 marker.name = f"{before} {member.armature.name} {after}".strip()
 
 
-class PlaceMarker(Button):
-    """Select this marker and slide it over the set's surfaces. Click to put it down, or press Esc"""
-
-    bl_idname = "motion_fusion.place_marker"
-    bl_label = "Place Marker"
-
-    name: StringProperty(name="Marker", description="The name of the object")
-
-    def run(self, context: Any) -> None:
-        marker = context.scene.objects.get(self.name)
-        select_only(context, marker)
-        if context.mode != "OBJECT" or not marker or context.view_layer.objects.active != marker:
-            raise MotionFusionError(f"'{self.name}' can't be selected: unhide it, and switch to Object Mode.")
-        if self.options.is_invoke and (view := main_region(context.area, "VIEW_3D")):
-            with context.temp_override(region=view):
-                bpy.ops.transform.translate(
-                    "INVOKE_DEFAULT", snap=True, snap_elements={"FACE"}, snap_target="CENTER"
-                )
-
-    def invoke(self, context: Any, event: Any) -> set[str]:
-        return self.execute(context)
-
-
-def draw_marker(layout: Any, context: Any, owner: Any, name: str, title: str = "") -> Any:
-    """Draw a setting that points to a marker, with the button that places it, and return their row."""
-    row = layout.row(align=True)
-    row.prop(owner, name, text=title or owner.bl_rna.properties[name].name)
-    if in_scene(context.scene, marker := getattr(owner, name)) and marker.type != "ARMATURE":
-        row.operator(PlaceMarker.bl_idname, text="", icon="RESTRICT_SELECT_OFF").name = marker.name
-    return row
-
-
 @bpy.app.handlers.persistent
 def _subscribe(*_: object) -> None:
     """Opening a file ends all subscriptions."""
@@ -126,6 +92,3 @@ def unregister() -> None:
     """Stop following."""
     bpy.app.handlers.load_post.remove(_subscribe)
     bpy.msgbus.clear_by_owner(_OWNER)
-
-
-CLASSES = (PlaceMarker,)

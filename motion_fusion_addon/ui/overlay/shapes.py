@@ -30,6 +30,12 @@ def joined(shapes: Iterable[Shape]) -> Shape:
     return Shape(np.concatenate(corners), np.concatenate(colours))
 
 
+def cut_at(shape: Shape, height: float) -> Shape:
+    """The triangles that begin below a height."""
+    kept = (shape.corners[::3, 2] < height).repeat(3)
+    return Shape(shape.corners[kept], shape.colours[kept])
+
+
 def ribbon(points: Floats, colours: Floats | Colour, width: float) -> Shape:
     """A band through (n, 3) points, with one colour or a colour for each. Repeated points add nothing."""
     moved = np.linalg.norm(np.diff(points[:, :2], axis=0, prepend=np.inf), axis=1) > 1e-4

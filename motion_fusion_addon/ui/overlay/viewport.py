@@ -12,6 +12,7 @@ from mathutils import Vector
 from ...blender.scene.units import frame_rate, metres_per_unit
 from ...core.model.modes import Mode, mode_label
 from ..common.base import FoldedPanel, active_character, redraw, scene_settings
+from ..pointing.storeys import cut_of
 from . import live
 from .paint import width_of, write
 from .pictures import MODE_COLOURS, REFUSED, Label
@@ -47,17 +48,18 @@ class OverlaySettings(bpy.types.PropertyGroup):
     footprints: _switch("Footprints", "Show where the last Fuse planted each foot", False)
     resources: _switch("Resources", "Show doors and other places for one at a time, with their order of use")
     conflicts: _switch("Conflicts", "Show where, and on which frame, a character gave way to another")
+    bars: _switch("Task Bars", "Show each character's tasks in the Timeline, to drag")
 
 
 class OverlayPanel(FoldedPanel):
     bl_idname = "MOTIONFUSION_PT_overlay"
-    bl_parent_id = "MOTIONFUSION_PT_fuse"
+    bl_parent_id = "MOTIONFUSION_PT_options"
     bl_label = "Overlay"
 
     def fill(self, layout: Any, context: Any) -> None:
         column = layout.column(heading="Show", align=True)
         column.active = context.space_data.overlay.show_overlays
-        for kind in KINDS:
+        for kind in (*KINDS, "bars"):
             column.prop(context.window_manager.motion_fusion_overlay, kind)
 
 
@@ -71,13 +73,17 @@ def _is_on(context: Any) -> bool:
     return context.space_data.overlay.show_overlays and bool(scene_settings(context).cast)
 
 
+def _cut_height(context: Any) -> float:
+    return cut_of(context.region_data) * metres_per_unit(context.scene)
+
+
 def _draw_shapes() -> None:
     context = bpy.context
     if _is_on(context):
         with gpu.matrix.push_pop():
             gpu.matrix.scale_uniform(1 / metres_per_unit(context.scene))
             for part in _shown_parts(context):
-                part.layer.paint()
+                part.layer.paint(_cut_height(context))
 
 
 def _draw_words() -> None:
@@ -86,7 +92,7 @@ def _draw_words() -> None:
         return
     scene, parts = context.scene, _shown_parts(context)
     now, moment = scene.frame_current - scene.frame_start, MOMENT * frame_rate(scene)
-    labels = [label for part in parts for label in part.labels]
+    labels = [label for part in parts for label in part.labels if label.at[2] < _cut_height(context)]
     current = [label for label in labels if label.frame is not None and abs(label.frame - now) <= moment]
     _draw_labels(context, current + [label for label in labels if label.frame is None])
     _draw_key(context, {mode for part in parts for mode in part.modes})

@@ -9,10 +9,12 @@ from typing import Any, get_args
 
 from ...clips.overrides import CLIP_LIMITS
 from ...math.arrays import Point
+from ...model.clock import Clock
 from ...model.crowd import CrowdOptions
-from ...model.limits import PROP_MASSES, PROP_SIZES, check_cast
+from ...model.limits import HEIGHTS, PROP_MASSES, PROP_SIZES, check_cast
 from ...model.modes import Mode
 from ...model.options import CharacterOptions, ShotOptions
+from ...model.settings import DURATION, MOMENT
 from ...model.shot import Limb
 from ...model.things import DoorOptions
 from ...wording import nearest
@@ -21,8 +23,10 @@ from . import values as v
 from .values import KeyPath, key
 
 FORMAT = 1
-HEIGHT = v.number(0.2, 20, "metres")
-SECONDS = v.number(0, 1e6, "seconds")
+HEIGHT = v.number(*HEIGHTS, "metres")
+FRAME_RATE = v.number(6, 240)
+USUAL_CLOCK = Clock(30, 1)
+"""That of any set but a .blend."""
 HEADING = v.number(*CLIP_LIMITS["heading"], "degrees")
 
 
@@ -36,8 +40,8 @@ class StopEntry:
     """`[[character.stop]]`."""
 
     at: Point = key(v.point)
-    time: float | None = key(SECONDS, None)
-    wait: float = key(SECONDS, 0.0)
+    time: float | None = key(v.reader_of(MOMENT), None)
+    wait: float = key(v.reader_of(DURATION), 0.0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +50,7 @@ class LookEntry:
 
     at: Point | None = key(v.point, None)
     object: str | None = key(v.text, None)
-    frames: tuple[int, int] = key(v.frame_range)
+    frames: tuple[int, int] = key(v.frame_range(v.scene_frame))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +76,7 @@ class CharacterEntry(CharacterOptions):
     curve: tuple[Point, ...] = key(v.several(v.point), ())
     goal: Point | None = key(v.point, None)
     face: Point | None = key(v.point, None)
-    arrive: float | None = key(v.number(0.01, 1e6, "seconds"), None)
+    arrive: float | None = key(v.number(0.01, 1e6, "seconds", moment=True), None)
     clips: tuple[str, ...] = key(v.several(v.text), ())
     tree: Path | None = key(v.file, None)
     tree_name: str | None = key(v.text, None)
@@ -110,7 +114,7 @@ class MeetingEntry:
     characters: tuple[str, ...] = key(v.several(v.text))
     at: Point = key(v.point)
     action: str = key(v.word(Mode.HANDSHAKE, Mode.WAVE), "handshake")
-    time: float | None = key(SECONDS, None)
+    time: float | None = key(v.reader_of(MOMENT), None)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,7 +142,7 @@ class ClipEntry:
     mode: str | None = key(v.word(*Mode), None)
     name: str | None = key(v.text, None)
     action: str | None = key(v.text, None)
-    frames: tuple[int, int] | None = key(v.frame_range, None)
+    frames: tuple[int, int] | None = key(v.frame_range(v.integer), None)
     fps: float | None = key(v.number(*CLIP_LIMITS["fps"]), None)
     unit: float | None = key(v.number(*CLIP_LIMITS["unit"], "metres"), None)
     up: str | None = key(v.axis, None)
@@ -160,14 +164,14 @@ class PackEntry:
 
 @dataclass(frozen=True, kw_only=True)
 class ShotFile(ShotOptions):
-    """The whole file. A .blend set has its own `fps` and `frame_start`; any other gets 30 and 1."""
+    """The whole file. A .blend set has its own `fps` and `frame_start`."""
 
     format: int = key(v.integer, FORMAT)
     set: Path = key(v.file)
     ignore: tuple[str, ...] = key(v.several(v.text), ())
     no_floor: tuple[str, ...] = key(v.several(v.text), ())
     doors: tuple[str, ...] = key(v.several(v.text), ())
-    fps: float | None = key(v.number(6, 240), None)
+    fps: float | None = key(FRAME_RATE, None)
     frame_start: int | None = key(v.frame, None)
     seconds: float | None = key(v.number(0.1, 1e6, "seconds"), None)
     key_tolerance: float = key(v.number(0, 0.1, "metres"), 0.0)
@@ -200,7 +204,7 @@ def check(raw: dict[str, Any], path: Path) -> ShotFile:
         raise place.error(f"this version of Motion Fusion reads format {FORMAT}, not format {version}.")
     if isinstance(raw.get("character"), list):
         check_cast(len(raw["character"]))
-    shot: ShotFile = v.read_table(ShotFile, raw, place)
+    shot: ShotFile = v.read_table(ShotFile, raw, KeyPath(path, clock=_clock_in(raw, path)))
     cast = Counter(entry.name for entry in shot.character)
     for entry in shot.character:
         if cast[entry.name] > 1:
@@ -214,6 +218,16 @@ def check(raw: dict[str, Any], path: Path) -> ShotFile:
     for resource in shot.resource:
         _check_names(resource.only, cast, KeyPath(path, (f"resource '{resource.name}'",)))
     return shot
+
+
+def _clock_in(raw: dict[str, Any], path: Path) -> Clock | None:
+    """None where it depends on a .blend, which is not open yet."""
+    if str(raw.get("set")).strip().lower().endswith(".blend") and not raw.keys() >= {"fps", "frame_start"}:
+        return None
+    return Clock(
+        FRAME_RATE(raw.get("fps", USUAL_CLOCK.fps), KeyPath(path, key="fps")),
+        v.frame(raw.get("frame_start", USUAL_CLOCK.first), KeyPath(path, key="frame_start")),
+    )
 
 
 def _check_character(entry: CharacterEntry, place: KeyPath) -> None:

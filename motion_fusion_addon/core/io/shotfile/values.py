@@ -15,6 +15,7 @@ from ...clips.overrides import UP_NAMES
 from ...errors import MotionFusionError
 from ...math.arrays import Point
 from ...model import settings
+from ...model.clock import Clock
 from ...model.settings import declared
 from ...model.speech import Stretches, stretches_in, stretches_text
 from ...tasks import kinds
@@ -25,15 +26,17 @@ MAX_FRAME = 990_000
 """Blender's timeline ends at 1,048,574, and the longest shot has to fit before that."""
 MAX_NAME_BYTES = 255
 """An object's name in Blender 5. Blender 4 cuts it to 63, and numbers any that are then alike."""
+_TIME = re.compile(r"\s*(\d{1,12}\.?\d*|\.\d+)\s*(s|f)\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class KeyPath:
-    """Where a value stands: the file, the tables round it, and its key."""
+    """Where a value stands: the file, the tables round it, and its key. `clock` is the shot's, if known."""
 
     file: Path
     tables: tuple[str, ...] = ()
     key: str = ""
+    clock: Clock | None = None
 
     def error(self, message: str) -> MotionFusionError:
         """An error that starts with the file and the table."""
@@ -113,9 +116,9 @@ def reader_of(kind: settings.ValueKind) -> Reader:
     """The reader of a declared setting."""
     match kind:
         case settings.Number():
-            return number(kind.low, kind.high, kind.unit)
+            return number(kind.low, kind.high, kind.unit, moment=kind.moment)
         case settings.Integer():
-            return integer
+            return scene_frame if kind.frame else integer
         case settings.Switch():
             return flag
         case settings.Choice():
@@ -143,7 +146,8 @@ def stretches(value: Any, place: KeyPath) -> Stretches:
         isinstance(pair, list | tuple) and len(pair) == 2 and all(map(_is_number, pair)) for pair in pairs
     )
     try:
-        return stretches_in(stretches_text(pairs) if are_pairs else value if isinstance(value, str) else "")
+        typed = stretches_text(pairs) if are_pairs else value if isinstance(value, str) else ""
+        return stretches_in(typed, place.clock.fps if place.clock else None)
     except (ValueError, OverflowError) as error:
         raise place.wrong(value, str(error)) from None
 
@@ -160,15 +164,36 @@ def several(reader: Reader) -> Reader:
     return read
 
 
-def number(low: float, high: float, unit: str = "") -> Reader:
-    """A number within bounds."""
+def number(low: float, high: float, unit: str = "", *, moment: bool = False) -> Reader:
+    """A number within bounds. A time may also be text with its unit, as "2s" or "48f": see `Clock`."""
 
     def read(value: Any, place: KeyPath) -> float:
-        if not (_is_number(value) and low <= value <= high):
+        amount, suffix = _with_unit(value) if unit == "seconds" else (value, "")
+        amount = _clock(place).seconds(amount, moment=moment) if suffix == "f" else amount
+        if not (_is_number(amount) and low <= amount <= high):
             raise place.wrong(value, f"a number from {low:g} to {high:,.10g}{unit and f' ({unit})'}")
-        return float(value)
+        return float(amount)
 
     return read
+
+
+def scene_frame(value: Any, place: KeyPath) -> int:
+    """The number of a frame, or a time with its unit."""
+    amount, suffix = _with_unit(value)
+    return integer(_clock(place).frames(amount, moment=True) if suffix == "s" else amount, place)
+
+
+def _with_unit(value: Any) -> tuple[Any, str]:
+    found = _TIME.fullmatch(value) if isinstance(value, str) else None
+    return (float(found[1]), found[2].lower()) if found else (value, "")
+
+
+def _clock(place: KeyPath) -> Clock:
+    if place.clock is None:
+        raise place.error(
+            f"to give '{place.key}' in that unit with a .blend set, add 'fps' and 'frame_start'."
+        )
+    return place.clock
 
 
 def integer(value: Any, place: KeyPath) -> int:
@@ -236,13 +261,17 @@ def frame(value: Any, place: KeyPath) -> int:
     return integer(value, place)
 
 
-def frame_range(value: Any, place: KeyPath) -> tuple[int, int]:
-    """A first and a last frame."""
-    if isinstance(value, list) and len(value) == 2:
-        first, last = integer(value[0], place), integer(value[1], place)
-        if 0 <= first <= last:
-            return first, last
-    raise place.wrong(value, "[first, last], in that order")
+def frame_range(reader: Reader) -> Reader:
+    """A first and a last frame, each as `reader` takes it."""
+
+    def read(value: Any, place: KeyPath) -> tuple[int, int]:
+        if isinstance(value, list) and len(value) == 2:
+            first, last = reader(value[0], place), reader(value[1], place)
+            if 0 <= first <= last:
+                return first, last
+        raise place.wrong(value, "[first, last], in that order")
+
+    return read
 
 
 def anything(value: Any, place: KeyPath) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from ....model.loads import HEAVIEST, burden_of
 from ....model.shot import Prop
 from ....model.things import Thing
 from ....skeleton.body import Body
-from ....skeleton.joints import SHOULDERS, SIDES, WRISTS, Joint
+from ....skeleton.joints import LEFT, RIGHT, SHOULDERS, SIDES, WRISTS, Joint
 from .perching import Sitter
 
 ONE_HAND_WIDTH, ONE_HAND_LENGTH, ONE_HAND_BURDEN = 0.58, 2.2, 0.07
@@ -143,6 +143,12 @@ class Grip:
         if len(self.sides) == 1 and not (fits and burden <= ONE_HAND_BURDEN):
             return f"at {sizes} m and {self.mass:.1f} kg it is too much for one hand. Use both"
         return None
+
+
+def is_holdable(thing: Thing, body: Body) -> bool:
+    """Whether both hands can take it, by one pair of its sides or the other."""
+    turns = np.array([0, np.pi / 2]) - axis_of(thing.triangles)
+    return any(not Grip(thing, body, (LEFT, RIGHT), turn, mass_of(thing)).fault() for turn in turns)
 
 
 def mass_of(thing: Thing) -> float:

@@ -3,11 +3,13 @@
 The sums are in the seat's side view: x runs ahead from the stand, and z up from the floor there.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from ....geometry.seats import SeatEdge
 from ....geometry.surface import Surface
 from ....math import rotations as rot
 from ....math.arrays import Floats
@@ -201,6 +203,13 @@ def perch_at(rim: Floats, facing: float, sitter: Sitter, is_child: bool, surface
     reaches_back = behind.min() - depth < 0.2 * leg
     hip = np.array([edge[0] - depth, hip_z])
     return Perch(stand, facing, edge, hip, lift, hangs, float(min(recline, MOST_RECLINED)) * reaches_back)
+
+
+def is_seat(edges: Iterable[SeatEdge], body: Body, surface: Surface) -> bool:
+    """Whether a body fits at the middle of any of some edges."""
+    sitter = Sitter(body)
+    rims = ((edge.at(edge.width / 2, sitter.half_width), edge.facing) for edge in edges)
+    return any(isinstance(perch_at(rim, facing, sitter, False, surface), Perch) for rim, facing in rims)
 
 
 def _room_behind(above_edge: Floats, ahead: Floats, sitter: Sitter, surface: Surface) -> Floats:

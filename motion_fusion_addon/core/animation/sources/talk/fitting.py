@@ -89,7 +89,7 @@ class GestureRoom:
                 yield posed
 
     def _gauge(self, side: int, pose: Pose, frames: slice) -> Callable[[Floats], Floats]:
-        """From points of an arm to (frames, points, things), the metres that they lie in each body or part."""
+        """From points of an arm to (frames, points, things), the metres that they lie in a body or part."""
         body, radii = pose.body, _radii(pose, side)
         chest, axes = pose.joint(Joint.CHEST)[:, None], rot.to_matrix(pose.upper[:, Joint.CHEST])
         lift = (body.rest[Joint.CHEST] - body.rest[Joint.PELVIS]) * (1, 0, 1)

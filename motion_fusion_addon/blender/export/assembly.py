@@ -1,9 +1,8 @@
-"""Write characters as FBX, glb or BVH files, from a scene of their own that is then removed."""
+"""What goes into one file: plain, baked copies, in a scene of their own that is then removed."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import bpy
@@ -11,7 +10,6 @@ import numpy as np
 from mathutils import Matrix
 
 from ...core.clips.formats.bvh import joint_names
-from ...core.errors import MotionFusionError
 from ...core.math import rotations as rot
 from ...core.math.arrays import Floats
 from ...core.retargeting.applying.channels import rotation_channels
@@ -21,15 +19,15 @@ from ..rigs.structure.binding import Binding, Weights
 from ..rigs.structure.skin import at_rest, parts_of, resting_matrix
 from ..scene.changes import editing, new_data_removed
 from ..scene.scenes import show, shown_scene_kept
-from ..scene.texts import cause_of
-from ..scene.units import frame_rate
+from ..scene.units import frame_rate, metres_per_unit
+from .formats import write_scene
 from .meshes import exported_mesh
 from .skeleton import Skeleton, plain_skeleton
 
 Y_UP = np.array(Matrix.Rotation(-np.pi / 2, 4, "X"))  # the BVH exporter turns no axes by itself
 ROUNDING = 1e-6
-FBX_ARMATURE = "Armature"
-"""Unreal makes an armature object of any other name the root bone, and then finds no root motion."""
+SHEARED = 1e-4
+"""The cosine between two axes of a matrix from which no file's node can hold it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,62 +45,89 @@ class _Worn:
     weights: Weights | None
 
 
-def write_character(objects: Sequence[bpy.types.Object], poses: Sequence[Floats], path: Path) -> None:
-    """Write an armature, and any prop after it, with their poses as from `sample_poses`."""
-    source, kind = bpy.context.scene, path.suffix[1:]
-    rig, names = read_rig(objects[0]), {obj: obj.name for obj in objects}
-    with ExitStack() as undo, new_data_removed():
-        worn = [] if kind == "bvh" else _worn_by(rig.obj)
-        names |= {each.original: each.original.name for each in worn}
+@dataclass(eq=False)
+class Assembly:
+    """New objects for a file of a `kind`. Poses are in metres, as from `sample_poses`."""
+
+    kind: str
+    undo: ExitStack
+    made: dict[bpy.types.ID, None] = field(default_factory=dict)
+
+    def add_character(
+        self, original: bpy.types.Object, poses: Floats, name: str, *, is_copy: bool = False
+    ) -> None:
+        """A skeleton of that name, with its skin. The meshes of one that `is_copy` are named after it."""
+        rig, worn = read_rig(original), [] if self.kind == "bvh" else _worn_by(original)
+        names = [f"{name} body" if is_copy else each.original.name for each in worn]
         needed = [rig.armature.names[bone] for each in worn if each.weights for bone in each.weights.used]
-        skeleton = plain_skeleton(rig, poses[0], frame_rate(source), needed)
-        made = [_armature(FBX_ARMATURE if kind == "fbx" else names[rig.obj], skeleton, kind, undo)]
-        for each in worn:
-            made.append(_named(names[each.original], each.mesh, undo, made))
-            _bind(made[-1], each, made[0], skeleton, rig.armature.names)
-        for prop, pose in zip(objects[1:], poses[1:], strict=True) if kind != "bvh" else ():
-            made.append(
-                _named(names[prop], exported_mesh(prop) if prop.type == "MESH" else prop.data, undo, made)
-            )
-            made[-1].rotation_mode = "QUATERNION"
-            _animate(made[-1], list(_channels("", pose[:, 0])))
-        with _staged(made, names[rig.obj], source, len(poses[0])):
-            undo.callback(logging.disable, logging.root.manager.disable)
-            logging.disable(logging.WARNING)  # the glTF exporter warns of each channel that is keyed once
-            try:
-                _run_exporter(str(path), kind)
-            except (RuntimeError, AttributeError) as error:
-                raise MotionFusionError(
-                    f"Blender's {kind} exporter failed on {path.stem}: {cause_of(error)}"
-                ) from None
+        skeleton = plain_skeleton(rig, poses, frame_rate(bpy.context.scene), needed)
+        data, channels = _armature(name, skeleton, self.kind)
+        armature = self._named(name, data)
+        _animate(armature, channels)
+        for each, called in zip(worn, names, strict=True):
+            _bind(self._named(called, each.mesh), each, armature, skeleton, rig.armature.names)
+
+    def add_moving(self, name: str, mesh: bpy.types.Mesh, matrices: Floats) -> None:
+        """A mesh that goes through `matrices` (frames, 4, 4)."""
+        self._moved(self._named(name, mesh), matrices)
+
+    def add_still(self, name: str, mesh: bpy.types.Mesh, matrix: Floats) -> None:
+        """A mesh, which others may share."""
+        axes = rot.unit(matrix[:3, :3].T)
+        if np.abs(axes @ axes.T - np.eye(3)).max() > SHEARED:
+            mesh = mesh.copy()
+            mesh.transform(Matrix(matrix))
+            matrix = np.eye(4)
+        self._named(name, mesh).matrix_basis = Matrix(matrix)
+
+    def add_camera(self, original: bpy.types.Object, matrices: Floats, lenses: Floats) -> None:
+        """With its focal length (frames,) in millimetres."""
+        data, unit = original.data.copy(), metres_per_unit(bpy.context.scene)
+        data.animation_data_clear()
+        data.dof.focus_object, data.lens = None, lenses[0]
+        for name in ("clip_start", "clip_end", "ortho_scale"):
+            setattr(data, name, getattr(data, name) * unit)
+        for frame, lens in enumerate(lenses if np.ptp(lenses) else ()):
+            data.lens = lens
+            data.keyframe_insert("lens", frame=frame)
+        unscaled = matrices.copy()
+        unscaled[:, :3, :3] /= rot.norm(matrices[:, :3, :3].swapaxes(1, 2))[:, None]
+        self._moved(self._named(original.name, data), unscaled)
+
+    def write(self, path: Path, take: str, frames: int) -> None:
+        """Write all that was added, with one animation called `take`."""
+        objects = [each for each in self.made if isinstance(each, bpy.types.Object)]
+        with _staged(objects, take, bpy.context.scene, frames):
+            write_scene(path)
+
+    def _moved(self, obj: bpy.types.Object, matrices: Floats) -> None:
+        obj.rotation_mode = "QUATERNION"
+        _animate(obj, list(_channels("", matrices)))
+
+    def _named(self, name: str, data: bpy.types.ID) -> bpy.types.Object:
+        """A new object. Importers of USD name a mesh after its data, so that has the name too."""
+        obj = bpy.data.objects.new(name, data)
+        self._borrow(name, obj, bpy.data.objects)
+        if obj.type != "ARMATURE" and data not in self.made:
+            self._borrow(name, data, bpy.data.meshes if obj.type == "MESH" else bpy.data.cameras)
+        return obj
+
+    def _borrow(self, name: str, block: bpy.types.ID, among: bpy.types.bpy_prop_collection) -> None:
+        """Give a new block a name. Any of the user's that has it does without until `undo` closes."""
+        if (holder := among.get((name, None))) not in (None, block) and holder not in self.made:
+            self.undo.callback(holder.rename, name)
+            holder.rename(f"~{holder.session_uid}")
+        block.name, self.made[block] = name, None
 
 
-def _run_exporter(path: str, kind: str) -> None:
-    if kind == "fbx":
-        bpy.ops.export_scene.fbx(
-            filepath=path,
-            apply_scale_options="FBX_SCALE_UNITS",
-            add_leaf_bones=False,
-            bake_anim_use_nla_strips=False,
-            bake_anim_use_all_actions=False,
-            bake_anim_simplify_factor=0.0,
-            path_mode="COPY",
-            embed_textures=True,
-        )
-    elif kind == "glb":
-        bpy.ops.export_scene.gltf(
-            filepath=path,
-            use_active_scene=True,
-            export_animation_mode="ACTIVE_ACTIONS",
-            export_nla_strips_merged_animation_name=Path(path).stem,
-        )
-    else:
-        bpy.ops.export_anim.bvh(
-            filepath=path, frame_end=bpy.context.scene.frame_end, frame_start=0, rotate_mode="YXZ"
-        )
+@contextmanager
+def assembly(kind: str) -> Iterator[Assembly]:
+    """After the block, nothing of it is left in the open file."""
+    with ExitStack() as undo, new_data_removed():
+        yield Assembly(kind, undo)
 
 
-def _armature(name: str, skeleton: Skeleton, kind: str, undo: ExitStack) -> bpy.types.Object:
+def _armature(name: str, skeleton: Skeleton, kind: str) -> tuple[bpy.types.Armature, list[Channel]]:
     names, rest, poses = skeleton.names, skeleton.rest, skeleton.poses
     if kind == "bvh":
         names, rest, poses = joint_names(names), Y_UP @ rest, Y_UP @ poses
@@ -114,11 +139,9 @@ def _armature(name: str, skeleton: Skeleton, kind: str, undo: ExitStack) -> bpy.
             bone.tail = (0, max(length, 0.01), 0)
             bone.matrix, bone.parent = Matrix(matrix), bones[parent] if parent >= 0 else None
         names = [bone.name for bone in bones]
-    obj = _named(name, data, undo)
     rest = np.array([data.bones[name].matrix_local for name in names])
     bases = np.linalg.solve(_from_parents(rest, skeleton), _from_parents(poses, skeleton))
-    _animate(obj, [channel for bone, name in enumerate(names) for channel in _channels(name, bases[:, bone])])
-    return obj
+    return data, [channel for bone, name in enumerate(names) for channel in _channels(name, bases[:, bone])]
 
 
 def _from_parents(matrices: Floats, skeleton: Skeleton) -> Floats:
@@ -158,18 +181,6 @@ def _bind(
                 group.add([vertex], value, "REPLACE")
     obj.parent = armature
     obj.modifiers.new("Armature", "ARMATURE").object = armature
-
-
-def _named(
-    name: str, data: bpy.types.ID, undo: ExitStack, made: Sequence[bpy.types.Object] = ()
-) -> bpy.types.Object:
-    """A new object. Files keep objects' names, so it borrows any of the user's until `undo` closes."""
-    holder, obj = bpy.data.objects.get((name, None)), bpy.data.objects.new(name, data)
-    if holder and holder not in made:
-        undo.callback(holder.rename, name)
-        holder.rename(f"~{holder.session_uid}")
-        obj.name = name
-    return obj
 
 
 def _channels(bone: str, matrices: Floats) -> Iterator[Channel]:

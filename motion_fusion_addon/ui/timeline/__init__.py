@@ -1,0 +1,1 @@
+"""Tasks as bars in Blender's Timeline, which can be dragged."""
