@@ -1,4 +1,6 @@
-"""The demo: four characters, a low gate that two want at once, a sill, stairs and a handshake."""
+"""The demo: a low gate that two want at once, a sill, stairs and a handshake; a door, a cup, a bench, a talk,
+and passers-by.
+"""
 
 from pathlib import Path
 
@@ -15,15 +17,19 @@ from ..core.io.files import together, writable
 from ..core.io.provenance import holds_anything, is_blend, is_other_video, not_ours
 from ..core.progress import Job, Watch, drain, part
 from .cast import add_character
-from .directing import add_meeting, mark
+from .crowds import add_crowd
+from .directing import mark
+from .doors import set_door
 from .fusing import FuseResult, fuse_job
 from .rendering import render_job
+from .tasks import add_task
 
 SCENE = "Motion Fusion demo"
 FPS = 24
 SIZE = (800, 450)
 DRAFT_SIZE, DRAFT_STEP = (480, 270), 2
 """With no graphics driver, a video this small and of every second frame takes no longer."""
+PASSERS_BY = 5
 FUSED = 0.05
 """The share of the demo's time that passes before its video starts."""
 
@@ -34,25 +40,31 @@ def load_demo() -> bpy.types.Scene:
         scene = bpy.data.scenes.new(SCENE)
         scene.render.fps = FPS
         scene.render.resolution_x, scene.render.resolution_y = SIZE
-        lawn = build_set(scene)
-        mark([lawn], kind="NO_FLOOR", scene=scene)
-        _add_cast(scene)
+        things = build_set(scene)
+        mark([things["Lawn"]], kind="NO_FLOOR", scene=scene)
+        set_door(things["Door"], swing=(5.5, 1.7, TERRACE_TOP), scene=scene)
+        _add_cast(scene, things)
+        shares = {"walking": 0.7, "in_groups": 0.3, "talking": 0, "standing": 0, "sitting": 0}
+        add_crowd("Passers-by", area=things["Lane"], count=PASSERS_BY, scene=scene, **shares)
     settings = settings_of(scene)
     settings.active_character, settings.fitted_end = 0, scene.frame_end
     show(scene)
     return scene
 
 
-def _add_cast(scene: bpy.types.Scene) -> None:
-    top, meeting = TERRACE_TOP, (-2.4, -0.1, 0)
+def _add_cast(scene: bpy.types.Scene, things: dict[str, bpy.types.Object]) -> None:
+    top = TERRACE_TOP
     with in_context(scene):
-        ada = add_character("Ada", height=1.72, start=(4.4, 1.5, top), goal=(-2.9, -1.9, 0), priority=1)
-        bo = add_character("Bo", height=1.84, start=(4.6, -1.6, 0), goal=(-4.0, 1.2, 0))
-        add_character("Cy", height=1.64, start=(-4.2, 1.2, 0), goal=(4.3, 2.2, top), delay=1.8)
-        add_character(
-            "Di", height=1.76, start=(-3.6, -1.9, 0), via=[(1.2, -1.4, 0)], goal=(4.9, 1.0, top), face=meeting
-        )
-        add_meeting(ada.armature, bo.armature, at=meeting)
+        add_character("Ada", height=1.72, start=(6.7, 1.65, top), priority=1)
+        add_character("Bo", height=1.84, start=(2.6, -1.7, 0), delay=6)
+        add_character("Cy", height=1.64, start=(-2.4, 2.0, 0), goal=(4.6, 0.9, top), delay=6)
+        add_character("Di", height=1.76, start=(-3.4, 1.9, 0), delay=9.3)
+        add_task("Ada", "handshake", at=(-1.9, 0.6, 0), label="hello")
+        add_task("Ada", "talk", seconds=3.5, label="chat", cheat=25, camera=scene.timeline_markers[-1].camera)
+        add_task("Bo", "join", task="hello", via=[(-0.9, -1.5, 0), (-3.1, 0.1, 0)])
+        add_task("Bo", "join", task="chat")
+        add_task("Di", "pick_up", object=things["Cup"])
+        add_task("Di", "sit", on=things["Bench"])
 
 
 def write_demo(folder: Path, *, video: bool, watch: Watch = None) -> FuseResult:

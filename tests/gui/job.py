@@ -124,7 +124,7 @@ def draw_the_empty_scene():
         assert not bpy.ops.motion_fusion.fuse.poll()
         expected = {cls.bl_idname for cls in panels.ours(bpy.types.Panel) if not hasattr(cls, "poll")}
     assert expected <= panels.drawn, expected - panels.drawn
-    yield from panels.unfold("Cast", "Meetings", "Fuse", "Problems")
+    yield from panels.unfold("Cast", "Meetings", "Fuse")
 
 
 def bring_in_set_and_characters():
@@ -152,7 +152,7 @@ def cast_and_block():
     yield from click(".add_meeting(")
     yield from transform("G", x=1.0, y=-0.6)
     assert np.allclose(settings().meetings[0].marker.location, (-2, -2.4, 0), atol=0.05)
-    yield from panels.unfold("Cast", "Fuse", "Problems")
+    yield from panels.unfold("Cast", "Fuse")
     bpy.data.objects["Flo"].name = "Fay"
     yield from until(lambda: member("Fay").goal.name == "Fay goal", "markers follow a new name")
     bpy.data.objects["Fay"].name = "Flo"
@@ -180,6 +180,7 @@ def cancel_then_fuse_and_undo():
     assert state_of_file() == before, "a Fuse is one undo step"
     yield from press("Z", ctrl=True, shift=True)
     assert state_of_file() == after
+    yield from panels.unfold("Fuse", "Takes and Export")
     yield from click(".keep_take(")
     yield from press("RET")
     yield from press("RET")
@@ -187,6 +188,7 @@ def cancel_then_fuse_and_undo():
 
 
 def drag_a_goal():
+    yield from panels.unfold("Fuse", "Cast", "Takes and Export")
     yield from pick("Flo")
     yield from click('.place_marker(name="Flo goal"')
     goal, key = member("Flo").goal, ("routes", member("Flo").uid)
@@ -237,7 +239,7 @@ def add_a_waypoint_and_a_pin_out_of_reach():
         addon("api").add_pin("Ed", target=(-5, 0, 3.5), frames=(10, 20))
     assert (yield from fuse())
     assert (keys_of("Bo"), keys_of("Di")) == kept, "locked keys and polish survive"
-    yield from panels.unfold("Problems")
+    yield from panels.unfold("Fuse")
     yield from click(".show_problem(")
     assert window().view_layer.objects.active.name == "Ed"
     assert 10 <= window().scene.frame_current <= 20
@@ -304,7 +306,7 @@ def draw_a_route():
 
 def compare_takes():
     latest = fused("Ed")
-    yield from panels.unfold("Fuse")
+    yield from panels.unfold("Takes and Export")
     yield from click('.use_take(name="Take 1"')
     assert fused("Ed") != latest
     yield from click('.use_take(name="Take 2"')
@@ -329,7 +331,7 @@ def give_tasks():
     registry = addon("core.tasks.registry")
     nod = registry.register(outside_task())
     menu = {do: place for place, do in enumerate(registry.kinds(), 1)}
-    yield from panels.unfold("Cast", "Tasks")
+    yield from panels.unfold("Cast", "Tasks", "Cues and More")
     yield from pick("Flo")
     yield from click("cast[5].speed", below=66)
     yield from choose(menu["go"])
@@ -346,7 +348,7 @@ def give_tasks():
     member("Flo").tasks[1].after = "in"
     yield from panels.unfold("Fuse")
     yield from fuse_cleanly()
-    yield from panels.unfold("Cast", "Tasks")
+    yield from panels.unfold("Cast", "Tasks", "Cues and More")
     yield from photograph("tasks")
     first, last = member("Flo").tasks[1].fused_frames
     yield from click(".show_task(index=1")
@@ -364,7 +366,7 @@ def give_tasks():
     area().tag_redraw()
     yield from click(".remove_task(")
     assert [task.do for task in member("Flo").tasks] == ["go"]
-    yield from panels.unfold("Cast", "Tasks", "Style for This Task")
+    yield from panels.unfold("Cast", "Tasks", "Cues and More", "Style for This Task")
     yield from type_into("tasks[0].energy", "-0.5")
     assert go.energy == -0.5
     yield from photograph("task-style")
@@ -375,7 +377,7 @@ def give_tasks():
 
 def hang_the_door():
     settings().marks[0].kind, settings().active_mark = "DOOR", 0
-    yield from panels.unfold("Set", "Fuse", "Problems")
+    yield from panels.unfold("Set", "Marks", "Fuse")
     yield from click(".add_door_place(key='hinge'")
     assert settings().marks[0].hinge
     yield from photograph("door")
