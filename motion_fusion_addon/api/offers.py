@@ -80,18 +80,18 @@ def _with_set(member: CharacterSettings, pointed: Pointed) -> Iterator[Offer]:
         yield _task(member, "put_down", "Put Down Here", at=point)
     if prop:
         yield _task(member, "pick_up", f"Pick Up {prop.name}", object=prop)
-    seats = (
-        obj
+    pieces = (
+        (obj, edges_of_thing(thing.triangles, surface, body.height))
         for obj, thing in wholes
         if np.ptp(thing.points, axis=0).max() < LONGEST_SEAT
-        and is_seat(edges_of_thing(thing.triangles, surface, body.height), body, surface)
     )
+    seat, edges = next((each for each in pieces if is_seat(each[1], body, surface)), (None, []))
     in_metres = np.array(point) * metres_per_unit(scene)
-    if seat := next(seats, None):
+    if seat:
         yield _task(member, "sit", "Sit on This", on=seat)
     elif pointed.is_level and is_seat(edges_at(in_metres, surface, body.height), body, surface):
         yield _task(member, "sit", "Sit Here", at=point)
-    if pointed.is_level and not prop:
+    if pointed.is_level and not (prop or any(edge.backed for edge in edges)):
         yield _task(member, "go", "Walk Here", to=point)
         yield _task(member, "go", "Run Here", "run", to=point, speed=round(RUNNING * body.pendulum_speed, 1))
         yield Offer("start", "Start Here", "EMPTY_SINGLE_ARROW", partial(_start_at, member, in_metres))

@@ -49,7 +49,7 @@ def lay_the_floor():
     with inside():
         bpy.ops.mesh.primitive_plane_add(size=36)
     area().spaces.active.overlay.show_floor = area().spaces.active.overlay.show_bones = False
-    yield from heighten_timeline(70)
+    yield from heighten_timeline(90)
     yield from look((2, -13, 8), (2, 0.5, 0))
 
 

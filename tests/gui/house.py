@@ -47,7 +47,7 @@ def bring_in_the_house():
         bpy.ops.object.select_all(action="DESELECT")
     overlay = area().spaces.active.overlay
     overlay.show_relationship_lines = overlay.show_floor = overlay.show_extras = overlay.show_bones = False
-    yield from heighten_timeline(90)
+    yield from heighten_timeline(110)
     yield from look(*VIEW)
     yield from click(".find_doors(")
     for _ in range(2):

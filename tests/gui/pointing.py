@@ -62,7 +62,8 @@ def heighten_timeline(pixels):
 
 def show_all_frames():
     view = region(of="DOPESHEET_EDITOR")
-    yield from move(view.x + view.width - 200, view.y + 20)
+    yield from move(view.x + view.width - 200, view.y + view.height - 35)
+    yield from rest()
     yield from press("HOME")
 
 

@@ -62,6 +62,8 @@ class Button(bpy.types.Operator):
             self.run(context)
         except MotionFusionError as error:
             return self.refuse(context, error)
+        if context.window_manager.motion_fusion_live:
+            context.scene.update_tag()  # A setting that Python changes is reported to nobody.
         redraw()
         return {"FINISHED"}
 

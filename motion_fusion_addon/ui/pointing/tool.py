@@ -27,7 +27,7 @@ def offers_at(operator: Any, context: Any, pointed: "Pointed") -> list["Offer"]:
         settings = scene_settings(context)
         take = partial(setattr, settings, "active_character", list(settings.cast).index(other))
         offers.insert(0, Offer("direct", f"Direct {other.armature.name}", "RESTRICT_SELECT_OFF", take))
-    if pointed.is_level and not other:
+    if pointed.is_level and not other and (not offers or any(each.key == "go" for each in offers)):
         add = partial(add_mannequin_at, operator, context, pointed.point)
         offers.append(Offer("mannequin", "Add Mannequin Here", "OUTLINER_OB_ARMATURE", add))
     return offers
