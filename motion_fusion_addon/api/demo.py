@@ -44,8 +44,7 @@ def load_demo() -> bpy.types.Scene:
         mark([things["Lawn"]], kind="NO_FLOOR", scene=scene)
         set_door(things["Door"], swing=(5.5, 1.7, TERRACE_TOP), scene=scene)
         _add_cast(scene, things)
-        shares = {"walking": 0.7, "in_groups": 0.3, "talking": 0, "standing": 0, "sitting": 0}
-        add_crowd("Passers-by", area=things["Lane"], count=PASSERS_BY, scene=scene, **shares)
+        add_crowd("Passers-by", area=things["Lane"], count=PASSERS_BY, talking=0, standing=0, scene=scene)
     settings = settings_of(scene)
     settings.active_character, settings.fitted_end = 0, scene.frame_end
     show(scene)

@@ -44,7 +44,9 @@ def test_each_thing_offers_what_fits_it_and_looking_changes_nothing(room):
     before = state_of_file()
     assert offered(ada, "Floor", FLOOR) == ["go", "run", "start", "face"]
     assert offered(ada, "Cup", CUP) == ["pick_up", "face"]
-    assert offered(ada, "Back", (-3, 2.5, 0.7), level=False) == offered(ada, "Cushion", SEAT) == ["sit", "face"]
+    assert (
+        offered(ada, "Back", (-3, 2.5, 0.7), level=False) == offered(ada, "Cushion", SEAT) == ["sit", "face"]
+    )
     assert offered(ada, "Wall", (-0.1, 2, 1), level=False) == ["face"]
     assert offered(ada, "Door", level=False) == ["door", "face"]
     assert offered(ada, "Ada body") == ["wait"]

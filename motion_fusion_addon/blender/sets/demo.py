@@ -41,7 +41,7 @@ CAMERAS = {
 
 
 def build_set(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
-    """Fill an empty scene with the garden, its daylight and its cameras. Returns the meshes, by first name."""
+    """Fill an empty scene with the garden, its daylight and its cameras. Returns its meshes by name."""
     garden = bpy.data.collections.new("Garden")
     scene.collection.children.link(garden)
     _add_paving(garden)
@@ -55,7 +55,9 @@ def build_set(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
             bmesh.ops.create_icosphere(mesh, subdivisions=2, radius=radius, matrix=place)
     with _new_mesh(garden, "Cup", PORCELAIN) as mesh:
         place = Matrix.Translation(Vector(CUP) + Vector((0, 0, 0.06)))
-        bmesh.ops.create_cone(mesh, cap_ends=True, segments=16, radius1=0.03, radius2=0.038, depth=0.12, matrix=place)
+        bmesh.ops.create_cone(
+            mesh, cap_ends=True, segments=16, radius1=0.03, radius2=0.038, depth=0.12, matrix=place
+        )
     _add_daylight(scene)
     _add_cameras(scene)
     return {obj.name.partition(".")[0]: obj for obj in garden.objects}
@@ -71,21 +73,29 @@ def _masonry() -> dict[str, tuple[Point, list[Box]]]:
     terrace = TERRACE_EDGE, EAST, TERRACE_FRONT, NORTH, 0, TERRACE_TOP
     bench = [(-4.3, -2.7, 2.55, 2.95, 0.38, 0.45), *((x, x + 0.1, 2.6, 2.9, 0, 0.38) for x in (-4.2, -2.9))]
     top, lintel = TERRACE_TOP, TERRACE_TOP + DOOR_TOP
-    house = [
+    house: list[Box] = [
         (EAST, HOUSE_BACK, TERRACE_FRONT, NORTH, 0, top),
-        *((EAST, EAST + 0.12, *ends, top, HOUSE_TOP) for ends in ((TERRACE_FRONT, DOOR[0]), (DOOR[1], NORTH))),
+        (EAST, EAST + 0.12, TERRACE_FRONT, DOOR[0], top, HOUSE_TOP),
+        (EAST, EAST + 0.12, DOOR[1], NORTH, top, HOUSE_TOP),
         (EAST, EAST + 0.12, *DOOR, lintel, HOUSE_TOP),
         *((EAST + 0.12, HOUSE_BACK, y, y + 0.12, top, HOUSE_TOP) for y in (TERRACE_FRONT, NORTH - 0.12)),
         (HOUSE_BACK, HOUSE_BACK + 0.12, TERRACE_FRONT, NORTH, 0, HOUSE_TOP),
     ]
     west, east, south, north = TABLE
-    legs = ((x, x + 0.05, y, y + 0.05, 0, CUP[2] - 0.04) for x in (west, east - 0.05) for y in (south, north - 0.05))
+    legs = (
+        (x, x + 0.05, y, y + 0.05, 0, CUP[2] - 0.04)
+        for x in (west, east - 0.05)
+        for y in (south, north - 0.05)
+    )
     return {
         "Lawn": (LAWN, [(-30, 30, -9, 40, -0.3, -0.06)]),
         "Lane": (GRAVEL, [LANE]),
         "House": (PLASTER, house),
         "Roof": (TERRACOTTA, [(EAST - 0.2, HOUSE_BACK + 0.3, 0.2, NORTH + 0.2, HOUSE_TOP, HOUSE_TOP + 0.15)]),
-        "Door": (PAINT, [(EAST + 0.04, EAST + 0.08, DOOR[0] + 0.005, DOOR[1] - 0.005, top + 0.01, lintel - 0.005)]),
+        "Door": (
+            PAINT,
+            [(EAST + 0.04, EAST + 0.08, DOOR[0] + 0.005, DOOR[1] - 0.005, top + 0.01, lintel - 0.005)],
+        ),
         "Bench": (WOOD, bench),
         "Table": (WOOD, [(*TABLE, CUP[2] - 0.04, CUP[2]), *legs]),
         "Wall": (PLASTER, [(-WALL, WALL, *ends, 0, WALL_TOP) for ends in walls]),
