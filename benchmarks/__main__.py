@@ -14,9 +14,11 @@ TOPICS = sorted(SCRIPTS - {"checkouts"})  # that one needs an argument
 
 def run(topic: str, timeout: float) -> bool:
     """Print a benchmark's rows, or its last words if it fails."""
-    command = [sys.executable, "-m", f"benchmarks.{topic}"]
+    command = [sys.executable, "-X", "utf8", "-m", f"benchmarks.{topic}"]
     try:
-        done = subprocess.run(command, cwd=FOLDER.parent, capture_output=True, text=True, timeout=timeout)
+        done = subprocess.run(
+            command, cwd=FOLDER.parent, capture_output=True, encoding="utf-8", timeout=timeout
+        )
     except subprocess.TimeoutExpired:
         print(f"{topic}: stopped after {timeout:g} s", file=sys.stderr)
         return False

@@ -85,7 +85,12 @@ def boards() -> None:
     sources = Sources((folder / "left*.jpg", folder / "right*.jpg"))
     found = drain(jobs.calibrate(CalibrationRequest(sources, "chess:9x6:0.025")))
     row("OpenCV's chessboard: stereo error", found.rms, 0.25, "px", at_most=1)
-    row("OpenCV's chessboard: baseline", baseline(found.cameras) * 1000, 83.5, "mm")
+    row(
+        "OpenCV's chessboard: baseline, beside its own calibration",
+        baseline(found.cameras) * 1000,
+        83.5,
+        "mm",
+    )
     for take in ("upright", "sideways"):
         folder = data_folder() / "footage" / "caliscope" / take
         sources, lenses = (
@@ -142,11 +147,15 @@ def speed(scratch: Path) -> None:
     long = cost(filmed(motion, scratch / "long", Shoot(exposures=2)))
     for name, take in (("2.3 s", short), ("23 s", long)):
         row(
-            f"Suit tracking against decoding, {name} take", take["tracking"], take["decoding"], "s", at_most=5
+            f"Suit tracking of a {name} take, beside decoding it",
+            take["tracking"],
+            take["decoding"],
+            "s",
+            at_most=5,
         )
-        row(f"The same with the skeleton's fit, {name} take", take["whole"], take["decoding"], "s")
-    row("Suit capture of 23 s against 2.3 s: time", long["whole"], short["whole"], "s", at_most=12)
-    row("Suit capture of 23 s against 2.3 s: memory", long["memory"], short["memory"], "MB", at_most=2)
+        row("The same with the skeleton's fit, beside decoding it", take["whole"], take["decoding"], "s")
+    row("Suit capture of 23 s: time, beside 2.3 s", long["whole"], short["whole"], "s", at_most=12)
+    row("Suit capture of 23 s: memory, beside 2.3 s", long["memory"], short["memory"], "MB", at_most=2)
 
 
 def main() -> None:

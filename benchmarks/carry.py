@@ -96,9 +96,9 @@ def percent(shares) -> float:
 def compare_with_peer(ours: list[Run]) -> None:
     seconds, drops = zip(*(run.peer for run in ours), strict=True)
     own_seconds = np.median([run.seconds for run in ours])
-    row("Carry: 500,000 steps, against Stable-Baselines3", own_seconds, np.median(seconds), "s", at_most=1)
+    row("Carry: 500,000 steps, beside Stable-Baselines3", own_seconds, np.median(seconds), "s", at_most=1)
     held = 100 - percent(run.final.drop_rate for run in ours)
-    row("Carry: episodes held, against Stable-Baselines3", held, 100 - percent(drops), "%", at_least=0.97)
+    row("Carry: episodes held, beside Stable-Baselines3", held, 100 - percent(drops), "%", at_least=0.97)
 
 
 def main() -> None:

@@ -41,9 +41,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         short, long = cost(source), cost(played_over(source, LONGER, Path(scratch)))
     blender = best_of(lambda: bpy.ops.import_anim.bvh(filepath=str(source)), 1)
-    row("Import and analyse 4,377 frames of BVH, against Blender's import", short[0], blender, "s")
+    row("Import and analyse 4,377 frames of BVH, beside Blender's import", short[0], blender, "s")
     for what, unit, ours, peer in zip(("time", "memory"), ("s", "MB"), long, short, strict=True):
-        row(f"Import a clip {LONGER} times as long: {what}", ours, peer, unit, at_most=1.5 * LONGER)
+        row(
+            f"Import a clip {LONGER} times as long: {what}, beside the first",
+            ours,
+            peer,
+            unit,
+            at_most=1.5 * LONGER,
+        )
 
 
 if __name__ == "__main__":

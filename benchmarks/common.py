@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from refereeing import DATA
 
-HEADER = "| Work | Ours | Peer or limit | Ratio | Target | Met |\n| --- | --- | --- | --- | --- | --- |"
+HEADER = "| Work | Ours | Beside | Ratio | Target |\n| --- | --- | --- | --- | --- |"
 
 
 def data_folder() -> Path:
@@ -39,15 +39,20 @@ def row(
     at_least: float | None = None,
     at_most: float | None = None,
 ) -> None:
-    """Print one row of the table. The target is a bound on `ours / peer`."""
-    ratio = ours / peer
-    target, met = "", ""
-    if at_least is not None:
-        target, met = f"at least {at_least:g}", "yes" if ratio >= at_least else "no"
-    if at_most is not None:
-        target, met = f"at most {at_most:g}", "yes" if ratio <= at_most else "no"
-    cells = (what, _amount(ours, unit), _amount(peer, unit), f"{ratio:.2f}", target, met)
-    print(f"| {' | '.join(cells)} |", flush=True)
+    """Print one row of the table. The target is a bound on `ours / peer`.
+
+    `what` ends in ", beside" and the name of the peer, if that was measured too. Otherwise `peer` is a
+    limit, or with no unit the number of trials, and the target is given in the unit of `ours`.
+    """
+    work, _, yardstick = what.partition(", beside ")
+    ratio, bound, target = ours / peer, at_most if at_least is None else at_least, ""
+    if bound is not None:
+        limit = f"{bound:g}" if yardstick else _amount(bound * peer, unit)
+        is_met = ratio <= bound if at_least is None else ratio >= bound
+        target = f"{'≤' if at_least is None else '≥'} {limit} {'✓' if is_met else '**missed**'}"
+    own = _amount(ours, unit) + ("" if yardstick or unit else f" of {_amount(peer, unit)}")
+    beside = (f"{yardstick}: {_amount(peer, unit)}", f"{ratio:.2f}") if yardstick else ("", "")
+    print(f"| {' | '.join((work, own, *beside, target))} |", flush=True)
 
 
 def leave() -> NoReturn:

@@ -112,13 +112,13 @@ def main() -> None:
             runs = [outcome_of(make(seed), run(make(seed), seed)) for seed in SEEDS]
             seconds[name] = float(np.median([getattr(each, measure) for each in runs]))
             short, overlap = sum(each.short for each in runs), max(each.overlap for each in runs)
-            notes[name] = f"{name}: {short} left short, overlap {100 * overlap:.0f} cm"
+            notes[name] = f"{short} left short, overlap {100 * overlap:.0f} cm"
         door = make is at_a_door
         aim = AIM if door else float(np.median([36 / make(seed).speeds.min() for seed in SEEDS]))
         limit, most = ("the aim", 1) if door else ("the slowest alone", None)
-        row(f"{what} ({notes['ours']}), beside {limit}", seconds["ours"], aim, "s", at_most=most)
+        row(f"{what}: {notes['ours']}, beside {limit}", seconds["ours"], aim, "s", at_most=most)
         for name in peers:
-            row(f"{what}, beside {notes[name]}", seconds["ours"], seconds[name], "s", at_most=most)
+            row(f"{what}, beside {name} ({notes[name]})", seconds["ours"], seconds[name], "s", at_most=most)
 
 
 def _crowd(starts: np.ndarray, goals: np.ndarray, walls: tuple, half_side: float, seed: int) -> Crowd:

@@ -78,18 +78,18 @@ def main() -> None:
             max(each, key=lambda one: one["rate"]) for each in zip(*runs, strict=True)
         )
         row(
-            "60 at full detail: Fuse with fitting, beside `nla.bake`",
+            "60 at full detail: speed, beside `nla.bake`",
             sixty["rate"],
             baked["rate"],
             RATE,
             at_least=2,
         )
-        row("60 at full detail: the file", sixty["megabytes"], 100, "MB", at_most=1)
-        row("2,000 instanced: the file", instanced["megabytes"], 150, "MB", at_most=1)
+        row("60 at full detail: file size", sixty["megabytes"], 100, "MB", at_most=1)
+        row("2,000 instanced: file size", instanced["megabytes"], 150, "MB", at_most=1)
         fuses = instanced["timings"]["fuse"], hundred["timings"]["fuse"]
         row("2,000 instanced: Fuse, beside 100 at full detail", *fuses, "s", at_most=1)
         frames = (1000 * min(run[at]["frame"] for run in runs) for at in (2, 0))
-        row("2,000 instanced: a frame, beside 60 at full detail", *frames, "ms", at_most=1)
+        row("2,000 instanced: playing a frame, beside 60 at full detail", *frames, "ms", at_most=1)
         few = measure(square(folder, 200, detail="instanced"))
         for what, large, base in (
             ("200 at full detail, beside 20", measure(square(folder, 200)), small),
@@ -97,7 +97,7 @@ def main() -> None:
             ("2,000 instanced, beside 200", instanced, few),
             ("200 instanced for 300 s, beside 30 s", measure(square(folder, 200, 300, "instanced")), few),
         ):
-            row(f"{what}: time per character-frame", 1e6 / large["rate"], 1e6 / base["rate"], "µs", at_most=2)
+            row(f"One character-frame of {what}", 1e6 / large["rate"], 1e6 / base["rate"], "µs", at_most=2)
 
 
 if __name__ == "__main__":

@@ -109,7 +109,7 @@ def main() -> None:
         for clip, motion in motions.items():
             ours, own = knee_accelerations(clip, motion)
             row(
-                f"Solved knees against their clip: {clip.name}", ours, own, "°/frame²", at_most=MOST_SHARPNESS
+                f"Solved knees of {clip.name}, beside the clip", ours, own, "°/frame²", at_most=MOST_SHARPNESS
             )
         least = 1000 * min(map(arm_clearance, motions.values()))
         row(f"Least gap from arm to torso in a solved {mode}", least, 1, "mm", at_least=1)

@@ -101,7 +101,7 @@ def main() -> None:
         "s",
         at_most=2,
     )
-    row("A new route for a moved goal in real_house, beside half a second", dragging(), 0.5, "s", at_most=1)
+    row("A new route for a moved goal in real_house", dragging(), 0.5, "s", at_most=1)
 
 
 if __name__ == "__main__":

@@ -103,7 +103,7 @@ def main() -> None:
     for mode in (Mode.WALK, Mode.RUN):
         if pairs := [(100 * ours, 100 * peer) for own, ours, peer in found.values() if own is mode]:
             nearer = sum(ours < peer for ours, peer in pairs)
-            what = f"Joints from {len(pairs)} held-out {mode}s, beside the single stride (nearer in {nearer})"
+            what = f"Joints from {len(pairs)} held-out {mode}s (nearer in {nearer}), beside one stride"
             row(what, *np.mean(pairs, axis=0), "cm", at_most=1)
 
 

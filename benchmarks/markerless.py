@@ -102,7 +102,7 @@ def rendered_jump(model: Path, folder: Path) -> None:
         if count > 2:
             row(f"{what}: worst joint", errors.max() * 1000, 200, "mm", at_most=1)
     for what, unit, many, few in zip(("time", "memory"), ("s", "MB"), costs[8], costs[2], strict=True):
-        row(f"Eight cameras against two: {what}", many, few, unit, at_most=5)
+        row(f"Eight cameras: {what}, beside two", many, few, unit, at_most=5)
 
 
 if __name__ == "__main__":

@@ -63,7 +63,7 @@ def main() -> None:
         plaza = copy_with_clip(write_plaza(folder, 100), folder, short_file)
         beside_bake("100 on a 60 m plaza with a pack", plaza, at_least=1)
         door = float(np.median([door_seconds(short, seed) for seed in crowds.SEEDS]))
-        row("20 + 20 clear a 0.9 m door with a pack, beside the aim", door, crowds.AIM, "s", at_most=1)
+        row("20 + 20 clear a 0.9 m door with a pack", door, crowds.AIM, "s", at_most=1)
 
         copies.mkdir()
         for copy in range(COPIES):
@@ -80,7 +80,7 @@ def main() -> None:
         at_most=0.2,
     )
     without, *times = (matching_seconds(packs) for packs in ((), (short,), (long,)))
-    what = f"Matching a minute's walk from a pack {COPIES} times as long"
+    what = f"Matching a minute's walk from a pack {COPIES} times as long, beside the short pack"
     row(what, times[1] - without, times[0] - without, "s", at_most=COPIES)
 
 

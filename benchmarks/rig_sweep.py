@@ -68,7 +68,7 @@ def main(words: list[str]) -> None:
             print(*(f"fault: {fault}" for fault in faults), f"done: {', '.join(dealt)}", sep="\n", flush=True)
             blamed = {name for name in dealt for fault in faults if name in fault}
             clean += len(dealt) - len(blamed) if blamed or not faults else 0
-    row("Straight walks on real rigs with no fault in the yard, beside all", clean, len(pairs), at_least=1)
+    row("Straight walks on real rigs with no fault in the yard", clean, len(pairs), at_least=1)
 
 
 if __name__ == "__main__":

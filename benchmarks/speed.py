@@ -16,7 +16,7 @@ from .plaza import write_plaza
 
 RUNS = 3
 KEY_BYTES = 72
-RATE = "character-frames/s"
+RATE = "frames/s"
 ENABLE = (
     "import bpy, os, sys, motion_fusion_addon; motion_fusion_addon.register();"
     "print('HEAVY', len({'scipy', 'cv2', 'mujoco'} & set(sys.modules)), flush=True); os._exit(0)"
@@ -80,23 +80,23 @@ def main() -> None:
         hundred = beside_bake("100 on a 60 m plaza", write_plaza(folder, 100), at_least=3)
         twenty = measure(write_plaza(folder, 20), RUNS, "--again")
         for which, pick in (("median", statistics.median), ("slowest", max)):
-            what = f"Second Fuse with one goal moved, {which} of 20, beside the first"
+            what = f"One goal of 20 moved: the {which} second Fuse, beside the first"
             row(what, pick(twenty["again"]), twenty["timings"]["fuse"], "s", at_most=0.25)
         row(
-            "Those who keep identical keys then, median, beside the others",
+            "Others whose keys stay identical then (median)",
             statistics.median(twenty["unchanged"]),
             19,
         )
         _scaling("100 characters", hundred, small)
-        _scaling("10 characters, 10 times as long", measure(write_plaza(folder, 10, 300), 1), small)
+        _scaling("10 characters for 300 s", measure(write_plaza(folder, 10, 300), 1), small)
         _scaling("500 characters", measure(write_plaza(folder, 500), 1), small)
     imported = int(answer([sys.executable, "-c", ENABLE], "HEAVY"))
-    row("Of SciPy, OpenCV and MuJoCo, those that enabling the add-on imports", imported, 3, at_most=0)
+    row("Large libraries imported on enabling the add-on", imported, 3, at_most=0)
 
 
 def _scaling(what: str, large: dict, small: dict) -> None:
     row(
-        f"{what}: time per character-frame, beside 10",
+        f"One character-frame of {what}, beside 10",
         1e6 / large["rate"],
         1e6 / small["rate"],
         "µs",
@@ -104,7 +104,7 @@ def _scaling(what: str, large: dict, small: dict) -> None:
     )
     allowed = 2 * KEY_BYTES * large["keys"] + 1e9
     row(
-        f"{what}: peak memory, beside twice the keys' plus 1 GB",
+        f"{what}: peak memory",
         large["peak"] / 1e9,
         allowed / 1e9,
         "GB",

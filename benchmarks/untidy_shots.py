@@ -59,7 +59,7 @@ def count(what: str, shots: list[Path], least_clean: float, judged: int, seed: i
     clean = sorted(shots[0].with_name(each["shot"]) for each in found if each["end"] == "clean")
     drawn = random.Random(seed).sample(clean, min(judged, len(clean)))
     faulted = sum(each["faults"] != [] for each in outcomes(drawn, "--judge"))
-    row(f"{what}: faulted by the referee, of some clean ones", faulted, len(drawn), at_most=0)
+    row(f"{what}: called clean, but faulted by the referee", faulted, len(drawn), at_most=0)
 
 
 def main() -> None:

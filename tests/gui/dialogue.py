@@ -137,6 +137,7 @@ def fill_the_plaza():
     assert {name: keys_of(name) for name in cast} == cast
     assert not settings().problems, [problem.message for problem in settings().problems]
     yield from panels.unfold("Fuse", "Crowds", "Takes and Export")
+    yield from go_to(bar_of("Bo", 1)[0].start + 60)
     yield from settled("ui-plaza")
 
 

@@ -102,8 +102,7 @@ def retime():
         wanted = getattr(bar_of(name, 0)[0], edge) + frames
         yield from drag_bar(name, 0, frames, end=edge == "end")
         yield from live_fuse()
-        print(name, edge, wanted, bar_of(name, 0)[0])
-        assert abs(getattr(bar_of(name, 0)[0], edge) - wanted) < 20, (bar_of(name, 0)[0], wanted)
+        assert abs(getattr(bar_of(name, 0)[0], edge) - wanted) < 6, (bar_of(name, 0)[0], wanted)
     stamp = settings().stamp
     yield from go_to(bar_of("Di", 0)[0].start + 50)
     yield from settled("ui-family")

@@ -1,4 +1,4 @@
-"""Calibration from known points that don't lie in one plane: the paper's method."""
+"""Calibration from known points that don't lie in one plane."""
 
 import csv
 import re

@@ -1,4 +1,4 @@
-"""The paper's planner: half-covered cells, a 4-connected distance map, and 8-connected steepest descent.
+"""A wavefront planner: half-covered cells, a 4-connected distance map, and 8-connected steepest descent.
 
 It works on one floor at a time, in a window round the way that the default planner found.
 """
@@ -51,7 +51,7 @@ def descend(free: Bools, start: int, goal: int) -> Ints | None:
 
 
 def wavefront(query: NavQuery, guide: Floats) -> Floats | str:
-    """The paper's path between the ends of `guide`, or why it can't be used."""
+    """Its path between the ends of `guide`, or why it can't be used."""
     cell, agent = query.cell, query.agent
     first = np.floor(guide[:, :2].min(0) / cell - OFFSET).astype(np.int64) - MARGIN
     shape = tuple(np.floor(guide[:, :2].max(0) / cell - OFFSET).astype(np.int64) + MARGIN + 1 - first)
