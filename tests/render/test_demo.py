@@ -25,7 +25,7 @@ def test_the_demo_has_all_that_it_is_said_to_and_shows_it_near(scene, tmp_path):
     cast = [[span["mode"] for span in people[name]["modes"]] for name in ("Ada", "Bo", "Cy", "Di")]
     assert len(bpy.context.scene.motion_fusion.cast) == 4 < len(people), "there are passers-by"
     assert {mode for modes in cast for mode in modes} >= {"stoop", "step_over", "stairs", "handshake"}
-    assert any("idle" in modes[1 : modes.index("stoop")] for modes in cast if "stoop" in modes), "one waits"
+    assert "idle" in cast[2][1 : cast[2].index("stoop")], "Cy waits at the gate"
     assert all(bpy.data.objects[name].animation_data for name in ("Door", "Cup"))
 
     wanted = {"Ada": ("stairs", "stoop", "handshake", "talk"), "Bo": ("step_over",), "Di": ("pick_up", "sit")}

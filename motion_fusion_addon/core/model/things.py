@@ -75,7 +75,7 @@ _LEAVE = (
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DoorOptions:
-    """What `[[door]]`, `set_door` and the Marks panel all hold. What is not given is found from the meshes."""
+    """What `[[door]]`, `set_door` and the sidebar all hold. What is not given is found from the meshes."""
 
     leave: Literal["shut", "open"] = setting(Choice(_LEAVE), "Leave", "How the door is left", "shut")
     slides: bool = setting(Switch(), "Slides", "It slides along the wall, towards its Hinge side", False)
