@@ -50,7 +50,7 @@ def batch(
     Args:
         render: Also make a preview video of each, `size` pixels large.
         seeds: Fuse each shot once for each of these, as `<stem>_seed<N>.blend`.
-        processes: How many run at once on this machine. By default, one for each core.
+        processes: How many run at once on this machine. By default, one for each core, up to 8.
         scheduler: The address of a Dask scheduler, whose workers then do the work.
         timeout: Seconds after which a process is stopped, and its shot fails.
     """

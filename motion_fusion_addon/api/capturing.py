@@ -121,7 +121,7 @@ def capture_file(
     watch: Watch = None,
 ) -> CaptureResult:
     """Replace the open file by one that holds a captured take, and write it as a .blend or a .bvh."""
-    from ..blender.export.writing import write_character
+    from ..blender.export.assembly import assembly
     from ..blender.rigs import sample_poses
     from ..core.capture.result import points_text
 
@@ -148,8 +148,9 @@ def capture_file(
             if output.suffix.lower() == ".bvh":
                 frames = range(scene.frame_start, scene.frame_end + 1)
                 poses = sample_poses([result.armature], frames)
-                with atomic(output) as scratch:
-                    write_character([result.armature], poses, scratch)
+                with atomic(output) as scratch, assembly("bvh") as file:
+                    file.add_character(result.armature, poses[0], result.armature.name)
+                    file.write(scratch, output.stem, len(frames))
             else:
                 save_copy(output)
     timings["total"] = time.perf_counter() - started

@@ -58,8 +58,12 @@ def export(
         raise MotionFusionError("A BVH holds one skeleton: for one file of the shot, choose FBX, glb or USD.")
     if with_set and not together:
         raise MotionFusionError("The set goes into one file of the whole shot: ask for 'together' too.")
-    if not (groups_in(scene) or (together and instancers_in(scene))):
+    if not (groups_in(scene) or instancers_in(scene)):
         raise MotionFusionError("No character of the cast is animated: press Fuse, or run 'fuse', first.")
+    if not (groups_in(scene) or together):
+        raise MotionFusionError(
+            "Instanced extras go only into one file of the whole shot: ask for 'together'."
+        )
     frames = range(scene.frame_start, scene.frame_end + 1)
     with files.together(), object_mode(), in_context(scene):
         if together:

@@ -19,7 +19,9 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--render", action="store_true", help="also make a preview video of each")
     parser.add_argument("--size", type=pair, metavar="WIDTHxHEIGHT", help="of the videos")
     parser.add_argument("--seeds", type=_seeds, default=[], metavar="1-5,9", help="one take for each seed")
-    parser.add_argument("-j", "--processes", type=int, metavar="N", help="default: one for each core")
+    parser.add_argument(
+        "-j", "--processes", type=int, metavar="N", help="default: one for each core, up to 8"
+    )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
     parser.add_argument(
         "--timeout", type=float, metavar="SECONDS", help="fail a shot whose process takes longer"

@@ -1,5 +1,7 @@
 """One file of a whole shot, imported again, has everything where it was."""
 
+import json
+
 import bpy
 import numpy as np
 import pytest
@@ -138,6 +140,15 @@ def test_joints_props_doors_and_the_camera_come_back_within_2_mm(shot, tmp_path,
     assert np.linalg.norm(seen_on(frame - first for frame in frames) - expected, axis=-1).max() < TOLERANCE
     if format != "glb":
         assert bpy.data.cameras[0].lens == pytest.approx(60, abs=0.01)
+
+
+def test_an_upright_camera_keeps_the_shape_of_its_picture(shot, tmp_path):
+    open_file(shot)
+    render = bpy.context.scene.render
+    render.resolution_x, render.resolution_y, bpy.context.scene.frame_end = 1080, 1920, 12
+    data = api.export(tmp_path, format="glb", together=True)[0].read_bytes()
+    (camera,) = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])["cameras"]
+    assert camera["perspective"]["aspectRatio"] == pytest.approx(1080 / 1920)
 
 
 def test_the_command_leaves_the_set_out_and_replaces_only_its_own_file(shot, tmp_path):

@@ -85,6 +85,7 @@ class Assembly:
         data, unit = original.data.copy(), metres_per_unit(bpy.context.scene)
         data.animation_data_clear()
         data.dof.focus_object, data.lens = None, lenses[0]
+        data.dof.focus_distance *= unit
         for name in ("clip_start", "clip_end", "ortho_scale"):
             setattr(data, name, getattr(data, name) * unit)
         for frame, lens in enumerate(lenses if np.ptp(lenses) else ()):
@@ -202,7 +203,8 @@ def _staged(
 ) -> Iterator[None]:
     """Make the objects the whole of the current scene, in metres, with time starting at 0."""
     scene = bpy.data.scenes.new(name)
-    scene.render.fps, scene.render.fps_base = source.render.fps, source.render.fps_base
+    for key in ("fps", "fps_base", "resolution_x", "resolution_y", "pixel_aspect_x", "pixel_aspect_y"):
+        setattr(scene.render, key, getattr(source.render, key))
     scene.frame_start, scene.frame_end, scene.frame_current = 0, frames - 1, 0
     for obj in objects:
         scene.collection.objects.link(obj)
