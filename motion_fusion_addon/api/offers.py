@@ -12,7 +12,7 @@ from mathutils import Vector
 from ..blender.rigs import place_rig, read_rig, standing_place
 from ..blender.scene.units import metres_per_unit
 from ..blender.sets.doors import doors_in, lineage
-from ..blender.settings import CharacterSettings, cast_of, marked
+from ..blender.settings import CharacterSettings, cast_of, in_scene, marked
 from ..blender.settings.labels import host_of, label_of
 from ..blender.shots.previews import still_set
 from ..blender.shots.targets import figure_of
@@ -135,6 +135,9 @@ def _share(member: CharacterSettings, other: CharacterSettings, do: str) -> None
 
 def _start_at(member: CharacterSettings, place: np.ndarray) -> None:
     place_rig(member.armature, Vector(place).to_tuple(), standing_place(member.armature)[1])
+    if in_scene(scene := member.id_data, member.start):
+        bpy.context.view_layer.update()
+        member.start.matrix_world.translation = Vector(place) / metres_per_unit(scene)
 
 
 def _holds(member: CharacterSettings) -> bool:

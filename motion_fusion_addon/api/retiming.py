@@ -6,7 +6,8 @@ from ..blender.settings.labels import host_of, labelled, tasks_in
 from ..blender.settings.task import fused_frames
 from ..core.errors import MotionFusionError
 from ..core.model.settings import declared
-from ..core.tasks import kind_of
+from ..core.model.task import Task
+from ..core.tasks import kind_of, kinds
 from ..core.tasks.sit import SITTING_DOWN, STANDING_UP, Sit
 
 Timed = TaskSettings | CharacterSettings
@@ -22,7 +23,7 @@ def can_stretch(owner: Timed) -> bool:
     """Whether any key says when it ends."""
     if not isinstance(owner, TaskSettings):
         return True
-    return not {"seconds", "arrive"}.isdisjoint(declared(kind_of(host_of(owner).do)))
+    return not {"seconds", "arrive"}.isdisjoint(declared(kinds().get(host_of(owner).do, Task)))
 
 
 def move(owner: Timed, frames: int) -> None:
@@ -67,7 +68,11 @@ def stretch(owner: Timed, frames: int) -> None:
 
 
 def _leading(owner: Timed) -> Timed:
-    return host_of(owner) if isinstance(owner, TaskSettings) else owner
+    leading = host_of(owner) if isinstance(owner, TaskSettings) else owner
+    member = next((member for member, task in tasks_in(owner.id_data) if task == leading), leading)
+    if member.locked:
+        raise MotionFusionError(f"{member.armature.name} is locked: unlock it first.")
+    return leading
 
 
 def _frames(owner: Timed) -> tuple[int, int]:

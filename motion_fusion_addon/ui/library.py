@@ -20,6 +20,7 @@ from ..core.errors import MotionFusionError
 from ..core.io.inputs import CLIP_SUFFIXES
 from ..core.model.modes import Mode, mode_label
 from ..core.progress import Job
+from ..core.wording import natural_order
 from .common.base import Button, FoldedPanel, active_character, active_item, draw_optional, paragraph
 from .common.jobs import JobButton, draw_job
 
@@ -210,7 +211,8 @@ class ClipList(bpy.types.UIList):
     def filter_items(self, context: Any, data: Any, name: str) -> tuple[list[int], list[int]]:
         search = context.window_manager.motion_fusion_search
         shown = [self.bitflag_filter_item * is_found(clip, search) for clip in data.clips]
-        return shown, bpy.types.UI_UL_list.sort_items_by_name(data.clips)
+        names = list(enumerate(clip.name for clip in data.clips))
+        return shown, bpy.types.UI_UL_list.sort_items_helper(names, lambda each: natural_order(each[1]))
 
 
 def is_found(clip: ClipSettings, search: str) -> bool:

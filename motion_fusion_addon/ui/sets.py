@@ -67,7 +67,8 @@ class SaveShot(Button, ExportHelper):
 
     @classmethod
     def why_not(cls, context: Any) -> str | None:
-        return None if scene_settings(context).cast else "Add a character first"
+        settings = scene_settings(context)
+        return None if settings.cast or settings.crowds else "Add a character or a crowd first"
 
     def run(self, context: Any) -> None:
         left_out = api.save_shot(self.filepath)

@@ -17,7 +17,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
 
 TAB = "Motion Fusion"
-PATIENCE = 60
+PATIENCE = 240
 """Seconds. Steps wait for what they expect, never for a fixed time, so a slow machine only takes longer."""
 DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
 PITCH = 14

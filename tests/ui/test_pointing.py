@@ -94,8 +94,12 @@ def test_another_can_join_a_talk_or_a_walk_once(scene, room):
     assert bo.tasks[-1].task == cy.tasks[-1].label == "go"
 
 
-def test_start_here_moves_the_character(room):
+@pytest.mark.parametrize("dragged", [0, 1])
+def test_start_here_moves_the_character_and_its_height_does_not(room, dragged):
+    room[0].start.location.x += dragged
     take("start", "Floor", FLOOR)
+    bpy.context.view_layer.update()
+    room[0].height *= 1.2
     bpy.context.view_layer.update()
     assert room[0].start.matrix_world.translation[:] == pytest.approx(FLOOR, abs=1e-3)
 

@@ -93,3 +93,28 @@ def test_live_mode_fuses_after_a_change_but_not_after_looking_round(scene, pair)
         assert not live.is_due(scene)
         change()
         assert live.is_due(scene)
+
+
+def test_live_mode_notices_keys_sizes_units_and_every_place(scene, ada):
+    bpy.context.window_manager.motion_fusion_live = True
+    goal, floor = scene.motion_fusion.cast[ADA].goal, scene.objects["Floor"]
+    floor.keyframe_insert("location", frame=1)
+    for change in (
+        lambda: setattr(goal.location, "x", -1),
+        lambda: setattr(goal.location, "x", -2),
+        lambda: setattr(goal, "empty_display_size", 2),
+        lambda: floor.keyframe_insert("location", frame=9),
+        lambda: setattr(scene.unit_settings, "scale_length", 0.5),
+    ):
+        live.note_fused(scene)
+        scene.frame_set(scene.frame_current + 3)
+        assert not live.is_due(scene)
+        change()
+        assert live.is_due(scene)
+
+
+def test_a_join_does_not_move_the_task_of_a_locked_character(pair):
+    pair[ADA].locked = True
+    with pytest.raises(RuntimeError, match="Ada is locked"):
+        bpy.ops.motion_fusion.retime_task(character=BO, task=1, frames=5)
+    assert pair[ADA].tasks[1].time == 0

@@ -6,8 +6,10 @@ from mathutils import Matrix, Vector
 from ...core import caches
 from ..scene.units import metres_per_unit
 from .rig import read_rig, standing_place
+from .stored import corrections
 from .structure.bones import bone_matrices
 from .structure.objects import move_rig
+from .structure.proportions import lasting_scales
 
 _heights = caches.shared("heights", size=256)
 """By armature and rest pose: the height in scene units at a scale of 1."""
@@ -42,5 +44,11 @@ def _scale(matrix: Matrix) -> float:
     return abs(matrix.determinant()) ** (1 / 3)
 
 
-def _key(obj: bpy.types.Object) -> tuple[int, int]:
-    return obj.session_uid, hash(bone_matrices(obj.data.bones, "matrix_local").tobytes())
+def _key(obj: bpy.types.Object) -> tuple:
+    rest = hash(bone_matrices(obj.data.bones, "matrix_local").tobytes())
+    return (
+        obj.session_uid,
+        rest,
+        *(lasting_scales(obj) if obj.pose else {}).items(),
+        *corrections(obj).items(),
+    )

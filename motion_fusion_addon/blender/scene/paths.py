@@ -48,12 +48,16 @@ def origins_over(
     return origins
 
 
-def may_move(obj: bpy.types.Object | None) -> bool:
+def is_keyed(obj: bpy.types.Object) -> bool:
     """An armature's keys move only what hangs from its bones."""
+    return obj.animation_data is not None and obj.type != "ARMATURE"
+
+
+def may_move(obj: bpy.types.Object | None) -> bool:
+    """By keys, a constraint or a parent."""
     if obj is None:
         return False
-    keyed = obj.animation_data is not None and obj.type != "ARMATURE"
-    return bool(keyed or obj.constraints or obj.parent_type != "OBJECT" or may_move(obj.parent))
+    return bool(is_keyed(obj) or obj.constraints or obj.parent_type != "OBJECT" or may_move(obj.parent))
 
 
 def _bezier(spline: bpy.types.Spline) -> Floats:

@@ -79,7 +79,7 @@ def cast_of(scene: bpy.types.Scene) -> list[CharacterSettings]:
 
 
 def marked(scene: bpy.types.Scene, kind: str) -> set[bpy.types.Object]:
-    """The objects marked "IGNORE" or "NO_FLOOR", with all their children."""
+    """The objects marked "IGNORE", "NO_FLOOR" or "DOOR", with all their children."""
     roots = {mark.object for mark in settings_of(scene).marks if mark.kind == kind and mark.object}
 
     def is_marked(obj: bpy.types.Object | None) -> bool:

@@ -37,7 +37,10 @@ def _set_height(member: "CharacterSettings", height: float) -> None:
 
     least, most = (each / metres_per_unit(member.id_data) for each in HEIGHTS)
     with in_context(member.id_data):
+        start = member.start and member.start.matrix_world.copy()
         set_height(member.armature, min(max(height, least), most))
+        if member.start and member.start.parent == member.armature:
+            member.start.matrix_world = start
 
 
 @with_times(moments=("time",), durations=("wait",))

@@ -1,7 +1,6 @@
 """The labels of a scene's stored tasks, and the keys that refer to them."""
 
 from collections.abc import Iterator
-from itertools import count
 from typing import Any
 
 import bpy
@@ -10,6 +9,7 @@ from ...core.model.settings import Name, declared
 from ...core.model.task import Task
 from ...core.tasks import kinds
 from ...core.tasks.join import Join
+from ..scene.texts import free_name
 
 
 def tasks_in(scene: bpy.types.Scene) -> Iterator[tuple[Any, Any]]:
@@ -30,9 +30,7 @@ def host_of(task: Any) -> Any:
 def label_of(task: Any) -> str:
     """A task's label. One that has none is given one, after its kind."""
     if not task.label:
-        taken = {each.label for _, each in tasks_in(task.id_data)}
-        labels = (f"{task.do} {number}" if number > 1 else task.do for number in count(1))
-        task.label = next(label for label in labels if label not in taken)
+        task.label = free_name(task.do, {each.label for _, each in tasks_in(task.id_data)})
     return task.label
 
 

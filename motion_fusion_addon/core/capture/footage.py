@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 
 from ..errors import MotionFusionError
 from ..io.inputs import PICTURE_SUFFIXES
+from ..wording import natural_order
 from .camera import Size
 from .requests import Sources
-from .text import natural_order
 
 Picture = NDArray[np.uint8]
 

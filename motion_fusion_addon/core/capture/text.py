@@ -1,6 +1,5 @@
 """Reading the small text files that come with footage, however they were saved."""
 
-import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -28,8 +27,3 @@ def check_format(path: Path, found: object, known: int) -> None:
     """Refuse a file that says it is in another format than the one that is known."""
     if str(found) != str(known):
         raise MotionFusionError(f"{path.name} is in format {found}, not {known}: update Motion Fusion.")
-
-
-def natural_order(path: Path) -> list[str | int]:
-    """A sort key that puts frame2 before frame10."""
-    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", str(path).lower())]

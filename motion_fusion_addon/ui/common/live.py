@@ -8,11 +8,16 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.props import BoolProperty
 
+from ...blender.rigs import corrections
+from ...blender.rigs.keying.actions import fcurves_of
+from ...blender.scene.paths import is_keyed
+from ...blender.scene.units import metres_per_unit
+from ...blender.settings import cast_of
 from .jobs import JobButton
 
 PAUSE = 0.35
 """Seconds without a change before a Fuse starts."""
-NOT_READ = ("active_", "fused_frames", "problems", "stamp", "fitted_end", "player", "own_preview")
+NOT_READ = ("active_", "fused_frames", "problems", "stamp", "fitted_end", "player")
 """How the names of those settings begin that a Fuse does not depend on."""
 EDITED_DATA = ("MESH", "CURVE", "NODETREE", "ARMATURE")
 
@@ -21,26 +26,30 @@ EDITED_DATA = ("MESH", "CURVE", "NODETREE", "ARMATURE")
 class _Watch:
     """The blocking as it was last fused; and whether data has been edited since, which that leaves out."""
 
-    fused: int | None = None
+    fused: tuple | None = None
     is_edited: bool = False
 
 
 _watch = _Watch()
 
 
-def blocking_digest(scene: Any) -> int:
+def blocking_state(scene: Any) -> tuple:
     """Changes with the settings and with where things are, but not with the selection or the frame."""
     places = tuple(
-        (obj.session_uid, obj.hide_render, _is_keyed(obj) or obj.matrix_basis.copy().freeze())
-        for obj in scene.objects
+        (obj.session_uid, obj.hide_render, obj.empty_display_size, _placement(obj)) for obj in scene.objects
     )
     settings = (*_values(scene.motion_fusion), *_values(scene.motion_fusion_library))
     timing = scene.frame_start, scene.frame_end, scene.render.fps, scene.render.fps_base
-    return hash((scene.session_uid, timing, settings, places))
+    mappings = [corrections(member.armature) for member in cast_of(scene)]
+    return scene.session_uid, metres_per_unit(scene), timing, settings, places, mappings
 
 
-def _is_keyed(obj: Any) -> bool:
-    return obj.animation_data is not None and obj.type != "ARMATURE"
+def _placement(obj: Any) -> object:
+    """Its keys, if it has any: where it is then goes with the frame."""
+    if not is_keyed(obj):
+        return obj.matrix_basis.copy()
+    curves = fcurves_of(action) if (action := obj.animation_data.action) else []
+    return [[key.co[:] for key in curve.keyframe_points] for curve in curves]
 
 
 def _values(group: Any) -> Iterator[object]:
@@ -58,12 +67,12 @@ def note_fused(scene: Any) -> None:
     """Take the scene as it is now for the one that was last fused, or refused."""
     if bpy.context.window_manager.motion_fusion_live:
         bpy.context.view_layer.update()
-        _watch.fused, _watch.is_edited = blocking_digest(scene), False
+        _watch.fused, _watch.is_edited = blocking_state(scene), False
 
 
 def is_due(scene: Any) -> bool:
     """Whether the scene has changed since `note_fused`."""
-    return _watch.is_edited or _watch.fused != blocking_digest(scene)
+    return _watch.is_edited or _watch.fused != blocking_state(scene)
 
 
 def look_again() -> None:

@@ -57,8 +57,17 @@ def owner_of(context: Any, hit: Hit) -> Any:
     return hit.object
 
 
+def _view_under(area: Any, event: Any) -> Any:
+    """Quad View has four."""
+    for each in area.regions:
+        is_inside = 0 <= event.mouse_x - each.x < each.width and 0 <= event.mouse_y - each.y < each.height
+        if each.type == "WINDOW" and is_inside:
+            return each
+    return main_region(area, "VIEW_3D")
+
+
 def _hits(context: Any, event: Any) -> Iterator[Hit]:
-    region, space = main_region(context.area, "VIEW_3D"), context.space_data
+    region, space = _view_under(context.area, event), context.space_data
     view, pixel = region.data, (event.mouse_x - region.x, event.mouse_y - region.y)
     start, way = region_2d_to_origin_3d(region, view, pixel), region_2d_to_vector_3d(region, view, pixel)
     if view.is_perspective:

@@ -46,7 +46,7 @@ class Link:
     target_frame: float
 
 
-def owner_of(scene: Any, character: int, task: int) -> Any:
+def settings_at(scene: Any, character: int, task: int) -> Any:
     """The settings that a bar stands for."""
     member = scene.motion_fusion.cast[character]
     return member if task == GOAL else member.tasks[task]
@@ -71,7 +71,7 @@ def bars_of(scene: Any, character: int) -> Iterator[Bar]:
 
 def links_of(scene: Any, bars: list[Bar]) -> Iterator[Link]:
     """`after` leads from an end to a start, `until` from end to end, and a join from start to start."""
-    by_task = {owner_of(scene, bar.character, bar.task): bar for bar in bars if bar.task != GOAL}
+    by_task = {settings_at(scene, bar.character, bar.task): bar for bar in bars if bar.task != GOAL}
     for task, bar in by_task.items():
         has = kinds()[task.do].__dataclass_fields__
         cues = (("after", "end", bar.start), ("until", "end", bar.end), ("task", "start", bar.start))

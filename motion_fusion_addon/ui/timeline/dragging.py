@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, IntProperty
 from ...api import retiming
 from ...core.errors import MotionFusionError
 from ..common.base import Button, redraw, scene_settings
-from .bars import GOAL, Bar, owner_of
+from .bars import GOAL, Bar, settings_at
 from .layout import layout_of
 
 _keys: list[tuple[Any, Any]] = []
@@ -43,7 +43,7 @@ class DragBar(Button):
         cast = scene_settings(context).cast
         if self.character >= len(cast) or self.task >= len(cast[self.character].tasks):
             raise MotionFusionError(f"There is no task {self.task} of character {self.character}.")
-        owner = owner_of(context.scene, self.character, self.task)
+        owner = settings_at(context.scene, self.character, self.task)
         (retiming.stretch if self.end else retiming.move)(owner, self.frames)
 
     def invoke(self, context: Any, event: Any) -> set[str]:
@@ -58,7 +58,7 @@ class DragBar(Button):
         if bar.task != GOAL:
             member.active_task = bar.task
         redraw()
-        is_free = self.end or retiming.can_move(owner_of(context.scene, bar.character, bar.task))
+        is_free = self.end or retiming.can_move(settings_at(context.scene, bar.character, bar.task))
         if member.locked or not (bar.is_fused and is_free):
             return {"FINISHED"}
         self.pressed_at, self.is_drag = event.mouse_x, False

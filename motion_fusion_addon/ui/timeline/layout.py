@@ -6,7 +6,7 @@ from typing import Any
 from ...api import retiming
 from ...blender.settings import in_scene
 from ..common.base import scene_settings
-from .bars import Bar, bars_of, owner_of
+from .bars import Bar, bars_of, settings_at
 
 ROW, RULER, SUMMARY, SCROLLER, MARKERS = 20, 24, 22, 12, 26
 """Heights at an interface scale of 1: of a row, and of what Blender draws above the rows and below them."""
@@ -48,7 +48,7 @@ class Layout:
             (left, bottom), (right, top) = self.box_of(bar)
             if left <= x <= right + 1 and bottom <= y <= top:
                 is_at_end = x > right - min(HANDLE * self.scale, (right - left) / 2)
-                return bar, is_at_end and retiming.can_stretch(owner_of(scene, bar.character, bar.task))
+                return bar, is_at_end and retiming.can_stretch(settings_at(scene, bar.character, bar.task))
         return None
 
 

@@ -9,10 +9,11 @@ from ...errors import MotionFusionError
 from ...math import rotations as rot
 from ...math.arrays import Floats
 from ...progress import Job, Progress
+from ...wording import natural_order
 from ..fitting.layout import ANATOMY
 from ..footage import MAX_FRAMES, PICTURE_SUFFIXES
 from ..requests import Box, Boxes
-from ..text import natural_order, small_text
+from ..text import small_text
 from .tracks import Tracks
 
 # For each of OpenPose's models, the index of each landmark of the ANATOMY; -1 where it has none.
