@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import yard
 from baked import path_of
 from played import sets_off, tasks_in
 
@@ -133,6 +134,18 @@ def test_two_share_a_task_and_go_on_together(do, at):
         if do == "handshake"
         else min(hands[0][2], hands[1][2]) > 1.3
     )
+
+
+@pytest.mark.parametrize("apart", [1, 3.5])
+def test_one_who_holds_a_prop_does_not_greet(apart):
+    yard.add_box("Stand", (-7.2, -6.8), (-1.0, -0.6), (0, 0.9))
+    yard.add_box("Cup", (-7.03, -6.96), (-0.75, -0.68), (0.9, 1.02))
+    api.add_character("Ada", start=(-7, 0, 0), greets=True)
+    api.add_task("Ada", "pick_up", object="Cup", label="cup")
+    api.add_task("Ada", "go", to=(7, 0, 0))
+    api.add_character("Bo", start=(7, apart, 0), greets=True)
+    api.add_task("Bo", "go", to=(-5, apart, 0), after="cup")
+    assert not api.fuse().report["meetings"]
 
 
 def test_a_meeting_and_a_greeting_fit_in_among_listed_tasks():

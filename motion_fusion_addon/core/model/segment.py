@@ -64,6 +64,10 @@ class Claim:
     firm: bool = True
 
 
+RAISING_SECONDS = 0.6
+"""At each end of a gesture, for the arm to come up and to go down."""
+
+
 @dataclass(frozen=True)
 class Gesture:
     """A handshake or a wave, from raising the arm on frame `start` up to but not including `end`.

@@ -24,7 +24,7 @@ class Phase:
 class Track:
     """Where one character is on every frame of the shot. It may be under way on the first and the last.
 
-    Position and facing change smoothly, within the limits in `motion.abilities`, and facing is free of the
+    Position and facing change smoothly, within the limits in `model.abilities`, and facing is free of the
     direction of travel. Over a leap's phase it stands at each end, and the solver shapes the rest.
 
     Attributes:
@@ -51,6 +51,24 @@ class Track:
         found = (timed.gesture for timed in self.timeline if timed.start < len(self))
         shown = (replace(each, end=min(each.end, len(self))) for each in found if each)
         return tuple(sorted(shown, key=lambda each: each.start))
+
+    @property
+    def approaches(self) -> list[tuple[int, TimedSegment]]:
+        """Each of its tasks, with the frame from which it is on the way to that, or waits for it."""
+        found, since = [], 0
+        for timed in self.timeline:
+            found.append((min(since, timed.start), timed))
+            if timed.task.holds:
+                since = len(self) if timed.end is None else timed.end
+        return found
+
+    @property
+    def loaded(self) -> Bools:
+        """(frames,), whether it holds a prop that it has picked up or been given."""
+        flags = np.zeros(len(self), bool)
+        for since, timed in self.approaches:
+            flags[since : timed.end] |= bool(timed.task.load)
+        return flags
 
     @property
     def scripted(self) -> Bools:

@@ -14,7 +14,7 @@ from .resources.passages import bottlenecks_of, grants_of
 from .staging.itinerary import Itineraries
 from .staging.legs import rerouted
 from .staging.route_cache import RouteCache
-from .timing.solo_planner import Move, ProxyCollision, SoloPlanner
+from .timing.solo_planner import Move, ProxyCollision, SoloPlanner, under_way
 
 ROUNDS = 7
 """The most passes that are tried."""
@@ -25,7 +25,9 @@ _HEAD_START, _KEPT_WAITING = 3.5, 2 * LONG_WAIT  # s
 def settle(shot: Shot, plans: Itineraries, forecast: PlanningPass, alone: SoloPlanner) -> Job[PlanningPass]:
     """Rehearse until nobody is blocked or late, or nothing is left to try; return the best run."""
     order, waits = _ranked(shot, forecast)
-    remedies = _Remedies(order, Itineraries({n: list(each) for n, each in plans.legs.items()}, plans.cues))
+    adjustments = _Adjustments(
+        order, Itineraries({n: list(each) for n, each in plans.legs.items()}, plans.cues)
+    )
     runs: list[PlanningPass] = []
     for attempt in range(ROUNDS):
         planner = AvoidingPlanner(
@@ -34,13 +36,15 @@ def settle(shot: Shot, plans: Itineraries, forecast: PlanningPass, alone: SoloPl
             alone.margins,
             alone.onlookers,
             claims=Claims(shot, forecast, waits),
-            keep_right=remedies.keep_right,
+            keep_right=adjustments.keep_right,
         )
         low, high = 1 - 0.25**attempt, 1 - 0.25 ** (attempt + 1)
-        run = plan_pass(remedies.plans, remedies.order, planner, shot.seed, forecast, remedies.meetings_as_in)
+        run = plan_pass(
+            adjustments.plans, adjustments.order, planner, shot.seed, forecast, adjustments.meetings_as_in
+        )
         planned = yield from part(run, low, high)
         runs.append(_in_hindsight(planned, planner))
-        if not (yield from part(remedies.apply(planned, alone.routes), high, high)):
+        if not (yield from part(adjustments.apply(planned, alone.routes), high, high)):
             break
     return min(runs, key=trouble_in)
 
@@ -110,7 +114,7 @@ def _is_bound(move: Move) -> bool:
 
 
 @dataclass
-class _Remedies:
+class _Adjustments:
     """For each two that get in each other's way, in turn: swap them, keep both right, give one a head start
     to back out of the other's way, send one round. Meetings that kept someone waiting are aimed later, once.
     """
@@ -197,11 +201,11 @@ class _Remedies:
             escort = own.leg.staged.task.escort
             if not (escort and isinstance(escort.leader, str)):
                 return own
-            return answering(_under_way(run.moves[escort.leader], collision.frame))
+            return answering(under_way(run.moves[escort.leader], collision.frame))
 
         if collision.other not in run.moves:
             return answering(move), collision
-        mine, other = answering(move), answering(_under_way(run.moves[collision.other], collision.frame))
+        mine, other = answering(move), answering(under_way(run.moves[collision.other], collision.frame))
         if mine.leg.character.name == other.leg.character.name:
             return move, collision
         return mine, replace(collision, other=other.leg.character.name)
@@ -225,10 +229,6 @@ class _Remedies:
         self.order.remove(name)
         self.order.insert(self.order.index(over), name)
         return True
-
-
-def _under_way(moves: list[Move], frame: int) -> Move:
-    return next((move for move in moves if move.stretch.last >= frame), moves[-1])
 
 
 def _placed_so(move: Move, collision: ProxyCollision, run: PlanningPass) -> bool:

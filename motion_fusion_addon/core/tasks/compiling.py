@@ -11,13 +11,14 @@ import numpy as np
 
 from ..math.arrays import Point, point_of
 from ..model.modes import Mode
+from ..model.segment import RAISING_SECONDS
 from ..model.shot import Character
 from ..model.target import Target
 from ..model.task import TO_THE_GOAL, Errand, Task
 from ..skeleton.joints import ANKLES
 from ..skeleton.motion import Motion
 from .go import Go
-from .greeting import RAISING_SECONDS, Greeting
+from .greeting import Greeting
 from .handshake import Handshake
 from .join import Join
 from .take_over import TakeOver

@@ -1,4 +1,4 @@
-"""What a handshake and a wave share: two who stand face to face, and each raise a hand."""
+"""What a handshake, a wave and a `give` share: two who stand face to face, and each raise a hand."""
 
 from __future__ import annotations
 
@@ -24,8 +24,6 @@ from ..skeleton.joints import RIGHT
 if TYPE_CHECKING:
     from ..animation.layer import AnimationContext, Layer
 
-RAISING_SECONDS = 0.6
-"""At each end of a gesture, for the arm to come up and to go down."""
 LOWERING_OVERLAP = 0.2
 """Seconds before its arm is down at which a character is free to turn away."""
 AXIS_TURNS = np.radians([0, 30, -30, 60, -60, 90])
@@ -38,9 +36,14 @@ PASSING_GAP, PARTNER_GAP = 0.08, 0.12
 """Metres kept from the partner's body in walking round it, and by which its own stand lies outside that."""
 
 
+def passing_radius(party: Sequence[BodyState], apart: float) -> float:
+    """How far one of two who stand `apart` keeps from the other, on the way to its own stand."""
+    return min(sum(each.character.body.radius for each in party) + PASSING_GAP, apart - PARTNER_GAP)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Greeting(Errand):
-    """The base of the two."""
+    """The base of the three."""
 
     mode: ClassVar[Mode]
     gesture_seconds: ClassVar[float]
@@ -73,8 +76,7 @@ class Greeting(Errand):
         self.check_able(body, world)
         side, stands = world.party.index(body), self.stands(world)
         mine, theirs = point_of(stands[side]), point_of(stands[1 - side])
-        passing = sum(each.character.body.radius for each in world.party) + PASSING_GAP
-        return Anchor(mine, theirs, keep_clear=(theirs, min(passing, math.dist(mine, theirs) - PARTNER_GAP)))
+        return Anchor(mine, theirs, keep_clear=(theirs, passing_radius(world.party, math.dist(mine, theirs))))
 
     def plan(self, body: BodyState, world: WorldState) -> Segment:
         partner = world.party[1 - world.party.index(body)]

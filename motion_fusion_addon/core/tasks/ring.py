@@ -16,7 +16,7 @@ from ..model.conversation import SEATED_LEAN
 from ..model.segment import Claim
 from ..model.task import Anchor, BodyState, WorldState
 from ..skeleton.body import Body
-from .greeting import PARTNER_GAP, PASSING_GAP
+from .greeting import passing_radius
 from .talk import Talk
 
 SPACINGS = {2: 0.6, 3: 0.6, 4: 0.57, 5: 0.54, 6: 0.51}
@@ -67,15 +67,14 @@ def anchors_for(talk: Talk, world: WorldState) -> list[Anchor]:
     anchors = [Anchor(point_of(stand), point_of(face)) for stand, face in zip(stands, faced, strict=True)]
     if len(anchors) > 2:
         return anchors
-    passing = sum(each.character.body.radius for each in world.party) + PASSING_GAP
-    radius = min(passing, math.dist(*stands) - PARTNER_GAP)
+    radius = passing_radius(world.party, math.dist(*stands))
     return [
         Anchor(own.at, own.face, (point_of(other), radius))
         for own, other in zip(anchors, stands[::-1], strict=True)
     ]
 
 
-def inner_space(talk: Talk, world: WorldState) -> tuple[Claim, ...]:
+def inner_space(world: WorldState) -> tuple[Claim, ...]:
     """The space between a party that is in place, which others go round where they can."""
     places, bodies = (
         np.array([each.position for each in world.party]),

@@ -117,7 +117,7 @@ class Talk(Speaking):
 
         if world.seconds is None:
             check_length(1, self.least_seconds * world.fps, f"{world.party[0].character.name}'s talk")
-        return Segment(self.least_seconds, claims=inner_space(self, world) if body is world.party[0] else ())
+        return Segment(self.least_seconds, claims=inner_space(world) if body is world.party[0] else ())
 
     def animate(self, timed: TimedSegment, context: AnimationContext) -> Sequence[Layer]:
         from ..animation.sources.talk.talking import talking_layer

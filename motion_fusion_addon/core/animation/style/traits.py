@@ -123,11 +123,10 @@ STYLE_CHANGE = 0.35
 def directed_traits(character: Character, track: Track, fps: float) -> Floats:
     """(frames, traits), by the styles of a character and its tasks, and by its age if it is given one."""
     traits = np.tile(_by_controls(character), (len(track), 1))
-    own, reached, changed = traits[0].copy(), 0, False
-    for timed in track.timeline:
+    own, changed = traits[0].copy(), False
+    for since, timed in track.approaches:
         change = _by_controls(character, timed.task) - own
-        traits[reached if timed.task.holds else timed.start : timed.end] += change
-        reached = (timed.end or len(track)) if timed.task.holds else reached
+        traits[since if timed.task.holds else timed.start : timed.end] += change
         changed |= change.any()
     traits = curves.smooth(traits, STYLE_CHANGE * fps) if changed else traits
     return traits if character.age is None else traits + _by_age(character)

@@ -118,8 +118,11 @@ def busy_frames(character: Character, track: Track, fps: float) -> Bools:
     busy = np.full(len(track), character.carry is not None)
     spans = [(pin.start, pin.end) for pin in character.pins]
     spans += [
-        (timed.start / fps, (len(track) if timed.end is None else timed.end) / fps)
-        for timed in track.timeline
+        (
+            (since if timed.task.load else timed.start) / fps,
+            (len(track) if timed.end is None else timed.end) / fps,
+        )
+        for since, timed in track.approaches
         if timed.act.acts or timed.task.load
     ]
     for start, end in spans:

@@ -22,7 +22,7 @@ COMPANION_GAPS, COMPANION_LOOKS = (3.0, 6.5), (0.9, 1.6)
 
 def at_partners(view: View, cast: Mapping[str, View], seed: int) -> Iterator[Glance | None]:
     """On the way to a shared task: now and then at one of the party, and at last steadily at the nearest."""
-    for since, timed in view.approaches:
+    for since, timed in view.track.approaches:
         others = [cast[name] for name in timed.party if name != view.character.name]
         if not others:
             continue
@@ -36,7 +36,7 @@ def at_partners(view: View, cast: Mapping[str, View], seed: int) -> Iterator[Gla
 
 def at_companions(view: View, cast: Mapping[str, View], seed: int) -> Iterator[Glance | None]:
     """Now and then at one of those whom it walks with, or follows."""
-    for since, timed in view.approaches:
+    for since, timed in view.track.approaches:
         if others := [cast[name] for name in timed.task.companions if name in cast]:
             until = len(view.track) if timed.end is None else timed.end
             for start, end, choice in _now_and_then(view, seed, "company", COMPANION_GAPS, COMPANION_LOOKS):

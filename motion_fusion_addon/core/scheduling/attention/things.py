@@ -20,7 +20,7 @@ BEFOREHAND = 1.8
 
 def at_things(view: View) -> Iterator[Glance | None]:
     """At the thing of each task that has one, on the last steps to it."""
-    for since, timed in view.approaches:
+    for since, timed in view.track.approaches:
         if len(timed.party) < 2 and (thing := _thing_of(timed)) is not None:
             yield view.glance(thing, max(timed.start - BEFOREHAND * view.fps, since), timed.start, THING)
 

@@ -88,7 +88,7 @@ class View:
         taken = track.scripted | track.in_modes([Mode.STOOP, *LEAPS]) | bool(self.character.carry)
         for look in self.character.looks:
             taken[max(round(look.start * self.fps), 0) : max(round(look.end * self.fps) + 1, 0)] = True
-        for since, timed in self.approaches:
+        for since, timed in self.track.approaches:
             acts = timed.act.acts and timed.task.holds and not (timed.segment.seated or timed.task.companions)
             if acts or timed.gesture or timed.act.directs_gaze or timed.task.look is not None:
                 taken[timed.start : timed.end] = True
@@ -100,16 +100,6 @@ class View:
     def spare(self) -> Bools:
         """(frames,), whether there is time to look at something and back again before the head is needed."""
         return ~curves.widened(self.taken, RELEASE * self.fps)
-
-    @cached_property
-    def approaches(self) -> list[tuple[int, TimedSegment]]:
-        """Each of its tasks, with the frame from which it is on the way to that, or waits for it."""
-        found, since = [], 0
-        for timed in self.track.timeline:
-            found.append((min(since, timed.start), timed))
-            if timed.task.holds:
-                since = len(self.track) if timed.end is None else timed.end
-        return found
 
     def glance(self, target: Floats, start: float, end: float, interest: Interest) -> Glance | None:
         """At a point (3,) or a path (frames, 3), for as much of the frames given as it is in view."""

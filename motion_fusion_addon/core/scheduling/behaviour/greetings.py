@@ -12,11 +12,10 @@ from ...math.arrays import Bools, Floats, Ints, point_of
 from ...math.curves import frames_in, runs
 from ...model.machine.facts import Fact, Facts
 from ...model.modes import Mode
-from ...model.segment import TimedSegment
+from ...model.segment import RAISING_SECONDS, TimedSegment
 from ...model.shot import Character, Shot
 from ...model.track import Track
 from ...tasks.compiling import Meeting
-from ...tasks.greeting import RAISING_SECONDS
 from ...tasks.talk import Talk
 from ...tasks.wave import Wave
 from ..planning_pass import FIRST_STAND
@@ -165,8 +164,8 @@ def _arm_room(character: Character, tracks: dict[str, Track], frames: slice) -> 
 
 
 def _free_to_wave(character: Character, track: Track, fps: float) -> Bools:
-    """(frames,), whether the character is in a mode that can wave, with no task or pin on its right hand."""
-    free = track.in_modes(_WAVING_MODES) & ~track.scripted
+    """(frames,), whether the character is in a mode that can wave, with no prop, and its right hand free."""
+    free = track.in_modes(_WAVING_MODES) & ~track.scripted & ~track.loaded
     for timed in track.timeline:
         free[timed.start : timed.end] &= timed.task.holds and not isinstance(timed.act, Talk)
     for gesture in track.gestures:

@@ -17,7 +17,7 @@ from ..draft import Draft, draft_of
 from ..ranking import trouble_in, troubled_in
 from ..staging.itinerary import world_for
 from ..staging.legs import via_passed
-from ..timing.solo_planner import Move, SoloPlanner
+from ..timing.solo_planner import Move, SoloPlanner, under_way
 from .greetings import GreetingChance
 
 TRIALS = 4
@@ -58,7 +58,7 @@ def _with_meetings(shot: Shot, draft: Draft, chances: list[GreetingChance]) -> S
     for count, chance in enumerate(chances):
         tasks = _tasks_for(chance.meeting, f"greeting {count}")
         for name, errand in zip(chance.meeting.characters, tasks, strict=True):
-            move = _under_way(draft.planning_pass.moves[name], chance.closest)
+            move = under_way(draft.planning_pass.moves[name], chance.closest)
             leg, stretch = move.leg, move.stretch
             along = stretch.along[np.clip(chance.closest - stretch.first, 0, len(stretch.along) - 1)]
             earlier = [each.leg for each in draft.planning_pass.moves[name][: leg.index]]
@@ -81,17 +81,14 @@ def _tasks_for(meeting: Meeting, key: str) -> tuple[Errand, Errand]:
     return Talk(at=meeting.at, label=label, improvised=True), Join(task=label, at=meeting.at, improvised=True)
 
 
-def _under_way(moves: list[Move], frame: int) -> Move:
-    """The move that is in progress on a frame, or else the next, or else the last."""
-    return next((move for move in moves if move.stretch.last >= frame), moves[-1])
-
-
 def _can_stop(moves: list[Move], chance: GreetingChance, solo: SoloPlanner) -> bool:
     """Whether a character is on a walk of its own then, and could stop and still be where it is next due."""
     frame = chance.closest
-    move = _under_way(moves, frame)
+    move = under_way(moves, frame)
     task = move.leg.staged.task
     if move.leg.fixed or not isinstance(task, Errand) or task.companions:
+        return False
+    if task.load and chance.meeting.action is not Mode.TALK:
         return False
     if task.number and not move.stretch.first <= frame <= move.stretch.last:
         return False

@@ -191,3 +191,8 @@ def fastest_stations(lattice: TimeLattice, ticks: int | None) -> Ints:
     """
     wait = 0 if ticks is None else ticks + 1 - len(lattice.solo)
     return np.pad(lattice.solo, (0, wait) if lattice.rolling else (wait, 0), "edge")
+
+
+def under_way(moves: list[Move], frame: int) -> Move:
+    """The move that is in progress on a frame, or else the next, or else the last."""
+    return next((move for move in moves if move.stretch.last >= frame), moves[-1])

@@ -9,7 +9,7 @@ from ....math import rotations as rot
 from ....math.arrays import Floats
 from ....model.clip import Clip
 from ....model.modes import Mode
-from ....model.segment import Gesture, TimedSegment
+from ....model.segment import RAISING_SECONDS, Gesture, TimedSegment
 from ....skeleton.joints import RIGHT, SHOULDERS, WRISTS, Joint
 from ...ik.gaze import FADE as LOOK_FADE
 from ...ik.gaze import look_at
@@ -17,10 +17,8 @@ from ...ik.hands import Grasp
 from ...layer import AnimationContext, Layer
 from ...pose import TWIST_SHARES, Pose, upper_of
 
-RAISE_SECONDS = 0.6
-"""To raise the arm, and to lower it."""
 MAX_RAISE_SHARE = 0.4
-"""The share of a short gesture that each of those takes, at most."""
+"""The share of a short gesture that raising or lowering the arm takes, at most."""
 RIGHT_HAND_BIAS = 0.8
 """A clip gestures with its right hand if that rises by this share of the higher hand's rise."""
 RAISED_SHARE = 0.7
@@ -67,7 +65,7 @@ def _apply_gesture(
     """Lay a gesture over the pose, looking at the partner. A handshake returns its hand's target."""
     frames = slice(gesture.start, min(gesture.end, len(facing)))
     time = np.arange(frames.stop - frames.start) / fps
-    fade = min(RAISE_SECONDS, MAX_RAISE_SHARE * time[-1])
+    fade = min(RAISING_SECONDS, MAX_RAISE_SHARE * time[-1])
     weight = curves.window(time, fade, time[-1] - fade, fade)
     side, at = _gesturing_hand(clip, time)
     late, early = WAVE_LOOK if gesture.mode is Mode.WAVE else HANDSHAKE_LOOK
