@@ -27,15 +27,15 @@ from ..core.wording import listed
 from .cast import check_place
 from .tasks import checked_item
 
-Thing: TypeAlias = bpy.types.Object | str
+ObjectOrName: TypeAlias = bpy.types.Object | str
 """An object, or its name."""
 
 
 def add_crowd(
     name: str = "People",
     *,
-    area: Thing | None = None,
-    seats: Iterable[Thing] | Thing = (),
+    area: ObjectOrName | None = None,
+    seats: Iterable[ObjectOrName] | ObjectOrName = (),
     entrances: Iterable[Place | str] = (),
     rigs: Iterable[AnyPath | bpy.types.Object] = (),
     scene: bpy.types.Scene | None = None,
@@ -115,7 +115,7 @@ def _several(given: Any) -> list[Any]:
     return [given] if isinstance(given, str | os.PathLike | bpy.types.Object) else list(given)
 
 
-def _seats(scene: bpy.types.Scene, given: list[Thing]) -> list[bpy.types.Object]:
+def _seats(scene: bpy.types.Scene, given: list[ObjectOrName]) -> list[bpy.types.Object]:
     """A part of a seat that is listed itself is left out."""
     names = matching([each for each in given if isinstance(each, str)], scene.objects.keys())
     seats = dict.fromkeys(

@@ -15,7 +15,7 @@ from ..blender.settings import CharacterSettings, CrowdSettings, settings_of
 from ..core.errors import MotionFusionError
 from ..core.progress import Job
 from .cast import add_character
-from .crowds import Thing
+from .crowds import ObjectOrName
 from .fusing import FuseResult, fuse, fuse_job
 from .tasks import add_task
 
@@ -23,14 +23,14 @@ ON_THE_SEAT = 0.1
 """Metres behind a seat's edge: the point at which a promoted extra is told to sit."""
 
 
-def remove_extra(extra: Thing, *, scene: bpy.types.Scene | None = None) -> None:
+def remove_extra(extra: ObjectOrName, *, scene: bpy.types.Scene | None = None) -> None:
     """Delete an extra, such as "People 7". An instance goes with the next Fuse."""
     crowd, number = find_extra(extra, scene)
     crowd.removed.add().number = number
     records.remove_objects(set(records.forget(crowd, {number})))
 
 
-def redraw_extra(extra: Thing, *, scene: bpy.types.Scene | None = None) -> None:
+def redraw_extra(extra: ObjectOrName, *, scene: bpy.types.Scene | None = None) -> None:
     """Have the next Fuse draw somebody else for an extra. One who is alone also goes elsewhere."""
     crowd, number = find_extra(extra, scene)
     crowd.redrawn.add().number = number
@@ -51,7 +51,7 @@ def restore_extras(crowd: CrowdSettings) -> None:
 
 
 def changed_job(
-    scene: bpy.types.Scene, *, redraw: Sequence[Thing] = (), remove: Sequence[Thing] = ()
+    scene: bpy.types.Scene, *, redraw: Sequence[ObjectOrName] = (), remove: Sequence[ObjectOrName] = ()
 ) -> Job[FuseResult]:
     """Redraw and delete some extras, and fuse. If that fails or is cancelled, they are as they were."""
     changes = [
@@ -76,7 +76,7 @@ def nearest_instance(crowd: CrowdSettings, point: Sequence[float]) -> str:
     return f"{crowd.name} {person_nearest(crowd.instancer, point, crowd.id_data.frame_current)}"
 
 
-def promote_extra(extra: Thing, *, scene: bpy.types.Scene | None = None) -> CharacterSettings:
+def promote_extra(extra: ObjectOrName, *, scene: bpy.types.Scene | None = None) -> CharacterSettings:
     """Move an extra to the cast, with its walk or its seat as a task. It is locked, so that its keys stay.
 
     One that has no armature yet gets it by a Fuse.
@@ -115,7 +115,7 @@ def promote_extra(extra: Thing, *, scene: bpy.types.Scene | None = None) -> Char
     return member
 
 
-def find_extra(extra: Thing, scene: bpy.types.Scene | None = None) -> tuple[CrowdSettings, int]:
+def find_extra(extra: ObjectOrName, scene: bpy.types.Scene | None = None) -> tuple[CrowdSettings, int]:
     """The crowd and the number of an extra, given its name or any of its objects."""
     scene, name = scene or bpy.context.scene, getattr(extra, "name", extra)
     for crowd in settings_of(scene).crowds:

@@ -8,7 +8,7 @@ import bpy
 
 from ..core import caches
 from ..core.crowds.detail import MOST_LARGE
-from ..core.crowds.staging import grounds_of
+from ..core.crowds.staging import venues_of
 from ..core.fuse import FuseMemos, fuse
 from ..core.io.summary import goal_row, take_length, task_rows
 from ..core.model import limits
@@ -23,7 +23,7 @@ from .crowds.fusing import CrowdInputs, FusedCrowd, fuse_crowds
 from .crowds.reading import read_crowds
 from .crowds.writing import crowds_written
 from .markers import markers_in
-from .memory import keep_take
+from .memory import note_take
 from .movers import following, moving_objects
 from .nodes.timeline import store_states
 from .props import props_keyed
@@ -59,7 +59,7 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
         memos = _memos.recall(scene.session_uid, FuseMemos)
         memos.use_for(world)
         with timings.stage("crowds") if crowds else nullcontext():
-            grounds = yield from part(grounds_of(crowds, shot, world, memos.crowds), READ, READ)
+            venues = yield from part(venues_of(crowds, shot, world, memos.crowds), READ, READ)
         extras = sum(min(crowd.count, MOST_LARGE) for crowd in crowds)
         cast_done = READ + (1 - READ) * len(rigs) / (len(rigs) + extras)
         solved = READ + SOLVING * (cast_done - READ)
@@ -69,7 +69,7 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
         end, fused = _last_frame(scene, take_length(take)), list[FusedCrowd]()
         if crowds:
             inputs = CrowdInputs(shot, world, end - scene.frame_start + 1, shop, memos.crowds, timings)
-            take, fused = yield from part(fuse_crowds(grounds, take, inputs), cast_done, 1.0)
+            take, fused = yield from part(fuse_crowds(venues, take, inputs), cast_done, 1.0)
         keys += [each for crowd in fused for each in crowd.keys]
         with (
             timings.stage("write"),
@@ -87,7 +87,7 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
             if len(rigs) * take_length(take) <= MOST_WATCHED and rigs:
                 note_untouched(filter(None, (fused_action(rig.obj) for rig in rigs)))
     take = replace(take, timings=Timings(take.timings | timings, fuse=time.perf_counter() - started))
-    keep_take(scene, take)
+    note_take(scene, take)
     return take
 
 

@@ -15,7 +15,7 @@ _takes = caches.shared("takes", SCENES_KEPT)
 """By scene: its stamp when the take was written, and the take. Undo and redo change the scene's stamp."""
 
 
-def keep_take(scene: bpy.types.Scene, take: Take) -> None:
+def note_take(scene: bpy.types.Scene, take: Take) -> None:
     """Note that the scene's keys have just been written from this take."""
     stamp = settings_of(scene).stamp = uuid.uuid4().hex
     _takes.put(scene.session_uid, (stamp, take))

@@ -27,15 +27,15 @@ def triangles(boxes):
     return np.concatenate([triangles_of(*box) for box in boxes])
 
 
-def grounds(boxes, *crowds):
+def venues(boxes, *crowds):
     world = World(triangles(boxes))
-    found = [drain(planning.ground_of(crowd, world)) for crowd in crowds]
+    found = [drain(planning.venue_of(crowd, world)) for crowd in crowds]
     planning.check_room(found)
     return found, world
 
 
 def plan(boxes, **keys):
-    return drain(planning.plan_alone(*grounds(boxes, Crowd(name="People", **keys)), SAMPLES))[0]
+    return drain(planning.plan_alone(*venues(boxes, Crowd(name="People", **keys)), SAMPLES))[0]
 
 
 def places(*plans):
@@ -102,7 +102,7 @@ def test_nobody_is_in_a_closed_building_or_on_its_roof_and_some_go_round_its_cor
     one = plan(STREET, count=20)
     at = places(one)
     assert distance_to(STREET[1], at).min() > 0.28
-    assert np.allclose(one.ground.floor.under(at)[..., 2], 0, atol=0.01)
+    assert np.allclose(one.venue.floor.under(at)[..., 2], 0, atol=0.01)
     assert ((at[..., 0].max(0) > 7) & (at[..., 1].max(0) > 7)).any()
 
 
@@ -111,7 +111,7 @@ def test_an_area_keeps_them_in_and_entrances_are_found_where_its_floor_goes_on()
     area = Thing("Lane", triangles([((4, 4, 0.2), (20, 12, 0.25))]))
     one = plan(OPEN + walls, count=10, area=area)
     assert (np.abs(places(one) - (12, 8)) < (8, 4)).all()
-    ways_out = one.ground.entrances.places[one.ground.entrances.weights == 1]
+    ways_out = one.venue.entrances.places[one.venue.entrances.weights == 1]
     assert (np.abs(ways_out[:, 0] - 12) > 5).all()
     assert ways_out[:, 0].min() < 12 < ways_out[:, 0].max()
 
@@ -136,7 +136,7 @@ def test_those_who_walk_go_between_marked_entrances_even_outside_the_area():
 def test_an_upper_storey_is_used_if_it_is_the_area():
     upper = ((0, 0, 3), (14, 12, 3.2))
     one = plan([*OPEN, upper], count=8, area=Thing("Deck", triangles([upper])))
-    assert np.allclose(one.ground.floor.under(places(one))[..., 2], 3.2, atol=0.01)
+    assert np.allclose(one.venue.floor.under(places(one))[..., 2], 3.2, atol=0.01)
 
 
 def test_nobody_crosses_a_kerb():
@@ -175,11 +175,11 @@ def test_refusals_name_their_cause(keys, said):
 
 def test_two_crowds_share_a_floor_and_its_room():
     first, second = Crowd(name="A", id=1, count=15), Crowd(name="B", id=2, count=15, detail="instanced")
-    at = places(*drain(planning.plan_alone(*grounds(OPEN, first, second), SAMPLES)))
+    at = places(*drain(planning.plan_alone(*venues(OPEN, first, second), SAMPLES)))
     assert at.shape[1] == 30
     assert min(pdist(now).min() for now in at) > 0.68
     with pytest.raises(MotionFusionError, match="beside the other crowds"):
-        grounds(OPEN, replace(first, count=70), replace(second, count=40))
+        venues(OPEN, replace(first, count=70), replace(second, count=40))
 
 
 def test_only_those_in_the_way_give_way():

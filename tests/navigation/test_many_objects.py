@@ -75,6 +75,7 @@ def test_each_further_object_adds_the_same_work(tmp_path, suffix):
 
 def test_patterns_match_names_that_look_like_patterns():
     names = ["Door", "Door.001", "Crate [old]", "Crate o", "Ada*", "Adam"]
+    assert matching(["Door*"], []) == []
     assert matching(["Door*", "Door"], names) == ["Door", "Door.001"]
     assert matching(["Crate [[]old]", "Ada[*]"], names) == ["Crate [old]", "Ada*"]
     assert matching(["Crate [old]", "*m"], names) == ["Crate [old]", "Crate o", "Adam"]

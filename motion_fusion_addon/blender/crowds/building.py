@@ -72,7 +72,7 @@ def workshop(scene: bpy.types.Scene) -> Iterator[Workshop]:
 
 def extras_for(settings: CrowdSettings, staged: StagedCrowd, shop: Workshop) -> Job[dict[int, BuiltExtra]]:
     """By number, for those at full detail. One who is in the scene already keeps its objects."""
-    crowd, floor, built = staged.crowd, staged.plan.ground.floor, dict[int, BuiltExtra]()
+    crowd, floor, built = staged.crowd, staged.plan.venue.floor, dict[int, BuiltExtra]()
     present = {each.number: each for each in settings.extras if is_present(each)}
     sources = sources_of(settings)
     draws = {number: crowd.redrawn.count(number) for number in crowd.redrawn}
@@ -113,6 +113,6 @@ def recorded_model(text: str, otherwise: Model) -> Model:
     return Model(otherwise.height, Appearance.from_dict(json.loads(text))) if text else otherwise
 
 
-def record_of(model: Model, finish: str) -> str:
+def appearance_text(model: Model, finish: str) -> str:
     """The reverse of `recorded_model`."""
     return json.dumps(asdict(model.appearance) | {"finish": finish}) if model.appearance else ""

@@ -9,7 +9,7 @@ import numpy as np
 from ...core.crowds.performing import loop_for
 from ...core.crowds.staging import StagedCrowd, staged
 from ...core.crowds.takes import crowd_take, with_crowds
-from ...core.crowds.walking import Ground
+from ...core.crowds.walking import Venue
 from ...core.digest import content_digest
 from ...core.memo import Memo
 from ...core.model.report import Timings
@@ -61,13 +61,13 @@ class CrowdInputs:
 
 
 def fuse_crowds(
-    grounds: Sequence[Ground], take: Take, inputs: CrowdInputs
+    venues: Sequence[Venue], take: Take, inputs: CrowdInputs
 ) -> Job[tuple[Take, list[FusedCrowd]]]:
     """The take with the crowds, and what to write for each. Nothing in the scene changes."""
     scene, timings, fused = inputs.shop.scene, inputs.timings, list[FusedCrowd]()
     with timings.stage("crowds"):
         camera = read_camera(scene, inputs.frames)
-        job = staged(grounds, inputs.shot, take, camera, inputs.world, inputs.frames, inputs.memo)
+        job = staged(venues, inputs.shot, take, camera, inputs.world, inputs.frames, inputs.memo)
         crowds = yield from part(job, 0.0, 0.15)
     shares = np.linspace(0.15, 1.0, len(crowds) + 1).tolist()
     for settings, crowd, low, high in zip(

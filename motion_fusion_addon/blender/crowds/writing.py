@@ -14,7 +14,7 @@ from ..rigs import rig_objects
 from ..rigs.structure.following import all_leaders_of
 from ..scene.texts import unnumbered
 from ..settings import CrowdSettings
-from .building import record_of
+from .building import appearance_text
 from .fusing import FusedCrowd
 from .records import forget, remove_objects
 
@@ -77,7 +77,7 @@ def _recorded(
     takes = {extra.number: extra for extra in crowd.take.extras}
     for record in settings.extras:
         model = crowd.extras[record.number].model
-        appearance = record_of(model, settings.finish)
+        appearance = appearance_text(model, settings.finish)
         if model.appearance and record.appearance not in ("", appearance):
             set_finish(record.armature, model.appearance, settings.finish)
         record.appearance, record.blocking = appearance, json.dumps(_blocking(takes[record.number]))

@@ -1,4 +1,4 @@
-"""Motion capture from two cameras: footage, calibration, tracking and reconstruction."""
+"""Motion capture from video: footage, calibration, tracking and reconstruction."""
 
 import os
 

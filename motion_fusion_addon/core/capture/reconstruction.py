@@ -21,7 +21,7 @@ from .matching.joining import join_views
 from .matching.pairing import heard_offset
 from .matching.voting import reconciled
 from .requests import USUAL_HEIGHT
-from .session import Fit, Reconstruction, Session, View, cameras_of, listed, on_one_clock
+from .session import Fit, Reconstruction, Session, View, cameras_of, names_of, on_one_clock
 from .suit.bands import match_bands
 from .suit.blobs import Blobs
 from .suit.design import SUIT
@@ -160,7 +160,7 @@ def _shared_frames(views: Sequence[View], tracks: Sequence[Tracks], fps: float) 
     """The frames from the first to the last in which two cameras see the performer."""
     every = _all_frames(tracks, fps)
     points = _rays_at(cameras_of(views), tracks, every / fps).crossings()
-    return _span(every, _in_view(points), f"Nobody is in view of two cameras at once in {listed(views)}.")
+    return _span(every, _in_view(points), f"Nobody is in view of two cameras at once in {names_of(views)}.")
 
 
 def _span(frames: Ints, in_view: Bools, refusal: str) -> Ints:

@@ -105,7 +105,7 @@ def on_one_clock(views: Sequence[View], performer: int = 0) -> tuple[Tracks, ...
     return tuple(view.performers[performer].delayed(view.offset) for view in views)
 
 
-def listed(views: Sequence[View]) -> str:
+def names_of(views: Sequence[View]) -> str:
     """Their names, as in "a, b and c"."""
     *most, last = (view.name for view in views)
     return f"{', '.join(most)} and {last}" if most else last

@@ -71,7 +71,7 @@ def neighbours_in(plan: CrowdPlan) -> dict[int, dict[int, float]]:
 
 def models_of(first: CrowdPlan, plan: CrowdPlan, wanted: set[int]) -> dict[int, Model]:
     """By number, for the extras `wanted`. They go by the `first` plan, so that none changes with another."""
-    crowd, extras = plan.ground.crowd, {extra.number: extra for extra, _, _ in members_of(plan)}
+    crowd, extras = plan.venue.crowd, {extra.number: extra for extra, _, _ in members_of(plan)}
     if crowd.rigs or not wanted:
         return {number: Model(extras[number].height, rig=extras[number].rig) for number in wanted}
     neighbours, looks = neighbours_in(first), dict[int, Appearance]()
@@ -104,7 +104,7 @@ def figures_of(first: CrowdPlan, plan: CrowdPlan, wanted: set[int]) -> dict[int,
     """By number, for the extras `wanted`: of the figures for its part, one that its neighbours lack."""
     if not wanted:
         return {}
-    crowd, neighbours = plan.ground.crowd, neighbours_in(first)
+    crowd, neighbours = plan.venue.crowd, neighbours_in(first)
     shifts = np.random.default_rng(crowd.stream("variants")).integers(2**30, size=crowd.count + 1).tolist()
     counts = {part: max(count // max(len(crowd.rigs), 1), 1) for part, count in VARIANTS.items()}
     chosen: dict[int, tuple[tuple, int]] = {}

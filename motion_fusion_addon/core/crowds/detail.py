@@ -20,7 +20,7 @@ FRAMED = 1.1
 
 def in_full(plan: CrowdPlan, camera: Camera | None, frames: int, fps: float) -> set[int]:
     """Their numbers, those who are removed included."""
-    crowd = plan.ground.crowd
+    crowd = plan.venue.crowd
     extras = [extra for each in plan.blockings for extra in each.party.extras]
     numbers = {extra.number for extra in extras}
     if crowd.detail != "auto":
@@ -31,7 +31,7 @@ def in_full(plan: CrowdPlan, camera: Camera | None, frames: int, fps: float) -> 
             "add a camera, or choose 'full' or 'instanced'."
         )
     samples = samples_for((frames - 1) / fps)
-    feet = plan.ground.floor.under(discs_of(plan.blockings, samples).centres[BEFORE:])
+    feet = plan.venue.floor.under(discs_of(plan.blockings, samples).centres[BEFORE:])
     rows = np.round(times_of(samples)[BEFORE:] * fps).astype(int).clip(0, len(camera.projections) - 1)
     sizes = _sizes(feet, np.array([extra.height for extra in extras]), camera.projections[rows])
     largest = np.argsort(-sizes, kind="stable")[:MOST_LARGE]

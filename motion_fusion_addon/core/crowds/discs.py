@@ -82,15 +82,15 @@ def nearest(points: Floats, centres: Floats, radii: Floats) -> Ints:
     return tree.query(np.pad(points, ((0, 0), (0, 1))), range(1, min(NEAREST + 1, len(radii)) + 1))[1]
 
 
-def overlaps(mine: Discs, others: Discs, gap: float = 0.0) -> Ints:
-    """(pairs, 2), indices of the discs that come within `gap` of each other at some time of the shot."""
+def overlaps(mine: Discs, others: Discs) -> Ints:
+    """(pairs, 2), indices of the discs that overlap at some time of the shot."""
     if not (len(mine) and len(others)):
         return np.empty((0, 2), int)
-    found, reach = [], mine.radii.max() + others.radii.max() + gap
+    found, reach = [], mine.radii.max() + others.radii.max()
     for own, theirs in zip(mine.centres[BEFORE - 1 :], others.centres[BEFORE - 1 :], strict=True):
         trees = (cKDTree(each, balanced_tree=False, compact_nodes=False) for each in (own, theirs))
         near = cKDTree.sparse_distance_matrix(*trees, reach, output_type="ndarray")
-        near = near[near["v"] < mine.radii[near["i"]] + others.radii[near["j"]] + gap]
+        near = near[near["v"] < mine.radii[near["i"]] + others.radii[near["j"]]]
         found.append(near["i"] * len(others) + near["j"])
     return np.column_stack(np.divmod(np.unique(np.concatenate(found)), len(others)))
 

@@ -25,6 +25,8 @@ INSET = 1.6
 """Metres inside the floor's rim at which found entrances lie, where there is so much room."""
 MOST_FOUND, LEAST_APART = 12, 3.0
 """Entrances of each sort that are found in one part of the floor, and the metres between two."""
+LEAST_AREA = 3.0
+"""Square metres of a part of the floor that gets entrances."""
 RIM_WEIGHT = 0.35
 """How often a mere place on the rim is headed for, beside one where the floor goes on."""
 SPOTS, MARKED_SPREAD = 16, 1.5
@@ -80,7 +82,7 @@ def entrances_of(floor: Floor, marked: Sequence[Point], name: str) -> Entrances:
     parts = connected_components(graph, directed=False)[1]
     chosen = [(_node_at(point, nodes, floor, name), 1.0, MARKED_SPREAD) for point in marked]
     rim, onward = (each[::stride, ::stride][tuple(cells.T)] for each in _from_rim(floor))
-    for part in np.flatnonzero(np.bincount(parts) * cell**2 > LEAST_APART):
+    for part in np.flatnonzero(np.bincount(parts) * cell**2 > LEAST_AREA):
         own, given = parts == part, [node for node, _, _ in chosen if parts[node] == part]
         if len(given) < 2:
             inset = min(INSET, rim[own].max() - cell)
@@ -151,7 +153,7 @@ def _node_at(point: Point, nodes: Floats, floor: Floor, name: str) -> int:
 def _found(nodes: Floats, ring: Bools, opens: Bools, given: list[int]) -> list[tuple[int, float, float]]:
     """The node, the weight and the spread of each entrance that is found on a ring of nodes."""
     apart = min(LEAST_APART, float(np.ptp(nodes[ring], axis=0).max()) / 2)
-    spacing = max(apart, 2 * float(np.ptp(nodes[ring], axis=0).sum()) / MOST_FOUND / 2)
+    spacing = max(apart, float(np.ptp(nodes[ring], axis=0).sum()) / MOST_FOUND)
     ways_out = _spread(nodes, ring & opens, given, len(given) + MOST_FOUND, spacing)
     found = _spread(
         nodes, ring, ways_out, len(ways_out) + MOST_FOUND, spacing if len(ways_out) > 1 else apart

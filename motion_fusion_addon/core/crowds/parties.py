@@ -106,7 +106,7 @@ def draw_extra(crowd: Crowd, number: int, random: np.random.Generator, child: bo
     if crowd.rigs:
         rig = int(random.integers(len(crowd.rigs)))
         body, scale = crowd.rigs[rig], random.uniform(*RIG_SCALES)
-        return Extra(number, round(scale * body.height, 3), round(scale * size_of(body), 3), None, rig)
+        return Extra(number, round(scale * body.height, 3), round(scale * room_height_of(body), 3), None, rig)
     appearance = draw_appearance(random, child=child)
     return Extra(number, appearance.height, appearance.height, appearance.age)
 
@@ -117,7 +117,7 @@ def _aged(age: float | None) -> float:
     return 1 + OLD_AGE_SPEED * ages_of(age, USUAL_HEIGHT)[1]
 
 
-def size_of(body: Body) -> float:
+def room_height_of(body: Body) -> float:
     """The height of a usual person who needs as much room."""
     return max(body.height, body.radius / USUAL_RADIUS)
 

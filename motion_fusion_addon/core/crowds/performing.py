@@ -33,7 +33,7 @@ from .loops import loop_of
 from .parties import Extra
 from .staging import StagedCrowd
 from .tracks import tracks_of
-from .walking import Ground
+from .walking import Venue
 
 MANNERS = 0.3
 """The deviation of each of an extra's style controls."""
@@ -47,10 +47,10 @@ def performances_of(
     What one extra knows of another is from its height alone, so that no new body changes another's keys.
     For the same reason, it glances only at those of the first plan; if it has been moved, at its own party.
     """
-    crowd, floor, frames = staged.crowd, staged.plan.ground.floor, shot.frames or 0
+    crowd, floor, frames = staged.crowd, staged.plan.venue.floor, shot.frames or 0
     lead, end = round(BEFORE * STEP * shot.fps), frames + round(TAIL * shot.fps)
     library, shot_key = Library(shot.clips, shot.recordings), cache_key(shot, Affects.POSES)
-    as_planned = partial(_as_planned, staged.plan.ground, range(-lead, end), shot, surface, memo)
+    as_planned = partial(_as_planned, staged.plan.venue, range(-lead, end), shot, surface, memo)
     together = [
         each for each in staged.first.blockings if any(e.number in staged.in_full for e in each.party.extras)
     ]
@@ -122,17 +122,17 @@ def _stand_ins(crowd: Crowd, blocking: Blocking) -> list[Character]:
 
 
 def _as_planned(
-    ground: Ground, frames: range, shot: Shot, surface: Surface, memo: Memo, blockings: Sequence[Blocking]
+    venue: Venue, frames: range, shot: Shot, surface: Surface, memo: Memo, blockings: Sequence[Blocking]
 ) -> Job[dict[Blocking, list[tuple[Track, tuple[Glance, ...]]]]]:
     """The tracks of some parties' stand-ins, and their glances at each other."""
-    crowd, parties, tracks = ground.crowd, dict[Blocking, list[Character]](), dict[str, Track]()
+    crowd, parties, tracks = venue.crowd, dict[Blocking, list[Character]](), dict[str, Track]()
     if not blockings:
         return {}
     for blocking in blockings:
         yield Progress(f"Posing {crowd.name}", 0.0)
         parties[blocking] = party = _stand_ins(crowd, blocking)
         key = blocking, frames, crowd.name, cache_key(shot, Affects.POSES)
-        own = memo.recall(key, partial(tracks_of, blocking, party, frames, shot, ground.floor, surface))
+        own = memo.recall(key, partial(tracks_of, blocking, party, frames, shot, venue.floor, surface))
         tracks |= {who.name: track for who, track in zip(party, own, strict=True)}
     everyone = replace(shot, characters=tuple(who for party in parties.values() for who in party), movers=())
     glances = memo.recall((*tracks.values(),), partial(glances_of, everyone, Schedule(tracks), surface))

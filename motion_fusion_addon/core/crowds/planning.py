@@ -15,10 +15,10 @@ from .blocking import Blocking, Seat, discs_of
 from .discs import Cylinders, Discs, gaps_at, joined
 from .entrances import entrances_of
 from .floor import floor_of
-from .parties import SORTS, Party, parties_of, size_of
+from .parties import SORTS, Party, parties_of, room_height_of
 from .placing import Room, seated, seats_of, stands_for
 from .replanning import CrowdPlan, with_fallbacks
-from .walking import Ground, walks_of
+from .walking import Venue, walks_of
 
 FLOOR_EACH, STEADY_FLOOR_EACH = 4.0, 7.0
 """Square metres of roomy floor for each extra, at least; and for each of those who can't slow down."""
@@ -28,18 +28,18 @@ SPARE_SEATS = 8
 """The free places that are known, for those whose own the cast takes."""
 
 
-def ground_of(crowd: Crowd, world: World) -> Job[Ground]:
+def venue_of(crowd: Crowd, world: World) -> Job[Venue]:
     """A crowd's floor and entrances, which do not depend on its count."""
     floor = yield from floor_of(crowd, world)
-    return Ground(crowd, floor, entrances_of(floor, crowd.entrances, crowd.name))
+    return Venue(crowd, floor, entrances_of(floor, crowd.entrances, crowd.name))
 
 
-def check_room(grounds: Sequence[Ground]) -> None:
+def check_room(venues: Sequence[Venue]) -> None:
     """Refuse a count that a floor can't hold, beside those of earlier crowds that are on it."""
-    for index, ground in enumerate(grounds):
-        crowd, metres = ground.crowd, ground.floor.square_metres
+    for index, venue in enumerate(venues):
+        crowd, metres = venue.crowd, venue.floor.square_metres
         taken = sum(
-            each.crowd.count * _floor_each(each.crowd) * _share_on(each, ground) for each in grounds[:index]
+            each.crowd.count * _floor_each(each.crowd) * _share_on(each, venue) for each in venues[:index]
         )
         if crowd.count > (most := max(int((metres - taken) / _floor_each(crowd)), 0)):
             where = f"'{crowd.area.name}'" if crowd.area else "the set"
@@ -51,13 +51,13 @@ def check_room(grounds: Sequence[Ground]) -> None:
 
 
 def _floor_each(crowd: Crowd) -> float:
-    size = max([size_of(body) / TALL for body in crowd.rigs], default=1.0)
+    size = max([room_height_of(body) / TALL for body in crowd.rigs], default=1.0)
     return (STEADY_FLOOR_EACH if crowd.steady else FLOOR_EACH) * max(size, 1.0) ** 2
 
 
-def _share_on(ground: Ground, other: Ground) -> float:
+def _share_on(venue: Venue, other: Venue) -> float:
     """The share of one floor that is also another's."""
-    places = ground.floor.under(ground.entrances.nodes)
+    places = venue.floor.under(venue.entrances.nodes)
     level = np.abs(other.floor.under(places)[:, 2] - places[:, 2]) < 1
     return float((level & (other.floor.room_at(places) > 0)).mean())
 
@@ -65,33 +65,33 @@ def _share_on(ground: Ground, other: Ground) -> float:
 def cylinders_of(plan: CrowdPlan, samples: int) -> Cylinders:
     """A crowd as an obstacle for another."""
     discs = discs_of(plan.blockings, samples)
-    return Cylinders(plan.ground.floor.under(discs.centres), discs.radii, 1.0)
+    return Cylinders(plan.venue.floor.under(discs.centres), discs.radii, 1.0)
 
 
-def plan_alone(grounds: Sequence[Ground], world: World, samples: int) -> Job[list[CrowdPlan]]:
+def plan_alone(venues: Sequence[Venue], world: World, samples: int) -> Job[list[CrowdPlan]]:
     """The crowds as they are in an empty set. All who stay are placed first, and then each crowd walks."""
     plans, walking = list[CrowdPlan](), list[list[Party]]()
-    for ground in grounds:
-        others = joined((cylinders_of(each, 1).on(ground.floor) for each in plans), 1)
-        plan, parties = yield from part(_placed(ground, others, world), 0.0, 0.2)
+    for venue in venues:
+        others = joined((cylinders_of(each, 1).on(venue.floor) for each in plans), 1)
+        plan, parties = yield from part(_placed(venue, others, world), 0.0, 0.2)
         plans.append(plan)
         walking.append(parties)
     for index, (plan, parties) in enumerate(zip(plans, walking, strict=True)):
-        others = joined((cylinders_of(each, samples).on(plan.ground.floor) for each in plans), samples)
-        job = walks_of(parties, others, plan.ground)
+        others = joined((cylinders_of(each, samples).on(plan.venue.floor) for each in plans), samples)
+        job = walks_of(parties, others, plan.venue)
         walks = yield from part(job, 0.2 + 0.8 * index / len(plans), 0.2 + 0.8 * (index + 1) / len(plans))
         plan = replace(plan, blockings=(*plan.blockings, *filter(None, walks)))
         lost = [party for party, walk in zip(parties, walks, strict=True) if not walk]
         outside = [
-            cylinders_of(each, samples).on(plan.ground.floor) for each in plans if each is not plans[index]
+            cylinders_of(each, samples).on(plan.venue.floor) for each in plans if each is not plans[index]
         ]
         plans[index] = yield from part(with_fallbacks(plan, lost, joined(outside, samples), 0), 1.0, 1.0)
     return plans
 
 
-def _placed(ground: Ground, others: Discs, world: World) -> Job[tuple[CrowdPlan, list[Party]]]:
+def _placed(venue: Venue, others: Discs, world: World) -> Job[tuple[CrowdPlan, list[Party]]]:
     """Those who stay; and those who walk, as do any who find no place."""
-    crowd, room = ground.crowd, Room(ground.floor, ground.entrances)
+    crowd, room = venue.crowd, Room(venue.floor, venue.entrances)
     shares, seats = sum(getattr(crowd, sort) for sort in SORTS) or 1.0, list[Seat]()
     wanted = math.ceil(crowd.count * crowd.sitting / shares) + SPARE_SEATS if crowd.sitting else 0
     free = (seat for seat in seats_of(crowd, world.surface) if gaps_at(seat.rim[None, :2], others)[0] > 0)
@@ -113,4 +113,4 @@ def _placed(ground: Ground, others: Discs, world: World) -> Job[tuple[CrowdPlan,
             blockings.append(blocking)
         else:
             walking += [party] if party.activity == "walk" else party.singly("walk")
-    return CrowdPlan(ground, tuple(blockings), (), tuple(seats)), walking
+    return CrowdPlan(venue, tuple(blockings), (), tuple(seats)), walking

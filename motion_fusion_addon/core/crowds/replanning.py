@@ -11,7 +11,7 @@ from .blocking import Blocking, Seat, discs_of, owners_of
 from .discs import BEFORE, Discs, gaps_at, joined, overlaps
 from .parties import Party, draw_extra, speed_of
 from .placing import Room, seated, stands_for
-from .walking import Ground, walks_among
+from .walking import Venue, walks_among
 
 BERTH = 0.3
 """Metres that one who stays leaves round the cast, beyond touching."""
@@ -23,7 +23,7 @@ SAME_PLACE = 0.35
 class CrowdPlan:
     """The blockings of a crowd's parties; the extras for whom none was found; and some free seats."""
 
-    ground: Ground
+    venue: Venue
     blockings: tuple[Blocking, ...]
     left_out: tuple[int, ...]
     seats: tuple[Seat, ...]
@@ -40,7 +40,7 @@ def given_way(plan: CrowdPlan, obstacles: Discs, also: Discs) -> Job[CrowdPlan]:
 
 def redrawn(plan: CrowdPlan, obstacles: Discs) -> Job[CrowdPlan]:
     """The plan with a new person, in a new place, for each who was alone and has been drawn again."""
-    crowd = plan.ground.crowd
+    crowd = plan.venue.crowd
     for index, number in enumerate(crowd.redrawn):
         draw = crowd.redrawn[: index + 1].count(number)
         for old in (
@@ -57,7 +57,7 @@ def redrawn(plan: CrowdPlan, obstacles: Discs) -> Job[CrowdPlan]:
 
 def strayed_from(promoted: Sequence[Discs], plan: CrowdPlan, shown: int) -> list[Discs]:
     """Those who, up to sample `shown`, are no longer where a crowd keeps the places of its removed extras."""
-    removed = plan.ground.crowd.removed
+    removed = plan.venue.crowd.removed
     kept = [
         each.discs.centres[slice(BEFORE, shown) if len(each.paths) > 1 else slice(1), at]
         for each in plan.blockings
@@ -85,7 +85,7 @@ def _moved(plan: CrowdPlan, moving: Sequence[Blocking], obstacles: Discs, draw: 
         lost += [party] if displaced is None else []
     others = joined([obstacles, discs_of(plan.blockings, samples)], samples)
     parties = [each.party for each in walks]
-    found = yield from walks_among(parties, others, plan.ground, draw, () if draw else walks)
+    found = yield from walks_among(parties, others, plan.venue, draw, () if draw else walks)
     lost += [party for party, walk in zip(parties, found, strict=True) if not walk]
     plan = replace(plan, blockings=(*plan.blockings, *filter(None, found)))
     return (yield from part(with_fallbacks(plan, lost, obstacles, draw), 1.0, 1.0))
@@ -98,11 +98,11 @@ def _with_stand(
 
     They are None, and the plan is as it was, if there is no place.
     """
-    ground, samples = plan.ground, len(obstacles.centres)
+    venue, samples = plan.venue, len(obstacles.centres)
     walks = [each for each in plan.blockings if each.party.activity == "walk"]
-    room, passing, owners = Room(ground.floor, ground.entrances), discs_of(walks, samples), owners_of(walks)
+    room, passing, owners = Room(venue.floor, venue.entrances), discs_of(walks, samples), owners_of(walks)
     room.take(discs_of((each for each in plan.blockings if each not in walks), 1))
-    random = np.random.default_rng(ground.crowd.stream("stand", party.number, draw, 1))
+    random = np.random.default_rng(venue.crowd.stream("stand", party.number, draw, 1))
     seats = [seated(party, seat) for seat in plan.seats if party.activity == "sit"]
     stands = stands_for(replace(party, activity="stand") if party.activity == "sit" else party, room, random)
     best: tuple[Blocking, list[Blocking]] | None = None
@@ -126,7 +126,7 @@ def with_fallbacks(plan: CrowdPlan, lost: Sequence[Party], obstacles: Discs, dra
     """Those of parties that found no way walk alone; failing that they stand; and else they are left out."""
     samples, alone = len(obstacles.centres), [each for party in lost for each in party.singly("walk")]
     others = joined([obstacles, discs_of(plan.blockings, samples)], samples) if alone else obstacles
-    walks = yield from walks_among(alone, others, plan.ground, draw + 1)
+    walks = yield from walks_among(alone, others, plan.venue, draw + 1)
     plan = replace(plan, blockings=(*plan.blockings, *filter(None, walks)))
     for party in (party for party, walk in zip(alone, walks, strict=True) if not walk):
         yield Progress("Planning the crowd", 1.0)

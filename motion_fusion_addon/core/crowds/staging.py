@@ -20,11 +20,11 @@ from .parties import SORTS
 from .planning import (
     check_room,
     cylinders_of,
-    ground_of,
     plan_alone,
+    venue_of,
 )
 from .replanning import CrowdPlan, given_way, redrawn, strayed_from
-from .walking import Ground
+from .walking import Venue
 
 AFTER_THE_END = 3
 """Samples after the last frame in which the cast is still given way to."""
@@ -51,28 +51,28 @@ class StagedCrowd:
 
     @property
     def crowd(self) -> Crowd:
-        return self.plan.ground.crowd
+        return self.plan.venue.crowd
 
 
-def grounds_of(crowds: Sequence[Crowd], shot: Shot, world: World, memo: Memo) -> Job[list[Ground]]:
+def venues_of(crowds: Sequence[Crowd], shot: Shot, world: World, memo: Memo) -> Job[list[Venue]]:
     """Each crowd's floor. It refuses a crowd that has no room, and is quick."""
-    world, grounds = world.including(obstacles.leaves_of(shot.doors)), list[Ground]()
+    world, venues = world.including(obstacles.leaves_of(shot.doors)), list[Venue]()
     for index, crowd in enumerate(crowds):
         key = (
-            "ground",
+            "venue",
             world,
             content_digest((crowd.area, crowd.entrances, [body.height for body in crowd.rigs])),
         )
-        job = memo.recalling(key, partial(ground_of, crowd, world))
-        grounds.append(
+        job = memo.recalling(key, partial(venue_of, crowd, world))
+        venues.append(
             replace((yield from part(job, index / len(crowds), (index + 1) / len(crowds))), crowd=crowd)
         )
-    check_room(grounds)
-    return grounds
+    check_room(venues)
+    return venues
 
 
 def staged(
-    grounds: Sequence[Ground],
+    venues: Sequence[Venue],
     shot: Shot,
     take: Take,
     camera: Camera | None,
@@ -82,18 +82,18 @@ def staged(
 ) -> Job[list[StagedCrowd]]:
     """The crowds of a shot that lasts so many frames, and whose cast has its `take`."""
     fps = shot.fps
-    limits.check_crowds(sum(each.crowd.count for each in grounds), frames, fps)
+    limits.check_crowds(sum(each.crowd.count for each in venues), frames, fps)
     samples = samples_for(WHOLE * -(-(max(frames / fps, COMPARED_FOR) + OVERRUN) // WHOLE))
-    key = ("plans", *((each.floor, _drawn_from(each.crowd)) for each in grounds), samples)
-    plans = yield from part(memo.recalling(key, partial(plan_alone, grounds, world, samples)), 0.0, 0.8)
-    firsts = [replace(plan, ground=ground) for plan, ground in zip(plans, grounds, strict=True)]
+    key = ("plans", *((each.floor, _drawn_from(each.crowd)) for each in venues), samples)
+    plans = yield from part(memo.recalling(key, partial(plan_alone, venues, world, samples)), 0.0, 0.8)
+    firsts = [replace(plan, venue=venue) for plan, venue in zip(plans, venues, strict=True)]
     in_the_way = obstacles.obstacles_in(shot, take, camera, samples)
     plans, crowds, seen = list(firsts), [], samples_for((frames - 1) / fps)
     for index, first in enumerate(firsts):
         others = [cylinders_of(plan, samples) for plan in plans if plan is not first]
         plans[index] = plan = yield from part(_beside(first, in_the_way, others, samples, seen), 0.8, 1.0)
         full, shown = in_full(plan, camera, frames, fps), {extra.number for extra, _, _ in members_of(plan)}
-        shown -= plan.ground.crowd.removed
+        shown -= plan.venue.crowd.removed
         models, figures = models_of(first, plan, shown & full), figures_of(first, plan, shown - full)
         crowds.append(StagedCrowd(first, plan, full, models, figures))
     characters = len(shot.characters) + sum(len(each.models) for each in crowds)
@@ -112,7 +112,7 @@ def _beside(
     plan: CrowdPlan, named: list[tuple[str, Cylinders]], others: list[Cylinders], samples: int, shown: int
 ) -> Job[CrowdPlan]:
     """Those who were promoted from it come last, as their places are known only after the steps before."""
-    crowd, floor = plan.ground.crowd, plan.ground.floor
+    crowd, floor = plan.venue.crowd, plan.venue.floor
     discs = [(name in crowd.promoted, each.on(floor, shown + AFTER_THE_END)) for name, each in named]
     cast = joined((each for promoted, each in discs if not promoted), samples)
     crowds = joined((each.on(floor) for each in others), samples)

@@ -29,7 +29,7 @@ def crowd_take(
     staged: StagedCrowd, bodies: Mapping[int, Body], shot: Shot, frames: int, surface: Surface, memo: Memo
 ) -> Job[CrowdTake]:
     """Solve those at full detail, whose `bodies` are given by number, and sample everyone's path."""
-    crowd, floor, step = staged.crowd, staged.plan.ground.floor, curves.frames_in(STEP, shot.fps)
+    crowd, floor, step = staged.crowd, staged.plan.venue.floor, curves.frames_in(STEP, shot.fps)
     solved = yield from performances_of(
         staged, bodies, replace(shot, seconds=frames / shot.fps), surface, memo
     )

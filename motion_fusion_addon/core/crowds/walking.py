@@ -40,7 +40,7 @@ TRIES = (2, 4, 6, 8, 12)
 
 
 @dataclass(frozen=True, eq=False)
-class Ground:
+class Venue:
     """A crowd with its floor and its entrances."""
 
     crowd: Crowd
@@ -48,22 +48,22 @@ class Ground:
     entrances: Entrances
 
 
-def walks_of(parties: Sequence[Party], others: Discs, ground: Ground) -> Job[list[Blocking | None]]:
+def walks_of(parties: Sequence[Party], others: Discs, venue: Venue) -> Job[list[Blocking | None]]:
     """A walk for each party, on which they give way to each other; None for one that finds no way."""
     if not parties:
         return []
-    samples, room = len(others.centres), _room_among(others, ground)
-    starts = [_start(party, 0, room, ground, take=True) for party in parties]
-    walks = yield from part(_walked(parties, starts, others, ground, singly=False), 0.0, 0.7)
-    failed = _in_the_way(walks, others, ground.floor) | _later_of_pairs(walks, samples)
+    samples, room = len(others.centres), _room_among(others, venue)
+    starts = [_start(party, 0, room, venue, take=True) for party in parties]
+    walks = yield from part(_walked(parties, starts, others, venue, singly=False), 0.0, 0.7)
+    failed = _in_the_way(walks, others, venue.floor) | _later_of_pairs(walks, samples)
     kept = discs_of((walk for index, walk in enumerate(walks) if index not in failed), samples)
     again = [parties[index] for index in sorted(failed)]
-    found = iter((yield from part(walks_among(again, joined([others, kept], samples), ground), 0.7, 1.0)))
+    found = iter((yield from part(walks_among(again, joined([others, kept], samples), venue), 0.7, 1.0)))
     return [next(found) if index in failed else walk for index, walk in enumerate(walks)]
 
 
 def walks_among(
-    parties: Sequence[Party], others: Discs, ground: Ground, draw: int = 0, like: Sequence[Blocking] = ()
+    parties: Sequence[Party], others: Discs, venue: Venue, draw: int = 0, like: Sequence[Blocking] = ()
 ) -> Job[list[Blocking | None]]:
     """The same, among others who give no way.
 
@@ -76,16 +76,16 @@ def walks_among(
         wanted = [index for index in range(len(parties)) if index not in found for _ in range(tries)]
         if not wanted:
             break
-        room, tried = room or _room_among(others, ground), [parties[index] for index in wanted]
+        room, tried = room or _room_among(others, venue), [parties[index] for index in wanted]
         if like and not attempt:
-            starts = [_start_of(like[index], ground) for index in wanted]
+            starts = [_start_of(like[index], venue) for index in wanted]
         else:
             draws = (
                 1 + at % tries + max(TRIES) * (attempt + (len(TRIES) + 1) * draw) for at in range(len(tried))
             )
-            starts = [_start(party, number, room, ground) for party, number in zip(tried, draws, strict=True)]
-        walks = yield from part(_walked(tried, starts, others, ground, singly=True), 1 - 0.3**attempt, 1.0)
-        failed = _in_the_way(walks, others, ground.floor)
+            starts = [_start(party, number, room, venue) for party, number in zip(tried, draws, strict=True)]
+        walks = yield from part(_walked(tried, starts, others, venue, singly=True), 1 - 0.3**attempt, 1.0)
+        failed = _in_the_way(walks, others, venue.floor)
         discs = discs_of(walks, samples)
         owners = owners_of(walks)
         rivals, chosen = owners[overlaps(discs, discs)], list[int]()
@@ -103,19 +103,19 @@ _Start = tuple[Floats, int, Floats]
 """A place (2,), the entrance that is headed for from there, and the `Walkers.draws`."""
 
 
-def _room_among(others: Discs, ground: Ground) -> Room:
-    room = Room(ground.floor, ground.entrances)
+def _room_among(others: Discs, venue: Venue) -> Room:
+    room = Room(venue.floor, venue.entrances)
     room.take(others)
     return room
 
 
-def _start(party: Party, draw: int, room: Room, ground: Ground, take: bool = False) -> _Start:
+def _start(party: Party, draw: int, room: Room, venue: Venue, take: bool = False) -> _Start:
     """A place with room on the way between two entrances. So the flow is even from the start."""
-    random = np.random.default_rng(ground.crowd.stream("walk", party.number, draw))
-    entrances = ground.entrances
+    random = np.random.default_rng(venue.crowd.stream("walk", party.number, draw))
+    entrances = venue.entrances
     places, pairs = room.drawn(random, 2 * TRIED), random.integers(len(entrances.places), size=(2, 2 * TRIED))
     ways = entrances.distance(pairs, entrances.places[pairs], places)
-    apart, radius = entrances.apart[pairs[0], pairs[1]], _radius(party, ground.crowd)
+    apart, radius = entrances.apart[pairs[0], pairs[1]], _radius(party, venue.crowd)
     straying = (ways.sum(0) - apart) / (STRAYING[0] * apart + STRAYING[1])
     odds = (
         np.log(entrances.weights[pairs].prod(0))
@@ -132,11 +132,11 @@ def _start(party: Party, draw: int, room: Room, ground: Ground, take: bool = Fal
     return places[best], int(pairs[1, best]), random.random((DRAWS, 4))
 
 
-def _start_of(walk: Blocking, ground: Ground) -> _Start:
+def _start_of(walk: Blocking, venue: Venue) -> _Start:
     """Where a walk begins, and the entrance that it comes nearer to over its first seconds."""
-    entrances, ends = ground.entrances, walk.paths[[0, min(4 * BEFORE, len(walk.paths) - 1)], :, :2].mean(1)
+    entrances, ends = venue.entrances, walk.paths[[0, min(4 * BEFORE, len(walk.paths) - 1)], :, :2].mean(1)
     before, after = entrances.distance(np.arange(len(entrances.places)), entrances.places, ends[:, None])
-    random = np.random.default_rng(ground.crowd.stream("walk", walk.party.number))
+    random = np.random.default_rng(venue.crowd.stream("walk", walk.party.number))
     return ends[0], int((after - before).argmin()), random.random((DRAWS, 4))
 
 
@@ -152,9 +152,9 @@ def _radius(party: Party, crowd: Crowd) -> float:
 
 
 def _walked(
-    parties: Sequence[Party], starts: Sequence[_Start], others: Discs, ground: Ground, singly: bool
+    parties: Sequence[Party], starts: Sequence[_Start], others: Discs, venue: Venue, singly: bool
 ) -> Job[list[Blocking]]:
-    crowd = ground.crowd
+    crowd = venue.crowd
     places, entrances, draws = (np.array(each) for each in zip(*starts, strict=True))
     spokes, radii = (np.array([measure(party, crowd) for party in parties]) for measure in (_spoke, _radius))
     walkers = Walkers(
@@ -169,7 +169,7 @@ def _walked(
         turns=np.array([party.number for party in parties]) % TURNS_TAKEN,
     )
     paths = yield from steered(
-        walkers, others, ground.floor, ground.entrances, steady=crowd.steady, singly=singly
+        walkers, others, venue.floor, venue.entrances, steady=crowd.steady, singly=singly
     )
     sizes = np.array([len(party.extras) for party in parties])
     walks = [Blocking(party, paths[:, index, None]) for index, party in enumerate(parties)]

@@ -141,7 +141,7 @@ class Balance:
     def observe(self, senses: Senses) -> Floats:
         """(carriers, observations), all in the carrier's frame, with the prop measured from the hands."""
         rotation = rot.multiply(rot.inverse(self._turn), self.props[:, ROTATION])
-        parts = [self.offsets() - self._seat(self._pose), rotation * np.copysign(1, rotation[:, :1])]
+        parts = [self.offsets() - self._seat(self._pose), rot.positive(rotation)]
         if senses == "full":
             last = len(self._jolts) - 1
             ahead = [self._jolts[np.minimum(self.frame + step, last), self.walk] for step in FORESIGHT]

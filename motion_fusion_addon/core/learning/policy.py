@@ -72,7 +72,16 @@ def load_policy(path: AnyPath) -> Policy:
                     f"{FORMAT}: update Motion Fusion."
                 )
             return _checked(_unpacked(stored))
-    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, MemoryError, TypeError, ValueError):
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        LookupError,
+        MemoryError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ):
         raise MotionFusionError(
             f"{path} is no carry policy, or is damaged: make one with 'motion-fusion train carry'."
         ) from None

@@ -14,7 +14,7 @@ from ..calibration.from_performer import SAME_MOTION, LiftedPair
 from ..camera import Cameras
 from ..fitting.first_pose import FEWEST_LANDMARKS
 from ..fitting.layout import ANATOMY, Layout
-from ..session import View, cameras_of, listed
+from ..session import View, cameras_of, names_of
 from ..tracking.looks import unlikeness
 from ..tracking.sync import LEAST_OVERLAP, RayPair
 from ..tracking.tracks import Tracks
@@ -52,7 +52,7 @@ def refuse_copies(pair: Pair) -> None:
     apart = rot.norm(first.pixels - second.at(first.times).pixels)
     if (apart < _SAME_PLACE).sum() > np.isfinite(apart).sum() / 2:
         raise MotionFusionError(
-            f"{listed(pair)} are the same footage, given twice.\nGive one video from each camera."
+            f"{names_of(pair)} are the same footage, given twice.\nGive one video from each camera."
         )
 
 
@@ -101,7 +101,7 @@ def mix_ups(pair: Pair, layout: Layout, spare: Cameras, miss: float) -> Iterator
         elif (own, other) != (first.camera, second.camera):
             yield f"These are the wrong cameras of the calibration: {fits}.\nName those two.", changed
     for chosen in ((first,), (second,), pair):
-        subject = f"{listed(chosen)} {'are' if len(chosen) > 1 else 'is'}"
+        subject = f"{names_of(chosen)} {'are' if len(chosen) > 1 else 'is'}"
         a, b = (_mirrored(view, layout) if view in chosen else view for view in pair)
         yield f"{subject} mirrored, as a front camera's video often is.\nFlip it back.", (a, b)
         for factor in _CROPS * (thorough if len(chosen) == 1 else miss > DISAGREES):
@@ -121,7 +121,7 @@ def mismatch(pair: Pair, layout: Layout, is_calibrated: bool) -> Job[str]:
     first = pair[0]
     if is_calibrated and layout is ANATOMY and (frame := (yield from _parting(pair))) is not None:
         return (
-            f"{listed(pair)} agree only until frame {frame} of {first.name}: there, someone else took the "
+            f"{names_of(pair)} agree only until frame {frame} of {first.name}: there, someone else took the "
             "box in one of them.\nSee which in the overlay, and draw a new box after that."
         )
     for view in pair:
@@ -130,23 +130,23 @@ def mismatch(pair: Pair, layout: Layout, is_calibrated: bool) -> Job[str]:
     likeness = (yield from lifted_pair(pair).find())[1] if first.tracks.lifted is not None else None
     if likeness is not None and (yield from is_mirrored(pair, likeness, _SURELY_MIRRORED)):
         return (
-            f"One of {listed(pair)} is mirrored, as a front camera's video often is.\nFlip it back. "
+            f"One of {names_of(pair)} is mirrored, as a front camera's video often is.\nFlip it back. "
             "If neither is, the tracker took front for back: draw a box where the face shows."
         )
     is_same_motion = likeness is not None and likeness > SAME_MOTION
     if are_strangers(pair) and not is_same_motion:
         return (
-            f"{listed(pair)} seem to follow two different people, to judge by their clothes.\n"
+            f"{names_of(pair)} seem to follow two different people, to judge by their clothes.\n"
             "Draw a box round the performer in each video."
         )
     if is_calibrated and is_same_motion:
         return (
-            f"{listed(pair)} show the same motion, but not from where the calibration has the cameras.\n"
+            f"{names_of(pair)} show the same motion, but not from where the calibration has the cameras.\n"
             f"It is of other cameras, or one was moved: calibrate again, {_NO_CALIBRATION}."
         )
     more = "and that no camera moved since the calibration" if is_calibrated else "or give the offset"
     return (
-        f"{listed(pair)} have no overlap in time in which they show the same motion.\n"
+        f"{names_of(pair)} have no overlap in time in which they show the same motion.\n"
         f"Check that they show one take and one person, {more}."
     )
 

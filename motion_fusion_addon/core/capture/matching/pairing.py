@@ -9,7 +9,7 @@ from ...progress import Job, part
 from ..calibration.from_performer import ALIKE_MOTION
 from ..camera import Cameras, nudged
 from ..fitting.layout import ANATOMY, Layout
-from ..session import View, cameras_of, listed
+from ..session import View, cameras_of, names_of
 from ..tracking.sync import LEAST_OVERLAP, UNSURE, RayPair, Sync
 from . import causes
 from .causes import AGREES, BARELY_AGREES, DISAGREES, Pair, lifted_pair
@@ -65,7 +65,7 @@ def given_offset(first: View, second: View) -> Sync | None:
     offset = second.offset - first.offset
     if not LEAST_OVERLAP - second.tracks.times[-1] <= offset <= first.tracks.times[-1] - LEAST_OVERLAP:
         raise MotionFusionError(
-            f"{listed((first, second))} have no overlap in time at an offset of {offset:.2f} s.\n"
+            f"{names_of((first, second))} have no overlap in time at an offset of {offset:.2f} s.\n"
             "Correct the offset, or leave it out to have it found."
         )
     return replace(second.sync, offset=offset)

@@ -12,7 +12,7 @@ from ...skeleton.edits import facing, size_of
 from ...skeleton.joints import ANKLES, SHOULDERS, WRISTS, Joint
 from ...skeleton.motion import Motion
 from .contacts import is_falling
-from .strides import StrideSpan, find_strides, repeated
+from .strides import StrideSpan, find_strides, with_whole_stride
 
 STOOPED = 0.85
 """The share of its height under which the head is ducked."""
@@ -46,7 +46,7 @@ class Features:
     @cached_property
     def steps(self) -> Motion:
         """The motion that `strides` index: the recording, looped if it holds only one stride."""
-        return repeated(self.motion)
+        return with_whole_stride(self.motion)
 
     @cached_property
     def strides(self) -> list[StrideSpan]:

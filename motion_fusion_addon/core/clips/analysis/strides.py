@@ -52,7 +52,7 @@ class StrideSpan:
         return slice(round(self.start), round(self.end) + 1)
 
 
-def repeated(motion: Motion) -> Motion:
+def with_whole_stride(motion: Motion) -> Motion:
     """A recording of one stride looped three times, so that a whole stride lies inside; any other as it is.
 
     Its last frame may repeat its first or not. If its ends only nearly meet, the gap is spread over the loop.

@@ -51,7 +51,7 @@ def unpack(text: str, name: str) -> Motion:
             if "finger_bends" in stored:
                 fingers = Fingers(stored["finger_bends"] / BEND_STEPS, stored["finger_weight"])
             return Motion(body, float(stored["fps"]), stored["root"], rotations, stored.get("grip"), fingers)
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except (ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise MotionFusionError(
             f"Clip {name!r} is damaged in this file. Remove it and import it again."
         ) from error

@@ -142,7 +142,7 @@ def _excerpts(recording: Screened, unoccupied: Bools) -> list[slice]:
 
 def _as_loop(clip: Clip) -> Clip | None:
     """A cycle of one stride or a few, in any direction, repeated; None for any other recording."""
-    own, motion = clip.motion, strides.repeated(clip.motion)
+    own, motion = clip.motion, strides.with_whole_stride(clip.motion)
     if len(own) < 4:
         return None
     edge = min(curves.frames_in(LOOP_PACE_SECONDS, own.fps), len(own) - 1)

@@ -33,12 +33,13 @@ def matching(patterns: Iterable[str], names: Collection[str]) -> list[str]:
         found += matches
         unmatched += [] if matches else [pattern]
     log = logging.getLogger(__name__)
-    for pattern in unmatched[:MOST_HINTS]:
+    hinted = MOST_HINTS if names else 0
+    for pattern in unmatched[:hinted]:
         log.warning(
             "note: '%s' matches nothing in the set. The nearest name is '%s'.",
             pattern,
             nearest(pattern, names),
         )
-    if others := [f"'{pattern}'" for pattern in unmatched[MOST_HINTS:]]:
+    if others := [f"'{pattern}'" for pattern in unmatched[hinted:]]:
         log.warning("note: nothing in the set is matched by %s either.", listed(others, MOST_HINTS))
     return list(dict.fromkeys(found))

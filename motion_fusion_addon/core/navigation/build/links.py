@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...geometry.surface import Surface
+from ...math import rotations as rot
 from ...math.arrays import Bools, Columns, Floats, Ints
 from ...model.modes import Mode
 from .floor_scan import FloorScan
@@ -39,7 +40,6 @@ OVERSIZED_GAPS, OVERSIZED_RISE = (25.0, 100.0), 12.0
 """How far across a gap, and how far up or down, the other side is looked for to explain a refusal."""
 PROBES = np.array([1.3, 4, 7, 10, 13, 16, 19, 22])
 """The heights over a link's higher edge at which its way is tried."""
-UP = np.array([0.0, 0.0, 1.0])
 TOP_LIFT = 1.5
 """How far over an obstacle's near edge its top is looked for."""
 SHALLOWEST_GAP = 1.5
@@ -64,7 +64,7 @@ class OffMeshLinks(Columns):
 
     Attributes:
         kinds: (n,), indices into `LINK_MODES`.
-        near, far: (n, 3), its edges, as in `plan.Obstacle`.
+        near, far: (n, 3), its edges, as in `Obstacle`.
         way: (n, 3), the level unit vector along which it is taken.
         entry, exit: (n, 3), on the floor before and behind it.
         headroom: (n,), over the higher of those floors.
@@ -128,8 +128,8 @@ def _in_core(tile: Heightfield, points: Floats, margin: float = 0.0) -> Bools:
 
 def _side_room(surface: Surface, links: OffMeshLinks, cell: float) -> Floats:
     """(n, 2), the least distance to anything beside the legs and the trunk, on the left and the right."""
-    left = np.cross(UP, links.way)
-    starts = _stations(links, 4, cell)[:, :, None] + SIDE_HEIGHTS[:, None] * cell * UP
+    left = np.cross(rot.Z, links.way)
+    starts = _stations(links, 4, cell)[:, :, None] + SIDE_HEIGHTS[:, None] * cell * rot.Z
     sides = (ROOM * cell * np.stack([left, -left], axis=1))[:, :, None, None]
     shares = surface.hits(starts[:, None], starts[:, None] + sides)
     return shares.min(axis=(2, 3), initial=1.0) * ROOM * cell
@@ -137,7 +137,7 @@ def _side_room(surface: Surface, links: OffMeshLinks, cell: float) -> Floats:
 
 def _standing_room(surface: Surface, links: OffMeshLinks, cell: float) -> Floats:
     """(n,), the lesser of the free lengths before and behind each link, by a ray at shin height."""
-    starts = np.array([links.entry, links.exit]) + SHIN * cell * UP
+    starts = np.array([links.entry, links.exit]) + SHIN * cell * rot.Z
     shares = surface.hits(starts, starts + LANDING * cell * np.array([-links.way, links.way]))
     return (1 + shares.min(0)) * LANDING * cell
 
@@ -163,7 +163,7 @@ def _obstacles(surface: Surface, tile: Heightfield, ledges: LedgeEdges) -> OffMe
     tried = np.flatnonzero(low & _in_core(tile, entries))
     ledges = ledges[tried[_is_floor(surface, entries[tried], cell)]]
     near, way = ledges.points, -ledges.outward
-    above, level = near + TOP_LIFT * cell * UP, near[:, 2] - BUMP * cell
+    above, level = near + TOP_LIFT * cell * rot.Z, near[:, 2] - BUMP * cell
     scan = FloorScan(surface, above, way, DEEPEST_OBSTACLE * cell, level, to_floor=False)
     lines, stretches, top = scan.roughly()
     near, way = near[lines], way[lines]
@@ -196,7 +196,7 @@ def _gaps(
 ) -> OffMeshLinks:
     """The jumps and the steps over slots, from ledge edges that have floor behind them."""
     near, way, below = ledges.points, ledges.outward, ledges.below
-    above = near + rise * cell * UP + GAP_OUTSET * cell * way
+    above = near + rise * cell * rot.Z + GAP_OUTSET * cell * way
     level = near[:, 2] - rise * cell
     level = np.where(
         below > near[:, 2] - HIGHEST_STEP * cell, np.maximum(level, below + SHALLOWEST_GAP * cell), level
@@ -217,7 +217,7 @@ def _gaps(
 def _grounded(surface: Surface, points: Floats, cell: float) -> Floats:
     """(..., 3) points on the real floor; at a height of NaN where that is not about level with them."""
     heights, grounded = points[..., 2], points.copy()
-    floor = surface.floor_under(points + HIGH_STEP * cell * UP, heights - HIGH_STEP * cell)
+    floor = surface.floor_under(points + HIGH_STEP * cell * rot.Z, heights - HIGH_STEP * cell)
     grounded[..., 2] = np.where(np.abs(floor - heights) < LANDING_RISE * cell, floor, np.nan)
     return grounded
 
@@ -231,7 +231,7 @@ def _is_clear(surface: Surface, near: Floats, way: Floats, depths: Floats, cell:
 
     Most are only the foot of something higher, and are given up before their far edge is looked for.
     """
-    over, landing = near + PROBES[0] * cell * UP, LANDING * cell * way
+    over, landing = near + PROBES[0] * cell * rot.Z, LANDING * cell * way
     return np.isinf(surface.hits(over - landing, over + depths[:, None] * way + landing))
 
 
@@ -263,10 +263,10 @@ def _headroom(surface: Surface, links: OffMeshLinks, cell: float) -> Floats:
     top = np.maximum(links.near[:, 2], links.far[:, 2])
     ends = np.stack([links.entry, links.exit], axis=1)
     ends[..., 2] = top[:, None]
-    under = np.concatenate([ends, _stations(links, 5, cell)], axis=1) + PROBES[0] * cell * UP
+    under = np.concatenate([ends, _stations(links, 5, cell)], axis=1) + PROBES[0] * cell * rot.Z
     ceiling = surface.ceiling_over(under).min(1, initial=np.inf) - top
     heights = PROBES * cell
-    starts, stops = (ends[:, end, None] + heights[:, None] * UP for end in (0, 1))
+    starts, stops = (ends[:, end, None] + heights[:, None] * rot.Z for end in (0, 1))
     blocked = np.isfinite(surface.hits(starts, stops)) & (heights < ceiling[:, None])
     clear = np.where(blocked.any(1), np.append(0, heights)[blocked.argmax(1)], ceiling)
     floor = np.maximum(links.entry[:, 2], links.exit[:, 2])

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from ...math import rotations as rot
 from ...math.arrays import Floats, Point
 from ...math.polylines import length_of, resampled
 from ...model.machine.knowledge import routing_machine
@@ -15,7 +16,6 @@ from ...model.route import Route
 from ...model.shot import Character
 from ...progress import Job, drain
 from ..build.heightfield import CORE
-from ..build.links import UP
 from ..build.world import World
 from .agent import agent_params_of
 from .curve_following import strays, waypoints_on
@@ -24,7 +24,7 @@ from .graph import WAY_ROUND
 from .keep_out import KeepOutDiscs
 from .nav_query import REACH, FloorSamples, NavQuery
 from .path.assembly import assemble_path
-from .path.sampling import survey
+from .path.sampling import FLOOR_LIFT, survey
 from .path.shortening import shortened, straight
 from .path.smoothing import SmoothingParams
 from .query_filter import QueryFilter
@@ -41,8 +41,6 @@ VIA_MISS = 0.3
 """Metres; a point that had to be moved further is reported."""
 BEND_SECONDS = 0.55
 """Seconds; a free bend has about the radius that the character covers in this time."""
-FLOOR_LIFT = 0.2
-"""Cells; how far over the grid's floor the search for the real one starts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,9 +106,10 @@ class Router:
         """
         curve = np.asarray(curve, float)
         start, goal = self.snap(curve[0]), self.snap(curve[-1], "goal")
-        query = self.query.treading(np.vstack([start, curve, goal]))
         if drawn:
-            query = self._over(np.vstack([start, resampled(curve[1:-1], query.cell), goal]))
+            query = self._over(np.vstack([start, resampled(curve[1:-1], self.query.cell), goal]))
+        else:
+            query = self.query.treading(np.vstack([start, curve, goal]))
         via = waypoints_on(query, curve[1:-1], np.array([start, goal]), avoid)
         stops, names = np.vstack([start, via, goal]), ["start", *["curve"] * len(via), "goal"]
         style = replace(self._style, wall_clearance=self.query.agent.radius)
@@ -124,7 +123,7 @@ class Router:
         """(3,), the nearest place where it can stand. `what` names the point in a refusal."""
         spot = np.array(point, float)
         spot = snap(self._over(spot[None]), spot, self.who, what)
-        floor = self.query.world.surface.floor_under(spot + FLOOR_LIFT * self.query.cell * UP)
+        floor = self.query.world.surface.floor_under(spot + FLOOR_LIFT * self.query.cell * rot.Z)
         return np.append(spot[:2], floor if floor > spot[2] - self.query.agent.can.kerb else spot[2])
 
     def probe(self, points: Floats) -> FloorSamples:
@@ -194,7 +193,7 @@ class Router:
         """The query for points that are meant to be put on a floor, which may be a lone thing's top."""
         tops, reach = points.copy(), REACH * self.query.cell
         if (np.abs(points) < FURTHEST_OUT).all():
-            tops[:, 2] = self.query.world.surface.floor_under(points + reach * UP, points[:, 2] - reach)
+            tops[:, 2] = self.query.world.surface.floor_under(points + reach * rot.Z, points[:, 2] - reach)
             return self.query.treading(tops[np.isfinite(tops[:, 2])])
         return self.query
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ...math import rotations as rot
 from ...math.arrays import Floats
 from ...model.abilities import MAX_SLOPE
-from ..build.links import UP
 from .diagnosis.causes import narrow_passage, steep_ground
 from .diagnosis.measuring import ground_under, measure_passage, slope_of
 from .nav_query import REACH, NavQuery
@@ -52,8 +52,8 @@ def standing_place(query: NavQuery, point: Floats) -> Floats | None:
     )
     spots[:, 2] = probe.floor
     if len(spots) > 1:
-        waists = spots[fits] + WAIST * agent.height * UP
-        fits = fits[np.isinf(surface.hits(waists, waists * UP + point * (1, 1, 0)))]
+        waists = spots[fits] + WAIST * agent.height * rot.Z
+        fits = fits[np.isinf(surface.hits(waists, waists * rot.Z + point * (1, 1, 0)))]
     if not len(fits):
         return None
     lack = (agent.radius - probe.clearance).clip(min=0)
@@ -69,8 +69,10 @@ def standing_place(query: NavQuery, point: Floats) -> Floats | None:
 def enclosure(query: NavQuery, point: Floats) -> str | None:
     """The object that is over a point and on most sides of it, if there is one."""
     world, height = query.world, query.agent.height
-    waist = point + WAIST * height * UP
-    _, struck = world.surface.first_hits(waist, waist + np.vstack([2 * height * COMPASS, 20 * height * UP]))
+    waist = point + WAIST * height * rot.Z
+    _, struck = world.surface.first_hits(
+        waist, waist + np.vstack([2 * height * COMPASS, 20 * height * rot.Z])
+    )
     *around, above = (world.name_of(triangle) for triangle in struck)
     return above if 2 * around.count(above) >= len(around) else None
 
@@ -79,7 +81,7 @@ def _why_not(query: NavQuery, point: Floats) -> tuple[str, str | None]:
     """Why a point is no place to stand, and the object to blame."""
     world, agent, reach = query.world, query.agent, REACH * query.cell
     surface = world.surface
-    floor = float(surface.floor_under(point + 0.5 * query.cell * UP))
+    floor = float(surface.floor_under(point + 0.5 * query.cell * rot.Z))
     if floor < point[2] - reach and surface.ceiling_over(point) > point[2] + reach:
         if np.isfinite(floor):
             return f"is in mid-air, {point[2] - floor:.2f} m above the floor; move it down", None
@@ -88,8 +90,8 @@ def _why_not(query: NavQuery, point: Floats) -> tuple[str, str | None]:
         return "is in mid-air, with no floor under it; move it onto the set", None
     if inside := enclosure(query, point):
         return f"is inside {named(inside)}; move it out", inside
-    feet = point + query.cell * UP
-    share, triangle = surface.first_hits(feet, point + agent.can.upright * UP)
+    feet = point + query.cell * rot.Z
+    share, triangle = surface.first_hits(feet, point + agent.can.upright * rot.Z)
     if np.isfinite(share):
         headroom, name = (
             query.cell + share * (agent.can.upright - query.cell),
@@ -107,7 +109,7 @@ def _why_not(query: NavQuery, point: Floats) -> tuple[str, str | None]:
     if probe.clearance[0] and measure_passage(query, at := np.append(point[:2], probe.floor)):
         cause = narrow_passage(query, at[None], agent.min_radius)
         return f"is where {cause.why}", cause.blocker
-    waist = point + WAIST * agent.height * UP
+    waist = point + WAIST * agent.height * rot.Z
     shares, struck = surface.first_hits(waist, waist + agent.radius * COMPASS)
     if np.isfinite(shares.min()):
         name = world.name_of(struck[shares.argmin()])

@@ -8,9 +8,9 @@ from scipy.ndimage import binary_dilation, distance_transform_edt, label
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
+from ...math import rotations as rot
 from ...math.arrays import Bools, Floats, Ints
 from ..build.grid import OFFSET
-from ..build.links import UP
 from .graph import SparseGraph
 from .nav_query import NavQuery
 from .refusal import named, place
@@ -93,7 +93,7 @@ def _less_than_half_covered(query: NavQuery, centres: Floats, open_: Bools) -> B
     centres, surface = centres.reshape(*open_.shape, 3), query.world.surface
     for dx, dy in STRAIGHT:
         beside = np.flatnonzero(padded[x + dx + 1, y + dy + 1])
-        eyes = centres[x[beside] + dx, y[beside] + dy][:, None] + query.cell * UP
+        eyes = centres[x[beside] + dx, y[beside] + dy][:, None] + query.cell * rot.Z
         targets = eyes + spots - np.array([dx, dy, 0]) * query.cell
         floored = surface.floor_under(targets) > targets[..., 2] - 2 * query.cell
         roofed = surface.ceiling_over(targets) < targets[..., 2] + query.agent.can.upright
@@ -108,7 +108,7 @@ def _missed(query: NavQuery, path: Floats) -> str | None:
     blocked = np.flatnonzero(query.probe(path).clearance < query.agent.min_radius / 2)
     if not len(blocked):
         return None
-    lifts = np.array([0.1, WAIST])[:, None, None] * query.agent.height * UP
+    lifts = np.array([0.1, WAIST])[:, None, None] * query.agent.height * rot.Z
     shares, struck = query.world.surface.first_hits(path[:-1] + lifts, path[1:] + lifts)
     crossed = np.flatnonzero(np.isfinite(shares).any(0))
     index = crossed[0] if len(crossed) else min(blocked[0], len(path) - 2)

@@ -1,6 +1,5 @@
 """Short trajectories that a task lays out itself: a turn, a step back, a sidle, a stand."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -58,15 +57,12 @@ def laid_out(
     walked: Bools,
     who: Character,
     world: WorldState,
-    reach: Sequence[float] = (0, 0),
 ) -> Trajectory:
-    """A trajectory with its room. `reach` is how far the body goes ahead of its place and behind it."""
+    """A trajectory with its room."""
     probe, body = world.router(who).probe(position), who.body
     moving = rot.norm(curves.velocity(position, world.fps)) / abilities_of(body).walk
     stride = body.sole_ends[1] + body.leg_length * np.sqrt(moving) / 3
-    extent = np.column_stack(
-        [*(np.maximum(stride, each) for each in reach), *np.full((2, len(moving)), body.radius)]
-    )
+    extent = np.column_stack([stride, stride, *np.full((2, len(moving)), body.radius)])
     headroom = np.where(probe.headroom > body.height, probe.headroom, np.inf)  # Less is a table beside it.
     return Trajectory(
         position, facing, extent, np.maximum(probe.clearance, body.radius), headroom, walked=walked

@@ -44,7 +44,7 @@ ANTICIPATION = 0.15
 """Seconds by which the lean comes before the acceleration, and the sway before a slow step."""
 UPHILL_LEAN, CLIMB_SMOOTHING = 0.25, 0.3
 """Radians of lean for each unit of rise over run, and the sigma on the rate of climb, in seconds."""
-MAX_LEAN_SLOPE, MIN_SLOPE_SPEED = 0.5, 0.5
+MAX_LEAN_SLOPE, MIN_LEAN_SPEED = 0.5, 0.5
 """The steepest rise over run that adds lean, and the least speed that it is worked out for, in m/s."""
 
 # Settling.
@@ -190,7 +190,7 @@ def _lean(pose: Pose, track: Track, gait: GaitBlend, level: Floats, fps: float) 
     acceleration = _early(gait.acceleration, fps) / GRAVITY
     onward = START_LEAN * np.maximum(rot.dot(acceleration, ahead), 0)
     climbing = curves.smooth(np.gradient(level) * fps * (gait.speed > 0), CLIMB_SMOOTHING * fps)
-    uphill = np.clip(climbing / np.maximum(gait.speed, MIN_SLOPE_SPEED), 0, MAX_LEAN_SLOPE)
+    uphill = np.clip(climbing / np.maximum(gait.speed, MIN_LEAN_SPEED), 0, MAX_LEAN_SLOPE)
     lean = ACCELERATION_LEAN * acceleration + (onward + UPHILL_LEAN * uphill)[:, None] * ahead
     pose.turn(rot.cross(rot.Z, lean), BEND_SHARES)
 

@@ -18,7 +18,7 @@ from ...ik.arm_avoidance import tuck_arms
 from ...ik.arm_clearance import TUCKED_SPREAD, clear_torso, fit_through_gaps
 from ...layer import Layer, LowerBody
 from ...pose import BEND_SHARES, Pose
-from ..cycles.layout import CLIMB_SMOOTHING, MIN_SLOPE_SPEED, UPHILL_LEAN
+from ..cycles.layout import CLIMB_SMOOTHING, MIN_LEAN_SPEED, UPHILL_LEAN
 from .placing import placed, straighten
 from .planting import keep_apart, plant
 from .playback import play
@@ -159,7 +159,7 @@ class Matcher:
         """Lean into a climb, and keep the arms out of the walls and out of the body."""
         fps, no_drift = self.scale.fps, np.zeros(len(track))
         velocity = curves.smooth(curves.velocity(track.position, fps), CLIMB_SMOOTHING * fps)
-        uphill = np.maximum(velocity[:, 2], 0) / np.maximum(rot.norm(velocity), MIN_SLOPE_SPEED)
+        uphill = np.maximum(velocity[:, 2], 0) / np.maximum(rot.norm(velocity), MIN_LEAN_SPEED)
         if uphill.any():
             pose.turn(UPHILL_LEAN * uphill[:, None] * rot.cross(rot.Z, rot.ahead(track.facing)), BEND_SHARES)
         narrow = fit_through_gaps(pose, track, fps)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ....math import rotations as rot
 from ....math.arrays import Floats
 from ....model.abilities import MAX_SLOPE
 from ....model.modes import Mode
 from ...build.heightfield import BUMP, RIDGE
-from ...build.links import LANDING, LINK_MODES, SIDE_HEIGHTS, UP, OffMeshLinks
+from ...build.links import LANDING, LINK_MODES, SIDE_HEIGHTS, OffMeshLinks
 from ..nav_query import NavQuery
 from ..query_filter import LinkMeasure, link_measures
 from ..refusal import named
@@ -103,7 +104,7 @@ def wall(query: NavQuery, start: Floats, end: Floats, triangle: int) -> Cause:
 def rough_ground(query: NavQuery, line: Floats) -> Cause | None:
     """What is wrong with the ground under (n, 3) close points on the grid's floors, if anything is."""
     world, cell, kerb = query.world, query.cell, query.agent.can.kerb
-    floors = world.surface.floor_under(line + cell / 2 * UP)
+    floors = world.surface.floor_under(line + cell / 2 * rot.Z)
     line = np.column_stack([line[:, :2], floors])[np.isfinite(floors)]
     triangles, runs = ground_under(query, line), np.hypot(*np.diff(line[:, :2], axis=0).T)
     if len(marked := np.flatnonzero(world.no_floor[triangles] & (triangles >= 0))):
@@ -178,20 +179,20 @@ def _lack_of_room(
     top = max(link.near[0, 2], link.far[0, 2])
     if measure is LinkMeasure.HEADROOM:
         over = top - ends[:, 2].max()
-        start, end = ends * (1, 1, 0) + top * UP
+        start, end = ends * (1, 1, 0) + top * rot.Z
         headroom, name = overhead(query, start, end, bound - over + LANDING * cell)
         has, needs = _metres(headroom + over if headroom + over < bound else value, bound)
         return f"{named(name)} leaves {has} of headroom, and it needs {needs}", name
     has, needs = _metres(value, bound)
     if measure is LinkMeasure.STANDING_ROOM:
-        shins = ends + query.agent.can.kerb / 2 * UP + cell * UP
+        shins = ends + query.agent.can.kerb / 2 * rot.Z + cell * rot.Z
         shares, struck = world.surface.first_hits(shins, shins + 2 * LANDING * cell * np.array([-way, way]))
         name = world.name_of(struck[shares.argmin()])
         return f"{named(name)} leaves {has} of floor to stand on, and it needs {needs}", name
     line = np.linspace(link.near[0] - cell / 2 * way, link.far[0] + cell / 2 * way, 4) * (1, 1, 0)
-    eyes = (line[:, None] + (top + SIDE_HEIGHTS[:, None] * cell) * UP).reshape(-1, 3)
+    eyes = (line[:, None] + (top + SIDE_HEIGHTS[:, None] * cell) * rot.Z).reshape(-1, 3)
     shares, struck = world.surface.first_hits(
-        eyes, eyes + np.outer([1, -1], np.cross(UP, way))[:, None] * bound
+        eyes, eyes + np.outer([1, -1], np.cross(rot.Z, way))[:, None] * bound
     )
     names = [world.name_of(each[share.argmin()]) for each, share in zip(struck, shares, strict=True)]
     sides = " and ".join(dict.fromkeys(named(name) for name in names if name)) or named(None)

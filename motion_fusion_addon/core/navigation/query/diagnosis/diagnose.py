@@ -7,6 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
+from ....math import rotations as rot
 from ....math.arrays import Floats, Ints
 from ....math.polylines import resampled
 from ....model.abilities import MAX_SLOPE
@@ -15,7 +16,7 @@ from ....model.modes import Mode
 from ....progress import Job
 from ...build.grid import Square
 from ...build.heightfield import CORE
-from ...build.links import LANDING, UP
+from ...build.links import LANDING
 from ...build.patches import BLOCK
 from ...build.world import MOST_TILES
 from ..graph import NOT_LOADED, SparseGraph
@@ -204,7 +205,7 @@ def _link_at(graph: RelaxedGraph, line: Floats, at: Floats) -> Cause | None:
 
 def _ceiling(query: NavQuery, at: Floats, headroom: float) -> str | None:
     """The object that is lowest over the cell that a point on the floor lies in."""
-    at, reach = at + headroom / 2 * UP, GRID_ERROR * query.cell
+    at, reach = at + headroom / 2 * rot.Z, GRID_ERROR * query.cell
     ways = reach * np.array([(1, 0, 0), (0, 1, 0), (0.7, 0.7, 0), (0.7, -0.7, 0)])
     found = (overhead(query, at - way, at + way, headroom / 2 + reach) for way in ways)
     return min(found, key=lambda each: each[0])[1]
@@ -217,7 +218,7 @@ def _dead_end(query: NavQuery, failed: SearchResult, goal: Floats) -> Cause:
         area = math.floor(MOST_TILES * (CORE * query.cell) ** 2)
         return Cause(at, f"the search reached its limit of {area:,} m²; add waypoints along the way")
     way = (goal - at) * (1, 1, 0) / max(np.hypot(*(goal - at)[:2]), 1e-6)
-    shins = at + query.agent.can.kerb * UP
+    shins = at + query.agent.can.kerb * rot.Z
     struck = query.world.surface.first_hits(shins, shins + LOOK_AHEAD * query.cell * way)[1]
     if MAX_SLOPE < slope_of(query, struck[None])[0] < UPRIGHT:
         return causes.steep_ground(query, at, int(struck))

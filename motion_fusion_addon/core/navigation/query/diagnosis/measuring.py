@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ....math import rotations as rot
 from ....math.arrays import Bools, Floats, Ints
 from ...build.heightfield import BUMP, HIGHEST_STEP
-from ...build.links import UP
 from ..nav_query import NavQuery
 from ..refusal import named
 
@@ -37,7 +37,7 @@ class MeasuredPassage:
 def ground_under(query: NavQuery, points: Floats) -> Ints:
     """The triangle under each of (..., 3) points that are about on the floor, or -1."""
     return query.world.surface.first_hits(
-        points + query.cell / 2 * UP, points - HIGHEST_STEP * query.cell * UP
+        points + query.cell / 2 * rot.Z, points - HIGHEST_STEP * query.cell * rot.Z
     )[1]
 
 
@@ -51,7 +51,7 @@ def slope_of(query: NavQuery, triangles: Ints) -> Floats:
 def cross_section(query: NavQuery, start: Floats, end: Floats, height: float) -> tuple[Floats, Ints]:
     """Heights from one cell up to `height` over a line, and the first triangle across it at each, or -1."""
     heights = np.arange(query.cell, height, GRAIN * query.cell)
-    lifts = heights[:, None] * UP
+    lifts = heights[:, None] * rot.Z
     return heights, query.world.surface.first_hits(start + lifts, end + lifts)[1]
 
 
@@ -59,7 +59,7 @@ def overhead(query: NavQuery, start: Floats, end: Floats, height: float) -> tupl
     """The headroom over a line, up to `height`, and the ceiling or the hanging sheet that limits it."""
     heights, across = cross_section(query, start, end, height)
     feet = np.linspace(start, end, int(np.linalg.norm(end - start) / (GRAIN * query.cell)) + 2)
-    shares, above = query.world.surface.first_hits(feet + query.cell * UP, feet + height * UP)
+    shares, above = query.world.surface.first_hits(feet + query.cell * rot.Z, feet + height * rot.Z)
     rooms = np.append(query.cell + shares * (height - query.cell), np.where(across < 0, np.inf, heights))
     return min(float(rooms.min()), height), query.world.name_of(np.append(above, across)[rooms.argmin()])
 
@@ -89,12 +89,12 @@ def measure_passage(query: NavQuery, centre: Floats) -> MeasuredPassage | None:
     edges = _first(falls & (radii > ended[:, None] - GRID_ERROR * cell), radii) - GRAIN * cell
     begun, length = (ended - GRID_ERROR * cell).clip(min=0), 2 * GRID_ERROR * cell
     heights = np.arange(can.kerb, can.stoop, SPOKE_SPACING * cell) - cell / 2
-    eyes = (spots[:, 0] + begun[:, None] * ways)[:, None] + heights[:, None] * UP
+    eyes = (spots[:, 0] + begun[:, None] * ways)[:, None] + heights[:, None] * rot.Z
     shares, struck = world.surface.first_hits(eyes, eyes + length * ways[:, None])
     walls, struck = begun + length * shares.min(1), struck[np.arange(len(ways)), shares.argmin(1)]
     exact = np.minimum(walls, edges) <= ended + GRID_ERROR * cell
     reach = np.where(exact, np.minimum(walls, edges), ended)
-    ends = spots[:, 0] + reach[:, None] * ways - cell / 2 * UP
+    ends = spots[:, 0] + reach[:, None] * ways - cell / 2 * rot.Z
 
     # A spoke that grazes a corner ends on the grid where there is nothing, unlike its neighbours.
     beyond = ground_under(query, ends + cell * ways)
@@ -115,7 +115,7 @@ def measure_passage(query: NavQuery, centre: Floats) -> MeasuredPassage | None:
             floor = int(ground_under(query, ends[spoke] - cell / 2 * ways[spoke]))
             sides.append(f"the edge of {named(world.name_of(floor))}")
         else:
-            around = ends[spoke] + cell * (ways[spoke] / 2 + _CORNERS) + HIGHEST_STEP * cell * UP
+            around = ends[spoke] + cell * (ways[spoke] / 2 + _CORNERS) + HIGHEST_STEP * cell * rot.Z
             around[:, 2] = world.surface.floor_under(around)
             floor = int(ground_under(query, around[around[:, 2].argmax()]))
             what = "marked as no floor" if world.no_floor[floor] else "too narrow or steep to stand on"

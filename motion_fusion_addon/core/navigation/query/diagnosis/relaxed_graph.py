@@ -9,10 +9,11 @@ from enum import IntEnum
 
 import numpy as np
 
+from ....math import rotations as rot
 from ....math.arrays import Columns, Floats, Ints
 from ...build.clearance import is_ladder
 from ...build.grid import NavTile, Square
-from ...build.links import HIGHEST_OBSTACLE, UP, OffMeshLinks
+from ...build.links import HIGHEST_OBSTACLE, OffMeshLinks
 from ...build.patches import BLOCK
 from ..graph import NO_PATCH, GraphEdges, PatchGraph
 from ..nav_query import AgentTile, NavQuery
@@ -215,7 +216,7 @@ def _faces_near(query: NavQuery, middles: Floats) -> tuple[Floats, Floats, Ints]
     starts = middles[near]
     towards = np.column_stack([probe.wall[near] - starts[:, :2], np.zeros(len(starts))])
     towards /= np.linalg.norm(towards, axis=1, keepdims=True)
-    ways = np.vstack([towards, np.cross(UP, towards), np.cross(towards, UP)])
+    ways = np.vstack([towards, np.cross(rot.Z, towards), np.cross(towards, rot.Z)])
     starts, reach = np.tile(starts, (3, 1)), reach + cell
     shares, struck = _first_struck(query, starts, starts + reach * ways)
     met = (struck >= 0) & (shares > 0)
@@ -227,6 +228,6 @@ def _faces_near(query: NavQuery, middles: Floats) -> tuple[Floats, Floats, Ints]
 
 def _first_struck(query: NavQuery, starts: Floats, ends: Floats) -> tuple[Floats, Ints]:
     """What a body meets first along lines on the floor: the share of each line, and the triangle or -1."""
-    lifts = WALL_RAYS[:, None, None] * query.agent.height * UP
+    lifts = WALL_RAYS[:, None, None] * query.agent.height * rot.Z
     shares, struck = query.world.surface.first_hits(starts + lifts, ends + lifts)
     return shares.min(0), struck[shares.argmin(0), np.arange(len(starts))]

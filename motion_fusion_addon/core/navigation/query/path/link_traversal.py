@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ....math import rotations as rot
 from ....math.arrays import Bools, Floats, point_of
 from ....model.machine.reasons import reason
 from ....model.modes import Mode
 from ....model.route import Manner, Obstacle
-from ...build.links import LANDING, UP, OffMeshLinks
+from ...build.links import LANDING, OffMeshLinks
 from ..nav_query import NavQuery
 
 FURTHEST_SLIDE = 8.0
@@ -46,7 +47,7 @@ class LinkTraversal:
 
     def in_line(self, before: Floats, after: Floats) -> "LinkTraversal":
         """Moved along its edge towards the line between the corners before and after it."""
-        left, middle = np.cross(UP, self.way), (self.start + self.end) / 2
+        left, middle = np.cross(rot.Z, self.way), (self.start + self.end) / 2
         run_up = RUN_UP * np.hypot(*(self.start - self.link.near[0])[:2])
         gaps = np.abs(np.array([self.start - before, after - self.end]) @ self.way)
         back, ahead = (gaps - run_up).clip(min=1e-6)
@@ -75,7 +76,7 @@ def traversal_of(query: NavQuery, links: OffMeshLinks, chosen: int, usable: Bool
 def _slide(query: NavQuery, links: OffMeshLinks, chosen: int, usable: Bools) -> tuple[float, float]:
     """How far a link may slide left: as far as like links with room run on, but in a door to its middle."""
     cell, wall_clearance = query.cell, query.agent.wall_clearance
-    left = np.cross(UP, links.way[chosen])
+    left = np.cross(rot.Z, links.way[chosen])
     aside = (links.near - links.near[chosen]) @ left
     same = (links.kinds == links.kinds[chosen]) & (np.abs(aside) < FURTHEST_SLIDE * cell)
     same &= usable
