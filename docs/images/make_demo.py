@@ -16,7 +16,7 @@ from motion_fusion_addon.blender.render.video import render_stills
 from motion_fusion_addon.blender.scene.blendfile import open_file
 from motion_fusion_addon.core.progress import drain
 
-SIZE, STEP = (768, 432), 2
+SIZE, STEP = (576, 324), 3
 MAX_BYTES = 2_000_000
 
 
