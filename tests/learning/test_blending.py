@@ -47,8 +47,8 @@ def test_a_blend_stays_between_its_references(weights, references):
 
 
 def test_the_added_angle_is_clamped():
-    assert blending.add_angle(np.ones(3), np.array([-1, 0.05, 1]), -0.1, 0.2) == pytest.approx(
-        [0.9, 1.05, 1.2]
+    assert blending.add_angle(np.ones(3), np.array([-1, 0.05, 1])) == pytest.approx(
+        [1 - np.radians(5), 1.05, 1 + np.radians(5)]
     )
 
 

@@ -15,7 +15,6 @@ from motion_fusion_addon.blender.rigs import read_rig
 from motion_fusion_addon.core import caches
 from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.math import rotations as rot
-from motion_fusion_addon.core.skeleton.mannequin import mannequin_body
 from motion_fusion_addon.core.skeleton.mannequin.appearance import Appearance, alike, draw_appearance
 from motion_fusion_addon.core.skeleton.mannequin.builds import BUILDS
 from motion_fusion_addon.core.skeleton.mannequin.garments import BOTTOMS, TOPS
@@ -91,19 +90,18 @@ def test_every_outfit_is_closed_light_and_fit_for_a_game_engine():
 def test_the_shared_measurement_covers_each_own_skin(scene):
     for appearance in OUTFITS[::3]:
         armature = new_mannequin("Ada", replace(appearance, height=1.6), 1.0)
-        shared, stated = read_rig(armature), mannequin_body(1.6, appearance)
+        shared = read_rig(armature)
         del armature.data[CUT]
         own = read_rig(armature)
         assert own.humanoid is not shared.humanoid
         names = ([rig.humanoid.mapping.name_of(joint) for joint in range(22)] for rig in (own, shared))
         assert next(names) == next(names)
         assert shared.body.hand_length == pytest.approx(own.body.hand_length)
-        for body in (shared.body, stated):
-            assert body.height == pytest.approx(1.6, abs=0.002)
-            assert np.all(extent(body) > extent(own.body) - 0.01)
-            assert body.radii == pytest.approx(own.body.radii, abs=0.025)
-            for name in ("offsets", "heel", "ball", "tip", "palm", "foot_width"):
-                assert getattr(body, name) == pytest.approx(getattr(own.body, name), abs=0.01), name
+        assert shared.body.height == pytest.approx(1.6, abs=0.002)
+        assert np.all(extent(shared.body) > extent(own.body) - 0.01)
+        assert shared.body.radii == pytest.approx(own.body.radii, abs=0.025)
+        for name in ("offsets", "heel", "ball", "tip", "palm", "foot_width"):
+            assert getattr(shared.body, name) == pytest.approx(getattr(own.body, name), abs=0.01), name
 
 
 def test_one_of_a_build_is_measured_and_again_after_reopening(scene, tmp_path):

@@ -4,18 +4,16 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 from ..math import rotations as rot
 from ..math.arrays import Bools
-from ..math.curves import runs, without_short
-from .fitting.first_pose import FEWEST_LANDMARKS
+from ..math.curves import runs, widened, without_short
 from .fitting.fit import OUTLIER, trust_in
 from .fitting.layout import ANATOMY
 from .matching.causes import hides_legs
 from .session import Fit, Reconstruction, Session, View
 from .tracking.sync import UNSURE
-from .tracking.tracks import Tracks
+from .tracking.tracks import FEWEST_LANDMARKS, Tracks
 
 _LIMBS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
 _BELIEVED = 2 * OUTLIER  # standard deviations within which a ray counts as having seen its landmark
@@ -66,12 +64,12 @@ def loose_guesses(fit: Fit, fps: float) -> dict[str, Bools]:
 def _lasting(flags: Bools, fps: float) -> Bools:
     """Flags (frames,) with their flicker joined up, brief ones dropped, and the rest a little wider."""
     joined = ~without_short(~flags, _FLICKER * fps)
-    return maximum_filter1d(without_short(joined, _BRIDGED * fps), 2 * round(_SPREAD * fps) + 1)
+    return widened(without_short(joined, _BRIDGED * fps), _SPREAD * fps)
 
 
 def astray(fit: Fit, tracks: Sequence[Tracks], fps: float) -> Bools:
     """(cameras, frames), where each view's tracks, as they came, follow something that is not the figure."""
-    in_view = [view.at(fit.frames / fps).seen.sum(1) >= FEWEST_LANDMARKS for view in tracks]
+    in_view = [view.at(fit.frames / fps).in_view for view in tracks]
     return np.array(in_view) & ~_agreeing(fit)
 
 

@@ -10,7 +10,7 @@ from ..math.arrays import Bools, Floats, Ints
 from ..math.curves import runs
 from ..progress import Job, part
 from .camera import Cameras, scaled
-from .fitting.first_pose import FEWEST_LANDMARKS, first_pose
+from .fitting.first_pose import first_pose
 from .fitting.fit import FROM_NEAR, fit_figure
 from .fitting.grounding import grounded
 from .fitting.layout import ANATOMY, STANDARD, Layout
@@ -28,7 +28,7 @@ from .suit.design import SUIT
 from .suit.patch_filter import follow_patches
 from .tracking.sides import repair_identities
 from .tracking.sync import RayPair
-from .tracking.tracks import Tracks
+from .tracking.tracks import FEWEST_LANDMARKS, Tracks
 
 _SIZES = (0.45, 1.45)  # of a performer, in standard bodies
 _UNITS = (1.0, 0.1, 0.01, 0.0254, 10.0, 25.4)  # what a file's lengths may have to be multiplied by

@@ -71,8 +71,12 @@ def plant_feet(motion: Motion, contacts: Bools | None = None) -> Motion:
         trust = np.where(contacts, 1e4, np.sin(bend / 2) ** 2 * 4 + 0.1)
         bend = np.stack([fair(bend[:, s], trust[:, s], KNEE_RESPONSE * motion.fps) for s in range(2)], 1)
     line = rot.unit(line) * limbs.span(thigh, shin, bend)[..., None]
+    return _with_legs_along(motion, line, drop)
 
-    rotations = motion.rotations.copy()
+
+def _with_legs_along(motion: Motion, line: Floats, drop: Floats) -> Motion:
+    """With each ankle at `line` (frames, 2, 3) from its hip, and the pelvis lower by `drop` (frames,)."""
+    rotations, (thigh, shin) = motion.rotations.copy(), motion.body.leg_bones
     guide = limbs.guide_of(rotations[:, HIPS], rotations[:, KNEES], thigh, shin)
     rotations[:, HIPS], rotations[:, KNEES] = limbs.reach(line, thigh, shin, guide, limbs.KNEE)
     return moved(replace(motion, rotations=rot.continuous(rotations)), -np.outer(drop, rot.Z))
@@ -83,13 +87,10 @@ def with_ankles_at(motion: Motion, ankles: Floats) -> Motion:
     joints, (thigh, shin) = motion.positions(), motion.body.leg_bones
     if rot.norm(ankles - joints[:, ANKLES]).max() < ANKLE_TOLERANCE * size_of(motion):
         return motion
-    line, rotations = ankles - joints[:, HIPS], motion.rotations.copy()
+    line = ankles - joints[:, HIPS]
     upright = np.sqrt(np.maximum((thigh + shin) ** 2 - (line[..., :2] ** 2).sum(-1), line[..., 2] ** 2 / 4))
     drop = np.maximum(-line[..., 2] - upright, 0).max(1)
-    guide = limbs.guide_of(rotations[:, HIPS], rotations[:, KNEES], thigh, shin)
-    line += drop[:, None, None] * rot.Z
-    rotations[:, HIPS], rotations[:, KNEES] = limbs.reach(line, thigh, shin, guide, limbs.KNEE)
-    return moved(replace(motion, rotations=rot.continuous(rotations)), -np.outer(drop, rot.Z))
+    return _with_legs_along(motion, line + drop[:, None, None] * rot.Z, drop)
 
 
 def _with_toes_flat(motion: Motion, contacts: Bools) -> Motion:

@@ -23,21 +23,21 @@ def blend(weights: Floats, references: Floats) -> Floats:
     return blend_shares(weights) @ references
 
 
-def add_angle(angles: Floats, extra: Floats, low: float = -MAX_ADDED, high: float = MAX_ADDED) -> Floats:
+def add_angle(angles: Floats, extra: Floats) -> Floats:
     """Reach a little past what any blend can, by an extra angle that is clamped to a range."""
-    return angles + np.clip(extra, low, high)
+    return angles + np.clip(extra, -MAX_ADDED, MAX_ADDED)
 
 
-def ease_towards(previous: Floats, target: Floats, share: float = EASING) -> Floats:
+def ease_towards(previous: Floats, target: Floats) -> Floats:
     """Exponential smoothing towards a target. With the speed limit alone, the arms jitter."""
-    return previous + share * (target - previous)
+    return previous + EASING * (target - previous)
 
 
-def limit_turn(previous: Floats, target: Floats, limit: float = MAX_TURN) -> tuple[Floats, Bools]:
+def limit_turn(previous: Floats, target: Floats) -> tuple[Floats, Bools]:
     """The next pose (..., angles), and whether the limit held it back.
 
     The whole step shrinks by one factor, so the two palms stay in one plane on the way.
     """
     step = target - previous
-    excess = np.abs(step).max(axis=-1, keepdims=True) / limit
+    excess = np.abs(step).max(axis=-1, keepdims=True) / MAX_TURN
     return previous + step / np.maximum(excess, 1.0), excess[..., 0] > 1

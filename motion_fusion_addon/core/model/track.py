@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..math.arrays import Bools, Floats
+from ..math.curves import on_every_frame
 from .modes import Mode
 from .route import Manner
 from .segment import Gesture, TimedSegment
@@ -88,9 +89,11 @@ class Track:
 
     def resized(self, frames: int) -> "Track":
         """Cut short, or with its last frame held."""
-        rows = np.minimum(np.arange(frames), len(self) - 1)
         *phases, last = (phase for phase in self.phases if phase.start < frames)
-        arrays = (values[rows] for values in (self.position, self.facing, self.headroom, self.room))
+        arrays = (
+            on_every_frame(values, frames)
+            for values in (self.position, self.facing, self.headroom, self.room)
+        )
         position, facing, headroom, room = arrays
         return Track(position, facing, headroom, room, (*phases, replace(last, end=frames)), self.timeline)
 

@@ -15,13 +15,14 @@ from ...math import rotations as rot
 from ...math.arrays import Floats, Ints
 from ...progress import Job, Progress
 from ..camera import Camera, Cameras, phone_camera
-from ..fitting.first_pose import FEWEST_LANDMARKS, nearest_rotation
+from ..fitting.first_pose import nearest_rotation
 from ..fitting.layout import ANATOMY
 from ..fitting.lifting import lifted_points, lifted_pose
 from ..fitting.triangulation import Rays
 from ..tracking.sync import possible_offsets
 from ..tracking.tracks import Tracks, nearest
 
+_FEWEST_INSTANTS = 5  # that two views must share
 ALIKE_MOTION, SAME_MOTION = 0.36, 0.6
 """The `likeness` from which two views may show the same motion, and from which they surely do."""
 _STEP = 1 / 30  # seconds between the offsets that are tried
@@ -60,12 +61,12 @@ class LiftedPair:
 
     def overlaps(self, offset: float) -> bool:
         """Whether both views show the performer at once."""
-        return len(self._paired(offset)[0]) >= FEWEST_LANDMARKS
+        return len(self._paired(offset)[0]) >= _FEWEST_INSTANTS
 
     def likeness(self, offset: float) -> float:
         """The correlation, up to 1, of how the two views' poses depart from their means."""
         first, second = self._paired(offset)
-        if len(first) < FEWEST_LANDMARKS:
+        if len(first) < _FEWEST_INSTANTS:
             return 0.0
         turn, kept = _alignment(first, second)
         own, other = (
@@ -115,7 +116,7 @@ def adjust(cameras: Cameras, tracks: Sequence[Tracks], again: bool = False) -> J
     Cameras that are adjusted `again` are near their places, and need only the last round.
     """
     times = max((view.times for view in tracks), key=len)
-    times = times[sum(view.at(times).seen.sum(1) >= FEWEST_LANDMARKS for view in tracks) > 1]
+    times = times[sum(view.at(times).in_view for view in tracks) > 1]
     weight = min(1.0, np.sqrt(_INDEPENDENT * np.ptp(times) / min(len(times), _SAMPLES)))
     tracks = [view.at(times[:: 1 + len(times) // _SAMPLES]) for view in tracks]
     for done, leniency in enumerate(_LENIENCIES[-1:] if again else _LENIENCIES):

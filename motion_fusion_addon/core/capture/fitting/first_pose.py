@@ -7,10 +7,10 @@ from ...math import rotations as rot
 from ...math.arrays import Floats
 from ...math.curves import smooth
 from ...skeleton.joints import ELBOWS, HIPS, KNEES, SHOULDERS, Joint
+from ..tracking.tracks import FEWEST_LANDMARKS
 from .articulation import AXES, SHAPE_RANGE, TURNING, Figure
 from .layout import Layout
 
-FEWEST_LANDMARKS = 5  # that place the trunk in a frame
 _LIMB_WEIGHT = 0.01  # of a landmark beyond the shoulders and hips, in placing the trunk
 _STEADYING = 0.05  # seconds: the sigma of the filter on the trunk; half of it on the limbs
 _CLEAR_BEND = 0.5  # radians: a straighter limb doesn't show which way it is twisted

@@ -5,8 +5,7 @@ import numpy as np
 from ...math import rotations as rot
 from ...math.arrays import Floats
 from ..camera import Camera
-from ..tracking.tracks import Tracks
-from .first_pose import FEWEST_LANDMARKS
+from ..tracking.tracks import FEWEST_LANDMARKS, Tracks
 from .layout import ANATOMY
 
 

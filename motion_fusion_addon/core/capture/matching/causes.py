@@ -12,7 +12,6 @@ from ...math import rotations as rot
 from ...progress import Job
 from ..calibration.from_performer import SAME_MOTION, LiftedPair
 from ..camera import Cameras
-from ..fitting.first_pose import FEWEST_LANDMARKS
 from ..fitting.layout import ANATOMY, Layout
 from ..session import View, cameras_of, names_of
 from ..tracking.looks import unlikeness
@@ -42,7 +41,7 @@ def refuse_useless(view: View) -> None:
     """Refuse a view that is too short, or that lacks a performer."""
     if len(view.tracks.times) < FEWEST_FRAMES or np.ptp(view.tracks.times) < LEAST_OVERLAP:
         raise MotionFusionError(f"{view.name} is too short: a take must last {LEAST_OVERLAP} s or more.")
-    if any((tracks.seen.sum(1) >= FEWEST_LANDMARKS).sum() < FEWEST_FRAMES for tracks in view.performers):
+    if any(tracks.in_view.sum() < FEWEST_FRAMES for tracks in view.performers):
         raise _nobody(view)
 
 
@@ -66,7 +65,7 @@ def refuse_still(pair: Pair) -> None:
 
 def hides_legs(tracks: Tracks, layout: Layout) -> bool:
     """Whether the ankles are mostly missing where the performer is in view."""
-    in_view = tracks.seen.sum(1) >= FEWEST_LANDMARKS
+    in_view = tracks.in_view
     return bool(tracks.clear[in_view][:, layout.pair("ankle")].any(1).mean() < 1 / 2)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from ...math.arrays import Bools, Floats, Ints
 
 _SAME_INSTANT = 0.02  # of a frame
+FEWEST_LANDMARKS = 5  # that place the trunk in a frame
 _VAGUE = 3.0  # times the least usual standard deviation, from which a landmark was guessed more than seen
 
 
@@ -35,6 +36,11 @@ class Tracks:
     def seen(self) -> Bools:
         """(frames, landmarks), whether each was seen."""
         return np.isfinite(self.pixels[..., 0])
+
+    @property
+    def in_view(self) -> Bools:
+        """(frames,), whether enough is seen to place the trunk."""
+        return self.seen.sum(1) >= FEWEST_LANDMARKS
 
     @property
     def clear(self) -> Bools:

@@ -57,5 +57,10 @@ def find_contacts(motion: Motion, still: float | None = None) -> Bools:
     for foot in slow.T:
         for start, end in runs(foot):
             foot[start:end] = end - start > LONGEST_APEX * motion.fps or not falling[start:end].all()
-    joined = (~without_short(~foot, SHORTEST_LIFT * motion.fps) for foot in slow.T)
-    return np.stack([without_short(foot, SHORTEST_CONTACT * motion.fps) for foot in joined], 1)
+    return without_flicker(slow, SHORTEST_LIFT, motion.fps)
+
+
+def without_flicker(contacts: Bools, shortest_lift: float, fps: float) -> Bools:
+    """Contacts (frames, 2) without lifts of under so many seconds, or touches too short to bear weight."""
+    joined = (~without_short(~foot, shortest_lift * fps) for foot in contacts.T)
+    return np.stack([without_short(foot, SHORTEST_CONTACT * fps) for foot in joined], 1)

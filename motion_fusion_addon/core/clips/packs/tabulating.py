@@ -13,7 +13,7 @@ from ...skeleton import limbs
 from ...skeleton.edits import facing, size_of
 from ...skeleton.joints import ANKLES, HIPS, KNEES, UPPER
 from ...skeleton.motion import Motion
-from ..analysis.contacts import SHORTEST_CONTACT, find_contacts, sole_speeds
+from ..analysis.contacts import find_contacts, sole_speeds, without_flicker
 
 JITTER = 0.012
 """s. The sigma of the filter that a recording passes before it is resampled."""
@@ -87,8 +87,7 @@ def _contacts(motion: Motion) -> Bools:
 
 def whole_contacts(contacts: Bools, fps: float) -> Bools:
     """Contacts (frames, 2) without lifts too short for a step, or touches too short to bear weight."""
-    joined = (~curves.without_short(~foot, SHORTEST_SWING * fps) for foot in contacts.T)
-    return np.stack([curves.without_short(foot, SHORTEST_CONTACT * fps) for foot in joined], 1)
+    return without_flicker(contacts, SHORTEST_SWING, fps)
 
 
 def _smoothed(values: Floats, sigma: float) -> Floats:

@@ -79,8 +79,7 @@ def tables(kind: type) -> Reader:
     """An array of tables, each read as the dataclass `kind`."""
 
     def read(value: Any, place: KeyPath) -> tuple[Any, ...]:
-        if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
-            raise place.error(f"'{place.key}' must be a list of tables: head each with double brackets.")
+        _check_tables(value, place)
         labels = (f"{place.key} {item.get('name') or count!r:.70}" for count, item in enumerate(value, 1))
         return tuple(
             read_table(kind, item, replace(place, tables=(*place.tables, label)))
@@ -90,10 +89,14 @@ def tables(kind: type) -> Reader:
     return read
 
 
-def task_tables(value: Any, place: KeyPath) -> tuple[dict[str, Any], ...]:
-    """An array of tasks, each as its `do` and the keys of that kind."""
+def _check_tables(value: Any, place: KeyPath) -> None:
     if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
         raise place.error(f"'{place.key}' must be a list of tables: head each with double brackets.")
+
+
+def task_tables(value: Any, place: KeyPath) -> tuple[dict[str, Any], ...]:
+    """An array of tasks, each as its `do` and the keys of that kind."""
+    _check_tables(value, place)
     return tuple(
         task_table(item, replace(place, tables=(*place.tables, f"task {count}")))
         for count, item in enumerate(value, 1)

@@ -89,6 +89,14 @@ class Heightfield:
         """(floors,), False in the halo."""
         return _IN_CORE[self.cells]
 
+    def floors_at(self, points: Floats, within: float) -> Ints:
+        """The floor that each of (n, 3) points lies on, `within` so many cells of height; -1 for none."""
+        spots = (points[:, :2] - self.corner) / self.cell
+        inside = np.flatnonzero(((spots >= 0) & (spots < SIDE)).all(1))
+        floors, heights = np.full(len(points), -1), np.append(self.z, np.inf)
+        floors[inside] = self.nearest(points[inside], heights)
+        return np.where(np.abs(heights[floors] - points[:, 2]) <= within * self.cell, floors, -1)
+
     def nearest(self, points: Floats, heights: Floats) -> Ints:
         """For points within the tile, the floor in their cell whose entry in `heights` is nearest to it.
 

@@ -249,11 +249,7 @@ def _under_rails(tile: Heightfield, links: OffMeshLinks) -> Floats:
     """(n,), the headroom in the cells at the edges of each link, where a thin rail may pass between rays."""
     edges = np.stack([links.near, links.far])[:, None]
     points = (edges + RAIL_INSETS[..., None, None] * tile.cell * links.way).reshape(-1, 3)
-    inside = np.flatnonzero(_in_core(tile, points, HALO))
-    floors, heights = np.full(len(points), -1), np.append(tile.z, np.inf)
-    floors[inside] = tile.nearest(points[inside], heights)
-    floors[np.abs(heights[floors] - points[:, 2]) > BUMP * tile.cell] = -1
-    ceilings = np.append(tile.ceiling, np.inf)[floors].reshape(-1, len(links))
+    ceilings = np.append(tile.ceiling, np.inf)[tile.floors_at(points, BUMP)].reshape(-1, len(links))
     ceiling = np.where(ceilings > edges[..., 2].max(0), ceilings, np.inf).min(0)  # not the ledge's underside
     return ceiling - np.maximum(links.entry[:, 2], links.exit[:, 2])
 

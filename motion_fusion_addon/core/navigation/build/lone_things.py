@@ -46,13 +46,7 @@ class LoneThings:
 
     def under(self, points: Floats) -> Ints:
         """The part that each of (n, 3) points lies on; the last entry's for those that lie on none."""
-        spots = (points[:, :2] - self.tile.corner) / self.tile.cell
-        inside = np.flatnonzero(((spots >= 0) & (spots < SIDE)).all(1))
-        floors, heights = np.full(len(points), -1), np.append(self.tile.z, np.inf)
-        floors[inside] = self.tile.nearest(points[inside], heights)
-        return self.of_floor[
-            np.where(np.abs(heights[floors] - points[:, 2]) < ON_TOP * self.tile.cell, floors, -1)
-        ]
+        return self.of_floor[self.tile.floors_at(points, ON_TOP)]
 
 
 def find_lone_things(tile: Heightfield) -> LoneThings:
