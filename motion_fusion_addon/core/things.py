@@ -1,14 +1,16 @@
 """The things of a solved shot: the movement of each prop and each leaf, and how well they were handled."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
-from .animation.validation.contacts import Contact, body_cuts, prop_contacts, seat_contacts
+from .animation.validation.contacts import Contact, body_cuts, door_contact, prop_contacts, seat_contacts
 from .geometry.surface import Surface
 from .model.schedule import Schedule
 from .model.shot import Shot
 from .model.take import Performance
 from .model.things import Movement, joined
+from .skeleton.motion import Motion
 from .tasks.handling import spans_of
 from .tasks.open_door import HoldDoor
 
@@ -37,8 +39,8 @@ def with_things(
         contacts += prop_contacts(moved[name], props[name].triangles, motions, surface)
     for door in shot.doors:
         for part in (part for part in door.parts if part.name in moved):
-            swing = replace(moved[part.name], by=_by_the_handle(door.name, plan))
-            contacts += body_cuts(swing, part.triangles, motions, door.name)
+            contacts += body_cuts(moved[part.name], part.triangles, motions, door.name)
+    contacts += _door_contacts(plan, moved, motions)
     measured = {
         name: _with_contacts(one, [each for each in contacts if each.character == name])
         for name, one in solved.items()
@@ -46,11 +48,22 @@ def with_things(
     return measured, tuple(moved.values())
 
 
-def _by_the_handle(door: str, plan: Schedule) -> tuple[str, ...]:
-    """Those whose fingers close round a door's handle. The hands of all others are measured against it."""
-    tasks = ((name, timed.act) for name, track in plan.tracks.items() for timed in track.timeline)
-    holds = ((name, act) for name, act in tasks if isinstance(act, HoldDoor) and act.doorway.name == door)
-    return tuple(name for name, act in holds if act.opens is not None and not act.pushes)
+def _door_contacts(
+    plan: Schedule, moved: dict[str, Movement], motions: dict[str, Motion]
+) -> Iterator[Contact]:
+    """For each opening of a door, the gap to the leaf that the hand is nearest to."""
+    for name, track in plan.tracks.items():
+        for timed in track.timeline:
+            if isinstance(act := timed.act, HoldDoor) and act.opens is not None:
+                frame = timed.start + act.opens
+                gaps = (
+                    door_contact(
+                        moved[leaf.parts[0]], leaf.triangles, frame, name, motions[name], act.doorway.name
+                    )
+                    for leaf in act.doorway.leaves
+                    if frame < len(motions[name])
+                )
+                yield from sorted(gaps, key=lambda each: each.metres)[:1]
 
 
 def _with_contacts(performance: Performance, contacts: list[Contact]) -> Performance:

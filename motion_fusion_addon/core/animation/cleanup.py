@@ -56,7 +56,8 @@ def blend(below: Layer, layer: Layer, track: Track, ground: Ground, fps: float) 
         pose.root[frames] = curves.mix(
             pose.root[frames], layer.pose.root, curves.fades(len(share), *layer.legs.fades)
         )
-    return replace(below, grasps=(*below.grasps, *layer.grasps), moved=(*below.moved, *layer.moved))
+    grasps, moved = (*below.grasps, *layer.grasps), (*below.moved, *layer.moved)
+    return replace(below, grasps=grasps, moved=moved, things=(*below.things, *layer.things))
 
 
 def clean_up(layer: Layer, character: Character, track: Track, ground: Ground, fps: float) -> Motion:

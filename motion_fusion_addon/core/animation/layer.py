@@ -20,6 +20,7 @@ from .feet.paths import FootPaths
 from .ik.hands import Grasp
 from .ik.legs import knee_heading
 from .pose import Pose
+from .validation.moving_things import MovingThing
 
 KEPT_BEND = 0.7
 """The share of its recorded bend that a knee keeps before the pelvis gives."""
@@ -65,6 +66,7 @@ class Layer:
         weight: (frames,), how far the joints in `mask` go from the layers below to this one's.
         grasps: Where hands have to be, in the shot's frames.
         moved: What they move.
+        things: The props and the doors that the body has to keep out of.
     """
 
     first: int
@@ -74,6 +76,7 @@ class Layer:
     legs: LowerBody | None = None
     grasps: tuple[Grasp, ...] = ()
     moved: tuple[Movement, ...] = ()
+    things: tuple[MovingThing, ...] = ()
 
     @property
     def frames(self) -> slice:

@@ -25,6 +25,7 @@ from .feet.footsteps import MIN_PAUSE
 from .feet.ground import Ground
 from .layer import AnimationContext, Layer
 from .mending.freedom import freedom_of
+from .mending.obstacles import Obstacles
 from .mending.search import grazes, mended
 from .sources.clips.state_clips import state_layers
 from .sources.cycles.walk import Variation, walk_layer
@@ -199,16 +200,13 @@ def _mended(
 ) -> tuple[Motion, Verdict]:
     """The motion of a cleaned-up body, after any remedies that leave it no worse, and the verdict on that."""
     verdict = validate(motion, character, track, inputs.surface, risky, inputs.shown)
+    obstacles = Obstacles(inputs.surface, body.things)
     for _ in range(MENDS):
-        if not grazes(verdict, motion):
+        cuts = obstacles.with_things(verdict.cuts, motion)
+        if not grazes(cuts, verdict, motion):
             break
-        other = mended(
-            motion,
-            verdict,
-            track.facing,
-            freedom_of(body, character, track, verdict.cuts, inputs.fps),
-            inputs.surface,
-        )
+        free = freedom_of(body, character, track, verdict.cuts, inputs.fps)
+        other = mended(motion, cuts, verdict, track.facing, free, obstacles)
         if other is motion:
             break
         again = validate(other, character, track, inputs.surface, risky, inputs.shown)

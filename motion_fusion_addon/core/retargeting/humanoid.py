@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,15 +11,14 @@ from ..math import rotations as rot
 from ..math.arrays import Bools, Floats, Ints
 from ..skeleton.body import Body
 from ..skeleton.joints import CLAVICLES, HIPS, PARENTS, SIDES, WRISTS, Joint, rest_positions
-from .armature import Armature
+from .armature import Armature, Skin
 from .digits import Digit
 from .mapping.bone_map import BoneMap
 from .measuring.alignment import NO_HINTS, AlignmentHints, align
-from .measuring.hands import Hand, find_hand, finger_poses, hand_digits
+from .measuring.hands import GRIPS, Hand, find_hand, finger_poses, grip_turn, hand_digits, hand_samples
 from .measuring.proportions import Cloud, measure
 from .measuring.soles import sinking
 
-RELAXED = 1  # the row of a finger's poses
 TEARING_WEIGHT = 0.15  # a smaller share of a vertex is the spill that automatic weights leave
 
 
@@ -81,7 +80,17 @@ class Humanoid:
     @cached_property
     def body(self) -> Body:
         """The proportions that the solver works with."""
-        return measure(self.offsets, self._reference_skin(), self.mapping)
+        if (skin := self.armature.skin) is None:
+            return measure(
+                self.offsets, Cloud(np.empty((0, 3)), np.empty(0, int), np.empty(0, bool)), self.mapping
+            )
+        (points,), joints = self._deformed(skin, slice(None), np.zeros(1)), self.owners[skin.bones[:, 0]]
+        body = measure(self.offsets, Cloud(points, joints, skin.is_prop), self.mapping)
+        hands = [(joints == wrist) & ~skin.is_prop for wrist in WRISTS]
+        if not all(hand.any() for hand in hands):
+            return body
+        shapes = np.array([hand_samples(self._deformed(skin, hand, GRIPS)) for hand in hands])
+        return replace(body, hands=shapes - rest_positions(self.offsets, np.zeros(3))[WRISTS, None, None])
 
     @cached_property
     def sinking(self) -> Floats:
@@ -96,21 +105,23 @@ class Humanoid:
         ankles = self.joints[[Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE]] - pelvis
         return pelvis + up * (ankles @ up + self.body.heel[:, 2]).mean()
 
-    def _reference_skin(self) -> Cloud:
-        """The skin as Blender would deform it in the reference pose, with relaxed hands."""
-        skin, heads, owners = self.armature.skin, self.armature.heads, self.owners
-        if skin is None:
-            return Cloud(np.empty((0, 3)), np.empty(0, int), np.empty(0, bool))
+    def _deformed(self, skin: Skin, which: Bools | slice, grips: Floats) -> Floats:
+        """(grips, points, 3), some of the skin as Blender would deform it in the reference pose."""
+        heads, owners = self.armature.heads, self.owners
         joints = rest_positions(self.offsets, np.zeros(3))
         turns = self.alignment[owners]
         places = joints[owners] + rot.rotate(turns, heads - self.joints[owners])
+        turns, places = (np.tile(each, (len(grips), 1, 1)) for each in (turns, places))
         for bone in np.flatnonzero(self.armature.below[list(self.fingers)].any(0)):
             parent = self.armature.parents[bone]
-            places[bone] = places[parent] + rot.rotate(turns[parent], heads[bone] - heads[parent])
-            own = self.fingers[bone][RELAXED] if bone in self.fingers else rot.IDENTITY
-            turns[bone] = rot.multiply(turns[parent], own)
-        moved = places[skin.bones] + rot.rotate(turns[skin.bones], skin.points[:, None] - heads[skin.bones])
-        return Cloud(np.einsum("pi,pij->pj", skin.weights, moved), owners[skin.bones[:, 0]], skin.is_prop)
+            places[:, bone] = places[:, parent] + rot.rotate(turns[:, parent], heads[bone] - heads[parent])
+            own = (
+                grip_turn(self.fingers[bone][:, None], grips)[:, 0] if bone in self.fingers else rot.IDENTITY
+            )
+            turns[:, bone] = rot.multiply(turns[:, parent], own)
+        bones = skin.bones[which]
+        moved = places[:, bones] + rot.rotate(turns[:, bones], skin.points[which, None] - heads[bones])
+        return np.einsum("pi,gpij->gpj", skin.weights[which], moved)
 
 
 def fit(mapping: BoneMap, hints: AlignmentHints = NO_HINTS) -> Humanoid:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -43,6 +43,8 @@ class Body(DigestedOnce):
             joint that moves it most.
         skin_joints: (points,), those joints.
         has_toes: False where the foot can't bend at the ball.
+        hands: (2, grips, n, 3), the same points of each hand's skin, from its wrist, at grips spaced evenly
+            from -1 to 1. There are none unless it was measured on a rig.
     """
 
     height: float
@@ -57,6 +59,7 @@ class Body(DigestedOnce):
     skin: Floats
     skin_joints: Ints
     has_toes: bool = True
+    hands: Floats = field(default_factory=lambda: np.empty((2, 0, 0, 3)))
 
     @cached_property
     def rest(self) -> Floats:
@@ -116,5 +119,5 @@ class Body(DigestedOnce):
 
     def scaled(self, factor: float) -> Body:
         """The same proportions at another size."""
-        sizes = (field.name for field in fields(self) if field.name not in ("skin_joints", "has_toes"))
+        sizes = (each.name for each in fields(self) if each.name not in ("skin_joints", "has_toes"))
         return replace(self, **{name: getattr(self, name) * factor for name in sizes})

@@ -12,10 +12,13 @@ from ..animation.layer import AnimationContext, Layer
 from ..animation.sources.acts.door_hands import COMING, first_clear, flat_grasps, handle_grasp, hinge_side
 from ..animation.sources.acts.door_passing import TAKING_HOLD, back_for, passing_of, stand_for
 from ..animation.sources.acts.doorway import Doorway
+from ..animation.validation.moving_things import MovingThing
 from ..errors import MotionFusionError
+from ..geometry.surface import Surface
 from ..math.arrays import Floats, point_of
 from ..model.segment import Claim, Segment, TimedSegment
 from ..model.task import Anchor, BodyState, Errand, Task, WorldState
+from ..model.things import Movement
 from ..skeleton.joints import LEFT, RIGHT
 
 SHUT_SINCE = 3.5
@@ -131,4 +134,10 @@ class HoldDoor(Task):
                 clear = first_clear(flats, leaf, openings, pose, context.surface)
                 grasps += [clear] if clear else needed
             free.discard(side)
-        return [replace(context.below.part(frames), grasps=tuple(grasps))]
+        things = tuple(
+            MovingThing(
+                Surface(leaf.triangles), Movement(self.doorway.name, frames.start, *leaf.motion(openings), ())
+            )
+            for leaf in self.doorway.leaves
+        )
+        return [replace(context.below.part(frames), grasps=tuple(grasps), things=things)]

@@ -13,9 +13,10 @@ from ...math.polylines import distances_along
 from ...model.modes import Mode
 from ...model.track import Track
 from ...skeleton.body import Body
-from ...skeleton.joints import SHOULDERS, SIDES, WRISTS
+from ...skeleton.hand_skin import hand_skin
+from ...skeleton.joints import SHOULDERS, SIDES
 from ..pose import Pose
-from .hands import Grasp, opened_hand, palm_down
+from .hands import Grasp, palm_down
 
 HEIGHTS = (0.38, 0.72)
 """In body heights above the stairs: the lowest and the highest top that is taken for a rail."""
@@ -152,7 +153,7 @@ def _least_raise(rail: Rail, rotation: Floats, grip: float, body: Body, surface:
     _, felt, nearest = np.unique(
         distances_along(rail.palm) // FELT_EVERY, return_index=True, return_inverse=True
     )
-    skin = opened_hand(body.skin[body.skin_joints == WRISTS[rail.side]], body, rail.side, np.array([grip]))
+    skin = hand_skin(body, rail.side, grip)
     wrists = (rail.palm - rot.rotate(rotation, body.palm[rail.side]))[felt, None]
     rays, least = rot.rotate(rotation[felt, None], skin), np.full(len(felt), np.inf)
     for height in RAISES:

@@ -8,7 +8,6 @@ from ...math import curves
 from ...math import rotations as rot
 from ...math.arrays import Floats
 from ...skeleton import limbs
-from ...skeleton.body import Body
 from ...skeleton.joints import ELBOWS, SHOULDERS, SIDES, WRISTS, Joint
 from ..pose import Pose
 from .constraints import HandReach
@@ -46,6 +45,7 @@ class Grasp:
         grip: The fingers, as in a `Motion`.
         elbows_out: Radians by which the elbow is swung out from the body.
         direct: The hand comes by the straight way even to a high target, as there is no room before it.
+        binding: (n,), how far mending has to leave the hand where it is, if that is less than its weight.
     """
 
     side: int
@@ -56,6 +56,7 @@ class Grasp:
     grip: Floats | float = 0.0
     elbows_out: float = 0.0
     direct: bool = False
+    binding: Floats | None = None
 
 
 def palm_down(facing: Floats, slope: Floats, outward: float, side: int) -> Floats:
@@ -63,15 +64,6 @@ def palm_down(facing: Floats, slope: Floats, outward: float, side: int) -> Float
     level = rot.multiply(rot.about(rot.X, SIDES[side] * np.pi / 2), rot.about(rot.Y, -np.pi / 2))
     turned = rot.multiply(rot.about(rot.Z, SIDES[side] * outward), level)
     return rot.multiply(rot.multiply(rot.about(rot.Z, facing), rot.about(rot.Y, -slope)), turned)
-
-
-def opened_hand(points: Floats, body: Body, side: int, grip: Floats) -> Floats:
-    """(frames, n, 3): samples (n, 3) of a hand's skin, from its wrist, at each grip (frames,).
-
-    They were measured with the fingers curled. As the hand opens, they come back behind its palm.
-    """
-    curl = np.maximum(SIDES[side] * (body.palm[side, 1] - points[:, 1]), 0)
-    return points + np.multiply.outer(np.outer(np.maximum(-grip, 0), SIDES[side] * curl), rot.Y)
 
 
 def reach_constraint(grasp: Grasp, pose: Pose) -> HandReach:

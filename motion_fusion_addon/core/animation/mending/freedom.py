@@ -1,11 +1,12 @@
 """What mending may move: not a planted foot, a hand that holds on, or a body that a task has posed.
 
-An elbow may always swivel, as that leaves the hand where it is."""
+An elbow may always swivel, as that leaves the hand where it is. Seats, props and doors leave limbs free.
+"""
 
 import numpy as np
 
 from ...math import curves
-from ...math.arrays import Floats
+from ...math.arrays import Bools, Floats
 from ...model.modes import Mode
 from ...model.shot import Character
 from ...model.track import Track
@@ -33,17 +34,25 @@ def freedom_of(layer: Layer, character: Character, track: Track, cuts: Floats, f
         if timed.segment.seated is not None and (way := timed.segment.trajectory) and way.walked is not None:
             steps = posed[timed.start : timed.start + len(way.walked)]  # to a seat, or away from it
             steps &= ~way.walked[: len(steps)]
+    using, pinned = np.zeros((2, len(track)), bool)
+    for thing in layer.things:
+        using[thing.movement.frames] = True
     for pin in character.pins:
-        posed[frame_span(pin.start - FADE, pin.end + FADE, len(track), fps)] = True
+        pinned[frame_span(pin.start - FADE, pin.end + FADE, len(track), fps)] = True
     stairs = track.in_modes([Mode.STAIRS])
     for grasp in layer.grasps:
         on_rail = grasp.direct and stairs[grasp.frames].all()
         if on_rail and cuts[grasp.frames, WRISTS[grasp.side]].max(initial=0) > LETTING_GO:
             continue
-        held[grasp.frames, grasp.side] = np.maximum(held[grasp.frames, grasp.side], grasp.weight)
-    held = np.maximum(held, curves.envelope(loaded.astype(float), RELEASE * fps)[:, None])
-    body = 1 - curves.envelope(posed.astype(float), RELEASE * fps)
-    body *= ~posed
-    return Freedom(
-        body, (1 - held) * body[:, None], curves.ramp(np.sqrt(layer.legs.feet.swing_weight), 0.0, LIFTED)
-    )
+        binding = grasp.weight if grasp.binding is None else grasp.binding
+        held[grasp.frames, grasp.side] = np.maximum(held[grasp.frames, grasp.side], binding)
+    carrying = curves.envelope((loaded & ~using).astype(float), RELEASE * fps)
+    legs = posed & ~(using & ~track.seated)
+    body, legs, arms = (_outside(each | pinned, fps) for each in (posed, legs, legs & ~track.seated))
+    hands = (1 - np.maximum(held, carrying[:, None])) * arms[:, None]
+    return Freedom(body, legs, hands, curves.ramp(np.sqrt(layer.legs.feet.swing_weight), 0.0, LIFTED))
+
+
+def _outside(frames: Bools, fps: float) -> Floats:
+    """(frames,), 0 on some frames, and eased to 1 round them."""
+    return (1 - curves.envelope(frames.astype(float), RELEASE * fps)) * ~frames

@@ -6,16 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from ...geometry.surface import Surface
 from ...math import curves
 from ...math.arrays import Bools, Floats, Ints
 from ...skeleton.edits import cut
 from ...skeleton.joints import HIPS, SHOULDERS, UPPER, WRISTS, Joint
 from ...skeleton.motion import Motion
 from ..validation.measures import arms_in_body, leg_crossing
-from ..validation.penetration import PARTS, penetration_depths
+from ..validation.penetration import PARTS
 from ..validation.verdict import MAX_CROSSING, Verdict
 from . import remedies
+from .obstacles import Obstacles
 from .remedies import Freedom
 
 GRAZE = 0.005
@@ -68,17 +68,20 @@ _SHOULDERS = replace(_TRUNK, own=SHOULDERS, moved=PARTS[PARTS < UPPER], remedies
 _LIMBS = (_TRUNK, _leg(0), _leg(1), _arm(0), _arm(1), _SHOULDERS)
 
 
-def grazes(verdict: Verdict, motion: Motion) -> bool:
+def grazes(cuts: Floats, verdict: Verdict, motion: Motion) -> bool:
     """Whether anything calls for mending."""
-    crosses = verdict.crossed.max() > CROSSING_ALLOWED * motion.body.leg_length + GRAZE
-    return bool(verdict.cuts.max() > GRAZE or crosses)
+    return bool(cuts.max() > GRAZE or len(_crossed(verdict, motion)))
 
 
-def mended(motion: Motion, verdict: Verdict, facing: Floats, free: Freedom, surface: Surface) -> Motion:
-    """The motion with a remedy on each stretch where one helps; the same object if none does."""
-    cuts = np.zeros((len(motion), len(Joint)))
-    cuts[: len(verdict.cuts)] = verdict.cuts
-    crossed = np.flatnonzero(verdict.crossed > CROSSING_ALLOWED * motion.body.leg_length + GRAZE)
+def _crossed(verdict: Verdict, motion: Motion) -> Ints:
+    return np.flatnonzero(verdict.crossed > CROSSING_ALLOWED * motion.body.leg_length + GRAZE)
+
+
+def mended(
+    motion: Motion, cuts: Floats, verdict: Verdict, facing: Floats, free: Freedom, obstacles: Obstacles
+) -> Motion:
+    """The motion with a remedy on each stretch of `cuts` where one helps; the same object if none does."""
+    crossed = _crossed(verdict, motion)
     for limb in _LIMBS:
         own = cuts[:, limb.own]
         if limb.hand is not None:
@@ -87,13 +90,17 @@ def mended(motion: Motion, verdict: Verdict, facing: Floats, free: Freedom, surf
             own[:, -2:] *= free.feet[:, limb.foot, None] > STUCK
         flawed = own.max(1) > GRAZE
         flawed[crossed] |= limb.foot is not None
-        movable = free.body if limb.hand is None else np.ones(len(motion))
+        movable = (
+            np.ones(len(motion)) if limb.hand is not None else free.body if limb.foot is None else free.legs
+        )
         flawed &= movable > STUCK
         if flawed.any():
             weight = curves.envelope(flawed.astype(float), limb.onset * motion.fps) * movable
             for start, end in curves.runs(weight > 0):
                 rows = np.arange(start, end)
-                stretch = _Stretch(limb, cut(motion, rows), weight[rows], facing[rows], free[rows], surface)
+                stretch = _Stretch(
+                    limb, start, cut(motion, rows), weight[rows], facing[rows], free[rows], obstacles
+                )
                 if (better := stretch.remedied(flawed[rows])) is not None:
                     root, rotations = np.copy(motion.root), np.copy(motion.rotations)
                     root[rows], rotations[rows] = better.root, better.rotations
@@ -103,14 +110,15 @@ def mended(motion: Motion, verdict: Verdict, facing: Floats, free: Freedom, surf
 
 @dataclass(frozen=True, eq=False)
 class _Stretch:
-    """Some frames in a row, on which a limb's remedy has a `weight`."""
+    """Some frames in a row from the `first`, on which a limb's remedy has a `weight`."""
 
     limb: _Limb
+    first: int
     motion: Motion
     weight: Floats
     facing: Floats
     free: Freedom
-    surface: Surface
+    obstacles: Obstacles
 
     def remedied(self, flawed: Bools) -> Motion | None:
         """These frames under the best remedy, or None if none is worth making."""
@@ -132,9 +140,7 @@ class _Stretch:
         amounts = tried.repeat(len(rows), 0) * self.weight[every, None]
         moved = limb.apply(cut(self.motion, every), amounts, self.free[every])
         joints = moved.positions()
-        depths = penetration_depths(
-            moved, joints, self.surface, np.ones(len(every), bool), limb.moved, edges=False
-        )
+        depths = self.obstacles.depths(moved, joints, self.first + every, limb.moved)
         depths[:, WRISTS] *= self.free.hands[every] > STUCK
         faults = depths.max(1)
         if limb.foot is not None:

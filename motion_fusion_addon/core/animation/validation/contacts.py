@@ -9,19 +9,23 @@ from ...geometry.outlines import axis_of
 from ...geometry.surface import Surface
 from ...math import curves
 from ...math import rotations as rot
-from ...math.arrays import Floats
+from ...math.arrays import Floats, Ints
 from ...model.report import Problem
 from ...model.things import Movement
 from ...model.track import Track
+from ...skeleton.edits import cut
+from ...skeleton.hand_skin import hand_skin
 from ...skeleton.joints import HIPS, WRISTS, Joint
 from ...skeleton.motion import Motion
-from .penetration import PARTS, penetration_depths
+from .moving_things import MovingThing
 from .verdict import MAX_PENETRATION
 
 LIMITS = {"seat_gap": 0.025, "hand_gap": 0.03, "thing_cut": MAX_PENETRATION}
 """Metres, by the name that a figure has in the report."""
 MOVING = 0.03
 """m/s from which a prop needs a hand."""
+AJAR, FELT = 0.03, 0.2
+"""Metres that a leaf's edge has moved when it needs one; and how far from the hand the leaf is felt for."""
 
 
 @dataclass(frozen=True)
@@ -60,26 +64,13 @@ def seat_contacts(name: str, motion: Motion, track: Track, surface: Surface) -> 
 def body_cuts(
     movement: Movement, triangles: Floats, motions: Mapping[str, Motion], what: str
 ) -> Iterator[Contact]:
-    """How deep each body that comes near is in a thing that moves.
-
-    The hands that move it are left out, as the skin's samples do not bend with the fingers.
-    """
-    own, points = Surface(triangles), triangles.reshape(-1, 3)
-    middle, radius = (points.min(0) + points.max(0)) / 2, rot.norm(np.ptp(points, axis=0)) / 2
-    back = rot.inverse(movement.rotation)
+    """How deep each body that comes near is in a thing that moves."""
+    thing = MovingThing(Surface(triangles), movement)
     for name, motion in motions.items():
-        root = rot.rotate(back, motion.root - movement.shift)
-        if (near := rot.norm(root - middle) < radius + 0.65 * motion.body.height).any():
-            seen = replace(motion, root=root, rotations=rot.multiply(back[:, None], motion.rotations))
-            parts = np.setdiff1d(PARTS, WRISTS) if name in movement.by else PARTS
-            depths = penetration_depths(seen, seen.positions(), own, near, parts).max(1)
-            yield Contact(
-                name,
-                "thing_cut",
-                float(depths.max()),
-                int(depths.argmax()),
-                f"cuts {{}} into {_quoted(what)}",
-            )
+        if thing.is_near(motion, frames := np.arange(len(motion))).any():
+            depths = thing.depths(motion, frames).max(1)
+            fault = f"cuts {{}} into {_quoted(what)}"
+            yield Contact(name, "thing_cut", float(depths.max()), int(depths.argmax()), fault)
 
 
 def prop_contacts(
@@ -95,25 +86,54 @@ def prop_contacts(
         return
     back, gaps = rot.inverse(rot.multiply(movement.rotation[rows], square))[:, None], []
     for motion in (motions[name] for name in movement.by):
-        palms = motion.positions()[rows][:, WRISTS] + rot.rotate(
-            motion.rotations[rows][:, WRISTS], motion.body.palm
-        )
-        tips = palms - rot.rotate(motion.rotations[rows][:, WRISTS], motion.body.hand_length * 0.3 * rot.Z)
-        seen = rot.rotate(back, np.concatenate([palms, tips], 1) - movement.shift[rows, None])
+        seen = rot.rotate(back, _hands(motion, rows) - movement.shift[rows, None])
         gaps.append(rot.norm(seen - seen.clip(own.min(0), own.max(0))).min(1))
     gap, holders = np.min(gaps, axis=0), np.argmin(gaps, axis=0)
     centres, ends = movement.moved(extremes.mean(0)[None], rows), movement.moved(extremes, rows)
-    cut = ((1 - surface.hits(centres, ends).clip(0, 1)) * rot.norm(ends - centres)).max(1)
+    sunk = ((1 - surface.hits(centres, ends).clip(0, 1)) * rot.norm(ends - centres)).max(1)
     what = _quoted(movement.name)
     for index, name in enumerate(movement.by):
         for measure, values, fault in (
             ("hand_gap", gap, f"has its hand {{}} off {what}"),
-            ("thing_cut", cut, f"pushes {what} {{}} into the set"),
+            ("thing_cut", sunk, f"pushes {what} {{}} into the set"),
         ):
             worst = int((values * (holders == index)).argmax())
             yield Contact(
                 name, measure, float(values[worst] * (holders[worst] == index)), int(rows[worst]), fault
             )
+
+
+def door_contact(
+    movement: Movement, triangles: Floats, frame: int, name: str, motion: Motion, what: str
+) -> Contact:
+    """The gap from a leaf to the nearer hand of one who opens it from a frame on, once it is ajar."""
+    corners = triangles.reshape(-1, 3)
+    corners = corners[np.unique((corners @ rot.AROUND.T).argmax(0))]
+    travel = rot.norm(movement.moved(corners, slice(frame, None)) - corners).max(1)
+    rows = np.array([frame + (travel > AJAR).argmax()])
+    hands = rot.rotate(rot.inverse(movement.rotation[rows]), _hands(motion, rows)[0] - movement.shift[rows])
+    gap = (
+        Surface(triangles)
+        .hits(hands[:, None], hands[:, None] + FELT * rot.unit(rot.AROUND))
+        .min()
+        .clip(max=1)
+    )
+    return Contact(
+        name, "hand_gap", FELT * float(gap), int(rows[0]), f"has its hand {{}} off {_quoted(what)}"
+    )
+
+
+def _hands(motion: Motion, rows: Ints) -> Floats:
+    """(rows, n, 3), the skin of both in the world."""
+    poses = cut(motion, rows)
+    joints, grips = poses.positions(), np.zeros((len(rows), 2)) if poses.grip is None else poses.grip
+    skins = (hand_skin(motion.body, side, grips[:, side]) for side in (0, 1))
+    return np.hstack(
+        [
+            joints[:, at, None] + rot.rotate(poses.rotations[:, at, None], skin)
+            for at, skin in zip(WRISTS, skins, strict=True)
+        ]
+    )
 
 
 def _quoted(name: str) -> str:

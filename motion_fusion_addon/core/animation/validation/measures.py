@@ -1,4 +1,4 @@
-"""Measurements of a solved motion: foot skate, lurch, crossed legs, and arms inside the trunk."""
+"""Measurements of a solved motion: foot skate, lurch, spin, crossed legs, and arms inside the trunk."""
 
 import numpy as np
 
@@ -18,6 +18,8 @@ ABREAST = 0.4
 """In legs. Ankles further apart than this from front to back may lie on one line, as in a turn."""
 TRUNK = np.array([Joint.PELVIS, Joint.SPINE, Joint.CHEST, Joint.UPPER_CHEST, Joint.HEAD])
 """The parts that a forearm or a hand may not lie in."""
+FINGER_SWEEP = np.radians(85)
+"""Radians by which a fingertip turns at most for a unit of grip."""
 SQUAT = 0.4
 """In heights. With its hips lower than this a body is a cartoon's, whose arms may not get round its trunk."""
 
@@ -49,6 +51,14 @@ def _shares_of_skin(body: Body) -> Floats:
     areas[Joint.HEAD] += (body.height - body.rest[Joint.HEAD, 2]) * body.radii[Joint.HEAD]
     areas[WRISTS] += body.hand_length * body.radii[WRISTS]
     return areas / areas.sum()
+
+
+def spins(motion: Motion) -> Floats:
+    """(frames - 1, 22), degrees a second by which each part turns. A hand's is that of its fingertips."""
+    turns = 2 * np.arccos(np.minimum(np.abs(rot.dot(motion.rotations[1:], motion.rotations[:-1])), 1))
+    if motion.grip is not None:
+        turns[:, WRISTS] += FINGER_SWEEP * np.abs(np.diff(motion.grip, axis=0))
+    return np.degrees(turns) * motion.fps
 
 
 def leg_crossing(joints: Floats, facing: Floats, body: Body) -> Floats:

@@ -9,13 +9,14 @@ import numpy as np
 from ...caches import memoised
 from ...geometry.grid_arrays import spread
 from ...geometry.intersection import segment_hits
+from ...geometry.solids import depths_inside
 from ...geometry.surface import Surface
 from ...math import rotations as rot
 from ...math.arrays import Bools, Floats, Ints
 from ...skeleton.body import Body
+from ...skeleton.hand_skin import hand_links, hand_skin
 from ...skeleton.joints import ANKLES, BALLS, CLAVICLES, PARENTS, WRISTS, Joint
 from ...skeleton.motion import Motion
-from ..ik.hands import opened_hand
 
 PARTS = np.setdiff1d(np.arange(len(Joint)), CLAVICLES)
 """The joints whose skin is tested. A collar's lies between the chest's and the arm's."""
@@ -39,12 +40,10 @@ NUDGES = (
     0.05 * rot.AXES,
 )
 """Metres: the moves by which a part tries to get free, from the least to the greatest."""
+BULGE = 0.003
+"""Metres by which each of those falls short, for the skin that stands out between the samples."""
 FURTHEST = 0.15
 """Metres over and under a triangle within which the skin is taken to belong to its cut."""
-FIST = 0.4
-"""The share of its length that a hand loses as it closes."""
-GRIPPING = 0.05
-"""The grip, open or closed, from which a hand has hold of something."""
 AT_REST, LONGEST_PART = 0.0005, 0.25
 """Metres within which a part that long, in heights, has not moved, and so is not measured again."""
 PARTS_AT_ONCE, PAIRS_AT_ONCE = 2560, 48
@@ -68,11 +67,13 @@ def penetration_depths(
     parts: Ints = PARTS,
     *,
     edges: bool = True,
+    gripped: bool = False,
 ) -> Floats:
     """(frames, 22), metres that the skin of some parts reaches through the set on some frames; else 0.
 
     With `edges`, a limb that an edge cuts counts by how far it runs on behind either face, as that is what
-    shows; but by no more than the small move that would free it.
+    shows; but by no more than the small move that would free it. What is `gripped` may lie in the hollow of a
+    hand, so there only the hand's skin counts, and not the rays to it.
     """
     depths = np.zeros((len(motion), len(Joint)))
     chosen = np.flatnonzero(frames)
@@ -85,8 +86,9 @@ def penetration_depths(
             np.maximum.at(depths[:, joint], at[some], _through(*rays, surface, triangles[some]))
         deep = np.flatnonzero(edges & (depths[:, joint] > EDGE_CUT))
         for rows in np.array_split(deep, -(-len(deep) // PAIRS_AT_ONCE)) if len(deep) else ():
-            rays = _posed_rays(motion, joints, rows, joint)
-            depths[rows, joint] = _along_edges(*rays, _chords(motion, joints, rows, joint), surface)
+            depths[rows, joint] = _along_edges(
+                motion, joints, rows, joint, surface, gripped and joint in WRISTS
+            )
     since = np.maximum.accumulate(moved * np.arange(len(chosen))[:, None])
     depths[chosen[:, None], parts] = depths[chosen[since], parts]
     return depths
@@ -115,20 +117,39 @@ def _through(starts: Floats, ends: Floats, surface: Surface, triangles: Ints) ->
     return depths
 
 
-def _along_edges(starts: Floats, ends: Floats, chords: Floats, surface: Surface) -> Floats:
-    """(n,), a part's depth by its rays (n, rays, 3) and its chords (2, n, chords, 3), or by a nudge."""
+def _along_edges(
+    motion: Motion, joints: Floats, at: Ints, joint: int, surface: Surface, hollow: bool
+) -> Floats:
+    """(at,), a part's depth by its rays, unless it is `hollow`, and by its chords; or by a nudge.
+
+    A limb runs on behind a face across its joints, so all the skin round it counts there.
+    """
+    (starts, ends), chords = _posed_rays(motion, joints, at, joint), _chords(motion, joints, at, joint)
+    skin = _skin_round(motion, joints, at, joint, ends) if chords.size else ends
+    chords = np.concatenate([chords, chords[::-1]], 2)
 
     def measured(rows: Bools, moves: Floats) -> Floats:
         moves = moves[:, None, None]
+        along = _either_side(chords[:, rows][:, None] + moves, skin[rows] + moves, surface)
+        if hollow:
+            return np.maximum(along, depths_inside(ends[rows] + moves, surface).max(-1)).min(0)
         through = _deepest(starts[rows] + moves, ends[rows] + moves, surface)
-        along = _either_side(chords[:, rows][:, None] + moves, ends[rows] + moves, surface)
         return np.maximum(through, along * (through > 0)).min(0)
 
-    depths = measured(np.ones(len(starts), bool), np.zeros((1, 3)))
+    depths = measured(np.ones(len(at), bool), np.zeros((1, 3)))
     for nudges in NUDGES:
         if (deep := depths > (size := nudges.max()) + TOUCH).any():
-            depths[deep] = np.minimum(depths[deep], size + measured(deep, nudges))
+            depths[deep] = np.minimum(depths[deep], size + measured(deep, nudges * (1 - BULGE / size)))
     return depths
+
+
+def _skin_round(motion: Motion, joints: Floats, at: Ints, joint: int, own: Floats) -> Floats:
+    """(at, n, 3), a limb's `own` skin, with the rest of the body's that comes within `FURTHEST` of it."""
+    owners, beside = motion.body.skin_joints, sorted({int(PARENTS[joint]), int(NEXT[joint])} - {joint})
+    samples = joints[at][:, owners] + rot.rotate(motion.rotations[at][:, owners], motion.body.skin)
+    others = np.concatenate([samples, *(_posed_rays(motion, joints, at, each)[1] for each in beside)], 1)
+    near = ((others > own.min(1)[:, None] - FURTHEST) & (others < own.max(1)[:, None] + FURTHEST)).all(2)
+    return np.concatenate([own, np.where(near[..., None], others, own[:, :1])[:, near.any(0)]], 1)
 
 
 def _pairs(
@@ -178,14 +199,13 @@ def _overlapping(
 
 def _posed_rays(motion: Motion, joints: Floats, rows: Ints, joint: int) -> tuple[Floats, Floats]:
     """The starts and ends (rows, rays, 3) of a part's rays in the world, a hand's as its grip has them."""
-    inner, outer = _rays(motion.body, joint)
-    if joint in WRISTS and motion.grip is not None:
-        side = int(joint == WRISTS[1])
-        outer = opened_hand(outer, motion.body, side, motion.grip[rows, side])
-        reach = motion.body.hand_length * (1 - FIST * np.maximum(motion.grip[rows, side], 0))
-        outer[..., 2] = np.maximum(outer[..., 2], -reach[:, None])
-        between = np.arange(len(inner)) > (motion.body.skin_joints == joint).sum()
-        outer = np.where(np.outer(_grips(motion, rows, joint), between)[..., None], inner, outer)
+    if joint in WRISTS:
+        outer = _hand(motion, rows, joint)
+        first, last = _long_links(motion.body, int(joint == WRISTS[1]))
+        outer = np.concatenate([outer, (outer[:, first] + outer[:, last]) / 2], 1)
+        inner = np.zeros(outer.shape[1:])
+    else:
+        inner, outer = _rays(motion.body, joint)
     axes, origins = rot.to_matrix(motion.rotations[rows, joint]).swapaxes(1, 2), joints[rows, joint, None]
     starts = origins + inner @ axes
     if joint in BALLS:  # Toes are so low that a rug may hold them whole: they are seen from the ankle.
@@ -194,17 +214,27 @@ def _posed_rays(motion: Motion, joints: Floats, rows: Ints, joint: int) -> tuple
 
 
 def _chords(motion: Motion, joints: Floats, rows: Ints, joint: int) -> Floats:
-    """(2, rows, chords, 3), the ends of the edges of a limb's hull in the world. The trunk has none."""
-    local = _hull(motion.body, joint)[:, None, : None if joint > Joint.HEAD else 0]
-    local = local * ~_grips(motion, rows, joint)[:, None, None]
+    """(2, rows, chords, 3) in the world: a limb's hull's edges, or a hand's links. The trunk has none."""
+    if joint in WRISTS:
+        local = _hand(motion, rows, joint)[:, hand_links(motion.body, int(joint == WRISTS[1]))].swapaxes(0, 1)
+    else:
+        local = _hull(motion.body, joint)[:, None, : None if joint > Joint.HEAD else 0]
     return joints[rows, joint, None] + local @ rot.to_matrix(motion.rotations[rows, joint]).swapaxes(1, 2)
 
 
-def _grips(motion: Motion, rows: Ints, joint: int) -> Bools:
-    """(rows,), whether a part is a hand that has hold of something, which may then lie within its hull."""
-    if joint not in WRISTS or motion.grip is None:
-        return np.zeros(len(rows), bool)
-    return np.abs(motion.grip[rows, int(joint == WRISTS[1])]) > GRIPPING
+def _hand(motion: Motion, rows: Ints, wrist: int) -> Floats:
+    """(rows, n, 3), its samples in its own axes."""
+    side = int(wrist == WRISTS[1])
+    return hand_skin(
+        motion.body, side, np.zeros(len(rows)) if motion.grip is None else motion.grip[rows, side]
+    )
+
+
+@memoised(128)
+def _long_links(body: Body, side: int) -> Ints:
+    """Those of a hand's links that need a ray to their middle."""
+    links = hand_links(body, side)
+    return links[:, rot.norm(np.subtract(*hand_skin(body, side, 0.0)[links])) > SPACING * body.height]
 
 
 def _deepest(starts: Floats, ends: Floats, surface: Surface) -> Floats:
@@ -260,7 +290,8 @@ def _shapes(body: Body) -> tuple[Floats, Floats, Floats]:
     for joint, bone in enumerate(_bones(body)):
         skin = body.skin[body.skin_joints == joint]
         if joint in WRISTS:
-            skin = opened_hand(skin, body, int(joint == WRISTS[1]), np.array([0.0, -1.0])).reshape(-1, 3)
+            shapes = hand_skin(body, int(joint == WRISTS[1]), np.array([-1.0, 0.0, 1.0]))
+            skin = np.vstack([each[np.unique((each @ rot.AROUND.T).argmax(0))] for each in shapes])
         parts.append(np.vstack([0 * bone, bone, skin]))
     rows = np.arange(max(map(len, parts)))
     samples = np.array([part[rows % len(part)] for part in parts])

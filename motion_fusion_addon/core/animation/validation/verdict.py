@@ -21,7 +21,7 @@ from ...skeleton.motion import Motion
 from ..ik.gaze import gaze_miss
 from ..ik.pins import FADE, frame_span, pin_miss
 from ..targets import path_of
-from .measures import arms_in_body, feet_on_ground, leg_crossing, lurches
+from .measures import arms_in_body, feet_on_ground, leg_crossing, lurches, spins
 from .penetration import frames_near, penetration_depths
 
 MAX_SKATE = 0.03
@@ -180,9 +180,9 @@ def _crossed_legs(crossed: Floats, body: Body, name: str) -> Iterator[Problem]:
 
 def _pops(motion: Motion, name: str, ours: Bools) -> Iterator[Problem]:
     """A problem for the fastest turn of any joint on the frames `ours`, if it is over `MAX_SPIN`."""
-    turned = np.where(ours[1:, None], np.abs(rot.dot(motion.rotations[1:], motion.rotations[:-1])), 1)
-    frame, joint = divmod(int(turned.argmin()), len(NAMES))
-    rate = 2 * np.degrees(np.arccos(min(turned[frame, joint], 1))) * motion.fps
+    rates = spins(motion) * ours[1:, None]
+    frame, joint = divmod(int(rates.argmax()), len(NAMES))
+    rate = rates[frame, joint]
     if rate > MAX_SPIN:
         what = f"{name}'s {joint_label(joint)} snaps round at {rate:,.0f}° a second"
         yield Problem(f"{what}. Try a lower speed, or another clip", name, frame + 1)

@@ -19,11 +19,13 @@ TURN_STEPS = 32767
 """Quaternions are kept as 16-bit integers, which is within 0.004 degrees."""
 BEND_STEPS = 4096
 """To the radian, for the 16-bit bends of fingers. A take without them has no such arrays."""
+MEASURES = tuple(field.name for field in fields(Body) if field.name != "hands")
+"""What is stored of the performer's body. Its hands touch nothing."""
 
 
 def pack(motion: Motion) -> str:
     """The text that `unpack` reads."""
-    arrays = {f"body_{field.name}": getattr(motion.body, field.name) for field in fields(Body)}
+    arrays = {f"body_{name}": getattr(motion.body, name) for name in MEASURES}
     arrays |= {"format": FORMAT, "fps": motion.fps, "root": motion.root}
     arrays["rotations"] = np.round(motion.rotations * TURN_STEPS).astype(np.int16)
     if motion.grip is not None:
@@ -44,7 +46,7 @@ def unpack(text: str, name: str) -> Motion:
                 raise MotionFusionError(
                     f"Clip {name!r} was saved by a newer Motion Fusion. Update the add-on."
                 )
-            measures = {field.name: stored[f"body_{field.name}"] for field in fields(Body)}
+            measures = {key: stored[f"body_{key}"] for key in MEASURES}
             body = Body(**{key: value if value.ndim else value.item() for key, value in measures.items()})
             rotations = rot.unit(stored["rotations"].astype(float))
             fingers = None

@@ -18,7 +18,8 @@ from ...math.arrays import Floats
 from ...math.curves import envelope, mix, smooth
 from ...skeleton.joints import ANKLES, HIPS, KNEES, PARENTS, WRISTS, Joint, joint_positions
 from ...skeleton.motion import Motion
-from ..humanoid import RELAXED, Humanoid
+from ..humanoid import Humanoid
+from ..measuring.hands import grip_turn
 from ..measuring.soles import lowest_skin
 from .controls import Controls, Follow
 from .eyes import eye_turn
@@ -150,7 +151,7 @@ def _finger_turns(humanoid: Humanoid, motion: Motion) -> dict[int, Floats]:
         if bones:
             distinct, rows = np.unique(grip if np.ptp(grip) else grip[:1], return_inverse=True)
             poses = np.stack([humanoid.fingers[bone] for bone in bones], axis=1)
-            hand = _grip_turn(poses, distinct).swapaxes(0, 1).take(rows, axis=1)
+            hand = grip_turn(poses, distinct).swapaxes(0, 1).take(rows, axis=1)
             turns |= dict(zip(bones, hand, strict=True))
     if fingers := motion.fingers:
         for digit in humanoid.digits:
@@ -159,12 +160,6 @@ def _finger_turns(humanoid: Humanoid, motion: Motion) -> dict[int, Floats]:
                 for at, bone in enumerate(digit.bones):
                     turns[bone] = rot.slerp(turns[bone], recorded[:, at], weight)
     return turns
-
-
-def _grip_turn(poses: Floats, grip: Floats) -> Floats:
-    """Between finger bones' flat, relaxed and closed turns (3, bones, 4), as the grip goes from -1 to 1."""
-    ends = poses[np.where(grip < 0, RELAXED - 1, RELAXED + 1)]
-    return rot.unit(poses[RELAXED] + np.abs(grip)[:, None, None] * (ends - poses[RELAXED]))
 
 
 class _Poser:

@@ -14,6 +14,7 @@ from ..armature import Armature
 from ..digits import Digit, finger_slots
 from ..mapping.name_hints import role_of
 
+RELAXED = 1  # the row of a finger's poses
 # Bend at a digit's three joints, for a hand that is flat, relaxed and closed round another.
 FINGER_BENDS = np.radians([[2, 3, 2], [14, 26, 14], [28, 48, 26]])
 THUMB_BENDS = np.radians([[0, 0, 0], [0, 8, 12], [0, 18, 24]])
@@ -26,6 +27,8 @@ TIP_BEND = 0.6  # of a finger's middle joint's bend: assumed at its last, since 
 FAR_END = 0.75  # of the hand's length: skin beyond this is out of the thumb's reach
 KNUCKLE = 0.33  # of the hand's length: bones that start nearer to the wrist are the palm
 THUMB_REACH = 0.85  # of the nearest finger's distance from the wrist
+GRIPS = np.linspace(-1, 1, 5)  # at which a hand's skin is sampled
+HAND_SAMPLES = 96
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +92,12 @@ def finger_poses(armature: Armature, hand: Hand, alignment: Floats, side: float)
     return {bone: rot.multiply(back, rot.multiply(turn, alignment)) for bone, turn in turns.items()}
 
 
+def grip_turn(poses: Floats, grip: Floats) -> Floats:
+    """Between finger bones' flat, relaxed and closed turns (3, bones, 4), as the grip goes from -1 to 1."""
+    ends = poses[np.where(grip < 0, RELAXED - 1, RELAXED + 1)]
+    return rot.unit(poses[RELAXED] + np.abs(grip)[:, None, None] * (ends - poses[RELAXED]))
+
+
 def hand_digits(armature: Armature, hand: Hand, alignment: Floats, side: int) -> list[Digit]:
     """The digits that `finger_poses` poses, each with the turns that straighten it. `side` is 0 or 1."""
     heads, palmward = rot.rotate(alignment, armature.heads), -SIDES[side] * rot.Y
@@ -108,6 +117,17 @@ def hand_digits(armature: Armature, hand: Hand, alignment: Floats, side: int) ->
             turns.append(rot.multiply(rot.between(rot.rotate(turns[-1], line), aim), turns[-1]))
         add((THUMB, [THUMB]), hand.thumb, np.array([*turns[1:], turns[-1]]))
     return digits
+
+
+def hand_samples(shapes: Floats) -> Floats:
+    """`HAND_SAMPLES` of a hand's points (grips, points, 3): the outermost, and then an even spread."""
+    chosen = np.unique((shapes[::2] @ rot.unit(rot.AROUND).T).argmax(1)).tolist()
+    flat = shapes[0]
+    gaps = rot.norm(flat[:, None] - flat[chosen]).min(1)
+    while len(chosen) < HAND_SAMPLES:
+        chosen.append(int(gaps.argmax()))
+        gaps = np.minimum(gaps, rot.norm(flat - flat[chosen[-1]]))
+    return shapes[:, chosen]
 
 
 def _from_index(hand: Hand, heads: Floats) -> list[list[int]]:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ....geometry.outlines import axis_of, base_of
+from ....geometry.surface import Surface
 from ....math import rotations as rot
 from ....math.arrays import Floats
 from ....model.loads import HEAVIEST, burden_of
@@ -92,6 +93,11 @@ class Grip:
         gap = max(PALM_GAP * hand, self.body.radii[WRISTS[0]] - abs(self.body.palm[0, 1]))
         reaches = ((SIDES[side] * under[:, 1]).max() + gap for side in self.sides)
         return np.array([(x, SIDES[side] * y, z) for side, y in zip(self.sides, reaches, strict=True)])
+
+    @cached_property
+    def shape(self) -> Surface:
+        """In those axes."""
+        return Surface(self._triangles)
 
     def hangs_by(self, pitches: Floats) -> Floats:
         """(n,), how far a hand on it reaches below its palm, with its fingers down by some radians."""

@@ -1,9 +1,11 @@
 """Taking a prop, holding it and leaving it: the body that bends to it, and the hands that go with it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ....geometry.solids import depths_inside
+from ....geometry.surface import Surface
 from ....math import curves
 from ....math import rotations as rot
 from ....math.arrays import Floats
@@ -14,7 +16,9 @@ from ...ik.gaze import look_at
 from ...ik.hands import Grasp
 from ...layer import AnimationContext, Layer, LowerBody
 from ...pose import BEND_SHARES, TWIST_SHARES, Pose
-from .gripping import FINGERS, Grip
+from ...validation.moving_things import MovingThing
+from .gripping import Grip
+from .hand_fitting import round_the_palm
 from .lowering import Lowering
 from .perching import Sitter
 from .reaching import LIFT, TWIST, Reach, pelvis_shift
@@ -24,6 +28,8 @@ OPEN_GRIP, OPEN_GAP = -0.8, 0.22
 """The fingers of a hand that is about to close, as in a `Motion`; and in hand lengths, how far off it is."""
 ARM_COMES = 0.42
 """The share of the way down in which an empty hand comes up from where it hangs."""
+AT_THE_PROP = 0.75
+"""The share of it from which an empty hand keeps to its way, and is ever less free to be mended."""
 LEAN_BACK, LEAN_ASIDE = 1.0, 1.6
 """Radians that the trunk leans away from a load as heavy as the body: in two hands, and in one."""
 STEEPEST_HAND = 1.15
@@ -36,12 +42,22 @@ WRIST_GIVE = 0.55
 """Radians by which they point higher than the arm does."""
 THUMB_OFF = 0.14
 """Radians by which a hand is rolled, so that its thumb lies beside the prop and not in it."""
+FURTHER_OUT, SHIFT_COST = np.linspace(0, 0.3, 16), 0.2
+"""In hand lengths, the shifts by which a hand is fitted to a prop; and the depth in it that each is worth."""
+PITCHES_FITTED, SKIN_GAP = 5, 0.002
+"""At how many pitches that is done, and the metres that it leaves for the skin between the samples."""
 BODY_GAP = 0.02
 """In legs between a prop and the thighs or the belly."""
+TRUNK_CURVE = 0.3
+"""In legs: the diameter by which the trunk is taken to curve away above and below each sample of its skin."""
 SET_GAP, MOST_DRAWN_IN = 0.02, 0.3
 """In legs between a carried prop and the set; and in arms, how far it is drawn in for that."""
+CARRYING_PITCHES = np.array([0.1, 0.5])
+"""Radians between which the fingers point down on the way."""
 LAP_AHEAD = 0.2
 """In arms: how much further out one holds a prop who sits back, so that the elbow keeps off the backrest."""
+LINGERING = 3.0
+"""Seconds before a prop is taken, and after it is left, in which limbs are kept out of it where it lies."""
 LAP_GAP, LAP_SINES = 0.04, (0.25, 0.6)
 """In legs between a prop and the lap; and the sines of the thighs' rise over which they become one."""
 
@@ -132,13 +148,14 @@ def holding_layer(taking: Handling, leaving: Handling | None, context: Animation
     base = _over_the_lap(base, facing, grip, layer.pose, span, context)
     base += _drawn_in(base, facing, grip, shoulders.mean(1), held, context)
     base = _clear_of_body(base, facing, grip, layer.pose, span, context)
-    weight, shut, resting = np.ones(len(frames)), np.ones(len(frames)), np.zeros(len(frames))
+    (weight, shut, binding), resting = np.ones((3, len(frames))), np.zeros(len(frames))
     for each in filter(None, (taking, leaving)):
         near, sign = each.nearness(frames), 1 if each.takes else -1
         empty = sign * (frames - each.reached) < 0 if each.takes else frames > each.leaves
         base = _towards(base, each, near, facing, layer.pose, span, context)
         facing += rot.wrapped(each.reach.facing - facing) * curves.ramp(near, 0, 0.8)
         weight *= np.where(empty, curves.ramp(near, 0, ARM_COMES), 1)
+        binding *= np.where(empty, curves.ramp(near, AT_THE_PROP, 1), 1)
         shut *= curves.ramp(
             frames,
             *(
@@ -149,7 +166,7 @@ def holding_layer(taking: Handling, leaving: Handling | None, context: Animation
         )
         resting = np.maximum(resting, curves.ramp(near, 0.3, 0.8) * each.rests)
     grasps = tuple(
-        _hand(grip, index, base, facing, shoulders, weight, shut, resting, span)
+        replace(_hand(grip, index, base, facing, shoulders, weight, shut, resting, span), binding=binding)
         for index in range(len(grip.sides))
     )
     moves = slice(taking.leaves - span.start, leaving.reached + 1 - span.start if leaving else None)
@@ -158,7 +175,19 @@ def holding_layer(taking: Handling, leaving: Handling | None, context: Animation
     moved = (Movement(grip.thing.name, taking.leaves, rotation, shift, (context.character.name,)),) * bool(
         len(shift)
     )
-    return Layer(layer.first, layer.pose, layer.weight, grasps=grasps, moved=moved)
+    things = tuple(_with_its_rests(each, taking, leaving, fps) for each in moved if not grip.balances)
+    return Layer(layer.first, layer.pose, layer.weight, grasps=grasps, moved=moved, things=things)
+
+
+def _with_its_rests(
+    movement: Movement, taking: Handling, leaving: Handling | None, fps: float
+) -> MovingThing:
+    """A prop from the first of the reach for it to the last, and for longer where it lies on something."""
+    first = max(taking.first - round(LINGERING * fps), 0) if taking.rests else taking.reached
+    end = leaving.end + round(LINGERING * fps) if leaving and leaving.rests else movement.frames.stop
+    rows = (np.arange(first, end) - movement.first).clip(0, len(movement.shift) - 1)
+    whole = replace(movement, first=first, rotation=movement.rotation[rows], shift=movement.shift[rows])
+    return MovingThing(Surface(taking.grip.thing.triangles), whole)
 
 
 def _lean(pose: Pose, grip: Grip, facing: Floats, held: Floats) -> None:
@@ -219,12 +248,13 @@ def _drawn_in(
     base: Floats, facing: Floats, grip: Grip, chest: Floats, held: Floats, context: AnimationContext
 ) -> Floats:
     """(frames, 3), the move towards the body that keeps a prop, and the hands on it, out of the set."""
-    hand, (_, right, _), (far, left, top) = grip.body.hand_length, *grip.box
-    hands = grip.palms + hand * np.outer(np.sign(grip.palms[:, 1]), 0.3 * rot.Y)
-    outline = np.vstack(
-        [(far, left, 0), (far, right, 0), (far, 0, top), hands, hands + FINGERS * hand * rot.X]
-    )
-    ends = base[:, None] + rot.rotate(rot.about(rot.Z, facing)[:, None], outline)
+    (_, right, _), (far, left, top) = grip.box
+    outline = [np.array([(far, left, 0), (far, right, 0), (far, 0, top)])]
+    for side, palm in zip(grip.sides, grip.palms, strict=True):
+        ahead, tilt = _pitched(grip, side, CARRYING_PITCHES)
+        skin = (round_the_palm(grip.body, side, grip.fingers, tilt) + (palm + ahead)[:, None]).reshape(-1, 3)
+        outline.append(skin[np.unique((skin @ rot.AROUND.T).argmax(0))])
+    ends = base[:, None] + rot.rotate(rot.about(rot.Z, facing)[:, None], np.vstack(outline))
     ways = (ends - chest[:, None]) * (0.6, 0.6, 0)  # A backrest may lie under the chest of one who reclines.
     starts, ways = ends - ways, ways + SET_GAP * grip.body.leg_length * rot.unit(ways)
     shares = context.surface.hits(starts, starts + ways).clip(0, 1)
@@ -258,8 +288,9 @@ def _clear_of_body(
         off < radii, points[..., 0] + np.sqrt(np.maximum(radii**2 - off**2, 0)) - grip.box[0, 0], 0
     )
     belly = _side_view(_front_of_trunk(pose), base, facing)
-    beside = np.abs(belly[..., 1] - grip.box[1, 2] / 2) < grip.box[1, 2] / 2 + BODY_GAP * body.leg_length
-    needed = np.maximum(needed.max((0, 2)), ((belly[..., 0] - grip.box[0, 0]) * beside).max(1, initial=0.0))
+    past = (np.abs(belly[..., 1] - grip.box[1, 2] / 2) - grip.box[1, 2] / 2).clip(0)
+    belly = belly[..., 0] + BODY_GAP * body.leg_length - past**2 / (TRUNK_CURVE * body.leg_length)
+    needed = np.maximum(needed.max((0, 2)), (belly - grip.box[0, 0]).max(1, initial=0.0))
     return base + ahead * curves.envelope(needed.clip(0), 0.1 * context.fps)[:, None]
 
 
@@ -292,18 +323,32 @@ def _hand(
     below = np.maximum.accumulate(grip.hangs_by(pitches))
     steepest = pitches[max((below <= grip.palms[index, 2] + 0.06 * hand).sum() - 1, 0)]
     pitch = curves.mix(pitch, pitch.clip(FLATTEST_HAND, steepest), resting)
-    if len(grip.sides) == 1:
-        palm += (CLOSING_ROUND * hand * np.sin(pitch.clip(0)))[:, None] * rot.ahead(facing)
-    rotation = rot.multiply(
-        turn, rot.multiply(rot.about(rot.Y, pitch - np.pi / 2), rot.about(rot.Z, SIDES[side] * THUMB_OFF))
-    )
+    ahead, tilt = _pitched(grip, side, pitch)
+    palm += rot.rotate(turn, ahead + np.outer(_off_the_prop(grip, index, pitch), SIDES[side] * rot.Y))
     return Grasp(
         side,
         span,
         palm,
         weight,
-        rotation,
+        rot.multiply(turn, tilt),
         curves.mix(OPEN_GRIP, grip.fingers, shut),
         elbows_out=0.2 * len(grip.sides),
         direct=True,
     )
+
+
+def _pitched(grip: Grip, side: int, pitches: Floats) -> tuple[Floats, Floats]:
+    """In the holder's axes, the shifts (n, 3) and the rotations (n, 4) of a hand that points down."""
+    ahead = CLOSING_ROUND * grip.body.hand_length * np.sin(pitches.clip(0)) * (len(grip.sides) == 1)
+    rolled = rot.about(rot.Z, SIDES[side] * THUMB_OFF)
+    return np.outer(ahead, rot.X), rot.multiply(rot.about(rot.Y, pitches - np.pi / 2), rolled)
+
+
+def _off_the_prop(grip: Grip, index: int, pitches: Floats) -> Floats:
+    """(n,), how much further out a hand has to lie at some pitches, so that its skin is least in the prop."""
+    side, tried = grip.sides[index], np.linspace(pitches.min(), pitches.max(), PITCHES_FITTED)
+    (ahead, tilt), shifts = _pitched(grip, side, tried), FURTHER_OUT * grip.body.hand_length
+    skin = round_the_palm(grip.body, side, grip.fingers, tilt) + (grip.palms[index] + ahead)[:, None]
+    outward = np.outer(shifts - SKIN_GAP, SIDES[side] * rot.Y)[:, None, None]
+    depths = depths_inside(skin + outward, grip.shape).max(2)
+    return np.interp(pitches, tried, shifts[(depths + SHIFT_COST * shifts[:, None]).argmin(0)])
