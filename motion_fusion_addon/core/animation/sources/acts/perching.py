@@ -24,8 +24,10 @@ SINK, SQUEEZE = 0.008, 0.008
 """In legs: how far the skin's lowest point sinks into a seat, and a thigh into its edge."""
 MOST_RAISED = (0.08, 0.2), (0.04, 0.018)
 """In legs: for hips so far behind the edge, how far the thighs may lift them off the seat."""
-MOST_GAP = 0.016
-"""Metres that this may leave under the skin. A leaning pelvis adds up to 7 mm."""
+MOST_GAP = 0.003
+"""Metres that this may leave under the skin's samples. Bent hips, and a lean, add up to 2 cm."""
+DRAWN_IN = 0.02
+"""In legs: how far a bent hip draws in the back of the thigh at its top."""
 STAND_GAP, BACK_GAP = 0.045, 0.012
 """In legs: between the seat and the calves of one who stands, and between the backrest and the back."""
 STEEPEST_THIGH = np.radians(31)
@@ -136,9 +138,8 @@ class Sitter:
             x, _, z = body.skin[np.isin(body.skin_joints, joints) & (body.skin[:, 2] < 0.15 * length)].T
             bulge, knee = x.argmin() if len(x) else None, float(body.radii[KNEES].mean())
             at, most = (0.5, knee) if bulge is None else (np.clip(-z[bulge] / length, 0.05, 0.95), -x[bulge])
-            backs.append(
-                np.interp(_ALONG, (0, at, 1), (most, most, knee) if joints is HIPS else (knee, most, knee))
-            )
+            top = most - DRAWN_IN * body.leg_length if joints is HIPS else knee
+            backs.append(np.interp(_ALONG, (0, at, 1), (top, most, knee)))
         return np.array(backs)
 
 
