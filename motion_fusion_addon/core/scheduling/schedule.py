@@ -16,6 +16,7 @@ from .behaviour.conversations import with_conversations
 from .behaviour.greetings import GreetingChance, greetings_in, waves_for
 from .behaviour.handshakes import with_handshakes
 from .company.hands import with_joined_hands
+from .company.lagging import lagging
 from .doors.swings import with_swings
 from .draft import Draft, draft_of
 from .resources.passages import bottlenecks_of
@@ -56,6 +57,7 @@ def schedule(
         *(problem for move in moves for problem in _problems(move)),
         *missed,
         *unspoken,
+        *lagging(tracks, shot.fps),
     ]
     return Schedule(
         tracks=tracks,
