@@ -55,7 +55,8 @@ class WorldState:
     Attributes:
         party: All who take part: its owner, and then those who join. Empty before the shot is staged.
         seconds: Where the shot is cut, if it is.
-        stands: Where each who takes no part ends up, as far as that is known, with its radius.
+        stands: Where others end up, as far as that is known, each with its radius. So do those of the
+            party, if one of it may stay behind.
     """
 
     party: tuple[BodyState, ...]

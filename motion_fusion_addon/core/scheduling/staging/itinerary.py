@@ -77,7 +77,8 @@ def world_for(party: Iterable[BodyState], shot: Shot, routes: RouteCache) -> Wor
     """What the task of a party is planned in."""
     party = tuple(party)
     names = {body.character.name for body in party}
-    others = (who for who in shot.characters if len(party) > 1 and who.name not in names)
+    stays = any(who.name in names and not end_of(who) for who in shot.characters)
+    others = (who for who in shot.characters if len(party) > 1 and (stays or who.name not in names))
     stands = tuple((end[1], who.body.radius) for who in others if (end := end_of(who)))
     return WorldState(party, routes.world.surface, routes.router, shot.fps, shot.seconds, stands)
 
