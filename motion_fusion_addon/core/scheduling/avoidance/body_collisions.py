@@ -1,19 +1,21 @@
-"""Collisions between solved bodies: a broad phase by distance, then edges against triangles of joints."""
+"""Collisions between solved bodies: a broad phase by distance, then triangles of joints, and limbs."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from ...geometry.intersection import segment_hits
 from ...math import rotations as rot
 from ...math.arrays import Bools, Floats, Ints
-from ...math.curves import frames_in
+from ...math.curves import frames_in, mix
 from ...memo import Memo
 from ...model.modes import Mode
 from ...model.report import Problem
 from ...model.schedule import Schedule
+from ...skeleton.body import Body
 from ...skeleton.joints import ANKLES, HIPS, SHOULDERS, WRISTS, Joint, joint_positions
 from ...skeleton.motion import Motion
 from ..behaviour.sight import pairs_within
@@ -35,7 +37,12 @@ _LIMBS = [
 ]
 _TRIANGLES = np.array([(*SHOULDERS, _HEAD_TOP), (*SHOULDERS, HIPS[0]), (*HIPS, SHOULDERS[1]), *_LIMBS])
 _EDGES = np.unique(np.sort(_TRIANGLES[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2)), axis=0)
+_BONES = np.array([*(each[:2] for each in _LIMBS[:4]), *(each[1:] for each in _LIMBS)]).T
+_BALLS, _CORE = np.linspace(0.1, 0.9, 5), 0.8
+"""The shares of each of those bones at which it has a ball, and that one's share of the limb's radius."""
 _SHAKING = (*WRISTS, *_FINGERS)
+_PARTING = 1.0
+"""s round the meeting of two hands in which arms may brush."""
 _REACH_USED = 0.65
 """The share of two bodies' summed reach within which they may touch: one arm is stretched out, not both."""
 _AXIS_WEIGHTS = (1, 1, 0.5)
@@ -83,11 +90,14 @@ def _first_touch(
     first: Motion, second: Motion, handshakes: tuple[tuple[int, int], ...], frames: Ints
 ) -> int | None:
     """The narrow phase: the first of some frames on which two bodies intersect."""
-    shaking = np.zeros(len(frames), bool)
+    (shaking, parting), margin = np.zeros((2, len(frames)), bool), _PARTING * first.fps
     for start, end in handshakes:
         shaking |= (frames >= start) & (frames < end)
+        parting |= (frames >= start - margin) & (frames < end + margin)
     skin = _SKIN * (first.body.height + second.body.height) / 2
-    hit = frames[_intersecting(_points(first, frames), _points(second, frames), shaking, skin)]
+    points = _points(first, frames), _points(second, frames)
+    brushing = _brushing(*points, first.body, second.body) & ~parting
+    hit = frames[_intersecting(*points, shaking, skin) | brushing]
     return int(hit[0]) if len(hit) else None
 
 
@@ -139,6 +149,21 @@ def _intersecting(first: Floats, second: Floats, shaking: Bools, skin: float) ->
         for a, b in ((first, second), (second, first)):
             crossings = _crossing(a[frames][:, _EDGES], b[frames][:, _TRIANGLES])
             hit[frames] |= (crossings & ~(shaking[frames, None, None] & hands)).any(axis=(1, 2))
+    return hit
+
+
+def _brushing(first: Floats, second: Floats, own: Body, other: Body) -> Bools:
+    """(frames,), whether two limbs overlap as rows of balls. Side by side, they cross no triangle."""
+    towards, hit = rot.unit(second[:, :1] - first[:, :1]), np.zeros(len(first), bool)
+    radii = [np.tile(body.radii[_BONES[0]], len(_BALLS)) * _CORE for body in (own, other)]
+    gaps = rot.dot(second, towards).min(1) - rot.dot(first, towards).max(1)
+    if len(frames := np.flatnonzero(gaps < radii[0].max() + radii[1].max())):
+        mine, theirs = (
+            np.hstack([mix(each[:, _BONES[0]], each[:, _BONES[1]], share) for share in _BALLS])
+            for each in (first[frames], second[frames])
+        )
+        touching = radii[0][:, None] + radii[1]
+        hit[frames] = [(cdist(*balls) < touching).any() for balls in zip(mine, theirs, strict=True)]
     return hit
 
 
