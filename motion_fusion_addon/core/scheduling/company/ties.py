@@ -21,7 +21,7 @@ from ...wording import listed
 from ..planning_pass import PlanningPass, plan_pass
 from ..staging.itinerary import itineraries_of
 from ..timing.solo_planner import Move, SoloPlanner
-from ..timing.time_lattice import turn_overlap, turn_seconds
+from ..timing.time_lattice import SLIGHT_TURN, turn_overlap, turn_seconds
 from .formation import Walker, formation_of, guideline_through
 from .keeping_up import path_of
 from .trail import trail_of
@@ -165,7 +165,7 @@ def _seconds_to_turn(move: Move, heading: float) -> float:
     if facing is None or not move.leg.index:
         return 0.0
     angle = rot.wrapped(heading - facing)
-    return turn_seconds(angle) - turn_overlap(angle)
+    return 0.0 if abs(angle) < SLIGHT_TURN else turn_seconds(angle) - turn_overlap(angle)
 
 
 def _tie_follower(

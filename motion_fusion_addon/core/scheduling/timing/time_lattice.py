@@ -36,7 +36,7 @@ _ACCELERATION_USED = 0.9
 """The share of the body's greatest acceleration that one change of rate uses."""
 _EASED_PEAK = 1.5
 """The peak rate of a smoothstep over its mean rate."""
-_SLIGHT_TURN = math.radians(3)
+SLIGHT_TURN = math.radians(3)
 """rad. A smaller turn before a piece needs no time of its own."""
 _ROUND_UP = 0.25
 """Ticks added to a walk's duration before it is rounded down to whole ticks."""
@@ -203,7 +203,7 @@ def _halts(course: Course, facing: float, tick: float) -> list[_Halt]:
     for index, piece in enumerate(course.pieces if course.along[-1] > 0 else ()):
         angle = rot.wrapped(course.heading[piece.first] - facing)
         facing = course.heading[piece.last]
-        slight = abs(angle) < _SLIGHT_TURN
+        slight = abs(angle) < SLIGHT_TURN
         free -= turn_overlap(angle) * slowing
         turned = free + (tick / 2 if slight else turn_seconds(angle))
         events.append(HaltEvent(index, 0, free, turned - free))
