@@ -40,7 +40,7 @@ PALM_DEPTH, DEEPEST_PALM = 0.1, 0.15  # from the bone to the palm, where too lit
 TRUNK_PERCENTILE, LIMB_PERCENTILE, HAND_PERCENTILE = 98, 85, 50  # of the skin's distances, for a radius
 MIN_POINTS = 4
 _NEXT = np.array([1, 2, 3, 4, 5, -1, 7, 8, 9, -1, 11, 12, 13, -1, 15, 16, 17, -1, 19, 20, 21, -1])
-_FINE = (Joint.HEAD, *ANKLES, *BALLS)
+_FINE = (Joint.UPPER_CHEST, Joint.HEAD, *ANKLES, *BALLS)
 
 
 def _directions(steps: tuple[int, ...]) -> Floats:

@@ -37,8 +37,8 @@ WELL_ON, BARELY_ON = 0.1, 0.02
 TIPTOE = 0.55
 """In the lengths of a foot before its ankle: the most that the heels rise."""
 MOST_RECLINED = np.radians(14)
-BACK_HEIGHTS = np.array([0.08, 0.2, 0.35, 0.5])
-"""In legs above the hips: where the backrest is felt for."""
+BACK_HEIGHTS = np.array([0.08, 0.2, 0.28, 0.35, 0.4, 0.45, 0.5])
+"""In legs above the hips: where the backrest is felt for. A back that reclines meets its top first."""
 _ALONG = np.linspace(0, 1, 9)
 
 
