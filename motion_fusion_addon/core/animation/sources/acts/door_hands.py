@@ -34,9 +34,9 @@ GRAZE = 0.03
 """Metres from a leaf that the bones of a passing hand keep, for the sake of its thumb."""
 REACH = 1.0
 """In arms with the hand: a hand lets go of what gets further from its shoulder."""
-EDGE_ON = 0.1
-"""In arms: it lets go of a handle once its shoulder is this near to the leaf's plane."""
-PULLED_BY_HAND = 0.12
+EDGE_ON, FORESEEN = 0.1, 0.15
+"""It lets go of a handle if its shoulder will be so many arms from the leaf's plane in so many seconds."""
+BY_HAND = 0.12
 """How far a leaf is open before that, even if the body has to lean after the hand."""
 SLID_BY_HAND = 0.4
 """How far a sliding leaf is open when the hand lets it run on, short of the jamb."""
@@ -83,8 +83,9 @@ def handle_grasp(
     depth, own = place[1], np.tile(place, (len(openings), 1))
     palm = leaf.world(own, openings)
     lost = rot.norm(palm - shoulder) > 1.08 * REACH * (body.arm_length - body.palm[side, 2])
-    lost &= openings > PULLED_BY_HAND
-    lost |= face * seen < EDGE_ON * body.arm_length + abs(depth)
+    lost &= openings > BY_HAND
+    soon = curves.sample(face * seen, np.arange(len(seen)) + FORESEEN * fps)
+    lost |= (soon < EDGE_ON * body.arm_length + abs(depth)) & (openings > BY_HAND / 2)
     lost |= (openings > SLID_BY_HAND) & leaf.slides
     lets_go = row + max(int(np.append(lost[row:], True).argmax()), round(2 * SHORTEST_TOUCH * fps))
     rows = np.arange(len(openings))
@@ -98,11 +99,10 @@ def handle_grasp(
     kept = np.minimum(rows, lets_go)
     palm = leaf.world(own, openings[kept]) + shoulder - shoulder[kept]
     # A leaf that swings on would strike a hand that stayed in its sweep, so the hand comes back to the body.
-    back = shoulder + body.arm_length * (0.1 * inward[row] - rot.Z)
     sunk = curves.ramp(rows, lets_go - SLIPPING * fps / 2, lets_go + GOING * fps * 0.8)
-    palm = curves.mix(palm, back, sunk)
+    palm = curves.mix(palm, pose.palm(side, frames), sunk)
     palm += curves.smooth(
-        _off_leaf(palm, leaf, openings, face, hand, slipped * (1 - sunk)), SLIPPING * fps / 3
+        _off_leaf(palm, leaf, openings, face, hand, slipped * (1 - sunk**2)), SLIPPING * fps / 3
     )
     heading = np.unwrap(np.arctan2(inward[kept, 1], inward[kept, 0]))
     rotation = palm_down(curves.mix(heading[row], heading, WITH_THE_LEAF), -DROOP * sunk, TURNED_OUT, side)
@@ -129,11 +129,11 @@ def _on_the_handle(leaf: Leaf, face: float, body: Body, side: int) -> tuple[Floa
 
 
 def _off_leaf(palm: Floats, leaf: Leaf, openings: Floats, face: float, hand: float, share: Floats) -> Floats:
-    """(frames, 3), the moves of palms ahead of a leaf, by a share of what open fingers need."""
+    """(frames, 3), the moves of palms ahead of a leaf and its handle, by a share of what fingers need."""
     own = leaf.own(palm, openings)
     off = face * (own[:, 1] + leaf.thickness / 2) - leaf.thickness / 2
     over = curves.ramp(own[:, 0], leaf.width + 1.5 * hand, leaf.width + 0.5 * hand) * (off > -hand)
-    own[:, 1] += face * share * over * (HOVER * hand - off).clip(0)
+    own[:, 1] += face * share * over * (leaf.handle[1] + HOVER * hand - off).clip(0)
     return leaf.world(own, openings) - palm
 
 
@@ -149,7 +149,7 @@ def flat_grasps(
 ) -> Iterator[Grasp]:
     """On the face that trails, for the longest stretch of `touches` (frames,) in which it is in reach.
 
-    Each of the next lets go sooner.
+    If it has to push the leaf open, for the first stretch. Each of the next lets go sooner.
     """
     body, hand = pose.body, pose.body.hand_length
     shoulder = pose.joint(SHOULDERS[side], frames)
@@ -172,17 +172,18 @@ def flat_grasps(
     # The hand needs time to come and to go, except at the ends of the shot.
     in_time = (rows >= COMING * fps) | (frames.start == 0)
     in_time &= (rows < len(rows) - TURNING_BACK * fps - 1) | (frames.stop == len(facing))
-    first, latest = curves.longest(touches & near & before & in_time)
+    pushing = touches & (openings < BY_HAND)
+    stretches = pushing | touches & near & before & in_time
+    first, latest = curves.runs(stretches)[0] if pushing.any() else curves.longest(stretches)
     for last in range(latest, first + least - 1, -curves.frames_in(SOONER, fps)):
         weight = curves.ramp(rows, first - COMING * fps, first) * curves.ramp(
             rows, last + TURNING_BACK * fps, last
         )
         kept = rows.clip(first, last - 1)
-        carried = shoulder - shoulder[kept]
-        off = HOVER * hand * (1 - weight**2) + rot.dot(carried, inward[kept]).clip(0)
-        yield _flat(
-            side, frames, palm[kept] + carried - inward[kept] * off[:, None], weight, inward[kept], shoulder
-        )
+        carried = (shoulder - shoulder[kept]) * (1 - weight**6)[:, None]  # It lifts before it goes along.
+        off = HOVER * hand * (1 - weight**4) + rot.dot(carried, inward[kept]).clip(0)
+        place = palm[kept] + carried - inward[kept] * off[:, None]
+        yield _flat(side, frames, place, weight, inward[kept], rot.unit(palm - shoulder)[kept])
 
 
 def _padding(body: Body, side: int) -> float:
@@ -194,7 +195,8 @@ def _padding(body: Body, side: int) -> float:
 def first_clear(
     grasps: Iterable[Grasp], leaf: Leaf, openings: Floats, pose: Pose, surface: Surface
 ) -> Grasp | None:
-    """The first of some grasps whose hand comes and goes without striking the leaf, a jamb or a wall."""
+    """The first of some grasps whose hand comes and goes without striking the leaf, its handle or the set."""
+    door = Surface(leaf.triangles)
     for grasp in grasps:
         posed, wrist = pose.part(grasp.frames), WRISTS[grasp.side]
         pose_arm(replace(grasp, frames=slice(None)), posed)
@@ -208,15 +210,19 @@ def first_clear(
             & (np.abs(depth + leaf.thickness / 2) < leaf.thickness / 2 + GRAZE)
         )
         if (
-            not struck[moved & (grasp.weight < 0.9)].any()
-            and np.isinf(surface.hits(elbow[moved], hand[moved])).all()
+            struck[moved & (grasp.weight < 0.9)].any()
+            or np.isfinite(surface.hits(elbow[moved], hand[moved])).any()
         ):
+            continue
+        rows = moved & (grasp.weight < 1)
+        skin = round_the_palm(pose.body, grasp.side, posed.grip[rows, grasp.side], posed.upper[rows, wrist])
+        skin += posed.palm(grasp.side, slice(None))[rows, None]
+        if is_clear(leaf.world(leaf.own(skin, openings[rows, None])), pose.body, grasp.side, door).all():
             return grasp
     return None
 
 
-def _flat(side: int, frames: slice, palm: Floats, weight: Floats, inward: Floats, shoulder: Floats) -> Grasp:
-    way = rot.unit(palm - shoulder)
+def _flat(side: int, frames: slice, palm: Floats, weight: Floats, inward: Floats, way: Floats) -> Grasp:
     back = -rot.unit(way - inward * rot.dot(way, inward)[:, None] + 0.9 * rot.Z)
     across = -SIDES[side] * inward
     rotation = rot.continuous(rot.from_matrix(np.stack([rot.cross(across, back), across, back], -1)))

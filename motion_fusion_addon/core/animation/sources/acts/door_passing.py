@@ -158,7 +158,7 @@ def _clear(doorway: Doorway, position: Floats, facing: Floats, lead: Floats, who
         rot.rotate(rot.about(rot.Z, -facing)[:, None, None], outlines - position[:, None, None]), -1, 0
     )
     ahead = np.maximum(body.sole_ends[1] + GAP * body.leg_length + lead, who.reach)[:, None, None]
-    return (np.abs(x / ahead) ** 3 + np.abs(y / body.shoulder_radius) ** 3 > 1).all(2)
+    return (np.abs(x / ahead) ** 3 + np.abs(y / body.radius) ** 3 > 1).all(2)
 
 
 def _pulled(
