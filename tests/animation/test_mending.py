@@ -63,7 +63,10 @@ def test_a_shoe_in_the_corner_of_a_rug_is_reported():
 
 
 def test_an_edge_in_a_calf_counts_for_more_than_a_wall_as_deep():
-    motion = walk()[0].motion
+    motion, calf = walk()[0].motion, np.isin(ADA.body.skin_joints, KNEES)
+    motion = replace(
+        motion, body=replace(ADA.body, skin=ADA.body.skin[calf], skin_joints=ADA.body.skin_joints[calf])
+    )
     joints, first = motion.positions(), np.arange(len(motion)) == 0
     x, _, z = min(motion.skin()[0, motion.body.skin_joints == KNEES[0]], key=lambda point: point[0])
     edge, wall = (

@@ -84,12 +84,13 @@ class Humanoid:
             return measure(
                 self.offsets, Cloud(np.empty((0, 3)), np.empty(0, int), np.empty(0, bool)), self.mapping
             )
-        (points,), joints = self._deformed(skin, slice(None), np.zeros(1)), self.owners[skin.bones[:, 0]]
+        posed, joints = self._posed_bones(), self.owners[skin.bones[:, 0]]
+        (points,) = self._deformed(skin, slice(None), *(each[GRIPS == 0] for each in posed))
         body = measure(self.offsets, Cloud(points, joints, skin.is_prop), self.mapping)
         hands = [(joints == wrist) & ~skin.is_prop for wrist in WRISTS]
         if not all(hand.any() for hand in hands):
             return body
-        shapes = np.array([hand_samples(self._deformed(skin, hand, GRIPS)) for hand in hands])
+        shapes = np.array([hand_samples(self._deformed(skin, hand, *posed)) for hand in hands])
         return replace(body, hands=shapes - rest_positions(self.offsets, np.zeros(3))[WRISTS, None, None])
 
     @cached_property
@@ -105,21 +106,25 @@ class Humanoid:
         ankles = self.joints[[Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE]] - pelvis
         return pelvis + up * (ankles @ up + self.body.heel[:, 2]).mean()
 
-    def _deformed(self, skin: Skin, which: Bools | slice, grips: Floats) -> Floats:
-        """(grips, points, 3), some of the skin as Blender would deform it in the reference pose."""
+    def _posed_bones(self) -> tuple[Floats, Floats]:
+        """Turns (grips, bones, 4) and places (grips, bones, 3) in the reference pose, at each of `GRIPS`."""
         heads, owners = self.armature.heads, self.owners
         joints = rest_positions(self.offsets, np.zeros(3))
         turns = self.alignment[owners]
         places = joints[owners] + rot.rotate(turns, heads - self.joints[owners])
-        turns, places = (np.tile(each, (len(grips), 1, 1)) for each in (turns, places))
+        turns, places = (np.tile(each, (len(GRIPS), 1, 1)) for each in (turns, places))
         for bone in np.flatnonzero(self.armature.below[list(self.fingers)].any(0)):
             parent = self.armature.parents[bone]
             places[:, bone] = places[:, parent] + rot.rotate(turns[:, parent], heads[bone] - heads[parent])
             own = (
-                grip_turn(self.fingers[bone][:, None], grips)[:, 0] if bone in self.fingers else rot.IDENTITY
+                grip_turn(self.fingers[bone][:, None], GRIPS)[:, 0] if bone in self.fingers else rot.IDENTITY
             )
             turns[:, bone] = rot.multiply(turns[:, parent], own)
-        bones = skin.bones[which]
+        return turns, places
+
+    def _deformed(self, skin: Skin, which: Bools | slice, turns: Floats, places: Floats) -> Floats:
+        """(grips, points, 3), some of the skin as Blender would deform it with such bones."""
+        bones, heads = skin.bones[which], self.armature.heads
         moved = places[:, bones] + rot.rotate(turns[:, bones], skin.points[which, None] - heads[bones])
         return np.einsum("pi,gpij->gpj", skin.weights[which], moved)
 

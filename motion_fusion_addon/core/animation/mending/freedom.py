@@ -1,6 +1,7 @@
 """What mending may move: not a planted foot, a hand that holds on, or a body that a task has posed.
 
-An elbow may always swivel, as that leaves the hand where it is. Seats, props and doors leave limbs free.
+An elbow may always swivel, as that leaves the hand where it is. A seat leaves the arms free, and a prop or a
+door the whole body.
 """
 
 import numpy as np
@@ -11,7 +12,7 @@ from ...model.modes import Mode
 from ...model.shot import Character
 from ...model.track import Track
 from ...skeleton.joints import WRISTS
-from ..ik.pins import FADE, frame_span
+from ..ik.pins import FADE, frame_span, side_of
 from ..layer import Layer
 from .remedies import Freedom
 
@@ -39,6 +40,9 @@ def freedom_of(layer: Layer, character: Character, track: Track, cuts: Floats, f
         using[thing.movement.frames] = True
     for pin in character.pins:
         pinned[frame_span(pin.start - FADE, pin.end + FADE, len(track), fps)] = True
+        if "hand" in pin.limb:
+            weight = curves.window(np.arange(len(track)) / fps, pin.start, pin.end, FADE)
+            held[:, side_of(pin)] = np.maximum(held[:, side_of(pin)], weight)
     stairs = track.in_modes([Mode.STAIRS])
     for grasp in layer.grasps:
         on_rail = grasp.direct and stairs[grasp.frames].all()
@@ -47,10 +51,10 @@ def freedom_of(layer: Layer, character: Character, track: Track, cuts: Floats, f
         binding = grasp.weight if grasp.binding is None else grasp.binding
         held[grasp.frames, grasp.side] = np.maximum(held[grasp.frames, grasp.side], binding)
     carrying = curves.envelope((loaded & ~using).astype(float), RELEASE * fps)
-    legs = posed & ~(using & ~track.seated)
-    body, legs, arms = (_outside(each | pinned, fps) for each in (posed, legs, legs & ~track.seated))
+    posed &= track.seated | ~using
+    body, arms = _outside(posed | pinned, fps), _outside(posed & ~track.seated, fps)
     hands = (1 - np.maximum(held, carrying[:, None])) * arms[:, None]
-    return Freedom(body, legs, hands, curves.ramp(np.sqrt(layer.legs.feet.swing_weight), 0.0, LIFTED))
+    return Freedom(body, hands, curves.ramp(np.sqrt(layer.legs.feet.swing_weight), 0.0, LIFTED))
 
 
 def _outside(frames: Bools, fps: float) -> Floats:

@@ -62,17 +62,15 @@ class Freedom:
 
     Attributes:
         body: (frames,), 0 while a task or a pin poses it.
-        legs: (frames,), the same, but 1 while it stands at a prop or a door.
         hands, feet: (frames, 2), 0 while one is posed or holds on, or is planted.
     """
 
     body: Floats
-    legs: Floats
     hands: Floats
     feet: Floats
 
     def __getitem__(self, frames: Ints) -> "Freedom":
-        return Freedom(self.body[frames], self.legs[frames], self.hands[frames], self.feet[frames])
+        return Freedom(self.body[frames], self.hands[frames], self.feet[frames])
 
 
 def moved_arm(side: int, motion: Motion, amounts: Floats, free: Freedom) -> Motion:

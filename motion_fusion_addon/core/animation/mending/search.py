@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from ...math import curves
+from ...math import rotations as rot
 from ...math.arrays import Bools, Floats, Ints
 from ...skeleton.edits import cut
 from ...skeleton.joints import HIPS, SHOULDERS, UPPER, WRISTS, Joint
@@ -30,6 +31,8 @@ TESTED = 10
 """The most frames of a stretch that a remedy is tried on: as many of its cuts, and as many spread over it."""
 SINK_ALLOWED, CROSSING_ALLOWED = 0.015, 0.8 * MAX_CROSSING
 """How far an arm may be in the body, in heights, and the ankles cross, in legs, before that is a graze."""
+DRIFT_COST = 3.0
+"""Metres of penetration that it is worth not to drag a hand a metre off what it holds."""
 STUCK = 0.05
 """The freedom under which a part can't be moved."""
 
@@ -90,9 +93,7 @@ def mended(
             own[:, -2:] *= free.feet[:, limb.foot, None] > STUCK
         flawed = own.max(1) > GRAZE
         flawed[crossed] |= limb.foot is not None
-        movable = (
-            np.ones(len(motion)) if limb.hand is not None else free.body if limb.foot is None else free.legs
-        )
+        movable = free.body if limb.hand is None else np.ones(len(motion))
         flawed &= movable > STUCK
         if flawed.any():
             weight = curves.envelope(flawed.astype(float), limb.onset * motion.fps) * movable
@@ -146,7 +147,10 @@ class _Stretch:
         if limb.foot is not None:
             crossed = leg_crossing(joints, self.facing[every], body)
             faults += np.maximum(crossed - CROSSING_ALLOWED * body.leg_length, 0)
-        elif limb.hand is not None:
+        elif limb.hand is None:
+            drift = joints[:, WRISTS] - self.motion.positions()[every][:, WRISTS]
+            faults += DRIFT_COST * (rot.norm(drift) * (self.free.hands[every] <= STUCK)).max(1)
+        else:
             sunk = arms_in_body(body, joints, moved.rotations)[:, limb.hand]
             faults += np.maximum(sunk - SINK_ALLOWED * body.height, 0)
         faults = faults.reshape(len(tried), -1)

@@ -22,6 +22,8 @@ from .verdict import MAX_PENETRATION
 
 LIMITS = {"seat_gap": 0.025, "hand_gap": 0.03, "thing_cut": MAX_PENETRATION}
 """Metres, by the name that a figure has in the report."""
+DRAWN_IN = 0.016
+"""Metres by which bent hips may draw the skin up from its samples."""
 MOVING = 0.03
 """m/s from which a prop needs a hand."""
 AJAR, FELT = 0.03, 0.2
@@ -58,7 +60,9 @@ def seat_contacts(name: str, motion: Motion, track: Track, surface: Surface) -> 
             skin[:, 2]
             - surface.floor_under(np.column_stack([skin[:, :2], np.full(len(skin), one.root[0, 2])]))
         ).min(initial=1.0)
-        yield Contact(name, "seat_gap", max(float(gap), 0.0), frame, "sits {} above the seat: choose another")
+        yield Contact(
+            name, "seat_gap", max(float(gap) + DRAWN_IN, 0.0), frame, "sits {} above the seat: choose another"
+        )
 
 
 def body_cuts(
@@ -124,10 +128,11 @@ def door_contact(
 
 
 def _hands(motion: Motion, rows: Ints) -> Floats:
-    """(rows, n, 3), the skin of both in the world."""
+    """(rows, n, 3), the palms and the skin of both in the world."""
     poses = cut(motion, rows)
     joints, grips = poses.positions(), np.zeros((len(rows), 2)) if poses.grip is None else poses.grip
-    skins = (hand_skin(motion.body, side, grips[:, side]) for side in (0, 1))
+    body = motion.body
+    skins = (np.insert(hand_skin(body, side, grips[:, side]), 0, body.palm[side], 1) for side in (0, 1))
     return np.hstack(
         [
             joints[:, at, None] + rot.rotate(poses.rotations[:, at, None], skin)

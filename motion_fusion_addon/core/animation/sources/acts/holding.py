@@ -44,7 +44,7 @@ THUMB_OFF = 0.14
 """Radians by which a hand is rolled, so that its thumb lies beside the prop and not in it."""
 FURTHER_OUT, SHIFT_COST = np.linspace(0, 0.3, 16), 0.2
 """In hand lengths, the shifts by which a hand is fitted to a prop; and the depth in it that each is worth."""
-PITCHES_FITTED, SKIN_GAP = 5, 0.002
+PITCHES_FITTED, SKIN_GAP = 5, 0.005
 """At how many pitches that is done, and the metres that it leaves for the skin between the samples."""
 BODY_GAP = 0.02
 """In legs between a prop and the thighs or the belly."""
@@ -52,6 +52,8 @@ TRUNK_CURVE = 0.3
 """In legs: the diameter by which the trunk is taken to curve away above and below each sample of its skin."""
 SET_GAP, MOST_DRAWN_IN = 0.02, 0.3
 """In legs between a carried prop and the set; and in arms, how far it is drawn in for that."""
+FELT_EVERY = 2
+"""One in so many of a hand's samples feels for what lies under it."""
 CARRYING_PITCHES = np.array([0.1, 0.5])
 """Radians between which the fingers point down on the way."""
 LAP_AHEAD = 0.2
@@ -148,7 +150,7 @@ def holding_layer(taking: Handling, leaving: Handling | None, context: Animation
     base = _over_the_lap(base, facing, grip, layer.pose, span, context)
     base += _drawn_in(base, facing, grip, shoulders.mean(1), held, context)
     base = _clear_of_body(base, facing, grip, layer.pose, span, context)
-    (weight, shut, binding), resting = np.ones((3, len(frames))), np.zeros(len(frames))
+    (weight, shut, binding, carrying), resting = np.ones((4, len(frames))), np.zeros(len(frames))
     for each in filter(None, (taking, leaving)):
         near, sign = each.nearness(frames), 1 if each.takes else -1
         empty = sign * (frames - each.reached) < 0 if each.takes else frames > each.leaves
@@ -156,6 +158,7 @@ def holding_layer(taking: Handling, leaving: Handling | None, context: Animation
         facing += rot.wrapped(each.reach.facing - facing) * curves.ramp(near, 0, 0.8)
         weight *= np.where(empty, curves.ramp(near, 0, ARM_COMES), 1)
         binding *= np.where(empty, curves.ramp(near, AT_THE_PROP, 1), 1)
+        carrying *= ~empty * curves.ramp(near, 1, AT_THE_PROP)
         shut *= curves.ramp(
             frames,
             *(
@@ -165,10 +168,18 @@ def holding_layer(taking: Handling, leaving: Handling | None, context: Animation
             ),
         )
         resting = np.maximum(resting, curves.ramp(near, 0.3, 0.8) * each.rests)
-    grasps = tuple(
-        replace(_hand(grip, index, base, facing, shoulders, weight, shut, resting, span), binding=binding)
-        for index in range(len(grip.sides))
-    )
+
+    def hands_on(base: Floats) -> tuple[Grasp, ...]:
+        hands = (
+            _hand(grip, at, base, facing, shoulders, weight, shut, resting, span)
+            for at in range(len(grip.sides))
+        )
+        return tuple(replace(each, binding=binding) for each in hands)
+
+    grasps = hands_on(base)
+    if (raised := _over_tops(grasps, carrying, context)).any():
+        base += np.outer(raised, rot.Z)
+        grasps = hands_on(base)
     moves = slice(taking.leaves - span.start, leaving.reached + 1 - span.start if leaving else None)
     rotation = rot.about(rot.Z, facing[moves] + grip.turn)
     shift = base[moves] - rot.rotate(rotation, grip.origin)
@@ -259,8 +270,34 @@ def _drawn_in(
     starts, ways = ends - ways, ways + SET_GAP * grip.body.leg_length * rot.unit(ways)
     shares = context.surface.hits(starts, starts + ways).clip(0, 1)
     needed = ((1 - shares) * rot.norm(ways)).max(1).clip(max=MOST_DRAWN_IN * grip.body.arm_length)
-    inward = rot.unit((chest - base) * (1, 1, 0))
+    inward, steps = (
+        rot.unit((chest - base) * (1, 1, 0)),
+        np.linspace(0, MOST_DRAWN_IN * grip.body.arm_length, 7),
+    )
+    # Level rays pass over and under a table's top, so upright ones feel for that.
+    tops, rows = ends.copy(), np.flatnonzero(held > 0.99)
+    tops[..., 2], low = ends[..., 2].max(1, keepdims=True), ends[..., 2].min(1, keepdims=True)
+    for step in steps[:-1]:
+        drawn = tops[rows] + (step - SET_GAP * grip.body.leg_length) * inward[rows, None]
+        rows = rows[np.isfinite(context.surface.floor_under(drawn, low[rows])).any(1)]
+        needed[rows] = np.maximum(needed[rows], step + steps[1])
     return inward * (curves.envelope(needed * (held > 0.99), 0.15 * context.fps) * held)[:, None]
+
+
+def _over_tops(grasps: tuple[Grasp, ...], carrying: Floats, context: AnimationContext) -> Floats:
+    """(frames,), the lift that takes hands over a table or an armrest, by the share that is `carrying`."""
+    body, needed, rows = context.character.body, np.zeros(len(carrying)), carrying > 0
+    for grasp in grasps:
+        assert grasp.rotation is not None
+        grips = np.broadcast_to(grasp.grip, len(rows))[rows]
+        skin = (
+            round_the_palm(body, grasp.side, grips, grasp.rotation[rows])[:, ::FELT_EVERY]
+            + grasp.palm[rows, None]
+        )
+        low, high = skin[..., 2] - SET_GAP * body.leg_length / 2, skin[..., 2].max(1, keepdims=True)
+        skin[..., 2] = high
+        needed[rows] = np.maximum(needed[rows], (context.surface.floor_under(skin, low) - low).max(1))
+    return curves.envelope(needed, 0.15 * context.fps) * carrying
 
 
 def _side_view(points: Floats, base: Floats, facing: Floats) -> Floats:
