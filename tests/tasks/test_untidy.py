@@ -22,7 +22,23 @@ def test_one_of_each_kind_is_clean(scene, tmp_path, kind):
 
 @pytest.mark.parametrize(
     ("seed", "index"),
-    [(1, 4), (1, 10), (1, 73), (1, 95), (2, 43), (2, 58), (2, 124), (3, 6), (3, 11)],
+    [
+        (1, 4),
+        (1, 10),
+        (1, 73),
+        (1, 95),
+        (2, 43),
+        (2, 58),
+        (2, 124),
+        (3, 6),
+        (3, 11),
+        (1000, 61),
+        (1000, 74),
+        (1000, 89),
+        (1000, 100),
+        (1000, 211),
+        (1001, 57),
+    ],
     ids=[
         "a prop by a wall",
         "a cup on the lap",
@@ -33,6 +49,12 @@ def test_one_of_each_kind_is_clean(scene, tmp_path, kind):
         "a ring by another's goal",
         "a place that is waited for",
         "a bench in a corner",
+        "a hand by a stool",
+        "a cup at the feet",
+        "an empty hand by a wall",
+        "knees at a low table",
+        "a child who pulls a door",
+        "a palm that leaves by the handle",
     ],
 )
 def test_an_awkward_one_is_clean(scene, tmp_path, seed, index):
