@@ -1,4 +1,4 @@
-"""The layers in order: from a shot and its set to every character's motion."""
+"""The stages in order: from a shot and its set to every character's motion."""
 
 from dataclasses import dataclass, field, replace
 

@@ -167,3 +167,14 @@ def test_a_leaf_that_would_bind_clears_the_floor_and_the_head_jamb_while_it_is_o
     assert keys()["Panel"] == pytest.approx(first["Panel"], abs=1e-6)
     api.clear()
     assert panel.scale[:] == pytest.approx((1, 1, 1), abs=1e-6)
+
+
+def test_a_leaf_that_would_bind_is_measured_where_it_is_however_far_from_the_origin(scene):
+    far = np.array([60.0, -40.0, 0.0])
+    tight = leaf(-0.45, 0.45, height=2.11)
+    tight[..., 2][tight[..., 2] < 0.5] = -0.02
+    add(scene, "House", np.concatenate([FLOOR, wall(0.9)]) + far)
+    add(scene, "Panel", tight + far)
+    api.add_character("Ada", start=(57, -40, 0), goal=(64, -39, 0))
+    api.set_door("Panel")
+    assert not api.fuse().problems

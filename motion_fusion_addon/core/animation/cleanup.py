@@ -5,16 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from ..math import curves
-from ..math import rotations as rot
 from ..model.shot import Character
 from ..model.track import Track
-from ..skeleton.joints import WRISTS, Joint, to_local, to_world
+from ..skeleton.joints import WRISTS, Joint, blended
 from ..skeleton.motion import Motion
 from .feet.ground import Ground
 from .feet.locking import lock_feet
 from .feet.paths import FootPaths
 from .ik.constraints import Headroom, LegReach
-from .ik.eyes import eyes_of
+from .ik.eyes import eye_motion
 from .ik.gaze import look_at
 from .ik.hands import Grasp, pose_arm, reach_constraint
 from .ik.knee_swivel import swivel_angles
@@ -42,7 +41,7 @@ def blend(below: Layer, layer: Layer, track: Track, ground: Ground, fps: float) 
         return below
     upper = layer.pose.upper
     if share.min() < 1:
-        upper = to_world(rot.slerp(to_local(pose.upper[frames]), to_local(upper), share))
+        upper = blended(pose.upper[frames], upper, share)
     pose.upper[frames] = upper
     pose.grip[frames] = curves.mix(pose.grip[frames], layer.pose.grip, share[:, WRISTS])
     pose.blend_fingers(layer.pose.fingers, share[:, WRISTS], frames)
@@ -76,7 +75,7 @@ def clean_up(layer: Layer, character: Character, track: Track, ground: Ground, f
         pose_arm(grasp, pose)
     rotations = pose_legs(pose, feet, swivel_angles(pose, feet, track, fps), fps)
     grip = pose.grip if pose.grip.any() else None
-    return Motion(pose.body, fps, pose.root, rotations, grip, pose.fingers, eyes_of(pose, fps))
+    return Motion(pose.body, fps, pose.root, rotations, grip, pose.fingers, eye_motion(pose, fps))
 
 
 def _constraints(pose: Pose, feet: FootPaths, grasps: list[Grasp], track: Track) -> list[Constraint]:

@@ -9,7 +9,7 @@ from ..math import rotations as rot
 from ..math.arrays import Floats
 from ..skeleton import limbs
 from ..skeleton.edits import cut
-from ..skeleton.joints import ANKLES, BALLS, HIPS, KNEES, WRISTS, Joint, to_local, to_world
+from ..skeleton.joints import ANKLES, BALLS, HIPS, KNEES, WRISTS, Joint, blended
 from ..skeleton.motion import Motion
 
 COMPARED = [Joint.PELVIS, Joint.HEAD, *WRISTS, *ANKLES, *BALLS]
@@ -56,7 +56,7 @@ def closed_at(motion: Motion, swinging: Floats, start: int, length: int, fade: i
 
 def _mixed(a: Motion, b: Motion, share: Floats) -> Motion:
     """Two parts of one motion, with each joint mixed relative to its parent."""
-    rotations = to_world(rot.slerp(to_local(a.rotations), to_local(b.rotations), share[:, None]))
+    rotations = blended(a.rotations, b.rotations, share[:, None])
     grip, eyes = (
         None if first is None or second is None else curves.mix(first, second, share)
         for first, second in ((a.grip, b.grip), (a.eyes, b.eyes))

@@ -146,3 +146,8 @@ def on_every_frame(target: Floats, frames: int) -> Floats:
 def frames_in(seconds: float, fps: float) -> int:
     """The whole frames nearest to a time, and at least one."""
     return max(round(seconds * fps), 1)
+
+
+def frame_span(start: float, end: float, frames: int, fps: float) -> slice:
+    """The frames from `start` to `end`, in seconds, both included, within a shot of `frames`."""
+    return slice(max(round(start * fps), 0), min(max(round(end * fps) + 1, 0), frames))

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from ..navigation.query.router import Router
     from .shot import Character, Prop, Shot
 
+TWO_ENDS = "give 'seconds' or 'until', not both"
+"""The fault of a task that has both."""
+
 BETWEEN_STANDS = 0.3
 """Metres that a meeting leaves between its bodies and one who stands by."""
 TO_THE_GOAL = "its goal"
@@ -299,6 +302,11 @@ class FacingTask(Task):
 def length_setting() -> Any:
     """The key `seconds`, as the kinds that have one share it."""
     return setting(DURATION, "Length", "How long it lasts. 0 leaves that open, or to its clip", None)
+
+
+def until_setting() -> Any:
+    """The key `until`, as the kinds that have one share it."""
+    return setting(Name("task"), "Until", "Go on until the task of this label ends", None)
 
 
 def place_setting() -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..digest import DigestedOnce
 from ..math import rotations as rot
-from ..math.arrays import Floats, Point
+from ..math.arrays import Floats, Ints, Point
 from .settings import Choice, Item, Place, Switch, setting
 
 
@@ -38,7 +38,7 @@ class Movement:
     Attributes:
         rotation, shift: (frames, 4) and (frames, 3).
         by: The names of those who move it.
-        scale: (frames,), a factor on p, for a leaf that would bind. It is too near 1 for `moved` to heed.
+        scale: (frames,), a factor on p, for a leaf that would bind.
     """
 
     name: str
@@ -54,7 +54,19 @@ class Movement:
 
     def moved(self, points: Floats, rows: slice | np.ndarray = slice(None)) -> Floats:
         """(frames, n, 3), where points (n, 3) of it are on some of its own frames."""
-        return rot.rotate(self.rotation[rows, None], points) + self.shift[rows, None]
+        return rot.rotate(self.rotation[rows, None], points) * self._size(rows) + self.shift[rows, None]
+
+    def moved_back(self, points: Floats, rows: Ints) -> Floats:
+        """The inverse, for points (rows, n, 3) in the world: where they are beside the thing as it lay."""
+        turned = rot.rotate(rot.inverse(self.rotation[rows, None]), points - self.shift[rows, None])
+        return turned / self._size(rows)
+
+    def rows_of(self, frames: Ints) -> Ints:
+        """Its own frames that hold on some of the shot's."""
+        return (frames - self.first).clip(0, len(self.shift) - 1)
+
+    def _size(self, rows: slice | np.ndarray) -> Floats | float:
+        return 1.0 if self.scale is None else self.scale[rows, None, None]
 
 
 def joined(movements: list[Movement], frames: int) -> Movement:

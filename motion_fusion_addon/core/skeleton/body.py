@@ -81,6 +81,10 @@ class Body(DigestedOnce):
         """From shoulder to wrist."""
         return float(rot.norm(self.offsets[[ELBOWS, WRISTS]]).sum() / 2)
 
+    def arm_reach(self, side: int) -> float:
+        """From shoulder to palm."""
+        return float(self.arm_length - self.palm[side, 2])
+
     @property
     def hip_height(self) -> float:
         """The height of the hip joints above the floor, with straight legs."""

@@ -98,3 +98,8 @@ def rest_positions(offsets: Floats, root: Floats) -> Floats:
 def joint_label(joint: int) -> str:
     """A joint's name in a message."""
     return NAMES[joint].replace("_", " ")
+
+
+def blended(first: Floats, second: Floats, share: Floats) -> Floats:
+    """Between two sets of world rotations (frames, joints, 4), each joint turning on its parent."""
+    return to_world(rot.slerp(to_local(first), to_local(second), share))

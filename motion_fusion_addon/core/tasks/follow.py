@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from ..math.arrays import Point
 from ..model.segment import Segment
-from ..model.settings import Aim, Name, Number, setting
+from ..model.settings import Aim, Number, setting
 from ..model.shot import Character, Shot
 from ..model.target import BodyPoint, Target
-from ..model.task import BodyState, Task, WorldState, length_setting
+from ..model.task import TWO_ENDS, BodyState, Task, WorldState, length_setting, until_setting
 from .cues import labelled
 from .registry import register
 
@@ -37,7 +37,7 @@ class Follow(Escorting):
     leader: Target = setting(Aim(), "Leader", "The character to follow, or an object that has keys")
     distance: float = setting(Number(0.5, 100, "metres"), "Distance", "How far behind it keeps", 2.0)
     seconds: float | None = length_setting()
-    until: str | None = setting(Name("task"), "Until", "Go on until the task of this label ends", None)
+    until: str | None = until_setting()
 
     @staticmethod
     def arranged(shot: Shot, world: WorldState) -> Shot:
@@ -67,7 +67,7 @@ class Follow(Escorting):
         return self.seconds or 0.0
 
     def fault(self) -> str | None:
-        return "give 'seconds' or 'until', not both" if self.seconds and self.until else None
+        return TWO_ENDS if self.seconds and self.until else None
 
     def plan(self, body: BodyState, world: WorldState) -> Segment:
         return Segment(self.least_seconds)

@@ -36,7 +36,7 @@ class DoorSegment(Segment):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class OpenDoor(Errand):
-    """Open a door and go through it towards `way`. One who `walks_on` does not stop behind it."""
+    """Open a door and go through it towards `way_through`. One who `walks_on` does not stop behind it."""
 
     do = "open_door"
 

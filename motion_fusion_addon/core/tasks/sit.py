@@ -14,7 +14,7 @@ from ..model.clip import Clip
 from ..model.segment import Segment, TimedSegment
 from ..model.settings import Item, Name, Place, setting
 from ..model.shot import Character, Shot
-from ..model.task import Anchor, BodyState, Errand, Task, WorldState, length_setting
+from ..model.task import TWO_ENDS, Anchor, BodyState, Errand, Task, WorldState, length_setting, until_setting
 from ..model.things import Thing
 from .registry import register
 
@@ -50,7 +50,7 @@ class Sit(Errand):
     )
     at: Point | None = setting(Place(), "At", "A point on the seat's surface", None)
     seconds: float | None = length_setting()
-    until: str | None = setting(Name("task"), "Until", "Go on until the task of this label ends", None)
+    until: str | None = until_setting()
     clip: Clip | None = setting(Name("clip"), "Clip", "A recording to take the motion from", None)
 
     perch: Perch | None = None
@@ -86,7 +86,7 @@ class Sit(Errand):
     def fault(self) -> str | None:
         if self.on is None and self.at is None:
             return "give 'on', an object, or 'at', a point on a seat"
-        return "give 'seconds' or 'until', not both" if self.seconds and self.until else None
+        return TWO_ENDS if self.seconds and self.until else None
 
     def approach(self, body: BodyState, world: WorldState) -> Anchor:
         return Anchor(self.entry)

@@ -12,10 +12,10 @@ import numpy as np
 from ..math.arrays import Floats, Point, point_of
 from ..model.conversation import TalkSegment
 from ..model.segment import Segment, TimedSegment
-from ..model.settings import Aim, Name, Number, setting
+from ..model.settings import Aim, Number, setting
 from ..model.shot import Shot
 from ..model.target import Target
-from ..model.task import Anchor, BodyState, WorldState, length_setting, place_setting
+from ..model.task import TWO_ENDS, Anchor, BodyState, WorldState, length_setting, place_setting, until_setting
 from ..wording import listed
 from .registry import register
 from .speaking import Speaking
@@ -43,7 +43,7 @@ class Talk(Speaking):
 
     at: Point | None = place_setting()
     seconds: float | None = length_setting()
-    until: str | None = setting(Name("task"), "Until", "Go on until the task of this label ends", None)
+    until: str | None = until_setting()
     cheat: float = setting(
         Number(0, 45), "Cheat to Camera", "Degrees by which each end of the ring opens to the camera", 0.0
     )
@@ -97,7 +97,7 @@ class Talk(Speaking):
         return f"the talk of {names}" + (f" at ({place[0]:.1f}, {place[1]:.1f})" if place else "")
 
     def fault(self) -> str | None:
-        return "give 'seconds' or 'until', not both" if self.seconds and self.until else super().fault()
+        return TWO_ENDS if self.seconds and self.until else super().fault()
 
     def meeting_point(self, party: Sequence[BodyState]) -> Point | None:
         if self.stays or self.seats:

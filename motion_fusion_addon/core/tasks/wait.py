@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from ..model.segment import Segment
-from ..model.settings import Name, setting
-from ..model.task import BodyState, FacingTask, WorldState, length_setting
+from ..model.task import TWO_ENDS, BodyState, FacingTask, WorldState, length_setting, until_setting
 from .registry import register
 
 
@@ -19,7 +18,7 @@ class Wait(FacingTask):
     faces_its_look = True
 
     seconds: float | None = length_setting()
-    until: str | None = setting(Name("task"), "Until", "Go on until the task of this label ends", None)
+    until: str | None = until_setting()
 
     @property
     def ends_with(self) -> str | None:
@@ -30,7 +29,7 @@ class Wait(FacingTask):
         return self.seconds or 0.0
 
     def fault(self) -> str | None:
-        return "give 'seconds' or 'until', not both" if self.seconds and self.until else None
+        return TWO_ENDS if self.seconds and self.until else None
 
     def plan(self, body: BodyState, world: WorldState) -> Segment:
         return Segment(self.least_seconds, open_ended=not (self.seconds or self.until))

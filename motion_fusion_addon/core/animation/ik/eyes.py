@@ -16,7 +16,7 @@ NEAREST = 0.2
 """In heights. The eyes converge on nothing nearer."""
 
 
-def eyes_of(pose: Pose, fps: float) -> Floats | None:
+def eye_motion(pose: Pose, fps: float) -> Floats | None:
     """A `Motion`'s eyes, from a pose's sight."""
     if (sight := pose.sight) is None:
         return None

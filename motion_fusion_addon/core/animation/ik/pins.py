@@ -51,11 +51,6 @@ def side_of(pin: Pin) -> int:
     return int(pin.limb.startswith("right"))
 
 
-def frame_span(start: float, end: float, frames: int, fps: float) -> slice:
-    """The frames from `start` to `end`, in seconds, both included, within a shot of `frames`."""
-    return slice(max(0, round(start * fps)), min(frames, round(end * fps) + 1))
-
-
 def apply_pins(
     pins: Sequence[Pin], pose: Pose, feet: FootPaths, track: Track, surface: Surface, fps: float
 ) -> list[Grasp]:
@@ -73,7 +68,7 @@ def apply_pins(
 
 def _extent(pin: Pin, frames: int, fps: float) -> tuple[slice, Floats, Floats]:
     """The frames that a pin affects, fades included, with its target (n, 3) and its weight (n,) there."""
-    span = frame_span(pin.start - FADE, pin.end + FADE, frames, fps)
+    span = curves.frame_span(pin.start - FADE, pin.end + FADE, frames, fps)
     weight = curves.window(np.arange(frames)[span] / fps, pin.start, pin.end, FADE)
     return span, path_of(pin.target, frames)[span], weight
 

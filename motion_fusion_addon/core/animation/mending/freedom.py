@@ -12,7 +12,7 @@ from ...model.modes import Mode
 from ...model.shot import Character
 from ...model.track import Track
 from ...skeleton.joints import WRISTS
-from ..ik.pins import FADE, frame_span, side_of
+from ..ik.pins import FADE, side_of
 from ..layer import Layer
 from .remedies import Freedom
 
@@ -39,7 +39,7 @@ def freedom_of(layer: Layer, character: Character, track: Track, cuts: Floats, f
     for thing in layer.things:
         using[thing.movement.frames] = True
     for pin in character.pins:
-        pinned[frame_span(pin.start - FADE, pin.end + FADE, len(track), fps)] = True
+        pinned[curves.frame_span(pin.start - FADE, pin.end + FADE, len(track), fps)] = True
         if "hand" in pin.limb:
             weight = curves.window(np.arange(len(track)) / fps, pin.start, pin.end, FADE)
             held[:, side_of(pin)] = np.maximum(held[:, side_of(pin)], weight)

@@ -85,7 +85,7 @@ def _grasp(pose: Pose, side: int, frames: slice, rest: Rest, share: Floats) -> G
     skin = np.linalg.norm(way[:, :2] / half_axes, SQUARENESS, axis=1) ** -1
     gap = body.radii[WRISTS[side]] * (rest.gap + ARC * np.sin(np.pi * share))
     palm = way * (skin + gap)[:, None]
-    reach = rest.reach * (body.arm_length - body.palm[side, 2])
+    reach = rest.reach * body.arm_reach(side)
     drop = np.sqrt(np.maximum(reach**2 - rot.norm((palm - shoulder)[:, :2]) ** 2, 0))
     palm[:, 2] = shoulder[:, 2] - drop
     weight = curves.ramp(share, 0.0, TAKEN_OVER)

@@ -17,7 +17,7 @@ from ...model.task import Task
 from ...model.track import Track
 from ...skeleton.joints import UPPER
 from ..cleanup import LOW_CEILING
-from ..ik.eyes import eyes_of
+from ..ik.eyes import eye_motion
 from ..pose import Pose
 from ..validation.verdict import at_risk
 from .glancing import glance
@@ -52,4 +52,4 @@ def with_glances(
     pose = Pose(motion.body, motion.root, rotations[:, :UPPER], np.zeros((len(motion), 2)))
     pose.own_sight().roving[:] = 1
     glance(pose, glances, at_risk(track, character, motion.fps), motion.fps)
-    return replace(solved, motion=replace(motion, rotations=rotations, eyes=eyes_of(pose, motion.fps)))
+    return replace(solved, motion=replace(motion, rotations=rotations, eyes=eye_motion(pose, motion.fps)))

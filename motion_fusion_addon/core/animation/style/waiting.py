@@ -15,7 +15,6 @@ from ...model.track import Track
 from ..feet.foot_shifts import FootShifts
 from ..feet.paths import FootPaths
 from ..ik.legs import leg_span
-from ..ik.pins import frame_span
 from ..pose import Pose
 from .traits import Trait
 
@@ -89,7 +88,7 @@ def waiting_of(character: Character, track: Track, seed: int, fps: float) -> Wai
 
     looking = free.copy()
     for look in character.looks:
-        looking[frame_span(look.start - BUSY_MARGIN, look.end + BUSY_MARGIN, len(track), fps)] = False
+        looking[curves.frame_span(look.start - BUSY_MARGIN, look.end + BUSY_MARGIN, len(track), fps)] = False
     glance = glances(character.random(seed, "glances"), times)
     traits = np.zeros((len(track), len(Trait)))
     low, high = np.transpose(list(POSTURES.values()))
@@ -126,7 +125,7 @@ def busy_frames(character: Character, track: Track, fps: float) -> Bools:
         if timed.act.acts or timed.task.load
     ]
     for start, end in spans:
-        busy[frame_span(start - BUSY_MARGIN, end + BUSY_MARGIN, len(track), fps)] = True
+        busy[curves.frame_span(start - BUSY_MARGIN, end + BUSY_MARGIN, len(track), fps)] = True
     return busy
 
 

@@ -88,9 +88,9 @@ def prop_contacts(
     rows = np.flatnonzero(rot.norm(curves.velocity(movement.moved(extremes), fps)).max(1) > MOVING)
     if not len(rows):
         return
-    back, gaps = rot.inverse(rot.multiply(movement.rotation[rows], square))[:, None], []
+    gaps = []
     for motion in (motions[name] for name in movement.by):
-        seen = rot.rotate(back, _hands(motion, rows) - movement.shift[rows, None])
+        seen = rot.rotate(rot.inverse(square), movement.moved_back(_hands(motion, rows), rows))
         gaps.append(rot.norm(seen - seen.clip(own.min(0), own.max(0))).min(1))
     gap, holders = np.min(gaps, axis=0), np.argmin(gaps, axis=0)
     centres, ends = movement.moved(extremes.mean(0)[None], rows), movement.moved(extremes, rows)
@@ -115,7 +115,7 @@ def door_contact(
     corners = corners[np.unique((corners @ rot.AROUND.T).argmax(0))]
     travel = rot.norm(movement.moved(corners, slice(frame, None)) - corners).max(1)
     rows = np.array([frame + (travel > AJAR).argmax()])
-    hands = rot.rotate(rot.inverse(movement.rotation[rows]), _hands(motion, rows)[0] - movement.shift[rows])
+    hands = movement.moved_back(_hands(motion, rows), rows)[0]
     gap = (
         Surface(triangles)
         .hits(hands[:, None], hands[:, None] + FELT * rot.unit(rot.AROUND))

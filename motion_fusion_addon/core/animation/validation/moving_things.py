@@ -27,7 +27,7 @@ class MovingThing:
         """(frames,), whether the body could reach it."""
         points, own = self.shape.triangles.reshape(-1, 3), self.movement.frames
         middle, radius = (points.min(0) + points.max(0)) / 2, rot.norm(np.ptp(points, axis=0)) / 2
-        apart = rot.norm(motion.root - self.movement.moved(middle[None], self._rows(frames))[:, 0])
+        apart = rot.norm(motion.root - self.movement.moved(middle[None], self.movement.rows_of(frames))[:, 0])
         return (
             (apart < radius + BODY_REACH * motion.body.height) & (frames >= own.start) & (frames < own.stop)
         )
@@ -36,11 +36,8 @@ class MovingThing:
         """(frames, 22), as from `penetration_depths`."""
         if not (near := self.is_near(motion, frames)).any():
             return np.zeros((len(motion), len(Joint)))
-        rows = self._rows(frames)
+        rows = self.movement.rows_of(frames)
         back = rot.inverse(self.movement.rotation[rows])
-        root = rot.rotate(back, motion.root - self.movement.shift[rows])
+        root = self.movement.moved_back(motion.root[:, None], rows)[:, 0]
         seen = replace(motion, root=root, rotations=rot.multiply(back[:, None], motion.rotations))
         return penetration_depths(seen, seen.positions(), self.shape, near, parts, edges=edges, gripped=True)
-
-    def _rows(self, frames: Ints) -> Ints:
-        return (frames - self.movement.first).clip(0, len(self.movement.shift) - 1)

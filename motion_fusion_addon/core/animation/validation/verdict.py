@@ -19,7 +19,7 @@ from ...skeleton.edits import cut
 from ...skeleton.joints import HIPS, NAMES, UPPER, Joint, joint_label
 from ...skeleton.motion import Motion
 from ..ik.gaze import gaze_miss
-from ..ik.pins import FADE, frame_span, pin_miss
+from ..ik.pins import FADE, pin_miss
 from ..targets import path_of
 from .measures import arms_in_body, feet_on_ground, leg_crossing, lurches, spins
 from .penetration import frames_near, penetration_depths
@@ -159,7 +159,7 @@ def at_risk(track: Track, character: Character, fps: float) -> Bools:
     for timed in (timed for timed in track.timeline if not timed.task.holds):
         near[timed.start : timed.end] = True
     for pin in character.pins:
-        near[frame_span(pin.start - FADE, pin.end + FADE, len(track), fps)] = True
+        near[curves.frame_span(pin.start - FADE, pin.end + FADE, len(track), fps)] = True
     return curves.smooth(near.astype(float), RISK_SMOOTHING * fps) > RISK_THRESHOLD
 
 
@@ -211,7 +211,7 @@ def _missed_targets(motion: Motion, character: Character) -> Iterator[Problem]:
     name, frames = character.name, len(motion)
 
     def worst(miss: Floats, start: float, end: float) -> int:
-        span = frame_span(start, end, frames, motion.fps)
+        span = curves.frame_span(start, end, frames, motion.fps)
         return span.start + int(miss[span].argmax()) if span.start < span.stop else -1
 
     for pin in character.pins:

@@ -56,9 +56,8 @@ class Occluders:
         """(n,), whether nothing lies between pairs of points (n, 3) on their frames."""
         clear = in_sight(self.surface, eyes, targets)
         for leaf, swing in self.leaves:
-            rows = np.clip(frames - swing.first, 0, len(swing.shift) - 1)
-            back, shift = rot.inverse(swing.rotation[rows]), swing.shift[rows]
-            clear &= in_sight(leaf, rot.rotate(back, eyes - shift), rot.rotate(back, targets - shift))
+            ends = swing.moved_back(np.stack([eyes, targets], 1), swing.rows_of(frames))
+            clear &= in_sight(leaf, ends[:, 0], ends[:, 1])
         return clear
 
 
@@ -87,7 +86,7 @@ class View:
         track = self.track
         taken = track.scripted | track.in_modes([Mode.STOOP, *LEAPS]) | bool(self.character.carry)
         for look in self.character.looks:
-            taken[max(round(look.start * self.fps), 0) : max(round(look.end * self.fps) + 1, 0)] = True
+            taken[curves.frame_span(look.start, look.end, len(track), self.fps)] = True
         for since, timed in self.track.approaches:
             acts = timed.act.acts and timed.task.holds and not (timed.segment.seated or timed.task.companions)
             if acts or timed.gesture or timed.act.directs_gaze or timed.task.look is not None:

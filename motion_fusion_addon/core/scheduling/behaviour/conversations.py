@@ -19,6 +19,7 @@ from ...model.track import Track
 from ...tasks.ring import seated_eyes
 from ...tasks.speaking import Speaking
 from ...tasks.talk import Talk
+from .sight import eyes_of
 from .turn_taking import free_turns, given_turns
 
 WITHIN_REACH = 1.0
@@ -66,7 +67,7 @@ def _conversation(
     end = max(min(parts[host][-1].end or 0, len(tracks[host])), start + 1)
     talkers = []
     for name in last.party:
-        eyes = tracks[name].position[start:end] + cast[name].body.eye_height * rot.Z
+        eyes = eyes_of(cast[name], tracks[name].position[start:end])
         if name in talk.seats:
             eyes[:] = seated_eyes(talk.seats[name], cast[name].body)
         talkers.append(Talker(name, parts[name][0].start, eyes))

@@ -130,7 +130,7 @@ def _holding(
 
 def _meeting(shoulders: Floats, bodies: list[Body]) -> Floats:
     """(frames, 3), the lowest point between two shoulders (2, frames, 3) that both reach."""
-    reach = np.array([REACH * (body.arm_length - body.palm[0, 2]) for body in bodies])[:, None]
+    reach = np.array([REACH * body.arm_reach(0) for body in bodies])[:, None]
     share = 0.5 + np.clip(REACHING_ACROSS * np.log(bodies[1].height / bodies[0].height), -0.22, 0.22)
     apart = np.outer([share, 1 - share], rot.norm((shoulders[1] - shoulders[0])[:, :2]))
     lowest = (shoulders[..., 2] - np.sqrt(np.maximum(reach**2 - apart**2, 0))).max(0)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from ...math.arrays import Floats, Ints
+from ...math.polylines import points_at
 from ...model.modes import LEAPS
 from ...model.route import Route, Span
 
@@ -64,7 +65,7 @@ class Course:
         """Values (samples,) or (samples, columns), interpolated at distances along the course."""
         if values.ndim == 1:
             return np.interp(along, self.along, values)
-        return np.column_stack([np.interp(along, self.along, column) for column in values.T])
+        return points_at(values, self.along, along)
 
     def sample_at(self, along: Floats) -> Ints:
         """The last sample at or before each distance."""
@@ -133,7 +134,7 @@ def _resampled(
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """One piece's distances, points, headings, and the smoother headings that give `Course.sideways`."""
     along = np.linspace(start, end, max(round((end - start) / SPACING), 1) + 1)
-    points = np.column_stack([np.interp(along, route.along, column) for column in route.points.T])
+    points = points_at(route.points, route.along, along)
     if leap:
         heading = np.full(len(along), math.atan2(*(points[-1] - points[0])[1::-1]))
         return along, points, heading, heading

@@ -82,7 +82,7 @@ def handle_grasp(
     place, grip = _on_the_handle(leaf, float(face), body, side)
     depth, own = place[1], np.tile(place, (len(openings), 1))
     palm = leaf.world(own, openings)
-    lost = rot.norm(palm - shoulder) > 1.08 * REACH * (body.arm_length - body.palm[side, 2])
+    lost = rot.norm(palm - shoulder) > 1.08 * REACH * body.arm_reach(side)
     lost &= openings > BY_HAND
     soon = curves.sample(face * seen, np.arange(len(seen)) + FORESEEN * fps)
     lost |= (soon < EDGE_ON * body.arm_length + abs(depth)) & (openings > BY_HAND / 2)
@@ -164,7 +164,7 @@ def flat_grasps(
     )
     own[:, 0], own[:, 1] = curves.smooth(along, 0.1 * fps), -leaf.thickness - _padding(body, side)
     palm, inward = leaf.world(own, openings), rot.rotate(leaf.motion(openings)[0], leaf.axes[1])
-    near = rot.norm(palm - shoulder) < 1.1 * REACH * (body.arm_length - body.palm[side, 2])
+    near = rot.norm(palm - shoulder) < 1.1 * REACH * body.arm_reach(side)
     before = (rot.dot(palm - shoulder, rot.ahead(facing[frames])) > 0.25 * body.arm_length) & (
         seen[:, 1] < -leaf.thickness - 0.3 * body.arm_length
     )

@@ -196,7 +196,7 @@ def _with_its_rests(
     """A prop from the first of the reach for it to the last, and for longer where it lies on something."""
     first = max(taking.first - round(LINGERING * fps), 0) if taking.rests else taking.reached
     end = leaving.end + round(LINGERING * fps) if leaving and leaving.rests else movement.frames.stop
-    rows = (np.arange(first, end) - movement.first).clip(0, len(movement.shift) - 1)
+    rows = movement.rows_of(np.arange(first, end))
     whole = replace(movement, first=first, rotation=movement.rotation[rows], shift=movement.shift[rows])
     return MovingThing(Surface(taking.grip.thing.triangles), whole)
 

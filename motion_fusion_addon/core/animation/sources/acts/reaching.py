@@ -139,7 +139,7 @@ def _strains(grip: Grip, own: Floats) -> tuple[Floats, Floats]:
     shoulders[..., 0] += np.sin(TWIST) * body.rest[SHOULDERS[0], 1] * (len(grip.sides) == 1)
     lengths = rot.norm(own[:, None, None, None] + grip.palms - shoulders).max(-1)
     strains = (bend / EASY_BEND) ** 2 + (squat / EASY_SQUATS[len(grip.sides) - 1]) ** 1.3 / 1.2
-    return strains, lengths - REACH * (body.arm_length - body.palm[0, 2])
+    return strains, lengths - REACH * body.arm_reach(0)
 
 
 def _floors(stands: Floats, body: Body, world: WorldState) -> Floats:
@@ -173,12 +173,7 @@ def _has_room(
     for side, palm in zip(grip.sides, grip.palms, strict=True):
         out = palm + np.sign(palm[1]) * 0.25 * body.hand_length * rot.Y
         shoulder, wrist = bent(SHOULDERS[side], bends, squats, body), own + out
-        sag = (
-            np.sqrt(
-                np.maximum((body.arm_length - body.palm[side, 2]) ** 2 - rot.norm(wrist - shoulder) ** 2, 0)
-            )
-            / 2
-        )
+        sag = np.sqrt(np.maximum(body.arm_reach(side) ** 2 - rot.norm(wrist - shoulder) ** 2, 0)) / 2
         way = rot.unit(wrist - shoulder)
         elbow = (shoulder + wrist) / 2 + rot.unit(way * way[:, 2:] - rot.Z) * (
             sag + 2 * body.radii[ELBOWS[side]]

@@ -8,7 +8,7 @@ from ....math import curves
 from ....math import rotations as rot
 from ....math.arrays import Floats
 from ....math.wandering import held, moments
-from ....skeleton.joints import HIPS, SIDES, to_local, to_world
+from ....skeleton.joints import HIPS, SIDES, blended
 from ...feet.foot_roll import rolled_ankle, toe_pitch
 from ...feet.paths import FootPaths
 from ...ik.hands import Grasp, palm_down, pose_arm
@@ -96,7 +96,7 @@ def lay_recorded(pose: Pose, upper: Floats, first: int, facing: float) -> None:
     weight = curves.fades(len(upper), *[RECORDED_FADE * len(upper)] * 2)[: max(len(pose.root) - first, 0)]
     frames = slice(first, first + len(weight))
     turned = rot.multiply(rot.about(rot.Z, facing), upper[: len(weight)])
-    pose.upper[frames] = to_world(rot.slerp(to_local(pose.upper[frames]), to_local(turned), weight[:, None]))
+    pose.upper[frames] = blended(pose.upper[frames], turned, weight[:, None])
 
 
 def _course(lowering: Lowering, perch: Perch, sitter: Sitter, fps: float) -> Floats:

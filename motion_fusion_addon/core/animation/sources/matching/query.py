@@ -14,7 +14,6 @@ from ....model.pack import PACK_FPS, PoseTable
 from ....model.shot import Character
 from ....model.track import Track
 from ....skeleton.body import ADULT_LEG, Body
-from ...ik.pins import frame_span
 from ...layer import Layer
 from ...style.traits import Trait
 from ...style.waiting import busy_frames
@@ -101,7 +100,7 @@ def _free(character: Character, track: Track, fps: float) -> Bools:
     """(frames,), whether it is idle, with nothing to do or to look at."""
     free = track.in_modes([Mode.IDLE]) & ~busy_frames(character, track, fps)
     for look in character.looks:
-        free[frame_span(look.start, look.end, len(track), fps)] = False
+        free[curves.frame_span(look.start, look.end, len(track), fps)] = False
     return free
 
 
