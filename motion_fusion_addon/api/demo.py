@@ -54,16 +54,16 @@ def load_demo() -> bpy.types.Scene:
 def _add_cast(scene: bpy.types.Scene, things: dict[str, bpy.types.Object]) -> None:
     top = TERRACE_TOP
     with in_context(scene):
-        add_character("Ada", height=1.72, start=(6.7, 1.65, top), priority=1)
-        add_character("Bo", height=1.84, start=(2.6, -1.7, 0), delay=6)
+        ada = add_character("Ada", height=1.72, start=(6.7, 1.65, top), priority=1)
+        bo = add_character("Bo", height=1.84, start=(2.6, -1.7, 0), delay=6)
         add_character("Cy", height=1.64, start=(-3.4, 0.6, 0), goal=(4.6, 0.9, top), delay=6)
-        add_character("Di", height=1.76, start=(-3.4, 1.9, 0), delay=10.4)
-        add_task("Ada", "handshake", at=(-1.9, 0.6, 0), label="hello")
-        add_task("Ada", "talk", seconds=3.5, label="chat", cheat=25, camera=scene.timeline_markers[-1].camera)
-        add_task("Bo", "join", task="hello", via=[(-0.9, -1.5, 0), (-3.1, 0.1, 0)])
-        add_task("Bo", "join", task="chat")
-        add_task("Di", "pick_up", object=things["Cup"])
-        add_task("Di", "sit", on=things["Bench"])
+        di = add_character("Di", height=1.76, start=(-3.4, 1.9, 0), delay=10.4)
+        add_task(ada, "handshake", at=(-1.9, 0.6, 0), label="hello")
+        add_task(ada, "talk", seconds=3.5, label="chat", cheat=25, camera=scene.timeline_markers[-1].camera)
+        add_task(bo, "join", task="hello", via=[(-0.9, -1.5, 0), (-3.1, 0.1, 0)])
+        add_task(bo, "join", task="chat")
+        add_task(di, "pick_up", object=things["Cup"])
+        add_task(di, "sit", on=things["Bench"])
 
 
 def write_demo(folder: Path, *, video: bool, watch: Watch = None) -> FuseResult:

@@ -184,6 +184,12 @@ def test_a_batch_keeps_the_working_file_that_its_shot_was_saved_from(ada, tmp_pa
     assert_refused(tmp_path, "did not write", api.batch, [tmp_path / "lane.toml"], tmp_path)
 
 
+def test_the_demo_directs_its_own_cast_beside_one_of_the_same_names(ada):
+    cast = api.load_demo().motion_fusion.cast
+    assert [len(member.tasks) for member in cast] == [2, 2, 0, 2]
+    assert cast[0].armature.name == "Ada.001"
+
+
 def test_the_demo_replaces_only_a_demo(ada, tmp_path, capsys):
     save_copy(tmp_path / "demo.blend")
     assert_command_refused(tmp_path, "did not write", capsys, "demo", "-o", tmp_path, "--no-render")
