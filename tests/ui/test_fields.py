@@ -62,6 +62,9 @@ def test_a_shot_file_takes_a_time_with_its_unit(scene, tmp_path):
     (tmp_path / "a.toml").write_text(f'set = "floor.obj"\nfps = 24\n{ada}')
     member = api.load_shot(tmp_path / "a.toml").motion_fusion.cast[0]
     assert (member.waypoints[0].time, member.waypoints[0].wait, member.looks[0].frame_start) == (2, 0.5, 25)
+    (tmp_path / "c.toml").write_text('set = "floor.obj"\nseconds = "96 frames"')
+    with pytest.raises(api.MotionFusionError, match='or a time such as "48f"'):
+        api.load_shot(tmp_path / "c.toml")
     (tmp_path / "b.toml").write_text(f'set = "floor.blend"\n{ada}')
     with pytest.raises(api.MotionFusionError, match="add 'fps' and 'frame_start'"):
         api.load_shot(tmp_path / "b.toml")

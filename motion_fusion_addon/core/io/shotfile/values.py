@@ -174,7 +174,8 @@ def number(low: float, high: float, unit: str = "", *, moment: bool = False) -> 
         amount, suffix = _with_unit(value) if unit == "seconds" else (value, "")
         amount = _clock(place).seconds(amount, moment=moment) if suffix == "f" else amount
         if not (_is_number(amount) and low <= amount <= high):
-            raise place.wrong(value, f"a number from {low:g} to {high:,.10g}{unit and f' ({unit})'}")
+            other = ', or a time such as "48f"' * (unit == "seconds" and isinstance(amount, str))
+            raise place.wrong(value, f"a number from {low:g} to {high:,.10g}{unit and f' ({unit})'}{other}")
         return float(amount)
 
     return read
