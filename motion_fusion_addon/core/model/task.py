@@ -120,6 +120,8 @@ class Task(Styled):
     """Its party's hands may touch while it lasts."""
     includes_walk: ClassVar[bool] = False
     """Its cue starts the walk or the turn to its anchor. Otherwise the character goes there beforehand."""
+    starts_with_it: ClassVar[bool] = False
+    """It is timed from the start of the task that it `ends_with`, at the soonest."""
     place_key: ClassVar[str | None] = None
     """The setting that says where it happens."""
 

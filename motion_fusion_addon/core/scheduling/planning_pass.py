@@ -164,6 +164,8 @@ class _Run:
         end = max(clock.time, start + staged.segment.seconds)
         if label := staged.task.ends_with:
             end = max(end, (yield from self._end_of(label, end, clock)))
+            if staged.task.starts_with_it:
+                start = max(start, self.result.spans[self.plans.cues.labels[label]][0])
         self.result.spans[staged.key] = start, end
         self._announce((staged.key, "end"), end)
         return end

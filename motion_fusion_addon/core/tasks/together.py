@@ -72,6 +72,7 @@ class Accompany(Escorting):
     """Walk beside the owner of the `go` that is labelled `walk`, and ends at `goal`."""
 
     do = "join"
+    starts_with_it = True
 
     walk: str
     goal: Point
