@@ -17,6 +17,8 @@ from untidy_rooms import PIECES, NoRoomError, Pose, Room, on_legs, solid
 NAMES = ("Ada", "Bo", "Cy")
 RIGS = ("human-male.glb", "template.fbx", "cryptovoxels.vrm")
 SEATS = ("Chair", "Chair", "Armchair", "Sofa", "Bench", "Stool")
+CHILD = 1.45
+"""Metres of height under which feet hang from a seat that an adult's would meet on tiptoe."""
 STANDS = ("Table", "LowTable", "Counter", "Chest", None)
 """What a prop lies on. None is the floor."""
 HALL = (11.0, 14.0), (4.5, 6.5)
@@ -83,7 +85,8 @@ class Blocking:
                 round(math.sin(turn), 3),
                 0,
             ]
-        if height > 0.3 * min(who["height"] for who in sitters):
+        shortest = min(who["height"] for who in sitters)
+        if height > (0.26 if shortest < CHILD else 0.3) * shortest:
             self.notes["airborne_s"] = 60  # The referee takes hanging feet for a leap.
         return name, pose
 

@@ -17,7 +17,7 @@ from motion_fusion_addon.core.geometry.surface import Surface
 from motion_fusion_addon.core.math import rotations as rot
 from motion_fusion_addon.core.model.task import WorldState
 from motion_fusion_addon.core.skeleton.hand_skin import hand_skin
-from motion_fusion_addon.core.skeleton.joints import WRISTS
+from motion_fusion_addon.core.skeleton.joints import ANKLES, WRISTS
 
 
 @pytest.fixture
@@ -90,6 +90,13 @@ def test_a_mitten_stays_out_of_what_it_carries(fused, data, index, prop):
     take = fused(1000, index, data)
     assert not take.problems
     assert depth_at(np.argmax(rot.norm(take.moved[0].shift) > 1), "Ada", prop) < 0.004
+
+
+def test_heels_stay_down_under_one_who_settles_into_its_facing(fused, data):
+    take = fused(1500, 81, data)
+    put_down, motion = take.schedule.tracks["Bo"].timeline[-1], take.performances["Bo"].motion
+    assert not take.problems
+    assert spins(motion)[put_down.start + 30 : put_down.end, ANKLES].max() < 150
 
 
 def test_one_on_a_high_stool_touches_it(fused):

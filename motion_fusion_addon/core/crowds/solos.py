@@ -29,7 +29,7 @@ from ..model.modes import Mode
 from ..model.route import Manner
 from ..model.segment import Segment, TimedSegment
 from ..model.shot import Character, Shot
-from ..model.style import ages_of
+from ..model.style import is_childlike
 from ..model.track import Phase, Track
 from ..scheduling.behaviour.conversations import with_conversations
 from ..scheduling.behaviour.turn_taking import FIRST_WORD, GAPS, TURNS
@@ -44,8 +44,6 @@ CLOSING_STRIDES = 2
 """Those at the end of a track, in which the feet prepare to stop."""
 SETTLING = 1.3
 """Seconds left out after sitting down and at the end of a talk, in which the body changes its pose."""
-CHILDLIKE = 0.1
-"""How far someone is a small child, from which its feet hang sooner than stand on tiptoe."""
 PARTNER_AWAY = 1.15
 """Metres to the one who is talked to."""
 SEAT_DEPTH, MARGIN = 0.4, 3.0
@@ -106,7 +104,7 @@ def talking(who: Character, shot: Shot, before: float, after: float) -> Solo:
 def sitting(who: Character, shot: Shot, seconds: float, seat_height: float) -> Solo:
     """Seated throughout, on a bench with no back whose front edge is at x = 0."""
     bench = Surface(np.concatenate([_level(-MARGIN, MARGIN, 0), _level(-SEAT_DEPTH, 0, seat_height)]))
-    is_child = ages_of(who.age, who.body.height)[0] > CHILDLIKE
+    is_child = is_childlike(who.age, who.body.height)
     perch = perch_at(seat_height * rot.Z, 0.0, Sitter(who.body), is_child, bench)
     if isinstance(perch, str):
         raise MotionFusionError(f"{who.name} can't sit on the seat: {perch}.")

@@ -87,6 +87,11 @@ def ages_of(age: float | None, height: float) -> tuple[float, float]:
     return float(ramp(years, *CHILDHOOD)), float(ramp(years, *OLD_AGE))
 
 
+def is_childlike(age: float | None, height: float) -> bool:
+    """Whether someone is so much a child that its feet hang from a seat sooner than stand on tiptoe."""
+    return ages_of(age, height)[0] > 0.1
+
+
 def speed_factor(controls: Controls, old: float) -> float:
     """The factor on a body's natural speed."""
     return (1 + ENERGY_SPEED * controls.energy) * (1 + OLD_AGE_SPEED * old)

@@ -16,7 +16,7 @@ from ..geometry.seats import SeatEdge, edges_at, edges_of_thing
 from ..math import rotations as rot
 from ..math.arrays import Floats, point_of
 from ..model.shot import Character, Prop, Shot
-from ..model.style import ages_of
+from ..model.style import is_childlike
 from ..model.task import Errand, Task, WorldState
 from ..model.things import Thing
 from ..navigation.query.refusal import NoRoute
@@ -120,7 +120,7 @@ def _place_for(
     if key[1] and isinstance(who.tasks[key[1] - 1], PickUp | PutDown) and not sit.via:
         origin = _floor_beside(origin, walker, world)
     for rim, edge in _spots(sit, who, origin, world):
-        child = ages_of(who.age, who.body.height)[0] > 0.1
+        child = is_childlike(who.age, who.body.height)
         perch = perch_at(rim, edge.facing, Sitter(who.body), child, world.surface)
         if isinstance(perch, str):
             faults.append(f"{perch}. Choose another seat")

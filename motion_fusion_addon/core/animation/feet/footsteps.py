@@ -35,6 +35,8 @@ MIN_PAUSE = 0.35
 """Seconds. A shorter halt is walked through without closing the feet."""
 ROUND_UP = 0.15
 """In steps: added before rounding their number, as short steps look better than long ones."""
+SETTLING = np.radians(10)
+"""Radians by which a task may turn the body over feet that stay."""
 TURN_LEAD = 0.3 * TURN_PER_STEP
 """Radians of turn in the first step, from which the inner foot sets off."""
 SIDE_STEP_LEAD = 0.05
@@ -177,10 +179,14 @@ def plan_footsteps(
 
 
 def _moves_by_script(phase: Phase, track: Track) -> bool:
-    """Whether a task's own trajectory ends in another stand than it starts from."""
+    """Whether a task's own trajectory ends in another stand than it starts from.
+
+    One that only settles into its facing does not, and its layer may be counting on the feet to stay.
+    """
     ends = [phase.start, min(phase.end, len(track) - 1)]
-    change = np.append(np.diff(track.position[ends], axis=0), rot.wrapped(np.diff(track.facing[ends])))
-    return phase.manner.script > 0 and np.abs(change).max() > 1e-6
+    moves = np.ptp(track.position[ends], axis=0).max() > 1e-6
+    turns = abs(rot.wrapped(np.diff(track.facing[ends])[0])) > SETTLING
+    return phase.manner.script > 0 and bool(moves or turns)
 
 
 class _FootstepPlanner:

@@ -134,7 +134,7 @@ def validate(
     missteps = [
         *_crossed_legs(crossed, motion.body, name),
         *_pops(motion, name, ours),
-        *_lurch(motion, joints, name, ~curves.widened(scripted | ~ours, 1)),
+        *_lurch(motion, joints, name, ~curves.widened(~ours, 1)),
     ]
     problems += missteps
     problems += _arm_in_body(motion, joints, name, ours)
