@@ -7,6 +7,7 @@ from .animation.sources.matching.pacing import at_performers_pace
 from .errors import MotionFusionError
 from .geometry.surface import Surface
 from .memo import Memo
+from .model.modes import Mode
 from .model.report import Problem, Timings
 from .model.schedule import Schedule
 from .model.shot import Shot
@@ -23,7 +24,7 @@ ATTEMPTS = 3
 """How often a shot is planned, each time with more room round those whose solved bodies touched."""
 DETOURS = 2
 """How often it is planned again, with routes that keep away from where bodies cut the set."""
-MATCHED_ATTEMPTS = 4
+SOLVES = 4
 """How often the cast is solved on one plan."""
 PLANS_KEPT_FOR = 4
 """Schedules for which a route or a plan is kept without being used."""
@@ -133,27 +134,28 @@ def _apart(shot: Shot, world: World, memos: FuseMemos, timings: Timings) -> Job[
 def _solved(
     shot: Shot, plan: Schedule, surface: Surface, poses: Memo, timings: Timings
 ) -> Job[tuple[dict[str, Performance], list[BodyCollision]]]:
-    """The cast's motion, and who touches whom. Matched motion may swing wider than the schedule allows for,
-    so where it touches another body it is left to the gait cycles.
+    """The cast's motion, and who touches whom. Matched motion, and the elbows of one who waits, may swing
+    wider than the schedule allows for. Where they touch another body, plainer motion is tried first.
     """
     touches: dict[str, tuple[int, ...]] = {}
     with timings.stage("solve"):
         glances = glances_of(shot, plan, surface)
-    for attempt in range(MATCHED_ATTEMPTS):
+    for attempt in range(SOLVES):
         with timings.stage("solve"):
             job = solve_cast(shot, plan, surface, poses, touches, glances)
             solved = yield from part(job, float(attempt > 0), 1.0)
         with timings.stage("clashes"):
             collisions = find_body_collisions(plan, {name: one.motion for name, one in solved.items()}, poses)
-        matched = [
+        wide = [
             (name, each.frame)
             for each in collisions
             for name in each.characters
-            if (matching := solved[name].matching) and matching.recordings[each.frame]
+            if ((matching := solved[name].matching) and matching.recordings[each.frame])
+            or (not attempt and plan.tracks[name].in_modes([Mode.IDLE])[each.frame])
         ]
-        if not matched:
+        if not wide:
             break
-        for name, frame in matched:
+        for name, frame in wide:
             touches[name] = (*touches.get(name, ()), frame)
     return solved, collisions
 

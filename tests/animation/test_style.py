@@ -96,6 +96,12 @@ def test_one_who_waits_moves_its_feet_and_its_hands_and_looks_about():
     assert np.ptp(joints[:, Joint.PELVIS, 1]) > 0.05
 
 
+@pytest.mark.parametrize("seed", [0, 2])
+def test_two_who_wait_elbow_to_elbow_let_their_arms_hang(seed):
+    two = (mannequin(name, start=(0, y, 0), goal=None, heading=0.0) for name, y in (("Ada", 0), ("Bo", 0.66)))
+    assert not fused(open_floor(), *two, seconds=30, seed=seed).problems
+
+
 def test_one_whose_hand_is_pinned_keeps_its_feet_still():
     pin = Pin("left_hand", np.array([[0.3, 0.3, 1.1]]), 0, 30)
     take = fused(open_floor(), mannequin(goal=None, heading=0.0, pins=(pin,)))

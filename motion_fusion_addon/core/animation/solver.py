@@ -61,7 +61,7 @@ class SolverInputs:
     Attributes:
         eyes: (frames, 3) by name, for each who is greeted.
         shown: How many frames are keyed, where the shot is cut.
-        touches: Frames round which nothing is to be matched, as that touched another body.
+        touches: Frames round which nothing is matched, and no arms are rested, as it touched another body.
         glances: What the character looks at by itself.
         stretch: The factor on its step length, if that is not left to the seed.
     """
@@ -97,7 +97,7 @@ def solve_character(character: Character, track: Track, inputs: SolverInputs) ->
     risky = at_risk(track, character, inputs.fps)
     shifts_feet = not (character.packs and waits_of(database_of(character.packs)).recordings)
     stretches, leads = np.full(len(track), stretch), np.full(len(track), lead)
-    kept = Variation(stretches, leads, offset, inputs.seed, shifts_feet)
+    kept = Variation(stretches, leads, offset, inputs.seed, shifts_feet, inputs.touches)
     best = _attempt(character, track, inputs, risky, kept)
     for other_foot, scale in RETRIES:
         if not best.misstepped.any():

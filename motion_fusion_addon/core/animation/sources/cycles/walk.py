@@ -50,6 +50,7 @@ class Variation:
         offset: From 0 to 1, the share of its idle clip, and of any stride under way, at which it starts.
         seed: The shot's.
         shifts_feet: Whether one who waits moves its feet. A recorded wait could not be laid over that.
+        touches: Frames on which it touched another body. Through those waits its arms hang.
     """
 
     stretch: Floats
@@ -57,6 +58,7 @@ class Variation:
     offset: float
     seed: int
     shifts_feet: bool = True
+    touches: tuple[int, ...] = ()
 
 
 def walk_layer(
@@ -84,12 +86,10 @@ def walk_layer(
     if waiting:
         assert layer.legs is not None
         shift_weight(layer.pose, layer.legs.feet, track.facing, waiting)
-        rest_arms(
-            layer.pose,
-            waiting.free & ~curves.widened(risky, STAND_INTERVAL),
-            character.random(seed, "arms"),
-            fps,
-        )
+        roomy = waiting.free & ~curves.widened(risky, STAND_INTERVAL)
+        for start, end in curves.runs(roomy):
+            roomy[start:end] = not any(start <= frame < end for frame in variation.touches)
+        rest_arms(layer.pose, roomy, character.random(seed, "arms"), fps)
     rails = rail_grasps(layer.pose, track, ~busy_frames(character, track, fps), surface, fps)
     return replace(layer, grasps=(*layer.grasps, *rails)), footprints
 
