@@ -37,9 +37,11 @@ def test_the_scripting_example_runs(scene):
 
 
 def test_every_key_of_a_shot_file_is_documented():
-    keys = {item.name for kind in vars(schema).values() if is_dataclass(kind) for item in fields(kind)}
+    tables = (kind for kind in vars(schema).values() if getattr(kind, "__module__", "") == schema.__name__)
+    keys = {item.name for kind in tables if is_dataclass(kind) for item in fields(kind)}
+    assert {"set", "start", "speed", "count"} <= keys
     text = page("shot-file")
-    assert {key for key in keys - {"tables", "key"} if not re.search(rf"[`\[.\n]{key}[`\] ]", text)} == set()
+    assert {key for key in keys if not re.search(rf"[`\[.\n]{key}[`\] ]", text)} == set()
 
 
 def test_the_example_shot_file_is_valid(tmp_path):
