@@ -65,7 +65,8 @@ def find_lone_things(tile: Heightfield) -> LoneThings:
     up = (rises >= LIKE_STEP * onto[owners]) & ~tile.barred[others]
     walled = (others < 0) | (np.abs(rises) > LOWEST_WALL * tile.cell)
     heights[~small | _between_walls(owners[walled], ways[walled], count + 1)] = np.inf
-    return LoneThings(tile, np.append(parts, count), heights, least_by(owners[up], rises[up], count + 1))
+    parts = np.pad(parts, (0, 1), constant_values=count)
+    return LoneThings(tile, parts, heights, least_by(owners[up], rises[up], count + 1))
 
 
 def _level_parts(tile: Heightfield, broken: Bools) -> tuple[int, Ints]:
