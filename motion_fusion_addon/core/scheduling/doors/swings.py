@@ -22,8 +22,8 @@ SHUT_BEFORE = 0.8
 """Seconds before the next one reaches for it by which it has to have, or else it stays open."""
 HAND_BEFORE, HAND_AFTER = 1.5, 2.0
 """Seconds before an opening or a passing, and after the passing, within which a hand may be on the door."""
-TRIMMED_BY = 0.05
-"""How far a leaf that would bind is open when it has shrunk to fit."""
+TRIMMED_BY = 0.005
+"""How far a leaf that would bind is open when it has shrunk to fit, which is before it scrapes."""
 STRIDE_ROOM = 1.5
 """In body radii: how far a closing leaf keeps from anyone's middle."""
 
