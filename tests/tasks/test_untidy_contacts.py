@@ -1,6 +1,7 @@
 """Hands, seats and company in untidy rooms: what the baked skin does, and what the report says of it."""
 
 from dataclasses import replace
+from importlib import import_module
 
 import bpy
 import numpy as np
@@ -119,3 +120,11 @@ def test_a_talk_keeps_off_a_goal_and_toes_that_touch_are_listed(fused, data, mon
 def test_a_follower_out_of_place_is_listed(fused, seed, index, what):
     (problem,) = fused(seed, index).problems
     assert what in problem.message
+
+
+def test_toes_that_catch_a_heel_count_as_a_touch(scene, data, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(data.parent / "tools")
+    monkeypatch.setattr("motion_fusion_addon.core.fuse.ATTEMPTS", 1)
+    shot = api.load_shot(import_module("wild").write_shot(2000, 207, tmp_path))
+    (problem,) = api.fuse(scene=shot).problems
+    assert "Cy and Ed touch" in problem

@@ -28,7 +28,7 @@ _SAMPLE_SECONDS, _CLOSING_SPEED = 0.2, 8.0
 """s between the broad phase's samples, and the highest closing speed in m/s that it allows for."""
 _SKIN = 0.06
 """In body heights: roughly how far the skin lies from the joints."""
-_HEAD_TOP, _TOES, _FINGERS = 22, np.array([23, 24]), np.array([25, 26])
+_HEAD_TOP, _TOES, _FINGERS, _HEELS = 22, np.array([23, 24]), np.array([25, 26]), np.array([27, 28])
 """Indices of the points that `_points` appends to the joints."""
 _LIMBS = [
     *((a, a + 1, a + 2) for a in (*SHOULDERS, *HIPS)),
@@ -40,6 +40,8 @@ _EDGES = np.unique(np.sort(_TRIANGLES[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2
 _BONES = np.array([*(each[:2] for each in _LIMBS[:4]), *(each[1:] for each in _LIMBS)]).T
 _BALLS, _CORE = np.linspace(0.1, 0.9, 5), 0.8
 """The shares of each of those bones at which it has a ball, and that one's share of the limb's radius."""
+_IN_THE_HEEL = (0.5, 0, 0.7)
+"""In the foot's radii from the end of its sole: the centre of one more ball."""
 _SHAKING = (*WRISTS, *_FINGERS)
 _PARTING = 1.0
 """s round the meeting of two hands in which arms may brush."""
@@ -128,12 +130,13 @@ def _touching_distance(first: float, second: float) -> float:
 
 
 def _points(motion: Motion, frames: Ints) -> Floats:
-    """(frames, 27, 3): the joints, the top of the head, and the tips of the toes and of the fingers."""
+    """(frames, 29, 3): the joints, the top of the head, the tips of the toes and fingers, and the heels."""
     body, rotations = motion.body, motion.rotations[frames]
     joints = joint_positions(body.offsets, motion.root[frames], rotations)
-    ends = np.array([Joint.HEAD, *ANKLES, *WRISTS])
+    ends = np.array([Joint.HEAD, *ANKLES, *WRISTS, *ANKLES])
     crown, hand = (0, 0, body.height - body.rest[Joint.HEAD, 2]), (0, 0, -body.hand_length)
-    tips = joints[:, ends] + rot.rotate(rotations[:, ends], np.array([crown, *body.tip, hand, hand]))
+    heels = body.heel + np.outer(body.radii[ANKLES], _IN_THE_HEEL)
+    tips = joints[:, ends] + rot.rotate(rotations[:, ends], np.array([crown, *body.tip, hand, hand, *heels]))
     return np.concatenate([joints, tips], axis=1)
 
 
@@ -155,11 +158,14 @@ def _intersecting(first: Floats, second: Floats, shaking: Bools, skin: float) ->
 def _brushing(first: Floats, second: Floats, own: Body, other: Body) -> Bools:
     """(frames,), whether two limbs overlap as rows of balls. Side by side, they cross no triangle."""
     towards, hit = rot.unit(second[:, :1] - first[:, :1]), np.zeros(len(first), bool)
-    radii = [np.tile(body.radii[_BONES[0]], len(_BALLS)) * _CORE for body in (own, other)]
+    radii = [
+        np.append(body.radii[ANKLES], np.tile(body.radii[_BONES[0]], len(_BALLS)) * _CORE)
+        for body in (own, other)
+    ]
     gaps = rot.dot(second, towards).min(1) - rot.dot(first, towards).max(1)
     if len(frames := np.flatnonzero(gaps < radii[0].max() + radii[1].max())):
         mine, theirs = (
-            np.hstack([mix(each[:, _BONES[0]], each[:, _BONES[1]], share) for share in _BALLS])
+            np.hstack([each[:, _HEELS], *(mix(each[:, _BONES[0]], each[:, _BONES[1]], at) for at in _BALLS)])
             for each in (first[frames], second[frames])
         )
         touching = radii[0][:, None] + radii[1]
