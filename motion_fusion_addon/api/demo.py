@@ -26,7 +26,7 @@ from .tasks import add_task
 
 SCENE = "Motion Fusion demo"
 FPS = 24
-SIZE = (800, 450)
+SIZE = (704, 396)
 DRAFT_SIZE, DRAFT_STEP = (480, 270), 2
 """With no graphics driver, a video this small and of every second frame takes no longer."""
 PASSERS_BY = 5
