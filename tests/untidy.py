@@ -15,7 +15,8 @@ import numpy as np
 from untidy_rooms import PIECES, NoRoomError, Pose, Room, on_legs, solid
 
 NAMES = ("Ada", "Bo", "Cy")
-RIGS = ("human-male.glb", "template.fbx", "cryptovoxels.vrm")
+RIGS = {"human-male.glb": 1.0, "template.fbx": 1.0, "cryptovoxels.vrm": 0.88}
+"""With the length of their legs beside the mannequin's."""
 SEATS = ("Chair", "Chair", "Armchair", "Sofa", "Bench", "Stool")
 CHILD = 1.45
 """Metres of height under which feet hang from a seat that an adult's would meet on tiptoe."""
@@ -31,6 +32,7 @@ class Blocking:
     def __init__(self, random, length=(5.0, 7.5), width=(4.2, 6.0)):
         self.random, self.room = random, Room(random, random.uniform(*length), random.uniform(*width))
         self.cast, self.keys, self.notes, self.starts, self.ends = [], {}, {}, [], []
+        self.seats = []
 
     def chance(self, share):
         return self.random.random() < share
@@ -85,10 +87,15 @@ class Blocking:
                 round(math.sin(turn), 3),
                 0,
             ]
-        shortest = min(who["height"] for who in sitters)
-        if height > (0.26 if shortest < CHILD else 0.3) * shortest:
-            self.notes["airborne_s"] = 60  # The referee takes hanging feet for a leap.
+        self.seats += [(who, height) for who in sitters]
         return name, pose
+
+    def note_hanging_feet(self):
+        """The referee takes them for a leap."""
+        for who, seat in self.seats:
+            legs = RIGS[Path(who["rig"]).name] if "rig" in who else 1.0
+            if seat > (0.26 if who["height"] < CHILD else 0.3) * who["height"] * legs:
+                self.notes["airborne_s"] = 60
 
     def sit(self, who, seat):
         who["task"].append({"do": "sit", "on": seat, "seconds": self.seconds(1, 2)})
@@ -281,9 +288,10 @@ def write_shot(seed: int, index: int, folder: Path, data: Path | None = None) ->
     folder.mkdir(parents=True, exist_ok=True)
     if data and shot.chance(0.2):
         for who in shot.cast[: random.choice((1, 1, 2))]:
-            who["rig"] = (data / "rigs" / random.choice(RIGS)).resolve().as_posix()
+            who["rig"] = (data / "rigs" / random.choice(list(RIGS))).resolve().as_posix()
     if data and shot.chance(0.1):
         keys["pack"] = [{"file": _pack_in(folder, data)}]
+    shot.note_hanging_feet()
     cast = (_table("[[character]]\n", who) for who in shot.cast)
     path.with_suffix(".obj").write_text(shot.room.obj_text(), "utf-8")
     path.write_text("\n".join([_table("", keys), *cast, _table("[notes]\n", shot.notes)]), "utf-8")

@@ -115,8 +115,9 @@ def _clear_of_the_set(shot: Shot, world: World, memos: FuseMemos, timings: Timin
 
 
 def _apart(shot: Shot, world: World, memos: FuseMemos, timings: Timings) -> Job[_Outcome]:
-    """Plan and solve, each time with more room round those who touched."""
+    """Plan and solve, each time with more room round those who touched. The least faulty stands."""
     margins: dict[str, float] = {}
+    outcomes = []
     for attempt in range(ATTEMPTS):
         low, high = 1 - 0.1**attempt, 1 - 0.1 ** (attempt + 1)
         middle = (low + high) / 2
@@ -125,10 +126,11 @@ def _apart(shot: Shot, world: World, memos: FuseMemos, timings: Timings) -> Job[
             plan = yield from part(schedule(shot, world, memos.plans, margins), low, middle)
         surface = world.including(plan.still_leaves).surface
         solved, collisions = yield from part(_solved(shot, plan, surface, memos.poses, timings), middle, high)
+        outcomes.append(_Outcome(plan, surface, solved, collisions))
         if not collisions:
-            break
+            return outcomes[-1]
         margins = widened(margins, collisions)
-    return _Outcome(plan, surface, solved, collisions)
+    return min(reversed(outcomes), key=lambda each: each.faults)
 
 
 def _solved(

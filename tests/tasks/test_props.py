@@ -74,6 +74,20 @@ def test_it_is_handed_over_without_a_jump(thing, heights):
     assert rot.norm(path[-1, :2] - (-3, -2)) < 0.6
 
 
+@pytest.mark.parametrize("heights", [(1.97, 1.77), (1.92, 1.2)])
+def test_after_a_hand_over_each_can_leave_past_the_other(heights):
+    parcel = Thing("Parcel", block((2.17, 0, 0.9), (0.2, 0.3, 0.15)))
+    ada = handler(
+        PickUp(object=parcel), Give(label="here", at=(-1, 0, 0)), height=heights[0], goal=(-2, -1, 0)
+    )
+    bo = handler(Join(task="here"), name="Bo", start=(-4, 0, 0), goal=(1, 0, 0), height=heights[1])
+    take = fused(world_of(COUNTER), ada, bo)
+    assert not take.problems
+    giver, taker = take.schedule.tracks.values()
+    start = taker.timeline[0].start
+    assert 0.85 < rot.norm(giver.position[start] - taker.position[start]) < 1.2
+
+
 def test_others_walk_round_a_prop_only_while_it_lies_there():
     def nearest(delay):
         bo = handler(name="Bo", start=(-3, -3, 0), goal=(3, -3, 0), delay=delay)

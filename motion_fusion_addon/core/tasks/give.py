@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 
 OFFERING, ANSWERING, BOTH_HOLD, WITHDRAWING = 0.95, 0.25, 0.5, 0.85
 """Seconds: to hold it out, by which the other's hand is later, that both have it, and to draw back."""
-CLOSEST = 0.23
-"""In heights from each to the prop, so that their heads stay apart."""
+AT_EASE, CLOSEST = 0.29, 0.23
+"""In heights from each to the prop: with room for the holder to come and go, and for their heads alone."""
 HELD_OUT = 0.22
 """In arms beyond where one hand carries it, and half that for two."""
 
@@ -55,7 +55,8 @@ class Give(Greeting):
 
     def distances(self, bodies: Sequence[Body]) -> list[Floats]:
         reaches = [grip.carried[0] + HELD_OUT * grip.body.arm_length / len(grip.sides) for grip in self.grips]
-        return [np.maximum(reaches, [CLOSEST * grip.body.height for grip in self.grips])]
+        heights = np.array([grip.body.height for grip in self.grips])
+        return [np.maximum(reaches, share * heights) for share in (AT_EASE, CLOSEST)]
 
     def plan(self, body: BodyState, world: WorldState) -> Segment:
         from ..animation.sources.acts.holding import Handling
