@@ -128,7 +128,19 @@ def fcurves_of(action: bpy.types.Action, slot: Any = None) -> list[bpy.types.FCu
     if not SLOTTED:
         return list(action.fcurves)
     bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
-    return [curve for bag in bags if not slot or bag.slot_handle == slot.handle for curve in bag.fcurves]
+    return [
+        _detached(curve, curves)
+        for curves in (bag.fcurves for bag in bags if not slot or bag.slot_handle == slot.handle)
+        for curve in curves
+    ]
+
+
+def _detached(curve: bpy.types.FCurve, curves: Any) -> bpy.types.FCurve:
+    """The same curve, as a search gives it. One that is reached through its layer, strip and bag carries
+    that path along, and Blender copies it for every key that is read or written: four times the work.
+    """
+    found = curves.find(curve.data_path, index=curve.array_index) if curve.data_path else None
+    return found if found == curve else curve
 
 
 def assign(user: Any, action: bpy.types.Action | None, slot: Any = None) -> None:
