@@ -216,13 +216,14 @@ def together(random):
     """Two or three cross a hall side by side. Clutter leaves an aisle, as the referee faults a file."""
     shot = Blocking(random, *HALL)
     leader, *others = (shot.person() for _ in range(2 + shot.chance(0.3)))
-    start = shot.start(leader, room=1.1, side=-1)
-    go = {"do": "go", "label": "walk", "to": shot.end(room=1.1, near=start, within=(7, 12))}
+    half = 0.3 + 0.85 * len(others)  # The whole row may be on one side of its leader.
+    start = shot.start(leader, room=half - 0.05, side=-1)
+    go = {"do": "go", "label": "walk", "to": shot.end(room=half - 0.05, near=start, within=(7, 12))}
     if shot.chance(0.15):
         go["hold_hands"], shot.notes["clash_frames"] = True, 10_000  # The referee takes a clasp for a clash.
     leader["task"].append(go)
     x, y, _ = shot.ends[0] - start
-    aisle, half = Pose(*start[:2], math.atan2(y, x)), 0.7 + 0.45 * len(others)
+    aisle = Pose(*start[:2], math.atan2(y, x))
     for who in others:
         shot.start(who, near=start, within=(1, 2))
         who["task"].append({"do": "join", "task": "walk"})

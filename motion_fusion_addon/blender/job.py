@@ -27,7 +27,16 @@ from .memory import note_take
 from .movers import following, moving_objects
 from .nodes.timeline import store_states
 from .props import props_keyed
-from .rigs import Keys, Rig, check_proportions, fused_action, prepare_keys, read_rig, write_keys
+from .rigs import (
+    Keys,
+    Rig,
+    check_proportions,
+    fused_action,
+    objects_of_each,
+    prepare_keys,
+    read_rig,
+    write_keys,
+)
 from .scene.changes import object_mode
 from .scene.paths import may_move
 from .scene.scenes import at_first_frame, in_context, layer_of
@@ -97,9 +106,11 @@ def _read(scene: bpy.types.Scene, timings: Timings) -> Job[tuple[Shot, tuple[Cro
     cast, rigs = reading.free_cast(scene), []
     with timings.stage("read"):
         layer_of(scene).update()  # which reports the meshes that have changed
-    for member in cast:
+        with in_context(scene, update=False):
+            worn = objects_of_each([member.armature for member in cast])
+    for member, objects in zip(cast, worn, strict=True):
         with timings.stage("read"), in_context(scene, update=False):
-            rigs.append(read_rig(member.armature))
+            rigs.append(read_rig(member.armature, objects=objects))
         yield Progress("Reading the cast", len(rigs) / len(cast) / 2)
     driven = [*(rig.obj for rig in rigs), *filter(None, [scene.motion_fusion_library.player])]
     animated = any(map(may_move, markers_in(scene))) or bool(keyed_things(scene))

@@ -7,7 +7,6 @@ from .animation.sources.matching.pacing import at_performers_pace
 from .errors import MotionFusionError
 from .geometry.surface import Surface
 from .memo import Memo
-from .model.modes import Mode
 from .model.report import Problem, Timings
 from .model.schedule import Schedule
 from .model.shot import Shot
@@ -136,12 +135,12 @@ def _apart(shot: Shot, world: World, memos: FuseMemos, timings: Timings) -> Job[
 def _solved(
     shot: Shot, plan: Schedule, surface: Surface, poses: Memo, timings: Timings
 ) -> Job[tuple[dict[str, Performance], list[BodyCollision]]]:
-    """The cast's motion, and who touches whom. Matched motion, and the elbows of one who waits, may swing
+    """The cast's motion, and who touches whom. Matched motion, and anyone's arms, may swing
     wider than the schedule allows for. Where they touch another body, plainer motion is tried first.
     """
     touches: dict[str, tuple[int, ...]] = {}
     with timings.stage("solve"):
-        glances = glances_of(shot, plan, surface)
+        glances = glances_of(shot, plan, surface, poses)
     for attempt in range(SOLVES):
         with timings.stage("solve"):
             job = solve_cast(shot, plan, surface, poses, touches, glances)
@@ -152,8 +151,7 @@ def _solved(
             (name, each.frame)
             for each in collisions
             for name in each.characters
-            if ((matching := solved[name].matching) and matching.recordings[each.frame])
-            or (not attempt and plan.tracks[name].in_modes([Mode.IDLE])[each.frame])
+            if not attempt or ((matching := solved[name].matching) and matching.recordings[each.frame])
         ]
         if not wide:
             break

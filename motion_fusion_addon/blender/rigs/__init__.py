@@ -8,7 +8,7 @@ from .keying.takes import current_take, keep_take, remove_take, take_names, use_
 from .rig import Rig, place_rig, read_rig, standing_place
 from .sampling import read_action, sample_poses
 from .stored import corrections, set_corrections
-from .structure.objects import rig_objects
+from .structure.objects import objects_of_each, rig_objects
 
 __all__ = [
     "Keys",
@@ -23,6 +23,7 @@ __all__ = [
     "has_polish_layer",
     "import_rig",
     "keep_take",
+    "objects_of_each",
     "place_rig",
     "prepare_keys",
     "read_action",

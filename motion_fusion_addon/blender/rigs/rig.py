@@ -96,10 +96,15 @@ class Rig:
         return with_eyes(self.obj, self.humanoid, controls)
 
 
-def read_rig(obj: bpy.types.Object, given: Mapping[str, str] | None = None) -> Rig:
+def read_rig(
+    obj: bpy.types.Object,
+    given: Mapping[str, str] | None = None,
+    objects: list[bpy.types.Object] | None = None,
+) -> Rig:
     """Map and measure an armature, with its stored corrections or else those `given`.
 
     A copy of a recent rig, at whatever scale of the object, is not measured again; nor is a mannequin.
+    `objects` are its `rig_objects`, if those are known.
     """
     if obj.type != "ARMATURE" or not obj.data.bones:
         raise MotionFusionError(f"{obj.name} is no armature with bones: choose a character's rig.")
@@ -113,7 +118,8 @@ def read_rig(obj: bpy.types.Object, given: Mapping[str, str] | None = None) -> R
     turn, shape, scale = _decompose(world[:3, :3], obj.name)
     size = float(rot.norm(np.ptp(bone_values(obj.data.bones, "head_local", 3) @ shape.T, axis=0))) or 1.0
     armature = read_bones(obj, shape / size)
-    humanoid = _fit(obj, armature, shape / size, corrections(obj) if given is None else given)
+    parts = skin.parts_of(obj, objects)
+    humanoid = _fit(obj, parts, armature, shape / size, corrections(obj) if given is None else given)
     if proportions := read_proportions(obj, armature, humanoid, shape / size):
         humanoid = _refit(humanoid, proportions.moves[humanoid.armature.indices_in(armature)])
     placement = RigidMove(turn, world[:3, 3])
@@ -147,8 +153,10 @@ def _decompose(matrix: Floats, name: str) -> tuple[Floats, Floats, float]:
     return np.array(Matrix(u @ vt).to_quaternion()), shape, scale
 
 
-def _fit(obj: bpy.types.Object, armature: Armature, shape: Floats, given: Mapping[str, str]) -> Humanoid:
-    parts, generated = skin.parts_of(obj), rigify.is_generated(obj)
+def _fit(
+    obj: bpy.types.Object, parts: list[skin.Part], armature: Armature, shape: Floats, given: Mapping[str, str]
+) -> Humanoid:
+    generated = rigify.is_generated(obj)
     prints = [fingerprint(part, shape) for part in parts]
     idle = frozenset(compress(armature.names, bone_values(obj.data.bones, "use_deform")[:, 0] == 0))
     if not (given or generated) and (stock := as_stock(armature, idle, prints, cut_of(obj))):

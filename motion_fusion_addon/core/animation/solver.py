@@ -61,7 +61,7 @@ class SolverInputs:
     Attributes:
         eyes: (frames, 3) by name, for each who is greeted.
         shown: How many frames are keyed, where the shot is cut.
-        touches: Frames round which nothing is matched, and no arms are rested, as it touched another body.
+        touches: Frames round which nothing is matched, and the arms hang, as it touched another body.
         glances: What the character looks at by itself.
         stretch: The factor on its step length, if that is not left to the seed.
     """

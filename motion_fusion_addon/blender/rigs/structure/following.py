@@ -18,16 +18,21 @@ Target = tuple[bpy.types.Object, str]
 
 
 def followers_of(
-    leaders: Iterable[bpy.types.Object], admits: Callable[[bpy.types.Object], bool] = bool
+    leaders: Iterable[bpy.types.Object],
+    admits: Callable[[bpy.types.Object], bool] = bool,
+    among: set[bpy.types.Object] | None = None,
 ) -> set[bpy.types.Object]:
     """Some objects and all that follow them, however indirectly, by way of those that are admitted.
 
-    Each link of the longest chain looks through the whole file, so for a crowd pass them all at once.
+    Each link of the longest chain looks through the whole file, unless they are known to be `among` a few.
+    So for a crowd pass them all at once.
     """
     found = set(leaders)
     newest = set(found)
     while newest:
-        users = set().union(*bpy.data.user_map(subset=newest, value_types={"OBJECT"}).values()) - found
+        users = (
+            among or set().union(*bpy.data.user_map(subset=newest, value_types={"OBJECT"}).values())
+        ) - found
         newest = {obj for obj in users if admits(obj) and any(each in found for each in leaders_of(obj))}
         found |= newest
     return found

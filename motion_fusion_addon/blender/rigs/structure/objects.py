@@ -1,12 +1,15 @@
 """The objects that make up a character, and where they are."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+
 import bpy
 import numpy as np
 from mathutils import Matrix
 
 from ...markers import OURS
 from ...settings import cast_of
-from .following import CARRYING, constraint_targets, deformers_of, followers_of
+from .following import CARRYING, all_leaders_of, constraint_targets, deformers_of, followers_of
 
 SAME_MATRIX = 2e-5
 """Two objects whose matrices differ by less were moved together, and differ by rounding."""
@@ -17,8 +20,24 @@ def rig_objects(*armatures: bpy.types.Object) -> list[bpy.types.Object]:
 
     One call looks through the whole file, so for a crowd pass them all at once.
     """
-    found = followers_of(armatures, lambda obj: OURS not in obj and not _is_in_cast(obj))
+    return _in_order(armatures, followers_of(armatures, _may_be_part))
+
+
+def objects_of_each(armatures: Sequence[bpy.types.Object]) -> list[list[bpy.types.Object]]:
+    """The `rig_objects` of each, from one look through the file."""
+    behind = defaultdict(set)
+    for obj in rig_objects(*armatures):
+        for leader in all_leaders_of(obj):
+            behind[leader].add(obj)
+    return [_in_order([each], followers_of([each], _may_be_part, behind[each])) for each in armatures]
+
+
+def _in_order(armatures: Sequence[bpy.types.Object], found: set[bpy.types.Object]) -> list[bpy.types.Object]:
     return [*armatures, *sorted(found.difference(armatures), key=lambda obj: obj.name)]
+
+
+def _may_be_part(obj: bpy.types.Object) -> bool:
+    return OURS not in obj and not _is_in_cast(obj)
 
 
 def deforms(armature: bpy.types.Object, obj: bpy.types.Object) -> bool:

@@ -36,9 +36,9 @@ class Part:
     is_skinned: bool
 
 
-def parts_of(armature: bpy.types.Object) -> list[Part]:
-    """What is rendered and what the bones move, by whatever means. The scene is not evaluated."""
-    parts, objects, binding = [], rig_objects(armature), Binding(armature)
+def parts_of(armature: bpy.types.Object, objects: list[bpy.types.Object] | None = None) -> list[Part]:
+    """What is rendered and what the bones move, of its `rig_objects`. The scene is not evaluated."""
+    parts, objects, binding = [], objects or rig_objects(armature), Binding(armature)
     for obj in filter(_has_surface, objects):
         kinds = {modifier.type for modifier, deformer in deformers_of(obj) if deformer in objects}
         is_skinned = deforms(armature, obj) and not kinds & {"MESH_DEFORM", "SURFACE_DEFORM"}

@@ -5,7 +5,7 @@ import numpy as np
 from ...caches import memoised
 from ...math import curves
 from ...math import rotations as rot
-from ...math.arrays import Floats
+from ...math.arrays import Bools, Floats
 from ...model.track import Track
 from ...skeleton.body import Body
 from ...skeleton.joints import ELBOWS, HIPS, SHOULDERS, SIDES, WRISTS, Joint
@@ -54,14 +54,16 @@ LOWEST_SLICE, HIGHEST_SLICE = 0.4, 0.3
 """In legs below the pelvis, and in arms below the shoulders."""
 
 
-def fit_through_gaps(pose: Pose, track: Track, fps: float) -> Floats:
-    """Twist the shoulders and stop the arms' swing where the track has little room beside it.
+def fit_through_gaps(pose: Pose, track: Track, fps: float, brushing: Bools | bool = False) -> Floats:
+    """Twist the shoulders and stop the arms' swing where the track has little room beside it. The swing also
+    stops where it is `brushing` (frames,) past another body.
 
     Returns (frames,), how narrow the way is, from 0 to 1.
     """
     body = pose.body
     room = track.room.min(1) - WALL_GAP
     narrow = curves.ramp(room, body.radius - WALL_GAP, body.shoulder_radius + TIGHTEST_ROOM)
+    narrow = np.maximum(narrow, brushing)
     if not narrow.any():
         return narrow
     narrow = curves.envelope(narrow, ARMS_IN_ONSET * fps)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ...geometry.surface import Surface
 from ...math.curves import on_every_frame
+from ...memo import Memo
 from ...model.glance import Glance
 from ...model.schedule import Schedule
 from ...model.shot import Shot
@@ -18,11 +19,13 @@ HANDED_OVER = 0.5
 """Seconds for which a glance lasts into the act that it is for, while that takes the head over."""
 
 
-def glances_of(shot: Shot, plan: Schedule, surface: Surface) -> dict[str, tuple[Glance, ...]]:
+def glances_of(
+    shot: Shot, plan: Schedule, surface: Surface, memo: Memo | None = None
+) -> dict[str, tuple[Glance, ...]]:
     """By name, for each who gazes. Where two overlap, the later one in the tuple prevails."""
     parts = {part.name: part for door in shot.doors for part in door.parts}
     leaves = [(Surface(parts[each.name].triangles), each) for each in plan.swings if each.name in parts]
-    occluders = Occluders(surface, leaves)
+    occluders = Occluders(surface, leaves, memo or Memo())
     cast = {who.name: View(who, plan.tracks[who.name], occluders, shot.fps) for who in shot.characters}
     approaches, glances = approaches_to(list(cast.values()), shot.movers), {}
     for name, view in cast.items():

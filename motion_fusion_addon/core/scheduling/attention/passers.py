@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from ...math import curves
 from ...math import rotations as rot
 from ...math.arrays import Floats
 from ...model.glance import Glance
 from ...model.shot import Mover
+from ..behaviour.sight import pairs_at_one_time
 from .view import Interest, View
 
 PASSER = Interest(head=0.75, field=np.radians(75), furthest=5.0)
@@ -48,9 +48,7 @@ def approaches_to(views: Sequence[View], movers: Sequence[Mover]) -> dict[View, 
         return found
     places = np.stack([path[frames] for path in paths], 1).reshape(-1, 3)
     velocities = fps * (np.stack([path[frames + 1] for path in paths], 1).reshape(-1, 3) - places) * (1, 1, 0)
-    # Time is a fourth axis, along which the moments lie further apart than anyone is noticed.
-    times = np.repeat(2 * PASSER.furthest * np.arange(len(frames)), len(paths))
-    pairs = cKDTree(np.column_stack([places, times])).query_pairs(PASSER.furthest, output_type="ndarray")
+    pairs = pairs_at_one_time(places.reshape(len(frames), -1, 3), PASSER.furthest)
     mine, theirs = np.concatenate([pairs, pairs[:, ::-1]]).T
     line, closing = (places[theirs] - places[mine]) * (1, 1, 0), velocities[mine] - velocities[theirs]
     speed = rot.norm(closing)

@@ -10,6 +10,7 @@ from ...geometry.surface import Surface
 from ...math import curves
 from ...math import rotations as rot
 from ...math.arrays import Bools, Floats, Ints
+from ...memo import Memo
 from ...model.glance import RELEASE, Glance
 from ...model.modes import LEAPS, Mode
 from ...model.segment import TimedSegment
@@ -51,10 +52,12 @@ class Occluders:
 
     surface: Surface
     leaves: Sequence[tuple[Surface, Movement]]
+    memo: Memo
 
     def clear(self, eyes: Floats, targets: Floats, frames: Ints) -> Bools:
         """(n,), whether nothing lies between pairs of points (n, 3) on their frames."""
-        clear = in_sight(self.surface, eyes, targets)
+        key = ("in sight", self.surface, eyes.tobytes(), targets.tobytes())
+        clear = self.memo.recall(key, lambda: in_sight(self.surface, eyes, targets)).copy()
         for leaf, swing in self.leaves:
             ends = swing.moved_back(np.stack([eyes, targets], 1), swing.rows_of(frames))
             clear &= in_sight(leaf, ends[:, 0], ends[:, 1])

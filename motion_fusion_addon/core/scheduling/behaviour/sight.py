@@ -46,9 +46,18 @@ class Onlookers:
 
 
 def pairs_within(places: Floats, reach: float) -> Ints:
-    """(pairs, 2), which paths (times, paths, 3) ever come within `reach` metres, by a k-d tree."""
-    pairs = [cKDTree(moment).query_pairs(reach, output_type="ndarray") for moment in places]
-    return np.unique(np.concatenate(pairs), axis=0)
+    """(pairs, 2), which paths (times, paths, 3) ever come within `reach` metres."""
+    count = places.shape[1]
+    first, second = (pairs_at_one_time(places, reach) % count).T
+    return np.column_stack(np.divmod(np.unique(first * count + second), count))
+
+
+def pairs_at_one_time(places: Floats, reach: float) -> Ints:
+    """(pairs, 2), those within `reach` at the same time, as rising indices into the flattened places."""
+    # Time is a fourth axis, along which the moments lie out of each other's reach.
+    times = np.repeat(2 * reach * np.arange(len(places)), places.shape[1])
+    tree = cKDTree(np.column_stack([places.reshape(len(times), -1), times]), balanced_tree=False)
+    return tree.query_pairs(reach, output_type="ndarray")
 
 
 def seen_from(character: Character, centre: Floats, places: Floats, surface: Surface) -> Bools:

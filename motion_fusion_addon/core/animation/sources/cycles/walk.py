@@ -38,6 +38,8 @@ from .run_up import run_up_of
 
 SHALLOW_STOOP = 0.1
 """The depth, from 0 to 1, from which a stoop's bent legs are left as they are."""
+BRUSHING = 0.3
+"""Seconds before and after a touch of another body for which a walker holds its arms in."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,7 @@ class Variation:
         offset: From 0 to 1, the share of its idle clip, and of any stride under way, at which it starts.
         seed: The shot's.
         shifts_feet: Whether one who waits moves its feet. A recorded wait could not be laid over that.
-        touches: Frames on which it touched another body. Through those waits its arms hang.
+        touches: Frames on which it touched another body. Its arms hang there, and through those waits.
     """
 
     stretch: Floats
@@ -127,7 +129,8 @@ def _walked(
     steps, feet = stepped(entry)
     pose = sample_gaits(track, gait, steps, feet, idle_clip(character, library), body, fps, variation.offset)
     raise_pelvis(pose, feet, (1 - gait.resting) * curves.ramp(gait.stooping, SHALLOW_STOOP, 0.0), fps)
-    narrow = fit_through_gaps(pose, track, fps)
+    touching = np.isin(rows, variation.touches) & ~track.in_modes([Mode.IDLE])
+    narrow = fit_through_gaps(pose, track, fps, curves.widened(touching, BRUSHING * fps))
     grasps: list[Grasp] = []
     for phase in track.phases:
         if phase.manner.mode in LEAPS:
