@@ -53,7 +53,8 @@ READ, SOLVING = 0.1, 0.83
 """The share of a Fuse that reading the scene takes, and that of the cast's work before its keys."""
 MOST_WATCHED = 50_000
 """Character-frames. Up to this, new keys are evaluated at once, so that the next Fuse need not read them to
-find hand edits. Evaluating copies them, which a larger Fuse without a viewport should not pay memory for."""
+find hand edits. Evaluating copies them, which a larger Fuse should not pay memory for. Nor should a scene's
+first Fuse without a viewport, which is often its only one."""
 
 _memos = caches.shared("plans and poses", size=2)
 """By scene. Each holds on to its set, so few are kept."""
@@ -66,6 +67,7 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
     with object_mode(), workshop(scene) as shop:
         shot, crowds, world, rigs = yield from part(_read(scene, timings), 0.0, READ)
         memos = _memos.recall(scene.session_uid, FuseMemos)
+        will_recur = memos.world is not None or not bpy.app.background
         memos.use_for(world)
         with timings.stage("crowds") if crowds else nullcontext():
             venues = yield from part(venues_of(crowds, shot, world, memos.crowds), READ, READ)
@@ -93,7 +95,7 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
             _list_task_frames(scene, take)
             _fit_range(scene, end)
             _list_problems(scene, take.problems, fused)
-            if len(rigs) * take_length(take) <= MOST_WATCHED and rigs:
+            if will_recur and rigs and len(rigs) * take_length(take) <= MOST_WATCHED:
                 note_untouched(filter(None, (fused_action(rig.obj) for rig in rigs)))
     take = replace(take, timings=Timings(take.timings | timings, fuse=time.perf_counter() - started))
     note_take(scene, take)
