@@ -103,7 +103,8 @@ def soft_clip(values: ArrayLike, low: ArrayLike, high: ArrayLike, width: float) 
 
 def runs(flags: ArrayLike) -> list[tuple[int, int]]:
     """The start and the end (exclusive) of each stretch of true values."""
-    edges = np.flatnonzero(np.diff(np.asarray(flags, np.int8), prepend=0, append=0))
+    padded = np.concatenate([[False], np.asarray(flags, bool), [False]])
+    (edges,) = (padded[1:] != padded[:-1]).nonzero()
     return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
 
 

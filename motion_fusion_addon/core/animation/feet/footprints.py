@@ -42,6 +42,8 @@ BRIDGING_COST = UNFIT
 """For a sole that slopes from one step to another. An edge between its samples would cut it."""
 NO_GROUND_COST = 2 * UNFIT
 """For a print over nothing."""
+_CORNER_PAIRS = np.triu_indices(4, 1)
+"""A sole's sides and diagonals."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +105,7 @@ def fit_soles(ground: Ground, body: Body, places: Floats, yaw: Floats) -> Footpr
         corners = around[rows][:, [1, -2]]
         corners[..., 2] = rot.dot(corners, planes[kinds, rows, None, None])
         corners += (places[rows] + np.outer(heights[kinds, rows] + CONTACT_GAP, rot.Z))[:, None, None]
-        starts, ends = (corners.reshape(-1, 4, 3)[:, which] for which in np.triu_indices(4, 1))
+        starts, ends = (corners.reshape(-1, 4, 3)[:, which] for which in _CORNER_PAIRS)
         return np.isfinite(ground.surface.hits(starts, ends)).any(1)
 
     if len(struck := np.flatnonzero(blocked(best, each))):

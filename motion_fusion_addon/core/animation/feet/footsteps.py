@@ -35,7 +35,7 @@ MIN_PAUSE = 0.35
 """Seconds. A shorter halt is walked through without closing the feet."""
 ROUND_UP = 0.15
 """In steps: added before rounding their number, as short steps look better than long ones."""
-SETTLING = np.radians(10)
+TURN_IN_PLACE = np.radians(10)
 """Radians by which a task may turn the body over feet that stay."""
 TURN_LEAD = 0.3 * TURN_PER_STEP
 """Radians of turn in the first step, from which the inner foot sets off."""
@@ -185,7 +185,7 @@ def _moves_by_script(phase: Phase, track: Track) -> bool:
     """
     ends = [phase.start, min(phase.end, len(track) - 1)]
     moves = np.ptp(track.position[ends], axis=0).max() > 1e-6
-    turns = abs(rot.wrapped(np.diff(track.facing[ends])[0])) > SETTLING
+    turns = abs(rot.wrapped(np.diff(track.facing[ends])[0])) > TURN_IN_PLACE
     return phase.manner.script > 0 and bool(moves or turns)
 
 

@@ -105,7 +105,7 @@ def _rail(pose: Pose, track: Track, frames: slice, side: int, surface: Surface, 
     frames = slice(frames.start + held[0], frames.start + held[-1] + 1)
     rows = (along[held] - marks[0]) / ALONG
     palm = curves.sample(tops, rows)
-    if np.median(rot.norm(palm - pose.joint(SHOULDERS[side], frames))) > MOST_REACH * (body.arm_reach(side)):
+    if np.median(rot.norm(palm - pose.joint(SHOULDERS[side], frames))) > MOST_REACH * body.arm_reach(side):
         return None
     slopes = curves.smooth(
         np.arcsin(curves.sample(rot.unit(np.gradient(tops, axis=0)), rows)[:, 2]), TAKING * fps

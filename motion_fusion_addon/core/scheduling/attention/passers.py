@@ -14,7 +14,7 @@ from ...model.shot import Mover
 from ..behaviour.sight import pairs_at_one_time
 from .view import Interest, View
 
-PASSER = Interest(head=0.75, field=np.radians(75), furthest=5.0)
+PASSER = Interest(head=0.75, field=np.radians(75), furthest=5.0, grain=0.08)
 INTERVAL = 0.2
 """Seconds between the moments at which a character may notice another."""
 NEAREST_PASS = 2.5

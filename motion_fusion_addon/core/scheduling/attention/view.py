@@ -38,12 +38,14 @@ class Interest:
         field: Radians to either side within which it is seen.
         furthest: Metres.
         leads_in: The look may last right up to the act that it is for.
+        grain: Metres. If given, a path is followed only so closely, and slight changes to it change no key.
     """
 
     head: float
     field: float
     furthest: float
     leads_in: bool = False
+    grain: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +122,14 @@ class View:
         first, last = curves.longest(seen & np.repeat(clear, step)[: len(frames)])
         if last - first < SHORTEST * self.fps:
             return None
-        return Glance(int(frames[first]), places[first:last].round(DIGITS) + 0.0, interest.head)
+        places = _coarse(places[first:last], interest.grain) if interest.grain else places[first:last]
+        return Glance(int(frames[first]), places.round(DIGITS) + 0.0, interest.head)
+
+
+def _coarse(path: Floats, grain: float) -> Floats:
+    """A short path (frames, 3) as two straight lines, whose ends lie on a grid."""
+    knots = (curves.sample(path, np.linspace(0, len(path) - 1, 3)) / grain).round() * grain
+    return curves.sample(knots, np.linspace(0, 2, len(path)))
 
 
 def _moves_until(timed: TimedSegment) -> int:
