@@ -65,7 +65,7 @@ def count(what: str, shots: list[Path], least_clean: float, judged: int, seed: i
 def main() -> None:
     """Print the rows. What is not clean goes to the standard error."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seed", type=int, default=2000, help="use another once its faults are mended")
+    parser.add_argument("--seed", type=int, default=4000, help="use another once its faults are mended")
     parser.add_argument("--share", type=float, default=1.0, help="of the full counts")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the shots here")
     args = parser.parse_args()

@@ -256,3 +256,15 @@ def test_one_who_only_sees_a_change_keeps_its_body_and_moves_as_in_a_fresh_fuse(
     fresh = fused(stage, ada, others[1]).performances["Ada"]
     assert second.footprints is first.footprints
     assert content_digest(second.motion) == content_digest(fresh.motion) != content_digest(first.motion)
+
+
+def test_a_passer_who_moves_by_a_millimetre_seldom_changes_a_glance():
+    stage, ada, targets = world_of(), mannequin(start=(-6, 0, 0), goal=(0, 0, 0)), []
+    for y in np.linspace(-1.5, -1.505, 6):
+        shot = shot_of([ada, mannequin("Bo", start=(0, y, 0), goal=(-6, y, 0))])
+        plan = drain(schedule(shot, stage))
+        (glance,) = glances_of(shot, plan, stage.surface)["Ada"]
+        passer = plan.tracks["Bo"].position[glance.start : glance.end]
+        assert rot.norm((glance.target - passer)[:, :2]).max() < 0.08
+        targets.append(glance.target.tobytes())
+    assert len(set(targets)) <= 2

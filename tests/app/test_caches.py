@@ -150,17 +150,22 @@ def remove_a_key(keys):
 
 
 @pytest.fixture
-def walked(scene):
-    """The animation data of a fused walk, and the keys of one of its curves."""
+def walked(scene, request):
+    """The animation data of a fused walk, and the keys of one of its curves.
+
+    Without a viewport, keys are watched from the second Fuse on.
+    """
     bpy.ops.mesh.primitive_plane_add(size=10)
     api.add_character("Ada", start=(0, 0, 0), goal=(1, 0, 0))
-    api.fuse()
+    for _ in range(getattr(request, "param", 2)):
+        api.fuse()
     data = bpy.data.objects["Ada"].animation_data
     return data, next(
         each.keyframe_points for each in curves_of(data.action) if len(each.keyframe_points) > 6
     )
 
 
+@pytest.mark.parametrize("walked", [1, 2], indirect=True, ids=["fused once", "twice"])
 @pytest.mark.parametrize("then", ["nothing", "update", "frame", "hide"])
 @pytest.mark.parametrize("edit", [move_a_key, hold_every_key, remove_a_key])
 def test_the_next_fuse_finds_an_edit_however_the_scene_was_evaluated_since(scene, walked, edit, then):

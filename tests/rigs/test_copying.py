@@ -107,3 +107,13 @@ def test_the_copy_of_a_library_override_is_local(scene, tmp_path):
     copy = linked_copy(source)
     assert [obj.override_library or obj.library for obj in rigs.rig_objects(copy)] == [None, None]
     assert_apart(copy, source)
+
+
+def test_the_objects_of_several_rigs_are_those_of_each(scene):
+    source = build()
+    cast = [source, linked_copy(source), linked_copy(source)]
+    hat, feather = (bpy.data.objects.new(name, None) for name in ("Hat", "Feather"))
+    feather.parent, hat.constraints.new("CHILD_OF").target = hat, cast[1]
+    found = rigs.objects_of_each(cast)
+    assert found == [rigs.rig_objects(each) for each in cast]
+    assert [feather in objects for objects in found] == [False, True, False]

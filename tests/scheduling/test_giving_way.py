@@ -16,7 +16,7 @@ from rooms import (
     speeds,
     walker,
 )
-from staging import box, fused, goal_of
+from staging import box, floor, fused, goal_of
 
 from motion_fusion_addon.core.fuse import FuseMemos, fuse
 from motion_fusion_addon.core.progress import drain
@@ -140,3 +140,14 @@ def test_a_moved_goal_replans_only_those_it_affects_and_as_if_from_scratch(one_d
     for name in before:
         assert np.array_equal(after[name].motion.rotations, fresh[name].motion.rotations)
         assert np.array_equal(after[name].motion.root[:200], before[name].motion.root[:200]) == (name != "Cy")
+
+
+@pytest.mark.parametrize(("seed", "start", "half_width"), [(21, 3.4, 0.68), (26, 2.6, 0.64)])
+def test_two_who_brush_in_a_corridor_draw_in_and_need_no_other_plan(seed, start, half_width, monkeypatch):
+    monkeypatch.setattr("motion_fusion_addon.core.fuse.ATTEMPTS", 1)
+    walls = [box(-4, 5, 0, 2.5, y, y + 0.2) for y in (half_width, -half_width - 0.2)]
+    two = walker("Ada", (-2, 0), (3, 0)), walker("Bo", (start, 0), (-3, 0))
+    assert not fused([floor(-4, 5, half_width=3), *walls], *two, seed=seed).problems
+    monkeypatch.setattr("motion_fusion_addon.core.fuse.SOLVES", 1)
+    (problem,) = fused([floor(-4, 5, half_width=3), *walls], *two, seed=seed).problems
+    assert "touch" in problem.message

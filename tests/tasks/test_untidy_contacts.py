@@ -128,3 +128,8 @@ def test_toes_that_catch_a_heel_count_as_a_touch(scene, data, tmp_path, monkeypa
     shot = api.load_shot(import_module("wild").write_shot(2000, 207, tmp_path))
     (problem,) = api.fuse(scene=shot).problems
     assert "Cy and Ed touch" in problem
+
+
+def test_more_room_that_only_makes_a_plan_worse_is_given_up(fused, monkeypatch):
+    monkeypatch.setattr("motion_fusion_addon.core.tasks.give.AT_EASE", 0.0)
+    assert not any("finds no way" in each.message for each in fused(2000, 257).problems)

@@ -55,15 +55,14 @@ LOWEST_SLICE, HIGHEST_SLICE = 0.4, 0.3
 
 
 def fit_through_gaps(pose: Pose, track: Track, fps: float, brushing: Bools | bool = False) -> Floats:
-    """Twist the shoulders and stop the arms' swing where the track has little room beside it. The swing also
-    stops where it is `brushing` (frames,) past another body.
+    """Twist the shoulders and stop the arms' swing where the track has little room beside it, and where it
+    is `brushing` (frames,) past another body.
 
     Returns (frames,), how narrow the way is, from 0 to 1.
     """
     body = pose.body
-    room = track.room.min(1) - WALL_GAP
+    room = np.minimum(track.room.min(1) - WALL_GAP, np.where(brushing, body.shoulder_radius, np.inf))
     narrow = curves.ramp(room, body.radius - WALL_GAP, body.shoulder_radius + TIGHTEST_ROOM)
-    narrow = np.maximum(narrow, brushing)
     if not narrow.any():
         return narrow
     narrow = curves.envelope(narrow, ARMS_IN_ONSET * fps)

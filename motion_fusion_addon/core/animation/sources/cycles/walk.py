@@ -39,7 +39,7 @@ from .run_up import run_up_of
 SHALLOW_STOOP = 0.1
 """The depth, from 0 to 1, from which a stoop's bent legs are left as they are."""
 BRUSHING = 0.3
-"""Seconds before and after a touch of another body for which a walker holds its arms in."""
+"""Seconds before and after a touch of another body for which a walker makes itself narrow."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class Variation:
         offset: From 0 to 1, the share of its idle clip, and of any stride under way, at which it starts.
         seed: The shot's.
         shifts_feet: Whether one who waits moves its feet. A recorded wait could not be laid over that.
-        touches: Frames on which it touched another body. Its arms hang there, and through those waits.
+        touches: Frames on which it touched another body. It draws in there, and its arms hang in those waits.
     """
 
     stretch: Floats
