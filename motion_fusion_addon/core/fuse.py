@@ -15,6 +15,7 @@ from .navigation.build.world import World
 from .progress import Job, part
 from .scheduling.attention.glances import glances_of
 from .scheduling.avoidance.body_collisions import BodyCollision, find_body_collisions, widened
+from .scheduling.avoidance.elbow_room import without_elbow_room
 from .scheduling.schedule import schedule
 from .tasks.handling import spans_of
 from .things import with_things
@@ -138,9 +139,8 @@ def _solved(
     """The cast's motion, and who touches whom. Matched motion, and anyone's arms, may swing
     wider than the schedule allows for. Where they touch another body, plainer motion is tried first.
     """
-    touches: dict[str, tuple[int, ...]] = {}
     with timings.stage("solve"):
-        glances = glances_of(shot, plan, surface, poses)
+        touches, glances = without_elbow_room(shot, plan), glances_of(shot, plan, surface, poses)
     for attempt in range(SOLVES):
         with timings.stage("solve"):
             job = solve_cast(shot, plan, surface, poses, touches, glances)

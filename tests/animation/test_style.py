@@ -96,8 +96,11 @@ def test_one_who_waits_moves_its_feet_and_its_hands_and_looks_about():
     assert np.ptp(joints[:, Joint.PELVIS, 1]) > 0.05
 
 
+@pytest.mark.parametrize("setting", [("fuse.SOLVES", 1), ("scheduling.avoidance.elbow_room.ELBOW_ROOM", 0.1)])
 @pytest.mark.parametrize("seed", [0, 2])
-def test_two_who_wait_elbow_to_elbow_let_their_arms_hang(seed):
+def test_two_who_wait_elbow_to_elbow_let_their_arms_hang(seed, setting, monkeypatch):
+    """They do so from the first solve; and where that is not foreseen, once they have touched."""
+    monkeypatch.setattr(f"motion_fusion_addon.core.{setting[0]}", setting[1])
     two = (mannequin(name, start=(0, y, 0), goal=None, heading=0.0) for name, y in (("Ada", 0), ("Bo", 0.66)))
     assert not fused(open_floor(), *two, seconds=30, seed=seed).problems
 

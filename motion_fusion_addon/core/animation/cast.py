@@ -45,7 +45,7 @@ def solve_cast(
     """Every character's performance, by name. One who is looked at is solved before those who look.
 
     Where that goes round in a circle, one of them is first solved without its targets on bodies.
-    `touches` are the frames, by name, on which a body has been found to touch another, and
+    `touches` are the frames, by name, on which a body touches another or would, and
     `glances` are what each looks at by itself.
     """
     frames = shot.frames or len(next(iter(plan.tracks.values())))
