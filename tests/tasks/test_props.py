@@ -18,6 +18,7 @@ from motion_fusion_addon.core.tasks.handshake import Handshake
 from motion_fusion_addon.core.tasks.join import Join
 from motion_fusion_addon.core.tasks.pick_up import PickUp
 from motion_fusion_addon.core.tasks.put_down import PutDown
+from motion_fusion_addon.core.tasks.talk import Talk
 
 COUNTER = box(2, 2.6, 0, 0.9, -1, 1)
 CUP = Thing("Cup", block((2.12, 0, 0.9), (0.07, 0.07, 0.11)))
@@ -179,3 +180,14 @@ def test_each_hand_takes_a_cup_and_then_none_is_free_to_shake():
             handler(*cups, Handshake(label="hi")),
             handler(Join(task="hi"), name="Bo", start=(-3, 0, 0)),
         )
+
+
+@pytest.mark.parametrize("shared", [Give, Handshake, Talk])
+def test_two_with_furniture_halfway_between_them_meet_beside_it(shared):
+    fetch = [PickUp(object=CUP)] * (shared is Give)
+    ada = handler(*fetch, shared(label="here"), start=(1.4, 0, 0))
+    bo = handler(Join(task="here"), name="Bo", start=(-4.4, 0, 0))
+    take = fused(world_of(COUNTER, box(-2.4, -0.6, 0, 2.2, -1, 1)), ada, bo)
+    assert not take.problems
+    ends = np.array([track.position[-1] for track in take.schedule.tracks.values()])
+    assert rot.norm(ends[0] - ends[1]) < 1.6 and 1 < abs(ends[:, 1].mean()) < 2.6

@@ -133,3 +133,10 @@ def test_toes_that_catch_a_heel_count_as_a_touch(scene, data, tmp_path, monkeypa
 def test_more_room_that_only_makes_a_plan_worse_is_given_up(fused, monkeypatch):
     monkeypatch.setattr("motion_fusion_addon.core.tasks.give.AT_EASE", 0.0)
     assert not any("finds no way" in each.message for each in fused(2000, 257).problems)
+
+
+def test_a_hand_that_rises_to_a_high_rail_passes_well_before_the_shoulder(scene, data, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(data.parent / "tools")
+    shot = api.load_shot(import_module("wild").write_shot(4000, 886, tmp_path))
+    assert not api.fuse(scene=shot).problems
+    assert spins(last_take(shot).performances["Ada"].motion).max() < 1100

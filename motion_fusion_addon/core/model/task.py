@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
+from ..errors import MotionFusionError
 from ..math.arrays import Bools, Floats, Point, point_of
 from .company import Escort, Guideline
 from .segment import Segment, TimedSegment
@@ -74,6 +76,22 @@ class WorldState:
         centres, radii = np.reshape([at for at, _ in self.stands], (-1, 3)), [own for _, own in self.stands]
         gaps = np.linalg.norm(places[..., None, :] - centres, axis=-1) - radii
         return (gaps > radius + BETWEEN_STANDS).all(-1)
+
+    def halfway(self, who: Character, places: Sequence[Point]) -> Point:
+        """Where one at the first of some places meets those at the others: their mean or, if it can't get
+        there, the middle of its route to the last.
+        """
+        router, mean = self.router(who), np.mean(places, axis=0)
+        with suppress(MotionFusionError):
+            router.route(places[0], mean)
+            return point_of(mean)
+        try:
+            route = router.route(places[0], places[-1])
+        except MotionFusionError:
+            raise MotionFusionError(
+                f"{who.name} finds no way to those whom it is to meet: open one, or give the task a place."
+            ) from None
+        return point_of(route.points[route.along.searchsorted(route.along[-1] / 2)])
 
 
 @dataclass(frozen=True)
@@ -242,7 +260,7 @@ class Task(Styled):
         """Why it can't be done with what is in the hands."""
         return None
 
-    def meeting_point(self, party: Sequence[BodyState]) -> Point | None:
+    def meeting_point(self, world: WorldState) -> Point | None:
         """For a shared task, the point whose approaches `BodyState.coming_from` is to give."""
         return None
 

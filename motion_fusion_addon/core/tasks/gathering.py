@@ -147,7 +147,7 @@ def _in_parts(
     if not late:
         return {host: [talk], **{key: [join] for key, join in joins.items()}}
     present = [key for key in joins if key not in late]
-    middle = talk.middle or point_of(np.mean([outlook[key].origin for key in (host, *present)], axis=0))
+    middle = talk.middle or world.halfway(cast[host[0]], [outlook[key].origin for key in (host, *present)])
     ring = [BodyState(cast[name], middle, 0.0) for name, _ in (host, *joins)]
     radius = ring_radius(ring, math.radians(talk.cheat))
     opened, clock = f"{talk.part_of} opened", f"{talk.part_of} clock"

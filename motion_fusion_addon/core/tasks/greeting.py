@@ -69,8 +69,8 @@ class Greeting(Errand):
         where = f" at ({self.at[0]:.1f}, {self.at[1]:.1f})" if self.at else ""
         return f"the {self.do} of {' and '.join(party)}{where}"
 
-    def meeting_point(self, party: Sequence[BodyState]) -> Point | None:
-        return self.at or point_of(np.mean([body.position for body in party], axis=0))
+    def meeting_point(self, world: WorldState) -> Point | None:
+        return self.at or world.halfway(world.party[0].character, [body.position for body in world.party])
 
     def approach(self, body: BodyState, world: WorldState) -> Anchor:
         self.check_able(body, world)
@@ -112,7 +112,7 @@ class Greeting(Errand):
         With no `at`, they also leave free the places where others end.
         """
         party = world.party
-        at = world.router(party[0].character).snap(np.array(self.meeting_point(party)), what="meeting")
+        at = world.router(party[0].character).snap(np.array(self.meeting_point(world)), what="meeting")
         axis = _axis(at, np.array([body.coming_from or body.position for body in party]))
         bodies, crowded = [body.character.body for body in party], None
         for middle in [at] if self.at else _round_about(at, axis, bodies[0], world):

@@ -113,7 +113,7 @@ def _in_a_ring(talk: Talk, world: WorldState) -> tuple[Floats, Floats] | None:
     Slots are assigned by least squares, so that no two ways to them cross, and the nearest goes furthest in.
     """
     party = world.party
-    at = world.router(party[0].character).snap(np.array(talk.meeting_point(party)), what="talk")
+    at = world.router(party[0].character).snap(np.array(talk.meeting_point(world)), what="talk")
     sides = rot.unit(np.array([body.coming_from or body.position for body in party]) - at)
     origins = at + sides * rot.norm(np.array([body.position for body in party]) - at)[:, None]
     for slots, middles in _rings(talk, at, party):

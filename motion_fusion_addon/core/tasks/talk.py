@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..math.arrays import Floats, Point, point_of
+from ..math.arrays import Floats, Point
 from ..model.conversation import TalkSegment
 from ..model.segment import Segment, TimedSegment
 from ..model.settings import Aim, Number, setting
@@ -99,10 +99,14 @@ class Talk(Speaking):
     def fault(self) -> str | None:
         return TWO_ENDS if self.seconds and self.until else super().fault()
 
-    def meeting_point(self, party: Sequence[BodyState]) -> Point | None:
+    def meeting_point(self, world: WorldState) -> Point | None:
         if self.stays or self.seats:
             return None
-        return self.at or self.middle or point_of(np.mean([body.position for body in party], axis=0))
+        return (
+            self.at
+            or self.middle
+            or world.halfway(world.party[0].character, [body.position for body in world.party])
+        )
 
     def approach(self, body: BodyState, world: WorldState) -> Anchor:
         from .ring import anchors_for

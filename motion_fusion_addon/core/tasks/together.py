@@ -38,8 +38,8 @@ class Muster(Task):
     def needs_feet(self) -> bool:
         return True
 
-    def meeting_point(self, party: Any) -> Point | None:
-        return party[0].position
+    def meeting_point(self, world: WorldState) -> Point | None:
+        return world.party[0].position
 
     def approach(self, body: BodyState, world: WorldState) -> Anchor:
         owner, *others = world.party

@@ -37,7 +37,7 @@ class Wave(Greeting):
         x, y, z = partner.position
         return x, y, z + partner.character.body.eye_height
 
-    def meeting_point(self, party: Sequence[BodyState]) -> Point | None:
+    def meeting_point(self, world: WorldState) -> Point | None:
         return self.at
 
     def approach(self, body: BodyState, world: WorldState) -> Anchor:

@@ -42,6 +42,9 @@ ABOVE, LIFT = 0.015, 0.07
 """Metres between palm and rail while it is held, and that the hand passes higher as it comes and goes."""
 TURNING, RISING, CROSSING = (0.0, 0.65), (0.0, 0.75), (0.25, 1.0)
 """The shares of its coming in which the hand turns, rises and moves out: it comes onto a rail from above."""
+FROM_THE_SHOULDER, ROUNDING = 0.62, 0.05
+"""In arms: how far before the shoulder the palm passes on that way, or the elbow would whip round; and the
+sigma of that detour, in seconds."""
 HOLDS = ((1.1, 0.1), (0.8, -0.8), (0.0, -0.8), (-0.3, -0.8))
 """In the order preferred: the radians by which the fingers point across the rail, away from the body, and
 their grip as in a `Motion`. They close only on a thin rail, and beside a wall they lie along it."""
@@ -61,6 +64,7 @@ class Rail:
 
     Attributes:
         palm, swinging: (n, 3), where the hand would lie on it, and where that is without it.
+        shoulder: (n, 3).
         slopes, facing: (n,), the radians by which it rises ahead, and the body's heading.
     """
 
@@ -68,6 +72,7 @@ class Rail:
     first: int
     palm: Floats
     swinging: Floats
+    shoulder: Floats
     slopes: Floats
     facing: Floats
     thin: bool
@@ -104,15 +109,17 @@ def _rail(pose: Pose, track: Track, frames: slice, side: int, surface: Surface, 
         return None
     frames = slice(frames.start + held[0], frames.start + held[-1] + 1)
     rows = (along[held] - marks[0]) / ALONG
-    palm = curves.sample(tops, rows)
-    if np.median(rot.norm(palm - pose.joint(SHOULDERS[side], frames))) > MOST_REACH * body.arm_reach(side):
+    palm, shoulder = curves.sample(tops, rows), pose.joint(SHOULDERS[side], frames)
+    if np.median(rot.norm(palm - shoulder)) > MOST_REACH * body.arm_reach(side):
         return None
     slopes = curves.smooth(
         np.arcsin(curves.sample(rot.unit(np.gradient(tops, axis=0)), rows)[:, 2]), TAKING * fps
     )
     thin = bool(np.median(widths[first:last]) < THICKEST)
     swinging = pose.palm(side, frames)
-    return Rail(side, frames.start, palm + ABOVE * rot.Z, swinging, slopes, track.facing[frames], thin)
+    return Rail(
+        side, frames.start, palm + ABOVE * rot.Z, swinging, shoulder, slopes, track.facing[frames], thin
+    )
 
 
 def _grasps(rail: Rail, body: Body, surface: Surface, fps: float) -> list[Grasp]:
@@ -122,7 +129,7 @@ def _grasps(rail: Rail, body: Body, surface: Surface, fps: float) -> list[Grasp]
         rotation = palm_down(rail.facing, rail.slopes, outward, rail.side)
         raised = _least_raise(rail, rotation, grip, body, surface)
         runs = (slice(*run) for run in curves.runs(np.isfinite(raised)) if run[1] - run[0] >= BRIEFEST * fps)
-        grasps = [_grasp(rail, rows, raised[rows], rotation[rows], grip, fps) for rows in runs]
+        grasps = [_grasp(rail, rows, raised[rows], rotation[rows], grip, body, fps) for rows in runs]
         tried.append(grasps)
         if grasps and np.isfinite(raised).all():
             break
@@ -130,7 +137,9 @@ def _grasps(rail: Rail, body: Body, surface: Surface, fps: float) -> list[Grasp]
     return next(grasps for grasps in tried if _frames_held(grasps) >= enough)
 
 
-def _grasp(rail: Rail, rows: slice, raised: Floats, rotation: Floats, grip: float, fps: float) -> Grasp:
+def _grasp(
+    rail: Rail, rows: slice, raised: Floats, rotation: Floats, grip: float, body: Body, fps: float
+) -> Grasp:
     """The hand's way from its swing onto a stretch of rail, along that, and back."""
     count = np.arange(len(raised))
     share = np.minimum(np.minimum(count, count[::-1]) / (TAKING * fps), 1)
@@ -142,6 +151,11 @@ def _grasp(rail: Rail, rows: slice, raised: Floats, rotation: Floats, grip: floa
     across = left * rot.dot(way, left)[:, None]
     palm = rail.swinging[rows] + (way - across) * curves.ramp(share, *RISING)[:, None]
     palm += across * curves.ramp(share, *CROSSING)[:, None]
+    line, ahead = palm - rail.shoulder[rows], rot.ahead(rail.facing[rows])
+    before = rot.dot(line, ahead)
+    room = (FROM_THE_SHOULDER * body.arm_length) ** 2 - rot.dot(line, line) + before**2
+    detour = curves.envelope((np.sqrt(room.clip(0)) - before).clip(0) * (room > 0), ROUNDING * fps, hold=1)
+    palm += ahead * (detour * curves.ramp(share, 1.0, RISING[1]))[:, None]
     frames = slice(rail.first + rows.start, rail.first + rows.stop)
     return Grasp(rail.side, frames, palm, curves.ramp(share, *TURNING), rotation, grip, direct=True)
 

@@ -61,7 +61,11 @@ def seat_contacts(name: str, motion: Motion, track: Track, surface: Surface) -> 
             - surface.floor_under(np.column_stack([skin[:, :2], np.full(len(skin), one.root[0, 2])]))
         ).min(initial=1.0)
         yield Contact(
-            name, "seat_gap", max(float(gap) + DRAWN_IN, 0.0), frame, "sits {} above the seat: choose another"
+            name,
+            "seat_gap",
+            max(float(gap) + DRAWN_IN, 0.0),
+            frame,
+            "sits up to {} above the seat: choose another",
         )
 
 

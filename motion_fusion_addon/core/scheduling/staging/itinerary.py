@@ -95,7 +95,7 @@ def _stage(
     """Bring all who take part in a task to their anchors, and plan it for each."""
     tasks = [builder.character.tasks[index] for builder, (_, index) in zip(builders, party, strict=True)]
     act, bodies = tasks[0], [builder.body(task) for builder, task in zip(builders, tasks, strict=True)]
-    if point := act.meeting_point(bodies):
+    if point := act.meeting_point(world_for(bodies, shot, routes)):
         for side, (builder, task) in enumerate(zip(builders, tasks, strict=True)):
             bodies[side] = replace(bodies[side], coming_from=(yield from builder.approach_to(point, task)))
     world = world_for(bodies, shot, routes)
