@@ -17,7 +17,7 @@ from pathlib import Path
 import untidy
 
 from ._outcomes import OUTCOMES
-from .common import data_folder, row
+from .common import data_folder, leave, row
 
 WILD, WILD_JUDGED, WITH_TASKS, TASKS_JUDGED = 1000, 200, 300, 60
 BATCH = 25
@@ -65,7 +65,7 @@ def count(what: str, shots: list[Path], least_clean: float, judged: int, seed: i
 def main() -> None:
     """Print the rows. What is not clean goes to the standard error."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seed", type=int, default=4000, help="use another once its faults are mended")
+    parser.add_argument("--seed", type=int, default=5000, help="use another once its faults are mended")
     parser.add_argument("--share", type=float, default=1.0, help="of the full counts")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the shots here")
     args = parser.parse_args()
@@ -85,3 +85,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    leave()
