@@ -127,18 +127,26 @@ def fcurves_of(action: bpy.types.Action, slot: Any = None) -> list[bpy.types.FCu
     """All the curves of an action, or those of one of its slots."""
     if not SLOTTED:
         return list(action.fcurves)
-    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
-    return [
-        _detached(curve, curves)
-        for curves in (bag.fcurves for bag in bags if not slot or bag.slot_handle == slot.handle)
-        for curve in curves
-    ]
+    bags = (bag for bag in _bags_of(action) if not slot or bag.slot_handle == slot.handle)
+    return [curve for bag in bags for curve in bag.fcurves]
 
 
-def _detached(curve: bpy.types.FCurve, curves: Any) -> bpy.types.FCurve:
-    """The same curve, as a search gives it. One that is reached through its layer, strip and bag carries
-    that path along, and Blender copies it for every key that is read or written: four times the work.
+def fcurves_for_keys(action: bpy.types.Action) -> list[bpy.types.FCurve]:
+    """As `fcurves_of`, at the cost of a search for each, for reading or writing all their keys.
+
+    A curve that is reached through its layer, strip and bag carries that path along, and Blender copies it
+    for every key: four times the work. One that a search gives does not.
     """
+    if not SLOTTED:
+        return fcurves_of(action)
+    return [_as_found(curve, bag.fcurves) for bag in _bags_of(action) for curve in bag.fcurves]
+
+
+def _bags_of(action: bpy.types.Action) -> list[Any]:
+    return [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
+
+
+def _as_found(curve: bpy.types.FCurve, curves: Any) -> bpy.types.FCurve:
     found = curves.find(curve.data_path, index=curve.array_index) if curve.data_path else None
     return found if found == curve else curve
 
@@ -157,7 +165,7 @@ def slot_of(user: Any) -> Any:
 
 def digest(action: bpy.types.Action) -> str:
     """Changes with any edit of an action's keys or handles. Renaming a bone is no edit."""
-    return digest_of(map(read_keys, fcurves_of(action)))
+    return digest_of(map(read_keys, fcurves_for_keys(action)))
 
 
 def _places(frames: Floats | float, values: Floats) -> tuple[Floats, Floats]:

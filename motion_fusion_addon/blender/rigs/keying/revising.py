@@ -12,7 +12,7 @@ from ....core import caches
 from ...scene.changes import Transaction
 from ...scene.updates import seems_untouched
 from . import stack
-from .actions import Contents, fcurves_of
+from .actions import Contents, fcurves_for_keys
 from .curve_keys import CurveKeys, digest_of, ends_with, read_keys, set_keys, set_length
 from .ownership import MARK, RECORD, is_renamed
 
@@ -54,7 +54,7 @@ def revise(
     action = obj.animation_data.action
     if not _is_only_played(obj) or {"from_frame", "place"} & {*notes, *action[MARK].keys()}:
         return False
-    curves, is_recalled = fcurves_of(action), old is not None
+    curves, is_recalled = fcurves_for_keys(action), old is not None
     old = old or _read(curves)
     if (
         old.digest != action[MARK].get("digest")
