@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from motion_fusion_addon.core.math import curves
 from motion_fusion_addon.core.math import rotations as rot
+from motion_fusion_addon.core.math.polylines import marks
 from motion_fusion_addon.core.skeleton import limbs
 from motion_fusion_addon.core.skeleton.joints import to_local, to_world
 
@@ -123,3 +124,13 @@ def test_runs_cover_exactly_the_true_values(random):
 @pytest.mark.parametrize(("loop", "expected"), [(False, [0, 5, 20, 20]), (True, [10, 5, 10, 10])])
 def test_sampling_holds_its_ends_or_wraps(loop, expected):
     assert_allclose(curves.sample(np.array([0.0, 10, 20]), [-0.5, 0.5, 2.5, 4], loop=loop), expected)
+
+
+@seeded
+def test_marks_span_a_length_and_the_early_ones_do_not_depend_on_it(random):
+    spacing, fitted, lengths = random.uniform(0.02, 0.2), random.integers(2, 30), random.uniform(1, 20, 2)
+    first, second = (marks(length, spacing, round(length / spacing), fitted) for length in lengths)
+    assert_allclose([first[0], first[-1], len(first)], [0, lengths[0], round(lengths[0] / spacing) + 1])
+    assert np.abs(np.diff(first) / spacing - 1).max() <= 0.5 / min(fitted, len(first) - 1) + 1e-9
+    early = max(min(len(first), len(second)) - fitted, 0)
+    assert np.array_equal(first[:early], second[:early])

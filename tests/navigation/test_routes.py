@@ -80,6 +80,16 @@ def test_waypoints_are_passed_in_order_without_a_kink():
     assert tightest_bend(route) > 0.5
 
 
+@pytest.mark.parametrize("degrees", [60, 100, 125, 140, 150])
+def test_the_bend_at_a_waypoint_does_not_depend_on_a_goal_beyond_the_next(degrees):
+    world, turn = World(box(-30, 30, -1, 0, -30, 30)), np.radians(degrees)
+    via = [(0, 0, 0), (12 * np.cos(turn), 12 * np.sin(turn), 0)]
+    goals = [np.add(via[1], (far * np.cos(turn), far * np.sin(turn), 0)) for far in (5, 5.4, 6.1)]
+    first, *others = (route_in(world, (-8, 0, 0), goal, via=via).points[:240] for goal in goals)
+    assert np.abs(np.array(others) - first).max() < 0.005
+    assert np.linalg.norm(first, axis=1).min() < 0.03
+
+
 def test_a_route_can_go_out_and_come_back():
     route = route_in(World(open_floor()), goal=START, via=[GOAL])
     assert route.along[-1] == pytest.approx(20)

@@ -20,6 +20,7 @@ from staging import box, floor, fused, goal_of
 
 from motion_fusion_addon.core.fuse import FuseMemos, fuse
 from motion_fusion_addon.core.progress import drain
+from motion_fusion_addon.core.scheduling.avoidance import avoiding_planner
 from motion_fusion_addon.core.scheduling.avoidance.body_collisions import find_body_collisions
 
 APART = 0.5
@@ -151,3 +152,30 @@ def test_two_who_brush_in_a_corridor_draw_in_and_need_no_other_plan(seed, start,
     monkeypatch.setattr("motion_fusion_addon.core.fuse.SOLVES", 1)
     (problem,) = fused([floor(-4, 5, half_width=3), *walls], *two, seed=seed).problems
     assert "touch" in problem.message
+
+
+@pytest.mark.parametrize("further", [0.15, 0.6, 1.0])
+def test_a_goal_moved_far_ahead_leaves_an_early_meeting_as_it_was(further):
+    world, bo = joined_world(hall(20, 8)), walker("Bo", (-8, 0.1), (-18, 0))
+    before, after = (
+        planned(world, walker("Ada", (-18, 0.8), (x, 5), via=[(0, -1, 0), (9, 3, 0)], priority=1), bo)
+        for x in (16, 16 + further)
+    )
+    assert [each.character for each in before.avoidances] == ["Bo"]
+    gaps = [before.tracks[name].position[:400] - after.tracks[name].position[:400] for name in ("Ada", "Bo")]
+    assert np.abs(gaps[0]).max() < 0.002
+    assert not gaps[1].any()
+
+
+def test_longer_waits_are_not_searched_for_one_who_is_cornered_at_the_start(monkeypatch):
+    walls = [box(-1, 9, 0, 2.5, y, y + 0.2) for y in (0.4, -0.6)]
+    world = joined_world([floor(-1, 16, half_width=4), *walls])
+    cast = walker("Ada", (0, 0), (14, 0)), walker("Bo", (2, 0), (-0.4, 0), priority=1)
+    late = walker("Cy", (12, -3), (12, 3), delay=40, priority=2)
+    ticks, search = [], avoiding_planner.search
+    monkeypatch.setattr(avoiding_planner, "search", lambda *a: ticks.append(len(a[2])) or search(*a))
+    plan, longest = planned(world, *cast, late), max(ticks)
+    monkeypatch.setattr(avoiding_planner, "_SAME_TIME", 0)
+    for name, track in planned(world, *cast, late).tracks.items():
+        assert np.array_equal(track.position, plan.tracks[name].position)
+    assert max(ticks) > longest

@@ -24,6 +24,15 @@ def resampled(points: Floats, spacing: float) -> Floats:
     return points_at(points, along, np.linspace(0, along[-1], max(2, int(np.ceil(along[-1] / spacing)) + 1)))
 
 
+def marks(length: float, spacing: float, count: int, fitted: int) -> Floats:
+    """(count + 1,), from 0 to `length`: `spacing` apart, but the last `fitted` gaps share what is left.
+
+    Unlike even ones, the earlier marks stay where they are when the length changes.
+    """
+    fixed = spacing * np.arange(max(count - fitted, 0) + 1)
+    return np.append(fixed[:-1], np.linspace(fixed[-1], length, min(count, fitted) + 1))
+
+
 def lefts(points: Floats) -> Floats:
     """(n, 3), the level unit normal to the left of the polyline at each point."""
     tangents = np.gradient(points[:, :2], axis=0)

@@ -2,10 +2,12 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 
 import numpy as np
 
 from ...math.arrays import Floats, Ints
+from ...math.curves import mix
 from ...progress import Job
 from ..resources.claims import Claims
 from ..resources.passages import narrow_at
@@ -33,10 +35,14 @@ _TIME_TO_GO = 2.0
 """s for which a place has to stay free after the character is due to leave it."""
 _WORTH_STAYING_ABREAST = 2.0
 """s. A group that would lose more falls into file instead."""
+_SAME_TIME = 2.0
+"""s within which a collision is taken for the one that no path escapes."""
 _DETOURS = (1.0, 1.0, 0.8)
 """The scale of the discs each time that a leg is rerouted round parked characters. The last squeezes by."""
-_RETIMINGS, _DELAY_SAMPLES = 2, 64
+_RETIMINGS, _DELAY_SAMPLES = 4, 64
 """The most times that gaits are chosen again with known delays, and the places at which those are sampled."""
+_FORESEEN = 0.1
+"""s. With its delays known so closely on average, a move is not planned again."""
 _PAST_THE_START = 0.01
 """m along the leg of the first such place, so that it includes any wait before setting off."""
 
@@ -118,17 +124,27 @@ class AvoidingPlanner(SoloPlanner):
         self.claims.leave(move, round(time * self.fps))
 
     def _on_route(self, leg: Leg, departure: Departure, stay: float) -> Move:
-        """The best move on the leg's own route. Gaits that depend on timing are chosen again after delays."""
+        """The best move on the leg's own route.
+
+        Gaits that depend on timing are chosen again after delays, which may change those. Of the moves with
+        the fewest collisions, the one whose delays were best foreseen stands.
+        """
         move, straight = self._least_blocked(leg, departure, stay)
-        for _ in range(_RETIMINGS if move is not straight and depends_on_timing(leg) else 0):
-            along = np.linspace(_PAST_THE_START, leg.course.along[-1], _DELAY_SAMPLES, endpoint=False)
+        if move is straight or not depends_on_timing(leg):
+            return move
+        along = np.linspace(_PAST_THE_START, leg.course.along[-1], _DELAY_SAMPLES, endpoint=False)
+        foreseen, tried = np.zeros(len(along)), list[tuple[int, float, Move]]()
+        while True:
             delays = move.stretch.time_at(along) - straight.stretch.time_at(along)
-            held_up = tuple(along.tolist()), tuple(delays.tolist())
-            again, straight = self._least_blocked(leg, replace(departure, held_up=held_up), stay)
-            if len(again.blocked) > len(move.blocked):
-                break
-            move = replace(again, departure=departure)
-        return move
+            tried.append((len(move.blocked), float(np.abs(delays - foreseen).mean()), move))
+            _, unforeseen, best = min(tried, key=itemgetter(0, 1))
+            if unforeseen < _FORESEEN or len(tried) > _RETIMINGS:
+                return replace(best, departure=departure)
+            foreseen = mix(
+                foreseen, delays, 1 if len(tried) <= _RETIMINGS / 2 else 0.5
+            )  # or two could take turns
+            held_up = tuple(along.tolist()), tuple(foreseen.tolist())
+            move, straight = self._least_blocked(leg, replace(departure, held_up=held_up), stay)
 
     def _least_blocked(self, leg: Leg, departure: Departure, stay: float) -> tuple[Move, Move]:
         """The move with the fewest collisions over the leg's lattices, and the move without avoidance."""
@@ -157,28 +173,35 @@ class AvoidingPlanner(SoloPlanner):
         key = ("stations", lattice, self.margin(leg))
         stations = self.routes.memo.recall(key, lambda: stations_of(lattice, leg, self.margin(leg)))
 
-        def attempt(bound: Bound) -> tuple[ProxyCollision, ...]:
-            move = Move(
-                leg, straight.departure, *self._search(leg, lattice, stations, bound, stay, ticks is not None)
-            )
+        def attempt(bound: Bound) -> bool:
+            """Add a move, and say whether more delay may help it."""
+            stretch, proxies, cornered = self._search(leg, lattice, stations, bound, stay, ticks is not None)
+            move = Move(leg, straight.departure, stretch, proxies)
             moves.append(replace(move, blocked=self.blocked(move, stay)))
-            return moves[-1].blocked
+            return not all(
+                each.lasting or abs(each.frame / self.fps - cornered) < _SAME_TIME
+                for each in moves[-1].blocked
+            )
 
         wait = self.claims.waits.get(leg.key, 0.0)
         for bound in bounds_of(lattice, ticks, crowd, wait, self.claims.reservations, self.fps):
-            if not (blocked := attempt(bound)):
+            may_wait = attempt(bound)
+            if not moves[-1].blocked:
                 return moves
-            if bound.reach >= FAR_LANES and all(collision.lasting for collision in blocked):
+            if bound.reach >= FAR_LANES and not may_wait:
                 break
         attempt(Bound(bound.lag, bound.reach * _FINER_LANES, SQUEEZING, _FINER_LANES))
         return moves
 
     def _search(
         self, leg: Leg, lattice: TimeLattice, stations: Stations, bound: Bound, stay: float, timed: bool
-    ) -> tuple[Stretch, Floats]:
-        """One cached lattice search, as a trajectory and its proxies. `timed` fixes the last tick."""
+    ) -> tuple[Stretch, Floats, float]:
+        """One cached lattice search: a trajectory, its proxies, and the time at which it is cornered.
+
+        `timed` fixes the last tick.
+        """
         if len(lattice.along) == 1:
-            return self.straight(leg, lattice, None)
+            return *self.straight(leg, lattice, None), math.inf
         name, recall = leg.character.name, self.routes.memo.recall
         band, reach = band_of(lattice, bound.lag), bound.reach
         others = others_in(band, lattice, stations, reach, self.claims.reservations, name, self.fps)
@@ -187,7 +210,7 @@ class AvoidingPlanner(SoloPlanner):
             arrival_costs[:-1] = np.inf
         keep_right = name in self.keep_right
 
-        def work_out() -> tuple[Stretch, Floats]:
+        def work_out() -> tuple[Stretch, Floats, float]:
             router = self.routes.router(leg.character)
             lanes = recall(
                 ("lanes", lattice, reach, bound.lane_scale),
@@ -196,9 +219,9 @@ class AvoidingPlanner(SoloPlanner):
             traffic = traffic_of(band, lattice, stations, lanes, others, bound.scale)
             static = static_costs_of(lattice, lanes, narrow_at(leg, lattice.along), timed, keep_right)
             path = search(band, static, traffic, arrival_costs, lattice.rolling)
-            return self.walked(
-                leg, lattice, path.stations, swerve(lattice, lanes, band, traffic, path, keep_right)
-            )
+            aside = swerve(lattice, lanes, band, traffic, path, keep_right)
+            cornered = math.inf if path.cornered is None else float(lattice.time_of(np.array(path.cornered)))
+            return *self.walked(leg, lattice, path.stations, aside), cornered
 
         key = (
             "lattice path",

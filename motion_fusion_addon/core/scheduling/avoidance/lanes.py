@@ -82,8 +82,9 @@ def lanes_of(
 
     One is open only if all between it and the route are.
     """
-    width = float(np.clip(_WIDTH_PER_TICK * TOP_RATE * np.diff(lattice.walked).max(initial=0.0), *_WIDTHS))
-    width *= scale
+    furthest = TOP_RATE * np.diff(lattice.walked).max(initial=0.0)
+    in_a_tick = min(furthest, lattice.tick * lattice.profile.speed.max())
+    width = scale * float(np.clip(_WIDTH_PER_TICK * in_a_tick, *_WIDTHS))
     count = round(reach / width)
     offsets = width * np.arange(-count, count + 1)
     points = stations.points + offsets[:, None, None] * np.pad(stations.sideways, ((0, 0), (0, 1)))

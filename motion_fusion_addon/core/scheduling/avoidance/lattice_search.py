@@ -7,12 +7,13 @@ against each other. Costs are in ticks of delay.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from ...math.arrays import Bools, Floats, Ints
 from ..timing.speed_profile import SLOWEST
 from ..timing.time_lattice import TOP_RATE, TimeLattice
 from .lanes import Lanes
-from .traffic import SearchBand
+from .traffic import COLLISION, SearchBand
 
 CHANGE_OF_RATE, SETTING_OFF = 0.3, 2.0
 """The cost of each change of rate, and the extra cost of starting from a stand."""
@@ -32,7 +33,10 @@ _QUEUE_DISTANCES = (1.2, 4.0)
 """m before a bottleneck or the goal between which `WAITING_FAR_BACK` rises from nothing to its full cost."""
 _PAD = TOP_RATE
 """Columns of infinite cost on each side of the band, so that shifting it needs no bounds check."""
-_SPEEDING_UP = np.array([CHANGE_OF_RATE + SETTING_OFF, CHANGE_OF_RATE, CHANGE_OF_RATE], np.float32)
+_SPEEDING_UP = np.array([CHANGE_OF_RATE + SETTING_OFF, CHANGE_OF_RATE, CHANGE_OF_RATE], np.float32)[
+    :, None, None
+]
+_SLOWING_DOWN = np.float32(CHANGE_OF_RATE)
 _CREEPING_SPEED = 0.9 * SLOWEST
 """m/s under which a tick costs `CREEPING`."""
 
@@ -52,10 +56,15 @@ class StaticCosts:
 
 @dataclass(frozen=True, eq=False)
 class LatticePath:
-    """The station and the lane at each tick: (ticks + 1,)."""
+    """The station and the lane at each tick: (ticks + 1,).
+
+    Attributes:
+        cornered: The tick by which every path has collided, even one that stays at the start.
+    """
 
     stations: Ints
     lanes: Ints
+    cornered: int | None = None
 
 
 def static_costs_of(
@@ -105,42 +114,49 @@ def search(
     costs[0] = np.inf
     costs[0, TOP_RATE * rolling, middle, _PAD] = 0.0
     still_to_pay = np.minimum.accumulate(arrival_costs[::-1])[::-1]
-    best, arrival = np.inf, 0
+    best, arrival, step, firsts = np.inf, 0, _Step(static, count, width), band.first.tolist()
     for tick in range(1, ticks):
-        _advance(costs[tick - 1], costs[tick], band, tick, static, traffic[tick])
-        column = goal - band.first[tick]
+        step.advance(costs[tick - 1], costs[tick], firsts[tick - 1], firsts[tick], traffic[tick])
+        column = goal - firsts[tick]
         if column < width:
             total = costs[tick, 1, middle, _PAD + column] + arrival_costs[tick]
             if total < best:
                 best, arrival = total, tick
             if best < np.inf and costs[tick].min() + still_to_pay[tick] >= best - 1:
                 break
-    return _traced_back(costs[: arrival + 1], band, static, goal)
+    least = costs[: min(firsts.count(0), arrival) if best >= COLLISION else 0].min((1, 2, 3))
+    cornered = next(iter((np.flatnonzero(np.diff(least) > COLLISION / 2) + 1).tolist()), None)
+    return LatticePath(*_traced_back(costs[: arrival + 1], band, static, goal), cornered)
 
 
-def _advance(
-    before: Floats, after: Floats, band: SearchBand, tick: int, static: StaticCosts, traffic: Floats
-) -> None:
-    """Fill in the least cost of each state at a tick, from those at the tick before."""
-    first, width = int(band.first[tick]), band.width
-    shift = _PAD + first - int(band.first[tick - 1])
-    best = before.copy()
-    np.minimum(best[1:], before[:-1] + _SPEEDING_UP[:, None, None], out=best[1:])
-    np.minimum(best[:-1], before[1:] + np.float32(CHANGE_OF_RATE), out=best[:-1])
-    moved = np.empty((*best.shape[:2], width), np.float32)
-    for rate in range(TOP_RATE + 1):
-        moved[rate] = best[rate, :, shift - rate : shift - rate + width]
-    brisk = moved[2:]
-    steered = brisk + static.steering[2:, None, first : first + width]
-    np.minimum(brisk[:, 1:], steered[:, :-1], out=brisk[:, 1:])
-    np.minimum(brisk[:, :-1], steered[:, 1:], out=brisk[:, :-1])
-    moved += traffic
-    moved += static.occupying[..., first : first + width]
-    after.fill(np.inf)
-    after[..., _PAD:-_PAD] = moved
+class _Step:
+    """From one tick to the next. Its arrays are made once, as the arithmetic takes less than that would."""
+
+    def __init__(self, static: StaticCosts, count: int, width: int) -> None:
+        self._static, self._width = static, width
+        self._best = best = np.empty((TOP_RATE + 1, count, width + 2 * _PAD), np.float32)
+        self._other = np.empty_like(best[1:])
+        # For each move of the band, the costs at every rate as seen from the station that it leads to.
+        shape, skewed = (*best.shape[:2], width), (best.strides[0] - best.itemsize, *best.strides[1:])
+        self._moved = [as_strided(best[..., _PAD + move :], shape, skewed) for move in range(TOP_RATE + 1)]
+
+    def advance(self, before: Floats, after: Floats, was: int, first: int, traffic: Floats) -> None:
+        """Fill in the least cost of each state, where the band begins at station `first` and did at `was`."""
+        best, other, stations = self._best, self._other, slice(first, first + self._width)
+        np.minimum(before[:-1], np.add(before[1:], _SLOWING_DOWN, out=other), out=best[:-1])
+        best[-1] = before[-1]
+        np.minimum(best[1:], np.add(before[:-1], _SPEEDING_UP, out=other), out=best[1:])
+        moved = self._moved[first - was].copy()
+        brisk = moved[2:]
+        steered = brisk + self._static.steering[2:, None, stations]
+        np.minimum(brisk[:, 1:], steered[:, :-1], out=brisk[:, 1:])
+        np.minimum(brisk[:, :-1], steered[:, 1:], out=brisk[:, :-1])
+        moved += traffic
+        after.fill(np.inf)
+        np.add(moved, self._static.occupying[..., stations], out=after[..., _PAD:-_PAD])
 
 
-def _traced_back(costs: Floats, band: SearchBand, static: StaticCosts, goal: int) -> LatticePath:
+def _traced_back(costs: Floats, band: SearchBand, static: StaticCosts, goal: int) -> tuple[Ints, Ints]:
     """Backtrack from the goal through the cost table (ticks + 1, rates, lanes, padded band width)."""
     count, firsts = costs.shape[2], band.first.tolist()
     station, lane, rate = goal, count // 2, 1
@@ -156,7 +172,7 @@ def _traced_back(costs: Floats, band: SearchBand, static: StaticCosts, goal: int
         )
         stations.append(station)
         lanes.append(lane)
-    return LatticePath(np.array(stations[::-1]), np.array(lanes[::-1]))
+    return np.array(stations[::-1]), np.array(lanes[::-1])
 
 
 def _change(old: int, new: int) -> float:

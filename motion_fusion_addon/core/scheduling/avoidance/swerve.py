@@ -5,6 +5,7 @@ from scipy.linalg import solveh_banded
 
 from ...math.arrays import Bools, Floats, Ints
 from ...math.curves import bending_bands
+from ...math.polylines import marks
 from ..staging.course import blurred
 from ..timing.time_lattice import TimeLattice
 from .lanes import Lanes
@@ -13,6 +14,8 @@ from .traffic import SearchBand
 
 _KNOT_SPACING, _ROUNDING = 0.08, 0.45
 """m between the knots of the offset curve, and the width of the filter that rounds it afterwards."""
+_FITTED = 50
+"""Knots at the end whose spacing makes up the length."""
 _SLOPE_WEIGHT, _OFFSET_WEIGHT, _BOUND_WEIGHT = 0.3, 0.05, 2000.0
 """Weights of slope, offset and crossed bounds; curvature's is 1. A swerve then starts some 4 m ahead."""
 _ROUNDS = 40
@@ -26,9 +29,9 @@ def swerve(
     if (path.lanes == lanes.middle).all():
         return None
     length = float(lattice.along[-1])
-    knots = np.linspace(0, length, max(round(length / _KNOT_SPACING), 4) + 1)
+    knots = marks(length, _KNOT_SPACING, max(round(length / _KNOT_SPACING), 4), _FITTED)
     low, high = np.full(len(knots), lanes.offsets[0]), np.full(len(knots), lanes.offsets[-1])
-    at_station = np.round(lattice.along / knots[1]).astype(int)
+    at_station = np.interp(lattice.along, knots, np.arange(len(knots))).round().astype(int)
 
     walls = _free_run(lanes.open.T, np.full(len(lattice.along), lanes.middle))
     ticks = np.arange(len(path.stations))

@@ -8,12 +8,14 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from ...math.arrays import Floats, Ints
-from ...math.polylines import points_at
+from ...math.polylines import marks, points_at
 from ...model.modes import LEAPS
 from ...model.route import Route, Span
 
 SPACING = 0.02
 """m between samples: fine enough that linear interpolation shows no jitter."""
+_FITTED = 150
+"""Samples at the end of a piece whose spacing makes up its length."""
 SHORTEST_WALK = 0.06
 """m. Anything shorter becomes part of the leap beside it."""
 HAIRPIN = math.radians(80)
@@ -133,7 +135,7 @@ def _resampled(
     route: Route, start: float, end: float, follows: bool, precedes: bool, leap: Span | None
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """One piece's distances, points, headings, and the smoother headings that give `Course.sideways`."""
-    along = np.linspace(start, end, max(round((end - start) / SPACING), 1) + 1)
+    along = start + marks(end - start, SPACING, max(round((end - start) / SPACING), 1), _FITTED)
     points = points_at(route.points, route.along, along)
     if leap:
         heading = np.full(len(along), math.atan2(*(points[-1] - points[0])[1::-1]))

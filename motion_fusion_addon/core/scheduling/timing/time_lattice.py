@@ -13,6 +13,7 @@ import numpy as np
 
 from ...math import rotations as rot
 from ...math.arrays import Bools, Floats, Ints
+from ...math.polylines import marks
 from ...model.abilities import LEAP_SECONDS, TURN_RATE, abilities_of
 from ...model.modes import Mode, are_in
 from ...model.route import Span
@@ -40,6 +41,8 @@ SLIGHT_TURN = math.radians(3)
 """rad. A smaller turn before a piece needs no time of its own."""
 _ROUND_UP = 0.25
 """Ticks added to a walk's duration before it is rounded down to whole ticks."""
+LONG_COURSE, _FITTED = 40, 24
+"""Ticks of a long course; and those at the end of each walk in it whose speed makes up the rounding."""
 
 
 @dataclass(frozen=True)
@@ -142,11 +145,12 @@ def lattice_of(
     """Build a course's time lattice.
 
     With `finish`, the tick is adjusted so that one falls on that time, and the fastest path arrives `spare`
-    seconds before it.
+    seconds before it. Otherwise a short course has the tick that fits it. A long one keeps its natural tick,
+    so that a change near its end moves no earlier station, and so nobody whom it meets there.
     """
     times = _travel_times(course, profile)
     seconds = np.array([each[-1] for each in times])
-    tick = _natural_tick(profile, character)
+    tick, fitted = _natural_tick(profile, character), 0
     if finish is not None and finish - start > tick:
         total = math.floor((finish - start) / tick + rolling / 2)
         tick = (finish - start) / (total - rolling / 2)
@@ -154,10 +158,20 @@ def lattice_of(
         counts = _apportioned(
             total - 1 - math.ceil(spare / tick) - halted - 2 * len(times) + rolling, seconds
         )
+    elif seconds.sum() > LONG_COURSE * tick:
+        counts, fitted = np.maximum(np.round(seconds / tick), 2).astype(int), _FITTED
     else:
         counts = np.maximum(np.floor(seconds / tick + _ROUND_UP), 2).astype(int)
         tick = max(tick if (counts == 2).all() else 0.0, float(seconds.sum() / max(counts.sum(), 1)))
-    return _laid_out(course, profile, facing, start - rolling * tick / 2, tick, times, counts, rolling)
+    places = [
+        np.interp(
+            marks(own[-1], tick / TOP_RATE, TOP_RATE * count, TOP_RATE * (fitted or count)),
+            own,
+            course.along[walk.samples],
+        )
+        for walk, own, count in zip(_walks(course), times, counts.tolist(), strict=True)
+    ]
+    return _laid_out(course, profile, facing, start - rolling * tick / 2, tick, places, rolling)
 
 
 def _natural_tick(profile: SpeedProfile, character: Character) -> float:
@@ -224,15 +238,13 @@ def _laid_out(
     facing: float,
     start: float,
     tick: float,
-    times: list[Floats],
-    counts: Ints,
+    walks: list[Floats],
     rolling: bool,
 ) -> TimeLattice:
-    """Place the stations: one for each tick of a halt, and `TOP_RATE` for each of a walk's `counts`."""
+    """Place the stations: one for each tick of a halt, and one at each distance of the `walks`."""
     along, walked, walking = [np.zeros(1)], [np.zeros(1)], [np.ones(1, bool)]
     rates, stands, events = [0], [0], []
     reached = covered = 0.0
-    walks = _walks(course)
     for index, halt in enumerate(_halts(course, facing, tick)):
         station, ticks = sum(rates), _ticks(halt, tick)
         events += [
@@ -244,9 +256,8 @@ def _laid_out(
         rates += [1] * ticks
         stands.append(station + ticks)
         if index < len(walks):
-            distances, count = course.along[walks[index].samples], int(counts[index])
-            moments = np.linspace(0, times[index][-1], TOP_RATE * count + 1)[1:]
-            along.append(np.interp(moments, times[index], distances))
+            distances, count = walks[index], len(walks[index]) // TOP_RATE
+            along.append(distances[1:])
             walked.append(covered + along[-1] - distances[0])
             reached, covered = along[-1][-1], walked[-1][-1]
             walking.append(np.ones(TOP_RATE * count, bool))

@@ -1,11 +1,13 @@
 """Measure a laid-out route: its real floor, its headroom, and the room to each side."""
 
+import math
+
 import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.ndimage import grey_closing, grey_opening, minimum_filter1d
 
 from ....math.arrays import Floats
-from ....math.polylines import distances_along, lefts, resampled
+from ....math.polylines import distances_along, lefts, marks, points_at
 from ....model.report import Problem
 from ....model.route import Route
 from ...build.clearance import FARTHEST
@@ -18,6 +20,8 @@ from .mode_spans import spans_of
 
 SPACING = 0.5
 """Cells between the samples of a route."""
+FITTED = 40
+"""Samples at the end of each part whose spacing makes up its length."""
 BESIDE = 2.0
 """Cells; how far ahead of or behind the body a wall counts as beside it."""
 BRUSH = 0.3
@@ -72,9 +76,11 @@ def _sampled(query: NavQuery, part: Floats | LinkTraversal) -> Floats:
     along = distances_along(line)
     if along[-1] < 1e-3:
         return line[:1]
-    points = resampled(line, SPACING * query.cell)
+    spacing = SPACING * query.cell
+    wanted = marks(along[-1], spacing, math.ceil(along[-1] / spacing), FITTED)
+    points = points_at(line, along, wanted)
     if len(line) > 2:
-        points[:, :2] = CubicSpline(along, line[:, :2])(np.linspace(0, along[-1], len(points)))
+        points[:, :2] = CubicSpline(along, line[:, :2])(wanted)
     return points
 
 

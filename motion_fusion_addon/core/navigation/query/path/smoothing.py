@@ -4,6 +4,7 @@ Each round moves the samples sideways by the amounts that minimise one banded le
 weights are per metre of path for a body 1.75 m tall, against a weight of 1 on its length.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.linalg import solveh_banded
 from scipy.ndimage import minimum_filter1d
 
 from ....math.arrays import Floats
-from ....math.polylines import distances_along, lefts, points_at, resampled, turn_between
+from ....math.polylines import distances_along, lefts, marks, points_at, turn_between
 from ....skeleton.mannequin.bones import MANNEQUIN_HEIGHT
 from ..keep_out import STOREY, KeepOutDiscs
 from ..nav_query import NavQuery
@@ -19,6 +20,8 @@ from .risers import Crossings, Risers
 
 SPACING = 0.15
 """Metres between samples, for a body 1.75 m tall."""
+FITTED = 20
+"""Samples at the end whose spacing makes up the length. A change further on moves none before them."""
 SIDE_SAMPLE = 1.0
 """Cells; how far to each side walls are also looked for, since a cell knows only its nearest."""
 ROUNDS = 12
@@ -78,12 +81,12 @@ class SmoothingParams:
 
 
 def smooth(query: NavQuery, section: PathSection, style: SmoothingParams, discs: KeepOutDiscs) -> Floats:
-    """The section's new points, evenly spaced."""
+    """The section's new points, about evenly spaced."""
     scale = query.agent.height / MANNEQUIN_HEIGHT
     along = distances_along(section.points)
-    points = resampled(section.points, min(SPACING * scale, max(along[-1] / 6, 1e-3)))
     if along[-1] < SPACING * scale:
-        return points[[0, -1]]
+        return section.points[[0, -1]]
+    points = _respaced(section.points, SPACING * scale)
     via, shares = points_at(section.points, along, section.via), section.via / along[-1]
     risers = Risers(query, points)
     for _ in range(ROUNDS):
@@ -99,9 +102,13 @@ def smooth(query: NavQuery, section: PathSection, style: SmoothingParams, discs:
         points = points + band.left * (moves / excess)[:, None]
         if longest < SETTLED * scale:
             break
-        along = distances_along(points)
-        points = points_at(points, along, np.linspace(0, along[-1], len(points)))
+        points = _respaced(points, SPACING * scale)
     return points
+
+
+def _respaced(points: Floats, spacing: float) -> Floats:
+    along = distances_along(points)
+    return points_at(points, along, marks(along[-1], spacing, max(math.ceil(along[-1] / spacing), 6), FITTED))
 
 
 class _ElasticBand:
@@ -141,10 +148,19 @@ class _ElasticBand:
         last = len(self.points) - 1
         near = (np.round(shares * last).astype(np.int64)[:, None] + np.arange(-4, 5)).clip(0, last)
         gaps = np.linalg.norm((self.points[near] - via[:, None])[..., :2], axis=2)
-        held = near[np.arange(len(via)), gaps.argmin(1)]
-        weight = VIA_WEIGHT / self.scale
-        np.add.at(self.bands[2], held, weight)
-        np.add.at(self.pull, held, weight * ((via - self.points[held]) * self.left[held]).sum(1))
+        held = near[np.arange(len(via)), gaps.argmin(1)].clip(1, last - 1)
+        # On the parabola through three samples. Held by the nearest alone, it would hop from one to the next.
+        (x, y), (left_x, left_y) = (via - self.points[held])[:, :2].T, self.left[held, :2].T
+        on = ((x * left_y - y * left_x) / self.step).clip(-1, 1)
+        rows, stencil = (
+            held + np.arange(-1, 2)[:, None],
+            np.array([on * (on - 1) / 2, 1 - on**2, on * (on + 1) / 2]),
+        )
+        place, left = ((stencil[..., None] * each[rows]).sum(0) for each in (self.points, self.left))
+        pulls = VIA_WEIGHT / self.scale * stencil
+        np.add.at(self.pull, rows, pulls * ((via - place) * left).sum(1))
+        for apart in range(3):
+            np.add.at(self.bands[2 - apart], rows[apart:], pulls[apart:] * stencil[: 3 - apart])
         return held / last
 
     def solve(self, lacking: Floats, gains: Floats, weights: Floats) -> Floats:
