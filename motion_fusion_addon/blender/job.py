@@ -1,7 +1,9 @@
 """The Fuse of a scene: read it once, compute on arrays, and write once, in the last step."""
 
+import gc
 import time
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
 import bpy
@@ -55,6 +57,8 @@ MOST_WATCHED = 50_000
 """Character-frames. Up to this, new keys are evaluated at once, so that the next Fuse need not read them to
 find hand edits. Evaluating copies them, which a larger Fuse should not pay memory for. Nor should a scene's
 first Fuse without a viewport, which is often its only one."""
+YOUNG_OBJECTS = 50_000
+"""Made between two garbage collections during a Fuse."""
 
 _memos = caches.shared("plans and poses", size=2)
 """By scene. Each holds on to its set, so few are kept."""
@@ -64,7 +68,7 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
     """Fuse a scene. Until the step that returns, nothing in it has changed."""
     started, timings = time.perf_counter(), Timings()
     yield Progress("Reading the cast", 0.0)
-    with object_mode(), workshop(scene) as shop:
+    with _seldom_collected(), object_mode(), workshop(scene) as shop:
         shot, crowds, world, rigs = yield from part(_read(scene, timings), 0.0, READ)
         memos = _memos.recall(scene.session_uid, FuseMemos)
         will_recur = memos.world is not None or not bpy.app.background
@@ -92,14 +96,25 @@ def fuse_scene(scene: bpy.types.Scene) -> Job[Take]:
             unfollowed = check_proportions(rigs) + write_keys(keys)
             take = replace(take, problems=(*reading.read_meetings(scene)[1], *take.problems, *unfollowed))
             store_states(scene, take.schedule.tracks)
+            if will_recur and rigs and len(rigs) * take_length(take) <= MOST_WATCHED:
+                note_untouched(filter(None, (fused_action(rig.obj) for rig in rigs)))
             _list_task_frames(scene, take)
             _fit_range(scene, end)
             _list_problems(scene, take.problems, fused)
-            if will_recur and rigs and len(rigs) * take_length(take) <= MOST_WATCHED:
-                note_untouched(filter(None, (fused_action(rig.obj) for rig in rigs)))
     take = replace(take, timings=Timings(take.timings | timings, fuse=time.perf_counter() - started))
     note_take(scene, take)
     return take
+
+
+@contextmanager
+def _seldom_collected() -> Iterator[None]:
+    """What a Fuse holds for a moment would otherwise count as old, and set off full garbage collections."""
+    young, *older = gc.get_threshold()
+    gc.set_threshold(young and max(young, YOUNG_OBJECTS), *older)
+    try:
+        yield
+    finally:
+        gc.set_threshold(young, *older)
 
 
 def _read(scene: bpy.types.Scene, timings: Timings) -> Job[tuple[Shot, tuple[Crowd, ...], World, list[Rig]]]:

@@ -41,7 +41,7 @@ def _feed(value: Any, update: Callable[[bytes], None]) -> None:
         update(b")")
     elif isinstance(value, np.ndarray):
         update(f"{value.dtype.char}{value.shape}".encode())
-        update(value.tobytes())
+        update(value.tobytes("F" if value.ndim == 3 else "C"))  # as rotations lie
     elif isinstance(value, Enum):
         update(f"{value._name_},".encode())
     elif isinstance(value, DigestedOnce):

@@ -1,5 +1,6 @@
 """Caches save time and nothing else: keys never depend on what was fused before."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from baked import curves_of, keys_of
 from boxes import obj_text
 
 from motion_fusion_addon import api
+from motion_fusion_addon.blender.job import fuse_scene
 from motion_fusion_addon.blender.mannequin import add_mannequin
 from motion_fusion_addon.blender.rigs import read_rig
 from motion_fusion_addon.blender.rigs import rig as rig_module
@@ -190,6 +192,33 @@ def test_untouched_keys_are_not_read_again(scene, walked, monkeypatch):
     scene.frame_set(7)
     api.fuse()
     assert data.action == action
+
+
+def test_a_fuse_that_changes_nothing_has_no_rig_evaluated_again(scene, walked):
+    updated = []
+
+    def note(_, depsgraph):
+        updated.extend(each.id.name for each in depsgraph.updates if isinstance(each.id, bpy.types.Object))
+
+    bpy.context.view_layer.update()
+    bpy.app.handlers.depsgraph_update_post.append(note)
+    try:
+        api.fuse()
+        bpy.context.view_layer.update()
+        assert updated == []
+        scene.motion_fusion.cast[0].goal.location.y += 1
+        api.fuse()
+        assert scene.motion_fusion.cast[0].armature.name in updated
+    finally:
+        bpy.app.handlers.depsgraph_update_post.remove(note)
+
+
+def test_a_cancelled_fuse_leaves_garbage_collection_as_it_was(scene, walked):
+    before, job = gc.get_threshold(), fuse_scene(scene)
+    next(job), next(job)
+    assert gc.get_threshold() != before
+    job.close()
+    assert gc.get_threshold() == before
 
 
 def test_an_edit_that_was_never_reported_is_not_lost(scene, walked):

@@ -77,10 +77,12 @@ class Armature:
     @cached_property
     def below(self) -> Bools:
         """(bones, bones): `below[a, b]` if `b` is `a` or hangs from it."""
-        below = np.eye(len(self), dtype=bool)
-        for bone, parent in enumerate(self.parents):
-            if parent >= 0:
-                below[:, bone] |= below[:, parent]
+        below, bones = np.zeros((len(self), len(self)), bool), np.arange(len(self))
+        above = bones
+        while len(bones):
+            below[above, bones] = True
+            above = self.parents[above]
+            above, bones = above[above >= 0], bones[above >= 0]
         return below
 
     @cached_property

@@ -131,15 +131,16 @@ def fcurves_of(action: bpy.types.Action, slot: Any = None) -> list[bpy.types.FCu
     return [curve for bag in bags for curve in bag.fcurves]
 
 
-def fcurves_for_keys(action: bpy.types.Action) -> list[bpy.types.FCurve]:
-    """As `fcurves_of`, at the cost of a search for each, for reading or writing all their keys.
+def for_keys(action: bpy.types.Action, curves: list[bpy.types.FCurve]) -> list[bpy.types.FCurve]:
+    """Some of an action's curves again, at the cost of a search for each, for reading or writing all keys.
 
     A curve that is reached through its layer, strip and bag carries that path along, and Blender copies it
     for every key: four times the work. One that a search gives does not.
     """
-    if not SLOTTED:
-        return fcurves_of(action)
-    return [_as_found(curve, bag.fcurves) for bag in _bags_of(action) for curve in bag.fcurves]
+    for bag in _bags_of(action) if SLOTTED else ():
+        among = bag.fcurves
+        curves = [_as_found(curve, among) for curve in curves]
+    return curves
 
 
 def _bags_of(action: bpy.types.Action) -> list[Any]:
@@ -165,7 +166,7 @@ def slot_of(user: Any) -> Any:
 
 def digest(action: bpy.types.Action) -> str:
     """Changes with any edit of an action's keys or handles. Renaming a bone is no edit."""
-    return digest_of(map(read_keys, fcurves_for_keys(action)))
+    return digest_of(map(read_keys, for_keys(action, fcurves_of(action))))
 
 
 def _places(frames: Floats | float, values: Floats) -> tuple[Floats, Floats]:

@@ -49,6 +49,7 @@ def replacing(objects: Iterable[bpy.types.Object]) -> Iterator[Callable[..., Non
     with Transaction() as undo:
         yield install
         undo.commit()
-    bpy.data.batch_remove({old for old in replaced if old and not old.users})
+    if spare := {old for old in replaced if old and not old.users}:  # Even none would have the scene rebuilt.
+        bpy.data.batch_remove(spare)
     for obj, action in installed:
         action.name = fused_name(obj)

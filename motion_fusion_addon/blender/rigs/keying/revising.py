@@ -12,7 +12,7 @@ from ....core import caches
 from ...scene.changes import Transaction
 from ...scene.updates import seems_untouched
 from . import stack
-from .actions import Contents, fcurves_for_keys
+from .actions import Contents, fcurves_of, for_keys
 from .curve_keys import CurveKeys, digest_of, ends_with, read_keys, set_keys, set_length
 from .ownership import MARK, RECORD, is_renamed
 
@@ -54,18 +54,22 @@ def revise(
     action = obj.animation_data.action
     if not _is_only_played(obj) or {"from_frame", "place"} & {*notes, *action[MARK].keys()}:
         return False
-    curves, is_recalled = fcurves_for_keys(action), old is not None
-    old = old or _read(curves)
+    curves, is_recalled = fcurves_of(action), old is not None
+    old = old or _read(for_keys(action, curves))
     if (
         old.digest != action[MARK].get("digest")
         or (old.groups, old.paths) != (new.groups, new.paths)
         or len(curves) != len(new.paths)
     ):
         return False
+    pairs = enumerate(zip(old.curves, new.curves, strict=True))
+    differing = [
+        (at, *pair) for at, pair in pairs if pair[0] is not pair[1] and pair[0].content != pair[1].content
+    ]
+    found = for_keys(action, [curves[at] for at, _, _ in differing])
     changes = [
-        (curve, path, before, after, _only_length_differs(before, after))
-        for curve, path, before, after in zip(curves, old.paths, old.curves, new.curves, strict=True)
-        if before.content != after.content
+        (curve, old.paths[at], before, after, _only_length_differs(before, after))
+        for curve, (at, before, after) in zip(found, differing, strict=True)
     ]
     if is_recalled and not all(_holds(*change) for change in changes):
         return False

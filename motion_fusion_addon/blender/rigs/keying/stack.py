@@ -12,7 +12,7 @@ import bpy
 
 from ....core.errors import MotionFusionError
 from ...scene.changes import Transaction, change
-from .actions import assign, new_action, slot_of
+from .actions import SLOTTED, assign, new_action, slot_of
 from .ownership import FORMAT, MARK, owns, record, role_of
 
 FUSED_TRACK, STASH_TRACK, TAKE_PREFIX = "Motion Fusion", "[Action Stash]", "Take: "
@@ -231,8 +231,9 @@ def _fit_strip(strip: bpy.types.NlaStrip, name: str) -> None:
 
 
 def _swap(user: Any, action: bpy.types.Action, undo: ExitStack) -> None:
-    undo.callback(assign, user, user.action, slot_of(user))
-    assign(user, action)
+    if user.action != action or (SLOTTED and not user.action_slot):
+        undo.callback(assign, user, user.action, slot_of(user))
+        assign(user, action)
 
 
 def _active_action(data: bpy.types.AnimData) -> bpy.types.Action | None:

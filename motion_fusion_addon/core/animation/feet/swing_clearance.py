@@ -91,6 +91,9 @@ def swing_clearance(
 
     swings = np.flatnonzero(steps.land[1:] - steps.lift[:-1] > 1)
     swings = swings[np.abs(excess(path(swings))).max(1, initial=0) > FLAT_TOLERANCE]
+    needed, delays = np.zeros((len(prints.yaw), SAMPLES)), np.zeros((len(prints.yaw), 2))
+    if not len(swings):
+        return SwingClearance(needed, delays, np.zeros(len(needed)))
     heel, tip = body.sole_ends
     stations = np.linspace(heel - SHOE_MARGIN, tip + SHOE_MARGIN, STATIONS)
     around = sole_outline(body, stations, along(prints.yaw, swings))
@@ -102,7 +105,6 @@ def swing_clearance(
     over[:, 1:-1] = np.maximum(over[:, 1:-1], np.maximum(over[:, :-2], over[:, 2:]))
     over[:, [0, -1]] = 0
 
-    needed, delays = np.zeros((len(prints.yaw), SAMPLES)), np.zeros((len(prints.yaw), 2))
     needed[swings] = over
     length = rot.norm((prints.place[swings + 1] - prints.place[swings])[:, :2])[:, None]
     for end, distance in enumerate((grid * length, (1 - grid) * length)):

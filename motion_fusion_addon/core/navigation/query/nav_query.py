@@ -7,6 +7,7 @@ import numpy as np
 
 from ...geometry.grid_arrays import by_square
 from ...math.arrays import Bools, Floats, Ints
+from ...memo import Memo
 from ...progress import Job, Progress
 from ..build.clearance import FARTHEST, ClearanceField, is_ladder
 from ..build.grid import NavTile, Square
@@ -44,9 +45,12 @@ class AgentTile:
         rises = np.where(np.abs(kinds.rises) <= self._kerb, kinds.rises, 0)
         step = (np.abs(rises) * kinds.stairs).max(1, initial=0)[each]
         slope, stepped = kinds.slope[each], rises.any(1)[each]
-        costs = query_filter.ground_costs(
-            kinds.headroom[each], step, slope, self.tile.centres if by_place else None
-        )
+        facts = kinds.headroom[each], step, slope
+        if by_place:
+            costs = query_filter.ground_costs(*facts, self.tile.centres)
+        else:  # Many tiles have just the same kinds of floor.
+            key = b"".join(fact.tobytes() for fact in facts)
+            costs = query.ground_costs.recall(key, lambda: query_filter.ground_costs(*facts, None)).copy()
         plain = ~stepped & (
             costs <= query_filter.machine.hub.cost * (1 + SLOPE_COST * np.tan(slope) ** 2) + 1e-6
         )
@@ -122,6 +126,7 @@ class NavQuery:
         self.world, self.filter, self.agent = world, query_filter, query_filter.agent
         self.cell = query_filter.agent.cell
         self.grid = world.grid(self.cell)
+        self.ground_costs = Memo()
         self._agent_tiles: dict[Square, AgentTile] = {}
 
     def agent_tile(self, square: Square) -> AgentTile:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
 import numpy as np
 
@@ -65,7 +66,7 @@ class QueryFilter:
     agent: AgentParams
     machine: Machine
 
-    @property
+    @cached_property
     def has_regions(self) -> bool:
         """Whether the same sort of floor may be judged differently in different places."""
         conditions = (transition.condition for transition in self.machine.transitions)

@@ -83,7 +83,7 @@ class Mechanism:
     def carriers(self, bone: int) -> list[int]:
         """The bones that carry a bone, from the nearest up."""
         found: list[int] = []
-        while (bone := int(self.spaces[bone])) >= 0 and bone not in found:
+        while (bone := self.spaces.item(bone)) >= 0 and bone not in found:
             found.append(bone)
         return found
 

@@ -179,24 +179,39 @@ class _Poser:
         self.mechanism, self.heads = controls.mechanism, controls.mechanism.armature.heads
         played = as_played(humanoid, motion)
         self.rotations = rot.multiply(to_rig.turn, played.rotations)
-        self.points = joint_positions(humanoid.offsets, to_rig.of(played.root) / scale, self.rotations)
-        turns = rot.multiply(self.rotations, humanoid.alignment)
-        self.joints = RigidMove.taking(humanoid.joints, self.points, turns)
+        self.pelvis, self.turns = (
+            to_rig.of(played.root) / scale,
+            rot.multiply(self.rotations, humanoid.alignment),
+        )
         self.moves = {-1: STILL}
         self.eyes = {} if motion.eyes is None else controls.eyes
 
     def channels(self, bone: int) -> BonePose:
         """The rotation and location that give a bone its move."""
-        move, parent = self.move(bone), self.move(int(self.mechanism.spaces[bone]))
-        turn = rot.multiply(rot.inverse(self._inherited_turn(bone, parent)), move.turn)
+        space = int(self.mechanism.spaces[bone])
+        turn = rot.multiply(rot.inverse(self._inherited_turn(bone, self._turn(space))), self._turn(bone))
         rotation, head = self.in_axes_of(bone, turn), self.heads[bone]
         if self.mechanism.connected[bone] or self._stays_on_parent(bone):
             return BonePose(rotation, STILL.shift)
-        gap = move.of(head) - parent.of(head)
+        parent = self.move(space)
+        gap = self.move(bone).of(head) - parent.of(head)
         if np.abs(gap).max() < NO_SHIFT * self.humanoid.body.height:
             return BonePose(rotation, STILL.shift)
         axes = self.mechanism.axes_of_location(bone)
         return BonePose(rotation, rot.rotate(rot.inverse(parent.turn), gap) @ np.linalg.inv(axes).T)
+
+    def _turn(self, bone: int) -> Floats:
+        """That of a bone's `move`. Most bones turn just as a joint does, and their places are not needed."""
+        follow = self.controls.keyed.get(bone)
+        is_special = bone == self.controls.root or bone in self.eyes or bone in self.offsets
+        if follow is None or follow.twist or follow.aimed or is_special:
+            return self.move(bone).turn
+        return self.turns[:, follow.joint]
+
+    @cached_property
+    def points(self) -> Floats:
+        """(frames, 22, 3), the joints."""
+        return joint_positions(self.humanoid.offsets, self.pelvis, self.rotations)
 
     def _stays_on_parent(self, bone: int) -> bool:
         """Whether a bone lies on its joint, and its parent moves with the joint that this hangs from."""
@@ -237,7 +252,7 @@ class _Poser:
 
     def _following(self, follow: Follow) -> RigidMove:
         joint, rest = follow.joint, self.humanoid.joints
-        turn = self.joints.turn[:, joint]
+        turn = self.turns[:, joint]
         if follow.twist:
             hand = rot.multiply(rot.inverse(self.rotations[:, joint]), self.rotations[:, joint + 1])
             twisted = rot.multiply(
@@ -247,9 +262,9 @@ class _Poser:
         elif follow.aimed:
             line = rot.rotate(turn, rest[joint + 2] - rest[joint])
             turn = rot.multiply(rot.between(line, self.points[:, joint + 2] - self.points[:, joint]), turn)
-        else:
-            return RigidMove(turn, self.joints.shift[:, joint])
-        return RigidMove.taking(rest[joint], self.points[:, joint], turn)
+        return RigidMove.taking(
+            rest[joint], self.pelvis if joint == Joint.PELVIS else self.points[:, joint], turn
+        )
 
     def _looking(self, eyes: tuple[int, ...]) -> RigidMove:
         pivot, alignment = self.heads[[*eyes]].mean(0), self.humanoid.alignment[Joint.HEAD]
@@ -264,17 +279,17 @@ class _Poser:
             copied = self.move(other)
             place = mix(parent.of(head), copied.of(head), share)
             return RigidMove.taking(head, place, rot.slerp(parent.turn, copied.turn, share))
-        turn = self._inherited_turn(bone, parent)
+        turn = self._inherited_turn(bone, parent.turn)
         if (target := self.mechanism.tracks.get(bone)) is not None:
             line = self.move(target).of(self.heads[target]) - parent.of(head)
             turn = rot.multiply(rot.between(rot.rotate(turn, self.heads[target] - head), line), turn)
         return parent if turn is parent.turn else RigidMove.taking(head, parent.of(head), turn)
 
-    def _inherited_turn(self, bone: int, parent: RigidMove) -> Floats:
+    def _inherited_turn(self, bone: int, parent: Floats) -> Floats:
         if bone not in self.mechanism.hinges:
-            return parent.turn
+            return parent
         other, share = self.mechanism.hinges[bone]
-        return rot.slerp(parent.turn, self.move(other).turn, share)
+        return rot.slerp(parent, self._turn(other), share)
 
     @cached_property
     def _travel(self) -> RigidMove:
