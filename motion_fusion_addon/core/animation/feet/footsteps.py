@@ -11,7 +11,6 @@ import numpy as np
 from ...math import curves
 from ...math import rotations as rot
 from ...math.arrays import Floats, Ints
-from ...math.polylines import distances_along
 from ...model.abilities import STANCE_BACK, STANCE_TOE_OUT, STANCE_WIDTH
 from ...model.modes import LEAPS, Mode
 from ...model.track import Phase, Track
@@ -23,6 +22,7 @@ from ..style.traits import Trait
 from .footholds import PER_STEP, cheapest_chain, obstacle_cost
 from .footprints import Footprints, fit_soles
 from .ground import Ground
+from .sequences import StepSequence, gait_phase, pelvis_level
 
 # How many steps a stretch of track takes, and which foot starts.
 TURN_PER_STEP = np.radians(50)
@@ -84,22 +84,6 @@ SCRIPT_MARGIN = 0.1
 NEVER = 1e9
 """In frames: how long before the shot the first print is landed on, and after it the last is left."""
 
-# The gait phase through a stand.
-PHASE_BEFORE, PHASE_AFTER = 2.0, 3.0
-"""Seconds that the phase curve runs before the first frame, and after the last landing."""
-MIN_PHASE_GAP = 0.2
-"""In cycles: the least advance from one sequence's last landing to the next one's first."""
-WIND_UP_STEPS, WIND_UP_CYCLES = 1.5, 0.75
-"""How long before a first landing the cycle starts, and how far it runs in that time."""
-WIND_DOWN_CYCLES = 0.25
-"""How far it runs on after the last landing."""
-
-# The height that the pelvis follows.
-STAIR_SAG = 0.14
-"""The share of a step's rise by which the pelvis rides lower, as both legs must reach."""
-LEVEL_SMOOTHING = 0.1
-"""Seconds, a Gaussian's sigma."""
-
 
 @dataclass(frozen=True, eq=False)
 class FootSchedule:
@@ -132,22 +116,6 @@ class StrideEntry:
     steps: float
 
 
-@dataclass(frozen=True, eq=False)
-class _StepSequence:
-    """The steps from one stand to the next, in the order taken; each array starts with (steps,).
-
-    Attributes:
-        sides: The foot that takes each step, 0 for left.
-        lift, land, passed: The frames on which it sets off, reaches its print, and has the pelvis over it.
-    """
-
-    sides: Ints
-    prints: Footprints
-    lift: Floats
-    land: Floats
-    passed: Floats
-
-
 def plan_footsteps(
     track: Track,
     gait: GaitBlend,
@@ -172,10 +140,8 @@ def plan_footsteps(
     sequences.sort(key=lambda sequence: sequence.land[0])
     first = planner.stand(0)
     feet = [_schedule_of(side, first, sequences) for side in (0, 1)]
-    level = _level(track, first, sequences)
-    return Footsteps(
-        (feet[0], feet[1]), _phase(sequences, len(track), fps), curves.smooth(level, LEVEL_SMOOTHING * fps)
-    )
+    level = pelvis_level(track, first, sequences, fps)
+    return Footsteps((feet[0], feet[1]), gait_phase(sequences, len(track), fps), level)
 
 
 def _moves_by_script(phase: Phase, track: Track) -> bool:
@@ -245,13 +211,13 @@ class _FootstepPlanner:
         cost += NUDGE_COST * np.abs(nudges)
         return tried[cost.argmin(1) + np.array([0, len(nudges)])]
 
-    def transfer(self, start: int, end: int) -> _StepSequence:
+    def transfer(self, start: int, end: int) -> StepSequence:
         """A change of stand with no steps, for a leap or a task's layer, which moves the feet itself."""
         middle = np.full(2, (start + end) / 2)
         passed = np.array([start, end - 1.0])
-        return _StepSequence(np.arange(2), self.stand(end - 1), middle - 1, middle, passed)
+        return StepSequence(np.arange(2), self.stand(end - 1), middle - 1, middle, passed)
 
-    def walk(self, start: int, end: int, lead: int, entry: StrideEntry | None) -> _StepSequence:
+    def walk(self, start: int, end: int, lead: int, entry: StrideEntry | None) -> StepSequence:
         """The steps between two stands: evenly spaced in progress, or on the cheapest footholds.
 
         Sideways, the opening foot is the first to set off and the first to step into the stand. If the other
@@ -292,7 +258,7 @@ class _FootstepPlanner:
         prints = Footprints.joined([prints, self.stand(end)[sides[-2:]]])
         lift, land = self._timing(np.append(0, marks), progress, frames)
         passed = np.interp(np.append(marks, marks[-1]), progress, frames)
-        return _StepSequence(sides, prints, lift, land, passed)
+        return StepSequence(sides, prints, lift, land, passed)
 
     def _opening_foot(self, frame: float) -> int | None:
         """The foot on the side that the body is stepping towards, or None if it is not going sideways."""
@@ -361,7 +327,7 @@ class _FootstepPlanner:
         return np.clip(lift, earliest, latest - 2), np.clip(land, earliest + 2, latest)
 
 
-def _schedule_of(side: int, first: Footprints, sequences: list[_StepSequence]) -> FootSchedule:
+def _schedule_of(side: int, first: Footprints, sequences: list[StepSequence]) -> FootSchedule:
     """One foot's share of the sequences, after its print in the `first` stand."""
     own = [np.flatnonzero(sequence.sides == side) for sequence in sequences]
     prints = Footprints.joined(
@@ -372,37 +338,3 @@ def _schedule_of(side: int, first: Footprints, sequences: list[_StepSequence]) -
     lift = np.maximum(lift, land + 1)
     land[1:] = np.maximum(land[1:], lift[:-1] + 1)
     return FootSchedule(prints, land, lift)
-
-
-def _phase(sequences: list[_StepSequence], frames: int, fps: float) -> Floats:
-    """(frames,), the gait phase in cycles: a monotone spline that gains a half from landing to landing."""
-    from scipy.interpolate import PchipInterpolator
-
-    times, values = [-PHASE_BEFORE * fps], [0.0]
-    for sequence in sequences:
-        if sequence.land[0] == sequence.land[1]:
-            continue
-        step_time = min(sequence.land[1] - sequence.land[0], fps)
-        phase = np.ceil(values[-1] + MIN_PHASE_GAP - sequence.sides[0] / 2) + sequence.sides[0] / 2
-        if sequence.land[0] - 2 * step_time > times[-1]:
-            phase += 1
-            times.append(sequence.land[0] - WIND_UP_STEPS * step_time)
-            values.append(phase - WIND_UP_CYCLES)
-        times.extend(sequence.land)
-        values.extend(phase + np.arange(len(sequence.land)) / 2)
-    times.append(times[-1] + PHASE_AFTER * fps)
-    values.append(values[-1] + WIND_DOWN_CYCLES)
-    ordered = np.maximum.accumulate(times) + 1e-6 * np.arange(len(times))
-    return PchipInterpolator(ordered, values)(np.minimum(np.arange(frames), ordered[-1]))
-
-
-def _level(track: Track, first: Footprints, sequences: list[_StepSequence]) -> Floats:
-    """(frames,), the ground's height for the pelvis: the prints' heights, interpolated over distance."""
-    along = distances_along(track.position)
-    marks, heights = [0.0], [first.place[:, 2].mean()]
-    for sequence in sequences:
-        marks.extend(curves.sample(along, np.append(sequence.passed[:-2], sequence.passed[-1])))
-        heights.extend([*sequence.prints.place[:-2, 2], sequence.prints.place[-2:, 2].mean()])
-    rises = np.abs(np.diff(heights))
-    sag = np.pad(STAIR_SAG * np.minimum(rises[1:], rises[:-1]), 1) if len(rises) else 0.0
-    return np.interp(along, marks, np.subtract(heights, sag))
