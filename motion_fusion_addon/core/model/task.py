@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from ..errors import MotionFusionError
 from ..math.arrays import Bools, Floats, Point, point_of
 from .company import Escort, Guideline
 from .segment import Segment, TimedSegment
@@ -59,6 +57,7 @@ class WorldState:
 
     Attributes:
         party: All who take part: its owner, and then those who join. Empty before the shot is staged.
+        halfway: Where one at the first of some places meets those at the others.
         seconds: Where the shot is cut, if it is.
         stands: Where others end up, as far as that is known, each with its radius. So do those of the
             party, if one of it may stay behind.
@@ -67,6 +66,7 @@ class WorldState:
     party: tuple[BodyState, ...]
     surface: Surface
     router: Callable[[Character], Router]
+    halfway: Callable[[Character, Sequence[Point]], Point]
     fps: float
     seconds: float | None
     stands: tuple[tuple[Point, float], ...] = ()
@@ -76,22 +76,6 @@ class WorldState:
         centres, radii = np.reshape([at for at, _ in self.stands], (-1, 3)), [own for _, own in self.stands]
         gaps = np.linalg.norm(places[..., None, :] - centres, axis=-1) - radii
         return (gaps > radius + BETWEEN_STANDS).all(-1)
-
-    def halfway(self, who: Character, places: Sequence[Point]) -> Point:
-        """Where one at the first of some places meets those at the others: their mean or, if it can't get
-        there, the middle of its route to the last.
-        """
-        router, mean = self.router(who), np.mean(places, axis=0)
-        with suppress(MotionFusionError):
-            router.route(places[0], mean)
-            return point_of(mean)
-        try:
-            route = router.route(places[0], places[-1])
-        except MotionFusionError:
-            raise MotionFusionError(
-                f"{who.name} finds no way to those whom it is to meet: open one, or give the task a place."
-            ) from None
-        return point_of(route.points[route.along.searchsorted(route.along[-1] / 2)])
 
 
 @dataclass(frozen=True)

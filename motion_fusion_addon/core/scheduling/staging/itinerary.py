@@ -80,7 +80,9 @@ def world_for(party: Iterable[BodyState], shot: Shot, routes: RouteCache) -> Wor
     stays = any(who.name in names and not end_of(who) for who in shot.characters)
     others = (who for who in shot.characters if len(party) > 1 and (stays or who.name not in names))
     stands = tuple((end[1], who.body.radius) for who in others if (end := end_of(who)))
-    return WorldState(party, routes.world.surface, routes.router, shot.fps, shot.seconds, stands)
+    return WorldState(
+        party, routes.world.surface, routes.router, routes.halfway, shot.fps, shot.seconds, stands
+    )
 
 
 def closed_to(character: Character, resources: Iterable[Resource]) -> dict[Resource, Disc]:

@@ -1,11 +1,13 @@
 """Path requests, and a cache of the courses that answer them."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...math.arrays import Point
+from ...errors import MotionFusionError
+from ...math.arrays import Point, point_of
 from ...math.curves import ramp
 from ...memo import Memo
 from ...model.modes import Mode
@@ -72,10 +74,27 @@ class RouteCache:
 
     def course(self, character: Character, request: PathRequest) -> Job[Course]:
         """The course for a request. Equal queries give the same object, so later caches can key on it."""
-        if character not in self._keys:
-            self._keys[character] = cache_key(character, Affects.ROUTES)
-        key = ("course", self.world, self.planner, self._keys[character], request)
+        key = ("course", self._key(character), request)
         return self.memo.recalling(key, lambda: self._routed(character, request))
+
+    def halfway(self, character: Character, places: Sequence[Point]) -> Point:
+        """The mean of some places or, if that is closed, the middle of its way from the first to the last."""
+
+        def found() -> Point:
+            router, mean = self.router(character), np.mean(places, axis=0)
+            with suppress(MotionFusionError):
+                router.route(places[0], mean)
+                return point_of(mean)
+            try:
+                route = router.route(places[0], places[-1])
+            except MotionFusionError:
+                raise MotionFusionError(
+                    f"{character.name} finds no way to those whom it is to meet: open one, or give the task "
+                    "a place."
+                ) from None
+            return point_of(route.points[route.along.searchsorted(route.along[-1] / 2)])
+
+        return self.memo.recall(("halfway", self._key(character), *places), found)
 
     def stay(self, character: Character, at: Point) -> Course:
         """The course of one who stays where a task has left it, which may be too near a seat to stand."""
@@ -98,6 +117,11 @@ class RouteCache:
         except NoRoute:
             return None
         return other if np.abs(other.points[[0, -1]] - course.points[[0, -1]]).max() <= SAME_PLACE else None
+
+    def _key(self, character: Character) -> Hashable:
+        if character not in self._keys:
+            self._keys[character] = cache_key(character, Affects.ROUTES)
+        return self.world, self.planner, self._keys[character]
 
     def _routed(self, character: Character, request: PathRequest) -> Job[Course]:
         router = self.router(character)
