@@ -16,6 +16,7 @@ from .plaza import write_plaza
 
 RUNS = 3
 KEY_BYTES = 72
+OTHER_SEEDS = (2, 3, 4)
 RATE = "frames/s"
 ENABLE = (
     "import bpy, os, sys, motion_fusion_addon; motion_fusion_addon.register();"
@@ -87,6 +88,11 @@ def main() -> None:
             statistics.median(twenty["unchanged"]),
             19,
         )
+        others = (measure(write_plaza(folder, 20, seed=seed), 2, "--again") for seed in OTHER_SEEDS)
+        worst = max(
+            ((max(one["again"]), one["timings"]["fuse"]) for one in others), key=lambda a: a[0] / a[1]
+        )
+        row("The slowest on three other plazas, beside the first", *worst, "s", at_most=0.25)
         _scaling("100 characters", hundred, small)
         _scaling("10 characters for 300 s", measure(write_plaza(folder, 10, 300), 1), small)
         _scaling("500 characters", measure(write_plaza(folder, 500), 1), small)

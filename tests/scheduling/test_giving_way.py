@@ -18,6 +18,7 @@ from rooms import (
 )
 from staging import box, floor, fused, goal_of
 
+from motion_fusion_addon.core.animation import cast as cast_module
 from motion_fusion_addon.core.fuse import FuseMemos, fuse
 from motion_fusion_addon.core.progress import drain
 from motion_fusion_addon.core.scheduling.avoidance import avoiding_planner
@@ -179,3 +180,15 @@ def test_longer_waits_are_not_searched_for_one_who_is_cornered_at_the_start(monk
     for name, track in planned(world, *cast, late).tracks.items():
         assert np.array_equal(track.position, plan.tracks[name].position)
     assert max(ticks) > longest
+
+
+def test_no_small_change_of_the_shots_length_has_everyone_solved_again(monkeypatch):
+    world, memory, solves = joined_world(hall(22, 16)), FuseMemos(), []
+    others = [walker(f"Extra {y}", (0, y), (1, y), id=y + 50) for y in range(-12, 12, 2)]
+    solve = cast_module.solve_character
+    monkeypatch.setattr(cast_module, "solve_character", lambda *a: solves[-1].append(a[0].name) or solve(*a))
+    for x in np.arange(15, 21, 0.75):
+        solves.append([])
+        fused(world, walker("Ada", (-20, 15), (x, 15)), *others, memory=memory)
+    assert max(map(len, solves[1:])) <= 5
+    assert len({name for each in solves[1:] for name in each}) > 8

@@ -1,5 +1,6 @@
 """Solve a whole cast, and reuse the motion of those for whom nothing has changed."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -28,8 +29,9 @@ from .targets import solving_order, with_paths, with_task_looks
 
 TAIL = 1.5
 """Seconds of standing solved past the shot's end, so that no key depends on where the shot ends."""
-BLOCK = 32
-"""Frames. Tracks are solved to a whole number of these, so that a small change of length reuses them."""
+SPARE = 2.0
+"""The step in the square root of the frames that are solved: at 1,000 frames, 126 of them."""
+GOLDEN_RATIO = (1 + 5**0.5) / 2
 OUT_OF_STEP, MOST_OUT_OF_STEP = 0.06, 0.14
 """The share by which the step lengths of two who walk together differ, and those of a whole group."""
 
@@ -54,7 +56,9 @@ def solve_cast(
     solved: dict[str, Performance] = {}
 
     def solve(character: Character) -> Performance:
-        track = _to_solve(plan.tracks[character.name], frames, shot.fps)
+        track = _to_solve(
+            plan.tracks[character.name], frames, shot.fps, None if shot.frames else character.id
+        )
         eyes = {
             partner: on_every_frame(plan.tracks[partner].position, len(track))
             + np.array([0, 0, cast[partner].body.eye_height])
@@ -94,9 +98,16 @@ def _stretch_in_company(character: Character, track: Track, cast: Mapping[str, C
     return 1 + rank * min(OUT_OF_STEP, MOST_OUT_OF_STEP / (len(group) - 1))
 
 
-def _to_solve(track: Track, frames: int, fps: float) -> Track:
-    """A track with its tail, and with the whole of any leap that the tail ends in."""
-    length = BLOCK * -(-(frames + round(TAIL * fps)) // BLOCK)
+def _to_solve(track: Track, frames: int, fps: float, turn: int | None) -> Track:
+    """A track with its tail, and with the whole of any leap that the tail ends in.
+
+    Where the shot's length follows its cast, there are frames to spare, so that most changes reuse the
+    motion. They run out at another length for each `turn`, so no small change has everyone solved again.
+    """
+    length = frames + round(TAIL * fps)
+    if turn is not None:
+        stagger = turn * GOLDEN_RATIO % 1
+        length = math.ceil((SPARE * (math.ceil(math.sqrt(length) / SPARE - stagger) + stagger)) ** 2)
     leaps = (phase for phase in track.phases if phase.manner.mode in LEAPS)
     for phase in (phase for phase in leaps if phase.start < length <= phase.end):
         length = phase.end + 1 if phase.start < frames + LEAP_MARGIN * fps else phase.start

@@ -140,9 +140,8 @@ class AvoidingPlanner(SoloPlanner):
             _, unforeseen, best = min(tried, key=itemgetter(0, 1))
             if unforeseen < _FORESEEN or len(tried) > _RETIMINGS:
                 return replace(best, departure=departure)
-            foreseen = mix(
-                foreseen, delays, 1 if len(tried) <= _RETIMINGS / 2 else 0.5
-            )  # or two could take turns
+            # The later tries go halfway, since two outcomes can each lead to the other.
+            foreseen = mix(foreseen, delays, 1 if len(tried) <= _RETIMINGS / 2 else 0.5)
             held_up = tuple(along.tolist()), tuple(foreseen.tolist())
             move, straight = self._least_blocked(leg, replace(departure, held_up=held_up), stay)
 
@@ -209,13 +208,14 @@ class AvoidingPlanner(SoloPlanner):
         if timed:
             arrival_costs[:-1] = np.inf
         keep_right = name in self.keep_right
+        lanes = recall(
+            ("lanes", lattice, reach, bound.lane_scale),
+            lambda: lanes_of(
+                lattice, stations, leg, self.routes.router(leg.character), reach, bound.lane_scale
+            ),
+        )
 
         def work_out() -> tuple[Stretch, Floats, float]:
-            router = self.routes.router(leg.character)
-            lanes = recall(
-                ("lanes", lattice, reach, bound.lane_scale),
-                lambda: lanes_of(lattice, stations, leg, router, reach, bound.lane_scale),
-            )
             traffic = traffic_of(band, lattice, stations, lanes, others, bound.scale)
             static = static_costs_of(lattice, lanes, narrow_at(leg, lattice.along), timed, keep_right)
             path = search(band, static, traffic, arrival_costs, lattice.rolling)
