@@ -24,16 +24,20 @@ def _hang(*_: object) -> None:
 
 
 def outcome_of(shot: Path, judge: bool) -> dict:
-    """Its `end` is clean, listed, refused, hang or traceback; `said` tells more."""
+    """Its `end` is clean, listed, refused, hang or traceback; `said` tells more.
+
+    Of the referee's `faults`, the crouch of one who stoops under low headroom is set apart as `forced`.
+    """
     from motion_fusion_addon import api
     from motion_fusion_addon.blender.scene.blendfile import new_file, save_copy
 
-    began, faults = time.process_time(), None
+    began, faults, forced = time.process_time(), None, []
     signal.signal(signal.SIGVTALRM, _hang)
     signal.setitimer(signal.ITIMER_VIRTUAL, PATIENCE)
     try:
         new_file()
-        said = list(api.fuse(scene=api.load_shot(shot)).problems)
+        result = api.fuse(scene=api.load_shot(shot))
+        said = list(result.problems)
         end = "listed" if said else "clean"
     except api.MotionFusionError as error:
         end, said = "refused", [str(error)]
@@ -48,7 +52,19 @@ def outcome_of(shot: Path, judge: bool) -> dict:
         blend = save_copy(shot.with_suffix(".blend"))
         faults = verdict_on(blend, shot)["faults"]
         blend.unlink()
-    return {"shot": shot.name, "end": end, "said": said, "faults": faults, "seconds": seconds}
+        cast = result.report["characters"]
+        stooping = (name for name in cast if any(each["mode"] == "stoop" for each in cast[name]["modes"]))
+        crouches = tuple(f"{name}: crouch_deg" for name in stooping)
+        forced = [fault for fault in faults if fault.startswith(crouches)]
+        faults = [fault for fault in faults if fault not in forced]
+    return {
+        "shot": shot.name,
+        "end": end,
+        "said": said,
+        "faults": faults,
+        "forced": forced,
+        "seconds": seconds,
+    }
 
 
 if __name__ == "__main__":
@@ -60,6 +76,6 @@ if __name__ == "__main__":
         found = outcome_of(path.resolve(), args.judge)
         with path.with_name(OUTCOMES).open("a") as record:
             print(json.dumps(found), file=record)
-        if found["end"] != "clean" or found["faults"]:
+        if found["end"] != "clean" or found["faults"] or found["forced"]:
             print("OUTCOME", *found.values(), flush=True)
     leave()

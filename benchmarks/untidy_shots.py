@@ -58,14 +58,16 @@ def count(what: str, shots: list[Path], least_clean: float, judged: int, seed: i
     row(f"{what}: tracebacks and hangs", broken, len(shots), at_most=0)
     clean = sorted(shots[0].with_name(each["shot"]) for each in found if each["end"] == "clean")
     drawn = random.Random(seed).sample(clean, min(judged, len(clean)))
-    faulted = sum(each["faults"] != [] for each in outcomes(drawn, "--judge"))
-    row(f"{what}: called clean, but faulted by the referee", faulted, len(drawn), at_most=0)
+    verdicts = outcomes(drawn, "--judge")
+    faulted, forced = (sum(each[key] != [] for each in verdicts) for key in ("faults", "forced"))
+    aside = f" (but for {forced} that must stoop)" * bool(forced)
+    row(f"{what}: called clean, but faulted by the referee{aside}", faulted, len(drawn), at_most=0)
 
 
 def main() -> None:
     """Print the rows. What is not clean goes to the standard error."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seed", type=int, default=5000, help="use another once its faults are mended")
+    parser.add_argument("--seed", type=int, default=7000, help="use another once its faults are mended")
     parser.add_argument("--share", type=float, default=1.0, help="of the full counts")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the shots here")
     args = parser.parse_args()

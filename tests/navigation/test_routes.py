@@ -7,6 +7,7 @@ from staging import box, mannequin
 
 from motion_fusion_addon.core.model.shot import Prop
 from motion_fusion_addon.core.navigation.build.world import World
+from motion_fusion_addon.core.navigation.query.refusal import NoRoute
 from motion_fusion_addon.core.navigation.query.router import Router
 
 START, GOAL = (-4, -3, 0), (4, 3, 0)
@@ -188,3 +189,21 @@ def test_walkable_cells_leave_out_walls_their_margins_and_what_is_out_of_reach()
     router.route(START, GOAL)
     x, y, _ = router.walkable().centres.T
     assert np.abs(y[np.abs(x - 0.1) < 0.1]).max() == pytest.approx(0.3, abs=0.06)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_place_that_it_can_stand_on_by_a_table_can_be_reached_and_left(seed):
+    rng = np.random.default_rng(seed)
+    pose = rng.uniform(0, 90), (*rng.uniform(4, 6, 2), 0)
+    legs = [box(x, x + 0.04, 0, 0.35, y, y + 0.04) for x in (-0.33, 0.29) for y in (-0.24, 0.2)]
+    table = np.concatenate([box(-0.34, 0.34, 0.35, 0.39, -0.25, 0.25), *legs])
+    world = world_of(floor=placed(open_floor(3.0), *pose), table=placed(table, *pose))
+    load = Prop("Box", "box", (0.3, 0.44, 0.3), 2.0) if seed % 2 else None
+    router, away = Router(world, mannequin(height=1.61, carry=load)), placed([2.2, 0, 0], *pose)
+    for point in placed(rng.uniform((-0.65, -0.55, 0), (0.65, 0.55, 0), (60, 3)), *pose):
+        try:
+            stand = router.snap(point)
+        except NoRoute:
+            continue
+        if stand[2] < 0.1:
+            assert miss(router.route(away, point), stand) < 0.01 > miss(router.route(point, away), stand)

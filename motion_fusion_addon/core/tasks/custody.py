@@ -215,12 +215,12 @@ class _Custody:
         found = [(grip, reach_for(grip, base, facing, walker, self.world)) for grip, facing in tried]
         good = [(grip, *each) for grip, each in found if not isinstance(each, str)]
         good.sort(key=lambda each: METRES_A_STRAIN * each[2] + math.dist(origin, each[1].stand))
-        routed = []
+        routed, unreachable = [], []
         for grip, reach, strain in good:
             try:
                 length = self.world.router(who).route(origin, reach.stand).along[-1]
             except NoRoute as error:
-                unreachable = error
+                unreachable.append(error)
                 continue
             routed.append((METRES_A_STRAIN * strain + length, grip, reach))
             if len(routed) == ROUTES_TRIED or length < 1.1 * math.dist(origin, reach.stand):
@@ -229,7 +229,7 @@ class _Custody:
         if not routed and (not good or set(faults) - {NO_ROOM}):
             raise refusal(f"{min(faults, key=FAULTS.index)}. {ADVICE}")
         if not routed:
-            raise refusal(f"there is no way to it. {unreachable}".rstrip("."))
+            raise refusal(f"there is no way to it. {unreachable[0]}".rstrip("."))
         return min(routed, key=lambda each: each[0])[1:]
 
     def _square_to_the_set(self, base: Floats, who: Character) -> float:

@@ -11,7 +11,7 @@ from ...math.arrays import Bools, Columns, Floats, Ints
 from ...model.modes import Mode
 from ..build.grid import Square
 from ..build.links import LANDING, LINK_MODES, OffMeshLinks
-from .nav_query import NavQuery
+from .nav_query import NOWHERE, NavQuery
 from .query_filter import TOLERANCE
 
 NO_PATCH, NOT_LOADED = -1, -2
@@ -45,10 +45,13 @@ class GraphEdges(Columns):
 
 
 class PatchGraph:
-    """The patches of some tiles, numbered in the order of the squares so that results are repeatable."""
+    """The patches of some tiles, numbered in the order of the squares so that results are repeatable.
 
-    def __init__(self, query: NavQuery, squares: set[Square]) -> None:
-        self.query = query
+    The body fits at the `stops` (n, 3), though the middles of their cells may have less room.
+    """
+
+    def __init__(self, query: NavQuery, squares: set[Square], stops: Floats = NOWHERE) -> None:
+        self.query, self._stops = query, stops
         self.agent_tiles = {square: query.agent_tile(square) for square in sorted(squares)}
         self._patches = [agent_tile.field.patches for agent_tile in self.agent_tiles.values()]
         counts = [len(patches.middles) for patches in self._patches]
@@ -131,8 +134,16 @@ class PatchGraph:
         return GraphEdges(sources.clip(min=0), targets, totals, exits, widths + OFF_CENTRE * self.query.cell)
 
     def fitting(self, edges: GraphEdges) -> Floats:
-        """The edges' costs, infinite for those that are too narrow."""
-        return np.where(edges.widths >= self.query.agent.min_radius - TOLERANCE, edges.costs, np.inf)
+        """The edges' costs, infinite where too narrow. At a stop's patch, its own cell is wide enough."""
+        needed = self.query.agent.min_radius - TOLERANCE
+        fits = edges.widths >= needed
+        for square, asked in by_square(self.query.grid.squares(self._stops)):
+            field = self.agent_tiles[square].field
+            for floor in self.query.floors(field, self._stops[asked])[1]:
+                if (room := field.clearance[floor]) < needed and field.patches.of_floor[floor] >= 0:
+                    patch = field.patches.of_floor[floor] + self._first[square]
+                    fits |= ((edges.sources == patch) | (edges.targets == patch)) & (edges.widths >= room)
+        return np.where(fits, edges.costs, np.inf)
 
 
 class SparseGraph:

@@ -60,8 +60,8 @@ def find_path(
     query: NavQuery, start: Floats, goal: Floats, discs: KeepOutDiscs
 ) -> Job[CoarsePath | SearchResult]:
     """The way from patch to patch, or the search that failed to find one."""
-
-    outcome = yield from explore(query, start, goal, partial(PatchGraph, query), discs=discs)
+    graph_of = partial(PatchGraph, query, stops=np.array([start, goal]))
+    outcome = yield from explore(query, start, goal, graph_of, discs=discs)
     return outcome if outcome.path is None else _trace(outcome, outcome.path, start, goal)
 
 
@@ -106,7 +106,7 @@ def explore(
 
 def reachable(query: NavQuery, start: Floats) -> Floats:
     """(n, 3), the cells that have room for the body and can be got to within the tiles built so far."""
-    graph = PatchGraph(query, set(query.grid.nav_tiles))
+    graph = PatchGraph(query, set(query.grid.nav_tiles), start[None])
     edges, (first,) = graph.edges(), graph.patch_at(start[None])
     costs, _ = SparseGraph(len(graph.middles), edges.sources, edges.targets, edges.costs).search(first, first)
     roomy = query.agent.min_radius - query.cell / 2

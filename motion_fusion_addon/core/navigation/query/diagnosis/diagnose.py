@@ -107,7 +107,9 @@ def _nearest_miss(query: NavQuery, squares: set[Square], start: Floats, goal: Fl
     relaxed = RelaxedQuery(query.world, query.filter)
     yield from relaxed.loading(sorted(squares), to_search=True)
     for far_fetched in (False, True):
-        graph_of = partial(RelaxedGraph, query, relaxed, far_fetched=far_fetched)
+        graph_of = partial(
+            RelaxedGraph, query, relaxed, stops=np.array([start, goal]), far_fetched=far_fetched
+        )
         outcome = yield from explore(query, start, goal, graph_of, squares, thorough=False)
         if outcome.path is not None and isinstance(outcome.graph, RelaxedGraph):
             cause = _first_cause(outcome.graph, outcome.path)

@@ -109,9 +109,9 @@ class RelaxedGraph(PatchGraph):
     """
 
     def __init__(
-        self, query: NavQuery, relaxed: RelaxedQuery, squares: set[Square], far_fetched: bool
+        self, query: NavQuery, relaxed: RelaxedQuery, squares: set[Square], stops: Floats, far_fetched: bool
     ) -> None:
-        super().__init__(query, squares)
+        super().__init__(query, squares, stops)
         self.relaxed, nav_tiles = relaxed, [agent_tile.nav_tile for agent_tile in self.agent_tiles.values()]
         self.all_links = OffMeshLinks.joined(
             [self.links(), *(nav_tile.oversized_links for nav_tile in nav_tiles if far_fetched)]
