@@ -191,3 +191,12 @@ def test_two_with_furniture_halfway_between_them_meet_beside_it(shared):
     assert not take.problems
     ends = np.array([track.position[-1] for track in take.schedule.tracks.values()])
     assert rot.norm(ends[0] - ends[1]) < 1.6 and 1 < abs(ends[:, 1].mean()) < 2.6
+
+
+def test_a_mug_in_a_corner_is_taken_from_a_slant_and_not_from_the_table_top():
+    walls = box(3.1, 3.3, 0, 2.5, -4, 4), box(-4, 3.3, 0, 2.5, 0.9, 1.1)
+    table, cupboard = box(2.0, 3.1, 0, 0.75, -0.6, 0.9), box(0.6, 1.8, 0, 2, 0.45, 0.9)
+    mug = Thing("Mug", block((2.15, 0.55, 0.75), (0.07, 0.07, 0.11)))
+    take = fused(world_of(*walls, table, cupboard), handler(PickUp(object=mug)))
+    assert not take.problems
+    assert take.schedule.tracks["Ada"].position[:, 2].max() < 0.01

@@ -1,7 +1,7 @@
 """Who has which prop when: the grip and the stand for each task that handles one, and who holds what."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -105,17 +105,22 @@ class _Custody:
                 who, [(each, prop.turned - each.turn) for each in grips], prop.base, origin, refusal
             )
 
-        square = facings_to(thing.triangles, prop.turned)
+        def from_a_slant() -> Iterator[tuple[Grip, Reach]]:
+            """By a wall, one hand may still get at it so; and either hand, if the other can't."""
+            for hands in (each for each in tried if len(each) == 1):
+                with suppress(MotionFusionError):
+                    yield best_of(square[0] + np.arange(16) * np.pi / 8, [hands])
+
+        square, kerb = facings_to(thing.triangles, prop.turned), abilities_of(who.body).kerb
         try:
             grip, reach = best_of(square, tried)
         except MotionFusionError as error:
-            # By a wall, one hand may still get at it from a slant; and either hand, if the other can't.
-            for hands in (each for each in tried if len(each) == 1):
-                with suppress(MotionFusionError):
-                    grip, reach = best_of(square[0] + np.arange(16) * np.pi / 8, [hands])
-                    break
-            else:
+            if not (slanted := next(from_a_slant(), None)):
                 raise error from None
+            grip, reach = slanted
+        if reach.stand[2] > max(origin[2], prop.base[2] - 2 * kerb) + kerb:  # on what it lies on, as a table
+            lower = (each for each in from_a_slant() if each[1].stand[2] < reach.stand[2] - kerb)
+            grip, reach = next(lower, (grip, reach))
         in_the_way = self._is_in_the_way(who, reach)
         shared = prop.left_by is not None and prop.left_by[0] != who.name
         self.tasks[key] = replace(task, grip=grip, reach=reach, in_the_way=in_the_way, alone=not shared)
