@@ -95,8 +95,10 @@ def _chosen_spans(samples: Floats, limits: Floats, count: int, frames: int) -> t
         window = windows[at]
         window = (window - window[:, MARGIN, None]).astype(np.float32).T
         misses = spans.misses @ window
-        np.greater(np.abs(misses, out=misses), bounds[at].T[spans.offsets], out=misses, casting="unsafe")
-        fits = (spans.members @ misses == 0) & (spans.lengths[:, None] <= ends - at)
+        np.abs(misses, out=misses)
+        misses -= bounds[at].T.copy().take(spans.offsets, axis=0)
+        excess = spans.members @ np.maximum(misses, np.float32(0), out=misses)
+        fits = (excess == 0) & (spans.lengths[:, None] <= ends - at)
         best = (fits * ranks).max(0)
         slopes = (spans.slopes @ window).reshape(2, len(ranks), -1)[:, best, np.arange(len(at))]
         found.append((at, spans.lengths[best], slopes))

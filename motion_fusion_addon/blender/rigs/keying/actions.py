@@ -45,12 +45,10 @@ class Channel:
         )
 
     def curves(self) -> list[CurveKeys]:
-        """The keys of each component."""
+        """The keys of each component, without any `slopes`."""
         if len(self.values) == 1:
             return _single_keys(float(self.frames[0]), self.values.tobytes(), self.values.dtype.char)
         values, places = _places(self.frames, self.values)
-        if self.slopes is not None:
-            return [with_slopes(places[0], self.slopes, DECIMALS)]
         varies = (values != values[:, :1]).any(1).tolist()
         return [
             CurveKeys(keys if changes else keys[:1]) for keys, changes in zip(places, varies, strict=True)
@@ -68,14 +66,27 @@ class Contents(NamedTuple):
 
 def contents_of(channels: Iterable[Channel]) -> Contents:
     """Those of an action that is made from some channels, so that it need not be read back for its digest."""
-    groups, paths, curves = [], [], []
+    groups, paths, curves, channels = [], [], [], list(channels)
+    fitted = _fitted_keys(channels)
     for channel in channels:
         path = channel.path
-        for index, keys in enumerate(channel.curves(), channel.first_index):
+        for index, keys in enumerate(fitted.get(channel) or channel.curves(), channel.first_index):
             groups.append(channel.bone or "Object Transforms")
             paths.append((path, index))
             curves.append(keys)
     return Contents(groups, paths, curves, digest_of(curves))
+
+
+def _fitted_keys(channels: list[Channel]) -> dict[Channel, list[CurveKeys]]:
+    """Of those that have slopes. Each has few keys, so all are worked out together."""
+    if not (slopes := {each: each.slopes for each in channels if each.slopes is not None}):
+        return {}
+    frames, values = (
+        np.concatenate(column) for column in zip(*((c.frames, c.values) for c in slopes), strict=True)
+    )
+    counts = [len(each.frames) for each in slopes]
+    curves = with_slopes(_places(frames, values)[1][0], np.concatenate([*slopes.values()]), counts, DECIMALS)
+    return {channel: [keys] for channel, keys in zip(slopes, curves, strict=True)}
 
 
 def new_action(name: str, owner: bpy.types.Object, channels: Iterable[Channel] = ()) -> bpy.types.Action:

@@ -1,7 +1,8 @@
 """The keys of one F-curve as arrays: to write, to read back, and to tell whether they have been edited."""
 
 import hashlib
-from collections.abc import Iterable
+import itertools
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import bpy
@@ -47,21 +48,23 @@ class CurveKeys(NamedTuple):
         )
 
 
-def with_slopes(places: Floats, slopes: Floats, decimals: int) -> CurveKeys:
-    """Keys with slopes (keys, 2) before and after each, per frame.
+def with_slopes(places: Floats, slopes: Floats, counts: Sequence[int], decimals: int) -> list[CurveKeys]:
+    """Curves of so many keys each, laid end to end, with slopes (keys, 2) before and after each, per frame.
 
     Handles a third of the way to the next key make each stretch the cubic with those slopes.
     """
-    reach = np.empty((2, len(places)), np.float32)
+    reach, ends = np.empty((2, len(places)), np.float32), np.cumsum(counts)
     reach[1, :-1] = (places[1:, 0] - places[:-1, 0]) / 3
-    reach[1, -1] = reach[1, -2]
-    reach[0, 1:], reach[0, 0] = -reach[1, :-1], -reach[1, 0]
+    reach[1, ends - 1] = reach[1, ends - 2]
+    reach[0, 1:] = -reach[1, :-1]
+    reach[0, ends - counts] = -reach[1, ends - counts]
     handles = np.empty((2, *places.shape), np.float32)
     handles[..., 0] = places[:, 0] + reach
     handles[..., 1] = places[:, 1] + (reach * slopes.T).round(decimals)
     styles = np.full((3, len(places)), BEZIER, np.uint8)
     styles[1:] = np.where(slopes[:, 0] == slopes[:, 1], ALIGNED, FREE)
-    return CurveKeys(places, styles, handles)
+    rows = itertools.starmap(slice, itertools.pairwise([0, *ends.tolist()]))
+    return [CurveKeys(places[own], styles[:, own], handles[:, own]) for own in rows]
 
 
 def digest_of(curves: Iterable[CurveKeys]) -> str:
