@@ -13,8 +13,8 @@ from pathlib import Path
 
 from crowds.squares import write_square
 
-from .common import data_folder, leave, row
-from .speed import RATE, RUNS, answer
+from .common import leave, row
+from .speed import RUNS, answer, beside_bake
 
 FLOOR_EACH, INSTANCED_FLOOR_EACH = 18.0, 12.0
 """Square metres."""
@@ -64,7 +64,6 @@ def square(folder: Path, count: int, seconds: float = 30.0, detail: str = "full"
 
 def main() -> None:
     """Print the rows. The shots that are compared take turns, as a machine's speed drifts."""
-    bake = [sys.executable, data_folder().parent / "tools" / "native_bake.py"]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         shots = (
@@ -73,17 +72,11 @@ def main() -> None:
             square(folder, 2000, detail="instanced"),
             square(folder, 20),
         )
-        runs = [(*map(measure, shots), {"rate": float(answer(bake, "RATE"))}) for _ in range(RUNS)]
-        sixty, hundred, instanced, small, baked = (
+        runs = [list(map(measure, shots)) for _ in range(RUNS)]
+        sixty, hundred, instanced, small = (
             max(each, key=lambda one: one["rate"]) for each in zip(*runs, strict=True)
         )
-        row(
-            "60 at full detail: speed, beside `nla.bake`",
-            sixty["rate"],
-            baked["rate"],
-            RATE,
-            at_least=2,
-        )
+        beside_bake("60 at full detail: speed", lambda: measure(shots[0]), at_least=2)
         row("60 at full detail: file size", sixty["megabytes"], 100, "MB", at_most=1)
         row("2,000 instanced: file size", instanced["megabytes"], 150, "MB", at_most=1)
         fuses = instanced["timings"]["fuse"], hundred["timings"]["fuse"]

@@ -22,7 +22,7 @@ from motion_fusion_addon.core.progress import drain
 from . import crowds
 from .common import best_of, data_folder, leave, row
 from .plaza import write_plaza
-from .speed import beside_bake
+from .speed import beside_bake, measure
 
 COPIES = 8
 
@@ -61,7 +61,7 @@ def main() -> None:
         api.write_pack(takes, short_file)
         short = loaded(short_file)
         plaza = copy_with_clip(write_plaza(folder, 100), folder, short_file)
-        beside_bake("100 on a 60 m plaza with a pack", plaza, at_least=1)
+        beside_bake("Fuse of 100 on a 60 m plaza with a pack", lambda: measure(plaza, 1), at_least=1)
         door = float(np.median([door_seconds(short, seed) for seed in crowds.SEEDS]))
         row("20 + 20 clear a 0.9 m door with a pack", door, crowds.AIM, "s", at_most=1)
 

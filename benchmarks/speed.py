@@ -9,12 +9,15 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from .common import data_folder, leave, peak_bytes, row
 from .plaza import write_plaza
 
-RUNS = 3
+RUNS, PAIRS = 3, 7
 KEY_BYTES = 72
 OTHER_SEEDS = (2, 3, 4)
 RATE = "frames/s"
@@ -62,23 +65,37 @@ def measure(shot: Path, runs: int = RUNS, *options: str) -> dict:
     return max((json.loads(answer(command, "FIGURES")) for _ in range(runs)), key=lambda one: one["rate"])
 
 
-def beside_bake(what: str, shot: Path, at_least: float) -> dict:
-    """Print the row of a Fuse and `nla.bake`, which take turns as a machine's speed drifts. As `measure`."""
+def beside_bake(what: str, fuse: Callable[[], dict], at_least: float) -> dict:
+    """Print the row of a Fuse and `nla.bake`, and give the figures of the quickest Fuse.
+
+    A machine's speed can drift by a third within seconds, and a bake is over in a fifth of one. So each Fuse
+    is set beside the mean of the bakes just before and after it, and the row is that of the median ratio.
+    """
     command = [sys.executable, data_folder().parent / "tools" / "native_bake.py"]
-    runs = [(measure(shot, 1), float(answer(command, "RATE"))) for _ in range(RUNS)]
-    ours, bake = max((own for own, _ in runs), key=lambda one: one["rate"]), max(rate for _, rate in runs)
-    row(f"Fuse of {what}, beside `nla.bake`", ours["rate"], bake, RATE, at_least=at_least)
-    return ours
+    bakes, runs = [float(answer(command, "RATE"))], []
+    for _ in range(PAIRS):
+        runs.append(fuse())
+        bakes.append(float(answer(command, "RATE")))
+    pairs = [
+        (run["rate"], statistics.mean(round_it)) for run, round_it in zip(runs, pairwise(bakes), strict=True)
+    ]
+    pairs.sort(key=lambda pair: pair[0] / pair[1])
+    print(what, [(round(ours), round(bake)) for ours, bake in pairs], file=sys.stderr)
+    row(f"{what}, beside `nla.bake`", *pairs[PAIRS // 2], RATE, at_least=at_least)
+    return max(runs, key=lambda one: one["rate"])
 
 
 def main() -> None:
     """Print the rows."""
     for name in ("doorway", "circle"):
-        beside_bake(name, data_folder().parent / "shots" / f"{name}.toml", at_least=1)
+        shot = data_folder().parent / "shots" / f"{name}.toml"
+        beside_bake(f"Fuse of {name}", partial(measure, shot, 1), at_least=1)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         small = measure(write_plaza(folder, 10))
-        hundred = beside_bake("100 on a 60 m plaza", write_plaza(folder, 100), at_least=3)
+        hundred = beside_bake(
+            "Fuse of 100 on a 60 m plaza", partial(measure, write_plaza(folder, 100), 1), at_least=3
+        )
         twenty = measure(write_plaza(folder, 20), RUNS, "--again")
         for which, pick in (("median", statistics.median), ("slowest", max)):
             what = f"One goal of 20 moved: the {which} second Fuse, beside the first"
