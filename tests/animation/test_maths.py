@@ -134,3 +134,9 @@ def test_marks_span_a_length_and_the_early_ones_do_not_depend_on_it(random):
     assert np.abs(np.diff(first) / spacing - 1).max() <= 0.5 / min(fitted, len(first) - 1) + 1e-9
     early = max(min(len(first), len(second)) - fitted, 0)
     assert np.array_equal(first[:early], second[:early])
+
+
+@seeded
+def test_a_yaw_is_a_turn_about_z_after_the_rotation(random):
+    q, angles = turns(random, 9, 5), random.uniform(-12, 12, (9, 5))
+    assert_allclose(rot.yawed(q, angles), rot.multiply(rot.about(rot.Z, angles), q), atol=1e-9)

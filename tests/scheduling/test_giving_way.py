@@ -192,3 +192,13 @@ def test_no_small_change_of_the_shots_length_has_everyone_solved_again(monkeypat
         fused(world, walker("Ada", (-20, 15), (x, 15)), *others, memory=memory)
     assert max(map(len, solves[1:])) <= 5
     assert len({name for each in solves[1:] for name in each}) > 8
+
+
+def test_a_large_cast_keeps_less_for_the_next_fuse_and_moves_alike(open_floor, monkeypatch):
+    two = walker("Ada", (-5, 0), (5, 0)), walker("Bo", (5, 1), (-5, 1))
+    memories = FuseMemos(), FuseMemos()
+    small = fused(open_floor, *two, memory=memories[0]).performances
+    monkeypatch.setattr(cast_module, "LARGE_CAST", 1)
+    for name, large in fused(open_floor, *two, memory=memories[1]).performances.items():
+        assert np.abs(large.motion.rotations - small[name].motion.rotations).max() < 1e-5
+    assert memories[1].poses.count() < memories[0].poses.count()

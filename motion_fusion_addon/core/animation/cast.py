@@ -31,6 +31,8 @@ TAIL = 1.5
 """Seconds of standing solved past the shot's end, so that no key depends on where the shot ends."""
 SPARE = 2.0
 """The step in the square root of the frames that are solved: at 1,000 frames, 126 of them."""
+LARGE_CAST, SPARE_IN_LARGE = 50, 0.5
+"""A larger cast pays less towards the next Fuse: it has that step, and keeps no body without its glances."""
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 OUT_OF_STEP, MOST_OUT_OF_STEP = 0.06, 0.14
 """The share by which the step lengths of two who walk together differ, and those of a whole group."""
@@ -54,11 +56,11 @@ def solve_cast(
     library, shot_key = Library(shot.clips, shot.recordings), cache_key(shot, Affects.POSES)
     cast = {who.name: with_task_looks(who, plan.tracks[who.name], shot.fps) for who in shot.characters}
     solved: dict[str, Performance] = {}
+    is_large = len(cast) > LARGE_CAST
+    spare = 0.0 if shot.frames else SPARE_IN_LARGE if is_large else SPARE
 
     def solve(character: Character) -> Performance:
-        track = _to_solve(
-            plan.tracks[character.name], frames, shot.fps, None if shot.frames else character.id
-        )
+        track = _to_solve(plan.tracks[character.name], frames, shot.fps, spare, character.id)
         eyes = {
             partner: on_every_frame(plan.tracks[partner].position, len(track))
             + np.array([0, 0, cast[partner].body.eye_height])
@@ -74,9 +76,14 @@ def solve_cast(
         inputs = SolverInputs(
             surface, library, shot.fps, shot.seed, eyes, shot.frames, touched, early, stretch
         )
-        whole = poses.recall(key, partial(solve_character, body, track, inputs))
+        posed = partial(solve_character, body, track, inputs)
         if not last:
-            return whole
+            return poses.recall(key, posed)
+        if is_large:
+            return poses.recall(
+                (key, content_digest(own)), lambda: with_glances(posed(), character, track, own)
+            )
+        whole = poses.recall(key, posed)
         return poses.recall((whole, content_digest(own)), partial(with_glances, whole, character, track, own))
 
     def motion_of(name: str) -> Motion:
@@ -98,16 +105,16 @@ def _stretch_in_company(character: Character, track: Track, cast: Mapping[str, C
     return 1 + rank * min(OUT_OF_STEP, MOST_OUT_OF_STEP / (len(group) - 1))
 
 
-def _to_solve(track: Track, frames: int, fps: float, turn: int | None) -> Track:
+def _to_solve(track: Track, frames: int, fps: float, spare: float, turn: int) -> Track:
     """A track with its tail, and with the whole of any leap that the tail ends in.
 
     Where the shot's length follows its cast, there are frames to spare, so that most changes reuse the
     motion. They run out at another length for each `turn`, so no small change has everyone solved again.
     """
     length = frames + round(TAIL * fps)
-    if turn is not None:
+    if spare:
         stagger = turn * GOLDEN_RATIO % 1
-        length = math.ceil((SPARE * (math.ceil(math.sqrt(length) / SPARE - stagger) + stagger)) ** 2)
+        length = math.ceil((spare * (math.ceil(math.sqrt(length) / spare - stagger) + stagger)) ** 2)
     leaps = (phase for phase in track.phases if phase.manner.mode in LEAPS)
     for phase in (phase for phase in leaps if phase.start < length <= phase.end):
         length = phase.end + 1 if phase.start < frames + LEAP_MARGIN * fps else phase.start

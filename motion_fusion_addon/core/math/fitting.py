@@ -7,6 +7,7 @@ as sharply as its corners. Both are linear in the samples, so one product of mat
 every curve's last key, and each curve takes the best one that fits.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -18,6 +19,7 @@ from .arrays import Bools, Floats, Ints
 
 FREE_SPANS = (2, 3, 4, 5, 6, 8)
 SMOOTH_SPANS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 18, 24, 32, 48)
+LONGEST_SHORT = 12
 SMOOTH_WORTH = 1.3
 """A smooth span is preferred to a free one up to this many times as long."""
 BLOCK = 144
@@ -42,21 +44,35 @@ class Spline:
     slopes: Floats
 
 
+class _Trial:
+    """Some spans that are tried together, by their misses (inner frames, WINDOW) as maps of a window."""
+
+    def __init__(self, misses: Sequence[Floats]) -> None:
+        sizes, whole = [len(rows) for rows in misses], np.concatenate(misses)
+        self.count, self._reach = len(sizes), max(sizes) + 2 + 2 * MARGIN
+        self._misses = whole[:, : self._reach].astype(np.float32)
+        self._offsets = np.concatenate([np.arange(1, size + 1) for size in sizes])
+        self._members = np.repeat(np.eye(len(sizes), dtype=np.float32), sizes, axis=1)
+
+    def fitting(self, windows: Floats, bounds: Floats) -> Bools:
+        """(spans, n), whether each keeps within the bounds (WINDOW, n) on windows of that shape."""
+        misses = self._misses @ windows[: self._reach]
+        np.abs(misses, out=misses)
+        misses -= bounds[: self._reach].copy().take(self._offsets, axis=0)
+        return self._members @ np.maximum(misses, np.float32(0), out=misses) == 0
+
+
 @dataclass(frozen=True, eq=False)
 class _Spans:
-    """The spans to try, from the worst to the best, as linear maps of a window of samples.
+    """The spans to try, from the worst to the best.
 
     Attributes:
-        misses: (inner frames of all spans, WINDOW), by how much a span misses each sample within it.
-        offsets: For each of those rows, its frame from the span's start.
-        members: (spans, those rows), 1 where a row belongs to a span.
-        slopes: (2 * spans, WINDOW), at the start of each span, and then at the end of each.
+        trials: Of the short ones; and of the rest, for where one of the two longest of those fits.
+        slopes: (2 * spans, WINDOW), as maps of a window: at the start of each span, and then at each end.
     """
 
     lengths: Ints
-    misses: Floats
-    offsets: Ints
-    members: Floats
+    trials: tuple[_Trial, _Trial]
     slopes: Floats
 
 
@@ -87,6 +103,7 @@ def fit_splines(values: Floats, allowed: Floats) -> list[Spline]:
 def _chosen_spans(samples: Floats, limits: Floats, count: int, frames: int) -> tuple[Ints, Ints, Floats]:
     """The start, the length and the two slopes (2, spans) of every span, for curves laid end to end."""
     spans = _spans()
+    short, long = spans.trials
     windows, bounds = (sliding_window_view(each, WINDOW) for each in (samples, limits))
     rows, blocks = np.arange(count)[:, None] * (len(samples) // count), np.arange(0, frames - 1, BLOCK)
     at, ends = (rows + blocks).ravel(), (rows + np.minimum(blocks + BLOCK, frames - 1)).ravel()
@@ -94,11 +111,11 @@ def _chosen_spans(samples: Floats, limits: Floats, count: int, frames: int) -> t
     while len(at):
         window = windows[at]
         window = (window - window[:, MARGIN, None]).astype(np.float32).T
-        misses = spans.misses @ window
-        np.abs(misses, out=misses)
-        misses -= bounds[at].T.copy().take(spans.offsets, axis=0)
-        excess = spans.members @ np.maximum(misses, np.float32(0), out=misses)
-        fits = (excess == 0) & (spans.lengths[:, None] <= ends - at)
+        fits = np.zeros((len(ranks), len(at)), bool)
+        fits[: short.count] = short.fitting(window, bounds[at].T)
+        if len(further := np.flatnonzero(fits[short.count - 2 : short.count].any(0))):
+            fits[short.count :, further] = long.fitting(window[:, further], bounds[at[further]].T)
+        fits &= spans.lengths[:, None] <= ends - at
         best = (fits * ranks).max(0)
         slopes = (spans.slopes @ window).reshape(2, len(ranks), -1)[:, best, np.arange(len(at))]
         found.append((at, spans.lengths[best], slopes))
@@ -120,11 +137,9 @@ def _spans() -> _Spans:
     kinds.sort(key=lambda kind: kind[0] * (SMOOTH_WORTH if kind[1] else 1))
     misses, slopes = zip(*(_span(*kind) for kind in kinds), strict=True)
     lengths = np.array([length for length, _ in kinds])
-    sizes = [len(rows) for rows in misses]
-    offsets = np.concatenate([np.arange(1, size + 1) for size in sizes])
-    members = np.repeat(np.eye(len(kinds), dtype=np.float32), sizes, axis=1)
+    short = int((lengths <= LONGEST_SHORT).sum())
     ends = np.stack(slopes, axis=1).reshape(-1, WINDOW).astype(np.float32)
-    return _Spans(lengths, np.concatenate(misses).astype(np.float32), offsets, members, ends)
+    return _Spans(lengths, (_Trial(misses[:short]), _Trial(misses[short:])), ends)
 
 
 def _span(length: int, is_smooth: bool) -> tuple[Floats, Floats]:

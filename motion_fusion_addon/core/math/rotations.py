@@ -109,6 +109,12 @@ def about(axis: Floats, angle: ArrayLike) -> Floats:
     return _joined(cosine, sine * x, sine * y, sine * z)
 
 
+def yawed(q: Floats, angles: Floats) -> Floats:
+    """Each rotation, and then a turn about Z. It is half the work of `multiply`."""
+    (w, x, y, z), (cosine, sine) = _reversed(q), cos_and_sin(angles.T / 2)
+    return _joined(cosine * w - sine * z, cosine * x - sine * y, cosine * y + sine * x, cosine * z + sine * w)
+
+
 def from_rotvec(vectors: Floats) -> Floats:
     """Rotations from axis-times-angle vectors."""
     x, y, z = _reversed(vectors)

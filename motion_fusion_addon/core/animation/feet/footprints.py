@@ -21,6 +21,8 @@ SEARCH = 0.55
 DEEPEST_FLOOR = 1.9
 """In multiples of `SEARCH`: a sole that would lie further below the route has found no ground."""
 
+LEVEL = 1e-6
+"""Metres within which the ground under a sole has no slope to fit."""
 CONTACT_GAP = 0.012
 """Metres within which the ground supports the sole."""
 OVERHANG_GAP = 3 * CONTACT_GAP
@@ -90,11 +92,9 @@ def fit_soles(ground: Ground, body: Body, places: Floats, yaw: Floats) -> Footpr
     floor = ground.floor_under(places[:, None, None] + around + search * rot.Z) - places[:, None, None, 2]
     levels = np.maximum(floor, -2 * search)
 
-    sole, centred = levels[:, 1:-1], around[:, 1:-1] - around[:, 1:-1].mean((1, 2), keepdims=True)
-    along, across = centred.mean(2, keepdims=True), centred.mean(1, keepdims=True)
-    gradient = _fit(sole, along) + _fit(sole, across)
-    gradient *= np.minimum(1, np.tan(MAX_SLOPE) / np.maximum(rot.norm(gradient), 1e-9))[:, None]
-    planes = np.stack([gradient, 0 * gradient])
+    planes = np.zeros((2, len(places), 3))
+    if np.abs(levels - levels[:, :1, :1]).max(initial=0.0) > LEVEL:
+        planes[0] = _gradient(levels[:, 1:-1], around[:, 1:-1])
     above = levels - rot.dot(around, planes[:, :, None, None])
     heights = above[:, :, 1:-1].max((2, 3))
     costs = _cost(heights[..., None, None] - above)
@@ -119,6 +119,13 @@ def fit_soles(ground: Ground, body: Body, places: Floats, yaw: Floats) -> Footpr
         normal=rot.unit(rot.Z - planes[best, each]),
         cost=np.where(found, costs[best, each], NO_GROUND_COST),
     )
+
+
+def _gradient(heights: Floats, outline: Floats) -> Floats:
+    """(n, 3), of the least-squares plane through the heights on each sole's outline, up to `MAX_SLOPE`."""
+    centred = outline - outline.mean((1, 2), keepdims=True)
+    gradient = _fit(heights, centred.mean(2, keepdims=True)) + _fit(heights, centred.mean(1, keepdims=True))
+    return gradient * np.minimum(1, np.tan(MAX_SLOPE) / np.maximum(rot.norm(gradient), 1e-9))[:, None]
 
 
 def _fit(heights: Floats, offsets: Floats) -> Floats:

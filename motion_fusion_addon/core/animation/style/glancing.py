@@ -50,7 +50,7 @@ def glance(pose: Pose, glances: Sequence[Glance], risky: Bools, fps: float) -> N
     room = 1 - curves.envelope(risky.astype(float), ROOM_SMOOTHING * fps)[at]
     right = -rot.ahead(rot.heading_of(upper[:, Joint.HEAD]) + np.pi / 2)
     yaws = aside[:, None] * (NECK_SHARES + np.outer(room, CHEST_SHARES))
-    turned = rot.multiply(rot.about(rot.Z, yaws), rot.about(right[:, None], np.outer(up, NECK_SHARES)))
+    turned = rot.yawed(rot.about(right[:, None], np.outer(up, NECK_SHARES)), yaws)
     pose.upper[at] = rot.multiply(turned, upper)
 
 

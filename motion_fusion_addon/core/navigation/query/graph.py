@@ -73,7 +73,7 @@ class PatchGraph:
     def edges(self) -> GraphEdges:
         """The links and then the joins, at infinite cost where the character can't take them."""
         links = self.links()
-        costs = self.query.filter.link_costs(links)
+        costs = self.query.filter.link_costs(links) if len(links) else np.zeros(0)
         costs += WAY_ROUND * self._over_things(links, np.isfinite(costs))
         linked = self.link_edges(links.entry, links.exit, costs, links.room.min(1))
         edges = GraphEdges.joined([linked, self.walks()])
@@ -83,6 +83,8 @@ class PatchGraph:
     def _over_things(self, links: OffMeshLinks, usable: Bools) -> Bools:
         """Which of the usable links step over, or on, a lone thing."""
         found = usable & (links.kinds == LINK_MODES.index(Mode.STEP_OVER))
+        if not found.any():
+            return found
         middles = (links.near[found] + links.far[found]) / 2
         loaded = self.patch_at(middles) != NOT_LOADED
         loaded[loaded] = self.query.on_things(middles[loaded])
@@ -118,6 +120,8 @@ class PatchGraph:
         taken = np.flatnonzero(np.isfinite(costs))
         sources, targets = np.zeros(len(costs), np.int64), np.full(len(costs), NO_PATCH)
         widths, totals = np.zeros(len(costs)), np.full(len(costs), np.inf)
+        if not len(taken):
+            return GraphEdges(sources, targets, totals, exits, widths)
         sources[taken], targets[taken] = self.patch_at(entries[taken]), self.patch_at(exits[taken])
         taken = taken[(sources[taken] >= 0) & (targets[taken] != NO_PATCH)]
         widths[taken], totals[taken] = self.query.probe(entries[taken]).clearance, costs[taken]

@@ -89,8 +89,10 @@ def sample_gaits(
     at = offset * len(still_root) + np.arange(len(track)) * tempo
     mean = gait.mixed(lambda share: share.stride.upper.mean(0)[None])
     swing = gait.mixed(lambda share: _on_cycle(share.stride.upper, steps.phase)) - mean
-    upper = curves.mix(mean, curves.sample(still_upper, at, loop=True), gait.resting)
-    upper += swing * (gait.swing[:, None] * swing_factors(gait.traits))[..., None]
+    upper = mean + swing * (gait.swing[:, None] * swing_factors(gait.traits))[..., None]
+    for rest in (slice(*run) for run in curves.runs(gait.resting > 0)):
+        still = curves.sample(still_upper, at[rest], loop=True)
+        upper[rest] += (still - mean[rest]) * gait.resting[rest, None, None]
     cadence = 2 * np.gradient(steps.phase) * fps
     step = (
         curves.smooth(gait.speed / np.maximum(cadence, MIN_CADENCE), STEP_SMOOTHING * fps) / body.leg_length
@@ -105,13 +107,12 @@ def sample_gaits(
     traits = with_swings(gait.traits, steps.phase, gait.swing)
     _settle(traits, track, gait, body, fps)
     _balance(traits, gait, feet, body, fps)
-    upper = rot.multiply(
-        heading[:, None], rot.multiply(rot.from_rotvec(carriage_of(traits)), rot.unit(upper))
-    )
+    upper = rot.multiply(rot.from_rotvec(carriage_of(traits)), rot.unit(upper))
     grip = gait.mixed(lambda share: RUNNING_GRIP * (share.stride.duty < WALKING_DUTY) * share.amplitude)
     pose = Pose(body, ground + rot.rotate(heading, root), upper, np.column_stack([grip, grip]).clip(0, 1))
-    _lean(pose, track, gait, steps.level, fps)
-    _anticipate_turns(pose, track.facing, fps)
+    pose.turn(rot.rotate(rot.inverse(heading), _lean(track, gait, steps.level, fps)), BEND_SHARES)
+    headings = track.facing + np.outer(HEAD_TURN_SHARES, _head_turn(track.facing, fps))
+    pose.upper = rot.yawed(pose.upper, headings.T)
     return pose
 
 
@@ -184,19 +185,18 @@ def _balance(traits: Floats, gait: GaitBlend, feet: FootPaths, body: Body, fps: 
     traits[:, [Trait.LIST, Trait.HIP_HIKE]] += np.outer(on_left, [COUNTER_LIST, -LIFTED_HIP])
 
 
-def _lean(pose: Pose, track: Track, gait: GaitBlend, level: Floats, fps: float) -> None:
-    """Lean into a start, a stop, a bend and a climb."""
+def _lean(track: Track, gait: GaitBlend, level: Floats, fps: float) -> Floats:
+    """(frames, 3), the rotation vector of the lean into a start, a stop, a bend and a climb."""
     ahead = rot.ahead(track.facing)
     acceleration = _early(gait.acceleration, fps) / GRAVITY
     onward = START_LEAN * np.maximum(rot.dot(acceleration, ahead), 0)
     climbing = curves.smooth(np.gradient(level) * fps * (gait.speed > 0), CLIMB_SMOOTHING * fps)
     uphill = np.clip(climbing / np.maximum(gait.speed, MIN_LEAN_SPEED), 0, MAX_LEAN_SLOPE)
     lean = ACCELERATION_LEAN * acceleration + (onward + UPHILL_LEAN * uphill)[:, None] * ahead
-    pose.turn(rot.cross(rot.Z, lean), BEND_SHARES)
+    return rot.cross(rot.Z, lean)
 
 
-def _anticipate_turns(pose: Pose, facing: Floats, fps: float) -> None:
-    """Turn the head, and the shoulders a little, towards where the body is about to face."""
+def _head_turn(facing: Floats, fps: float) -> Floats:
+    """(frames,), radians towards where the body is about to face."""
     coming = curves.sample(facing, np.arange(len(facing)) + HEAD_LEAD * fps) - facing
-    turn = MAX_HEAD_TURN * np.tanh(curves.smooth(coming, HEAD_SMOOTHING * fps) / HEAD_TURN_SCALE)
-    pose.turn(np.outer(turn, rot.Z), HEAD_TURN_SHARES)
+    return MAX_HEAD_TURN * np.tanh(curves.smooth(coming, HEAD_SMOOTHING * fps) / HEAD_TURN_SCALE)
