@@ -6,12 +6,14 @@ from furniture import block, world_of
 from rooms import speeds
 from staging import box, floor, fused, mannequin
 
+from motion_fusion_addon.core.animation.sources.acts.reaching import IN_THE_WAY, NO_ROOM, OUT_OF_REACH
 from motion_fusion_addon.core.animation.validation.contacts import prop_contacts
 from motion_fusion_addon.core.errors import MotionFusionError
 from motion_fusion_addon.core.math import rotations as rot
 from motion_fusion_addon.core.model.modes import Mode
 from motion_fusion_addon.core.model.things import Thing
 from motion_fusion_addon.core.skeleton.joints import Joint
+from motion_fusion_addon.core.tasks import custody
 from motion_fusion_addon.core.tasks.give import Give
 from motion_fusion_addon.core.tasks.handling import spans_of
 from motion_fusion_addon.core.tasks.handshake import Handshake
@@ -200,3 +202,12 @@ def test_a_mug_in_a_corner_is_taken_from_a_slant_and_not_from_the_table_top():
     take = fused(world_of(*walls, table, cupboard), handler(PickUp(object=mug)))
     assert not take.problems
     assert take.schedule.tracks["Ada"].position[:, 2].max() < 0.01
+
+
+def test_a_place_against_a_wall_is_refused_for_the_wall_though_from_one_side_it_is_too_far(monkeypatch):
+    faults, reach_for = iter([OUT_OF_REACH, *[IN_THE_WAY] * 6, *[NO_ROOM] * 9]), custody.reach_for
+    monkeypatch.setattr(
+        custody, "reach_for", lambda grip, base, *a: reach_for(grip, base, *a) if base[2] else next(faults)
+    )
+    with pytest.raises(MotionFusionError, match="the set is in the way"):
+        fused(world_of(COUNTER), handler(PickUp(object=CUP), PutDown(at=(-2, 0, 0))))

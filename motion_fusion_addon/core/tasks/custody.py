@@ -232,7 +232,8 @@ class _Custody:
                 break
         faults = [each for _, each in found if isinstance(each, str)]
         if not routed and (not good or set(faults) - {NO_ROOM}):
-            raise refusal(f"{min(faults, key=FAULTS.index)}. {ADVICE}")
+            commonest = max(FAULTS, key=lambda each: faults.count(each) if each != NO_ROOM else 0.5)
+            raise refusal(f"{commonest}. {ADVICE}")
         if not routed:
             raise refusal(f"there is no way to it. {unreachable[0]}".rstrip("."))
         return min(routed, key=lambda each: each[0])[1:]
