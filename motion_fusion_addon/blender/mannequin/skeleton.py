@@ -9,6 +9,7 @@ from functools import cache
 import bpy
 import numpy as np
 
+from ...core.caches import memoised
 from ...core.math import rotations as rot
 from ...core.math.arrays import Floats
 from ...core.skeleton.mannequin.bones import BONES, DIGITS, INDEX, STATURE, Bone
@@ -50,6 +51,7 @@ def rest_bones(build: str | None = None) -> dict[str, Floats]:
     return {ROOT: np.array([(0, 0, 0), (0, 0.2, 0), rot.Z]), **dict(zip(INDEX, rows, strict=True))}
 
 
+@memoised(4)
 def posed_points(skin: LoftedSkin, build: str) -> Floats:
     """(points, 3), the skin of a person of some build."""
     moves = (skin.weights @ _rest_moves(build)).reshape(-1, 4, 3)

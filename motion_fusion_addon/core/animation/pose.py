@@ -16,6 +16,7 @@ BEND_SHARES = np.array([0.5, 0.7, 0.87, 1.0, 0.9, 0.6, *[1.0, 0.5, 0.5, 0.5] * 2
 """How much of a bend of the trunk each joint takes. The head keeps looking out, and the arms hang."""
 TWIST_SHARES = np.array([0.35, 0.55, 0.8, 1.0, 0.6, 0.15, *[1.0] * 8])
 """The same for a turn of the shoulders."""
+_CHAINS = [np.flatnonzero(chain)[1:] for chain in CHAINS]
 
 
 @dataclass(eq=False)
@@ -42,8 +43,9 @@ class Pose:
 
     def joint(self, joint: int, frames: slice = slice(None)) -> Floats:
         """(frames, 3), where a joint of the upper body is."""
-        chain = np.flatnonzero(CHAINS[joint])[1:]
-        bones = rot.rotate(self.upper[frames][:, PARENTS[chain]], self.body.offsets[chain])
+        chain = _CHAINS[joint]
+        turns = self.upper[frames].T.take(PARENTS[chain], axis=1).T
+        bones = rot.rotate(turns, self.body.offsets[chain])
         return self.root[frames] + np.einsum("fjk->fk", bones)
 
     def palm(self, side: int, frames: slice) -> Floats:

@@ -143,7 +143,7 @@ def _rasterised(
     squares = list(product(range(first[0], last[0] + 1), range(first[1], last[1] + 1)))
     for done, square in enumerate(squares):
         yield Progress("Reading the crowd's floor", done / len(squares))
-        tile = grid.nav_tile(square).tile
+        tile = grid.heightfield(square)
         floors = np.flatnonzero(tile.in_core & ~tile.barred & (tile.ceiling - tile.z >= headroom))
         heights, own = tile.z[floors], np.ones(len(floors), bool)
         if area:

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..animation.sources.acts.lowering import generated_lowering
-from ..animation.sources.acts.perching import Sitter, perch_at
+from ..animation.sources.acts.perching import Perch, Sitter, perch_at
+from ..caches import memoised
 from ..geometry.surface import Surface
 from ..math import curves
 from ..math import rotations as rot
@@ -18,12 +19,13 @@ from ..model.task import Task
 from ..model.track import Phase, Track
 from ..scheduling.behaviour.conversations import with_conversations
 from ..scheduling.timing.stretch import SHORTEST_STAND, plain_manner
+from ..skeleton.body import Body
 from ..tasks.go import Go
 from ..tasks.join import Join
 from ..tasks.sit import SITTING_DOWN, SeatSegment, Sit
 from ..tasks.talk import Talk
 from ..tasks.wait import Wait
-from .blocking import Blocking
+from .blocking import Blocking, Seat
 from .discs import BEFORE, STEP
 from .floor import Floor
 
@@ -94,10 +96,16 @@ def _seated(
     """The task of one who sits down in the frames that are `unseen`, and its path (1, 3) before the seat."""
     assert blocking.seat is not None
     seat = blocking.seat
-    perch = perch_at(seat.rim, seat.facing, Sitter(who.body), False, surface)
-    perch = seat.perch if isinstance(perch, str) else perch
+    perch = _perch_on(seat, who.body, surface)
     task = Sit(at=point_of(seat.rim), perch=perch, number=1)
     segment = SeatSegment(
         given=unseen, seated=True, lowering=generated_lowering(SITTING_DOWN, fps, True), moves_from=0
     )
     return replace(timed, task=task, act=task, segment=segment), np.array([[*perch.stand[:2], seat.facing]])
+
+
+@memoised(1)
+def _perch_on(seat: Seat, body: Body, surface: Surface) -> Perch:
+    """A body's own place on a seat, if it has one. It is asked for with the unseen frames, and without."""
+    perch = perch_at(seat.rim, seat.facing, Sitter(body), False, surface)
+    return seat.perch if isinstance(perch, str) else perch

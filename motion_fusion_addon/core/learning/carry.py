@@ -14,7 +14,7 @@ from ..model.shot import Character, Prop
 from ..model.take import Performance, PropPath
 from ..model.track import Track
 from ..progress import Job, Progress
-from ..skeleton.joints import CLAVICLES, ELBOWS, SHOULDERS, WRISTS, Joint, to_local, to_world
+from ..skeleton.joints import CLAVICLES, ELBOWS, SHOULDERS, WRISTS, Joint, among, to_local, to_world
 from ..skeleton.motion import Motion
 from .arms import ArmPose
 from .balance import Balance, check_prop
@@ -146,7 +146,7 @@ def _cuts(
     centres, turns = path.position[:, None], path.rotation[:, None]
     in_set = np.isfinite(surface.hits(centres, centres + rot.rotate(turns, outline))).any(axis=1)
 
-    not_hands = ~np.isin(motion.body.skin_joints, WRISTS)
+    not_hands = ~among(motion.body.skin_joints, WRISTS)
     skin = rot.rotate(rot.inverse(turns), motion.skin()[:, not_hands] - centres) / half
     in_body = ((rot.norm(skin) if is_ball else np.abs(skin).max(axis=-1)) < 1).any(axis=1)
     faults = (

@@ -12,7 +12,7 @@ from ..model.clip import Clip
 from ..model.shot import Prop
 from ..skeleton import limbs
 from ..skeleton.body import Body
-from ..skeleton.joints import ELBOWS, SHOULDERS, SIDES, WRISTS, Joint
+from ..skeleton.joints import ELBOWS, SHOULDERS, SIDES, WRISTS, Joint, among
 from ..skeleton.mannequin import mannequin_body
 from .arms import PALM_NORMALS, Arms
 from .walks import between_shoulders, travel_heading
@@ -68,7 +68,7 @@ class References:
 def trunk_front(arms: Arms) -> float:
     """Metres by which the chest and the belly stand out in front of the shoulders."""
     body = arms.body
-    on_trunk = np.isin(body.skin_joints, [Joint.SPINE, Joint.CHEST, Joint.UPPER_CHEST])
+    on_trunk = among(body.skin_joints, [Joint.SPINE, Joint.CHEST, Joint.UPPER_CHEST])
     ahead = (body.rest[body.skin_joints, 0] + body.skin[:, 0])[on_trunk] - arms.middle[0]
     return float(ahead.max()) if len(ahead) else float(body.radii[Joint.CHEST])
 

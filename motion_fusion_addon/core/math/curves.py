@@ -55,8 +55,10 @@ def smooth(values: Floats, sigma: float, *, loop: bool = False) -> Floats:
     """A Gaussian filter of `sigma` frames, with no lag."""
     from scipy.ndimage import gaussian_filter1d
 
-    mode = "wrap" if loop else "nearest"
-    return gaussian_filter1d(np.asarray(values, float), max(sigma, 1e-3), axis=0, mode=mode)
+    values = np.asarray(values, float)
+    if not values.any():  # Most flags and corrections are nil.
+        return np.zeros(values.shape)
+    return gaussian_filter1d(values, max(sigma, 1e-3), axis=0, mode="wrap" if loop else "nearest")
 
 
 def envelope(values: Floats, sigma: float, *, hold: float = 2.0) -> Floats:

@@ -13,7 +13,6 @@ from functools import cache
 from itertools import pairwise
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from .arrays import Bools, Floats, Ints
 
@@ -49,17 +48,17 @@ class _Trial:
 
     def __init__(self, misses: Sequence[Floats]) -> None:
         sizes, whole = [len(rows) for rows in misses], np.concatenate(misses)
-        self.count, self._reach = len(sizes), max(sizes) + 2 + 2 * MARGIN
-        self._misses = whole[:, : self._reach].astype(np.float32)
+        self.count, self.reach = len(sizes), max(sizes) + 2 + 2 * MARGIN
+        self._misses = whole[:, : self.reach].astype(np.float32)
         self._offsets = np.concatenate([np.arange(1, size + 1) for size in sizes])
         self._members = np.repeat(np.eye(len(sizes), dtype=np.float32), sizes, axis=1)
 
-    def fitting(self, windows: Floats, bounds: Floats) -> Bools:
-        """(spans, n), whether each keeps within the bounds (WINDOW, n) on windows of that shape."""
-        misses = self._misses @ windows[: self._reach]
-        np.abs(misses, out=misses)
-        misses -= bounds[: self._reach].copy().take(self._offsets, axis=0)
-        return self._members @ np.maximum(misses, np.float32(0), out=misses) == 0
+    def fitting(self, samples: Floats, limits: Floats, starts: Ints) -> Bools:
+        """(spans, n), whether each keeps within the limits, from some starts (n,)."""
+        rows = starts + np.arange(self.reach)[:, None]
+        misses = self._misses @ _windows(samples, rows)
+        is_off = np.abs(misses, out=misses) > limits.take(rows).take(self._offsets, axis=0)
+        return self._members @ is_off.astype(np.float32) == 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +67,7 @@ class _Spans:
 
     Attributes:
         trials: Of the short ones; and of the rest, for where one of the two longest of those fits.
-        slopes: (2 * spans, WINDOW), as maps of a window: at the start of each span, and then at each end.
+        slopes: (spans, 2, WINDOW), as maps of a window: at the start of each span, and at its end.
     """
 
     lengths: Ints
@@ -92,11 +91,12 @@ def fit_splines(values: Floats, allowed: Floats) -> list[Spline]:
     last = first + frames - 1
     both[first, 0], both[last, 1] = both[first, 1], both[last, 0]
     keys = np.sort(np.concatenate([starts, last]))
-    keys = keys[~_within_holds(padded.ravel()[keys + MARGIN], both[keys]) | np.isin(keys, [first, last])]
-    at, slopes = keys % width, both[keys]
+    at, slopes = keys % width, both.take(keys, axis=0)
+    kept = ~_within_holds(padded.ravel()[keys + MARGIN], slopes) | (at == 0) | (at == frames - 1)
+    at, slopes = at[kept], slopes.compress(kept, axis=0)
     is_smooth = np.abs(slopes[:, 0] - slopes[:, 1]) <= ROUNDING * np.abs(slopes[:, 1]) + ROUNDING**2
     slopes[is_smooth, 0] = slopes[is_smooth, 1]
-    bounds = [*np.flatnonzero(at == 0).tolist(), len(keys)]
+    bounds = [*np.flatnonzero(at == 0).tolist(), len(at)]
     return [Spline(at[start:end], slopes[start:end]) for start, end in pairwise(bounds)]
 
 
@@ -104,25 +104,33 @@ def _chosen_spans(samples: Floats, limits: Floats, count: int, frames: int) -> t
     """The start, the length and the two slopes (2, spans) of every span, for curves laid end to end."""
     spans = _spans()
     short, long = spans.trials
-    windows, bounds = (sliding_window_view(each, WINDOW) for each in (samples, limits))
     rows, blocks = np.arange(count)[:, None] * (len(samples) // count), np.arange(0, frames - 1, BLOCK)
     at, ends = (rows + blocks).ravel(), (rows + np.minimum(blocks + BLOCK, frames - 1)).ravel()
     ranks, found = np.arange(len(spans.lengths), dtype=np.int8)[:, None], []
     while len(at):
-        window = windows[at]
-        window = (window - window[:, MARGIN, None]).astype(np.float32).T
         fits = np.zeros((len(ranks), len(at)), bool)
-        fits[: short.count] = short.fitting(window, bounds[at].T)
+        fits[: short.count] = short.fitting(samples, limits, at)
         if len(further := np.flatnonzero(fits[short.count - 2 : short.count].any(0))):
-            fits[short.count :, further] = long.fitting(window[:, further], bounds[at[further]].T)
+            fits[short.count :, further] = long.fitting(samples, limits, at[further])
         fits &= spans.lengths[:, None] <= ends - at
         best = (fits * ranks).max(0)
-        slopes = (spans.slopes @ window).reshape(2, len(ranks), -1)[:, best, np.arange(len(at))]
-        found.append((at, spans.lengths[best], slopes))
+        found.append((at, best))
         at = at + spans.lengths[best]
         at, ends = at[at < ends], ends[at < ends]
-    starts, lengths, slopes = (np.concatenate(part, axis=-1) for part in zip(*found, strict=True))
-    return starts, lengths, slopes
+    starts, chosen = map(np.concatenate, zip(*found, strict=True))
+    slopes = np.empty((2, len(starts)), np.float32)
+    for rank, length in enumerate(spans.lengths.tolist()):
+        own, reach = np.flatnonzero(chosen == rank), length + 1 + 2 * MARGIN
+        slopes[:, own] = spans.slopes[rank, :, :reach] @ _windows(
+            samples, starts[own] + np.arange(reach)[:, None]
+        )
+    return starts, spans.lengths[chosen], slopes
+
+
+def _windows(samples: Floats, rows: Ints) -> Floats:
+    """The samples at some rows (width, n), less each span's first, so that single precision will do."""
+    windows = samples.take(rows)
+    return (windows - windows[MARGIN]).astype(np.float32)
 
 
 def _within_holds(values: Floats, slopes: Floats) -> Bools:
@@ -138,8 +146,7 @@ def _spans() -> _Spans:
     misses, slopes = zip(*(_span(*kind) for kind in kinds), strict=True)
     lengths = np.array([length for length, _ in kinds])
     short = int((lengths <= LONGEST_SHORT).sum())
-    ends = np.stack(slopes, axis=1).reshape(-1, WINDOW).astype(np.float32)
-    return _Spans(lengths, (_Trial(misses[:short]), _Trial(misses[short:])), ends)
+    return _Spans(lengths, (_Trial(misses[:short]), _Trial(misses[short:])), np.array(slopes, np.float32))
 
 
 def _span(length: int, is_smooth: bool) -> tuple[Floats, Floats]:

@@ -104,6 +104,11 @@ def cos_and_sin(angles: Floats) -> tuple[Floats, Floats]:
 
 def about(axis: Floats, angle: ArrayLike) -> Floats:
     """A turn of `angle` radians about a unit axis."""
+    if axis.ndim == 1:
+        cosine, sine = cos_and_sin(np.asarray(angle, float).T / 2)
+        turns = np.multiply.outer((0.0, *axis.tolist()), sine)
+        turns[0] = cosine
+        return turns.T
     (x, y, z), (half,) = _components(axis, np.asarray(angle, float)[..., None] / 2)
     cosine, sine = cos_and_sin(half)
     return _joined(cosine, sine * x, sine * y, sine * z)
@@ -172,7 +177,7 @@ def slerp(a: Floats, b: Floats, share: ArrayLike) -> Floats:
 
 def continuous(q: Floats) -> Floats:
     """The same rotations with no change of sign from one frame (first axis) to the next."""
-    if not (is_flipped := dot(q[1:], q[:-1]) < 0).any():
+    if len(q) < 2 or not (is_flipped := dot(q[1:], q[:-1]) < 0).any():
         return np.array(q, float)
     flips = np.cumprod(np.where(is_flipped, -1.0, 1.0), axis=0)
     return np.concatenate([q[:1], q[1:] * flips[..., None]])
@@ -200,7 +205,9 @@ def heading_of(q: Floats) -> Floats:
 
 def ahead(heading: ArrayLike) -> Floats:
     """(..., 3), the level unit vector of each heading."""
-    return np.stack([np.cos(heading), np.sin(heading), np.zeros_like(heading)], -1)
+    vectors = np.zeros((*np.shape(heading), 3))
+    vectors[..., 0], vectors[..., 1] = np.cos(heading), np.sin(heading)
+    return vectors
 
 
 def bearings(vectors: Floats) -> Floats:
@@ -216,7 +223,7 @@ def direction(heading: Floats, pitch: Floats) -> Floats:
 
 def wrapped(angle: Angle) -> Angle:
     """The same direction, from -pi to pi."""
-    return angle - math.tau * np.round(angle / math.tau)
+    return angle - math.tau * np.rint(angle / math.tau)
 
 
 def _components(a: Floats, b: Floats) -> tuple[Floats, Floats]:

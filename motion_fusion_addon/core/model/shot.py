@@ -89,7 +89,7 @@ class Character(CharacterOptions):
 
     def random(self, seed: int, purpose: str) -> np.random.Generator:
         """Numbers that depend on the seed, this character and the purpose alone."""
-        return np.random.default_rng([seed % 2**32, self.id % 2**32, *purpose.encode()])
+        return np.random.default_rng(np.array([seed % 2**32, self.id % 2**32, *purpose.encode()], np.uint32))
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
-from ....core.caches import memoised
 from ....core.math.arrays import Floats
 from .curve_keys import CurveKeys, digest_of, read_keys, set_keys, with_slopes
 
@@ -44,16 +44,6 @@ class Channel:
             f'pose.bones["{bpy.utils.escape_identifier(self.bone)}"].{self.prop}' if self.bone else self.prop
         )
 
-    def curves(self) -> list[CurveKeys]:
-        """The keys of each component, without any `slopes`."""
-        if len(self.values) == 1:
-            return _single_keys(float(self.frames[0]), self.values.tobytes(), self.values.dtype.char)
-        values, places = _places(self.frames, self.values)
-        varies = (values != values[:, :1]).any(1).tolist()
-        return [
-            CurveKeys(keys if changes else keys[:1]) for keys, changes in zip(places, varies, strict=True)
-        ]
-
 
 class Contents(NamedTuple):
     """An action's curves: the group of each, its data path and index, and its keys."""
@@ -67,14 +57,31 @@ class Contents(NamedTuple):
 def contents_of(channels: Iterable[Channel]) -> Contents:
     """Those of an action that is made from some channels, so that it need not be read back for its digest."""
     groups, paths, curves, channels = [], [], [], list(channels)
-    fitted = _fitted_keys(channels)
+    brief = _single_keys(channels) | _fitted_keys(channels)
     for channel in channels:
         path = channel.path
-        for index, keys in enumerate(fitted.get(channel) or channel.curves(), channel.first_index):
+        for index, keys in enumerate(brief.get(channel) or _sampled_keys(channel), channel.first_index):
             groups.append(channel.bone or "Object Transforms")
             paths.append((path, index))
             curves.append(keys)
     return Contents(groups, paths, curves, digest_of(curves))
+
+
+def _sampled_keys(channel: Channel) -> list[CurveKeys]:
+    values, places = _places(channel.frames, channel.values)
+    varies = (values != values[:, :1]).any(1).tolist()
+    return [CurveKeys(keys if changes else keys[:1]) for keys, changes in zip(places, varies, strict=True)]
+
+
+def _single_keys(channels: list[Channel]) -> dict[Channel, list[CurveKeys]]:
+    """Of those that have one key. Most channels do, so all are worked out together."""
+    if not (still := [each for each in channels if len(each.values) == 1]):
+        return {}
+    counts = [each.values.size for each in still]
+    frames = np.concatenate([each.frames for each in still]).repeat(counts)
+    _, places = _places(frames[:, None], np.concatenate([each.values for each in still], axis=1))
+    keys = map(CurveKeys, places)
+    return {channel: list(islice(keys, count)) for channel, count in zip(still, counts, strict=True)}
 
 
 def _fitted_keys(channels: list[Channel]) -> dict[Channel, list[CurveKeys]]:
@@ -180,15 +187,9 @@ def digest(action: bpy.types.Action) -> str:
     return digest_of(map(read_keys, for_keys(action, fcurves_of(action))))
 
 
-def _places(frames: Floats | float, values: Floats) -> tuple[Floats, Floats]:
+def _places(frames: Floats, values: Floats) -> tuple[Floats, Floats]:
     """Values (keys, components) as they are stored, (components, keys); and with frames, as pairs."""
     rounded = np.ascontiguousarray(values.T).round(DECIMALS) + 0.0  # which also turns -0.0 into 0.0
     places = np.empty((*rounded.shape, 2), np.float32)
     places[..., 0], places[..., 1] = frames, rounded
     return rounded, places
-
-
-@memoised(256)
-def _single_keys(frame: float, values: bytes, kind: str) -> list[CurveKeys]:
-    """Most channels are at rest, and so alike."""
-    return [CurveKeys(keys) for keys in _places(frame, np.frombuffer(values, kind)[None])[1]]

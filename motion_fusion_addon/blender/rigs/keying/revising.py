@@ -63,9 +63,7 @@ def revise(
     ):
         return False
     pairs = enumerate(zip(old.curves, new.curves, strict=True))
-    differing = [
-        (at, *pair) for at, pair in pairs if pair[0] is not pair[1] and pair[0].content != pair[1].content
-    ]
+    differing = [(at, *pair) for at, pair in pairs if pair[0].content != pair[1].content]
     found = for_keys(action, [curves[at] for at, _, _ in differing])
     changes = [
         (curve, old.paths[at], before, after, _only_length_differs(before, after))

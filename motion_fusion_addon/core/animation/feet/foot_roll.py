@@ -6,7 +6,7 @@ from ...caches import memoised
 from ...math import rotations as rot
 from ...math.arrays import Floats
 from ...skeleton.body import Body
-from ...skeleton.joints import ANKLES, BALLS
+from ...skeleton.joints import ANKLES, BALLS, among
 
 MAX_TOE_BEND = np.radians(42)
 """Radians that the toes bend before the foot rolls onto their tip."""
@@ -31,7 +31,7 @@ def toe_pitch(body: Body, pitch: Floats, flex: Floats) -> Floats:
 @memoised(64)
 def _toe_bend(body: Body) -> float:
     """This body's limit, in radians: less than `MAX_TOE_BEND` where the ankle bone skins past the ball."""
-    x, _, z = (body.skin[np.isin(body.skin_joints, ANKLES)] - body.ball.mean(0)).T
+    x, _, z = (body.skin[among(body.skin_joints, ANKLES)] - body.ball.mean(0)).T
     stiff = x > MAX_SOLE_SINK
     return float(
         np.arcsin(np.clip((MAX_SOLE_SINK + z[stiff]) / x[stiff], MIN_TOE_BEND_SINE, 1)).min(

@@ -8,7 +8,7 @@ from ...math import rotations as rot
 from ...math.arrays import Bools, Floats
 from ...model.track import Track
 from ...skeleton.body import Body
-from ...skeleton.joints import ELBOWS, HIPS, SHOULDERS, SIDES, WRISTS, Joint
+from ...skeleton.joints import ELBOWS, HIPS, SHOULDERS, SIDES, WRISTS, Joint, among
 from ..pose import TWIST_SHARES, Pose
 
 # Passing a gap.
@@ -119,7 +119,7 @@ def _aligned(pose: Pose, joint: int) -> Floats:
 @memoised(64)
 def torso_profile(body: Body) -> tuple[Floats, Floats, Floats]:
     """Heights above the pelvis from knee to armpit, and the skin's half-width and half-depth at each."""
-    trunk = np.isin(body.skin_joints, [*range(Joint.NECK), *HIPS])
+    trunk = among(body.skin_joints, [*range(Joint.NECK), *HIPS])
     x, y, z = (body.rest[body.skin_joints[trunk]] + body.skin[trunk] - body.rest[Joint.PELVIS]).T
     armpit = body.rest[SHOULDERS, 2].mean() - body.hip_height - HIGHEST_SLICE * body.arm_length
     heights = np.linspace(-LOWEST_SLICE * body.leg_length, armpit, SLICES)

@@ -15,7 +15,7 @@ from ...model.things import Movement
 from ...model.track import Track
 from ...skeleton.edits import cut
 from ...skeleton.hand_skin import hand_skin
-from ...skeleton.joints import HIPS, WRISTS, Joint
+from ...skeleton.joints import HIPS, WRISTS, Joint, among
 from ...skeleton.motion import Motion
 from .moving_things import MovingThing
 from .verdict import MAX_PENETRATION
@@ -48,7 +48,7 @@ class Contact:
 def seat_contacts(name: str, motion: Motion, track: Track, surface: Surface) -> Iterator[Contact]:
     """For each time that a character sits: the least gap from the skin round its hips down to the set."""
     body = motion.body
-    under = np.isin(body.skin_joints, [Joint.PELVIS, *HIPS])
+    under = among(body.skin_joints, [Joint.PELVIS, *HIPS])
     ways = ((timed.start, timed.segment.trajectory) for timed in track.timeline if timed.segment.seated)
     for frame in (
         start + len(way.position) for start, way in ways if way and start + len(way.position) < len(motion)

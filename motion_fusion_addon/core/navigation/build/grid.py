@@ -15,7 +15,7 @@ from .heightfield import CORE, HALO, SIDE, Heightfield, build_heightfield
 from .ledge_edges import find_ledge_edges
 from .links import OffMeshLinks, find_links, find_oversized_links
 from .lone_things import LoneThings, find_lone_things
-from .raster import fragments_expected, rasterise
+from .raster import Fragments, fragments_expected, rasterise
 from .solid_spans import find_solids
 
 Square: TypeAlias = tuple[int, int]
@@ -52,21 +52,8 @@ class NavTile:
     """One tile of the grid: its heightfield, ledge edges, off-mesh links and clearance fields."""
 
     def __init__(self, surface: Surface, no_floor: Bools, square: Square, cell: float) -> None:
-        corner = (np.array(square) * CORE - HALO + OFFSET) * cell
-        near = surface.triangle_index.within(corner, corner + SIDE * cell)
-        corners = surface.triangle_index.corners(near)
-        in_cells = corners - np.append(corner, 0)[:, None, None]
-        in_cells /= cell
-        if fragments_expected(in_cells, SIDE) > MOST_FRAGMENTS:
-            x, y = corner + SIDE * cell / 2
-            raise MotionFusionError(
-                f"The set is too dense round ({x:.0f}, {y:.0f}): more than {MOST_FRAGMENTS // SIDE**2} faces "
-                "lie over each spot. Have details there ignored, or use a simpler stand-in"
-            )
-        fragments = rasterise(in_cells, SIDE)
-        solids = find_solids(fragments, no_floor[near])
-        self.tile = build_heightfield(fragments, solids, corner, cell)
-        self.ledges = find_ledge_edges(surface, self.tile, fragments, solids.of_fragment, corners)
+        self.tile, fragments, solid_of_fragment, corners = _rasterised(surface, no_floor, square, cell)
+        self.ledges = find_ledge_edges(surface, self.tile, fragments, solid_of_fragment, corners)
         self._surface = surface
         self._fields: dict[tuple[bytes, int], ClearanceField] = {}
         self._rises = np.unique(np.abs(self.tile.rises[self.tile.rises != 0]))
@@ -118,6 +105,32 @@ class NavGrid:
         if square not in self.nav_tiles:
             self.nav_tiles[square] = NavTile(self._surface, self._no_floor, square, self.cell)
         return self.nav_tiles[square]
+
+    def heightfield(self, square: Square) -> Heightfield:
+        """A tile's floors alone. They are not kept, unless a route has needed the tile."""
+        if built := self.nav_tiles.get(square):
+            return built.tile
+        return _rasterised(self._surface, self._no_floor, square, self.cell)[0]
+
+
+def _rasterised(
+    surface: Surface, no_floor: Bools, square: Square, cell: float
+) -> tuple[Heightfield, Fragments, Ints, Floats]:
+    """A tile's heightfield; its fragments, with the solid of each; and the corners of its triangles."""
+    corner = (np.array(square) * CORE - HALO + OFFSET) * cell
+    near = surface.triangle_index.within(corner, corner + SIDE * cell)
+    corners = surface.triangle_index.corners(near)
+    in_cells = corners - np.append(corner, 0)[:, None, None]
+    in_cells /= cell
+    if fragments_expected(in_cells, SIDE) > MOST_FRAGMENTS:
+        x, y = corner + SIDE * cell / 2
+        raise MotionFusionError(
+            f"The set is too dense round ({x:.0f}, {y:.0f}): more than {MOST_FRAGMENTS // SIDE**2} faces "
+            "lie over each spot. Have details there ignored, or use a simpler stand-in"
+        )
+    fragments = rasterise(in_cells, SIDE)
+    solids = find_solids(fragments, no_floor[near])
+    return build_heightfield(fragments, solids, corner, cell), fragments, solids.of_fragment, corners
 
 
 def _sort_floors(tile: Heightfield) -> FloorClasses:

@@ -8,7 +8,7 @@ import numpy as np
 from ...math import rotations as rot
 from ...math.arrays import Bools, Floats, Ints
 from ...skeleton.body import Body
-from ...skeleton.joints import ANKLES, BALLS, CLAVICLES, KNEES, SIDES, WRISTS, Joint, rest_positions
+from ...skeleton.joints import ANKLES, BALLS, CLAVICLES, KNEES, SIDES, WRISTS, Joint, among, rest_positions
 from ..mapping.bone_map import BoneMap
 
 # An adult's measures, as shares of the height.
@@ -62,7 +62,7 @@ class Cloud:
 
     def of(self, *joints: int) -> Floats:
         """The points of some joints, props aside."""
-        return self.points[np.isin(self.joints, joints) & ~self.is_prop]
+        return self.points[among(self.joints, joints) & ~self.is_prop]
 
 
 def measure(offsets: Floats, cloud: Cloud, mapping: BoneMap) -> Body:

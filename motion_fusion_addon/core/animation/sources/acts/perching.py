@@ -16,7 +16,7 @@ from ....math.arrays import Floats
 from ....model.abilities import STANCE_BACK
 from ....skeleton import limbs
 from ....skeleton.body import Body
-from ....skeleton.joints import HIPS, KNEES, Joint
+from ....skeleton.joints import HIPS, KNEES, UPPER, Joint, among
 
 LOWEST, HIGHEST = 0.15, 1.15
 """In hip heights: the seats that are sat on."""
@@ -52,17 +52,19 @@ class Sitter:
     def _skin(self) -> Floats:
         return self.body.rest[self.body.skin_joints] + self.body.skin - self.body.rest[Joint.PELVIS]
 
+    @cached_property
+    def _trunk_and_legs(self) -> Floats:
+        return self._skin[among(self.body.skin_joints, [*range(Joint.NECK), *range(UPPER, len(Joint))])].T
+
     def rear(self, low: float, high: float) -> float:
         """How far the standing body reaches behind its hips, between two heights above them. Arms apart."""
-        x, _, z = self._skin[
-            np.isin(self.body.skin_joints, [*range(Joint.NECK), *range(Joint.LEFT_HIP, 22)])
-        ].T
+        x, _, z = self._trunk_and_legs
         return float(-x[(z >= low) & (z <= high)].min(initial=-self.body.radii[KNEES].mean()))
 
     @cached_property
     def front(self) -> float:
         """How far its trunk and thighs reach ahead."""
-        return float(self._skin[np.isin(self.body.skin_joints, [*range(Joint.NECK), *HIPS]), 0].max())
+        return float(self._skin[among(self.body.skin_joints, [*range(Joint.NECK), *HIPS]), 0].max())
 
     @cached_property
     def half_width(self) -> float:
@@ -72,7 +74,7 @@ class Sitter:
     @cached_property
     def hips_above_seat(self) -> float:
         """The height of the hip joints over what is sat on."""
-        x, _, z = self._skin[np.isin(self.body.skin_joints, HIPS)].T
+        x, _, z = self._skin[among(self.body.skin_joints, HIPS)].T
         under = -x[z > -self.body.leg_length / 4].min(initial=-self.body.radii[HIPS].mean())
         return max(float(under) - SINK * self.body.leg_length, self._pelvis_above_seat)
 
@@ -101,7 +103,7 @@ class Sitter:
 
     def skin_below(self, slope: Floats, depth: Floats) -> Floats:
         """(n,), how far below the hips the skin of so much sloping thigh reaches."""
-        x, _, z = self.body.skin[np.isin(self.body.skin_joints, HIPS)].T
+        x, _, z = self.body.skin[among(self.body.skin_joints, HIPS)].T
         cos, sin = np.cos(slope)[:, None], np.sin(slope)[:, None]
         return np.where(x * sin - z * cos < depth[:, None], -x * cos - z * sin, 0).max(1, initial=0.0)
 
@@ -135,7 +137,7 @@ class Sitter:
         """(2, stations), how far the skin lies behind the thigh's bone and behind the shin's."""
         body, backs = self.body, []
         for joints, length in zip((HIPS, KNEES), body.leg_bones.mean(1), strict=True):
-            x, _, z = body.skin[np.isin(body.skin_joints, joints) & (body.skin[:, 2] < 0.15 * length)].T
+            x, _, z = body.skin[among(body.skin_joints, joints) & (body.skin[:, 2] < 0.15 * length)].T
             bulge, knee = x.argmin() if len(x) else None, float(body.radii[KNEES].mean())
             at, most = (0.5, knee) if bulge is None else (np.clip(-z[bulge] / length, 0.05, 0.95), -x[bulge])
             top = most - DRAWN_IN * body.leg_length if joints is HIPS else knee
