@@ -11,7 +11,7 @@ from motion_fusion_addon.core.math import curves
 from motion_fusion_addon.core.math import rotations as rot
 from motion_fusion_addon.core.math.polylines import marks
 from motion_fusion_addon.core.skeleton import limbs
-from motion_fusion_addon.core.skeleton.joints import to_local, to_world
+from motion_fusion_addon.core.skeleton.joints import among, to_local, to_world
 
 
 def seeded(test):
@@ -43,6 +43,26 @@ def test_results_depend_neither_on_the_order_in_memory_nor_on_broadcasting(rando
             assert_allclose(rot.multiply(own, fixed), rot.multiply(many, one + 0 * many), atol=1e-12)
     angles = np.r_[random.uniform(-50, 50, 9), np.pi * np.arange(-4, 5) / 2]
     assert_allclose(rot.cos_and_sin(angles), [np.cos(angles), np.sin(angles)], atol=1e-12)
+
+
+@seeded
+def test_turns_about_one_axis_agree_with_scipy_in_any_shape(random):
+    axis = rot.unit(random.normal(size=3))
+    for shape in ((), (7,), (7, 2)):
+        angles = random.uniform(-3, 3, shape)
+        expected = Rotation.from_rotvec(np.outer(angles, axis)).as_quat(scalar_first=True)
+        assert_allclose(rot.about(axis, angles), expected.reshape(*shape, 4), atol=1e-12)
+
+
+def test_headings_keep_their_precision():
+    assert rot.ahead(np.zeros(2, np.float32)).dtype == np.float32
+    assert_allclose(rot.ahead(np.pi / 2), rot.Y, atol=1e-15)
+
+
+@seeded
+def test_joints_are_among_some_as_numpy_finds(random):
+    joints, chosen = random.integers(22, size=30), random.integers(22, size=random.integers(5))
+    assert (among(joints, chosen) == np.isin(joints, chosen)).all()
 
 
 @seeded

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from mathutils import Euler, Quaternion
 from rigs.staging import build, key, played
 
-from motion_fusion_addon.blender.rigs.keying.actions import fcurves_of
+from motion_fusion_addon.blender.rigs.keying.actions import Channel, fcurves_of, new_action
 from motion_fusion_addon.core.math import rotations as rot
 from motion_fusion_addon.core.math.curves import smooth
 from motion_fusion_addon.core.retargeting.applying.channels import rotation_channels
@@ -33,6 +33,16 @@ def test_constant_channels_are_keyed_once(scene):
         assert len(values) == 1 or np.ptp(values) > 0
         if "Index" in curve.data_path or curve.data_path.endswith(('Leg"].location', "scale")):
             assert len(values) == 1
+
+
+def test_each_still_channel_has_its_own_values_on_its_first_frame(scene):
+    channels = [
+        Channel("Head", "location", np.array([3.0, 9.0]), np.array([[1.0, 2.0, 3.0]])),
+        Channel("Head", "scale", np.array([4.0]), np.array([[5.0]]), None, 2),
+    ]
+    curves = fcurves_of(new_action("Still", build(), channels))
+    keys = [(curve.array_index, *point.co) for curve in curves for point in curve.keyframe_points]
+    assert keys == [(0, 3, 1), (1, 3, 2), (2, 3, 3), (2, 4, 5)]
 
 
 @pytest.mark.parametrize("mode", ["QUATERNION", "AXIS_ANGLE", "XYZ", "ZXY"])

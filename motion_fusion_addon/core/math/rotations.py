@@ -205,8 +205,9 @@ def heading_of(q: Floats) -> Floats:
 
 def ahead(heading: ArrayLike) -> Floats:
     """(..., 3), the level unit vector of each heading."""
-    vectors = np.zeros((*np.shape(heading), 3))
-    vectors[..., 0], vectors[..., 1] = np.cos(heading), np.sin(heading)
+    cosine = np.cos(heading)
+    vectors = np.zeros((*cosine.shape, 3), cosine.dtype)
+    vectors[..., 0], vectors[..., 1] = cosine, np.sin(heading)
     return vectors
 
 

@@ -78,7 +78,7 @@ def _single_keys(channels: list[Channel]) -> dict[Channel, list[CurveKeys]]:
     if not (still := [each for each in channels if len(each.values) == 1]):
         return {}
     counts = [each.values.size for each in still]
-    frames = np.concatenate([each.frames for each in still]).repeat(counts)
+    frames = np.repeat([each.frames[0] for each in still], counts)
     _, places = _places(frames[:, None], np.concatenate([each.values for each in still], axis=1))
     keys = map(CurveKeys, places)
     return {channel: list(islice(keys, count)) for channel, count in zip(still, counts, strict=True)}

@@ -46,7 +46,7 @@ _TURNS = _turns()
 
 def carriage_of(traits: Floats) -> Floats:
     """(frames, 14, 3), the rotation vectors by which traits turn each joint of a body that faces +X."""
-    return (_TURNS.T @ traits.T).T
+    return np.tensordot(_TURNS.T, traits.T, 1).T
 
 
 def swing_factors(traits: Floats) -> Floats:
