@@ -150,8 +150,17 @@ def _prepare(
     for rig, who in zip(rigs, shot.characters, strict=True):
         yield Progress("Making keys", len(keys) / len(rigs))
         with timings.stage("keys"), in_context(scene, update=False):
-            motion = take.performances[rig.obj.name].motion
-            keys.append(prepare_keys(rig, motion, scene.frame_start, tolerance, from_frame=who.acted_until))
+            solved = take.performances[rig.obj.name]
+            keys.append(
+                prepare_keys(
+                    rig,
+                    solved.motion,
+                    scene.frame_start,
+                    tolerance,
+                    from_frame=who.acted_until,
+                    uncut=solved.uncut,
+                )
+            )
     return keys
 
 

@@ -9,8 +9,9 @@ import numpy as np
 from ...core.retargeting.applying.retarget import ROOT_SMOOTHING
 from ...core.skeleton.edits import cut
 from ...core.skeleton.motion import Motion
-from ..rigs import Rig, prepare_keys
+from ..rigs import Rig
 from ..rigs.keying.actions import Channel, assign, fcurves_of, new_action
+from ..rigs.keying.channels import channels_of
 from ..rigs.keying.stack import drop_tracks
 
 OVERLAP = 5 * ROOT_SMOOTHING
@@ -21,7 +22,7 @@ def loop_action(rig: Rig, motion: Motion, first_frame: int) -> bpy.types.Action:
     """Make a rig play a loop, in world metres, on all frames. Its action and NLA tracks are taken off it."""
     frames, overlap = len(motion), math.ceil(OVERLAP * motion.fps)
     longer = cut(motion, np.arange(-overlap, frames + overlap + 1) % frames)
-    channels = prepare_keys(rig, longer, first_frame - overlap).channels or []
+    channels = channels_of(rig, longer, first_frame - overlap, 0.0, None)
     cycle = (_between(channel, first_frame, first_frame + frames) for channel in channels)
     action = new_action(f"{rig.obj.name} loop", rig.obj, cycle)
     for curve in fcurves_of(action):

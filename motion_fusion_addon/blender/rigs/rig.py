@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 
 import bpy
@@ -12,10 +12,11 @@ import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
 from ...core import caches
+from ...core.digest import content_digest
 from ...core.errors import MotionFusionError
 from ...core.math import rotations as rot
 from ...core.math.arrays import Floats, Point
-from ...core.retargeting.applying.controls import Controls, plain_controls
+from ...core.retargeting.applying.controls import Controls, Mechanism, plain_controls
 from ...core.retargeting.applying.retarget import RigidMove
 from ...core.retargeting.armature import Armature
 from ...core.retargeting.humanoid import Humanoid, fit
@@ -38,6 +39,7 @@ UNEVEN_SCALE = 0.005  # an object stretched less than this along one axis counts
 
 _fits = caches.shared("measured rigs", size=256)
 """Humanoids at unit size. They are plain data, so they outlive undo."""
+_unconstrained = caches.shared("controls without constraints", size=64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +91,12 @@ class Rig:
             mechanism = replace(
                 mechanism, armature=armature, scales=self.proportions.scales, location_axes=axes
             )
+        if any(bone.constraints for bone in self.obj.pose.bones):
+            return self._controls_of(mechanism)
+        key = (self.humanoid, content_digest(mechanism))
+        return _unconstrained.recall(key, partial(self._controls_of, mechanism))
+
+    def _controls_of(self, mechanism: Mechanism) -> Controls:
         if rigify.is_generated(self.obj):
             controls = rigify.controls(self.obj, self.humanoid, mechanism)
         else:

@@ -32,7 +32,9 @@ TAIL = 1.5
 SPARE = 2.0
 """The step in the square root of the frames that are solved: at 1,000 frames, 126 of them."""
 LARGE_CAST, SPARE_IN_LARGE = 50, 0.5
-"""A larger cast pays less towards the next Fuse: it has that step, and keeps no body without its glances."""
+"""A larger cast pays less towards the next Fuse: it has that step, and keeps no motion uncut, or without its
+glances.
+"""
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 OUT_OF_STEP, MOST_OUT_OF_STEP = 0.06, 0.14
 """The share by which the step lengths of two who walk together differ, and those of a whole group."""
@@ -92,7 +94,10 @@ def solve_cast(
     for name in solving_order(cast):
         yield Progress(f"Posing {name}", len(solved) / len(cast))
         solved[name] = solve(with_paths(cast[name], motion_of))
-    return {name: poses.recall((solved[name], frames), partial(_cut, solved[name], frames)) for name in cast}
+    shown = partial(_cut, frames=frames, keeps_uncut=not is_large)
+    return {
+        name: poses.recall((solved[name], frames, is_large), partial(shown, solved[name])) for name in cast
+    }
 
 
 def _stretch_in_company(character: Character, track: Track, cast: Mapping[str, Character]) -> float | None:
@@ -121,10 +126,15 @@ def _to_solve(track: Track, frames: int, fps: float, spare: float, turn: int) ->
     return track.resized(length)
 
 
-def _cut(whole: Performance, frames: int) -> Performance:
+def _cut(whole: Performance, frames: int, keeps_uncut: bool) -> Performance:
     motion = cut(whole.motion, slice(frames))
     problems = tuple(replace(one, frame=min(one.frame or 0, frames - 1)) for one in whole.problems)
     matching = whole.matching and whole.matching.cut(frames)
     return replace(
-        whole, motion=motion, contacts=whole.contacts[:frames], problems=problems, matching=matching
+        whole,
+        motion=motion,
+        contacts=whole.contacts[:frames],
+        problems=problems,
+        matching=matching,
+        uncut=whole.motion if keeps_uncut else None,
     )

@@ -47,7 +47,7 @@ def balancing(
     gripped = next(
         each for each in walk.moved if each.name == grip.thing.name and each.first == taking.leaves
     )
-    part = replace(walk, motion=cut(motion, span), problems=())
+    part = replace(walk, motion=cut(motion, span), uncut=None, problems=())
     carried = yield from carrying(
         replace(character, carry=_prop_of(grip), pins=()), part, track, surface, span.start
     )
@@ -86,6 +86,7 @@ def balancing(
     return replace(
         walk,
         motion=replace(motion, rotations=rot.continuous(rotations), grip=hands),
+        uncut=None,
         moved=tuple(moved if each is gripped else each for each in walk.moved),
         problems=(*walk.problems, *carried.problems),
     )

@@ -80,7 +80,7 @@ def carrying(
         Problem(f"{name} has no hand free for a pin: remove it, or '{prop.name}'.", name, round(at))
         for at in (pin.start * motion.fps for pin in character.pins if pin.limb.endswith("hand"))
     ]
-    return replace(walk, motion=result, prop=path, problems=tuple(problems))
+    return replace(walk, motion=result, uncut=None, prop=path, problems=tuple(problems))
 
 
 def _play(policy: Policy, balance: Balance, frames: int, stage: str) -> Job[tuple[Floats, Floats, int]]:

@@ -77,6 +77,7 @@ class Performance:
         moved: The props that it moves, each for as long as it has it.
         handling: The worst of each measure of its contacts with seats, props and doors, in metres.
         snags: Where it cuts the set on its way: discs for a route to keep out of, by centre and radius.
+        uncut: The motion as it was solved, past the shot's end. Whatever changes `motion` has to drop it.
     """
 
     motion: Motion
@@ -90,6 +91,7 @@ class Performance:
     moved: tuple[Movement, ...] = ()
     handling: dict[str, float] = field(default_factory=dict)
     snags: tuple[tuple[Point, float], ...] = ()
+    uncut: Motion | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -45,6 +45,14 @@ class Channel:
         )
 
 
+class Curve(NamedTuple):
+    """An F-curve as plain data: its group, its data path and index, and its keys."""
+
+    group: str
+    path: tuple[str, int]
+    keys: CurveKeys
+
+
 class Contents(NamedTuple):
     """An action's curves: the group of each, its data path and index, and its keys."""
 
@@ -53,18 +61,22 @@ class Contents(NamedTuple):
     curves: list[CurveKeys]
     digest: str
 
+    @classmethod
+    def of(cls, curves: list[Curve]) -> "Contents":
+        """Those of an action with some curves, so that it need not be read back for its digest."""
+        keys = [each.keys for each in curves]
+        return cls([each.group for each in curves], [each.path for each in curves], keys, digest_of(keys))
 
-def contents_of(channels: Iterable[Channel]) -> Contents:
-    """Those of an action that is made from some channels, so that it need not be read back for its digest."""
-    groups, paths, curves, channels = [], [], [], list(channels)
+
+def curves_of(channels: Iterable[Channel]) -> list[Curve]:
+    """One for each component."""
+    curves, channels = [], list(channels)
     brief = _single_keys(channels) | _fitted_keys(channels)
     for channel in channels:
-        path = channel.path
+        group, path = channel.bone or "Object Transforms", channel.path
         for index, keys in enumerate(brief.get(channel) or _sampled_keys(channel), channel.first_index):
-            groups.append(channel.bone or "Object Transforms")
-            paths.append((path, index))
-            curves.append(keys)
-    return Contents(groups, paths, curves, digest_of(curves))
+            curves.append(Curve(group, (path, index), keys))
+    return curves
 
 
 def _sampled_keys(channel: Channel) -> list[CurveKeys]:
@@ -98,7 +110,7 @@ def _fitted_keys(channels: list[Channel]) -> dict[Channel, list[CurveKeys]]:
 
 def new_action(name: str, owner: bpy.types.Object, channels: Iterable[Channel] = ()) -> bpy.types.Action:
     """An action for an armature, with its curves grouped by bone. It is not assigned."""
-    return action_with(name, owner, contents_of(channels))
+    return action_with(name, owner, Contents.of(curves_of(channels)))
 
 
 def action_with(name: str, owner: bpy.types.Object, contents: Contents) -> bpy.types.Action:

@@ -1,6 +1,6 @@
 """A rig's channels for a motion: with a key on every frame, or fitted within a tolerance."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -27,12 +27,20 @@ class _Sampled(NamedTuple):
 
 
 def channels_of(
-    rig: Rig, motion: Motion, first_frame: int, tolerance: float, acted: ActedPose | None
+    rig: Rig,
+    motion: Motion,
+    first_frame: int,
+    tolerance: float,
+    acted: ActedPose | None,
+    skipped: Set[int] = frozenset(),
 ) -> list[Channel]:
-    """The arguments are those of `prepare_keys`, with the pose that the motion eases out of."""
+    """The arguments are those of `prepare_keys`, with the pose that the motion eases out of.
+
+    `skipped` bones get none, unless there is such a pose.
+    """
     names, frames = rig.armature.names, np.arange(len(motion), dtype=np.float32) + first_frame
     is_fitted = tolerance > 0 and len(motion) > 2
-    sampled = list(_sampled(rig, motion, acted, skips_holds=not is_fitted))
+    sampled = list(_sampled(rig, motion, acted, skipped, skips_holds=not is_fitted))
     moving = [each for each in sampled if is_fitted and len(each.values) > 1]
     fitted = {}
     if moving:
@@ -53,13 +61,16 @@ def channels_of(
     return channels
 
 
-def _sampled(rig: Rig, motion: Motion, acted: ActedPose | None, *, skips_holds: bool) -> Iterator[_Sampled]:
+def _sampled(
+    rig: Rig, motion: Motion, acted: ActedPose | None, skipped: Set[int], *, skips_holds: bool
+) -> Iterator[_Sampled]:
     """With `skips_holds`, fingers and eyes are left out on the frames on which they hold still."""
     controls, rows = rig.controls, np.arange(len(motion))
     details = {*controls.fingers.values(), *controls.eyes.keys() - controls.keyed.keys()}
     unit = rig.scale * float(rot.norm(rig.shape).max())  # metres for a location of 1
     target = (rig.humanoid, controls, motion, rig.placement, rig.scale)
-    for bone, pose in sorted((retarget_after(acted, *target) if acted else retarget(*target)).items()):
+    poses = retarget_after(acted, *target) if acted else retarget(*target, skipped=skipped)
+    for bone, pose in sorted(poses.items()):
         mode = rig.obj.pose.bones[rig.armature.names[bone]].rotation_mode
         if bone in details and skips_holds and len(pose.location) == len(pose.scale) == 1:
             kept = _outside_holds(pose.rotation)

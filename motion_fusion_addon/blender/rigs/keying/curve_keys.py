@@ -47,6 +47,22 @@ class CurveKeys(NamedTuple):
             + self.handles.tobytes()
         )
 
+    def equals(self, other: "CurveKeys") -> bool:
+        """Whether the two have the same `content`."""
+        return len(self.places) == len(other.places) and self.content == other.content
+
+    def until(self, frame: int) -> "CurveKeys":
+        """Keys with no styles, up to a frame. Where they skip frames, they have to hold still."""
+        if len(self.places) == 1 or self.places.item(-1, 0) <= frame:
+            return self
+        places = self.places[: self.places[:, 0].searchsorted(np.float32(frame)) + 1]
+        if places.item(0, 1) == places.item(-1, 1) and not np.ptp(places[:, 1]):
+            return CurveKeys(places[:1])
+        if places.item(-1, 0) > frame:
+            places = places.copy()
+            places[-1, 0] = frame
+        return CurveKeys(places)
+
 
 def with_slopes(places: Floats, slopes: Floats, counts: Sequence[int], decimals: int) -> list[CurveKeys]:
     """Curves of so many keys each, laid end to end, with slopes (keys, 2) before and after each, per frame.

@@ -17,11 +17,12 @@ from ..checking import KeyedMotion, check_playback
 from ..rig import Rig
 from . import stack, takes
 from .acting import read_handover
-from .actions import Channel, fcurves_of
+from .actions import Channel, Contents, fcurves_of
 from .channels import channels_of
 from .displaced import animation_in, bones_keyed_by, keep_scales, restore_action, restore_bones, restore_pose
 from .ownership import MARK, can_stay, drop_empty_record, record, role_of
 from .replacing import replacing
+from .uncut import contents_cut_from
 from .underlay import underlay_strips
 
 
@@ -41,12 +42,18 @@ class Keys:
     first_frame: int
     shot_start: int
     source: str
-    channels: list[Channel] | None = None
+    channels: list[Channel] | Contents | None = None
     from_frame: int | None = None
 
 
 def prepare_keys(
-    rig: Rig, motion: Motion, first_frame: int, tolerance: float = 0.0, *, from_frame: int | None = None
+    rig: Rig,
+    motion: Motion,
+    first_frame: int,
+    tolerance: float = 0.0,
+    *,
+    from_frame: int | None = None,
+    uncut: Motion | None = None,
 ) -> Keys:
     """Work out a rig's keys for a motion in world metres. Nothing in the scene changes.
 
@@ -56,6 +63,8 @@ def prepare_keys(
         from_frame: Up to and including this frame the user's own animation plays, and the motion's poses
             are not keyed. After it, the bones of the body ease from their pose into the motion, and whatever
             else their animation poses the rig by stands still.
+        uncut: A longer motion that begins with this one. Unless they are fitted or continue the user's, the
+            keys are cut from its curves, which are kept for the next call.
     """
     stack.check_editable(rig.obj)
     frozen: list[Channel] = []
@@ -65,8 +74,9 @@ def prepare_keys(
         handover = read_handover(rig.obj, from_frame)
         rig, frozen, acted = handover.rig, handover.frozen, handover.pose
     humanoid, modes = rig.humanoid, [bone.rotation_mode for bone in rig.obj.pose.bones]
-    target = (humanoid.alignment, humanoid.joints, rig.controls, rig.placement, rig.scale, modes)
-    source = content_digest((target, motion, first_frame, tolerance))
+    shape = (humanoid.alignment, humanoid.joints, rig.controls, rig.placement, rig.scale, modes)
+    target, uncut = content_digest((shape, first_frame, tolerance)), None if tolerance or acted else uncut
+    source = content_digest((target, uncut or motion, len(motion)))
     keys = Keys(rig, motion, first_frame, shot_start, source, None, from_frame)
     old = stack.fused_action(rig.obj)
     # Keys that continue are always written, since what is laid under them depends on the user's.
@@ -75,6 +85,9 @@ def prepare_keys(
     )
     if old and is_same and can_stay(old):
         return keys
+    if uncut:
+        frames = range(first_frame, first_frame + len(motion))
+        return replace(keys, channels=contents_cut_from(rig, target, uncut, frames))
     channels = channels_of(rig, motion, first_frame, tolerance, acted)
     keyed = {(channel.bone, channel.prop) for channel in channels}
     channels += [channel for channel in frozen if (channel.bone, channel.prop) not in keyed]

@@ -63,7 +63,7 @@ def revise(
     ):
         return False
     pairs = enumerate(zip(old.curves, new.curves, strict=True))
-    differing = [(at, *pair) for at, pair in pairs if pair[0].content != pair[1].content]
+    differing = [(at, *pair) for at, pair in pairs if not pair[0].equals(pair[1])]
     found = for_keys(action, [curves[at] for at, _, _ in differing])
     changes = [
         (curve, old.paths[at], before, after, _only_length_differs(before, after))
@@ -114,6 +114,4 @@ def _holds(
     """Whether the keys that a curve is to lose are still those that were written."""
     if (curve.data_path, curve.array_index) != path:
         return False
-    return (
-        ends_with(curve, before, len(after.places)) if at_end else read_keys(curve).content == before.content
-    )
+    return ends_with(curve, before, len(after.places)) if at_end else read_keys(curve).equals(before)

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...digest import DigestedOnce
 from ...math import rotations as rot
 from ...math.arrays import Bools, Floats, Ints
 from ...skeleton.joints import ELBOWS, HIPS, SHOULDERS, WRISTS, Joint
@@ -89,7 +90,7 @@ class Mechanism:
 
 
 @dataclass(frozen=True, eq=False)
-class Controls:
+class Controls(DigestedOnce):
     """How to key a rig. Bones are indices into `mechanism.armature`.
 
     Attributes:

@@ -7,7 +7,7 @@ pose is a rigid move of its rest pose, and its channels are that move less its p
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -75,33 +75,36 @@ def retarget(
     placement: RigidMove,
     scale: float,
     offsets: Mapping[int, RigidMove] | None = None,
+    skipped: Set[int] = frozenset(),
 ) -> dict[int, BonePose]:
     """The channels of every bone that needs keys, by its index in the mechanism.
 
     The armature lies in the motion's world scaled by `scale` and then moved by `placement`. `offsets` are
     further moves of the rest pose, for bones that only carry others; the keys of those others undo them.
+    `skipped` bones are left out.
     """
     poser = _Poser(humanoid, controls, motion, placement.inverse(), scale, offsets or {})
     poses = dict.fromkeys(sorted(controls.held), BonePose(STILL.turn, STILL.shift))
-    poses |= {
-        bone: poser.channels(bone) for bone in (*controls.keyed, *poser.eyes, controls.root) if bone >= 0
-    }
-    for bone, (of_turn, of_shift) in controls.shares.items():
+    posed = (*controls.keyed, *poser.eyes, controls.root)
+    poses |= {bone: poser.channels(bone) for bone in posed if bone >= 0 and bone not in skipped}
+    for bone in controls.shares.keys() - skipped:
+        of_turn, of_shift = controls.shares[bone]
         rotation = rot.slerp(STILL.turn, poses[bone].rotation, of_turn)
         poses[bone] = BonePose(rotation, of_shift * poses[bone].location)
     if (scales := controls.mechanism.scales) is not None:
         poses = {bone: replace(pose, scale=scales[[bone]]) for bone, pose in poses.items()}
-    for bone, (bends, sizes) in controls.sizes.items():
-        size = np.interp(poser.bend(controls.keyed[bone].joint), bends, sizes)
+    for bone in controls.sizes.keys() - skipped:
+        size = np.interp(poser.bend(controls.keyed[bone].joint), *controls.sizes[bone])
         poses[bone] = replace(poses[bone], scale=np.repeat(size[:, None], 3, axis=1))
-    turns = _finger_turns(humanoid, motion)
-    for bone, control in controls.fingers.items():
+    fingers = {bone: control for bone, control in controls.fingers.items() if control not in skipped}
+    turns = _finger_turns(humanoid, motion) if fingers else {}
+    for bone, control in fingers.items():
         poses[control] = replace(at_rest(controls, control), rotation=poser.in_axes_of(control, turns[bone]))
     if motion.fingers:
         hands = WRISTS[motion.fingers.weight.any((0, 2))]
         adjusters = (bone for bone, joint in controls.adjusters.items() if joint in hands)
         poses = {bone: at_rest(controls, bone) for bone in adjusters} | poses
-    return poses
+    return {bone: pose for bone, pose in poses.items() if bone not in skipped}
 
 
 def at_rest(controls: Controls, bone: int) -> BonePose:
