@@ -51,6 +51,13 @@ def test_a_sharper_turn_is_slower_and_none_freezes_the_arms():
     assert 0.9 > slowest[0] > slowest[1] > 0.3 > slowest[2]
 
 
+@pytest.mark.parametrize("name", ["turn90", "turn135"])
+def test_a_tight_bend_pulls_no_harder_sideways_than_a_real_one(name):
+    track, _ = solved(name)
+    pull = speeds(track)[: len(track) - 1] * np.abs(np.diff(track.facing)) * 30
+    assert 1.1 < pull.max() < 1.5
+
+
 def test_it_sets_off_while_it_is_still_turning():
     track = fused(open_floor(), mannequin(heading=np.pi, goal=(5, 0.1, 0))).schedule.tracks["Ada"]
     first = np.flatnonzero(speeds(track) > 0.05)[0]

@@ -78,7 +78,16 @@ def test_waypoints_are_passed_in_order_without_a_kink():
     route = route_in(World(open_floor()), via=via)
     assert max(miss(route, point) for point in via) < 0.06
     assert np.diff([np.linalg.norm(route.points - point, axis=1).argmin() for point in via]).min() > 0
-    assert tightest_bend(route) > 0.5
+    assert tightest_bend(route) > 0.25  # at the last, which turns by 120°
+    assert tightest_bend(route_in(World(open_floor()), goal=via[2], via=via[:2])) > 0.45
+
+
+@pytest.mark.parametrize(("degrees", "radius"), [(60, 1.2), (95, 0.5), (120, 0.33), (145, 0.22)])
+def test_a_sharper_turn_is_tighter_and_swings_out_no_further(degrees, radius):
+    world, turn = World(box(-30, 30, -1, 0, -30, 30)), np.radians(degrees)
+    route = route_in(world, (-8, 0, 0), (8 * np.cos(turn), 8 * np.sin(turn), 0), via=[(0, 0, 0)])
+    assert tightest_bend(route) == pytest.approx(radius, rel=0.15)
+    assert -route.points[:, 1].min() == pytest.approx(0.29, abs=0.03)
 
 
 @pytest.mark.parametrize("degrees", [60, 100, 125, 140, 150])

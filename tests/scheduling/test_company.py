@@ -66,6 +66,11 @@ def test_a_group_keeps_abreast_at_a_pace_that_suits_the_slowest():
     assert plan.tracks["Ada"].position[-1] == pytest.approx((8, 0, 0), abs=0.01)
 
 
+@pytest.mark.parametrize("to", [(-1.2, 6.9), (-5.4, 4.5), (-5.4, -4.5)])
+def test_a_group_takes_a_sharp_turn_widely_enough_to_stay_abreast(to):
+    assert abreast(planned(OPEN, *group(PAIR, to, via=((0, 0, 0),)))).mean() > 0.99
+
+
 def test_a_speed_and_an_arrival_time_are_the_groups():
     running, timed = (planned(OPEN, *group(PAIR, (12, 0), **key)) for key in ({"speed": 3}, {"arrive": 13}))
     assert np.median(speeds(running.tracks["Bo"])[at(running, -2) : at(running, 6)]) == pytest.approx(

@@ -41,6 +41,8 @@ VIA_MISS = 0.3
 """Metres; a point that had to be moved further is reported."""
 BEND_SECONDS = 0.55
 """Seconds; a free bend has about the radius that the character covers in this time."""
+SHARP_TURN = np.radians(60)
+"""Real walkers turn by 55°, 95° and 145° with radii of about 1.1, 0.4 and 0.2 m, which this gives roughly."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,7 @@ class Router:
         self.query = NavQuery(world, QueryFilter(agent_params_of(character), machine))
         agent = self.query.agent
         self._style = SmoothingParams(
-            BEND_SECONDS * max(character.speed or 0.0, agent.can.walk), agent.wall_clearance
+            BEND_SECONDS * max(character.speed or 0.0, agent.can.walk), agent.wall_clearance, SHARP_TURN
         )
 
     def route(
@@ -74,9 +76,14 @@ class Router:
         return drain(self.routing(start, goal, via, avoid))
 
     def routing(
-        self, start: Place, goal: Place, via: Sequence[Place] = (), avoid: Sequence[tuple[Place, float]] = ()
+        self,
+        start: Place,
+        goal: Place,
+        via: Sequence[Place] = (),
+        avoid: Sequence[tuple[Place, float]] = (),
+        wide: bool = False,
     ) -> Job[Route]:
-        """As `route`, pausing for each tile."""
+        """As `route`, pausing for each tile. `wide` bends leave room for those who walk abreast."""
         names = ["start", *(f"waypoint {number + 1}" for number in range(len(via))), "goal"]
         asked = np.array([start, *via, goal], float)
         stops = np.array([self.snap(point, name) for point, name in zip(asked, names, strict=True)])
@@ -85,7 +92,7 @@ class Router:
             stops,
             names,
             KeepOutDiscs.sparing(avoid, stops),
-            self._style,
+            replace(self._style, sharp_turn=np.pi) if wide else self._style,
             self.planner,
         )
         moved = np.hypot(*(stops - asked)[:, :2].T)
@@ -112,7 +119,7 @@ class Router:
             query = self.query.treading(np.vstack([start, curve, goal]))
         via = waypoints_on(query, curve[1:-1], np.array([start, goal]), avoid)
         stops, names = np.vstack([start, via, goal]), ["start", *["curve"] * len(via), "goal"]
-        style = replace(self._style, wall_clearance=self.query.agent.radius)
+        style = replace(self._style, wall_clearance=self.query.agent.radius, sharp_turn=np.pi)
         route = drain(
             self._through(query, stops, names, KeepOutDiscs.sparing(avoid, stops), style, "shortest")
         )

@@ -303,7 +303,8 @@ class _Builder:
         rest = tasks[tasks.index(task) :]
         if self.curve is None or any(each.number for each in rest):
             via = task.via if isinstance(task, Errand) else ()
-            return PathRequest(self.position, end, via[:-1] if via and via[-1] == end else via, barred)
+            via = via[:-1] if via and via[-1] == end else via
+            return PathRequest(self.position, end, via, barred, wide=bool(task.companions))
         is_last = not any(each.way or each.joins for each in rest[1:])
         return PathRequest(
             self.position, end, (), barred, self.curve if is_last else cut_curve(self.curve, end)[0]

@@ -37,6 +37,7 @@ class PathRequest:
     Attributes:
         placed: A task has left the character at `start`, so the course begins just there, room or not.
         drawn: False if the curve is only a guideline.
+        wide: Its bends are for a row of walkers.
     """
 
     start: Point
@@ -46,6 +47,7 @@ class PathRequest:
     curve: tuple[Point, ...] | None = None
     placed: bool = False
     drawn: bool = True
+    wide: bool = False
 
     def avoiding(self, *discs: Disc) -> "PathRequest":
         """The same request with more keep-out discs."""
@@ -129,7 +131,9 @@ class RouteCache:
             curve = np.array([request.start, *request.curve, request.end])
             route = router.follow(curve, request.avoid, request.drawn)
         else:
-            route = yield from router.routing(request.start, request.end, request.via, request.avoid)
+            route = yield from router.routing(
+                request.start, request.end, request.via, request.avoid, request.wide
+            )
         if request.placed and route.along[-1]:
             eased = ramp(route.along, min(_JOINS_WITHIN, route.along[-1]), 0)
             route = replace(route, points=route.points + np.outer(eased, request.start - route.points[0]))

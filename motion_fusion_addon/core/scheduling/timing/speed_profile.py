@@ -35,6 +35,8 @@ _CORNERING = 0.9
 """The share of the greatest turning rate, and of the greatest acceleration, that a bend may use."""
 _EASY_BEND = 1.8
 """In seconds of travel, the radius under which people slow down by the one-third power law."""
+_TIGHT_BEND = 3.0
+"""In bends that are so many times tighter still, they slow down enough to keep the same sideways pull."""
 _SETTING_OFF, _BRAKING = 0.28, 0.35
 """The shares of the speed that are missing at a walk's two ends, so that it starts and stops gently."""
 _EASING = 0.65
@@ -188,9 +190,9 @@ def _at_ease(limit: Floats, along: Floats, curvature: Floats, starts: bool) -> F
     reach = _EASING * limit.max()
     setting_off = _SETTING_OFF * np.exp((along[0] - along) / reach) * starts
     braking = _BRAKING * np.exp((along - along[-1]) / reach)
-    easy = np.minimum(
-        limit.max() * (1 - np.maximum(setting_off, braking)), limit / np.cbrt(_EASY_BEND * limit * curvature)
-    )
+    tightness = _EASY_BEND * limit * curvature
+    slowing = np.maximum(np.cbrt(tightness), np.cbrt(_TIGHT_BEND) * np.sqrt(tightness / _TIGHT_BEND))
+    easy = np.minimum(limit.max() * (1 - np.maximum(setting_off, braking)), limit / slowing)
     return np.minimum(limit, np.maximum(easy, SLOWEST))
 
 

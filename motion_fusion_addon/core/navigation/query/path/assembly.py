@@ -112,12 +112,16 @@ def _between(walks: list[Floats], before: LinkTraversal | None, after: LinkTrave
 def _sections(walks: list[Floats], height: float) -> list[PathSection]:
     """Join the walks at their waypoints, but not where the way doubles back."""
     walks = [walk for walk in walks if length_of(walk) > 1e-3] or walks[:1]
-    runs = [[walks[0]]]
-    for last, walk in pairwise(walks):
-        if abs(turn_between(-_setting_off(last[::-1], height), _setting_off(walk, height))) > ABOUT_TURN:
-            runs.append([])
-        runs[-1].append(walk)
-    return [PathSection(np.vstack(run), np.cumsum([length_of(walk) for walk in run])[:-1]) for run in runs]
+    turns = np.array([_turn_at(*pair, height) for pair in pairwise(walks)])
+    sections = []
+    for first, end in pairwise([0, *(np.flatnonzero(turns > ABOUT_TURN) + 1).tolist(), len(walks)]):
+        via = np.cumsum([length_of(walk) for walk in walks[first:end]])[:-1]
+        sections.append(PathSection(np.vstack(walks[first:end]), via, turns[first : end - 1]))
+    return sections
+
+
+def _turn_at(last: Floats, walk: Floats, height: float) -> float:
+    return float(abs(turn_between(-_setting_off(last[::-1], height), _setting_off(walk, height))))
 
 
 def _setting_off(walk: Floats, distance: float) -> Floats:

@@ -26,6 +26,8 @@ SIDE_SAMPLE = 1.0
 """Cells; how far to each side walls are also looked for, since a cell knows only its nearest."""
 ROUNDS = 12
 """The most iterations."""
+TIGHT_REACH = 2.0, 4.0
+"""In free bends from a sharp turn: how far the band is more supple for it in full, and how far at all."""
 SETTLED = 0.01
 """Metres; it stops when no sample moves further."""
 LONGEST_MOVE = 0.25
@@ -63,21 +65,30 @@ class PathSection:
     Attributes:
         points: (n, 3), on the floor. Its ends stay where they are.
         via: (m,), the distances along it of points that it has to keep passing.
+        turns: (m,), the radians by which it turns at each, to either side.
         leaves, arrives: (3,), the way that it has to point at each end, or None.
     """
 
     points: Floats
     via: Floats
+    turns: Floats
     leaves: Floats | None = None
     arrives: Floats | None = None
 
 
 @dataclass(frozen=True)
 class SmoothingParams:
-    """In metres: about the radius of a free bend, and the distance kept from walls where there is room."""
+    """How round a path is, and how far from walls.
+
+    Attributes:
+        bend: Metres, about the radius of a free bend.
+        wall_clearance: Metres, where there is room.
+        sharp_turn: Radians. A greater turn at a waypoint is made more tightly, and swings out no further.
+    """
 
     bend: float
     wall_clearance: float
+    sharp_turn: float
 
 
 def smooth(query: NavQuery, section: PathSection, style: SmoothingParams, discs: KeepOutDiscs) -> Floats:
@@ -91,10 +102,10 @@ def smooth(query: NavQuery, section: PathSection, style: SmoothingParams, discs:
     risers = Risers(query, points)
     for _ in range(ROUNDS):
         band = _ElasticBand(points, scale)
-        band.stiffen(style.bend)
+        shares = band.pass_through(via, shares)
+        band.stiffen(_bends(band, shares, section.turns, style))
         crossings = risers.crossings(points)
         band.aim(*_headings(crossings, section))
-        shares = band.pass_through(via, shares)
         moves = band.solve(*_bounds(query, points, band.left, style, discs, crossings))
         longest = np.abs(moves).max()
         inward = (moves[1:-1] * band.turns).max() / band.step
@@ -104,6 +115,15 @@ def smooth(query: NavQuery, section: PathSection, style: SmoothingParams, discs:
             break
         points = _respaced(points, SPACING * scale)
     return points
+
+
+def _bends(band: "_ElasticBand", shares: Floats, turns: Floats, style: SmoothingParams) -> Floats:
+    """(n - 2,), the bend at each inner sample: less than the free one round a sharp turn at a waypoint."""
+    last = len(band.points) - 1
+    away = np.abs(np.arange(1, last) - last * shares[:, None]) * band.step / style.bend
+    nearness = np.interp(away, TIGHT_REACH, (1, 0))
+    tight = style.sharp_turn / np.maximum(turns, style.sharp_turn)
+    return style.bend * (1 - nearness * (1 - tight[:, None])).min(0, initial=1)
 
 
 def _respaced(points: Floats, spacing: float) -> Floats:
@@ -132,8 +152,8 @@ class _ElasticBand:
             for j in range(i, len(stencil)):
                 self.bands[2 - (j - i), j : j + count] += first * stencil[j] * weights
 
-    def stiffen(self, bend: float) -> None:
-        """Keep it short, and its curvature low."""
+    def stiffen(self, bend: Floats) -> None:
+        """Keep it short, and its curvature low, by the bend (n - 2,) at each inner sample."""
         self.add((-1, 1), np.zeros(len(self.ways)), 1 / self.step)
         self.pull[1:-1] += self.turns
         self.add((1, -2, 1), self.turns * self.step, bend**2 / self.step**3)
