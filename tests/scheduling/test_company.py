@@ -171,6 +171,7 @@ def test_a_follower_keeps_its_distance_on_the_leaders_way_and_stops_with_it():
     assert np.median(trailing) == pytest.approx(2, abs=0.2)
     assert trailing[joined:].min() > 1.2
     assert not speeds(bo)[wait.start + 15 : wait.end - 10].any()
+    assert trailing[wait.start + 15] == pytest.approx(2.05, abs=0.06)
     assert bo.position[-1] == pytest.approx((11, 6, 0), abs=0.15)
     assert bo.in_modes(["run"]).any()
 

@@ -199,7 +199,18 @@ def _evened(lattice: TimeLattice, stations: Ints, wanted: Floats) -> Floats:
         curves.smooth(np.abs(lattice.along[stations] - wanted), SMOOTHING), 2 * IN_PLACE, IN_PLACE
     )
     changes = in_place * (places - curves.smooth(places, SMOOTHING))
-    even = curves.mix(stations, curves.smooth(stations.astype(float), SMOOTHING) + changes, share)
-    low = np.maximum.accumulate(np.where(free, 0, stations))
-    high = np.minimum.accumulate(np.where(free, stations[-1], stations)[::-1])[::-1]
+    path = _standing_in_place(lattice, stations, places)
+    even = curves.mix(path, curves.smooth(path, SMOOTHING) + changes, share)
+    low = np.maximum.accumulate(np.where(free, 0, path))
+    high = np.minimum.accumulate(np.where(free, path[-1], path)[::-1])[::-1]
     return np.maximum.accumulate(np.clip(even, low, high))
+
+
+def _standing_in_place(lattice: TimeLattice, stations: Ints, places: Floats) -> Floats:
+    """A path whose stands on the way are just at their `places`, if those lie before the next station."""
+    path = stations.astype(float)
+    for start, end in curves.runs(np.diff(stations) == 0):
+        station, place = stations[start], np.median(places[start : end + 1])
+        if 0 < station < place < station + 1 and lattice.may_stop[station + 1]:
+            path[start : end + 1] = place
+    return path
