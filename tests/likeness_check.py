@@ -12,11 +12,12 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-import bpy  # noqa: F401  (it makes mathutils importable)
+import bpy
 from judging import copy_with_clip
 from refereeing import TIMEOUT, TOOLS
 
 from motion_fusion_addon.api.fusing import fuse_file
+from motion_fusion_addon.blender.scene.blendfile import save_copy
 from motion_fusion_addon.core.io.shotfile.text import read_shot_file, write_shot_file
 
 PERFORMERS_OWN = ("personal_style", "repetition")
@@ -35,6 +36,9 @@ def main() -> int:
         )
         write_shot_file(replace(read_shot_file(args.shot), seed=args.seed), shot)
         result = fuse_file(copy_with_clip(shot, Path(scratch), args.clip) if args.clip else shot, blend)
+        # The judge reads only joints, and skins would take most of its time.
+        bpy.data.batch_remove([obj for obj in bpy.data.objects if obj.type == "MESH"])
+        blend = save_copy(blend.with_stem("bones"))
         subprocess.run([sys.executable, TOOLS / "likeness.py", blend, "--json", figures], timeout=TIMEOUT)
         faults = [*result.problems, *json.loads(figures.read_text())["faults"]]
     if args.clip:
