@@ -96,25 +96,36 @@ def main() -> None:
         hundred = beside_bake(
             "Fuse of 100 on a 60 m plaza", partial(measure, write_plaza(folder, 100), 1), at_least=3
         )
-        twenty = measure(write_plaza(folder, 20), RUNS, "--again")
-        for which, pick in (("median", statistics.median), ("slowest", max)):
-            what = f"One goal of 20 moved: the {which} second Fuse, beside the first"
-            row(what, pick(twenty["again"]), twenty["timings"]["fuse"], "s", at_most=0.25)
-        row(
-            "Others whose keys stay identical then (median)",
-            statistics.median(twenty["unchanged"]),
-            19,
-        )
-        others = (measure(write_plaza(folder, 20, seed=seed), 2, "--again") for seed in OTHER_SEEDS)
-        worst = max(
-            ((max(one["again"]), one["timings"]["fuse"]) for one in others), key=lambda a: a[0] / a[1]
-        )
-        row("The slowest on three other plazas, beside the first", *worst, "s", at_most=0.25)
+        second_fuses(folder)
         _scaling("100 characters", hundred, small)
         _scaling("10 characters for 300 s", measure(write_plaza(folder, 10, 300), 1), small)
         _scaling("500 characters", measure(write_plaza(folder, 500), 1), small)
     imported = int(answer([sys.executable, "-c", ENABLE], "HEAVY"))
     row("Large libraries imported on enabling the add-on", imported, 3, at_most=0)
+
+
+def second_fuses(folder: Path) -> None:
+    """Print the rows of one goal moved among 20."""
+    first, again, unchanged = _again(write_plaza(folder, 20))
+    for which, pick in (("median", statistics.median), ("slowest", max)):
+        what = f"One goal of 20 moved: the {which} second Fuse, beside the first"
+        row(what, pick(again), first, "s", at_most=0.25)
+    row("Others whose keys stay identical then (median)", statistics.median(unchanged), 19)
+    others = (_again(write_plaza(folder, 20, seed=seed)) for seed in OTHER_SEEDS)
+    worst = max(((max(again), first) for first, again, _ in others), key=lambda pair: pair[0] / pair[1])
+    row("The slowest on three other plazas, beside the first", *worst, "s", at_most=0.25)
+
+
+def _again(shot: Path) -> tuple[float, list[float], list[int]]:
+    """The seconds of a first Fuse and of each second one, and how many keep their keys in each.
+
+    A machine's speed drifts within a run, so each time is by itself the best of several processes.
+    """
+    runs = [measure(shot, 1, "--again") for _ in range(RUNS)]
+    again = [min(times) for times in zip(*(run["again"] for run in runs), strict=True)]
+    first = min(run["timings"]["fuse"] for run in runs)
+    print(shot.stem, first, again, runs[0]["unchanged"], file=sys.stderr)
+    return first, again, runs[0]["unchanged"]
 
 
 def _scaling(what: str, large: dict, small: dict) -> None:
