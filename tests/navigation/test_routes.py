@@ -9,6 +9,7 @@ from motion_fusion_addon.core.model.shot import Prop
 from motion_fusion_addon.core.navigation.build.world import World
 from motion_fusion_addon.core.navigation.query.refusal import NoRoute
 from motion_fusion_addon.core.navigation.query.router import Router
+from motion_fusion_addon.core.progress import drain
 
 START, GOAL = (-4, -3, 0), (4, 3, 0)
 
@@ -80,6 +81,8 @@ def test_waypoints_are_passed_in_order_without_a_kink():
     assert np.diff([np.linalg.norm(route.points - point, axis=1).argmin() for point in via]).min() > 0
     assert tightest_bend(route) > 0.25  # at the last, which turns by 120°
     assert tightest_bend(route_in(World(open_floor()), goal=via[2], via=via[:2])) > 0.45
+    wide = drain(Router(World(open_floor()), mannequin()).routing(START, GOAL, via, wide=True))
+    assert tightest_bend(wide) > 0.5
 
 
 @pytest.mark.parametrize(("degrees", "radius"), [(60, 1.2), (95, 0.5), (120, 0.33), (145, 0.22)])

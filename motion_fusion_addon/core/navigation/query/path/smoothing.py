@@ -119,11 +119,11 @@ def smooth(query: NavQuery, section: PathSection, style: SmoothingParams, discs:
 
 def _bends(band: "_ElasticBand", shares: Floats, turns: Floats, style: SmoothingParams) -> Floats:
     """(n - 2,), the bend at each inner sample: less than the free one round a sharp turn at a waypoint."""
-    last = len(band.points) - 1
-    away = np.abs(np.arange(1, last) - last * shares[:, None]) * band.step / style.bend
+    last, sharp = len(band.points) - 1, turns > style.sharp_turn
+    away = np.abs(np.arange(1, last) - last * shares[sharp, None]) * band.step / style.bend
     nearness = np.interp(away, TIGHT_REACH, (1, 0))
-    tight = style.sharp_turn / np.maximum(turns, style.sharp_turn)
-    return style.bend * (1 - nearness * (1 - tight[:, None])).min(0, initial=1)
+    tight = style.sharp_turn / turns[sharp, None]
+    return style.bend * (1 - nearness * (1 - tight)).min(0, initial=1)
 
 
 def _respaced(points: Floats, spacing: float) -> Floats:
